@@ -1,0 +1,40 @@
+// Where a stream begins.
+#pragma once
+
+#include <cstdint>
+#include <variant>
+
+#include "engine/data/batch.hpp"
+#include "engine/data/schema.hpp"
+#include "transport/core/instant.hpp"
+
+namespace swell {
+
+// Why a stream ended. The numbers are part of the wire format, and rise with severity.
+enum class EndReason : uint8_t { complete = 0, stopped = 1, failed = 2 };
+
+// A batch of at least one row; or the time before which there is nothing to pull; or the end.
+using Pulled = std::variant<Batch, Instant, EndReason>;
+
+class Source {
+ public:
+  virtual ~Source() = default;
+
+  // True if open() or pull() may wait for a disk or a pipe. It then gets a thread of its own.
+  virtual bool blocks() const = 0;
+
+  // Called once, first. Throws QueryError.
+  virtual Schema open() = 0;
+
+  // Throws RowError for a bad row, once every row before it has been pulled.
+  virtual Pulled pull(Instant now) = 0;
+
+  // Called from any thread at any time, even before open(). A call that is waiting returns soon.
+  // pull() then gives the rows that were already read, and ends.
+  virtual void stop() = 0;
+
+  // Rows that were read and left out, with a warning. Called from any thread.
+  virtual uint64_t skipped_rows() const { return 0; }
+};
+
+}  // namespace swell
