@@ -1,0 +1,110 @@
+#include "operators/input/batch_builder.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <utility>
+
+#include "operators/input/input_error.hpp"
+
+namespace swell {
+namespace {
+
+// Small enough to stay in a core's cache from one stage to the next.
+constexpr size_t batch_bytes = size_t{256} << 10;
+
+}  // namespace
+
+BatchBuilder::BatchBuilder(std::span<const Field> fields, const TextOptions& options)
+    : row_bytes_(std::max<size_t>(fields.size(), 1) * sizeof(int64_t)),
+      max_rows_(std::min(options.batch_rows, static_cast<uint32_t>(batch_bytes / row_bytes_ + 1))) {
+  const Schema listed{options.columns};
+  for (const Field& field : fields) {
+    Draft draft{field, listed.find(field.name) ? Fit::convert : Fit::exact};
+    draft.present.resize(max_rows_);
+    if (is_text(field.type)) {
+      draft.offsets.resize(max_rows_ + 1);
+    } else {
+      draft.values.resize(max_rows_);
+    }
+    drafts_.push_back(std::move(draft));
+  }
+}
+
+bool BatchBuilder::full() const { return rows_ >= max_rows_ || bytes_ >= batch_bytes; }
+
+void BatchBuilder::add(std::span<const Cell> cells) {
+  size_t bytes = row_bytes_;
+  for (size_t i = 0; i < cells.size(); ++i) {
+    const Cell& cell = cells[i];
+    Draft& draft = drafts_[i];
+    const Type type = draft.field.type;
+    const bool null = cell.kind == Cell::Kind::null;
+    const auto value = null ? std::nullopt : decode(cell, type, draft.fit);
+    if (!value && !null && !spells_null(cell)) throw BadRow(describe_misfit(cell, draft.field));
+    draft.present[rows_] = value.has_value();
+    if (is_text(type)) {
+      put_text(draft, value ? cell.text : "");
+      bytes += cell.text.size();
+    } else {
+      draft.values[rows_] = value.value_or(0);
+    }
+  }
+  bytes_ += bytes;
+  ++rows_;
+}
+
+void BatchBuilder::put_text(Draft& draft, std::string_view text) const {
+  const size_t begin = draft.offsets[rows_];
+  const size_t end = begin + text.size();
+  if (end > draft.text.size()) draft.text.resize(end + end / 8);
+  std::memcpy(draft.text.data() + begin, text.data(), text.size());
+  draft.offsets[rows_ + 1] = static_cast<uint32_t>(end);
+}
+
+Batch BatchBuilder::finish() {
+  const auto columns = arena_.allocate<Column>(drafts_.size());
+  for (size_t i = 0; i < drafts_.size(); ++i) columns[i] = finish(drafts_[i]);
+  bytes_ = 0;
+  return arena_.seal(columns, Selection::all(std::exchange(rows_, 0)));
+}
+
+Column BatchBuilder::finish(Draft& draft) {
+  const Type type = draft.field.type;
+  if (type == Type::null) return {};
+  const uint8_t* validity = pack_validity(draft);
+  if (type == Type::boolean) return {type, store<uint8_t>(draft.values, rows_), validity};
+  if (!is_text(type)) return {type, store<int64_t>(draft.values, rows_), validity};
+
+  const size_t length = draft.offsets[rows_];
+  if (type == Type::json) {
+    // A value must be on one line, and in valid JSON a line end can only be spacing.
+    const auto ends_line = [](char c) { return c == '\n' || c == '\r'; };
+    std::ranges::replace_if(std::span(draft.text).first(length), ends_line, ' ');
+  }
+  const Column column{type, store<char>(draft.text, length), validity,
+                      store<uint32_t>(draft.offsets, rows_ + 1)};
+  // Or else each column would keep room for the longest value that it ever had.
+  if (draft.text.size() > 8 * std::max(length, batch_bytes / drafts_.size())) {
+    std::string().swap(draft.text);
+  }
+  return column;
+}
+
+const uint8_t* BatchBuilder::pack_validity(const Draft& draft) {
+  if (!std::memchr(draft.present.data(), 0, rows_)) return nullptr;
+  const auto bits = arena_.allocate<uint8_t>(validity_bytes(rows_));
+  std::ranges::fill(bits, 0);
+  for (size_t row = 0; row < rows_; ++row) {
+    bits[row / 8] |= static_cast<uint8_t>(draft.present[row] << (row % 8));
+  }
+  return bits.data();
+}
+
+template <class To, class Values>
+const To* BatchBuilder::store(const Values& values, size_t count) {
+  To* stored = arena_.allocate<To>(count).data();
+  std::copy_n(values.data(), count, stored);
+  return stored;
+}
+
+}  // namespace swell

@@ -1,0 +1,52 @@
+// Turns rows of cells into batches of typed columns.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "engine/data/arena.hpp"
+#include "operators/input/cell.hpp"
+#include "operators/input/text_options.hpp"
+
+namespace swell {
+
+class BatchBuilder {
+ public:
+  BatchBuilder(std::span<const Field> fields, const TextOptions& options);
+
+  bool empty() const { return rows_ == 0; }
+  bool full() const;
+
+  // Takes a cell for each field. Throws BadRow, having added nothing.
+  void add(std::span<const Cell> cells);
+  Batch finish();
+
+ private:
+  // Every write goes to the place of its row, so a row that fails is simply written over.
+  struct Draft {
+    Field field;
+    Fit fit;
+    std::vector<uint8_t> present = {};
+    std::vector<int64_t> values = {};    // For a fixed width.
+    std::vector<uint32_t> offsets = {};  // For text.
+    std::string text = {};               // Room, in use up to offsets[rows_].
+  };
+
+  void put_text(Draft& draft, std::string_view text) const;
+  Column finish(Draft& draft);
+  const uint8_t* pack_validity(const Draft& draft);
+  template <class To, class Values>
+  const To* store(const Values& values, size_t count);
+
+  std::vector<Draft> drafts_;
+  size_t row_bytes_;  // What a row takes besides its text.
+  uint32_t max_rows_;
+  uint32_t rows_ = 0;
+  size_t bytes_ = 0;
+  Arena arena_;
+};
+
+}  // namespace swell

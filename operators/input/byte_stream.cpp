@@ -1,0 +1,133 @@
+#include "operators/input/byte_stream.hpp"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/eventfd.h>
+#include <sys/ioctl.h>
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <system_error>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "engine/data/error.hpp"
+
+namespace swell {
+namespace {
+
+constexpr std::chrono::milliseconds last_row_patience{250};
+
+[[noreturn]] void refuse(const std::string& path, int error) {
+  const bool pattern = error == ENOENT && path.find_first_of("*?[") != std::string::npos;
+  throw QueryError(
+      "path", fmt::format("cannot read '{}': {}{}", path, std::generic_category().message(error),
+                          pattern ? "; a glob is not expanded, so name one file" : ""));
+}
+
+[[noreturn]] void fail(const std::string& name) {
+  const int error = errno;
+  throw std::system_error(error, std::generic_category(), "cannot read " + name);
+}
+
+int poll_timeout_ms(Instant deadline) {
+  if (deadline == never) return -1;
+  const auto left = std::chrono::ceil<std::chrono::milliseconds>(deadline - Clock::now());
+  return static_cast<int>(std::max<int64_t>(left.count(), 0));
+}
+
+}  // namespace
+
+ByteStream::ByteStream(std::optional<std::filesystem::path> path)
+    : path_(std::move(path)), stop_event_(::eventfd(0, EFD_CLOEXEC)) {
+  if (!stop_event_) fail(name());
+  // Opening it again by name fails for a socket, and misses the end of a FIFO.
+  if (path_ == "/dev/stdin") path_.reset();
+}
+
+bool ByteStream::probe() const {
+  if (!path_) return false;
+  struct stat status{};
+  if (::stat(path_->c_str(), &status) != 0 || ::access(path_->c_str(), R_OK) != 0) {
+    refuse(path_->native(), errno);
+  }
+  if (S_ISDIR(status.st_mode)) refuse(path_->native(), EISDIR);
+  return S_ISREG(status.st_mode);
+}
+
+void ByteStream::open() {
+  if (path_) {
+    // Without O_NONBLOCK, a FIFO would wait here for its writer, where stop() cannot reach.
+    owned_ = Descriptor(::open(path_->c_str(), O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC));
+    if (!owned_) refuse(path_->native(), errno);
+    fd_ = owned_.get();
+  }
+  struct stat status{};
+  if (::fstat(fd_, &status) != 0) fail(name());
+  if (const off_t at = ::lseek(fd_, 0, SEEK_CUR); S_ISREG(status.st_mode) && at >= 0) start_ = at;
+}
+
+void ByteStream::rewind() {
+  if (::lseek(fd_, *start_, SEEK_SET) < 0) fail(name());
+  end_.reset();
+}
+
+size_t ByteStream::read(std::span<char> room, Instant deadline, bool mid_row) {
+  while (!end_) {
+    if (stopping()) return drain(room, deadline, mid_row);
+    if (seekable() || wait(deadline)) {
+      if (const size_t count = read_now(room)) return count;
+    } else if (Clock::now() >= deadline) {
+      break;
+    }
+  }
+  return 0;
+}
+
+void ByteStream::stop() {
+  stopping_.store(true);
+  ::eventfd_write(stop_event_.get(), 1);
+}
+
+size_t ByteStream::drain(std::span<char> room, Instant deadline, bool mid_row) {
+  if (!drain_) {
+    int held = 0;
+    if (seekable() || ::ioctl(fd_, FIONREAD, &held) != 0) held = 0;
+    drain_ = {.bytes = static_cast<size_t>(held)};
+  }
+  if (drain_->bytes > 0 && wait(Instant())) {
+    const size_t count = read_now(room.first(std::min(room.size(), drain_->bytes)));
+    drain_->bytes -= count;
+    if (count > 0) return count;
+  }
+  if (!drain_->deadline) drain_->deadline = Clock::now() + last_row_patience;
+  while (mid_row && !seekable() && !end_ && Clock::now() < *drain_->deadline) {
+    // A byte at a time, so as not to take the start of yet another row.
+    if (wait(std::min(deadline, *drain_->deadline)) && read_now(room.first(1)) > 0) return 1;
+    if (Clock::now() >= deadline) return 0;
+  }
+  end_ = EndReason::stopped;
+  return 0;
+}
+
+// True if a read would not block. May return false before the deadline.
+bool ByteStream::wait(Instant deadline) const {
+  std::array<pollfd, 2> watched{{{fd_, POLLIN, 0}, {stop_event_.get(), POLLIN, 0}}};
+  if (::poll(watched.data(), drain_ ? 1 : 2, poll_timeout_ms(deadline)) < 0 && errno != EINTR) {
+    fail(name());
+  }
+  return watched[0].revents != 0;
+}
+
+size_t ByteStream::read_now(std::span<char> room) {
+  const ssize_t count = ::read(fd_, room.data(), room.size());
+  if (count < 0 && errno != EINTR && errno != EAGAIN) fail(name());
+  // The signal that stopped us may also have killed the writer, in the middle of a row.
+  if (count == 0) end_ = stopping() ? EndReason::stopped : EndReason::complete;
+  return static_cast<size_t>(std::max<ssize_t>(count, 0));
+}
+
+}  // namespace swell

@@ -1,0 +1,68 @@
+// The bytes of a file, a pipe or a terminal, read with waits that another thread can end.
+#pragma once
+
+#include <sys/types.h>
+
+#include <atomic>
+#include <cstddef>
+#include <filesystem>
+#include <optional>
+#include <span>
+#include <string>
+
+#include "engine/data/source.hpp"
+#include "transport/core/descriptor.hpp"
+#include "transport/core/instant.hpp"
+
+namespace swell {
+
+// Only stop() may be called from a second thread.
+class ByteStream {
+ public:
+  // Without a path, standard input.
+  explicit ByteStream(std::optional<std::filesystem::path> path);
+
+  // For messages.
+  std::string name() const { return path_ ? path_->string() : "standard input"; }
+  std::string extension() const { return path_ ? path_->extension().string() : ""; }
+
+  // Checks that the path can be read, without opening it, which a FIFO's writer would notice.
+  // True if it is a regular file. Throws QueryError, as open() does.
+  bool probe() const;
+  void open();
+
+  // True for a regular file, which never makes a reader wait and can be read again.
+  bool seekable() const { return start_.has_value(); }
+  void rewind();
+
+  // Returns 0 if the deadline passes or the stream ends. After stop(), a pipe gives what it already
+  // holds and then, for a short while, more for as long as the caller is `mid_row`.
+  size_t read(std::span<char> room, Instant deadline, bool mid_row);
+  std::optional<EndReason> end() const { return end_; }
+
+  void stop();
+  bool stopping() const { return stopping_.load(); }
+
+ private:
+  // What remains to be read after stop().
+  struct Drain {
+    size_t bytes = 0;
+    std::optional<Instant> deadline = {};  // For the last row; set when it is first waited for.
+  };
+
+  size_t drain(std::span<char> room, Instant deadline, bool mid_row);
+  bool wait(Instant deadline) const;
+  size_t read_now(std::span<char> room);
+
+  std::optional<std::filesystem::path> path_;
+  Descriptor owned_;
+  int fd_ = STDIN_FILENO;
+  std::optional<off_t> start_;
+  std::optional<Drain> drain_;
+  std::optional<EndReason> end_;
+
+  std::atomic<bool> stopping_ = false;
+  Descriptor stop_event_;  // Readable once `stopping_` is set.
+};
+
+}  // namespace swell

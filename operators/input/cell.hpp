@@ -1,0 +1,47 @@
+// One value as the input spells it, and the rules by which it becomes a value of a type.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "engine/data/schema.hpp"
+
+namespace swell {
+
+struct Cell {
+  enum class Kind : uint8_t {
+    null,
+    bare,    // CSV.
+    quoted,  // CSV.
+    string,  // JSON, as are the rest.
+    number,
+    boolean,
+    json,  // Any valid value, as written.
+  };
+
+  std::string_view text;  // With quotes and escapes undone.
+  Kind kind = Kind::null;
+
+  bool from_csv() const { return kind == Kind::bare || kind == Kind::quoted; }
+};
+
+// A type that the query chose converts what it can: 007 becomes 7. One that was inferred takes only
+// the values that it leaves unchanged.
+enum class Fit : uint8_t { convert, exact };
+
+// True for NA and the like, which are null unless the column is text.
+bool spells_null(const Cell& cell);
+
+// For a type of fixed width, the value: a float64 as its bits. For text, 0 if the cell's text can
+// be used as it is. Nothing if the cell does not fit. The cell is not null.
+std::optional<int64_t> decode(const Cell& cell, Type type, Fit fit);
+
+// Says that `cell` does not fit `field`, and which type it would fit.
+std::string describe_misfit(const Cell& cell, const Field& field);
+
+// "columns": {"name": "type"}, ready to paste into a query.
+std::string columns_entry(std::string_view name, Type type);
+
+}  // namespace swell

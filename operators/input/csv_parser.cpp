@@ -1,0 +1,165 @@
+#include "operators/input/csv_parser.hpp"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+#include <spdlog/spdlog.h>
+
+#include "engine/data/suggestion.hpp"
+#include "operators/input/characters.hpp"
+#include "operators/input/csv_cells.hpp"
+#include "operators/input/csv_header.hpp"
+#include "operators/input/input_error.hpp"
+#include "operators/input/type_evidence.hpp"
+
+namespace swell {
+namespace {
+
+// What both passes share: takes the header, and checks each later row against it.
+class CsvTable {
+ public:
+  // The header must name every one of `required`.
+  explicit CsvTable(std::span<const Field> required) : required_(required) {}
+
+  const std::vector<std::string>& names() const { return names_; }
+
+  // None for the header, and for a blank row.
+  std::span<const Cell> cells(std::string_view row) {
+    if (names_.empty()) {
+      names_ = read_csv_header(row, required_);
+      return {};
+    }
+    const auto cells = cells_.split(row);
+    if (cells.empty()) return cells;
+    if (cells.size() != names_.size()) refuse_width(row, cells.size());
+    if (!is_utf8(row)) refuse_encoding(cells);
+    any_rows_ = true;
+    return cells;
+  }
+
+ private:
+  [[noreturn]] void refuse_width(std::string_view row, size_t width) const {
+    const char* hint = "";
+    if (width > names_.size()) {
+      hint = any_rows_ ? "; a cell that holds a comma must be in double quotes"
+                       : "; is there a title above the header, or a comma that needs quotes?";
+    }
+    throw BadRow(fmt::format("the row has {} cell{} and the header has {}: {}{}", width,
+                             width == 1 ? "" : "s", names_.size(), quote(row), hint));
+  }
+
+  [[noreturn]] void refuse_encoding(std::span<const Cell> cells) const {
+    size_t i = 0;
+    while (i + 1 < cells.size() && is_utf8(cells[i].text)) ++i;
+    throw BadRow(fmt::format(
+        "column {}: {} is not UTF-8; if the file is in Windows-1252 or the like, convert it",
+        quote(names_[i]), quote(cells[i].text)));
+  }
+
+  std::span<const Field> required_;
+  std::vector<std::string> names_;
+  CsvCells cells_;
+  bool any_rows_ = false;
+};
+
+class CsvSampler final : public RowSampler {
+ public:
+  explicit CsvSampler(const TextOptions& options)
+      : listed_{options.columns}, table_(options.columns) {}
+
+  bool observe(std::string_view row) override {
+    const auto cells = table_.cells(row);
+    evidence_.resize(table_.names().size());
+    for (size_t i = 0; i < cells.size(); ++i) evidence_[i].observe(cells[i]);
+    return !cells.empty();
+  }
+
+  std::optional<std::vector<Field>> fields(bool whole) override {
+    if (table_.names().empty()) return std::nullopt;
+    std::vector<Field> fields;
+    for (const std::string& name : table_.names()) {
+      const auto listed = listed_.find(name);
+      const Type inferred = evidence_[fields.size()].type(whole ? Type::null : Type::string);
+      fields.push_back({name, listed ? listed_.fields[*listed].type : inferred});
+    }
+    if (listed_.fields.empty()) refuse_data_as_header(fields);
+    return fields;
+  }
+
+ private:
+  // A file with no header would lose its first row in silence.
+  static void refuse_data_as_header(std::span<const Field> fields) {
+    const Field* example = nullptr;
+    for (const Field& field : fields) {
+      if (field.type == Type::string || field.type == Type::null) continue;
+      const Cell name{field.name, Cell::Kind::bare};
+      if (spells_null(name)) continue;
+      const Type type = field.type == Type::int64 ? Type::float64 : field.type;
+      if (!decode(name, type, Fit::exact)) return;
+      example = &field;
+    }
+    if (!example) return;
+    throw InputError(fmt::format(
+        "the first row looks like data, not a header: {} is like the values below it; add a "
+        "header, or confirm this one with {}",
+        quote(example->name), columns_entry(example->name, example->type)));
+  }
+
+  Schema listed_;
+  CsvTable table_;
+  std::vector<TypeEvidence> evidence_;
+};
+
+class CsvParser final : public RowParser {
+ public:
+  CsvParser(std::span<const Field> fields, const TextOptions& options)
+      : fields_(fields), options_(options), table_(fields), picked_(fields.size()) {}
+
+  std::optional<std::span<const Cell>> parse(std::string_view row) override {
+    const auto cells = table_.cells(row);
+    if (cells.empty()) return std::nullopt;
+    if (!matched_) match_header();
+    if (in_order_) return cells;
+    for (size_t i = 0; i < picked_.size(); ++i) picked_[i] = cells[positions_[i]];
+    return picked_;
+  }
+
+ private:
+  // A complete list of columns need not be in the header's order, nor name all of them.
+  void match_header() {
+    const auto& names = table_.names();
+    positions_.resize(fields_.size());
+    for (size_t at = 0; at < names.size(); ++at) {
+      const auto field = std::ranges::find(fields_, names[at], &Field::name);
+      if (field != fields_.end()) {
+        positions_[static_cast<size_t>(field - fields_.begin())] = at;
+      } else {
+        spdlog::warn("sources.{}: the column {} is not in \"columns\", so it is left out",
+                     options_.name, quote(names[at]));
+      }
+    }
+    in_order_ = std::ranges::equal(names, fields_, {}, {}, &Field::name);
+    matched_ = true;
+  }
+
+  std::span<const Field> fields_;
+  const TextOptions& options_;
+  CsvTable table_;
+  bool matched_ = false;
+  bool in_order_ = false;
+  std::vector<size_t> positions_;  // Of each field in the header.
+  std::vector<Cell> picked_;
+};
+
+}  // namespace
+
+std::unique_ptr<RowSampler> make_csv_sampler(const TextOptions& options) {
+  return std::make_unique<CsvSampler>(options);
+}
+
+std::unique_ptr<RowParser> make_csv_parser(std::span<const Field> fields,
+                                           const TextOptions& options) {
+  return std::make_unique<CsvParser>(fields, options);
+}
+
+}  // namespace swell

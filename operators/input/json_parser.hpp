@@ -1,0 +1,21 @@
+// JSON Lines: an object on each line, whose nested objects become columns with dotted names.
+#pragma once
+
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "operators/input/row_parser.hpp"
+#include "operators/input/text_options.hpp"
+
+namespace swell {
+
+// Columns that the query lists and no sample has shown. Their dots are taken to mean nesting.
+std::vector<Field> nested_by_dots(std::vector<Field> fields);
+
+// The arguments must outlive the result.
+std::unique_ptr<RowSampler> make_json_sampler(const TextOptions& options);
+std::unique_ptr<RowParser> make_json_parser(std::span<const Field> fields,
+                                            const TextOptions& options);
+
+}  // namespace swell

@@ -1,0 +1,171 @@
+#include "operators/input/json_walker.hpp"
+
+#include <utility>
+#include <vector>
+
+#include <fmt/format.h>
+#include <simdjson.h>
+
+#include "engine/data/limits.hpp"
+#include "engine/data/suggestion.hpp"
+#include "operators/input/characters.hpp"
+#include "operators/input/input_error.hpp"
+#include "operators/input/read_buffer.hpp"
+
+namespace swell {
+namespace {
+
+namespace ondemand = simdjson::ondemand;
+using Kind = Cell::Kind;
+
+static_assert(read_padding >= simdjson::SIMDJSON_PADDING);
+
+// simdjson would check a number only by converting it, and refuses those that are merely large.
+bool is_json_number(std::string_view text) {
+  const auto skip = [&](char c) {
+    const bool found = text.starts_with(c);
+    if (found) text.remove_prefix(1);
+    return found;
+  };
+  const auto digits = [&] {
+    const size_t before = text.size();
+    while (!text.empty() && is_digit(text[0])) text.remove_prefix(1);
+    return text.size() < before;
+  };
+  skip('-');
+  if (!skip('0') && !digits()) return false;
+  if (skip('.') && !digits()) return false;
+  if (skip('e') || skip('E')) {
+    if (!skip('+')) skip('-');
+    if (!digits()) return false;
+  }
+  return text.empty();
+}
+
+Kind kind_of_word(std::string_view word) {
+  if (is_json_number(word)) return Kind::number;
+  if (word == "null") return Kind::null;
+  if (word == "true" || word == "false") return Kind::boolean;
+  throw BadRow(fmt::format("expected a JSON value, found {}", quote(word)));
+}
+
+std::string describe_invalid(std::string_view row) {
+  if (!is_utf8(row)) {
+    return fmt::format("{} is not UTF-8; if the file is in Windows-1252 or the like, convert it",
+                       quote(row));
+  }
+  const char* hint = "";
+  if (row.starts_with('[')) {
+    hint = "; an array of rows is not read, so put each object on a line of its own";
+  } else if (row.starts_with('{') && !row.ends_with('}')) {
+    hint = "; an object must begin and end on the same line, with nothing after it";
+  }
+  return fmt::format("expected one valid JSON object, found {}{}", quote(row), hint);
+}
+
+}  // namespace
+
+// On Demand parsing keeps each value's spelling, but checks only what is visited. So all is.
+class JsonWalker::Walk {
+ public:
+  explicit Walk(KeyTree* keys) : keys_(keys) {}
+
+  std::span<const Member> row(std::string_view text) {
+    members_.clear();
+    ++row_;
+    try {
+      begin(text);
+      visit(document_.get_object(), &keys_->root(), 1);
+      if (at_end()) return members_;
+    } catch (const simdjson::simdjson_error&) {
+      throw BadRow(describe_invalid(text));
+    }
+    throw BadRow(
+        fmt::format("more follows the JSON object in {}; each needs a line of its own, "
+                    "ended by LF or CRLF",
+                    quote(text)));
+  }
+
+  bool is_value(std::string_view text) try {
+    // As the one element of an array, a scalar needs no treatment of its own.
+    padded_.assign("[").append(text).append("]").append(read_padding, ' ');
+    begin({padded_.data(), text.size() + 2});
+    return visit(document_.get_array(), 0) == 1 && at_end();
+  } catch (const simdjson::simdjson_error&) {
+    return false;
+  } catch (const BadRow&) {
+    return false;
+  }
+
+ private:
+  void begin(std::string_view text) {
+    document_ = parser_.iterate(text.data(), text.size(), text.size() + read_padding);
+  }
+
+  bool at_end() { return document_.current_location().error() == simdjson::OUT_OF_BOUNDS; }
+
+  // Without a `parent`, the members are checked and not listed.
+  void visit(ondemand::object object, Key* parent, size_t depth) {
+    Key* key = nullptr;
+    for (ondemand::field field : object) {
+      const std::string_view text = field.unescaped_key();
+      if (parent) key = keys_->child(*parent, key, text);
+      if (key && std::exchange(key->last_row, row_) == row_) {
+        throw BadRow(fmt::format("the key {} appears twice", quote(key->name)));
+      }
+      visit(field.value(), key, depth);
+    }
+  }
+
+  size_t visit(ondemand::array array, size_t depth) {
+    size_t count = 0;
+    for (ondemand::value element : array) {
+      visit(element, nullptr, depth);
+      ++count;
+    }
+    return count;
+  }
+
+  // `depth` counts the objects and arrays around the value.
+  void visit(ondemand::value& value, Key* key, size_t depth) {
+    std::string_view written = trim(value.raw_json_token());
+    Cell cell;
+    if (written.starts_with('"')) {
+      cell = {value.get_string(), Kind::string};
+    } else if (written.starts_with('{') || written.starts_with('[')) {
+      if (depth == max_nesting) {
+        throw BadRow(fmt::format("JSON is nested deeper than the limit of {}", max_nesting));
+      }
+      if (written.starts_with('{')) {
+        visit(value.get_object(), key && key->opens ? key : nullptr, depth + 1);
+      } else {
+        visit(value.get_array(), depth + 1);
+      }
+      written = trim({written.data(), document_.current_location().value()});
+      cell = {written, Kind::json};
+    } else {
+      cell = {written, kind_of_word(written)};
+    }
+    if (key) members_.push_back({key, cell, written});
+  }
+
+  KeyTree* keys_;
+  ondemand::parser parser_;
+  ondemand::document document_;
+  std::vector<Member> members_;
+  uint64_t row_ = 0;
+  std::string padded_;
+};
+
+JsonWalker::JsonWalker(KeyTree& keys) : walk_(std::make_unique<Walk>(&keys)) {}
+
+JsonWalker::~JsonWalker() = default;
+
+std::span<const Member> JsonWalker::walk(std::string_view row) { return walk_->row(row); }
+
+bool is_json(std::string_view text) {
+  thread_local JsonWalker::Walk walk(nullptr);
+  return walk.is_value(text);
+}
+
+}  // namespace swell

@@ -1,0 +1,41 @@
+// Checks every byte of a line of JSON, and lists its values by key.
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string_view>
+
+#include "operators/input/cell.hpp"
+#include "operators/input/key_tree.hpp"
+
+namespace swell {
+
+struct Member {
+  Key* key;
+  Cell cell;
+  std::string_view written;  // The value as the line spells it.
+
+  bool is_object() const { return written.front() == '{'; }
+};
+
+class JsonWalker {
+ public:
+  explicit JsonWalker(KeyTree& keys);
+  ~JsonWalker();
+
+  // The members of the object in `row`, and of each object under a key that opens. They are valid
+  // until the next call. `row` has no spaces around it, and read_padding after it. Throws BadRow.
+  std::span<const Member> walk(std::string_view row);
+
+ private:
+  class Walk;
+
+  friend bool is_json(std::string_view text);
+
+  std::unique_ptr<Walk> walk_;
+};
+
+// True if `text` is exactly one JSON value, within the limit on nesting.
+bool is_json(std::string_view text);
+
+}  // namespace swell

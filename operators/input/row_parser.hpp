@@ -1,0 +1,35 @@
+// What a text format provides: one pass over a sample that finds the columns, and one over the
+// whole input that finds their cells. Each is given every row in turn, blank or not, followed in
+// memory by read_padding bytes, and throws BadRow or InputError.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "engine/data/schema.hpp"
+#include "operators/input/cell.hpp"
+
+namespace swell {
+
+class RowSampler {
+ public:
+  virtual ~RowSampler() = default;
+
+  // False if this was no row of data.
+  virtual bool observe(std::string_view row) = 0;
+
+  // `whole` says that no rows follow those observed. Gives nothing if no columns were named.
+  virtual std::optional<std::vector<Field>> fields(bool whole) = 0;
+};
+
+class RowParser {
+ public:
+  virtual ~RowParser() = default;
+
+  // A cell for each field, valid until the next call; nothing if this was no row of data.
+  virtual std::optional<std::span<const Cell>> parse(std::string_view row) = 0;
+};
+
+}  // namespace swell

@@ -1,0 +1,44 @@
+// Cuts a stream of bytes into rows and counts its lines. It resumes where it left off, so neither
+// the rows nor the time taken depend on how the bytes arrive.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+#include "engine/data/text_format.hpp"
+
+namespace swell {
+
+class RowSplitter {
+ public:
+  struct Row {
+    std::string_view text;  // Without its line end.
+    size_t bytes;           // With it.
+  };
+
+  explicit RowSplitter(TextFormat format) : format_(format) {}
+
+  // The row at the start of `bytes`, which may be blank. If that is not whole yet, call again with
+  // the same bytes and more. Throws LongRow.
+  std::optional<Row> next(std::string_view bytes, bool at_end);
+
+  // Where the row that was last given or looked for begins, from 1.
+  uint64_t line() const { return line_; }
+
+ private:
+  size_t find_csv_end(std::string_view bytes);
+
+  TextFormat format_;
+  uint64_t line_ = 1;
+  uint64_t lines_ended_ = 0;
+  bool after_cr_ = false;  // The last row ended in CR, so an LF now ends no further line.
+
+  // Of the row in progress.
+  size_t scanned_ = 0;
+  bool in_quotes_ = false;
+  size_t after_quotes_ = 0;  // Just past the last closing quote.
+};
+
+}  // namespace swell

@@ -1,0 +1,53 @@
+#include "operators/input/sample.hpp"
+
+#include <algorithm>
+
+#include "operators/input/input_error.hpp"
+
+namespace swell {
+namespace {
+
+// For a pipe, both counted from its first row.
+constexpr std::chrono::milliseconds longest_pause{200};
+constexpr std::chrono::seconds longest_sample{1};
+
+// A file of nothing but bad rows should fail at once.
+constexpr int max_bad_rows = 100;
+
+}  // namespace
+
+Sample take_sample(const ByteStream& stream, RowReader& rows, RowSampler& sampler,
+                   size_t most_rows) {
+  Sample sample;
+  int bad_rows = 0;
+  Instant limit = never;
+  const auto note_row = [&](bool good) {
+    if (!good) ++bad_rows;
+    if (++sample.rows > 1) return;
+    sample.starts_badly = !good;
+    if (!stream.seekable()) limit = Clock::now() + longest_sample;
+  };
+
+  while (rows.position() < sample_bytes && sample.rows < most_rows && bad_rows < max_bad_rows) {
+    try {
+      if (const auto row = rows.take()) {
+        if (sampler.observe(*row)) note_row(true);
+        continue;
+      }
+    } catch (const LongRow&) {
+      note_row(false);
+      break;
+    } catch (const BadRow&) {
+      note_row(false);
+      continue;
+    }
+    sample.whole = stream.end().has_value();
+    const Instant now = Clock::now();
+    if (sample.whole || now >= limit) break;
+    if (!rows.fill(limit == never ? never : std::min(limit, now + longest_pause))) break;
+  }
+  sample.whole = sample.whole || bad_rows > 0;
+  return sample;
+}
+
+}  // namespace swell

@@ -1,0 +1,23 @@
+// What a query says about how a text source is to be read.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "engine/data/limits.hpp"
+#include "engine/data/schema.hpp"
+#include "engine/data/text_format.hpp"
+
+namespace swell {
+
+struct TextOptions {
+  std::string name;  // The source's, for warnings.
+  std::optional<TextFormat> format = {};
+  std::vector<Field> columns = {};  // As the query lists them, with no paths.
+  bool infer = true;                // False if `columns` is complete.
+  uint32_t batch_rows = max_batch_rows;
+};
+
+}  // namespace swell

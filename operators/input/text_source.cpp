@@ -1,0 +1,148 @@
+#include "operators/input/text_source.hpp"
+
+#include <utility>
+
+#include <fmt/format.h>
+#include <spdlog/spdlog.h>
+
+#include "engine/data/error.hpp"
+#include "engine/data/suggestion.hpp"
+#include "operators/input/batch_builder.hpp"
+#include "operators/input/characters.hpp"
+#include "operators/input/csv_parser.hpp"
+#include "operators/input/input_error.hpp"
+#include "operators/input/json_parser.hpp"
+#include "operators/input/sample.hpp"
+#include "transport/core/counter.hpp"
+
+namespace swell {
+namespace {
+
+class TextSource final : public Source {
+ public:
+  TextSource(std::optional<std::filesystem::path> path, TextOptions options)
+      : options_(std::move(options)), stream_(std::move(path)) {
+    if (!options_.format) options_.format = format_of_extension(stream_.extension());
+  }
+
+  bool blocks() const override { return true; }
+
+  Schema open() override {
+    if (options_.columns.size() > max_columns) {
+      throw QueryError("columns", fmt::format("more than the limit of {} columns", max_columns));
+    }
+    const bool regular_file = stream_.probe();
+    try {
+      if (options_.infer || regular_file) start();
+      schema_ = options_.infer ? infer_schema() : listed_schema();
+    } catch (const InputError& error) {
+      throw QueryError(error.key(), fmt::format("{}: {}", stream_.name(), error.what()));
+    }
+    builder_.emplace(schema_.fields, options_);
+    return schema_;
+  }
+
+  Pulled pull(Instant /*now*/) override {
+    if (file_was_stopped()) return EndReason::stopped;
+    try {
+      if (!failure_) read_rows();
+    } catch (const InputError& error) {
+      failure_ =
+          fmt::format("{}, line {}: {}", stream_.name(), rows_ ? rows_->line() : 1, error.what());
+    }
+    if (!builder_->empty()) return builder_->finish();
+    if (failure_) throw RowError(*failure_);
+    if (stream_.end() == EndReason::stopped && !stream_.seekable()) report_cut_row();
+    return *stream_.end();
+  }
+
+  void stop() override { stream_.stop(); }
+
+  uint64_t skipped_rows() const override { return skipped_.get(); }
+
+ private:
+  void start() {
+    stream_.open();
+    rows_.emplace(stream_, options_.format, options_.infer);
+    options_.format = rows_->format();
+  }
+
+  bool is_csv() const { return options_.format == TextFormat::csv; }
+
+  // A file keeps the rows that were read ahead, so unlike a pipe it has none to drain.
+  bool file_was_stopped() const { return stream_.seekable() && stream_.stopping(); }
+
+  std::vector<Field> listed_fields() const {
+    return is_csv() ? options_.columns : nested_by_dots(options_.columns);
+  }
+
+  Schema listed_schema() {
+    if (rows_ && is_csv()) {
+      // A file is at hand, so a wrong header can be refused before any data moves.
+      const auto sampler = make_csv_sampler(options_);
+      take_sample(stream_, *rows_, *sampler, 1);
+      rows_->rewind();
+    }
+    return {listed_fields()};
+  }
+
+  Schema infer_schema() {
+    const auto sampler = is_csv() ? make_csv_sampler(options_) : make_json_sampler(options_);
+    const Sample sample = take_sample(stream_, *rows_, *sampler);
+    if (file_was_stopped()) return {listed_fields(), true};
+    if (sample.rows == 0 && !sample.whole) {
+      throw InputError(fmt::format("the first {} MiB hold no row", sample_bytes >> 20));
+    }
+    rows_->rewind();
+    // If the first row is bad the columns may be wrong too. With any name allowed, the user hears
+    // of that row, and not of some column that the query cannot find.
+    const auto fields = sampler->fields(sample.whole);
+    return {fields.value_or(listed_fields()), !fields || sample.starts_badly};
+  }
+
+  // Waits for one row or the end, and then takes only what has arrived.
+  void read_rows() {
+    if (!rows_) start();
+    if (!parser_) {
+      parser_ = is_csv() ? make_csv_parser(schema_.fields, options_)
+                         : make_json_parser(schema_.fields, options_);
+    }
+    rows_->release();
+    while (!builder_->full()) {
+      if (const auto row = rows_->take()) {
+        if (const auto cells = parser_->parse(*row)) builder_->add(*cells);
+      } else if (stream_.end() || !rows_->fill(builder_->empty() ? never : Instant())) {
+        return;
+      }
+    }
+  }
+
+  void report_cut_row() {
+    const std::string_view part = trim(rows_->remainder());
+    if (part.empty() || skipped_.get() > 0) return;
+    skipped_.add();
+    spdlog::warn("sources.{}: {}, line {}: stopped in the middle of a row, which is left out: {}",
+                 options_.name, stream_.name(), rows_->line(), quote(part));
+  }
+
+  TextOptions options_;
+  ByteStream stream_;
+  Schema schema_;
+  std::optional<RowReader> rows_;
+  std::unique_ptr<RowParser> parser_;
+  std::optional<BatchBuilder> builder_;
+  std::optional<std::string> failure_;  // Held back until the rows before it have been pulled.
+  Counter skipped_;
+};
+
+}  // namespace
+
+std::unique_ptr<Source> make_file_source(const std::filesystem::path& path, TextOptions options) {
+  return std::make_unique<TextSource>(path, std::move(options));
+}
+
+std::unique_ptr<Source> make_stdin_source(TextOptions options) {
+  return std::make_unique<TextSource>(std::nullopt, std::move(options));
+}
+
+}  // namespace swell

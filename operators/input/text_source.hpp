@@ -1,0 +1,15 @@
+// Sources that read CSV or JSON Lines. docs/formats.md gives the rules.
+#pragma once
+
+#include <filesystem>
+#include <memory>
+
+#include "engine/data/source.hpp"
+#include "operators/input/text_options.hpp"
+
+namespace swell {
+
+std::unique_ptr<Source> make_file_source(const std::filesystem::path& path, TextOptions options);
+std::unique_ptr<Source> make_stdin_source(TextOptions options);
+
+}  // namespace swell

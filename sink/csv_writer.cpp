@@ -1,0 +1,73 @@
+// CSV by RFC 4180, with LF for a line end. Cells are quoted only where a reader needs it.
+#include <algorithm>
+#include <string_view>
+
+#include "sink/row_writer.hpp"
+
+namespace swell {
+namespace {
+
+// Bare, an empty cell would be null, and a row of spaces would be blank.
+bool needs_quotes(std::string_view text) {
+  const auto is_space = [](char c) { return c == ' ' || c == '\t'; };
+  const auto is_syntax = [](char c) { return c == ',' || c == '"' || c == '\n' || c == '\r'; };
+  return text.empty() || is_space(text.front()) || is_space(text.back()) ||
+         std::ranges::any_of(text, is_syntax);
+}
+
+// Readers guess the format, the delimiter and the encoding from the header.
+bool misleads_in_header(std::string_view name) {
+  return name.find_first_of(";|\t") != std::string_view::npos || name.starts_with('{') ||
+         name.starts_with('[') || name.starts_with("\xEF\xBB\xBF");
+}
+
+void append_cell(std::string& out, std::string_view text, bool quoted) {
+  if (!quoted) {
+    out += text;
+    return;
+  }
+  out += '"';
+  for (const char c : text) {
+    if (c == '"') out += '"';
+    out += c;
+  }
+  out += '"';
+}
+
+class CsvWriter final : public RowWriter {
+ public:
+  explicit CsvWriter(const Schema& schema) : names_(schema.names()) {}
+
+  std::string header() const override {
+    std::string line;
+    for (const std::string& name : names_) {
+      append_cell(line, name, needs_quotes(name) || misleads_in_header(name));
+      line += &name == &names_.back() ? '\n' : ',';
+    }
+    return line;
+  }
+
+  void append(std::string& out, std::span<const Column> columns, size_t row) const override {
+    for (const Column& column : columns) {
+      if (&column != columns.data()) out += ',';
+      if (!column.has_value(row)) continue;
+      if (is_text(column.type)) {
+        append_cell(out, column.text(row), needs_quotes(column.text(row)));
+      } else {
+        append_plain(out, column, row);
+      }
+    }
+    out += '\n';
+  }
+
+ private:
+  std::vector<std::string> names_;
+};
+
+}  // namespace
+
+std::unique_ptr<RowWriter> make_csv_writer(const Schema& schema) {
+  return std::make_unique<CsvWriter>(schema);
+}
+
+}  // namespace swell

@@ -1,0 +1,185 @@
+#include "sink/file_sink.hpp"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+
+#include <stdexcept>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "engine/data/suggestion.hpp"
+#include "sink/text_sink.hpp"
+#include "transport/core/descriptor.hpp"
+
+namespace swell {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr int max_links = 40;  // As in the kernel.
+
+[[noreturn]] void fail(const fs::path& path, int error = errno) {
+  throw std::system_error(error, std::generic_category(),
+                          fmt::format("cannot write '{}'", path.string()));
+}
+
+[[noreturn]] void refuse(const fs::path& path, const std::string& reason) {
+  throw std::runtime_error(fmt::format("cannot write '{}': {}", path.string(), reason));
+}
+
+[[noreturn]] void refuse_as_busy(const fs::path& path) {
+  refuse(path, "another run or sink is writing it");
+}
+
+// Where the links lead, even if nothing is there yet. One that stands for an open descriptor, as
+// /dev/stdout does, leads to no file that is ours to replace, and gives nothing.
+std::optional<fs::path> follow_links(fs::path path) {
+  std::error_code ignored;
+  for (int links = 0; fs::is_symlink(path, ignored); ++links) {
+    if (links == max_links) fail(path, ELOOP);
+    const fs::path folder = fs::canonical(fs::absolute(path).parent_path());
+    if (folder.string().starts_with("/proc/")) return std::nullopt;
+    path = folder / fs::read_symlink(path);
+  }
+  return path;
+}
+
+// The lock lasts as long as the descriptor. A file system without locks cannot tell, and goes on.
+bool is_locked_elsewhere(const Descriptor& file) {
+  return ::flock(file.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+}
+
+class FileSink final : public TextSink {
+ public:
+  explicit FileSink(FileOptions options) : TextSink(options.format), options_(std::move(options)) {}
+
+  void open() override {
+    const auto target = follow_links(options_.path);
+    std::error_code ignored;
+    if (!target || (fs::exists(*target, ignored) && !fs::is_regular_file(*target, ignored))) {
+      open_file(options_.path, O_WRONLY);
+      emit(header());
+    } else if (options_.live) {
+      open_to_append();
+    } else {
+      open_to_replace(*target);
+    }
+  }
+
+  void close() override {
+    flush();
+    if (regular_ && ::fsync(file_.get()) != 0) fail(path_);
+  }
+
+  void commit() override {
+    if (!target_) return;
+    check_replaceable(*target_);
+    if (::rename(path_.c_str(), target_->c_str()) != 0) fail(*target_);
+    // The new name is durable only once its folder is. Not every file system can sync one.
+    const fs::path folder = fs::absolute(*target_).parent_path();
+    if (const Descriptor opened{::open(folder.c_str(), O_RDONLY | O_CLOEXEC)})
+      ::fsync(opened.get());
+    file_ = {};
+  }
+
+ private:
+  void emit(std::string_view lines) override {
+    std::string_view rest = lines;
+    const std::error_code error = write_all(file_.get(), rest);
+    if (!error) return;
+    // What was written of these lines most likely ends in the middle of one.
+    const auto written = static_cast<off_t>(lines.size() - rest.size());
+    if (regular_ && ::ftruncate(file_.get(), status().st_size - written) != 0) {
+      refuse(path_, error.message() + ", and its last row may be incomplete");
+    }
+    fail(path_, error.value());
+  }
+
+  void open_file(const fs::path& path, int flags) {
+    path_ = path;
+    flags |= O_APPEND | O_NOCTTY | O_CLOEXEC;
+    file_ = Descriptor(persist([&] { return ::open(path_.c_str(), flags, 0666); }));
+    if (!file_) fail(path_);
+  }
+
+  void open_alone(const fs::path& path, int flags) {
+    open_file(path, flags | O_CREAT);
+    // The lock may also have come free because its holder has just renamed the file.
+    struct stat named{};
+    if (is_locked_elsewhere(file_) || ::stat(path.c_str(), &named) != 0 ||
+        named.st_ino != status().st_ino) {
+      refuse_as_busy(path);
+    }
+    regular_ = true;
+  }
+
+  void open_to_replace(const fs::path& target) {
+    check_replaceable(target);
+    open_alone(target.string() + ".partial", O_WRONLY | O_NOFOLLOW | O_NONBLOCK);
+    if (::ftruncate(file_.get(), 0) != 0) fail(path_);
+    // A private file stays private, on any file system that has such a notion.
+    struct stat old{};
+    if (::stat(target.c_str(), &old) == 0) ::fchmod(file_.get(), old.st_mode & 0777);
+    target_ = target;
+    emit(header());
+  }
+
+  // A rename would ignore the file's permissions, and take it from under a live query.
+  static void check_replaceable(const fs::path& target) {
+    const Descriptor old(::open(target.c_str(), O_WRONLY | O_NONBLOCK | O_CLOEXEC));
+    if (!old && errno != ENOENT) fail(target);
+    if (old && is_locked_elsewhere(old)) refuse_as_busy(target);
+  }
+
+  void open_to_append() {
+    open_alone(options_.path, O_RDWR);
+    const off_t size = status().st_size;
+    if (size == 0) return emit(header());
+    if (!header().empty()) check_header();
+    if (read_at(size - 1, 1) != "\n") emit("\n");
+  }
+
+  void check_header() const {
+    constexpr std::string_view utf8_mark = "\xEF\xBB\xBF";
+    std::string wanted = header();
+    wanted.pop_back();
+    const size_t skipped = read_at(0, utf8_mark.size()) == utf8_mark ? utf8_mark.size() : 0;
+    const std::string start = read_at(static_cast<off_t>(skipped), wanted.size() + 128);
+    const size_t from = start.starts_with(wanted) ? wanted.size() : 0;
+    const std::string found = start.substr(0, start.find_first_of("\r\n", from));
+    if (found != wanted) {
+      refuse(path_, fmt::format("its header is {}, but these rows need {}; choose another path",
+                                quote(found), quote(wanted)));
+    }
+  }
+
+  std::string read_at(off_t offset, size_t most) const {
+    std::string bytes(most, '\0');
+    const ssize_t count = ::pread(file_.get(), bytes.data(), most, offset);
+    if (count < 0) fail(path_);
+    bytes.resize(static_cast<size_t>(count));
+    return bytes;
+  }
+
+  struct stat status() const {
+    struct stat result{};
+    if (::fstat(file_.get(), &result) != 0) fail(path_);
+    return result;
+  }
+
+  FileOptions options_;
+  fs::path path_;  // Of `file_`.
+  Descriptor file_;
+  bool regular_ = false;            // And written by this sink alone.
+  std::optional<fs::path> target_;  // The name that `file_` takes on success, if it has another.
+};
+
+}  // namespace
+
+std::unique_ptr<Sink> make_file_sink(FileOptions options) {
+  return std::make_unique<FileSink>(std::move(options));
+}
+
+}  // namespace swell

@@ -1,0 +1,18 @@
+// The sink that writes to standard output.
+#pragma once
+
+#include <memory>
+
+#include "engine/data/sink.hpp"
+#include "engine/data/text_format.hpp"
+
+namespace swell {
+
+struct StdoutOptions {
+  TextFormat format = TextFormat::jsonl;
+  bool shared = false;  // Other sinks, in this process or others, write there too.
+};
+
+std::unique_ptr<Sink> make_stdout_sink(StdoutOptions options);
+
+}  // namespace swell
