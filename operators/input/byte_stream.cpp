@@ -103,11 +103,12 @@ size_t ByteStream::drain(std::span<char> room, Instant deadline, bool mid_row) {
     drain_->bytes -= count;
     if (count > 0) return count;
   }
+  // A caller that cannot wait has rows to pass on, which may take longer than our patience lasts.
+  if (mid_row && !drain_->deadline && Clock::now() >= deadline) return 0;
   if (!drain_->deadline) drain_->deadline = Clock::now() + last_row_patience;
   while (mid_row && !seekable() && !end_ && Clock::now() < *drain_->deadline) {
     // A byte at a time, so as not to take the start of yet another row.
-    if (wait(std::min(deadline, *drain_->deadline)) && read_now(room.first(1)) > 0) return 1;
-    if (Clock::now() >= deadline) return 0;
+    if (wait(*drain_->deadline) && read_now(room.first(1)) > 0) return 1;
   }
   end_ = EndReason::stopped;
   return 0;

@@ -41,8 +41,9 @@ class CsvTable {
   [[noreturn]] void refuse_width(std::string_view row, size_t width) const {
     const char* hint = "";
     if (width > names_.size()) {
-      hint = any_rows_ ? "; a cell that holds a comma must be in double quotes"
-                       : "; is there a title above the header, or a comma that needs quotes?";
+      hint = any_rows_ && names_.size() > 1
+                 ? "; a cell that holds a comma must be in double quotes"
+                 : "; is there a title above the header, or a comma that needs quotes?";
     }
     throw BadRow(fmt::format("the row has {} cell{} and the header has {}: {}{}", width,
                              width == 1 ? "" : "s", names_.size(), quote(row), hint));
@@ -62,15 +63,40 @@ class CsvTable {
   bool any_rows_ = false;
 };
 
+// Finds the value, such as "Total" or "#DIV/0!", that makes text of a column of numbers.
+class StrayFinder {
+ public:
+  void observe(const Cell& cell) {
+    if (spells_null(cell)) return;
+    if (decode(cell, Type::float64, Fit::convert)) {
+      ++lead_;
+    } else {
+      --lead_;
+      if (first_.empty()) first_ = quote(cell.text);
+    }
+  }
+
+  // Quoted. Empty unless most values are numbers, and one is not.
+  std::string stray() const { return lead_ > 0 ? first_ : ""; }
+
+ private:
+  int64_t lead_ = 0;  // Of numbers over other values.
+  std::string first_;
+};
+
 class CsvSampler final : public RowSampler {
  public:
   explicit CsvSampler(const TextOptions& options)
-      : listed_{options.columns}, table_(options.columns) {}
+      : source_(options.name), listed_{options.columns}, table_(options.columns) {}
 
   bool observe(std::string_view row) override {
     const auto cells = table_.cells(row);
     evidence_.resize(table_.names().size());
-    for (size_t i = 0; i < cells.size(); ++i) evidence_[i].observe(cells[i]);
+    for (size_t i = 0; i < cells.size(); ++i) {
+      if (cells[i].kind == Cell::Kind::null) continue;
+      evidence_[i].type.observe(cells[i]);
+      evidence_[i].strays.observe(cells[i]);
+    }
     return !cells.empty();
   }
 
@@ -79,14 +105,29 @@ class CsvSampler final : public RowSampler {
     std::vector<Field> fields;
     for (const std::string& name : table_.names()) {
       const auto listed = listed_.find(name);
-      const Type inferred = evidence_[fields.size()].type(whole ? Type::null : Type::string);
-      fields.push_back({name, listed ? listed_.fields[*listed].type : inferred});
+      fields.push_back({name, listed ? listed_.fields[*listed].type
+                                     : infer(name, evidence_[fields.size()], whole)});
     }
     if (listed_.fields.empty()) refuse_data_as_header(fields);
     return fields;
   }
 
  private:
+  struct Evidence {
+    TypeEvidence type;
+    StrayFinder strays;
+  };
+
+  Type infer(const std::string& name, const Evidence& evidence, bool whole) const {
+    if (const std::string stray = evidence.strays.stray(); !stray.empty()) {
+      spdlog::warn(
+          "sources.{}: the column {} is mostly numbers, but is read as text because of {}; if that "
+          "is right, set {}",
+          source_, quote(name), stray, columns_entry(name, Type::string));
+    }
+    return evidence.type.type(whole ? Type::null : Type::string);
+  }
+
   // A file with no header would lose its first row in silence.
   static void refuse_data_as_header(std::span<const Field> fields) {
     const Field* example = nullptr;
@@ -105,9 +146,10 @@ class CsvSampler final : public RowSampler {
         quote(example->name), columns_entry(example->name, example->type)));
   }
 
+  std::string source_;
   Schema listed_;
   CsvTable table_;
-  std::vector<TypeEvidence> evidence_;
+  std::vector<Evidence> evidence_;
 };
 
 class CsvParser final : public RowParser {

@@ -49,16 +49,19 @@ Kind kind_of_word(std::string_view word) {
   throw BadRow(fmt::format("expected a JSON value, found {}", quote(word)));
 }
 
-std::string describe_invalid(std::string_view row) {
+// `fault` is where parsing stopped, if it is known.
+std::string describe_invalid(std::string_view row, const char* fault) {
   if (!is_utf8(row)) {
     return fmt::format("{} is not UTF-8; if the file is in Windows-1252 or the like, convert it",
                        quote(row));
   }
-  const char* hint = "";
+  std::string hint;
   if (row.starts_with('[')) {
     hint = "; an array of rows is not read, so put each object on a line of its own";
   } else if (row.starts_with('{') && !row.ends_with('}')) {
     hint = "; an object must begin and end on the same line, with nothing after it";
+  } else if (fault && fault != row.data()) {
+    hint = fmt::format("; it goes wrong near byte {}", fault - row.data() + 1);
   }
   return fmt::format("expected one valid JSON object, found {}{}", quote(row), hint);
 }
@@ -73,12 +76,12 @@ class JsonWalker::Walk {
   std::span<const Member> row(std::string_view text) {
     members_.clear();
     ++row_;
+    if (!begin(text)) throw BadRow(describe_invalid(text, nullptr));
     try {
-      begin(text);
       visit(document_.get_object(), &keys_->root(), 1);
-      if (at_end()) return members_;
+      if (!location()) return members_;
     } catch (const simdjson::simdjson_error&) {
-      throw BadRow(describe_invalid(text));
+      throw BadRow(describe_invalid(text, location()));
     }
     throw BadRow(
         fmt::format("more follows the JSON object in {}; each needs a line of its own, "
@@ -89,8 +92,8 @@ class JsonWalker::Walk {
   bool is_value(std::string_view text) try {
     // As the one element of an array, a scalar needs no treatment of its own.
     padded_.assign("[").append(text).append("]").append(read_padding, ' ');
-    begin({padded_.data(), text.size() + 2});
-    return visit(document_.get_array(), 0) == 1 && at_end();
+    return begin({padded_.data(), text.size() + 2}) && visit(document_.get_array(), 0) == 1 &&
+           !location();
   } catch (const simdjson::simdjson_error&) {
     return false;
   } catch (const BadRow&) {
@@ -98,11 +101,16 @@ class JsonWalker::Walk {
   }
 
  private:
-  void begin(std::string_view text) {
-    document_ = parser_.iterate(text.data(), text.size(), text.size() + read_padding);
+  bool begin(std::string_view text) {
+    return parser_.iterate(text.data(), text.size(), text.size() + read_padding).get(document_) ==
+           simdjson::SUCCESS;
   }
 
-  bool at_end() { return document_.current_location().error() == simdjson::OUT_OF_BOUNDS; }
+  // Of the next token; null at the end.
+  const char* location() {
+    const char* next = nullptr;
+    return document_.current_location().get(next) == simdjson::SUCCESS ? next : nullptr;
+  }
 
   // Without a `parent`, the members are checked and not listed.
   void visit(ondemand::object object, Key* parent, size_t depth) {

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <string_view>
 
 #include "engine/data/text_format.hpp"
@@ -30,7 +31,10 @@ class RowReader {
   std::string_view remainder() const { return buffer_.unread(); }
 
   uint64_t position() const { return buffer_.position(); }
-  uint64_t line() const { return splitter_.line(); }
+  // The file and line of the row that was last taken or looked for.
+  std::string place() const {
+    return stream_.name() + ", line " + std::to_string(splitter_.line());
+  }
 
   void rewind();
   void release() { buffer_.release(); }

@@ -21,24 +21,24 @@ Sample take_sample(const ByteStream& stream, RowReader& rows, RowSampler& sample
   Sample sample;
   int bad_rows = 0;
   Instant limit = never;
-  const auto note_row = [&](bool good) {
-    if (!good) ++bad_rows;
+  const auto note_row = [&](const BadRow* fault) {
+    if (fault) ++bad_rows;
     if (++sample.rows > 1) return;
-    sample.starts_badly = !good;
+    if (fault) sample.first_fault = rows.place() + ": " + fault->what();
     if (!stream.seekable()) limit = Clock::now() + longest_sample;
   };
 
   while (rows.position() < sample_bytes && sample.rows < most_rows && bad_rows < max_bad_rows) {
     try {
       if (const auto row = rows.take()) {
-        if (sampler.observe(*row)) note_row(true);
+        if (sampler.observe(*row)) note_row(nullptr);
         continue;
       }
-    } catch (const LongRow&) {
-      note_row(false);
+    } catch (const LongRow& fault) {
+      note_row(&fault);
       break;
-    } catch (const BadRow&) {
-      note_row(false);
+    } catch (const BadRow& fault) {
+      note_row(&fault);
       continue;
     }
     sample.whole = stream.end().has_value();

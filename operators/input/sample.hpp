@@ -3,6 +3,8 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
+#include <string>
 
 #include "operators/input/byte_stream.hpp"
 #include "operators/input/row_parser.hpp"
@@ -11,9 +13,10 @@
 namespace swell {
 
 struct Sample {
-  size_t rows = 0;            // Good and bad.
-  bool whole = false;         // No row after the sample will be delivered.
-  bool starts_badly = false;  // The first row is bad, so none at all will be.
+  size_t rows = 0;     // Good and bad.
+  bool whole = false;  // No row after the sample will be delivered.
+  // What is wrong with the first row, if anything. None at all will be delivered then.
+  std::optional<std::string> first_fault;
 };
 
 // Shows `sampler` the rows of the first sample_bytes, or of as much of a pipe as comes soon. Bad

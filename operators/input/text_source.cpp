@@ -33,7 +33,7 @@ class TextSource final : public Source {
     }
     const bool regular_file = stream_.probe();
     try {
-      if (options_.infer || regular_file) start();
+      if (options_.infer || regular_file) start(/*sampling=*/true);
       schema_ = options_.infer ? infer_schema() : listed_schema();
     } catch (const InputError& error) {
       throw QueryError(error.key(), fmt::format("{}: {}", stream_.name(), error.what()));
@@ -47,8 +47,7 @@ class TextSource final : public Source {
     try {
       if (!failure_) read_rows();
     } catch (const InputError& error) {
-      failure_ =
-          fmt::format("{}, line {}: {}", stream_.name(), rows_ ? rows_->line() : 1, error.what());
+      failure_ = fmt::format("{}: {}", rows_ ? rows_->place() : stream_.name(), error.what());
     }
     if (!builder_->empty()) return builder_->finish();
     if (failure_) throw RowError(*failure_);
@@ -61,15 +60,15 @@ class TextSource final : public Source {
   uint64_t skipped_rows() const override { return skipped_.get(); }
 
  private:
-  void start() {
+  void start(bool sampling) {
     stream_.open();
-    rows_.emplace(stream_, options_.format, options_.infer);
+    rows_.emplace(stream_, options_.format, sampling);
     options_.format = rows_->format();
   }
 
   bool is_csv() const { return options_.format == TextFormat::csv; }
 
-  // A file keeps the rows that were read ahead, so unlike a pipe it has none to drain.
+  // What was read ahead of a file is still in the file, so unlike a pipe it has nothing to drain.
   bool file_was_stopped() const { return stream_.seekable() && stream_.stopping(); }
 
   std::vector<Field> listed_fields() const {
@@ -77,12 +76,9 @@ class TextSource final : public Source {
   }
 
   Schema listed_schema() {
-    if (rows_ && is_csv()) {
-      // A file is at hand, so a wrong header can be refused before any data moves.
-      const auto sampler = make_csv_sampler(options_);
-      take_sample(stream_, *rows_, *sampler, 1);
-      rows_->rewind();
-    }
+    // When a file is at hand, a wrong header can be refused before any data moves.
+    if (rows_ && is_csv()) take_sample(stream_, *rows_, *make_csv_sampler(options_), 1);
+    if (rows_) rows_->rewind();
     return {listed_fields()};
   }
 
@@ -96,13 +92,14 @@ class TextSource final : public Source {
     rows_->rewind();
     // If the first row is bad the columns may be wrong too. With any name allowed, the user hears
     // of that row, and not of some column that the query cannot find.
+    failure_ = sample.first_fault;
     const auto fields = sampler->fields(sample.whole);
-    return {fields.value_or(listed_fields()), !fields || sample.starts_badly};
+    return {fields.value_or(listed_fields()), !fields || failure_};
   }
 
   // Waits for one row or the end, and then takes only what has arrived.
   void read_rows() {
-    if (!rows_) start();
+    if (!rows_) start(/*sampling=*/false);
     if (!parser_) {
       parser_ = is_csv() ? make_csv_parser(schema_.fields, options_)
                          : make_json_parser(schema_.fields, options_);
@@ -121,8 +118,8 @@ class TextSource final : public Source {
     const std::string_view part = trim(rows_->remainder());
     if (part.empty() || skipped_.get() > 0) return;
     skipped_.add();
-    spdlog::warn("sources.{}: {}, line {}: stopped in the middle of a row, which is left out: {}",
-                 options_.name, stream_.name(), rows_->line(), quote(part));
+    spdlog::warn("sources.{}: {}: stopped in the middle of a row, which is left out: {}",
+                 options_.name, rows_->place(), quote(part));
   }
 
   TextOptions options_;
