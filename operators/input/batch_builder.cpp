@@ -39,14 +39,15 @@ void BatchBuilder::add(std::span<const Cell> cells) {
     Draft& draft = drafts_[i];
     const Type type = draft.field.type;
     const bool null = cell.kind == Cell::Kind::null;
-    const auto value = null ? std::nullopt : decode(cell, type, draft.fit);
-    if (!value && !null && !spells_null(cell)) throw BadRow(describe_misfit(cell, draft.field));
-    draft.present[rows_] = value.has_value();
+    int64_t value = 0;
+    const bool present = !null && decode(cell, type, draft.fit, value);
+    if (!present && !null && !spells_null(cell)) throw BadRow(describe_misfit(cell, draft.field));
+    draft.present[rows_] = present;
     if (is_text(type)) {
-      put_text(draft, value ? cell.text : "");
+      put_text(draft, present ? cell.text : "");
       bytes += cell.text.size();
     } else {
-      draft.values[rows_] = value.value_or(0);
+      draft.values[rows_] = value;
     }
   }
   bytes_ += bytes;

@@ -31,16 +31,21 @@ bool rounds_an_integer(std::string_view text, double value) {
   return !integer || value >= 0x1p63 || static_cast<int64_t>(value) != *integer;
 }
 
-std::optional<int64_t> decode_boolean(std::string_view text) {
-  if (text == "true" || text == "True" || text == "TRUE") return 1;
-  if (text == "false" || text == "False" || text == "FALSE") return 0;
-  return std::nullopt;
+bool decode_boolean(std::string_view text, int64_t& value) {
+  value = text == "true" || text == "True" || text == "TRUE";
+  return value != 0 || text == "false" || text == "False" || text == "FALSE";
 }
 
-std::optional<int64_t> decode_float64(std::string_view text, Fit fit) {
+bool decode_float64(std::string_view text, Fit fit, int64_t& bits) {
   const auto value = parse_float64(text);
-  if (!value || (fit == Fit::exact && rounds_an_integer(text, *value))) return std::nullopt;
-  return std::bit_cast<int64_t>(*value);
+  if (!value) return false;
+  bits = std::bit_cast<int64_t>(*value);
+  return fit == Fit::convert || !(is_code(text) || rounds_an_integer(text, *value));
+}
+
+bool unwrap(std::optional<int64_t> parsed, int64_t& value) {
+  value = parsed.value_or(0);
+  return parsed.has_value();
 }
 
 // JSON says what kind of value each is, and inference does not overrule it.
@@ -52,8 +57,8 @@ bool kind_suits(const Cell& cell, Type type) {
 }
 
 Type type_that_accepts(const Cell& cell, Type type) {
-  if (type == Type::int64 && decode(cell, Type::float64, Fit::exact)) return Type::float64;
-  if (type == Type::date && decode(cell, Type::timestamp, Fit::exact)) return Type::timestamp;
+  if (type == Type::int64 && fits(cell, Type::float64, Fit::exact)) return Type::float64;
+  if (type == Type::date && fits(cell, Type::timestamp, Fit::exact)) return Type::timestamp;
   const bool all_strings = cell.kind == Kind::string && kind_suits(cell, type);
   return cell.from_csv() || all_strings ? Type::string : Type::json;
 }
@@ -66,25 +71,25 @@ bool spells_null(const Cell& cell) {
   return text == "NA" || text == "N/A" || text == "NULL" || text == "null" || text == "\\N";
 }
 
-std::optional<int64_t> decode(const Cell& cell, Type type, Fit fit) {
-  if (fit == Fit::exact && !kind_suits(cell, type)) return std::nullopt;
-  if (type == Type::string) return 0;
+bool decode(const Cell& cell, Type type, Fit fit, int64_t& value) {
+  if (fit == Fit::exact && !kind_suits(cell, type)) return false;
+  if (type == Type::string) return true;
   const std::string_view text = trimmed(cell);
   switch (type) {
     case Type::boolean:
-      return decode_boolean(text);
+      return decode_boolean(text, value);
     case Type::int64:
+      return (fit == Fit::convert || !is_code(text)) && unwrap(parse_int64(text), value);
     case Type::float64:
-      if (fit == Fit::exact && is_code(text)) return std::nullopt;
-      return type == Type::int64 ? parse_int64(text) : decode_float64(text, fit);
+      return decode_float64(text, fit, value);
     case Type::date:
-      return parse_date(text);
+      return unwrap(parse_date(text), value);
     case Type::timestamp:
-      return parse_timestamp(text);
+      return unwrap(parse_timestamp(text), value);
     case Type::json:
-      return !cell.from_csv() || is_json(text) ? std::optional<int64_t>(0) : std::nullopt;
+      return !cell.from_csv() || is_json(text);
     default:
-      return std::nullopt;
+      return false;
   }
 }
 

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
 #include <string>
 #include <string_view>
 
@@ -34,9 +33,14 @@ enum class Fit : uint8_t { convert, exact };
 // True for NA and the like, which are null unless the column is text.
 bool spells_null(const Cell& cell);
 
-// For a type of fixed width, the value: a float64 as its bits. For text, 0 if the cell's text can
-// be used as it is. Nothing if the cell does not fit. The cell is not null.
-std::optional<int64_t> decode(const Cell& cell, Type type, Fit fit);
+// True if the cell, which is not null, fits the type. For a fixed width this sets `value`, to its
+// bits for a float64. Returning an optional instead costs a fifth of the time to read a file.
+bool decode(const Cell& cell, Type type, Fit fit, int64_t& value);
+
+inline bool fits(const Cell& cell, Type type, Fit fit) {
+  int64_t value = 0;
+  return decode(cell, type, fit, value);
+}
 
 // Says that `cell` does not fit `field`, and which type it would fit.
 std::string describe_misfit(const Cell& cell, const Field& field);

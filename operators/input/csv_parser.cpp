@@ -68,7 +68,7 @@ class StrayFinder {
  public:
   void observe(const Cell& cell) {
     if (spells_null(cell)) return;
-    if (decode(cell, Type::float64, Fit::convert)) {
+    if (fits(cell, Type::float64, Fit::convert)) {
       ++lead_;
     } else {
       --lead_;
@@ -136,7 +136,7 @@ class CsvSampler final : public RowSampler {
       const Cell name{field.name, Cell::Kind::bare};
       if (spells_null(name)) continue;
       const Type type = field.type == Type::int64 ? Type::float64 : field.type;
-      if (!decode(name, type, Fit::exact)) return;
+      if (!fits(name, type, Fit::exact)) return;
       example = &field;
     }
     if (!example) return;

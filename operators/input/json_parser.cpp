@@ -164,9 +164,10 @@ class JsonParser final : public RowParser {
   bool admit(Key& key) {
     if (const auto found = columns_.find(key.name); found != columns_.end())
       key.slot = found->second;
-    key.opens = objects_.contains(key.name);
+    const auto below = columns_.lower_bound(key.name + '.');
+    key.opens = below != columns_.end() && below->first.starts_with(key.name + '.');
     // What lies inside an object that is kept whole is not left out.
-    key.reported = key.parent->slot || key.parent->reported;
+    key.reported = lies_in_column(key);
     if (key.slot || key.opens) return true;
     if (key.reported) return false;
     if (strangers_.take(key)) return true;
@@ -174,6 +175,10 @@ class JsonParser final : public RowParser {
       spdlog::warn("sources.{}: yet more keys are left out, and will not be named", options_.name);
     }
     return false;
+  }
+
+  static bool lies_in_column(const Key& key) {
+    return key.parent && (key.parent->slot || lies_in_column(*key.parent));
   }
 
   void place(const Member& member, size_t column) {
@@ -190,7 +195,7 @@ class JsonParser final : public RowParser {
     Key& key = *member.key;
     if (key.opens && (member.is_object() || member.cell.kind == Cell::Kind::null)) return;
     if (key.reported) return;
-    if (key.opens) {
+    if (key.opens && objects_.contains(key.name)) {
       throw BadRow(fmt::format("key {}: expected an object, found {}; to accept it, set {}",
                                quote(key.name), quote(member.written),
                                columns_entry(key.name, Type::json)));

@@ -10,7 +10,7 @@ void TypeEvidence::observe(const Cell& cell) {
   }
   has_value_ = true;
   std::erase_if(candidates_,
-                [&](Type type) { return type != Type::json && !decode(cell, type, Fit::exact); });
+                [&](Type type) { return type != Type::json && !fits(cell, type, Fit::exact); });
 }
 
 Type TypeEvidence::type(Type otherwise) const {

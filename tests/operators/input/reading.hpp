@@ -1,0 +1,141 @@
+// Reads a text source to its end, and spells what came out so that a test can compare it.
+#pragma once
+
+#include <string>
+
+#include "engine/data/error.hpp"
+#include "engine/data/spelling.hpp"
+#include "operators/input/text_source.hpp"
+#include "tests/catch.hpp"
+#include "tests/sink/redirection.hpp"
+#include "tests/sink/scratch_folder.hpp"
+
+namespace swell {
+
+// "a:int64 b.c:string", and "..." if the schema is open.
+inline std::string spell(const Schema& schema) {
+  std::string text;
+  for (const Field& field : schema.fields) {
+    text += (text.empty() ? "" : " ") + field.name + ":" + std::string(name_of(field.type));
+  }
+  return schema.open ? text + "..." : text;
+}
+
+// "[1|a][2|~]", where ~ is null.
+inline std::string spell(const Batch& batch) {
+  std::string text;
+  for (uint32_t i = 0; i < batch.size(); ++i) {
+    const uint32_t row = batch.rows[i];
+    text += '[';
+    for (const Column& column : batch.columns) {
+      if (&column != batch.columns.data()) text += '|';
+      if (!column.has_value(row)) {
+        text += '~';
+        continue;
+      }
+      if (is_text(column.type)) text += column.text(row);
+      if (column.type == Type::boolean) text += column.as<uint8_t>()[row] ? "true" : "false";
+      if (column.type == Type::int64) append_int64(text, column.as<int64_t>()[row]);
+      if (column.type == Type::float64) append_float64(text, column.as<double>()[row]);
+      if (column.type == Type::date) append_date(text, column.as<int64_t>()[row]);
+      if (column.type == Type::timestamp) append_timestamp(text, column.as<int64_t>()[row]);
+    }
+    text += ']';
+  }
+  return text;
+}
+
+// Collects what is logged, wherever the logger writes it.
+class Warnings {
+ public:
+  std::string text() const { return folder_.read("log"); }
+
+ private:
+  ScratchFolder folder_;
+  Descriptor log_{::creat((folder_ / "log").c_str(), 0600)};
+  Redirection output_{STDOUT_FILENO, log_};
+  Redirection errors_{STDERR_FILENO, log_};
+};
+
+struct Reading {
+  std::string schema;
+  std::string rows;
+  std::string refusal;  // A QueryError.
+  std::string bad_row;  // A RowError.
+  std::string warnings;
+  EndReason end = EndReason::failed;
+};
+
+// Of a source that is open.
+inline Reading read_rest(Source& source) {
+  const Warnings warnings;
+  Reading reading;
+  try {
+    Pulled pulled;
+    while (std::holds_alternative<Batch>(pulled = source.pull({}))) {
+      reading.rows += spell(std::get<Batch>(pulled));
+    }
+    reading.end = std::get<EndReason>(pulled);
+  } catch (const RowError& error) {
+    reading.bad_row = error.what();
+  }
+  reading.warnings = warnings.text();
+  return reading;
+}
+
+inline Reading read_all(Source& source) try {
+  const Warnings warnings;
+  const Schema schema = source.open();
+  Reading reading = read_rest(source);
+  reading.schema = spell(schema);
+  reading.warnings.insert(0, warnings.text());
+  return reading;
+} catch (const QueryError& error) {
+  return {.refusal = error.at("in")};
+}
+
+inline Reading read_file(const std::string& name, std::string_view text,
+                         const TextOptions& options = {"in"}) {
+  const ScratchFolder folder;
+  return read_all(*make_file_source(folder.write(name, text), options));
+}
+
+inline std::string repeat(std::string_view text, size_t times) {
+  std::string all;
+  for (size_t i = 0; i < times; ++i) all += text;
+  return all;
+}
+
+// Input, and the schema and rows that it gives.
+struct GoodCase {
+  std::string text;
+  std::string schema;
+  std::string rows;
+};
+
+inline void check(const std::string& name, const GoodCase& wanted,
+                  const TextOptions& options = {"in"}) {
+  CAPTURE(wanted.text);
+  const Reading reading = read_file(name, wanted.text, options);
+  CHECK(reading.refusal + reading.bad_row == "");
+  CHECK(reading.schema == wanted.schema);
+  CHECK(reading.rows == wanted.rows);
+  CHECK(reading.end == EndReason::complete);
+}
+
+// Input, the rows before its bad one, and part of the message.
+struct BadCase {
+  std::string text;
+  std::string rows;
+  std::string message;
+};
+
+inline void check(const std::string& name, const BadCase& wanted,
+                  const TextOptions& options = {"in"}) {
+  CAPTURE(wanted.text.substr(0, 200));
+  const Reading reading = read_file(name, wanted.text, options);
+  CHECK(reading.rows == wanted.rows);
+  CHECK_THAT(reading.bad_row, mentions(wanted.message));
+}
+
+}  // namespace swell
