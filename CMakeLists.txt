@@ -13,6 +13,7 @@ include(cmake/folder.cmake)
 swell_folder(transport PUBLIC fmt::fmt Threads::Threads
                        PRIVATE Boost::headers OpenSSL::Crypto spdlog::spdlog)
 swell_folder(engine PUBLIC swell_transport PRIVATE PkgConfig::utf8proc)
+swell_folder(operators PUBLIC swell_engine PRIVATE PkgConfig::re2 PkgConfig::utf8proc simdjson::simdjson spdlog::spdlog)
 
 if(SWELL_TESTS)
   enable_testing()

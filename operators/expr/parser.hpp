@@ -1,0 +1,22 @@
+// Reads the text of an expression into syntax. It knows no columns and no functions.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "operators/expr/origin.hpp"
+#include "operators/expr/syntax.hpp"
+
+namespace swell::expr {
+
+// One entry of a `select` list.
+struct SelectItem {
+  std::optional<Syntax> expression;  // Absent for `*`.
+  std::optional<std::string> alias;
+};
+
+// Each throws QueryError, and its result views the text of `origin`.
+Syntax parse_expression(const Origin& origin);
+SelectItem parse_select_item(const Origin& origin);
+
+}  // namespace swell::expr
