@@ -13,3 +13,4 @@ function(swell_tests folder)
 endfunction()
 
 swell_tests(engine swell_engine)
+swell_tests(operators swell_operators)

@@ -1,0 +1,15 @@
+// Chooses, renames and computes columns.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "engine/data/operator.hpp"
+
+namespace swell {
+
+// Each item is `*`, or an expression with an optional `AS name`. Throws QueryError.
+std::unique_ptr<Operator> make_map(const std::vector<std::string>& select);
+
+}  // namespace swell

@@ -1,0 +1,79 @@
+#include "operators/map.hpp"
+
+#include "engine/data/error.hpp"
+#include "engine/data/limits.hpp"
+#include "tests/catch.hpp"
+#include "tests/operators/table.hpp"
+
+namespace swell {
+namespace {
+
+Schema schema_of(const std::vector<std::string>& select, const Schema& input) {
+  return make_map(select)->bind({&input, 1}).at(0);
+}
+
+TEST_CASE("a map names its columns") {
+  const Field a{"a", Type::int64};
+  const Field nested{"p.mag", Type::float64, {"p", "mag"}};
+  const Schema input{{a, nested}};
+  CHECK(schema_of({"*", "a + 1 AS `b c`"}, input) == Schema{{a, nested, {"b c", Type::int64}}});
+  CHECK(schema_of({"P.Mag", " a / 2 ", "p.mag AS m", "NULL AS n"}, input) ==
+        Schema{{nested, {"a / 2", Type::float64}, {"m", Type::float64}, {"n", Type::null}}});
+}
+
+TEST_CASE("a map stays open only with a star") {
+  const Schema open{.fields = {}, .open = true};
+  CHECK(schema_of({"*", "x > 1 AS b"}, open) == Schema{{{"b", Type::boolean}}, true});
+  CHECK(schema_of({"`x y`"}, open) == Schema{{{"x y", Type::null}}});
+}
+
+TEST_CASE("a map refuses a list that makes no schema") {
+  const Schema input{{{"a", Type::int64}}};
+  CHECK_THAT(refusal([&] { schema_of({"*", "a + 1 AS a"}, input); }),
+             mentions("select[1]: a second column named 'a'"));
+  CHECK_THAT(refusal([] { make_map({}); }), mentions("at least one"));
+  CHECK_THAT(refusal([] { make_map({"a", "a AS"}); }), mentions("select[1]: unexpected end"));
+
+  std::vector<std::string> select{"*"};
+  while (select.size() < max_columns) select.push_back(std::to_string(select.size()));
+  CHECK(schema_of(select, input).fields.size() == max_columns);
+  select.emplace_back("0");
+  CHECK_THAT(refusal([&] { schema_of(select, input); }), mentions("the limit is 4096"));
+}
+
+TEST_CASE("a map keeps computed and passed columns in step under a selection") {
+  Table table{{"n", Type::int64, {"1", "2", std::nullopt, "4"}},
+              {"s", Type::string, {"a", "b", "c", std::nullopt}}};
+  const Batch list = table.select({0, 2, 3});
+  const Batch slice = table.batch.slice(1, 2);
+  CHECK(run(make_map({"*", "n * 2", "'k'"}), table, &list) ==
+        Lines{"1,a,2,k", "null,c,null,k", "4,null,8,k"});
+  CHECK(run(make_map({"upper(s)", "n"}), table, &slice) == Lines{"B,2", "C,null"});
+  CHECK(run(make_map({"s", "n"}), table, &list) == Lines{"a,1", "c,null", "null,4"});
+  CHECK(run(make_map({"n"}), table, &slice) == Lines{"2", "null"});
+}
+
+TEST_CASE("a map's result holds its input only if it views it") {
+  const Table table{{"s", Type::string, {"a"}}};
+  const std::string item = GENERATE(as<std::string>(), "s", "trim(s)");
+  const auto map = make_map({item, "1"});
+  map->bind({&table.schema, 1});
+  Collector output;
+  map->on_batch(0, table.batch, output);
+  CHECK(table.batch.lease.sole() == (item != "s"));
+}
+
+TEST_CASE("a fault in a map's last row emits nothing and keeps nothing") {
+  const Table table = Table::counting(max_batch_rows);
+  const auto map = make_map({"*", "n + n + n + n - 4 * 65534 + 9223372036854775807"});
+  map->bind({&table.schema, 1});
+  Collector output;
+  CHECK_THROWS_AS(map->on_batch(0, table.batch, output), RowError);
+  CHECK(output.emitted.empty());
+  CHECK(table.batch.lease.sole());
+  map->on_batch(0, table.batch.slice(0, max_batch_rows - 1), output);
+  CHECK(output.lines().at(65'534) == "65534,9223372036854775807");
+}
+
+}  // namespace
+}  // namespace swell
