@@ -1,0 +1,97 @@
+// Writes and reads the little-endian messages that cross the network.
+#pragma once
+
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <span>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <vector>
+
+namespace swell {
+
+static_assert(std::endian::native == std::endian::little, "the wire layout is the memory layout");
+
+using Bytes = std::span<const std::byte>;
+
+// A peer sent bytes that break the protocol.
+class Malformed : public std::runtime_error {
+ public:
+  explicit Malformed(const std::string& fault) : std::runtime_error("malformed frame: " + fault) {}
+};
+
+template <class T>
+concept Plain = std::has_unique_object_representations_v<T>;
+
+template <Plain T>
+Bytes bytes_of(const T& value) {
+  return std::as_bytes(std::span(&value, 1));
+}
+
+class ByteWriter {
+ public:
+  template <Plain T>
+  void put(const T& value) {
+    put_bytes(bytes_of(value));
+  }
+  void put_bytes(Bytes bytes) {
+    const size_t end = bytes_.size();
+    bytes_.resize(end + bytes.size());
+    if (!bytes.empty()) std::memcpy(&bytes_[end], bytes.data(), bytes.size());
+  }
+  void put_text(std::string_view text) {
+    put(static_cast<uint32_t>(text.size()));
+    put_bytes(std::as_bytes(std::span(text)));
+  }
+
+  Bytes bytes() const { return bytes_; }
+
+ private:
+  std::vector<std::byte> bytes_;
+};
+
+// Throws Malformed rather than read past the end.
+class ByteReader {
+ public:
+  explicit ByteReader(Bytes bytes) : rest_(bytes) {}
+
+  size_t remaining() const { return rest_.size(); }
+
+  Bytes take(size_t length) {
+    if (length > rest_.size()) [[unlikely]] {
+      throw Malformed("a length of " + std::to_string(length) + " where only " +
+                      std::to_string(rest_.size()) + " bytes remain");
+    }
+    const Bytes taken = rest_.first(length);
+    rest_ = rest_.subspan(length);
+    return taken;
+  }
+  template <Plain T>
+  T get() {
+    T value;
+    std::memcpy(&value, take(sizeof value).data(), sizeof value);
+    return value;
+  }
+  // An enumeration whose values run from 0 to `last`.
+  template <class Enum>
+  Enum get_enum(Enum last, const char* what) {
+    const auto number = get<std::underlying_type_t<Enum>>();
+    if (static_cast<Enum>(number) > last) {
+      throw Malformed(std::string("unknown ") + what + " " + std::to_string(number));
+    }
+    return static_cast<Enum>(number);
+  }
+  std::string get_text() {
+    const Bytes text = take(get<uint32_t>());
+    return {reinterpret_cast<const char*>(text.data()), text.size()};
+  }
+
+ private:
+  Bytes rest_;
+};
+
+}  // namespace swell

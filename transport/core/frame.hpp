@@ -1,0 +1,56 @@
+// The unit that crosses a link: a header and leased bytes.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include "transport/core/bytes.hpp"
+#include "transport/core/lease.hpp"
+
+namespace swell {
+
+inline constexpr uint8_t protocol_version = 1;
+
+// Bodies are padded to this, so that a column can be read where it arrives.
+inline constexpr size_t frame_alignment = 8;
+
+constexpr size_t padded(size_t bytes) {
+  return (bytes + frame_alignment - 1) / frame_alignment * frame_alignment;
+}
+
+using FrameNumber = uint64_t;
+
+// Only `grant` flows upstream. 4 and 5 are reserved, for idle and barrier.
+enum class FrameKind : uint8_t { schema = 0, data = 1, end = 2, grant = 3 };
+
+struct FrameHeader {
+  uint8_t version = protocol_version;
+  FrameKind kind = FrameKind::data;
+  uint16_t continued = 0;  // 1 if the next frame holds more of the same message.
+  uint32_t stream = 0;
+  uint32_t epoch = 0;   // Reserved for checkpoints.
+  uint32_t length = 0;  // Of the body.
+  FrameNumber sequence = 0;
+};
+static_assert(sizeof(FrameHeader) == 24 && Plain<FrameHeader>);
+
+struct Frame {
+  FrameHeader header;
+  Bytes body;
+  // A frame that is being sent may go on in pieces that lie elsewhere. One received has none.
+  std::span<const Bytes> pieces = {};
+  Lease lease = {};  // On all of these.
+
+  size_t wire_bytes() const { return sizeof header + header.length; }
+};
+
+// The longest body in a frame of `frame_bytes`, header included.
+constexpr size_t body_capacity(size_t frame_bytes) {
+  return (frame_bytes - sizeof(FrameHeader)) / frame_alignment * frame_alignment;
+}
+
+// Reads a header that arrived. Throws Malformed unless its version and length can be trusted.
+FrameHeader read_header(Bytes bytes, size_t frame_bytes);
+
+}  // namespace swell

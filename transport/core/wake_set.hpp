@@ -1,0 +1,29 @@
+// What a thread that has run out of work is waiting for, apart from its doorbell.
+#pragma once
+
+#include <poll.h>
+
+#include <algorithm>
+#include <vector>
+
+#include "transport/core/instant.hpp"
+
+namespace swell {
+
+struct WakeSet {
+  std::vector<pollfd> descriptors;  // Of the transports.
+  Instant arrival = never;          // Of a paced source's next row, which is awaited as theirs are.
+  bool spin = false;                // It waits on a nonblocking lane, which will not ring.
+
+  void watch(int descriptor, short events) { descriptors.push_back({descriptor, events, 0}); }
+  void expect_arrival(Instant at) { arrival = std::min(arrival, at); }
+  bool awaits_outside() const { return !descriptors.empty() || arrival != never; }
+
+  void clear() {
+    descriptors.clear();
+    arrival = never;
+    spin = false;
+  }
+};
+
+}  // namespace swell

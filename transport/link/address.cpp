@@ -1,0 +1,54 @@
+#include "transport/link/address.hpp"
+
+#include <charconv>
+#include <stdexcept>
+
+#include <boost/asio/io_context.hpp>
+#include <boost/asio/ip/tcp.hpp>
+#include <fmt/format.h>
+
+namespace swell {
+
+namespace asio = boost::asio;
+using asio::ip::tcp;
+
+std::optional<Address> Address::parse(std::string_view text) {
+  const size_t colon = text.rfind(':');
+  if (colon == std::string_view::npos) return std::nullopt;
+  std::string_view host = text.substr(0, colon);
+  if (host.starts_with('[') && host.ends_with(']')) {
+    host = host.substr(1, host.size() - 2);
+  } else if (host.find(':') != std::string_view::npos) {
+    return std::nullopt;
+  }
+  uint16_t port = 0;
+  const char* end = text.data() + text.size();
+  if (std::from_chars(text.data() + colon + 1, end, port).ptr != end || port == 0 || host.empty()) {
+    return std::nullopt;
+  }
+  return Address{std::string(host), port};
+}
+
+std::string Address::text() const {
+  return host.find(':') == std::string::npos ? fmt::format("{}:{}", host, port)
+                                             : fmt::format("[{}]:{}", host, port);
+}
+
+bool Address::is_loopback() const {
+  boost::system::error_code error;
+  return host == "localhost" || (asio::ip::make_address(host, error).is_loopback() && !error);
+}
+
+Descriptor listen_at(Address& address) try {
+  asio::io_context context;
+  const auto found = tcp::resolver(context).resolve(address.host, std::to_string(address.port),
+                                                    tcp::resolver::numeric_service);
+  tcp::acceptor acceptor(context, found.begin()->endpoint());
+  address.port = acceptor.local_endpoint().port();
+  return Descriptor(acceptor.release());
+} catch (const boost::system::system_error& error) {
+  throw std::runtime_error(
+      fmt::format("cannot listen at {}: {}", address.text(), error.code().message()));
+}
+
+}  // namespace swell

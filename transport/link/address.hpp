@@ -1,0 +1,29 @@
+// Where a node listens.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "transport/core/descriptor.hpp"
+
+namespace swell {
+
+struct Address {
+  std::string host;
+  uint16_t port = 0;
+
+  // "host:7400" or "[::1]:7400".
+  static std::optional<Address> parse(std::string_view text);
+  std::string text() const;
+  // Judged by its spelling alone, so that every node agrees.
+  bool is_loopback() const;
+
+  bool operator==(const Address&) const = default;
+};
+
+// Port 0 picks a free one, and writes it back. Throws std::runtime_error.
+Descriptor listen_at(Address& address);
+
+}  // namespace swell

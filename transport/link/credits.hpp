@@ -1,0 +1,25 @@
+// The terms of a link's flow control. A credit is the right to send one frame.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "transport/core/frame.hpp"
+
+namespace swell {
+
+// The same at both ends. The defaults are those of Akram and Bilas.
+struct LinkOptions {
+  uint32_t buffers = 100;      // Frames that may be sent and not yet released by the receiver.
+  uint32_t every = 10;         // Releases that are worth a grant.
+  uint32_t send_buffers = 10;  // Frames that may be queued for writing.
+  size_t frame_bytes = size_t{64} << 10;
+};
+
+// The body of a grant. Both numbers are absolute, so a repeated grant changes nothing.
+struct Grant {
+  FrameNumber limit;     // Frames numbered below this may be sent.
+  FrameNumber received;  // Frames numbered below this have arrived.
+};
+
+}  // namespace swell

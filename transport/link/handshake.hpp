@@ -1,0 +1,72 @@
+// The four messages that open every connection between two nodes. Each side proves that it knows
+// the secret without sending it:
+//
+//   dialler    Hello  ->            Proof  ->
+//   listener          <- Challenge         <- Verdict
+#pragma once
+
+#include <array>
+#include <compare>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "transport/core/frame.hpp"
+
+namespace swell {
+
+using Digest = std::array<uint8_t, 32>;
+using Nonce = std::array<uint8_t, 16>;
+
+Digest digest_of(std::string_view text);
+Nonce random_nonce();
+
+// What a connection is for. `from` dials it.
+struct Channel {
+  static constexpr uint32_t control = UINT32_MAX;
+
+  uint32_t from;
+  uint32_t to;
+  uint32_t stream;  // Or `control`.
+
+  auto operator<=>(const Channel&) const = default;
+};
+
+// Opens the first message of each side, and keeps its place in every version.
+struct Greeting {
+  std::array<char, 7> magic{'s', 'w', 'e', 'l', 'l', '\r', '\n'};
+  uint8_t version = protocol_version;
+
+  bool is_swell() const { return magic == Greeting().magic; }
+};
+
+struct Hello {
+  Greeting greeting;
+  Channel channel;
+  Digest plan;
+  Nonce incarnation;  // The same on all of a process's connections.
+  Nonce nonce;
+};
+
+struct Challenge {
+  Greeting greeting;
+  Nonce nonce;
+};
+
+enum class Answer : uint8_t { accepted, wrong_secret, wrong_plan, wrong_node, taken };
+
+struct Verdict {
+  Answer answer;
+  Digest proof;
+};
+
+Digest dialler_proof(std::string_view secret, const Hello& hello, const Challenge& challenge);
+Digest listener_proof(std::string_view secret, const Hello& hello, const Challenge& challenge,
+                      Answer answer);
+// In constant time.
+bool same_proof(const Digest& a, const Digest& b);
+
+// Why a connection was refused, in words that hold at either end.
+std::string_view reason_for(Answer answer);
+
+}  // namespace swell

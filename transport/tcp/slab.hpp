@@ -1,0 +1,35 @@
+// Cuts a byte stream into frames. Bytes are read into a large buffer and frames view them there;
+// a frame that a read cuts short is completed where it lies.
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <vector>
+
+#include "transport/core/buffer_pool.hpp"
+#include "transport/core/frame.hpp"
+
+namespace swell {
+
+class Slab {
+ public:
+  explicit Slab(size_t frame_bytes) : frame_bytes_(frame_bytes) {}
+
+  // Where the next bytes go. Never empty.
+  std::span<std::byte> room();
+  // Says that the first `bytes` of room() were filled, and appends the frames that they complete.
+  void fill(size_t bytes, std::vector<Frame>& frames);
+
+ private:
+  // No frame starts at or after this, so the last one always fits.
+  size_t last_start() const { return buffer_.bytes().size() - frame_bytes_; }
+
+  size_t frame_bytes_;
+  BufferPool pool_;
+  Buffer buffer_;
+  size_t start_ = 0;   // Of the first frame that is not yet whole.
+  size_t needed_ = 0;  // Where its header ends, or once that has been read, its body.
+  size_t filled_ = 0;
+};
+
+}  // namespace swell
