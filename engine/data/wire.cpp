@@ -1,0 +1,146 @@
+#include "engine/data/wire.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+
+#include <fmt/format.h>
+
+#include "engine/data/gather.hpp"
+#include "engine/data/limits.hpp"
+#include "transport/core/frame.hpp"
+
+namespace swell {
+namespace {
+
+// A batch opens with its row count, then a byte for each column: 1 if it has validity bits.
+size_t header_bytes(size_t columns) { return sizeof(uint32_t) + columns; }
+size_t offset_bytes(size_t rows) { return (rows + 1) * sizeof(uint32_t); }
+
+void write_header(std::span<const Column> columns, uint32_t rows, std::byte* out) {
+  std::memcpy(out, &rows, sizeof rows);
+  std::ranges::transform(columns, out + sizeof rows, [](const Column& column) {
+    return std::byte{column.validity != nullptr};
+  });
+}
+
+uint32_t get_count(ByteReader& in, size_t least, size_t most, const char* what) {
+  const auto count = in.get<uint32_t>();
+  if (count < least || count > most) {
+    throw Malformed(fmt::format("{} {}, expected {} to {}", count, what, least, most));
+  }
+  return count;
+}
+
+template <class T>
+const T* take_buffer(ByteReader& in, size_t bytes) {
+  return reinterpret_cast<const T*>(in.take(padded(bytes)).data());
+}
+
+void check_offsets(const uint32_t* offsets, size_t rows) {
+  uint32_t falls = offsets[0];
+  for (size_t i = 0; i < rows; ++i) falls |= uint32_t{offsets[i] > offsets[i + 1]};
+  if (falls != 0) throw Malformed("the offsets of a text column do not rise from 0");
+}
+
+}  // namespace
+
+void encode_schema(const Schema& schema, ByteWriter& out) {
+  out.put(uint8_t{schema.open});
+  out.put(static_cast<uint32_t>(schema.fields.size()));
+  for (const Field& field : schema.fields) {
+    out.put(field.type);
+    out.put_text(field.name);
+    out.put(static_cast<uint32_t>(field.path.size()));
+    for (const std::string& key : field.path) out.put_text(key);
+  }
+}
+
+Schema decode_schema(Bytes bytes) {
+  ByteReader in(bytes);
+  Schema schema;
+  schema.open = in.get<uint8_t>() != 0;
+  schema.fields.resize(get_count(in, 0, max_columns, "columns"));
+  for (Field& field : schema.fields) {
+    field.type = in.get_enum(Type::json, "column type");
+    field.name = in.get_text();
+    field.path.resize(get_count(in, 0, max_nesting, "nested keys"));
+    for (std::string& key : field.path) key = in.get_text();
+  }
+  return schema;
+}
+
+size_t encoded_size(std::span<const Column> columns, Selection rows) {
+  size_t size = padded(header_bytes(columns.size()));
+  for (const Column& column : columns) {
+    if (column.validity) size += padded(validity_bytes(rows.count));
+    if (is_text(column.type)) size += padded(offset_bytes(rows.count));
+    size += padded(value_bytes(column, rows));
+  }
+  return size;
+}
+
+void encode_batch(std::span<const Column> columns, Selection rows, std::byte* out) {
+  const auto claim = [&out](size_t bytes) {
+    std::fill(out + bytes, out + padded(bytes), std::byte{0});
+    return std::exchange(out, out + padded(bytes));
+  };
+  write_header(columns, rows.count, claim(header_bytes(columns.size())));
+  for (const Column& column : columns) {
+    if (column.validity) {
+      gather_validity(column, rows, reinterpret_cast<uint8_t*>(claim(validity_bytes(rows.count))));
+    }
+    auto* offsets = is_text(column.type) ? claim(offset_bytes(rows.count)) : nullptr;
+    gather_values(column, rows, claim(value_bytes(column, rows)),
+                  reinterpret_cast<uint32_t*>(offsets));
+  }
+}
+
+std::span<const Bytes> encode_in_place(const Batch& batch, Arena& arena) {
+  static constexpr std::array<std::byte, frame_alignment> zeros{};
+  // The header and three buffers a column, each with its padding.
+  const auto pieces = arena.allocate<Bytes>(2 * (1 + 3 * batch.columns.size()));
+  size_t count = 0;
+  const auto add = [&](const void* data, size_t bytes) {
+    if (bytes == 0) return;
+    const Bytes piece(static_cast<const std::byte*>(data), bytes);
+    if (count > 0 && std::to_address(pieces[count - 1].end()) == piece.data()) {
+      pieces[count - 1] = {pieces[count - 1].data(), pieces[count - 1].size() + bytes};
+    } else {
+      pieces[count++] = piece;
+    }
+    if (bytes != padded(bytes)) pieces[count++] = Bytes(zeros).last(padded(bytes) - bytes);
+  };
+
+  const auto header = arena.allocate<std::byte>(header_bytes(batch.columns.size()));
+  write_header(batch.columns, batch.size(), header.data());
+  add(header.data(), header.size());
+  for (const Column& column : batch.columns) {
+    if (column.validity) add(column.validity, validity_bytes(batch.size()));
+    if (is_text(column.type)) add(column.offsets, offset_bytes(batch.size()));
+    add(column.values, value_bytes(column, batch.rows));
+  }
+  return pieces.first(count);
+}
+
+Batch decode_batch(const Schema& schema, ByteReader& in, Arena& arena) {
+  const size_t before = in.remaining();
+  ByteReader header(in.take(padded(header_bytes(schema.fields.size()))));
+  const auto rows = Selection::all(get_count(header, 1, max_batch_rows, "rows in a batch"));
+  const auto columns = arena.allocate<Column>(schema.fields.size());
+  for (size_t i = 0; i < columns.size(); ++i) {
+    Column& column = columns[i] = {.type = schema.fields[i].type};
+    if (header.get<uint8_t>() != 0) {
+      if (column.type == Type::null) throw Malformed("validity bits on a column with no values");
+      column.validity = take_buffer<uint8_t>(in, validity_bytes(rows.count));
+    }
+    if (is_text(column.type)) {
+      column.offsets = take_buffer<uint32_t>(in, offset_bytes(rows.count));
+      check_offsets(column.offsets, rows.count);
+    }
+    column.values = take_buffer<std::byte>(in, value_bytes(column, rows));
+  }
+  return {columns, rows, before - in.remaining(), {}};
+}
+
+}  // namespace swell

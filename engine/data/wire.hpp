@@ -1,0 +1,34 @@
+// Schemas and batches as bytes. A batch's wire layout is its memory layout, so decoding checks a
+// few numbers and copies nothing. docs/protocol.md describes both.
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <vector>
+
+#include "engine/data/arena.hpp"
+#include "engine/data/batch.hpp"
+#include "engine/data/schema.hpp"
+#include "transport/core/bytes.hpp"
+
+namespace swell {
+
+void encode_schema(const Schema& schema, ByteWriter& out);
+// Throws Malformed.
+Schema decode_schema(Bytes bytes);
+
+// A multiple of frame_alignment.
+size_t encoded_size(std::span<const Column> columns, Selection rows);
+
+// Copies the rows to `out`, which is aligned and has room for encoded_size().
+void encode_batch(std::span<const Column> columns, Selection rows, std::byte* out);
+
+// The same bytes without the copy, as pieces that view the columns and the arena. The selection
+// must be a prefix.
+std::span<const Bytes> encode_in_place(const Batch& batch, Arena& arena);
+
+// Takes one batch from `in`, which is aligned. The result has no lease: it views the bytes of `in`
+// and the arena. Throws Malformed.
+Batch decode_batch(const Schema& schema, ByteReader& in, Arena& arena);
+
+}  // namespace swell

@@ -1,0 +1,25 @@
+#include "engine/node/graph.hpp"
+
+#include <algorithm>
+#include <set>
+
+namespace swell {
+
+std::vector<Link> Graph::links() const {
+  std::set<Link> links;
+  for (const Part& part : parts) {
+    for (const StreamId input : part.inputs) {
+      const NodeId from = parts[streams[input].producer].node;
+      if (from != part.node) links.insert({input, from, part.node});
+    }
+  }
+  return {links.begin(), links.end()};
+}
+
+size_t Graph::gates() const {
+  GateId last = 0;
+  for (const Part& part : parts) last = std::max(last, part.gate);
+  return last + 1;
+}
+
+}  // namespace swell

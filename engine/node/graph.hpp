@@ -1,0 +1,65 @@
+// A query as the engine sees it: parts joined by streams, each part on one node.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "engine/data/operator.hpp"
+#include "engine/data/sink.hpp"
+#include "engine/data/source.hpp"
+
+namespace swell {
+
+// Indexes into the vectors of a Graph.
+using NodeId = uint32_t;
+using PartId = uint32_t;
+using StreamId = uint32_t;
+
+// No row moves until every part has accepted its input's columns. But a source that learns its
+// columns from live input must not hold the rest back, so it and all that it feeds wait behind a
+// gate of their own. Every other part is behind gate 0, which must open first.
+using GateId = uint32_t;
+
+using MakeSource = std::function<std::unique_ptr<Source>()>;
+using MakeOperator = std::function<std::unique_ptr<Operator>()>;
+using MakeSink = std::function<std::unique_ptr<Sink>()>;
+
+struct Part {
+  std::string name;
+  std::string label;  // What its errors start with.
+  std::variant<MakeSource, MakeOperator, MakeSink> make;
+  NodeId node = 0;
+  std::vector<StreamId> inputs = {};
+  std::vector<StreamId> outputs = {};
+  GateId gate = 0;
+};
+
+struct Stream {
+  std::string name;
+  PartId producer = 0;
+};
+
+// One stream, from the node that produces it to one node that reads it.
+struct Link {
+  StreamId stream = 0;
+  NodeId from = 0;
+  NodeId to = 0;
+
+  auto operator<=>(const Link&) const = default;
+};
+
+struct Graph {
+  std::vector<std::string> nodes;
+  std::vector<Part> parts;  // Each comes after those that it reads.
+  std::vector<Stream> streams;
+
+  // In the same order on every node.
+  std::vector<Link> links() const;
+  size_t gates() const;
+};
+
+}  // namespace swell

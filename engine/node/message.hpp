@@ -1,0 +1,40 @@
+// What a stream carries: its schema, then batches, then its end.
+#pragma once
+
+#include <algorithm>
+#include <memory>
+#include <utility>
+#include <variant>
+
+#include "engine/data/batch.hpp"
+#include "engine/data/limits.hpp"
+#include "engine/data/source.hpp"
+#include "engine/queue/outlet.hpp"
+
+namespace swell {
+
+using SchemaPtr = std::shared_ptr<const Schema>;
+using Message = std::variant<SchemaPtr, Batch, EndReason>;
+
+// The outlet of a stream, which holds its batches to the node's `batch` setting.
+class StreamOutlet : public Outlet<Message> {
+ public:
+  explicit StreamOutlet(uint32_t batch_rows = max_batch_rows) : batch_rows_(batch_rows) {}
+
+  void emit(Schema schema) { push(std::make_shared<const Schema>(std::move(schema)), 0); }
+  void emit(EndReason reason) { push(reason, 0); }
+  void emit(Batch batch) {
+    const size_t weight = batch.weight;
+    if (batch.size() <= batch_rows_) return push(std::move(batch), weight);
+    for (uint32_t from = 0; from < batch.size(); from += batch_rows_) {
+      Batch slice = batch.slice(from, std::min(batch_rows_, batch.size() - from));
+      const size_t share = slice.weight = weight * slice.size() / batch.size();
+      push(std::move(slice), share);
+    }
+  }
+
+ private:
+  uint32_t batch_rows_;
+};
+
+}  // namespace swell

@@ -1,0 +1,202 @@
+#include "engine/node/node.hpp"
+
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "engine/node/operator_agent.hpp"
+#include "engine/node/prepare_agent.hpp"
+#include "engine/node/receive_agent.hpp"
+#include "engine/node/send_agent.hpp"
+#include "engine/node/sink_agent.hpp"
+#include "engine/node/source_agent.hpp"
+
+namespace swell {
+
+Node::Node(const Graph& graph, NodeId self, const NodeOptions& options, const Connect& connect,
+           Report report)
+    : graph_(graph), options_(options), report_(std::move(report)) {
+  if (options.stages == Stages::one_thread) {
+    receive_ = process_ = prepare_ = send_ = &add_stage("inline");
+  } else {
+    receive_ = &add_stage("receive");
+    process_ = &add_stage("process");
+    prepare_ = &add_stage("prepare");
+    send_ = &add_stage("send");
+  }
+  // Upstream first, so that one step of a stage carries a batch through all its agents.
+  std::vector<Link> links_out;
+  for (const Link& link : graph.links()) {
+    if (link.to == self) add_link_in(link, connect(link));
+    if (link.from == self) links_out.push_back(link);
+  }
+  for (PartId id = 0; id < graph.parts.size(); ++id) {
+    try {
+      if (graph.parts[id].node == self) add_part(id);
+    } catch (const std::exception&) {
+      throw Failed(Failure::from_current_exception(graph.parts[id].label));
+    }
+  }
+  add_links_out(links_out, connect);
+}
+
+Node::~Node() { halt(); }
+
+Stage& Node::add_stage(const char* name) {
+  return stages_.emplace_back(name, options_.wait, report_);
+}
+
+template <class SomeAgent, class... Arguments>
+SomeAgent& Node::add_agent(Stage& stage, std::string label, Arguments&&... arguments) {
+  agents_.push_back(std::make_unique<SomeAgent>(std::forward<Arguments>(arguments)...));
+  stage.add(*agents_.back(), std::move(label));
+  return static_cast<SomeAgent&>(*agents_.back());
+}
+
+template <class T>
+Lane<T>& Node::add_lane(std::string name, Stage& from, Stage& to) {
+  lanes_.push_back(
+      std::make_unique<Lane<T>>(std::move(name), options_.lanes, from.bell(), to.bell()));
+  return static_cast<Lane<T>&>(*lanes_.back());
+}
+
+StreamOutlet& Node::produce(StreamId stream, Stage& stage) {
+  return streams_.emplace(stream, LocalStream{StreamOutlet(options_.batch_rows), &stage})
+      .first->second.outlet;
+}
+
+Lane<Message>& Node::consume(StreamId stream, Stage& stage, const std::string& consumer) {
+  LocalStream& local = streams_.at(stream);
+  auto& lane =
+      add_lane<Message>(graph_.streams[stream].name + " -> " + consumer, *local.producer, stage);
+  local.outlet.connect(lane);
+  return lane;
+}
+
+std::string Node::label_of(const Link& link) const {
+  return fmt::format("the link from node '{}' to node '{}'", graph_.nodes[link.from],
+                     graph_.nodes[link.to]);
+}
+
+void Node::add_link_in(const Link& link, std::unique_ptr<Connection> connection) {
+  add_agent<ReceiveAgent>(
+      *receive_, label_of(link),
+      LinkReceiver(std::move(connection), link.stream, options_.link, receive_->bell()),
+      produce(link.stream, *receive_));
+}
+
+void Node::add_part(PartId id) {
+  const Part& part = graph_.parts[id];
+  LocalPart& local = parts_.emplace_back(id, part, report_);
+  if (const auto* make_source = std::get_if<MakeSource>(&part.make)) {
+    local.source = (*make_source)();
+    Stage& stage = local.source->blocks() ? add_stage("read") : *receive_;
+    add_agent<SourceAgent>(stage, part.label, local.state, *local.source,
+                           produce(part.outputs[0], stage));
+  } else if (const auto* make_sink = std::get_if<MakeSink>(&part.make)) {
+    local.sink = (*make_sink)();
+    Stage& stage = local.sink->blocks() ? add_stage("write") : *send_;
+    add_agent<SinkAgent>(stage, part.label, local.state, *local.sink,
+                         consume(part.inputs[0], stage, part.name));
+  } else {
+    std::vector<Lane<Message>*> inputs;
+    std::vector<StreamOutlet*> outputs;
+    inputs.reserve(part.inputs.size());
+    outputs.reserve(part.outputs.size());
+    for (const StreamId input : part.inputs)
+      inputs.push_back(&consume(input, *process_, part.name));
+    for (const StreamId output : part.outputs) outputs.push_back(&produce(output, *process_));
+    add_agent<OperatorAgent>(*process_, part.label, local.state,
+                             std::get<MakeOperator>(part.make)(), std::move(inputs),
+                             std::move(outputs));
+  }
+}
+
+void Node::add_links_out(const std::vector<Link>& links, const Connect& connect) {
+  std::map<StreamId, PrepareAgent*> packers;
+  for (const Link& link : links) {
+    const Stream& stream = graph_.streams[link.stream];
+    PrepareAgent*& packer = packers[link.stream];
+    if (!packer) {
+      packer = &add_agent<PrepareAgent>(*prepare_, graph_.parts[stream.producer].label,
+                                        consume(link.stream, *prepare_, "(prepare)"),
+                                        options_.link.frame_bytes, options_.coalesce);
+    }
+    auto& frames = add_lane<Frame>(
+        fmt::format("{} -> (send to {})", stream.name, graph_.nodes[link.to]), *prepare_, *send_);
+    packer->connect(frames);
+    add_agent<SendAgent>(*send_, label_of(link), frames,
+                         LinkSender(connect(link), link.stream, options_.link, links_out_[link]));
+  }
+}
+
+std::vector<Runner*> Node::runners() {
+  std::vector<Runner*> runners;
+  runners.reserve(stages_.size());
+  for (Stage& stage : stages_) runners.push_back(&stage.runner());
+  return runners;
+}
+
+void Node::start() {
+  for (Runner* runner : runners()) runner->start();
+}
+
+void Node::ring_all() {
+  for (Stage& stage : stages_) stage.bell().ring();
+}
+
+void Node::open_gate(GateId gate) {
+  for (LocalPart& part : parts_) {
+    if (graph_.parts[part.state.id].gate == gate) part.state.gate_open.store(true);
+  }
+  ring_all();
+}
+
+void Node::stop_sources() {
+  for (LocalPart& part : parts_) {
+    if (part.source) part.source->stop();
+  }
+  ring_all();
+}
+
+std::optional<Failure> Node::commit() {
+  for (LocalPart& part : parts_) {
+    try {
+      if (part.sink) part.sink->commit();
+    } catch (const std::exception&) {
+      return Failure::from_current_exception(part.state.label);
+    }
+  }
+  return std::nullopt;
+}
+
+void Node::halt() {
+  for (Runner* runner : runners()) runner->stop();
+  stop_sources();
+  for (LocalPart& part : parts_) {
+    if (part.sink) part.sink->cancel();
+  }
+  for (Runner* runner : runners()) runner->join();
+}
+
+NodeStats Node::stats() {
+  NodeStats stats;
+  for (const LocalPart& part : parts_) {
+    const PartState& state = part.state;
+    stats.parts.push_back({state.id, state.rows_in.get(), state.rows_out.get(),
+                           state.bad_rows.get() + (part.source ? part.source->skipped_rows() : 0),
+                           state.first_row.load(), state.ended.load()});
+  }
+  for (const auto& [link, counters] : links_out_) {
+    stats.links.push_back({link, counters.frames.get(), counters.bytes.get(),
+                           counters.credit_messages.get(),
+                           Duration(counters.credit_stall_ns.get())});
+  }
+  for (const Runner* runner : runners()) stats.threads.push_back(runner->stats());
+  for (const auto& lane : lanes_) {
+    stats.queues.push_back({lane->name(), lane->mode(), lane->switches()});
+  }
+  return stats;
+}
+
+}  // namespace swell

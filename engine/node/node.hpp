@@ -1,0 +1,108 @@
+// One node's share of a graph: its agents, the lanes between them and the threads that run them.
+//
+//   links in -> receive => process => prepare => send -> links out
+//
+// A stream goes straight to the next stage that has work for it, since a wake costs more than a
+// frame does. A source or sink that may block has a helper thread, `read` or `write`, to itself.
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <map>
+#include <memory>
+#include <vector>
+
+#include "engine/node/graph.hpp"
+#include "engine/node/message.hpp"
+#include "engine/node/node_stats.hpp"
+#include "engine/node/part_state.hpp"
+#include "engine/node/stage.hpp"
+#include "transport/link/link_sender.hpp"
+
+namespace swell {
+
+enum class Stages { threads, one_thread };
+
+struct NodeOptions {
+  Stages stages = Stages::threads;
+  WaitOptions wait;
+  LaneOptions lanes;
+  LinkOptions link;
+  uint32_t batch_rows = max_batch_rows;
+  bool coalesce = true;
+};
+
+// Gives this node's end of a link. Called once for each.
+using Connect = std::function<std::unique_ptr<Connection>(const Link&)>;
+
+// One thread, which is none of the node's own, makes all these calls.
+class Node {
+ public:
+  Node(const Graph& graph, NodeId self, const NodeOptions& options, const Connect& connect,
+       Report report);
+  ~Node();
+
+  void start();
+  // For a simulation to step, in place of start().
+  std::vector<Runner*> runners();
+
+  // Lets rows flow through the parts behind the gate.
+  void open_gate(GateId gate);
+  // The sources end, and what they have read drains.
+  void stop_sources();
+  // After every part has ended. Reports a failure to commit by returning it.
+  std::optional<Failure> commit();
+  // Ends the threads, wherever they are. Connections stay open until the node is destroyed.
+  void halt();
+
+  // Their modes may be changed while the node runs.
+  const std::vector<std::unique_ptr<LaneControl>>& lanes() { return lanes_; }
+  NodeStats stats();
+
+ private:
+  struct LocalPart {
+    LocalPart(PartId id, const Part& part, const Report& report) : state{id, part.label, report} {}
+
+    PartState state;
+    std::unique_ptr<Source> source;
+    std::unique_ptr<Sink> sink;
+  };
+
+  struct LocalStream {
+    StreamOutlet outlet;
+    Stage* producer;
+  };
+
+  Stage& add_stage(const char* name);
+  template <class SomeAgent, class... Arguments>
+  SomeAgent& add_agent(Stage& stage, std::string label, Arguments&&... arguments);
+  template <class T>
+  Lane<T>& add_lane(std::string name, Stage& from, Stage& to);
+  StreamOutlet& produce(StreamId stream, Stage& stage);
+  Lane<Message>& consume(StreamId stream, Stage& stage, const std::string& consumer);
+
+  void add_link_in(const Link& link, std::unique_ptr<Connection> connection);
+  void add_part(PartId id);
+  void add_links_out(const std::vector<Link>& links, const Connect& connect);
+  std::string label_of(const Link& link) const;
+  void ring_all();
+
+  const Graph& graph_;
+  NodeOptions options_;
+  Report report_;
+
+  // Doorbells come first so that they go last: dropping a lease may ring one.
+  std::deque<Stage> stages_;
+  Stage* receive_;
+  Stage* process_;
+  Stage* prepare_;
+  Stage* send_;
+
+  std::deque<LocalPart> parts_;
+  std::map<StreamId, LocalStream> streams_;
+  std::map<Link, LinkCounters> links_out_;
+  std::vector<std::unique_ptr<LaneControl>> lanes_;
+  std::vector<std::unique_ptr<Agent>> agents_;
+};
+
+}  // namespace swell

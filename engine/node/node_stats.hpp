@@ -1,0 +1,45 @@
+// What a node has measured so far.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "engine/node/graph.hpp"
+#include "engine/queue/lane.hpp"
+#include "engine/run/runner.hpp"
+
+namespace swell {
+
+struct PartStats {
+  PartId part;
+  uint64_t rows_in;
+  uint64_t rows_out;
+  uint64_t bad_rows;
+  Instant first_row;  // `never` unless it is a source that has given one.
+  Instant ended;      // `never` unless it is a sink that has ended.
+};
+
+// As the sending node sees it.
+struct LinkStats {
+  Link link;
+  uint64_t frames;
+  uint64_t bytes;
+  uint64_t credit_messages;
+  Duration credit_stall;
+};
+
+struct QueueStats {
+  std::string name;
+  QueueMode mode;
+  uint64_t switches;
+};
+
+struct NodeStats {
+  std::vector<PartStats> parts;
+  std::vector<LinkStats> links;
+  std::vector<ThreadStats> threads;
+  std::vector<QueueStats> queues;
+};
+
+}  // namespace swell

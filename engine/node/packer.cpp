@@ -1,0 +1,113 @@
+#include "engine/node/packer.hpp"
+
+#include <algorithm>
+#include <stdexcept>
+
+#include <fmt/format.h>
+
+#include "engine/data/wire.hpp"
+
+namespace swell {
+namespace {
+
+FrameHeader header_for(FrameKind kind, size_t length) {
+  return {.kind = kind, .length = static_cast<uint32_t>(length)};
+}
+
+}  // namespace
+
+Packer::Packer(size_t frame_bytes, bool coalesce, Outlet<Frame>& out)
+    : capacity_(body_capacity(frame_bytes)), coalesce_(coalesce), out_(out) {}
+
+void Packer::pack(const Message& message) {
+  if (const auto* batch = std::get_if<Batch>(&message)) return pack_batch(*batch);
+  if (const auto* reason = std::get_if<EndReason>(&message)) {
+    return send_copy_of(FrameKind::end, bytes_of(*reason));
+  }
+  ByteWriter schema;
+  encode_schema(*std::get<SchemaPtr>(message), schema);
+  send_copy_of(FrameKind::schema, schema.bytes());
+}
+
+void Packer::pack_batch(const Batch& batch) {
+  const size_t whole = encoded_size(batch.columns, batch.rows);
+  if (whole <= capacity_) {
+    // A copy is worth making if it fills a frame better, or frees much more memory than it takes.
+    const bool large = 4 * whole >= std::max(capacity_, batch.weight);
+    return large && batch.rows.is_prefix() ? send_in_place(batch, whole)
+                                           : copy(batch.columns, batch.rows, whole);
+  }
+  // How many of `rows`, which take `size` bytes, would fit if they were all alike.
+  const auto share = [this](size_t rows, size_t size) {
+    return static_cast<uint32_t>(std::max<size_t>(1, rows * capacity_ / size));
+  };
+  for (uint32_t from = 0; from < batch.size();) {
+    Selection rows =
+        batch.rows.slice(from, std::min(share(batch.size(), whole), batch.size() - from));
+    size_t size = encoded_size(batch.columns, rows);
+    while (size > capacity_ && rows.count > 1) {
+      rows.count = share(rows.count, size);
+      size = encoded_size(batch.columns, rows);
+    }
+    copy(batch.columns, rows, size);
+    from += rows.count;
+  }
+}
+
+void Packer::send_in_place(const Batch& batch, size_t size) {
+  flush();
+  const auto pieces = encode_in_place(batch, arena_);
+  arena_.keep(batch.lease);
+  out_.push({header_for(FrameKind::data, size), {}, pieces, arena_.seal()}, size);
+}
+
+void Packer::copy(std::span<const Column> columns, Selection rows, size_t size) {
+  if (size > capacity_) {
+    const Buffer buffer = take_for_message(size);
+    encode_batch(columns, rows, buffer.bytes().data());
+    return send_continued(FrameKind::data, buffer.bytes().first(size), buffer.lease());
+  }
+  if (!buffer_ || end_ + size > capacity_) {
+    flush();
+    buffer_ = pool_.take(capacity_);
+    start_ = end_ = 0;
+  }
+  encode_batch(columns, rows, &buffer_.bytes()[end_]);
+  end_ += size;
+  if (!coalesce_) flush();
+}
+
+void Packer::flush() {
+  if (start_ == end_) return;
+  const Bytes body = buffer_.bytes().subspan(start_, end_ - start_);
+  out_.push({header_for(FrameKind::data, body.size()), body, {}, buffer_.lease()}, body.size());
+  start_ = end_;
+}
+
+void Packer::send_copy_of(FrameKind kind, Bytes message) {
+  const Buffer buffer = take_for_message(padded(message.size()));
+  const auto body = buffer.bytes().first(padded(message.size()));
+  std::fill(std::ranges::copy(message, body.begin()).out, body.end(), std::byte{0});
+  send_continued(kind, body, buffer.lease());
+}
+
+Buffer Packer::take_for_message(size_t size) {
+  if (size > max_message_bytes) {
+    throw std::length_error(
+        fmt::format("a row of {} bytes is past the limit of {} MiB", size, max_row_bytes >> 20));
+  }
+  return pool_.take(size);
+}
+
+void Packer::send_continued(FrameKind kind, Bytes message, const Lease& lease) {
+  flush();
+  while (!message.empty()) {
+    const Bytes body = message.first(std::min(message.size(), capacity_));
+    message = message.subspan(body.size());
+    FrameHeader header = header_for(kind, body.size());
+    header.continued = message.empty() ? 0 : 1;
+    out_.push({header, body, {}, lease}, body.size());
+  }
+}
+
+}  // namespace swell

@@ -1,0 +1,46 @@
+// Turns a stream's messages into frames.
+//
+// A large batch goes from where it lies. Small ones are copied, and share a frame. One too large
+// for a frame is split by rows, and a single row that is too large continues over several frames.
+#pragma once
+
+#include <cstddef>
+
+#include "engine/data/arena.hpp"
+#include "engine/node/message.hpp"
+#include "transport/core/frame.hpp"
+
+namespace swell {
+
+// The most that a receiver will gather from continued frames. Well above the limit on a row.
+inline constexpr size_t max_message_bytes = 8 * max_row_bytes;
+
+class Packer {
+ public:
+  Packer(size_t frame_bytes, bool coalesce, Outlet<Frame>& out);
+
+  // Keeps no lease on a message that is not already in `out`.
+  void pack(const Message& message);
+  // Ends the frame that is being filled.
+  void flush();
+
+ private:
+  void pack_batch(const Batch& batch);
+  void send_in_place(const Batch& batch, size_t size);
+  void copy(std::span<const Column> columns, Selection rows, size_t size);
+  void send_copy_of(FrameKind kind, Bytes message);
+  Buffer take_for_message(size_t size);
+  void send_continued(FrameKind kind, Bytes message, const Lease& lease);
+
+  size_t capacity_;
+  bool coalesce_;
+  Outlet<Frame>& out_;
+  Arena arena_;
+  BufferPool pool_;
+  // Copied frames lie end to end in this buffer. The one being filled is [start_, end_).
+  Buffer buffer_;
+  size_t start_ = 0;
+  size_t end_ = 0;
+};
+
+}  // namespace swell

@@ -1,0 +1,39 @@
+#include "engine/node/sink_agent.hpp"
+
+#include <utility>
+
+namespace swell {
+
+bool SinkAgent::step(Instant now) {
+  bool progressed = false;
+  if (phase_ == Phase::at_gate && part_.gate_open.load()) {
+    sink_.open();
+    phase_ = Phase::open;
+    progressed = unflushed_ = true;
+  }
+  while (takes_input() && input_.has_item()) {
+    const Message message = input_.pop();
+    if (const auto* batch = std::get_if<Batch>(&message)) {
+      sink_.write(*batch, now);
+      part_.rows_in.add(batch->size());
+      unflushed_ = true;
+    } else if (const auto* schema = std::get_if<SchemaPtr>(&message)) {
+      sink_.bind(**schema);
+      phase_ = Phase::at_gate;
+      part_.report_bound();
+    } else {
+      sink_.close();
+      phase_ = Phase::closed;
+      part_.ended.store(now);
+      part_.report_ended();
+    }
+    progressed = true;
+  }
+  input_.release();
+  if (phase_ == Phase::open && std::exchange(unflushed_, false)) sink_.flush();
+  return progressed;
+}
+
+bool SinkAgent::arm(WakeSet& wakes) { return !takes_input() || input_.arm_for_item(wakes); }
+
+}  // namespace swell

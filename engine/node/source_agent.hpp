@@ -1,0 +1,32 @@
+// Runs a source, in the receive stage or on a helper thread.
+#pragma once
+
+#include <optional>
+
+#include "engine/node/message.hpp"
+#include "engine/node/part_state.hpp"
+#include "engine/run/agent.hpp"
+
+namespace swell {
+
+class SourceAgent final : public Agent {
+ public:
+  SourceAgent(PartState& part, Source& source, StreamOutlet& out)
+      : part_(part), source_(source), out_(out) {}
+
+  bool step(Instant now) override;
+  bool arm(WakeSet& wakes) override;
+
+ private:
+  bool may_pull() const { return !ended_ && part_.gate_open.load(); }
+  Pulled pull(Instant now);
+
+  PartState& part_;
+  Source& source_;
+  StreamOutlet& out_;
+  bool opened_ = false;
+  bool ended_ = false;
+  std::optional<Instant> paused_until_;
+};
+
+}  // namespace swell

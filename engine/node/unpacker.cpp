@@ -1,0 +1,75 @@
+#include "engine/node/unpacker.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "engine/data/wire.hpp"
+#include "engine/node/packer.hpp"
+
+namespace swell {
+
+void Unpacker::unpack(Frame frame) {
+  const FrameHeader& header = frame.header;
+  check_order(header);
+  if (header.continued == 0 && !gathering_) {
+    return unpack_message(header.kind, frame.body, std::move(frame.lease));
+  }
+  append_fragment(frame.body);
+  gathering_ = header.kind;
+  if (header.continued != 0) return;
+  gathering_.reset();
+  const Bytes message = gathered_.bytes().first(std::exchange(gathered_bytes_, 0));
+  unpack_message(header.kind, message, gathered_.into_lease());
+}
+
+void Unpacker::check_order(const FrameHeader& header) const {
+  const auto expect = [&header](bool met, const char* what) {
+    if (met) return;
+    throw Malformed(fmt::format("kind {}, expected {}", fmt::underlying(header.kind), what));
+  };
+  expect(!ended_, "nothing after the end");
+  expect(!gathering_ || header.kind == gathering_, "the rest of a message");
+  if (schema_) {
+    expect(header.kind == FrameKind::data || header.kind == FrameKind::end, "data or the end");
+  } else {
+    expect(header.kind == FrameKind::schema, "a schema");
+  }
+}
+
+void Unpacker::append_fragment(Bytes fragment) {
+  const size_t needed = gathered_bytes_ + fragment.size();
+  if (needed > max_message_bytes) {
+    throw Malformed(fmt::format("a message of over {} bytes", max_message_bytes));
+  }
+  if (needed > gathered_.bytes().size()) {
+    Buffer larger = pool_.take(needed);  // Sizes are powers of two, so this happens rarely.
+    std::ranges::copy(gathered_.bytes().first(gathered_bytes_), larger.bytes().begin());
+    gathered_ = std::move(larger);
+  }
+  std::ranges::copy(fragment, gathered_.bytes().subspan(gathered_bytes_).begin());
+  gathered_bytes_ = needed;
+}
+
+void Unpacker::unpack_message(FrameKind kind, Bytes message, Lease lease) {
+  ByteReader in(message);
+  if (kind == FrameKind::schema) {
+    schema_ = decode_schema(message);
+    return out_.emit(*schema_);
+  }
+  if (kind == FrameKind::end) {
+    ended_ = true;
+    return out_.emit(in.get_enum(EndReason::failed, "reason for the end"));
+  }
+  arena_.keep(std::move(lease));
+  while (in.remaining() > 0) batches_.push_back(decode_batch(*schema_, in, arena_));
+  const Lease shared = arena_.seal();
+  for (Batch& batch : batches_) {
+    batch.lease = shared;
+    out_.emit(std::move(batch));
+  }
+  batches_.clear();
+}
+
+}  // namespace swell

@@ -1,0 +1,39 @@
+// Turns frames back into a stream's messages. Batches view the frame that they came in.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "engine/data/arena.hpp"
+#include "engine/node/message.hpp"
+#include "transport/core/frame.hpp"
+
+namespace swell {
+
+class Unpacker {
+ public:
+  explicit Unpacker(StreamOutlet& out) : out_(out) {}
+
+  // Keeps no lease on the frame but those in `out`. Throws Malformed.
+  void unpack(Frame frame);
+  bool ended() const { return ended_; }
+
+ private:
+  void check_order(const FrameHeader& header) const;
+  void append_fragment(Bytes fragment);
+  void unpack_message(FrameKind kind, Bytes message, Lease lease);
+
+  StreamOutlet& out_;
+  std::optional<Schema> schema_;
+  bool ended_ = false;
+  Arena arena_;
+  std::vector<Batch> batches_;
+
+  // A message that continues over frames is copied here: it may need more credits than there are.
+  BufferPool pool_;
+  Buffer gathered_;
+  size_t gathered_bytes_ = 0;
+  std::optional<FrameKind> gathering_;
+};
+
+}  // namespace swell

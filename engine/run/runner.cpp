@@ -1,0 +1,85 @@
+#include "engine/run/runner.hpp"
+
+#include <pthread.h>
+
+#include <csignal>
+#include <ctime>
+#include <utility>
+
+namespace swell {
+namespace {
+
+// Ignored by default, so giving it an empty handler changes nothing else.
+constexpr int interrupt_signal = SIGURG;
+constexpr auto interrupt_interval = std::chrono::microseconds(200);
+
+void interrupt(std::thread& thread) {
+  struct sigaction without_restart = {};
+  without_restart.sa_handler = [](int) {};
+  sigaction(interrupt_signal, &without_restart, nullptr);
+  pthread_kill(thread.native_handle(), interrupt_signal);
+}
+
+}  // namespace
+
+Duration thread_cpu_time() {
+  timespec time{};
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+  return std::chrono::seconds(time.tv_sec) + Duration(time.tv_nsec);
+}
+
+Runner::Runner(std::string name, Agent& agent, Doorbell& bell, const WaitOptions& options)
+    : name_(std::move(name)), agent_(agent), bell_(bell), policy_(make_wait_policy(options)) {}
+
+bool Runner::step(Instant now) {
+  // Cleared first, so that whatever rings from here on is followed by another step.
+  bell_.clear();
+  return agent_.step(now);
+}
+
+Wait Runner::prepare_to_wait(Instant now) {
+  wakes_.clear();
+  if (!agent_.arm(wakes_)) return {Wait::Kind::go_on};
+  if (wakes_.spin) return {Wait::Kind::spin};
+  if (!wakes_.awaits_outside()) return {Wait::Kind::sleep};
+  return policy_->next(now, wakes_.arrival);
+}
+
+void Runner::run() {
+  pthread_setname_np(pthread_self(), name_.c_str());
+  for (;;) {
+    const Instant now = Clock::now();
+    const bool progressed = step(now);
+    if (stopping_.load()) break;
+    if (progressed) continue;
+    const Wait wait = prepare_to_wait(now);
+    if (wait.kind == Wait::Kind::spin) std::this_thread::yield();
+    if (wait.kind == Wait::Kind::sleep) bell_.sleep(wait.until);
+    if (wait.kind == Wait::Kind::block) bell_.sleep(wait.until, wakes_.descriptors);
+  }
+  cpu_ns_.add(static_cast<uint64_t>(thread_cpu_time().count()));
+  ended_.store(true);
+}
+
+void Runner::start() { thread_ = std::thread(&Runner::run, this); }
+
+void Runner::stop() {
+  stopping_.store(true);
+  bell_.ring();
+}
+
+void Runner::join() {
+  if (!thread_.joinable()) return;
+  stop();
+  while (!ended_.load()) {
+    interrupt(thread_);
+    std::this_thread::sleep_for(interrupt_interval);
+  }
+  thread_.join();
+}
+
+ThreadStats Runner::stats() const {
+  return {name_, Duration(cpu_ns_.get()), bell_.sleeps(), bell_.wakes()};
+}
+
+}  // namespace swell

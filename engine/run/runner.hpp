@@ -1,0 +1,58 @@
+// Gives an agent a thread, a clock and a way to wait.
+#pragma once
+
+#include <atomic>
+#include <memory>
+#include <string>
+#include <thread>
+
+#include "engine/run/agent.hpp"
+#include "engine/run/wait_policy.hpp"
+#include "transport/core/doorbell.hpp"
+
+namespace swell {
+
+struct ThreadStats {
+  std::string name;
+  Duration cpu{};  // Known once the thread has ended.
+  uint64_t sleeps = 0;
+  uint64_t wakes = 0;
+};
+
+class Runner {
+ public:
+  Runner(std::string name, Agent& agent, Doorbell& bell, const WaitOptions& options);
+  ~Runner() { join(); }
+
+  void start();
+  // Asks the thread to end after its current step.
+  void stop();
+  // Stops the thread and waits for it, interrupting any system call that it is stuck in.
+  void join();
+
+  // The two halves of the thread's loop, which a simulation calls in place of start().
+  bool step(Instant now);
+  Wait prepare_to_wait(Instant now);
+  const WakeSet& wakes() const { return wakes_; }
+  const Doorbell& bell() const { return bell_; }
+
+  ThreadStats stats() const;
+
+ private:
+  void run();
+
+  std::string name_;
+  Agent& agent_;
+  Doorbell& bell_;
+  std::unique_ptr<WaitPolicy> policy_;
+  WakeSet wakes_;
+  std::atomic<bool> stopping_{false};
+  std::atomic<bool> ended_{false};
+  Counter cpu_ns_;
+  std::thread thread_;
+};
+
+// The CPU time of the calling thread.
+Duration thread_cpu_time();
+
+}  // namespace swell
