@@ -15,6 +15,15 @@ swell_folder(transport PUBLIC fmt::fmt Threads::Threads
 swell_folder(engine PUBLIC swell_transport PRIVATE PkgConfig::utf8proc)
 swell_folder(operators PUBLIC swell_engine PRIVATE PkgConfig::re2 PkgConfig::utf8proc simdjson::simdjson spdlog::spdlog)
 swell_folder(sink PUBLIC swell_engine)
+swell_folder(loadgen PUBLIC swell_engine)
+swell_folder(deploy PUBLIC swell_operators swell_sink swell_loadgen nlohmann_json::nlohmann_json
+                    PRIVATE CLI11::CLI11 spdlog::spdlog)
+set_property(SOURCE deploy/cli/program.cpp
+             PROPERTY COMPILE_DEFINITIONS SWELL_VERSION="${PROJECT_VERSION}")
+
+add_executable(swell deploy/cli/main.cpp)
+target_compile_options(swell PRIVATE ${SWELL_WARNINGS})
+target_link_libraries(swell PRIVATE swell_deploy)
 
 if(SWELL_TESTS)
   enable_testing()

@@ -1,0 +1,128 @@
+#include "deploy/cli/attend.hpp"
+
+#include <algorithm>
+#include <cerrno>
+#include <csignal>
+#include <cstdio>
+#include <fstream>
+#include <system_error>
+
+#include <fmt/format.h>
+#include <spdlog/spdlog.h>
+
+#include "deploy/launch/signals.hpp"
+#include "deploy/monitor/stats.hpp"
+#include "deploy/monitor/summary.hpp"
+#include "deploy/query/files.hpp"
+
+namespace swell {
+namespace {
+
+constexpr const char* erase_line = "\r\x1b[K";
+
+struct Ending {
+  int exit_status;
+  const char* status;
+  std::string error = {};
+  bool summarise = false;
+};
+
+void print(const std::string& text) { std::fputs(text.c_str(), stderr); }
+
+size_t count_parts(const Plan& plan, const std::string& type, bool sinks_only) {
+  size_t count = 0;
+  for (PartId id = 0; id < plan.facts.size(); ++id) {
+    if (plan.facts[id].type == type && (!sinks_only || plan.graph.parts[id].outputs.empty()))
+      ++count;
+  }
+  return count;
+}
+
+// Not where rows are being typed or printed, which the line would write over.
+ShowProgress progress_for(const Arguments& arguments, const Plan& plan) {
+  if (arguments.quiet || !isatty(STDERR_FILENO) ||
+      (isatty(STDIN_FILENO) && count_parts(plan, "stdin", false) > 0) ||
+      (isatty(STDOUT_FILENO) && count_parts(plan, "stdout", true) > 0)) {
+    return nullptr;
+  }
+  spdlog::set_pattern(std::string(erase_line) + "swell: %l: %v");
+  return [](std::span<const Json> nodes) { print(erase_line + progress_line(run_figures(nodes))); };
+}
+
+void check_stats_path(const Arguments& arguments, const Plan& plan) {
+  std::vector<std::filesystem::path> used{arguments.query, arguments.cluster};
+  for (const PartFacts& facts : plan.facts)
+    used.insert(used.end(), facts.files.begin(), facts.files.end());
+  if (std::ranges::any_of(used,
+                          [&](const auto& file) { return is_same_file(arguments.stats, file); })) {
+    throw UsageError("--stats would write over " + arguments.stats + ", which the query uses");
+  }
+  if (const auto reason = why_unwritable(arguments.stats)) {
+    throw UsageError("--stats: cannot write " + arguments.stats + ": " + *reason);
+  }
+}
+
+void write_stats(const std::string& path, const Ending& ending, const Json& figures) {
+  Json stats = {{"status", ending.status}};
+  if (!ending.error.empty()) stats["error"] = ending.error;
+  stats.update(figures);
+  std::ofstream file(path);
+  file << stats.dump(2, ' ', false, Json::error_handler_t::replace) << '\n';
+  file.close();
+  if (!file)
+    throw std::system_error(errno, std::generic_category(), "--stats: cannot write " + path);
+}
+
+Ending ending_of(const Outcome& outcome, const Plan& plan) {
+  if (!outcome.failure) {
+    if (outcome.signal == 0 || plan.live) return {exit_done, "ok", "", true};
+    return {exit_on_signal(outcome.signal), "interrupted", "", true};
+  }
+  const auto& [kind, message] = *outcome.failure;
+  if (kind == Failure::Kind::query) return {exit_usage, "failed", message};
+  if (kind == Failure::Kind::aborted && outcome.signal != 0) {
+    return {exit_on_signal(outcome.signal), "interrupted", message};
+  }
+  if (kind != Failure::Kind::closed_output) return {exit_failed, "failed", message};
+  // The reader has all that it wants, but a file that was cut short is not to be kept quiet.
+  if (count_parts(plan, "file", true) == 0) return {exit_done, "interrupted"};
+  return {exit_on_signal(SIGPIPE), "interrupted", message + ", so the output files are unfinished"};
+}
+
+}  // namespace
+
+int attend(const Arguments& arguments, const Launch& launch) {
+  Plan plan;
+  RunResult result;
+  const auto attempt = [&result](const auto& step) {
+    try {
+      if (!result.outcome.failure) step();
+    } catch (const UsageError& error) {
+      result.outcome.failure = {Failure::Kind::query, error.what()};
+    } catch (const std::exception& error) {
+      result.outcome.failure = {Failure::Kind::fault, error.what()};
+    }
+  };
+  attempt([&] { plan = plan_query(Document(arguments.query, arguments.overrides)); });
+  if (!arguments.stats.empty()) check_stats_path(arguments, plan);
+  attempt([&] {
+    const ShowProgress show_progress = progress_for(arguments, plan);
+    hold_stop_signals();
+    result = launch(plan, show_progress);
+    if (show_progress) print(erase_line);
+  });
+
+  const Ending ending = ending_of(result.outcome, plan);
+  const Json figures = run_figures(result.nodes);
+  if (!ending.error.empty()) spdlog::error("{}", ending.error);
+  if (ending.summarise && !arguments.quiet) {
+    const char* word = ending.exit_status != exit_done ? "interrupted"
+                       : result.outcome.signal != 0    ? "stopped"
+                                                       : "done";
+    print(fmt::format("swell: {}: {}", word, closing_summary(figures)));
+  }
+  if (!arguments.stats.empty()) write_stats(arguments.stats, ending, figures);
+  return ending.exit_status;
+}
+
+}  // namespace swell

@@ -1,0 +1,28 @@
+// The commands of `swell`. Each returns its exit status, or throws UsageError.
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace swell {
+
+inline constexpr int exit_done = 0;
+inline constexpr int exit_failed = 1;
+inline constexpr int exit_usage = 2;
+constexpr int exit_on_signal(int signal) { return 128 + signal; }
+
+// An empty string is an option that was not given.
+struct Arguments {
+  std::string query;
+  std::vector<std::string> overrides;
+  std::string cluster;
+  std::string node;
+  std::string stats;
+  bool quiet = false;
+};
+
+int run_command(const Arguments& arguments);
+int check_command(const Arguments& arguments);
+int node_command(const Arguments& arguments);
+
+}  // namespace swell

@@ -1,0 +1,111 @@
+#include "deploy/cli/program.hpp"
+
+#include <fcntl.h>
+#include <sys/resource.h>
+
+#include <csignal>
+
+#include <CLI/CLI.hpp>
+#include <spdlog/sinks/stdout_sinks.h>
+#include <spdlog/spdlog.h>
+
+#include "deploy/cli/commands.hpp"
+#include "deploy/query/document.hpp"
+#include "engine/data/suggestion.hpp"
+
+namespace swell {
+namespace {
+
+void prepare_process() {
+  // A standard descriptor that was left closed must not become a socket. Using it still fails.
+  for (int fd = 0; fd < 3; ++fd) {
+    if (fcntl(fd, F_GETFD) < 0) open("/dev/null", fd == 0 ? O_WRONLY : O_RDONLY);
+  }
+  // These then come as errors from write(), which say which output it was.
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
+  std::signal(SIGCHLD, SIG_DFL);
+  if (rlimit files{}; getrlimit(RLIMIT_NOFILE, &files) == 0) {
+    files.rlim_cur = files.rlim_max;
+    setrlimit(RLIMIT_NOFILE, &files);
+  }
+  spdlog::set_default_logger(spdlog::stderr_logger_mt("swell"));
+  spdlog::set_pattern("swell: %l: %v");
+}
+
+// CLI11 would only say that something is missing or left over.
+void refuse_unknown_word(const CLI::App& app) {
+  const auto chosen = app.get_subcommands();
+  const std::vector<std::string> left = app.remaining(true);
+  if (left.empty()) return;
+  std::vector<std::string> valid;
+  for (const CLI::App* command : app.get_subcommands(nullptr)) {
+    if (chosen.empty()) valid.push_back(command->get_name());
+  }
+  for (const CLI::Option* option : (chosen.empty() ? &app : chosen[0])->get_options()) {
+    if (option->nonpositional()) valid.push_back(option->get_name());
+  }
+  throw UsageError("unexpected " + quote(left[0]) + "; " + suggest(left[0], valid));
+}
+
+int dispatch(int argc, char** argv) {
+  Arguments arguments;
+  std::string log_level;
+  CLI::App app("Swell runs stream queries on one machine or a few.", "swell");
+  app.set_version_flag("--version", "swell " SWELL_VERSION);
+  app.require_subcommand(1);
+  auto* run = app.add_subcommand("run", "Run a query on this machine, a process for each node");
+  auto* check = app.add_subcommand("check", "Validate a query and print its plan");
+  auto* node = app.add_subcommand("node", "Run one node of a query on a cluster");
+
+  const CLI::Validator not_empty(
+      [](const std::string& text) { return text.empty() ? "it is empty" : ""; }, "");
+  const auto add = [&](CLI::App* command, const char* name, std::string& value, const char* type,
+                       const char* help) {
+    return command->add_option(name, value, help)->type_name(type)->check(not_empty);
+  };
+  for (CLI::App* command : {run, check, node}) {
+    add(command, "QUERY", arguments.query, "", "The query file")->required();
+    command->add_option("--set", arguments.overrides, "Change a key of the query; null removes it")
+        ->type_name("PATH=VALUE")
+        ->allow_extra_args(false);
+  }
+  add(check, "--cluster", arguments.cluster, "FILE", "A cluster file to check with it");
+  add(node, "--cluster", arguments.cluster, "FILE", "The cluster file")->required();
+  add(node, "--name", arguments.node, "NODE", "The node to run")->required();
+  for (CLI::App* command : {run, node}) {
+    add(command, "--stats", arguments.stats, "FILE", "Write the run's figures there, as JSON");
+    command->add_flag("--quiet", arguments.quiet, "Print only warnings and errors");
+    add(command, "--log-level", log_level, "", "The least level to print (info)")
+        ->check(CLI::IsMember({"trace", "debug", "info", "warn", "warning", "error"}));
+  }
+
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& help) {
+    return app.exit(help);
+  } catch (const CLI::ParseError& error) {
+    refuse_unknown_word(app);
+    throw UsageError(std::string(error.what()) + "; see swell --help");
+  }
+  if (log_level.empty()) log_level = arguments.quiet ? "warn" : "info";
+  spdlog::set_level(spdlog::level::from_str(log_level));
+  return (*run ? run_command : *check ? check_command : node_command)(arguments);
+}
+
+}  // namespace
+
+int run_program(int argc, char** argv) {
+  try {
+    prepare_process();
+    return dispatch(argc, argv);
+  } catch (const UsageError& error) {
+    spdlog::error("{}", error.what());
+    return exit_usage;
+  } catch (const std::exception& error) {
+    spdlog::error("{}", error.what());
+    return exit_failed;
+  }
+}
+
+}  // namespace swell

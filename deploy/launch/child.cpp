@@ -1,0 +1,115 @@
+#include "deploy/launch/child.hpp"
+
+#include <fcntl.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+
+#include <array>
+#include <cerrno>
+#include <csignal>
+#include <cstring>
+#include <system_error>
+
+#include <fmt/format.h>
+
+namespace swell {
+namespace {
+
+void write_line(const Descriptor& pipe, const Json& report) {
+  const std::string line = report.dump(-1, ' ', false, Json::error_handler_t::replace) + "\n";
+  for (std::string_view rest = line; !rest.empty();) {
+    const ssize_t written = ::write(pipe.get(), rest.data(), rest.size());
+    if (written < 0 && errno != EINTR) return;  // The parent has gone, and we are about to.
+    if (written > 0) rest.remove_prefix(static_cast<size_t>(written));
+  }
+}
+
+Json final_report(const RunResult& result) {
+  Json report = {{"signal", result.outcome.signal}};
+  if (!result.nodes.empty()) report["figures"] = result.nodes[0];
+  if (const auto& failure = result.outcome.failure) {
+    report["failure"] = Json::array({failure->kind, failure->message});
+  }
+  return report;
+}
+
+Outcome outcome_in(const Json& report) {
+  Outcome outcome{std::nullopt, report["signal"]};
+  if (report.contains("failure")) outcome.failure = {report["failure"][0], report["failure"][1]};
+  return outcome;
+}
+
+[[noreturn]] void be_child(pid_t parent, const Descriptor& pipe,
+                           const std::function<RunResult(const ShowProgress&)>& body) {
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  if (getppid() != parent) _exit(1);
+  RunResult result;
+  try {
+    result = body([&](std::span<const Json> nodes) { write_line(pipe, {{"figures", nodes[0]}}); });
+  } catch (const std::exception& error) {
+    result.outcome.failure = {Failure::Kind::fault, error.what()};
+  }
+  write_line(pipe, final_report(result));
+  std::exit(0);
+}
+
+}  // namespace
+
+Pipe::Pipe() {
+  std::array<int, 2> ends{};
+  if (pipe2(ends.data(), O_CLOEXEC) != 0) {
+    throw std::system_error(errno, std::generic_category(), "cannot make a pipe");
+  }
+  reader = Descriptor(ends[0]);
+  writer = Descriptor(ends[1]);
+}
+
+Child::Child(const std::function<RunResult(const ShowProgress&)>& body) {
+  Pipe pipe;
+  const pid_t parent = getpid();
+  pid_ = fork();
+  if (pid_ < 0) throw std::system_error(errno, std::generic_category(), "cannot start a process");
+  if (pid_ == 0) be_child(parent, pipe.writer, body);
+  reports_ = std::move(pipe.reader);
+}
+
+Child::~Child() {
+  if (!running()) return;
+  signal(SIGKILL);
+  waitpid(pid_, nullptr, 0);
+}
+
+void Child::signal(int signal) const {
+  if (running()) kill(pid_, signal);
+}
+
+bool Child::read() {
+  std::array<char, 65536> chunk;
+  const ssize_t length = ::read(reports_.get(), chunk.data(), chunk.size());
+  if (length < 0 && (errno == EAGAIN || errno == EINTR)) return true;
+  if (length <= 0) {
+    reap();
+    return false;
+  }
+  unread_.append(chunk.data(), static_cast<size_t>(length));
+  for (size_t end = 0; (end = unread_.find('\n')) != std::string::npos; unread_.erase(0, end + 1)) {
+    const Json report = Json::parse(std::string_view(unread_).substr(0, end));
+    if (report.contains("figures")) figures_ = report["figures"];
+    if (report.contains("signal")) outcome_ = outcome_in(report);
+  }
+  return true;
+}
+
+void Child::reap() {
+  int status = 0;
+  waitpid(std::exchange(pid_, 0), &status, 0);
+  if (WIFSIGNALED(status)) {
+    const char* name = sigabbrev_np(WTERMSIG(status));
+    death_ = name ? fmt::format("was killed by SIG{}", name)
+                  : fmt::format("was killed by signal {}", WTERMSIG(status));
+  } else if (WEXITSTATUS(status) != 0 || !outcome_) {
+    death_ = fmt::format("exited with status {}", WEXITSTATUS(status));
+  }
+}
+
+}  // namespace swell

@@ -1,0 +1,12 @@
+// Runs a whole query on this machine: a child process for each node, unless there is only one.
+#pragma once
+
+#include "deploy/launch/result.hpp"
+#include "deploy/query/plan.hpp"
+
+namespace swell {
+
+// Stop signals must already be held, and no other thread may be running.
+RunResult run_locally(const Plan& plan, const ShowProgress& show_progress);
+
+}  // namespace swell

@@ -1,0 +1,186 @@
+#include "deploy/launch/node_process.hpp"
+
+#include <map>
+#include <optional>
+#include <utility>
+
+#include <fmt/format.h>
+#include <spdlog/spdlog.h>
+
+#include "deploy/launch/channels.hpp"
+#include "deploy/launch/signals.hpp"
+#include "deploy/monitor/stats.hpp"
+#include "transport/link/gossip.hpp"
+#include "transport/tcp/tcp_connection.hpp"
+
+namespace swell {
+namespace {
+
+// A node that is told to stop while others are missing gives them only this much longer.
+constexpr Duration patience_after_stop = std::chrono::seconds(2);
+constexpr Duration say_waiting_after = std::chrono::seconds(2);
+
+class NodeProcess final : private Lifecycle::Effects {
+ public:
+  NodeProcess(const Plan& plan, const Cluster& cluster, NodeLaunch launch)
+      : plan_(plan),
+        cluster_(cluster),
+        launch_(std::move(launch)),
+        lifecycle_(plan.graph, launch_.node, *this),
+        gossip_(loop_, launch_.node, cluster.peer_timeout,
+                {[this](Bytes message) { on_notice(Notice::decode(message)); },
+                 [this](NodeId node, const std::string& reason) { on_lost(node, reason); }}) {}
+
+  RunResult run() {
+    watch_requests();
+    if (launch_.show_progress) {
+      loop_.every(progress_interval, [this] {
+        if (!lifecycle_.over()) launch_.show_progress(std::array{figures()});
+      });
+    }
+    if (plan_.graph.nodes.size() == 1) {
+      start();
+    } else {
+      join_peers();
+    }
+    loop_.run();
+    Outcome outcome = lifecycle_.outcome();
+    if (abort_signal_ != 0) outcome.signal = abort_signal_;
+    return {outcome, {figures()}};
+  }
+
+ private:
+  const std::string& name_of(NodeId node) const { return plan_.graph.nodes[node]; }
+
+  Json figures() {
+    return node_figures(plan_, launch_.node, node_ ? node_->stats() : NodeStats(), leaving_);
+  }
+
+  void watch_requests() {
+    const auto stop = [this](int signal) {
+      lifecycle_.on_signal(signal);
+      loop_.after(patience_after_stop, [this, signal] {
+        if (!node_) abort(signal, "stopped while waiting for other nodes");
+      });
+    };
+    watch_stop_signals(loop_, stop, [this](int signal) {
+      if (!launch_.lifeline) abort(signal, "aborted by a second signal");
+    });
+    if (!launch_.lifeline) return;
+    loop_.watch(launch_.lifeline.get(), [this] {
+      abort(0, "aborted");
+      return false;
+    });
+  }
+
+  void abort(int signal, const char* why) {
+    abort_signal_ = signal;
+    on_event(Failure{Failure::Kind::aborted,
+                     fmt::format("node '{}' was {}", name_of(launch_.node), why)});
+  }
+
+  void join_peers() {
+    rendezvous_.emplace(
+        loop_, Membership{cluster_.nodes, launch_.node, cluster_.secret, digest_of(plan_.text)},
+        std::move(launch_.listener), channels_of(plan_.graph, launch_.node),
+        Rendezvous::Handlers{
+            [this](const Channel& channel, Descriptor socket) {
+              on_connected(channel, std::move(socket));
+            },
+            [this](const std::string& why) { on_event(Failure{Failure::Kind::query, why}); }});
+    loop_.after(say_waiting_after, [this] {
+      if (!rendezvous_->complete()) spdlog::info("waiting for {}", rendezvous_->describe_missing());
+    });
+    loop_.after(cluster_.connect_timeout, [this] {
+      if (rendezvous_->complete()) return;
+      on_event(Failure{
+          Failure::Kind::lost_peer,
+          fmt::format("gave up on {} after the connect_timeout of {}s",
+                      rendezvous_->describe_missing(), to_seconds(cluster_.connect_timeout))});
+    });
+  }
+
+  void on_connected(const Channel& channel, Descriptor socket) {
+    if (channel.stream == Channel::control) {
+      gossip_.add_neighbour(channel.from == launch_.node ? channel.to : channel.from,
+                            std::move(socket));
+    } else {
+      link_sockets_[{channel.stream, channel.from, channel.to}] = std::move(socket);
+    }
+    if (rendezvous_->complete() && !leaving_) start();
+  }
+
+  void start() {
+    const NodeOptions& options = plan_.options[launch_.node];
+    const auto connect = [&](const Link& link) {
+      return make_tcp_connection(std::move(link_sockets_.at(link)), options.link.frame_bytes);
+    };
+    const auto report = [this](Event event) {
+      loop_.post([this, event = std::move(event)] { on_event(event); });
+    };
+    try {
+      node_.emplace(plan_.graph, launch_.node, options, connect, report);
+      if (stopped_) node_->stop_sources();
+      node_->start();
+      spdlog::debug("node '{}' runs as process {}", name_of(launch_.node), getpid());
+    } catch (const std::exception&) {
+      on_event(Failure::from_current_exception(fmt::format("node '{}'", name_of(launch_.node))));
+    }
+  }
+
+  void on_event(const Event& event) {
+    lifecycle_.on_event(event);
+    leave_if_over();
+  }
+
+  void on_notice(const Notice& notice) {
+    lifecycle_.on_notice(notice);
+    leave_if_over();
+  }
+
+  void on_lost(NodeId node, const std::string& reason) {
+    on_event(Failure{Failure::Kind::lost_peer,
+                     fmt::format("lost node '{}': {}", name_of(node), reason)});
+  }
+
+  // Links stay open until the neighbours have heard why we leave, so none takes it for a loss.
+  void leave_if_over() {
+    if (!lifecycle_.over() || std::exchange(leaving_, true)) return;
+    gossip_.close([this] { loop_.stop(); });
+    if (node_) node_->halt();
+  }
+
+  void tell_others(const Notice& notice) override { gossip_.broadcast(notice.encode().bytes()); }
+
+  void open_gate(GateId gate) override {
+    if (node_) node_->open_gate(gate);
+  }
+
+  void stop_sources() override {
+    stopped_ = true;
+    if (node_) node_->stop_sources();
+  }
+
+  std::optional<Failure> commit() override { return node_->commit(); }
+
+  const Plan& plan_;
+  const Cluster& cluster_;
+  NodeLaunch launch_;
+  ControlLoop loop_;
+  Lifecycle lifecycle_;
+  Gossip gossip_;
+  std::optional<Rendezvous> rendezvous_;
+  std::map<Link, Descriptor> link_sockets_;
+  std::optional<Node> node_;
+  bool stopped_ = false;
+  bool leaving_ = false;
+  int abort_signal_ = 0;
+};
+
+}  // namespace
+
+RunResult run_node(const Plan& plan, const Cluster& cluster, NodeLaunch launch) {
+  return NodeProcess(plan, cluster, std::move(launch)).run();
+}
+
+}  // namespace swell

@@ -1,0 +1,23 @@
+// Runs one node in this process. The calling thread becomes its `control` thread: it joins the
+// other nodes, starts the stages, and carries notices, signals and failures to the Lifecycle.
+#pragma once
+
+#include "deploy/launch/result.hpp"
+#include "deploy/query/cluster.hpp"
+#include "deploy/query/plan.hpp"
+#include "transport/core/descriptor.hpp"
+
+namespace swell {
+
+struct NodeLaunch {
+  NodeId node = 0;
+  Descriptor listener = {};  // Not needed by a query of one node.
+  // A pipe whose closing aborts the node. With one, a second signal is its owner's to act on.
+  Descriptor lifeline = {};
+  ShowProgress show_progress = {};
+};
+
+// Stop signals must already be held.
+RunResult run_node(const Plan& plan, const Cluster& cluster, NodeLaunch launch);
+
+}  // namespace swell

@@ -1,0 +1,24 @@
+// What running some nodes gives back.
+#pragma once
+
+#include <functional>
+#include <span>
+#include <vector>
+
+#include <nlohmann/json.hpp>
+
+#include "deploy/query/document.hpp"
+#include "engine/node/lifecycle.hpp"
+
+namespace swell {
+
+struct RunResult {
+  Outcome outcome;
+  std::vector<Json> nodes;  // From node_figures().
+};
+
+// Is given the figures so far, at this interval. If it is empty, no timer runs.
+using ShowProgress = std::function<void(std::span<const Json> nodes)>;
+inline constexpr Duration progress_interval = std::chrono::milliseconds(250);
+
+}  // namespace swell

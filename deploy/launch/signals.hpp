@@ -1,0 +1,17 @@
+// SIGINT and SIGTERM, as events of the control loop.
+#pragma once
+
+#include <functional>
+
+#include "transport/link/control_loop.hpp"
+
+namespace swell {
+
+// From here on they wait for watch_stop_signals(). Call it before starting a thread or a process.
+void hold_stop_signals();
+
+// `stop` gets the first signal, and `abort` each later one.
+void watch_stop_signals(ControlLoop& loop, std::function<void(int)> stop,
+                        std::function<void(int)> abort);
+
+}  // namespace swell

@@ -1,0 +1,163 @@
+#include "deploy/monitor/stats.hpp"
+
+#include <sys/resource.h>
+
+#include <algorithm>
+#include <fstream>
+#include <optional>
+
+#include "deploy/query/runtime.hpp"
+
+namespace swell {
+namespace {
+
+rusage usage_of(int who) {
+  rusage usage{};
+  getrusage(who, &usage);
+  return usage;
+}
+
+double cpu_seconds(const rusage& usage) {
+  return static_cast<double>(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
+         static_cast<double>(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) / 1e6;
+}
+
+// Not ru_maxrss, which a process inherits from whatever program started it.
+double peak_rss_mb() {
+  std::ifstream status("/proc/self/status");
+  double kib = 0;
+  for (std::string word; status >> word;) {
+    if (word == "VmHWM:") status >> kib;
+  }
+  return kib / 1024;
+}
+
+Json process_figures(const NodeStats& stats) {
+  const auto thread = [](const std::string& name, double cpu_s, auto sleeps, auto wakes) {
+    return Json{{"name", name}, {"cpu_s", cpu_s}, {"sleeps", sleeps}, {"wakes", wakes}};
+  };
+  Json threads = Json::array();
+  for (const ThreadStats& stage : stats.threads) {
+    threads.push_back(thread(stage.name, to_seconds(stage.cpu), stage.sleeps, stage.wakes));
+  }
+  const rusage control = usage_of(RUSAGE_THREAD);
+  threads.push_back(thread("control", cpu_seconds(control), control.ru_nvcsw, control.ru_nvcsw));
+
+  Json queues = Json::array();
+  for (const QueueStats& queue : stats.queues) {
+    // No mode is switched on trial, so none is rolled back.
+    queues.push_back({{"name", queue.name},
+                      {"mode", name_of(queue.mode)},
+                      {"switches", queue.switches},
+                      {"rollbacks", 0}});
+  }
+  return {{"pid", getpid()},         {"cpu_s", cpu_seconds(usage_of(RUSAGE_SELF))},
+          {"rss_mb", peak_rss_mb()}, {"power_source", "cpu-time"},
+          {"threads", threads},      {"queues", queues}};
+}
+
+void add_measurement(const Measurement& measurement, Json& sink, Json& latencies) {
+  sink["sum"] = nullptr;
+  if (const auto* sum = std::get_if<int64_t>(&measurement.sum)) sink["sum"] = *sum;
+  if (const auto* sum = std::get_if<double>(&measurement.sum)) sink["sum"] = *sum;
+  sink["out_of_order"] = measurement.out_of_order ? Json(*measurement.out_of_order) : Json();
+  for (const auto& bucket : measurement.latency.buckets()) latencies.push_back(bucket);
+}
+
+Json sections() {
+  return {{"sources", Json::object()},
+          {"operators", Json::object()},
+          {"sinks", Json::object()},
+          {"links", Json::array()},
+          {"nodes", Json::object()}};
+}
+
+Json ratio(double a, double b) { return b > 0 ? Json(a / b) : Json(); }
+
+}  // namespace
+
+Json node_figures(const Plan& plan, NodeId node, const NodeStats& stats, bool halted) {
+  const Graph& graph = plan.graph;
+  const WallClock clock = WallClock::of_system();
+  Json figures = sections();
+  figures["latencies"] = figures["first_rows"] = figures["ends"] = Json::array();
+  for (const PartStats& counts : stats.parts) {
+    const Part& part = graph.parts[counts.part];
+    if (part.inputs.empty()) {
+      // A row can be late only where there is event time, which no source has.
+      figures["sources"][part.name] = {
+          {"rows", counts.rows_out}, {"bad", counts.bad_rows}, {"late", 0}};
+      if (counts.first_row != never)
+        figures["first_rows"].push_back(clock.unix_ns(counts.first_row));
+    } else if (!part.outputs.empty()) {
+      figures["operators"][part.name] = {{"rows_in", counts.rows_in},
+                                         {"rows_out", counts.rows_out}};
+    } else {
+      Json sink = {{"rows", counts.rows_in}};
+      const auto& measurement = plan.facts[counts.part].measurement;
+      if (measurement && halted) add_measurement(*measurement, sink, figures["latencies"]);
+      figures["sinks"][part.name] = sink;
+      figures["ends"].push_back(clock.unix_ns(std::min(counts.ended, Clock::now())));
+    }
+  }
+  // A node that runs by itself may have no sink to say when its rows were done with.
+  figures["reported"] = clock.unix_ns(Clock::now());
+  for (const LinkStats& link : stats.links) {
+    // A broken link ends the run, so none reconnects.
+    figures["links"].push_back({{"from", graph.nodes[link.link.from]},
+                                {"to", graph.nodes[link.link.to]},
+                                {"stream", graph.streams[link.link.stream].name},
+                                {"transport", "tcp"},
+                                {"frames", link.frames},
+                                {"bytes", link.bytes},
+                                {"credit_messages", link.credit_messages},
+                                {"credit_stall_s", to_seconds(link.credit_stall)},
+                                {"reconnects", 0}});
+  }
+  figures["nodes"][graph.nodes[node]] = process_figures(stats);
+  return figures;
+}
+
+Json run_figures(std::span<const Json> nodes) {
+  Json all = sections();
+  LatencyHistogram latency;
+  std::vector<int64_t> first_rows;
+  std::vector<int64_t> ends;
+  for (const Json& node : nodes) {
+    for (const char* key : {"sources", "operators", "sinks", "nodes"}) all[key].update(node[key]);
+    for (const Json& link : node["links"]) all["links"].push_back(link);
+    for (const Json& bucket : node["latencies"]) latency.record(bucket[0], bucket[1]);
+    first_rows.insert(first_rows.end(), node["first_rows"].begin(), node["first_rows"].end());
+    ends.insert(ends.end(), node["ends"].begin(), node["ends"].end());
+  }
+  if (ends.empty() && !nodes.empty()) ends.push_back(nodes.back()["reported"]);
+
+  const auto total = [&all](const char* section, const char* key, auto sum) {
+    for (const Json& entry : all[section]) sum += entry[key].get<decltype(sum)>();
+    return sum;
+  };
+  const auto percentile_ms = [&latency](double fraction) {
+    const auto ns = latency.percentile_ns(fraction);
+    return ns ? Json(static_cast<double>(*ns) / 1e6) : Json();
+  };
+  const uint64_t tuples = total("sources", "rows", uint64_t{0});
+  const double cpu_s = total("nodes", "cpu_s", 0.0);
+  const double seconds =
+      first_rows.empty()
+          ? 0
+          : std::max(0.0,
+                     to_seconds(Duration(std::ranges::max(ends) - std::ranges::min(first_rows))));
+  Json figures = {{"tuples", tuples},
+                  {"seconds", seconds},
+                  {"tuples_per_s", ratio(static_cast<double>(tuples), seconds)},
+                  {"cpu_s", cpu_s},
+                  {"tuples_per_cpu_s", ratio(static_cast<double>(tuples), cpu_s)},
+                  {"cores", ratio(cpu_s, seconds)},
+                  {"rss_mb", total("nodes", "rss_mb", 0.0)},
+                  {"p50_ms", percentile_ms(0.5)},
+                  {"p99_ms", percentile_ms(0.99)}};
+  figures.update(all);
+  return figures;
+}
+
+}  // namespace swell

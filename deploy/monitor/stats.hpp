@@ -1,0 +1,20 @@
+// The figures of a run, in the form that --stats writes. docs/running.md lists the keys.
+#pragma once
+
+#include <span>
+
+#include <nlohmann/json.hpp>
+
+#include "deploy/query/plan.hpp"
+#include "engine/node/node_stats.hpp"
+
+namespace swell {
+
+// The figures of the node that this process runs; call it on the control thread. Those of the
+// measure sinks are there only if the node has `halted`.
+Json node_figures(const Plan& plan, NodeId node, const NodeStats& stats, bool halted);
+
+// Adds up the figures of some nodes. All but `status`.
+Json run_figures(std::span<const Json> nodes);
+
+}  // namespace swell

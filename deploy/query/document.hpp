@@ -1,0 +1,44 @@
+// A query or cluster file: JSON with comments, and the --set options that change it.
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <span>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include <nlohmann/json_fwd.hpp>
+
+namespace swell {
+
+using Json = nlohmann::ordered_json;
+
+// The command line, the query or the cluster file is wrong. The message is complete.
+class UsageError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+class Document {
+ public:
+  // Each of `overrides` is PATH=VALUE. Throws UsageError.
+  explicit Document(std::filesystem::path file, std::span<const std::string> overrides = {});
+  ~Document();
+
+  const std::filesystem::path& file() const { return file_; }
+  const Json& root() const { return *root_; }
+  // True if the value at this JSON path came from the command line.
+  bool is_overridden(const std::string& path) const;
+  // The same for documents that differ only in comments and spacing.
+  std::string canonical_text() const;
+
+ private:
+  void apply(const std::string& assignment);
+
+  std::filesystem::path file_;
+  std::unique_ptr<Json> root_;
+  std::vector<std::string> overridden_;
+};
+
+}  // namespace swell

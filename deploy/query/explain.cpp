@@ -1,0 +1,136 @@
+#include "deploy/query/explain.hpp"
+
+#include <algorithm>
+#include <optional>
+#include <variant>
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "deploy/query/runtime.hpp"
+
+namespace swell {
+namespace {
+
+// A stream's columns, or why they cannot be known yet.
+using Columns = std::variant<std::string, Schema>;
+
+struct Findings {
+  std::vector<Columns> streams;
+  std::vector<std::vector<std::string>> helper_threads;  // For each node.
+};
+
+void bind_part(const Plan& plan, PartId id, bool remote, Findings& findings) {
+  const Part& part = plan.graph.parts[id];
+  const PartFacts& facts = plan.facts[id];
+  std::vector<std::string>& helpers = findings.helper_threads[part.node];
+  std::optional<std::string> unknown;
+  std::vector<Schema> inputs;
+  for (const StreamId input : part.inputs) {
+    const Columns& columns = findings.streams[input];
+    if (const auto* schema = std::get_if<Schema>(&columns)) inputs.push_back(*schema);
+    if (const auto* reason = std::get_if<std::string>(&columns)) unknown = *reason;
+  }
+
+  std::vector<Schema> outputs;
+  if (const auto* make_source = std::get_if<MakeSource>(&part.make)) {
+    const auto source = (*make_source)();
+    if (source->blocks()) helpers.emplace_back("read");
+    if (facts.learns_columns) unknown = "they are inferred from live input";
+    if (remote && facts.type == "file" && !std::filesystem::exists(facts.files[0])) {
+      unknown = facts.files[0].string() + " is not on this machine";
+    }
+    if (!unknown) outputs = {source->open()};
+  } else if (const auto* make_operator = std::get_if<MakeOperator>(&part.make)) {
+    if (!unknown) outputs = (*make_operator)()->bind(inputs);
+  } else if (remote && facts.type == "file") {
+    helpers.emplace_back("write");
+  } else {
+    const auto sink = std::get<MakeSink>(part.make)();
+    if (sink->blocks()) helpers.emplace_back("write");
+    if (!unknown) sink->bind(inputs[0]);
+  }
+  for (size_t i = 0; i < part.outputs.size(); ++i) {
+    findings.streams[part.outputs[i]] = unknown ? Columns(*unknown) : Columns(outputs[i]);
+  }
+}
+
+Findings bind_all(const Plan& plan, const Cluster* cluster) {
+  const Graph& graph = plan.graph;
+  Findings findings;
+  findings.streams.resize(graph.streams.size());
+  findings.helper_threads.resize(graph.nodes.size());
+  for (PartId id = 0; id < graph.parts.size(); ++id) {
+    const Part& part = graph.parts[id];
+    try {
+      bind_part(plan, id, cluster && !cluster->nodes[part.node].address.is_loopback(), findings);
+    } catch (const std::exception&) {
+      throw UsageError(Failure::from_current_exception(part.label).message);
+    }
+  }
+  return findings;
+}
+
+std::string describe_node(const Plan& plan, NodeId node, const Cluster* cluster,
+                          const Findings& findings) {
+  const Graph& graph = plan.graph;
+  const NodeOptions& options = plan.options[node];
+  std::string text = "\nnode " + graph.nodes[node];
+  if (cluster) text += " at " + cluster->nodes[node].address.text();
+  text += options.stages == Stages::threads ? "\n  threads: receive, process, prepare, send"
+                                            : "\n  threads: inline";
+  for (const std::string& helper : findings.helper_threads[node]) text += ", " + helper;
+  text += fmt::format(", control\n  wait: {}, queues: {}\n", name_of(options.wait.mode),
+                      name_of(options.lanes.mode));
+  for (PartId id = 0; id < graph.parts.size(); ++id) {
+    const Part& part = graph.parts[id];
+    if (part.node != node) continue;
+    text += fmt::format("  {}: {}", part.name, plan.facts[id].type);
+    for (size_t i = 0; i < part.inputs.size(); ++i) {
+      text += (i == 0 ? ", reads " : " and ") + graph.streams[part.inputs[i]].name;
+    }
+    text += '\n';
+  }
+  return text;
+}
+
+std::string describe_columns(const Columns& columns) {
+  if (const auto* reason = std::get_if<std::string>(&columns)) {
+    return "  columns unknown: " + *reason + "\n";
+  }
+  const auto& schema = std::get<Schema>(columns);
+  std::string text = schema.open ? "  any columns: the input is empty\n" : "";
+  for (const Field& field : schema.fields) {
+    const std::string_view type = field.type == Type::null ? "any" : name_of(field.type);
+    text += fmt::format("  {:<10} {}\n", type, field.name);
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string explain(const Plan& plan, const Cluster* cluster) {
+  const Graph& graph = plan.graph;
+  const Findings findings = bind_all(plan, cluster);
+  std::string text = fmt::format("query {}: {}\n", plan.name, plan.live ? "live" : "bounded");
+  for (NodeId node = 0; node < graph.nodes.size(); ++node) {
+    text += describe_node(plan, node, cluster, findings);
+  }
+  const std::vector<Link> links = graph.links();
+  if (!links.empty()) {
+    const LinkOptions& options = plan.options[0].link;
+    text += fmt::format("\nlinks: tcp, {} credits of {} bytes each\n", options.buffers,
+                        options.frame_bytes);
+  }
+  for (const Link& link : links) {
+    text += fmt::format("  {} -> {}: {}\n", graph.nodes[link.from], graph.nodes[link.to],
+                        graph.streams[link.stream].name);
+  }
+  for (StreamId stream = 0; stream < graph.streams.size(); ++stream) {
+    text += fmt::format("\nstream {}\n{}", graph.streams[stream].name,
+                        describe_columns(findings.streams[stream]));
+  }
+  return text;
+}
+
+}  // namespace swell

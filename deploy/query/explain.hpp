@@ -1,0 +1,15 @@
+// What `swell check` prints: a plan's nodes, threads, links and streams.
+#pragma once
+
+#include <string>
+
+#include "deploy/query/cluster.hpp"
+#include "deploy/query/plan.hpp"
+
+namespace swell {
+
+// Samples the input files and binds every part, as a run would, but writes nothing. `cluster` may
+// be null. Throws UsageError.
+std::string explain(const Plan& plan, const Cluster* cluster);
+
+}  // namespace swell

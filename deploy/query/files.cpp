@@ -1,0 +1,60 @@
+#include "deploy/query/files.hpp"
+
+#include <fcntl.h>
+
+#include <array>
+#include <cerrno>
+#include <system_error>
+
+#include <fmt/format.h>
+
+#include "deploy/query/document.hpp"
+#include "transport/core/descriptor.hpp"
+
+namespace swell {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr size_t max_file_bytes = size_t{16} << 20;
+
+std::string reason(int error) { return std::generic_category().message(error); }
+
+fs::path place_of(const fs::path& path) {
+  std::error_code ignored;
+  const fs::path place = fs::weakly_canonical(fs::absolute(path, ignored), ignored);
+  return place.empty() ? path : place;
+}
+
+}  // namespace
+
+std::string read_small_file(const fs::path& path) {
+  const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  std::string text;
+  std::array<char, 65536> chunk;
+  while (text.size() <= max_file_bytes) {
+    const ssize_t length = file ? ::read(file.get(), chunk.data(), chunk.size()) : -1;
+    if (length < 0)
+      throw UsageError(fmt::format("cannot read {}: {}", path.string(), reason(errno)));
+    if (length == 0) return text;
+    text.append(chunk.data(), static_cast<size_t>(length));
+  }
+  throw UsageError(
+      fmt::format("{} is longer than the limit of {} MiB", path.string(), max_file_bytes >> 20));
+}
+
+bool is_same_file(const fs::path& a, const fs::path& b) {
+  std::error_code ignored;
+  if (!fs::exists(a, ignored)) return place_of(a) == place_of(b);
+  return fs::is_regular_file(a, ignored) && fs::equivalent(a, b, ignored);
+}
+
+std::optional<std::string> why_unwritable(const fs::path& path) {
+  std::error_code ignored;
+  if (fs::is_directory(path, ignored)) return reason(EISDIR);
+  const fs::path target = fs::exists(path, ignored) ? path : place_of(path).parent_path() / ".";
+  if (::access(target.c_str(), W_OK) != 0) return reason(errno);
+  return std::nullopt;
+}
+
+}  // namespace swell

@@ -1,0 +1,19 @@
+// Checks on the files that a command names, made before anything is written.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+
+namespace swell {
+
+// Throws UsageError if it cannot be read, or is longer than the limit.
+std::string read_small_file(const std::filesystem::path& path);
+
+// True if writing to one would change the other: the same regular file, or the same place for one.
+bool is_same_file(const std::filesystem::path& a, const std::filesystem::path& b);
+
+// Why a file cannot be written there, if that can be told without trying.
+std::optional<std::string> why_unwritable(const std::filesystem::path& path);
+
+}  // namespace swell

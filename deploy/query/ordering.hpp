@@ -1,0 +1,13 @@
+// Follows the names by which a query's parts read each other.
+#pragma once
+
+#include <vector>
+
+#include "deploy/query/part_spec.hpp"
+
+namespace swell {
+
+// Each part after those that it reads. Refuses a name that is unknown or used twice, and a cycle.
+std::vector<const PartSpec*> in_flow_order(const std::vector<PartSpec>& specs);
+
+}  // namespace swell

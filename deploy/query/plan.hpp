@@ -1,0 +1,29 @@
+// A query, validated and laid out on nodes.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "deploy/query/document.hpp"
+#include "deploy/query/part_spec.hpp"
+#include "engine/node/graph.hpp"
+
+namespace swell {
+
+inline constexpr size_t max_nodes = 256;
+inline constexpr size_t max_operators = 10'000;
+
+struct Plan {
+  std::string name;
+  Graph graph;
+  std::vector<PartFacts> facts;      // For each part.
+  std::vector<NodeOptions> options;  // For each node.
+  bool live = false;
+  std::string text;  // Nodes whose texts differ do not join.
+};
+
+// Reads no data. Throws UsageError.
+Plan plan_query(const Document& query);
+
+}  // namespace swell

@@ -1,0 +1,111 @@
+#include "deploy/query/runtime.hpp"
+
+#include <algorithm>
+
+#include "engine/data/suggestion.hpp"
+
+namespace swell {
+namespace {
+
+constexpr uint64_t max_credits = 65536;
+constexpr size_t min_frame_bytes = 128;
+constexpr size_t max_frame_bytes = size_t{64} << 20;
+
+Setting::Names node_keys() {
+  return {"wait",   "latency_budget", "wave",     "batch",      "coalesce",
+          "stages", "queues",         "schedule", "state_limit"};
+}
+Setting::Names link_keys() { return {"transport", "provider", "credits", "frame_bytes"}; }
+Setting::Names unsupported_keys() { return {"power", "workers", "metrics"}; }
+
+LinkOptions read_link(const Setting& runtime) {
+  LinkOptions link;
+  if (const auto transport = runtime["transport"]) {
+    transport.choice({"auto", "tcp"}, {"libfabric", "ucx", "shm"});
+  }
+  // Only libfabric reads it, so that one grid of runs can sweep every transport.
+  if (const auto provider = runtime["provider"]) provider.text();
+  const Setting credits = runtime["credits"];
+  credits.allow({"buffers", "every", "send_buffers"});
+  const auto read_count = [&credits](const char* key, uint32_t& count) {
+    if (credits[key]) count = static_cast<uint32_t>(credits[key].integer(1, max_credits));
+  };
+  read_count("buffers", link.buffers);
+  read_count("every", link.every);
+  read_count("send_buffers", link.send_buffers);
+  if (const auto bytes = runtime["frame_bytes"]) {
+    link.frame_bytes = bytes.size(min_frame_bytes, max_frame_bytes);
+  }
+  return link;
+}
+
+void read_node(const Setting& runtime, NodeOptions& options) {
+  if (const auto wait = runtime["wait"]) {
+    const std::string mode = wait.choice({"auto", "poll", "interrupt", "wave"});
+    options.wait.mode = mode == "poll"   ? WaitMode::poll
+                        : mode == "wave" ? WaitMode::wave
+                                         : WaitMode::interrupt;
+  }
+  runtime["wave"].allow({"sleep"});
+  if (const auto sleep = runtime["wave"]["sleep"]) {
+    options.wait.wave_sleep = sleep.duration(std::chrono::microseconds(1));
+  }
+  if (const auto batch = runtime["batch"]) {
+    if (batch.is_text()) batch.choice({"auto"});
+    options.batch_rows =
+        batch.is_text() ? max_batch_rows : static_cast<uint32_t>(batch.integer(1, max_batch_rows));
+  }
+  if (const auto coalesce = runtime["coalesce"]) options.coalesce = coalesce.boolean();
+  if (const auto stages = runtime["stages"]) {
+    const bool threads = stages.choice({"threads", "inline"}) == "threads";
+    options.stages = threads ? Stages::threads : Stages::one_thread;
+  }
+  if (const auto queues = runtime["queues"]) {
+    const std::string mode = queues.choice({"adaptive", "blocking", "nonblocking"}, {"backoff"});
+    options.lanes.mode = mode == "nonblocking" ? QueueMode::nonblocking : QueueMode::blocking;
+  }
+  if (const auto schedule = runtime["schedule"]) {
+    schedule.choice({"chained"}, {"pipelined", "dynamic"});
+  }
+  // Any value of these two bounds is met: `auto` adds no delay, and no operator holds state.
+  if (const auto budget = runtime["latency_budget"]) budget.duration();
+  if (const auto limit = runtime["state_limit"]) limit.size(1, size_t{1} << 60);
+}
+
+}  // namespace
+
+std::vector<NodeOptions> read_runtime(const Setting& runtime,
+                                      const std::vector<std::string>& nodes) {
+  Setting::Names keys = node_keys();
+  std::ranges::copy(link_keys(), std::back_inserter(keys));
+  keys.emplace_back("nodes");
+  runtime.allow(keys, unsupported_keys());
+
+  NodeOptions shared;
+  shared.link = read_link(runtime);
+  read_node(runtime, shared);
+
+  std::vector<NodeOptions> options(nodes.size(), shared);
+  for (const Setting& node : runtime["nodes"].members()) {
+    const auto found = std::ranges::find(nodes, node.key());
+    if (found == nodes.end())
+      node.refuse("nothing runs on this node; " + suggest(node.key(), nodes));
+    for (const std::string& key : link_keys()) {
+      if (node[key])
+        node[key].refuse("both ends of a link must agree, so set it as runtime." + key);
+    }
+    node.allow(node_keys(), unsupported_keys());
+    read_node(node, options[static_cast<size_t>(found - nodes.begin())]);
+  }
+  return options;
+}
+
+const char* name_of(WaitMode mode) {
+  return mode == WaitMode::poll ? "poll" : mode == WaitMode::wave ? "wave" : "interrupt";
+}
+
+const char* name_of(QueueMode mode) {
+  return mode == QueueMode::blocking ? "blocking" : "nonblocking";
+}
+
+}  // namespace swell

@@ -1,0 +1,20 @@
+// The `runtime` section of a query.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "deploy/query/setting.hpp"
+#include "engine/node/node.hpp"
+
+namespace swell {
+
+// The options of each of `nodes`.
+std::vector<NodeOptions> read_runtime(const Setting& runtime,
+                                      const std::vector<std::string>& nodes);
+
+// As a query spells them.
+const char* name_of(WaitMode mode);
+const char* name_of(QueueMode mode);
+
+}  // namespace swell

@@ -1,0 +1,68 @@
+// One place in a Document, which may be empty. Each accessor gives the value as the type that it
+// names, or throws a UsageError with the file, the JSON path, what was found and what was expected.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "deploy/query/document.hpp"
+#include "transport/core/instant.hpp"
+
+namespace swell {
+
+class Setting {
+ public:
+  using Names = std::vector<std::string>;
+
+  explicit Setting(const Document& document);
+
+  explicit operator bool() const { return value_ != nullptr; }
+  bool is_text() const;
+  bool is_list() const;
+  // The last key of its path.
+  const std::string& key() const { return key_; }
+  // "query.json: operators.fast"
+  std::string label() const;
+  [[noreturn]] void refuse(const std::string& message) const;
+  [[noreturn]] void refuse_as_unsupported(const std::string& what) const;
+
+  // Of an object; an empty place counts as an empty object.
+  Setting operator[](const std::string& key) const;
+  std::vector<Setting> members() const;
+  // Refuses every other key. Those in `unsupported` are ours, but not in this version.
+  void allow(const Names& keys, const Names& unsupported = {}) const;
+
+  // Of a list that is not empty.
+  std::vector<Setting> items() const;
+
+  std::string text() const;
+  // One of `choices`.
+  std::string choice(const Names& choices, const Names& unsupported = {}) const;
+  bool boolean() const;
+  double number(double least, double most) const;
+  uint64_t integer(uint64_t least, uint64_t most) const;
+  // Such as "10ms".
+  Duration duration(Duration least = {}) const;
+  // A number of bytes, or such as "64KiB".
+  size_t size(size_t least, size_t most) const;
+  // Relative to the document, or to the working directory if it came from --set.
+  std::filesystem::path file() const;
+
+ private:
+  Setting(const Setting& parent, const Json* value, const std::string& step, std::string key);
+
+  Setting member(const std::string& key, const Json* value) const;
+  [[noreturn]] void expected(const std::string& what) const;
+
+  const Document* document_;
+  const Json* value_;
+  std::string path_;
+  std::string key_;
+};
+
+// Every kind of document may state its `version`, and there is only one so far.
+void check_version(const Setting& root);
+
+}  // namespace swell

@@ -1,0 +1,61 @@
+// The `sinks` section of a query.
+
+#include <strings.h>
+
+#include <stdexcept>
+
+#include "deploy/query/files.hpp"
+#include "deploy/query/part_spec.hpp"
+#include "sink/file_sink.hpp"
+#include "sink/stdout_sink.hpp"
+
+namespace swell {
+namespace {
+
+TextFormat read_format(const Setting& sink, bool csv_by_default) {
+  const Setting format = sink["format"];
+  const bool csv = format ? format.choice({"jsonl", "csv"}) == "csv" : csv_by_default;
+  return csv ? TextFormat::csv : TextFormat::jsonl;
+}
+
+void read_stdout(PartSpec& spec, const SinkContext& context) {
+  spec.setting.allow({"type", "node", "input", "format"}, {"spreadsheet"});
+  const StdoutOptions options{read_format(spec.setting, false), context.shared_stdout};
+  spec.facts.files = {"/dev/stdout"};
+  spec.make = MakeSink([=] { return make_stdout_sink(options); });
+}
+
+void read_file(PartSpec& spec, const SinkContext& context) {
+  spec.setting.allow({"type", "node", "input", "path", "format"}, {"spreadsheet"});
+  const std::filesystem::path path = spec.setting["path"].file();
+  const bool named_csv = strcasecmp(path.extension().c_str(), ".csv") == 0;
+  const FileOptions options{path, read_format(spec.setting, named_csv), context.live};
+  spec.facts.files = {path};
+  if (!context.live) spec.facts.files.emplace_back(path.string() + ".partial");
+  spec.make = MakeSink([=] {
+    // Found out now, on the sink's own node, and not only once a live input has sent a row.
+    if (const auto reason = why_unwritable(path)) {
+      throw std::runtime_error("cannot write " + path.string() + ": " + *reason);
+    }
+    return make_file_sink(options);
+  });
+}
+
+void read_measure(PartSpec& spec) {
+  spec.setting.allow({"type", "node", "input"});
+  const auto result = spec.facts.measurement = std::make_shared<Measurement>();
+  spec.make = MakeSink([=] { return make_measure_sink(result, WallClock::of_system()); });
+}
+
+}  // namespace
+
+PartSpec read_sink(const Setting& sink, const SinkContext& context) {
+  const std::string type = sink["type"].choice({"stdout", "file", "measure"}, {"socket"});
+  PartSpec spec{.setting = sink, .facts = {type}, .inputs = {sink["input"]}};
+  if (type == "stdout") read_stdout(spec, context);
+  if (type == "file") read_file(spec, context);
+  if (type == "measure") read_measure(spec);
+  return spec;
+}
+
+}  // namespace swell

@@ -1,0 +1,87 @@
+// The `sources` section of a query.
+
+#include "deploy/query/part_spec.hpp"
+#include "loadgen/generator.hpp"
+#include "operators/input/text_source.hpp"
+
+namespace swell {
+namespace {
+
+constexpr double min_rate = 1e-6;
+constexpr double max_rate = 1e12;
+
+TextOptions read_text(const Setting& source, const NodeOptions& node, Setting::Names keys) {
+  keys.insert(keys.end(), {"type", "node", "format", "columns", "infer", "on_error"});
+  source.allow(keys, {"follow", "time", "delimiter", "header", "skip_lines", "decimal", "nulls",
+                      "encoding", "timestamp_format", "timezone"});
+  TextOptions options;
+  options.name = source.key();
+  options.batch_rows = node.batch_rows;
+  if (const auto format = source["format"]) {
+    options.format = format.choice({"csv", "jsonl"}) == "csv" ? TextFormat::csv : TextFormat::jsonl;
+  }
+  for (const Setting& column : source["columns"].members()) {
+    options.columns.push_back({column.key(), *type_named(column.choice(type_names()))});
+    if (options.columns.size() > max_columns) {
+      column.refuse("past the limit of " + std::to_string(max_columns) + " columns");
+    }
+  }
+  if (const auto infer = source["infer"]) options.infer = infer.boolean();
+  if (!options.infer && options.columns.empty()) {
+    source["infer"].refuse("false says that `columns` is complete, but it lists none");
+  }
+  if (const auto on_error = source["on_error"]) on_error.choice({"fail"}, {"skip"});
+  return options;
+}
+
+void read_file(PartSpec& spec, const NodeOptions& node) {
+  const TextOptions options = read_text(spec.setting, node, {"path"});
+  const std::filesystem::path path = spec.setting["path"].file();
+  spec.facts.files = {path};
+  spec.make = MakeSource([=] { return make_file_source(path, options); });
+}
+
+void read_stdin(PartSpec& spec, const NodeOptions& node) {
+  const TextOptions options = read_text(spec.setting, node, {});
+  spec.facts.live = true;
+  spec.facts.learns_columns = options.infer;
+  spec.facts.files = {"/dev/stdin"};
+  spec.make = MakeSource([=] { return make_stdin_source(options); });
+}
+
+void read_generate(PartSpec& spec, const NodeOptions& node) {
+  const Setting& source = spec.setting;
+  source.allow({"type", "node", "tuples", "duration", "rate", "tuple_bytes"}, {"time"});
+  GeneratorOptions options;
+  if (const auto tuples = source["tuples"]) options.tuples = tuples.integer(0, INT64_MAX);
+  if (const auto duration = source["duration"]) options.duration = duration.duration();
+  if (const auto rate = source["rate"]) {
+    if (rate.is_list()) rate.refuse_as_unsupported("a list of steps");
+    options.rate = rate.number(0, max_rate) == 0 ? 0 : rate.number(min_rate, max_rate);
+    if (options.rate == 0 && options.tuples > 0 && !options.duration) {
+      rate.refuse("at a rate of 0 the tuples would never come; give a duration");
+    }
+  }
+  if (const auto bytes = source["tuple_bytes"]) {
+    options.tuple_bytes = bytes.size(min_tuple_bytes, max_row_bytes);
+  }
+  options.batch_rows = node.batch_rows;
+  options.batch_bytes = body_capacity(node.link.frame_bytes);
+  options.clock = WallClock::of_system();
+  spec.facts.live = !options.tuples && !options.duration;
+  spec.make = MakeSource([=] { return make_generator(options); });
+}
+
+}  // namespace
+
+PartSpec read_source(const Setting& source, const NodeOptions& options) {
+  const std::string type =
+      source["type"].choice({"file", "stdin", "generate"}, {"socket", "nexmark"});
+  PartSpec spec{.setting = source, .facts = {type}, .outputs = {source.key()}};
+  if (type == "file") read_file(spec, options);
+  if (type == "stdin") read_stdin(spec, options);
+  if (type == "generate") read_generate(spec, options);
+  return spec;
+}
+
+}  // namespace swell
