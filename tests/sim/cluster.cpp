@@ -1,0 +1,159 @@
+#include "tests/sim/cluster.hpp"
+
+#include <algorithm>
+#include <map>
+#include <stdexcept>
+
+namespace swell::sim {
+
+Settings Settings::random(uint64_t seed, size_t nodes) {
+  Dice dice(~seed);
+  const LinkOptions link{dice.pick({1U, 1U, 2U, 3U, 8U, 20U}), dice.pick({1U, 2U, 3U, 10U}),
+                         dice.pick({1U, 2U, 10U}), dice.pick<size_t>({128, 250, 512, 1024})};
+  Settings settings{.pipe_bytes = dice.pick<size_t>({40, 512, 4096})};
+  // Polling anywhere can hide a missed wake-up, so half of the seeds have none.
+  const bool all_asleep = dice.one_in(2);
+  for (size_t i = 0; i < nodes; ++i) {
+    NodeOptions& node = settings.nodes.emplace_back();
+    node.link = link;
+    node.stages = dice.one_in(4) ? Stages::one_thread : Stages::threads;
+    node.lanes.items = dice.pick<size_t>({1, 2, 5});
+    node.lanes.weight = dice.pick<size_t>({1, 600, 1 << 20});
+    node.batch_rows = dice.pick({1U, 7U, max_batch_rows, max_batch_rows});
+    node.coalesce = !dice.one_in(3);
+    if (all_asleep) continue;
+    node.wait.mode = dice.pick({WaitMode::interrupt, WaitMode::poll, WaitMode::wave});
+    node.lanes.mode = dice.pick({QueueMode::blocking, QueueMode::nonblocking});
+  }
+  return settings;
+}
+
+// Stands in for a node's control thread.
+class Cluster::Host final : private Lifecycle::Effects {
+ public:
+  Host(Cluster& cluster, const Graph& graph, NodeId id, const NodeOptions& options,
+       const Connect& connect)
+      : node(graph, id, options, connect, [this](const Event& event) { on_event(event); }),
+        lifecycle(graph, id, *this),
+        cluster_(cluster) {}
+
+  Node node;
+  Lifecycle lifecycle;
+
+ private:
+  void on_event(const Event& event) {
+    cluster_.timeline_.in_order(last_sent_[this], [this, event] { lifecycle.on_event(event); });
+  }
+
+  void tell_others(const Notice& notice) override {
+    for (const auto& host : cluster_.hosts_) {
+      Host& other = *host;
+      if (&other == this) continue;
+      cluster_.timeline_.in_order(last_sent_[&other], [&other, bytes = notice.encode()] {
+        other.lifecycle.on_notice(Notice::decode(bytes.bytes()));
+      });
+    }
+  }
+  void open_gate(GateId gate) override { node.open_gate(gate); }
+  void stop_sources() override { node.stop_sources(); }
+  std::optional<Failure> commit() override { return node.commit(); }
+
+  Cluster& cluster_;
+  std::map<const Host*, Instant> last_sent_;
+};
+
+Cluster::Cluster(const Graph& graph, const Settings& settings, uint64_t seed)
+    : timeline_(seed), network_(timeline_, settings.pipe_bytes) {
+  std::map<Link, std::unique_ptr<Connection>> far_ends;
+  const Connect connect = [&](const Link& link) {
+    if (auto waiting = far_ends.extract(link)) return std::move(waiting.mapped());
+    auto ends = network_.connect(settings.nodes[0].link.frame_bytes);
+    far_ends[link] = std::move(ends.second);
+    return std::move(ends.first);
+  };
+  for (NodeId id = 0; id < graph.nodes.size(); ++id) {
+    hosts_.push_back(std::make_unique<Host>(*this, graph, id, settings.nodes[id], connect));
+    for (Runner* runner : hosts_.back()->node.runners()) threads_.push_back({runner, id});
+  }
+}
+
+Cluster::~Cluster() = default;
+
+Instant Cluster::due(const Thread& thread) const {
+  const Instant now = timeline_.now();
+  if (thread.stalled || hosts_[thread.node]->lifecycle.over()) return never;
+  if (thread.must_arm || thread.wait.kind == Wait::Kind::go_on) return now;
+  if (thread.runner->bell().rung()) return now;
+  if (thread.wait.kind == Wait::Kind::block) {
+    return network_.is_ready(thread.runner->wakes()) ? now : thread.wait.until;
+  }
+  // A thread that polls would find nothing new until something changes or a row falls due.
+  const Instant poll = thread.wait.kind == Wait::Kind::spin ? now : thread.wait.until;
+  return thread.idle_since != changes_ ? poll : std::max(poll, thread.runner->wakes().arrival);
+}
+
+void Cluster::take_turn(Thread& thread) {
+  if (std::exchange(thread.must_arm, false)) {
+    thread.wait = thread.runner->prepare_to_wait(timeline_.now());
+  } else if (thread.runner->step(timeline_.now())) {
+    thread.wait = {};
+    ++changes_;
+  } else {
+    thread.must_arm = true;
+    thread.fruitless_steps = thread.idle_since == changes_ ? thread.fruitless_steps + 1 : 0;
+    thread.idle_since = changes_;
+    if (thread.fruitless_steps > 10) throw std::logic_error("a thread spins with nothing to do");
+  }
+}
+
+void Cluster::flip_a_queue() {
+  Dice& dice = timeline_.dice;
+  const auto& lanes = hosts_[dice.between(0, hosts_.size() - 1)]->node.lanes();
+  if (lanes.empty()) return;
+  lanes[dice.between(0, lanes.size() - 1)]->set_mode(dice.one_in(5) ? QueueMode::nonblocking
+                                                                    : QueueMode::blocking);
+  ++changes_;
+}
+
+void Cluster::settle(size_t max_turns) {
+  Dice& dice = timeline_.dice;
+  const bool flip_queues = dice.one_in(4);
+  for (size_t turn = 0; turn < max_turns; ++turn) {
+    if (flip_queues && dice.one_in(100)) flip_a_queue();
+    Instant next = timeline_.next_due();
+    const size_t first = dice.between(0, threads_.size() - 1);
+    for (size_t i = 0; i < threads_.size() && next > timeline_.now(); ++i) {
+      Thread& thread = threads_[(first + i) % threads_.size()];
+      next = std::min(next, due(thread));
+      if (next <= timeline_.now()) take_turn(thread);
+    }
+    if (next == never) return;
+    if (timeline_.advance_to(std::max(next, timeline_.now() + Duration(1000)))) ++changes_;
+  }
+}
+
+void Cluster::poke() {
+  for (Thread& thread : threads_)
+    thread = {thread.runner, thread.node, false, {}, 0, 0, thread.stalled};
+}
+
+void Cluster::stall(NodeId node, const std::string& thread, bool stalled) {
+  for (Thread& each : threads_) {
+    if (each.node == node && each.runner->stats().name == thread) each.stalled = stalled;
+  }
+}
+
+void Cluster::signal(NodeId node, int signal) { hosts_[node]->lifecycle.on_signal(signal); }
+
+std::optional<std::vector<Outcome>> Cluster::outcomes() const {
+  std::vector<Outcome> outcomes;
+  for (const auto& host : hosts_) {
+    if (!host->lifecycle.over()) return std::nullopt;
+    outcomes.push_back(host->lifecycle.outcome());
+  }
+  return outcomes;
+}
+
+NodeStats Cluster::stats(NodeId node) { return hosts_[node]->node.stats(); }
+
+}  // namespace swell::sim
