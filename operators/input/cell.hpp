@@ -34,7 +34,7 @@ enum class Fit : uint8_t { convert, exact };
 bool spells_null(const Cell& cell);
 
 // True if the cell, which is not null, fits the type. For a fixed width this sets `value`, to its
-// bits for a float64. Returning an optional instead costs a fifth of the time to read a file.
+// bits for a float64. An optional result was measurably slower, and this runs for every cell.
 bool decode(const Cell& cell, Type type, Fit fit, int64_t& value);
 
 inline bool fits(const Cell& cell, Type type, Fit fit) {

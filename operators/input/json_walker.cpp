@@ -149,12 +149,13 @@ class JsonWalker::Walk {
       } else {
         visit(value.get_array(), depth + 1);
       }
-      written = trim({written.data(), document_.current_location().value()});
+      const char* first = written.data();
+      written = trim({first, document_.current_location().value()});
       cell = {written, Kind::json};
     } else {
       cell = {written, kind_of_word(written)};
     }
-    if (key) members_.push_back({key, cell, written});
+    if (key) members_.emplace_back() = {key, cell, written};
   }
 
   KeyTree* keys_;

@@ -40,6 +40,7 @@ TEST_CASE("JSON Lines become typed columns") {
 TEST_CASE("only a column from a nested object has a path") {
   const ScratchFolder folder;
   const auto path = folder.write("in.jsonl", R"({"a.b":1,"c":{"d.e":2}})");
+  const Warnings unheeded;
   const Schema schema = make_file_source(path, {.columns = {{"f.g", Type::date}}})->open();
   CHECK(schema.fields == std::vector<Field>{{"a.b", Type::int64},
                                             {"c.d.e", Type::int64, Path{"c", "d.e"}},

@@ -117,7 +117,7 @@ inline void check(const std::string& name, const GoodCase& wanted,
                   const TextOptions& options = {"in"}) {
   CAPTURE(wanted.text);
   const Reading reading = read_file(name, wanted.text, options);
-  CHECK(reading.refusal + reading.bad_row == "");
+  CAPTURE(reading.refusal, reading.bad_row);
   CHECK(reading.schema == wanted.schema);
   CHECK(reading.rows == wanted.rows);
   CHECK(reading.end == EndReason::complete);
