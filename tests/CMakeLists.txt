@@ -12,7 +12,11 @@ function(swell_tests folder)
   set_tests_properties(${folder} PROPERTIES TIMEOUT 900)
 endfunction()
 
-swell_tests(engine swell_engine)
-swell_tests(operators swell_operators)
-swell_tests(sink swell_sink)
-swell_tests(sim swell_operators)
+foreach(folder transport engine operators sink loadgen deploy)
+  swell_tests(${folder} swell_${folder})
+endforeach()
+
+# The simulation has one thread, so ThreadSanitizer would have nothing to watch.
+if(NOT SWELL_SANITIZE STREQUAL thread)
+  swell_tests(sim swell_operators)
+endif()

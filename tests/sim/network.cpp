@@ -20,8 +20,7 @@ class Network::End final : public Connection {
     bool moved = false;
     while (!queue_.empty() && pipe.unread.size() < network_.pipe_bytes_) {
       // Read only now, as a kernel would, so that a buffer that was reused too soon shows.
-      const ByteWriter whole = flatten(queue_.front());
-      const Bytes rest = whole.bytes().subspan(written_);
+      const Bytes rest = flatten(queue_.front()).subspan(written_);
       const Bytes part =
           rest.first(cut(std::min(rest.size(), network_.pipe_bytes_ - pipe.unread.size())));
       pipe.unread.insert(pipe.unread.end(), part.begin(), part.end());
@@ -56,13 +55,14 @@ class Network::End final : public Connection {
   }
 
  private:
-  static ByteWriter flatten(const Frame& frame) {
-    ByteWriter out;
-    out.put(frame.header);
-    out.put_bytes(frame.body);
-    for (const Bytes piece : frame.pieces) out.put_bytes(piece);
-    ensure(out.bytes().size() == frame.wire_bytes(), "a frame is as long as its header says");
-    return out;
+  Bytes flatten(const Frame& frame) {
+    flat_.clear();
+    const auto add = [this](Bytes piece) { flat_.insert(flat_.end(), piece.begin(), piece.end()); };
+    add(bytes_of(frame.header));
+    add(frame.body);
+    std::ranges::for_each(frame.pieces, add);
+    ensure(flat_.size() == frame.wire_bytes(), "a frame is as long as its header says");
+    return flat_;
   }
 
   size_t cut(size_t size) {
@@ -75,6 +75,7 @@ class Network::End final : public Connection {
   Slab slab_;
   std::deque<Frame> queue_;
   size_t written_ = 0;
+  std::vector<std::byte> flat_;
 };
 
 std::pair<std::unique_ptr<Connection>, std::unique_ptr<Connection>> Network::connect(

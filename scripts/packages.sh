@@ -1,0 +1,33 @@
+# shellcheck shell=bash disable=SC2034
+# The Debian packages that each script needs, and a way to install those that are missing.
+
+boost_package=libboost-dev
+if grep -qsE '^VERSION_CODENAME=bookworm' /etc/os-release; then
+  boost_package=libboost1.81-dev # Debian 12's default is too old.
+fi
+
+build_packages=(
+  g++ cmake ninja-build ccache pkg-config "$boost_package" libssl-dev libfmt-dev libspdlog-dev
+  nlohmann-json3-dev libcli11-dev libsimdjson-dev libre2-dev libutf8proc-dev
+)
+test_packages=(catch2 python3 python3-venv ca-certificates)
+lint_packages=(clang-format-19 clang-tidy-19 shellcheck git)
+
+install_packages() {
+  if ! command -v apt-get >/dev/null; then
+    echo "This is not Debian, so nothing is installed. These are needed: $*" >&2
+    return
+  fi
+  local package missing=() as_root=()
+  for package in "$@"; do
+    if [[ $(dpkg-query --show --showformat '${db:Status-Status}' "$package" 2>/dev/null) != installed ]]; then
+      missing+=("$package")
+    fi
+  done
+  ((${#missing[@]} > 0)) || return 0
+  ((EUID == 0)) || as_root=(sudo)
+  echo "Installing ${missing[*]}${as_root:+ (with sudo)}" >&2
+  "${as_root[@]}" apt-get update -qq >&2
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -qq --yes --no-install-recommends "${missing[@]}" >&2
+}

@@ -1,0 +1,164 @@
+"""Runs the real program in a scratch folder, and watches its processes."""
+
+import copy
+import json
+import os
+import select
+import signal
+import subprocess
+import time
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+PROGRAM = os.environ.get("SWELL", str(ROOT / "build" / "swell"))
+SANITIZED = bool(os.environ.get("SWELL_SANITIZE"))
+# Only a hang should ever reach this.
+PATIENCE_S = 120
+
+
+def pipeline(source, *operators, sink=None):
+    """A query in which each part reads the one before it."""
+    query = {"sources": {"in": source}, "operators": {}}
+    last = "in"
+    for number, operator in enumerate(operators):
+        query["operators"][f"op{number}"] = {"input": last, **operator}
+        last = f"op{number}"
+    query["sinks"] = {"out": {"input": last, **(sink or {"type": "stdout"})}}
+    return query
+
+
+def spread(query):
+    """The same query with each part on a node of its own, named after it."""
+    query = copy.deepcopy(query)
+    for section in ("sources", "operators", "sinks"):
+        for name, part in query.get(section, {}).items():
+            part["node"] = name
+    return query
+
+
+def file(path, **keys):
+    return {"type": "file", "path": path, **keys}
+
+
+def generate(**keys):
+    return {"type": "generate", **keys}
+
+
+def where(condition):
+    return {"type": "filter", "where": condition}
+
+
+def columns(*items):
+    return {"type": "map", "select": list(items)}
+
+
+def settings(*assignments):
+    return [word for assignment in assignments for word in ("--set", assignment)]
+
+
+def wait_for(condition):
+    deadline = time.monotonic() + PATIENCE_S
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.01)
+    return result
+
+
+def is_alive(pid):
+    try:
+        return Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2][0] not in "ZX"
+    except (FileNotFoundError, ProcessLookupError):
+        return False
+
+
+class Process:
+    def __init__(self, words, folder, **options):
+        pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+        self.popen = subprocess.Popen(
+            [PROGRAM, *words], cwd=folder, bufsize=0, start_new_session=True, **pipes | options
+        )
+        self.pid = self.popen.pid
+        self.unread = b""
+
+    def write(self, text):
+        self.popen.stdin.write(text.encode())
+
+    def read_row(self):
+        while b"\n" not in self.unread:
+            assert select.select([self.popen.stdout], [], [], PATIENCE_S)[0], "no row came"
+            more = self.popen.stdout.read(4096)
+            assert more, self.popen.stderr.read()
+            self.unread += more
+        line, self.unread = self.unread.split(b"\n", 1)
+        return json.loads(line)
+
+    def children(self):
+        listed = Path(f"/proc/{self.pid}/task/{self.pid}/children").read_text()
+        return [int(pid) for pid in listed.split()]
+
+    def signal(self, number):
+        self.popen.send_signal(number)
+
+    def wait(self):
+        """Waits for the exit with every pipe left as it is."""
+        self.popen.wait(PATIENCE_S)
+        return self.finish()
+
+    def finish(self, stdin=b""):
+        """Closes standard input, and reads the other pipes to their ends."""
+        out, err = self.popen.communicate(stdin or None, timeout=PATIENCE_S)
+        self.status = self.popen.returncode
+        self.out = (self.unread + (out or b"")).decode()
+        self.err = (err or b"").decode()
+        assert "Sanitizer" not in self.err and "runtime error" not in self.err, self.err
+        return self
+
+    @property
+    def rows(self):
+        return [json.loads(line) for line in self.out.splitlines()]
+
+    def assert_failed(self, status, *words):
+        """It gave that status and one message, which holds the words."""
+        errors = [line for line in self.err.splitlines() if line.startswith("swell: error: ")]
+        assert (self.status, len(errors)) == (status, 1), self.err
+        for word in words:
+            assert word in errors[0]
+
+
+class Swell:
+    def __init__(self, folder):
+        self.folder = folder
+        self.processes = []
+
+    def write(self, name, content):
+        path = self.folder / name
+        path.parent.mkdir(exist_ok=True)
+        path.write_text(content if isinstance(content, str) else json.dumps(content))
+        return name
+
+    def write_rows(self, name, rows):
+        return self.write(name, "".join(json.dumps(row) + "\n" for row in rows))
+
+    def command(self, *words, **options):
+        self.processes.append(Process(words, self.folder, **options))
+        return self.processes[-1]
+
+    def start(self, query, *words, **options):
+        name = self.write("query.json", query)
+        return self.command("run", name, "--stats", "stats.json", *words, **options)
+
+    def run(self, query, *words, stdin=b"", **options):
+        return self.start(query, *words, **options).finish(stdin)
+
+    def check(self, query, *words):
+        return self.command("check", self.write("query.json", query), *words).finish()
+
+    @property
+    def stats(self):
+        return json.loads((self.folder / "stats.json").read_text())
+
+    def end_all(self):
+        for process in self.processes:
+            if process.popen.poll() is None:
+                process.signal(signal.SIGKILL)
+                process.popen.wait()

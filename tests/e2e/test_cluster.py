@@ -1,0 +1,188 @@
+"""Nodes that are started one by one, with `swell node`, and who may talk to them."""
+
+import contextlib
+import os
+import signal
+import socket
+import struct
+import threading
+from pathlib import Path
+
+import pytest
+from harness import PATIENCE_S, columns, file, generate, pipeline, settings, spread, wait_for, where
+
+TWO = spread(pipeline(generate(tuples=100_000), sink=file("out.jsonl")))
+LIVE = spread(pipeline({"type": "stdin"}, where("true")))
+DIALLER_HANDSHAKE_BYTES = 84 + 32
+STREAM_IN_HELLO = slice(16, 20)
+
+
+@pytest.fixture
+def ports():
+    """Each stays bound here, so that nobody else is given it, while a node may still listen."""
+    with contextlib.ExitStack() as stack:
+        holders = {name: stack.enter_context(socket.socket()) for name in ("in", "op0", "out")}
+        for holder in holders.values():
+            holder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+            holder.bind(("127.0.0.1", 0))
+        yield {name: holder.getsockname()[1] for name, holder in holders.items()}
+
+
+def start_node(swell, query, name, ports, *words, secret="s3cret", **keys):
+    nodes = {node: {"address": f"127.0.0.1:{port}"} for node, port in ports.items()}
+    cluster = {"nodes": nodes, "secret_file": swell.write(f"{name}.secret", secret), **keys}
+    files = swell.write(f"{name}.json", query), swell.write(f"{name}.cluster", cluster)
+    return swell.command("node", files[0], "--cluster", files[1], "--name", name, *words)
+
+
+def start_live(swell, ports, **keys):
+    nodes = [start_node(swell, LIVE, name, ports, **keys) for name in ports]
+    nodes[0].write('{"a":1}\n')
+    assert nodes[2].read_row() == {"a": 1}
+    return nodes
+
+
+def call(port):
+    def attempt():
+        with contextlib.suppress(ConnectionRefusedError):
+            return socket.create_connection(("127.0.0.1", port), PATIENCE_S)
+
+    return wait_for(attempt)
+
+
+@pytest.mark.parametrize(
+    "order", [("in", "op0", "out"), ("out", "op0", "in"), ("in", "out", "op0")]
+)
+def test_nodes_start_in_any_order(swell, ports, order):
+    query = spread(pipeline(generate(tuples=1000), columns("seq")))
+    nodes = {}
+    for name in order:
+        nodes[name] = start_node(swell, query, name, ports)
+        if name != order[-1]:
+            call(ports[name]).close()
+    assert [nodes[name].finish().status for name in ("out", "op0", "in")] == [0, 0, 0]
+    assert nodes["out"].rows == [{"seq": seq} for seq in range(1000)]
+
+
+def test_a_column_error_on_one_node_is_told_by_all(swell, ports):
+    query = spread(pipeline(generate(), where("valeu > 1")))
+    for node in [start_node(swell, query, name, ports) for name in ports]:
+        node.finish().assert_failed(2, "valeu")
+
+
+def test_a_signal_to_any_node_drains_them_all(swell, ports):
+    nodes = start_live(swell, ports)
+    nodes[2].signal(signal.SIGTERM)
+    assert [node.wait().status for node in nodes] == [0, 0, 0]
+
+
+@pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGSTOP])
+def test_a_dead_or_silent_node_fails_the_others(swell, ports, number):
+    first, middle, last = start_live(swell, ports, peer_timeout="3s")
+    last.signal(number)
+    first.wait().assert_failed(1, "node 'out'")
+    middle.wait().assert_failed(1, "node 'out'")
+
+
+def test_a_node_that_never_comes(swell, ports):
+    node = start_node(swell, TWO, "in", ports, connect_timeout="100ms")
+    node.finish().assert_failed(1, "node 'out'", "connect_timeout", "refused")
+
+
+def test_a_node_that_is_still_waiting_can_be_stopped(swell, ports):
+    node = start_node(swell, TWO, "out", ports)
+    call(ports["out"]).close()
+    node.signal(signal.SIGTERM)
+    node.finish().assert_failed(128 + signal.SIGTERM, "waiting")
+
+
+def test_another_secret_or_query_is_refused_and_the_right_node_may_still_join(swell, ports):
+    listener = start_node(swell, TWO, "out", ports)
+    wrong = start_node(swell, TWO, "in", ports, secret="guess")
+    wrong.finish().assert_failed(2, "node 'out'", "different secrets")
+    wrong = start_node(swell, TWO, "in", ports, *settings("runtime.batch=5"))
+    wrong.finish().assert_failed(2, "different queries")
+    assert start_node(swell, TWO, "in", ports).finish().status == 0
+    assert listener.finish().status == 0
+
+
+def listening_addresses(pid):
+    sockets = {os.readlink(fd) for fd in Path(f"/proc/{pid}/fd").iterdir()}
+    rows = [line.split() for line in Path("/proc/net/tcp").read_text().splitlines()[1:]]
+    return [row[1].split(":") for row in rows if row[3] == "0A" and f"socket:[{row[9]}]" in sockets]
+
+
+def test_a_run_listens_on_loopback_and_only_for_its_own_processes(swell, ports):
+    run = swell.start(LIVE)
+    run.write('{"a":1}\n')
+    run.read_row()
+    [(host, port)] = listening_addresses(run.children()[1])
+    assert host == "0100007F"
+    ports["op0"] = int(port, 16)
+    start_node(swell, LIVE, "in", ports).wait().assert_failed(2, "different secrets")
+    with call(ports["op0"]), call(ports["op0"]) as chatty:
+        chatty.sendall(b"GET / HTTP/1.1\r\n\r\n")
+        assert run.finish(b'{"a":2}\n').rows == [{"a": 2}]
+    assert run.status == 0
+
+
+@contextlib.contextmanager
+def damaging_relay(port, offset, replacement):
+    """Passes connections on to `port`, and writes over a link's bytes at `offset`."""
+
+    def copy(source, target, damage):
+        with contextlib.suppress(OSError):
+            seen = bytearray()
+            while chunk := source.recv(65536):
+                start = len(seen)
+                seen += chunk
+                if damage and seen[STREAM_IN_HELLO] != b"\xff" * 4:
+                    at = DIALLER_HANDSHAKE_BYTES + offset
+                    if len(seen) >= at + len(replacement):
+                        seen[at : at + len(replacement)] = replacement
+                target.sendall(seen[start:])
+            target.shutdown(socket.SHUT_WR)
+
+    def serve():
+        for _ in range(2):
+            near, far = server.accept()[0], call(port)
+            for ends in ((near, far, True), (far, near, False)):
+                threading.Thread(target=copy, args=ends, daemon=True).start()
+
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        threading.Thread(target=serve, daemon=True).start()
+        yield server.getsockname()[1]
+
+
+@pytest.mark.parametrize(
+    ("offset", "replacement", "words"),
+    [
+        (0, b"\x09", "version 9"),
+        (1, b"\x01", "expected a schema"),
+        (12, struct.pack("<I", 1 << 30), "length"),
+        (16, struct.pack("<Q", 7), "number 7"),
+        (24 + 1, struct.pack("<I", 1 << 20), "columns"),
+    ],
+)
+def test_a_malformed_frame(swell, ports, offset, replacement, words):
+    receiver = start_node(swell, TWO, "out", ports)
+    with damaging_relay(ports["out"], offset, replacement) as relay:
+        sender = start_node(swell, TWO, "in", ports | {"out": relay})
+        for node in (receiver, sender):
+            node.finish().assert_failed(1, "from node 'in'", "malformed frame", words)
+    assert not (swell.folder / "out.jsonl").exists()
+
+
+@pytest.mark.parametrize(
+    ("cluster", "words"),
+    [
+        ({"nodes": {"in": {"address": "127.0.0.1:1"}}}, ["node 'out'", "not listed"]),
+        ({"nodes": {"in": {"address": "127.0.0.1"}}}, ["nodes.in.address", "HOST:PORT"]),
+        ({"nodes": {"in": {"address": "in.example:1"}}}, ["secret_file", "not loopback"]),
+        ({"nodes": {"in": {"adress": "127.0.0.1:1"}}}, ["did you mean 'address'"]),
+        ({"tls": {}}, ["tls", "not supported"]),
+    ],
+)
+def test_a_wrong_cluster_file(swell, cluster, words):
+    result = swell.check(TWO, "--cluster", swell.write("cluster.json", cluster))
+    result.assert_failed(2, "cluster.json", *words)

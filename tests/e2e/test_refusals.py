@@ -1,0 +1,115 @@
+"""A wrong command line or query is refused with its place and its cure."""
+
+import pytest
+from harness import file, generate, pipeline, settings, where
+
+QUERY = pipeline(generate(tuples=1), where("true"))
+ROUTE = '{"type":"route","input":"in","routes":[{"name":"%s","where":"true"}]}'
+
+
+@pytest.mark.parametrize(
+    ("change", "words"),
+    [
+        ("version=2", ["version", "not supported"]),
+        ("sorces={}", ["sorces", "did you mean 'sources'"]),
+        ("sinks={}", ["sinks", "at least one"]),
+        ("sources.in.type=generat", ["sources.in.type", "did you mean 'generate'"]),
+        ("sources.in.tuples=-1", ["sources.in.tuples", "found -1", "whole number"]),
+        ("sources.in.tuples=1.5", ["found 1.5"]),
+        ("sources.in.tuple_bytes=8", ["from 24"]),
+        ("sources.in.duration=5", ["found 5", '"5s"']),
+        ("sources.in.rate=0", ["never come"]),
+        ("sources.in.time={}", ["sources.in.time", "not supported"]),
+        ("sources.in.node=a.b", ["no dot"]),
+        ('sources.in={"type":"stdin","infer":false}', ["columns"]),
+        ('sources.in={"type":"stdin","columns":{"a":"int"}}', ["columns.a", "'int64'"]),
+        ('sources.op0={"type":"generate"}', ["same name"]),
+        ("operators.op0.where=null", ["operators.op0.where", "missing", "a string"]),
+        ("operators.op0.where=true", ["found true", "a string"]),
+        ("operators.op0.where=1 +", ["operators.op0.where"]),
+        ("operators.op0.input=inn", ["operators.op0.input", "did you mean 'in'"]),
+        ("operators.op0.input=op0", ["operators.op0", "cycle"]),
+        ("operators.op0.type=join", ["'join'", "not supported"]),
+        ('operators.op0.node=["a","b"]', ["not supported"]),
+        ("operators.op0=" + ROUTE % "big", ["no stream 'op0'", "op0.big"]),
+        ("operators.op0=" + ROUTE % "else", ["routes[0].name", "op0.else"]),
+        ("runtime.wait=wav", ["runtime.wait", "did you mean 'wave'"]),
+        ("runtime.transport=ucx", ["'ucx'", "not supported"]),
+        ("runtime.batch=0", ["from 1 to 65536"]),
+        ("runtime.frame_bytes=64KB", ['"64KiB"']),
+        ("runtime.credits.buffers=0", ["runtime.credits.buffers"]),
+        ('runtime={"wave.sleep":"1ms"}', ["dots show nesting"]),
+        ("runtime.nodes.locl.wait=poll", ["did you mean 'local'"]),
+        ("runtime.nodes.local.credits.every=1", ["both ends"]),
+        ("runtime.wait", ["--set", "PATH=VALUE"]),
+        ("sources.in.type.deeper=1", ["--set", "has no keys"]),
+    ],
+)
+def test_a_wrong_setting(swell, change, words):
+    result = swell.run(QUERY, *settings(change))
+    result.assert_failed(2, *words)
+    assert result.out == ""
+    assert swell.stats["status"] == "failed"
+    swell.check(QUERY, *settings(change)).assert_failed(2, *words)
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ('{\n"sources": }', ["line 2", "column 12"]),
+        ('{"sources": {"a": {"type": "stdin", "type": "file"}}}', ["sources.a.type", "repeated"]),
+        ("[" * 100_000, ["limit of 128"]),
+        (" " * (16 << 20) + "{}", ["limit of 16 MiB"]),
+        ("[]", ["expected an object"]),
+        ("", ["line 1"]),
+    ],
+    ids=["syntax", "repeated key", "deep", "long", "list", "empty"],
+)
+def test_a_file_that_is_no_query(swell, text, words):
+    swell.run(text).assert_failed(2, "query.json", *words)
+
+
+def test_too_many_nodes_or_operators(swell):
+    many = [{**where("true"), "node": f"n{n}"} for n in range(257)]
+    swell.run(pipeline(generate(), *many)).assert_failed(2, "limit of 256 nodes")
+    swell.run(pipeline(generate(), *[where("true")] * 10_001)).assert_failed(2, "limit of 10000")
+
+
+def test_inferred_live_columns_may_not_feed_a_union(swell):
+    query = pipeline({"type": "stdin"}, where("true"))
+    query["operators"]["both"] = {"type": "union", "inputs": ["op0", "in"]}
+    swell.run(query).assert_failed(2, "sources.in", '"infer": false')
+
+
+@pytest.mark.parametrize("path", ["in.csv", "./in.csv", "link.csv", "query.json"])
+def test_an_input_is_never_written_over(swell, path):
+    swell.write("in.csv", "a\n1\n")
+    (swell.folder / "link.csv").symlink_to("in.csv")
+    swell.run(pipeline(file("in.csv"), sink=file(path))).assert_failed(2, "write over")
+    query = swell.write("query.json", pipeline(file("in.csv")))
+    swell.command("run", query, "--stats", path).finish().assert_failed(2, "write over")
+    assert (swell.folder / "in.csv").read_text() == "a\n1\n"
+
+
+def test_two_sinks_may_not_share_a_file(swell):
+    query = pipeline(generate(tuples=1), sink=file("out.csv"))
+    query["sinks"]["again"] = query["sinks"]["out"]
+    swell.run(query).assert_failed(2, "sinks.again", "output of 'out'")
+
+
+@pytest.mark.parametrize(
+    ("words", "expected"),
+    [
+        ([], "--help"),
+        (["rnu", "query.json"], "did you mean 'run'"),
+        (["run"], "QUERY"),
+        (["run", "absent.json"], "absent.json"),
+        (["run", "query.json", "--stat", "s"], "did you mean '--stats'"),
+        (["run", "query.json", "--stats", "nowhere/s"], "cannot write"),
+        (["run", "query.json", "--log-level", "loud"], "loud"),
+        (["node", "query.json", "--name", "a"], "--cluster"),
+    ],
+)
+def test_a_wrong_command_line(swell, words, expected):
+    swell.write("query.json", QUERY)
+    swell.command(*words).finish().assert_failed(2, expected)

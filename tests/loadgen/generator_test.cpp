@@ -1,0 +1,51 @@
+#include "loadgen/generator.hpp"
+
+#include "tests/catch.hpp"
+
+namespace swell {
+namespace {
+
+using namespace std::chrono_literals;
+
+std::vector<int64_t> column_of(const Pulled& pulled, size_t index) {
+  const auto& batch = std::get<Batch>(pulled);
+  const auto* values = batch.columns[index].as<int64_t>();
+  return {values, values + batch.size()};
+}
+
+TEST_CASE("a paced generator owes every tuple, stamped with when it was due") {
+  const auto source = make_generator({.duration = 3ms, .rate = 1500});
+  CHECK(column_of(source->pull(Instant(0ms)), 0) == std::vector<int64_t>{0, 1});
+  CHECK(std::get<Instant>(source->pull(Instant(900us))) == Instant(1ms));
+  const Pulled late = source->pull(Instant(1s));
+  CHECK(column_of(late, 0) == std::vector<int64_t>{2, 3, 4});
+  CHECK(column_of(late, 1) == std::vector<int64_t>{1'000'000, 2'000'000, 2'000'000});
+  CHECK(std::get<EndReason>(source->pull(Instant(1s))) == EndReason::complete);
+}
+
+TEST_CASE("a slow generator sleeps from one tuple to the next, and lasts its whole duration") {
+  const auto source = make_generator({.duration = 3s, .rate = 0.5});
+  source->pull(Instant(0s));
+  CHECK(std::get<Instant>(source->pull(Instant(0s))) == Instant(2s));
+  source->pull(Instant(2s));
+  CHECK(std::get<Instant>(source->pull(Instant(2s))) == Instant(3s));
+}
+
+TEST_CASE("a generator ends at whichever limit comes first, or when it is stopped") {
+  const auto source = make_generator({.tuples = 5, .duration = 1s, .batch_rows = 3});
+  CHECK(column_of(source->pull({}), 0).size() == 3);
+  SECTION("tuples") {
+    CHECK(column_of(source->pull({}), 0).size() == 2);
+    CHECK(std::get<EndReason>(source->pull({})) == EndReason::complete);
+  }
+  SECTION("duration") {
+    CHECK(std::get<EndReason>(source->pull(Instant(1s))) == EndReason::complete);
+  }
+  SECTION("stop") {
+    source->stop();
+    CHECK(std::get<EndReason>(source->pull({})) == EndReason::stopped);
+  }
+}
+
+}  // namespace
+}  // namespace swell

@@ -1,0 +1,37 @@
+#include "sink/measure_sink.hpp"
+
+#include <array>
+
+#include "tests/catch.hpp"
+
+namespace swell {
+namespace {
+
+TEST_CASE("the measure sink counts a repeat or a fall in seq, across batches too") {
+  const auto result = std::make_shared<Measurement>();
+  const auto sink = make_measure_sink(result, {});
+  sink->bind({{{"seq", Type::int64}, {"value", Type::int64}, {"created", Type::int64}}});
+  const std::array<int64_t, 4> numbers{1, 5, 5, 7};
+  const uint8_t validity = 0b0111;
+  const std::array<Column, 3> columns{{{Type::int64, numbers.data()},
+                                       {Type::int64, numbers.data(), &validity},
+                                       {Type::int64, numbers.data()}}};
+  const Batch batch{columns, Selection::all(4), 0, {}};
+  sink->write(batch, Instant(Duration(100)));
+  sink->write(batch.slice(1, 1), Instant(Duration(200)));
+  CHECK(result->out_of_order == 2);
+  CHECK(std::get<int64_t>(result->sum) == 16);
+  CHECK(result->latency.percentile_ns(0.5) == 95);
+  CHECK(result->latency.percentile_ns(0.99) == 195);
+}
+
+TEST_CASE("a histogram is within half a percent at any scale") {
+  for (int64_t ns = 1; ns < INT64_MAX / 3; ns *= 3) {
+    LatencyHistogram histogram;
+    histogram.record(ns, 1);
+    CHECK(std::abs(histogram.percentile_ns(1).value() - ns) <= ns / 200);
+  }
+}
+
+}  // namespace
+}  // namespace swell
