@@ -14,3 +14,4 @@ endfunction()
 
 swell_tests(engine swell_engine)
 swell_tests(operators swell_operators)
+swell_tests(sink swell_sink)

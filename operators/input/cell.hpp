@@ -1,0 +1,51 @@
+// One value as the input spells it, and the rules by which it becomes a value of a type.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "engine/data/schema.hpp"
+
+namespace swell {
+
+struct Cell {
+  enum class Kind : uint8_t {
+    null,
+    bare,    // CSV.
+    quoted,  // CSV.
+    string,  // JSON, as are the rest.
+    number,
+    boolean,
+    json,  // Any valid value, as written.
+  };
+
+  std::string_view text;  // With quotes and escapes undone.
+  Kind kind = Kind::null;
+
+  bool from_csv() const { return kind == Kind::bare || kind == Kind::quoted; }
+};
+
+// A type that the query chose converts what it can: 007 becomes 7. One that was inferred takes only
+// the values that it leaves unchanged.
+enum class Fit : uint8_t { convert, exact };
+
+// True for NA and the like, which are null unless the column is text.
+bool spells_null(const Cell& cell);
+
+// True if the cell, which is not null, fits the type. For a fixed width this sets `value`, to its
+// bits for a float64. Returning an optional instead costs a fifth of the time to read a file.
+bool decode(const Cell& cell, Type type, Fit fit, int64_t& value);
+
+inline bool fits(const Cell& cell, Type type, Fit fit) {
+  int64_t value = 0;
+  return decode(cell, type, fit, value);
+}
+
+// Says that `cell` does not fit `field`, and which type it would fit.
+std::string describe_misfit(const Cell& cell, const Field& field);
+
+// "columns": {"name": "type"}, ready to paste into a query.
+std::string columns_entry(std::string_view name, Type type);
+
+}  // namespace swell
