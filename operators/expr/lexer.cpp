@@ -73,9 +73,9 @@ Token Lexer::quoted() {
   const auto kind = mark == '\'' ? Token::Kind::string : Token::Kind::quoted_name;
   std::string value;
   for (size_t i = 1; i < rest_.size(); ++i) {
-    // A doubled mark stands for itself.
-    if (rest_[i] == mark && (++i == rest_.size() || rest_[i] != mark)) {
-      return take(kind, i, std::move(value));
+    if (rest_[i] == mark) {
+      ++i;  // A doubled mark stands for itself.
+      if (!rest_.substr(i).starts_with(mark)) return take(kind, i, std::move(value));
     }
     value += rest_[i];
   }
