@@ -27,7 +27,8 @@ class Origin {
 
 // From the start of one part of a text to the end of a later one.
 inline Text spanning(Text first, Text last) {
-  return {first.data(), static_cast<size_t>(last.data() - first.data()) + last.size()};
+  const char* start = first.data();
+  return {start, static_cast<size_t>(last.data() - start) + last.size()};
 }
 
 }  // namespace swell::expr
