@@ -9,6 +9,7 @@
 
 #include <fmt/format.h>
 
+#include "engine/data/error.hpp"
 #include "engine/data/suggestion.hpp"
 #include "sink/text_sink.hpp"
 #include "transport/core/descriptor.hpp"
@@ -71,11 +72,12 @@ class FileSink final : public TextSink {
   void close() override {
     flush();
     if (regular_ && ::fsync(file_.get()) != 0) fail(path_);
+    // Now, while a failure still keeps every other sink from renaming its file.
+    if (target_) check_replaceable(*target_);
   }
 
   void commit() override {
     if (!target_) return;
-    check_replaceable(*target_);
     if (::rename(path_.c_str(), target_->c_str()) != 0) fail(*target_);
     // The new name is durable only once its folder is. Not every file system can sync one.
     const fs::path folder = fs::absolute(*target_).parent_path();
@@ -89,6 +91,7 @@ class FileSink final : public TextSink {
     std::string_view rest = lines;
     const std::error_code error = write_all(file_.get(), rest);
     if (!error) return;
+    if (error == std::errc::broken_pipe && is_standard_output()) throw OutputClosed();
     // What was written of these lines most likely ends in the middle of one.
     const auto written = static_cast<off_t>(lines.size() - rest.size());
     if (regular_ && ::ftruncate(file_.get(), status().st_size - written) != 0) {
@@ -161,6 +164,12 @@ class FileSink final : public TextSink {
     if (count < 0) fail(path_);
     bytes.resize(static_cast<size_t>(count));
     return bytes;
+  }
+
+  bool is_standard_output() const {
+    struct stat out{};
+    return ::fstat(STDOUT_FILENO, &out) == 0 && out.st_dev == status().st_dev &&
+           out.st_ino == status().st_ino;
   }
 
   struct stat status() const {

@@ -5,6 +5,7 @@
 #include <csignal>
 #include <cstdio>
 #include <fstream>
+#include <iomanip>
 #include <system_error>
 
 #include <fmt/format.h>
@@ -29,27 +30,39 @@ struct Ending {
 
 void print(const std::string& text) { std::fputs(text.c_str(), stderr); }
 
-size_t count_parts(const Plan& plan, const std::string& type, bool sinks_only) {
-  size_t count = 0;
-  for (PartId id = 0; id < plan.facts.size(); ++id) {
-    if (plan.facts[id].type == type && (!sinks_only || plan.graph.parts[id].outputs.empty()))
-      ++count;
-  }
-  return count;
+bool has_part(const Plan& plan, const std::string& type) {
+  return std::ranges::find(plan.facts, type, &PartFacts::type) != plan.facts.end();
+}
+
+bool has_file_to_finish(const Plan& plan) {
+  return std::ranges::any_of(plan.facts, [](const PartFacts& part) {
+    return part.is_sink && part.type == "file" &&
+           std::filesystem::is_regular_file(part.files.back());
+  });
 }
 
 // Not where rows are being typed or printed, which the line would write over.
 ShowProgress progress_for(const Arguments& arguments, const Plan& plan) {
   if (arguments.quiet || !isatty(STDERR_FILENO) ||
-      (isatty(STDIN_FILENO) && count_parts(plan, "stdin", false) > 0) ||
-      (isatty(STDOUT_FILENO) && count_parts(plan, "stdout", true) > 0)) {
+      (isatty(STDIN_FILENO) && has_part(plan, "stdin")) ||
+      (isatty(STDOUT_FILENO) && has_part(plan, "stdout"))) {
     return nullptr;
   }
   spdlog::set_pattern(std::string(erase_line) + "swell: %l: %v");
   return [](std::span<const Json> nodes) { print(erase_line + progress_line(run_figures(nodes))); };
 }
 
+// With a query that could not be read, any other file might be one of its inputs.
+bool holds_only_stats(const std::string& path) {
+  if (std::error_code ignored; !std::filesystem::is_regular_file(path, ignored)) return true;
+  std::string brace;
+  std::string key;
+  std::ifstream(path) >> std::setw(16) >> brace >> std::setw(16) >> key;
+  return brace.empty() || (brace == "{" && key == R"("status":)");
+}
+
 void check_stats_path(const Arguments& arguments, const Plan& plan) {
+  if (arguments.stats == "-") throw UsageError("--stats takes a file; standard output is for rows");
   std::vector<std::filesystem::path> used{arguments.query, arguments.cluster};
   for (const PartFacts& facts : plan.facts)
     used.insert(used.end(), facts.files.begin(), facts.files.end());
@@ -85,7 +98,7 @@ Ending ending_of(const Outcome& outcome, const Plan& plan) {
   }
   if (kind != Failure::Kind::closed_output) return {exit_failed, "failed", message};
   // The reader has all that it wants, but a file that was cut short is not to be kept quiet.
-  if (count_parts(plan, "file", true) == 0) return {exit_done, "interrupted"};
+  if (!has_file_to_finish(plan)) return {exit_done, "interrupted"};
   return {exit_on_signal(SIGPIPE), "interrupted", message + ", so the output files are unfinished"};
 }
 
@@ -105,6 +118,8 @@ int attend(const Arguments& arguments, const Launch& launch) {
   };
   attempt([&] { plan = plan_query(Document(arguments.query, arguments.overrides)); });
   if (!arguments.stats.empty()) check_stats_path(arguments, plan);
+  const bool wants_stats =
+      !arguments.stats.empty() && (!result.outcome.failure || holds_only_stats(arguments.stats));
   attempt([&] {
     const ShowProgress show_progress = progress_for(arguments, plan);
     hold_stop_signals();
@@ -121,7 +136,7 @@ int attend(const Arguments& arguments, const Launch& launch) {
                                                        : "done";
     print(fmt::format("swell: {}: {}", word, closing_summary(figures)));
   }
-  if (!arguments.stats.empty()) write_stats(arguments.stats, ending, figures);
+  if (wants_stats) write_stats(arguments.stats, ending, figures);
   return ending.exit_status;
 }
 

@@ -38,6 +38,9 @@ void refuse_unknown_word(const CLI::App& app) {
   const auto chosen = app.get_subcommands();
   const std::vector<std::string> left = app.remaining(true);
   if (left.empty()) return;
+  if (!chosen.empty() && !app.remaining().empty()) {
+    throw UsageError("unexpected " + quote(left[0]) + "; options come after the command");
+  }
   std::vector<std::string> valid;
   for (const CLI::App* command : app.get_subcommands(nullptr)) {
     if (chosen.empty()) valid.push_back(command->get_name());
@@ -90,6 +93,7 @@ int dispatch(int argc, char** argv) {
   }
   if (log_level.empty()) log_level = arguments.quiet ? "warn" : "info";
   spdlog::set_level(spdlog::level::from_str(log_level));
+  arguments.quiet |= !spdlog::should_log(spdlog::level::info);
   return (*run ? run_command : *check ? check_command : node_command)(arguments);
 }
 

@@ -16,9 +16,9 @@
 namespace swell {
 namespace {
 
-// A node that is told to stop while others are missing gives them only this much longer.
-constexpr Duration patience_after_stop = std::chrono::seconds(2);
-constexpr Duration say_waiting_after = std::chrono::seconds(2);
+// How long a node waits for missing neighbours once it has no need of them, and how long it waits
+// for anything before it says so.
+constexpr Duration patience = std::chrono::seconds(2);
 
 class NodeProcess final : private Lifecycle::Effects {
  public:
@@ -53,13 +53,13 @@ class NodeProcess final : private Lifecycle::Effects {
   const std::string& name_of(NodeId node) const { return plan_.graph.nodes[node]; }
 
   Json figures() {
-    return node_figures(plan_, launch_.node, node_ ? node_->stats() : NodeStats(), leaving_);
+    return node_figures(plan_, launch_.node, node_ ? node_->stats() : NodeStats(), over_);
   }
 
   void watch_requests() {
     const auto stop = [this](int signal) {
       lifecycle_.on_signal(signal);
-      loop_.after(patience_after_stop, [this, signal] {
+      loop_.after(patience, [this, signal] {
         if (!node_) abort(signal, "stopped while waiting for other nodes");
       });
     };
@@ -75,8 +75,8 @@ class NodeProcess final : private Lifecycle::Effects {
 
   void abort(int signal, const char* why) {
     abort_signal_ = signal;
-    on_event(Failure{Failure::Kind::aborted,
-                     fmt::format("node '{}' was {}", name_of(launch_.node), why)});
+    give_up(Failure{Failure::Kind::aborted,
+                    fmt::format("node '{}' was {}", name_of(launch_.node), why)});
   }
 
   void join_peers() {
@@ -87,13 +87,14 @@ class NodeProcess final : private Lifecycle::Effects {
             [this](const Channel& channel, Descriptor socket) {
               on_connected(channel, std::move(socket));
             },
-            [this](const std::string& why) { on_event(Failure{Failure::Kind::query, why}); }});
-    loop_.after(say_waiting_after, [this] {
-      if (!rendezvous_->complete()) spdlog::info("waiting for {}", rendezvous_->describe_missing());
+            [this](const std::string& why) { give_up({Failure::Kind::query, why}); }});
+    loop_.after(patience, [this] {
+      if (!rendezvous_->complete() && !over_)
+        spdlog::info("waiting for {}", rendezvous_->describe_missing());
     });
     loop_.after(cluster_.connect_timeout, [this] {
       if (rendezvous_->complete()) return;
-      on_event(Failure{
+      give_up(Failure{
           Failure::Kind::lost_peer,
           fmt::format("gave up on {} after the connect_timeout of {}s",
                       rendezvous_->describe_missing(), to_seconds(cluster_.connect_timeout))});
@@ -101,13 +102,14 @@ class NodeProcess final : private Lifecycle::Effects {
   }
 
   void on_connected(const Channel& channel, Descriptor socket) {
+    if (leaving_) return;
     if (channel.stream == Channel::control) {
       gossip_.add_neighbour(channel.from == launch_.node ? channel.to : channel.from,
                             std::move(socket));
     } else {
       link_sockets_[{channel.stream, channel.from, channel.to}] = std::move(socket);
     }
-    if (rendezvous_->complete() && !leaving_) start();
+    if (rendezvous_->complete()) over_ ? leave() : start();
   }
 
   void start() {
@@ -143,11 +145,33 @@ class NodeProcess final : private Lifecycle::Effects {
                      fmt::format("lost node '{}': {}", name_of(node), reason)});
   }
 
-  // Links stay open until the neighbours have heard why we leave, so none takes it for a loss.
   void leave_if_over() {
-    if (!lifecycle_.over() || std::exchange(leaving_, true)) return;
-    gossip_.close([this] { loop_.stop(); });
+    if (!lifecycle_.over() || std::exchange(over_, true)) return;
     if (node_) node_->halt();
+    // A neighbour that is only a moment late should hear why, and not wait for us in vain.
+    if (!rendezvous_ || rendezvous_->complete()) leave();
+    loop_.after(patience, [this] { leave(); });
+  }
+
+  // Links stay open until the neighbours have heard why we leave, so none takes it for a loss.
+  void leave() {
+    if (!std::exchange(leaving_, true)) gossip_.close([this] { loop_.stop(); });
+  }
+
+  void give_up(const Failure& failure) {
+    on_event(failure);
+    leave();
+  }
+
+  void say_what_is_draining() {
+    if (!node_ || over_) return;
+    const auto& failure = lifecycle_.outcome().failure;
+    for (const PartStats& part : node_->stats().parts) {
+      if (!plan_.facts[part.part].is_sink || part.ended != never) continue;
+      return spdlog::warn("{}waiting for sink '{}' to write its last rows",
+                          failure ? failure->message + "; " : "stopping; a second signal aborts; ",
+                          plan_.graph.parts[part.part].name);
+    }
   }
 
   void tell_others(const Notice& notice) override { gossip_.broadcast(notice.encode().bytes()); }
@@ -157,7 +181,8 @@ class NodeProcess final : private Lifecycle::Effects {
   }
 
   void stop_sources() override {
-    stopped_ = true;
+    if (std::exchange(stopped_, true)) return;
+    loop_.after(patience, [this] { say_what_is_draining(); });
     if (node_) node_->stop_sources();
   }
 
@@ -173,6 +198,7 @@ class NodeProcess final : private Lifecycle::Effects {
   std::map<Link, Descriptor> link_sockets_;
   std::optional<Node> node_;
   bool stopped_ = false;
+  bool over_ = false;
   bool leaving_ = false;
   int abort_signal_ = 0;
 };

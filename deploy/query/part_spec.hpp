@@ -15,6 +15,7 @@ namespace swell {
 // What is known of a part beyond what the engine needs.
 struct PartFacts {
   std::string type;
+  bool is_sink = false;
   bool live = false;            // A source with no end of its own.
   bool learns_columns = false;  // From live input, so they cannot be known beforehand.
   std::vector<std::filesystem::path> files = {};  // That it reads, or writes.

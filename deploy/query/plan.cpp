@@ -86,7 +86,7 @@ void check_files(const Document& query, const std::vector<PartSpec>& specs) {
   std::vector<std::pair<std::filesystem::path, const PartSpec*>> used{{query.file(), nullptr}};
   for (const PartSpec& spec : specs) {
     for (const std::filesystem::path& file : spec.facts.files) {
-      for (size_t i = 0; i < used.size() && spec.outputs.empty(); ++i) {
+      for (size_t i = 0; i < used.size() && spec.facts.is_sink; ++i) {
         const auto& [other, user] = used[i];
         const bool both_stdout =
             user && user->facts.type == "stdout" && spec.facts.type == "stdout";
@@ -94,7 +94,7 @@ void check_files(const Document& query, const std::vector<PartSpec>& specs) {
         spec.setting.refuse(fmt::format(
             "it would write over {}, which is {}", file.string(),
             !user ? "the query"
-                  : fmt::format("the {} of {}", user->outputs.empty() ? "output" : "input",
+                  : fmt::format("the {} of {}", user->facts.is_sink ? "output" : "input",
                                 quote(user->setting.key()))));
       }
       used.emplace_back(file, &spec);

@@ -2,6 +2,8 @@
 
 #include <strings.h>
 
+#include <algorithm>
+#include <array>
 #include <stdexcept>
 
 #include "deploy/query/files.hpp"
@@ -28,8 +30,15 @@ void read_stdout(PartSpec& spec, const SinkContext& context) {
 void read_file(PartSpec& spec, const SinkContext& context) {
   spec.setting.allow({"type", "node", "input", "path", "format"}, {"spreadsheet"});
   const std::filesystem::path path = spec.setting["path"].file();
-  const bool named_csv = strcasecmp(path.extension().c_str(), ".csv") == 0;
-  const FileOptions options{path, read_format(spec.setting, named_csv), context.live};
+  const auto is_named = [&path](const char* extension) {
+    return strcasecmp(path.extension().c_str(), extension) == 0;
+  };
+  constexpr std::array other_formats{".tsv", ".gz", ".zst", ".xz", ".zip", ".xlsx", ".parquet"};
+  if (!spec.setting["format"] && std::ranges::any_of(other_formats, is_named)) {
+    spec.setting["path"].refuse("a sink writes plain CSV or JSON Lines, not " +
+                                path.extension().string() + "; rename it, or set `format`");
+  }
+  const FileOptions options{path, read_format(spec.setting, is_named(".csv")), context.live};
   spec.facts.files = {path};
   if (!context.live) spec.facts.files.emplace_back(path.string() + ".partial");
   spec.make = MakeSink([=] {
@@ -51,7 +60,8 @@ void read_measure(PartSpec& spec) {
 
 PartSpec read_sink(const Setting& sink, const SinkContext& context) {
   const std::string type = sink["type"].choice({"stdout", "file", "measure"}, {"socket"});
-  PartSpec spec{.setting = sink, .facts = {type}, .inputs = {sink["input"]}};
+  PartSpec spec{
+      .setting = sink, .facts = {.type = type, .is_sink = true}, .inputs = {sink["input"]}};
   if (type == "stdout") read_stdout(spec, context);
   if (type == "file") read_file(spec, context);
   if (type == "measure") read_measure(spec);

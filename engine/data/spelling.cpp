@@ -10,8 +10,6 @@
 namespace swell {
 namespace {
 
-bool is_digit(char c) { return c >= '0' && c <= '9'; }
-
 template <class Number>
 std::optional<Number> parse_number(std::string_view text) {
   if (text.size() > 1 && text[0] == '+' && text[1] != '-') text.remove_prefix(1);

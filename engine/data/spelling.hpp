@@ -16,6 +16,8 @@ constexpr int64_t floor_divide(int64_t value, int64_t divisor) {
   return value / divisor - (value % divisor < 0 ? 1 : 0);
 }
 
+constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
+
 // Each parser takes the whole text, with no spaces around it, or gives nothing.
 
 // Decimal digits with an optional sign.

@@ -127,7 +127,10 @@ Type Typing::common_type(std::span<const Operand> operands, bool comparing) cons
       origin_.refuse(operand.text,
                      fmt::format("cannot {} {} with {}", comparing ? "compare" : "mix",
                                  typed(*witness), typed(operand)),
-                     string_for_time ? time_advice : "give them one type with CAST or TRY_CAST");
+                     string_for_time ? time_advice
+                     : is_time(common) || is_time(type)
+                         ? "write a date or time in single quotes, as '2024-03-10'"
+                         : "give them one type with CAST or TRY_CAST");
     }
     common = *both;
     if (type == common) witness = &operand;

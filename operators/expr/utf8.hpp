@@ -6,11 +6,12 @@
 #include <string>
 #include <string_view>
 
+#include "engine/data/spelling.hpp"
+
 namespace swell::expr {
 
 using Text = std::string_view;
 
-constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
 constexpr bool is_space(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
 constexpr bool is_continuation(char c) { return (c & 0xc0) == 0x80; }
 

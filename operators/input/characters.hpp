@@ -7,9 +7,10 @@
 #include <cstring>
 #include <string_view>
 
+#include "engine/data/spelling.hpp"
+
 namespace swell {
 
-constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
 constexpr bool is_space(char c) { return c == ' ' || c == '\t' || c == '\r' || c == '\n'; }
 
 constexpr std::string_view trim(std::string_view text) {

@@ -70,6 +70,14 @@ def test_a_column_error_on_one_node_is_told_by_all(swell, ports):
         node.finish().assert_failed(2, "valeu")
 
 
+def test_a_node_that_starts_just_after_a_failure_is_told_of_it(swell, ports):
+    query = spread(pipeline(file("absent.csv"), where("true")))
+    first, middle = (start_node(swell, query, name, ports) for name in ("in", "op0"))
+    first.finish().assert_failed(2, "absent.csv")
+    for node in (start_node(swell, query, "out", ports), middle):
+        node.finish().assert_failed(2, "absent.csv")
+
+
 def test_a_signal_to_any_node_drains_them_all(swell, ports):
     nodes = start_live(swell, ports)
     nodes[2].signal(signal.SIGTERM)

@@ -98,3 +98,31 @@ def test_a_full_standard_output(swell, place):
 def test_a_standard_output_that_was_never_open(swell):
     result = swell.run(spread(pipeline(generate(tuples=1))), preexec_fn=lambda: os.close(1))
     result.assert_failed(1, "standard output")
+
+
+def test_a_bad_row_is_told_even_while_the_reader_is_stopped(swell):
+    run = swell.start(pipeline(generate(), where(f"seq + {2**63 - 3000} > 0")))
+    warning = run.popen.stderr.readline().decode()
+    assert "overflow" in warning and "waiting for sink 'out'" in warning
+    assert len(run.finish().rows) == 3000
+
+
+def test_an_output_that_cannot_be_replaced_keeps_the_others_from_being_renamed(swell):
+    os.mkfifo(swell.folder / "in.csv")
+    query = pipeline(file("in.csv", columns={"a": "int64"}, infer=False), sink=file("first.csv"))
+    query["sinks"]["second"] = {"input": "in", **file("second.csv")}
+    run = swell.start(query)
+    wait_for((swell.folder / "second.csv.partial").exists)
+    (swell.folder / "second.csv").mkdir()
+    swell.write("in.csv", "a\n1\n")
+    run.finish().assert_failed(1, "second.csv")
+    assert not (swell.folder / "first.csv").exists()
+
+
+def test_too_few_descriptors(swell):
+    def limit_files():
+        resource.setrlimit(resource.RLIMIT_NOFILE, (64, 64))
+
+    hops = [{**where("true"), "node": "ab"[n % 2]} for n in range(100)]
+    result = swell.run(pipeline(generate(tuples=1), *hops), preexec_fn=limit_files)
+    result.assert_failed(1, "ulimit -n")

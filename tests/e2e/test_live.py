@@ -116,8 +116,9 @@ def test_a_stopped_reader_bounds_memory_and_misses_nothing(swell, source):
 
 
 @placements
-def test_a_closed_standard_output_ends_the_run_quietly(swell, place):
-    run = swell.start(place(pipeline(generate())))
+@pytest.mark.parametrize("sink", [{"type": "stdout"}, file("/dev/stdout")])
+def test_a_closed_standard_output_ends_the_run_quietly(swell, place, sink):
+    run = swell.start(place(pipeline(generate(), sink=sink)))
     run.read_row()
     run.popen.stdout.close()
     assert (run.wait().status, run.err) == (0, "")

@@ -33,6 +33,7 @@ ROUTE = '{"type":"route","input":"in","routes":[{"name":"%s","where":"true"}]}'
         ('operators.op0.node=["a","b"]', ["not supported"]),
         ("operators.op0=" + ROUTE % "big", ["no stream 'op0'", "op0.big"]),
         ("operators.op0=" + ROUTE % "else", ["routes[0].name", "op0.else"]),
+        ('sinks.out={"type":"file","input":"in","path":"o.csv.gz"}', ["not .gz", "format"]),
         ("runtime.wait=wav", ["runtime.wait", "did you mean 'wave'"]),
         ("runtime.transport=ucx", ["'ucx'", "not supported"]),
         ("runtime.batch=0", ["from 1 to 65536"]),
@@ -103,6 +104,8 @@ def test_two_sinks_may_not_share_a_file(swell):
         ([], "--help"),
         (["rnu", "query.json"], "did you mean 'run'"),
         (["run"], "QUERY"),
+        (["--quiet", "run", "query.json"], "after the command"),
+        (["run", "query.json", "--stats", "-"], "takes a file"),
         (["run", "absent.json"], "absent.json"),
         (["run", "query.json", "--stat", "s"], "did you mean '--stats'"),
         (["run", "query.json", "--stats", "nowhere/s"], "cannot write"),
@@ -113,3 +116,9 @@ def test_two_sinks_may_not_share_a_file(swell):
 def test_a_wrong_command_line(swell, words, expected):
     swell.write("query.json", QUERY)
     swell.command(*words).finish().assert_failed(2, expected)
+
+
+def test_stats_of_an_unreadable_query_replace_no_other_file(swell):
+    swell.write("stats.json", "a\n1\n")
+    swell.run(pipeline(file("stats.json", typo=1))).assert_failed(2, "typo")
+    assert (swell.folder / "stats.json").read_text() == "a\n1\n"

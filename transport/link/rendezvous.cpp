@@ -1,5 +1,7 @@
 #include "transport/link/rendezvous.hpp"
 
+#include <sys/resource.h>
+
 #include <algorithm>
 #include <deque>
 #include <map>
@@ -47,6 +49,17 @@ void hang_up(const std::weak_ptr<tcp::socket>& caller) {
   if (const auto socket = caller.lock(); socket && socket->is_open()) socket->close();
 }
 
+// Running out later would look like a peer that does not answer.
+void check_descriptor_limit(size_t channels) {
+  constexpr size_t for_files_and_threads = 32;
+  const size_t needed = channels + for_files_and_threads;
+  if (rlimit limit{}; getrlimit(RLIMIT_NOFILE, &limit) == 0 && limit.rlim_cur < needed) {
+    throw std::runtime_error(fmt::format(
+        "a node needs {} open files for its connections, and may have {}; raise `ulimit -n`",
+        needed, limit.rlim_cur));
+  }
+}
+
 std::string other_version(const Greeting& greeting) {
   return fmt::format("it speaks protocol version {}, and this node {}", greeting.version,
                      protocol_version);
@@ -62,6 +75,7 @@ class Rendezvous::Impl {
         us_(std::move(membership)),
         handlers_(std::move(handlers)),
         acceptor_(loop.context(), tcp::v6(), listener.release()) {
+    check_descriptor_limit(channels.size());
     spawn(accept());
     for (const Channel& channel : channels) {
       missing_[channel] = "it has not called";
