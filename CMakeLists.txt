@@ -11,19 +11,26 @@ include(cmake/folder.cmake)
 
 # From the bottom of the house to the top: a folder links only those above it in this list.
 swell_folder(transport PUBLIC fmt::fmt Threads::Threads
-                       PRIVATE Boost::headers OpenSSL::Crypto spdlog::spdlog)
+                       PRIVATE Boost::headers OpenSSL::Crypto spdlog::spdlog ${CMAKE_DL_LIBS})
 swell_folder(engine PUBLIC swell_transport PRIVATE PkgConfig::utf8proc)
-swell_folder(operators PUBLIC swell_engine PRIVATE PkgConfig::re2 PkgConfig::utf8proc simdjson::simdjson spdlog::spdlog)
+swell_folder(operators PUBLIC swell_engine
+                       PRIVATE PkgConfig::re2 PkgConfig::utf8proc simdjson::simdjson spdlog::spdlog)
 swell_folder(sink PUBLIC swell_engine)
 swell_folder(loadgen PUBLIC swell_engine)
 swell_folder(deploy PUBLIC swell_operators swell_sink swell_loadgen nlohmann_json::nlohmann_json
                     PRIVATE CLI11::CLI11 spdlog::spdlog)
-set_property(SOURCE deploy/cli/program.cpp
-             PROPERTY COMPILE_DEFINITIONS SWELL_VERSION="${PROJECT_VERSION}")
+set_property(TARGET swell_transport PROPERTY POSITION_INDEPENDENT_CODE ON)  # Modules link it.
+
+set(SWELL_VERSION_DEFINITION SWELL_VERSION="${PROJECT_VERSION}")
+set_property(SOURCE deploy/cli/info.cpp deploy/cli/program.cpp transport/posted/module_loader.cpp
+             PROPERTY COMPILE_DEFINITIONS ${SWELL_VERSION_DEFINITION})
 
 add_executable(swell deploy/cli/main.cpp)
 target_compile_options(swell PRIVATE ${SWELL_WARNINGS})
 target_link_libraries(swell PRIVATE swell_deploy)
+
+swell_module(libfabric transport/fabric libfabric>=1.17)
+swell_module(ucx transport/ucx ucx>=1.13)
 
 if(SWELL_TESTS)
   enable_testing()

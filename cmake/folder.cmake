@@ -1,9 +1,26 @@
 # swell_folder(NAME libraries...) makes the library swell_NAME from the sources in the folder NAME.
 function(swell_folder name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${name}/*.cpp)
-  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+  list(FILTER sources EXCLUDE REGEX "/(main|module/[^/]*)\\.cpp$")
   add_library(swell_${name} STATIC ${sources})
   target_include_directories(swell_${name} PUBLIC ${PROJECT_SOURCE_DIR})
   target_compile_options(swell_${name} PRIVATE ${SWELL_WARNINGS})
   target_link_libraries(swell_${name} ${ARGN})
+endfunction()
+
+# swell_module(NAME FOLDER PACKAGE) makes swell-NAME.so from FOLDER/module, if pkg-config knows
+# PACKAGE. The program loads it on demand, from its own folder.
+function(swell_module name folder package)
+  pkg_check_modules(${name} IMPORTED_TARGET ${package})
+  if(NOT ${name}_FOUND)
+    message(WARNING "The ${name} transport is left out, since its headers are not installed.")
+    return()
+  endif()
+  file(GLOB sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${folder}/module/*.cpp)
+  add_library(swell-${name} MODULE ${sources})
+  set_target_properties(swell-${name} PROPERTIES PREFIX "")
+  target_compile_options(swell-${name} PRIVATE ${SWELL_WARNINGS})
+  target_compile_definitions(swell-${name} PRIVATE ${SWELL_VERSION_DEFINITION})
+  target_link_libraries(swell-${name} PRIVATE swell_transport PkgConfig::${name})
+  add_dependencies(swell swell-${name})
 endfunction()

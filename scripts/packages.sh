@@ -8,7 +8,7 @@ fi
 
 build_packages=(
   g++ cmake ninja-build ccache pkg-config "$boost_package" libssl-dev libfmt-dev libspdlog-dev
-  nlohmann-json3-dev libcli11-dev libsimdjson-dev libre2-dev libutf8proc-dev
+  nlohmann-json3-dev libcli11-dev libsimdjson-dev libre2-dev libutf8proc-dev libfabric-dev libucx-dev
 )
 test_packages=(catch2 python3 python3-venv ca-certificates)
 lint_packages=(clang-format-19 clang-tidy-19 shellcheck git)

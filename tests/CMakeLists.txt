@@ -8,6 +8,8 @@ function(swell_tests folder)
   if(NOT SWELL_SANITIZE)
     target_compile_options(${folder}_tests PRIVATE -O1)  # Halves the time to compile them.
   endif()
+  # Beside the transports' modules, which a program looks for in its own folder.
+  set_target_properties(${folder}_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
   add_test(NAME ${folder} COMMAND ${folder}_tests)
   set_tests_properties(${folder} PROPERTIES TIMEOUT 900)
 endfunction()
@@ -16,7 +18,12 @@ foreach(folder transport engine operators sink loadgen deploy)
   swell_tests(${folder} swell_${folder})
 endforeach()
 
+swell_tests(conformance swell_transport)
+target_sources(conformance_tests PRIVATE sim/network.cpp)
+
 # The simulation has one thread, so ThreadSanitizer would have nothing to watch.
 if(NOT SWELL_SANITIZE STREQUAL thread)
   swell_tests(sim swell_operators)
+  # Sanitizers make it five times slower, and need few seeds to reach every line.
+  target_compile_definitions(sim_tests PRIVATE SWELL_SEEDS=$<IF:$<BOOL:${SWELL_SANITIZE}>,20,200>)
 endif()

@@ -110,10 +110,8 @@ int attend(const Arguments& arguments, const Launch& launch) {
   const auto attempt = [&result](const auto& step) {
     try {
       if (!result.outcome.failure) step();
-    } catch (const UsageError& error) {
-      result.outcome.failure = {Failure::Kind::query, error.what()};
-    } catch (const std::exception& error) {
-      result.outcome.failure = {Failure::Kind::fault, error.what()};
+    } catch (const std::exception&) {
+      result.outcome.failure = failure_to_start();
     }
   };
   attempt([&] { plan = plan_query(Document(arguments.query, arguments.overrides)); });

@@ -1,12 +1,11 @@
 // swell check
 
-#include <cerrno>
-#include <cstdio>
+#include <algorithm>
 #include <optional>
-#include <system_error>
 
 #include "deploy/cli/commands.hpp"
 #include "deploy/query/explain.hpp"
+#include "transport/link/transports.hpp"
 
 namespace swell {
 
@@ -16,13 +15,13 @@ int check_command(const Arguments& arguments) {
   if (!arguments.cluster.empty()) {
     cluster = read_cluster(Document(arguments.cluster), plan.graph.nodes);
   }
-  const std::string text = explain(plan, cluster ? &*cluster : nullptr);
-  const bool written =
-      std::fwrite(text.data(), 1, text.size(), stdout) == text.size() && std::fflush(stdout) == 0;
-  if (!written && errno != EPIPE) {
-    throw std::system_error(errno, std::generic_category(), "cannot write standard output");
+  // What other machines have is theirs to find out.
+  const auto is_here = [](const Peer& peer) { return peer.address.is_loopback(); };
+  if (!cluster || std::ranges::all_of(cluster->nodes, is_here)) {
+    const auto transport = make_transport(plan.transport);
+    for (NodeId node = 0; node < plan.options.size(); ++node) wait_on(*transport, plan, node);
   }
-  return exit_done;
+  return print_result(explain(plan, cluster ? &*cluster : nullptr));
 }
 
 }  // namespace swell

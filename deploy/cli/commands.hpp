@@ -18,11 +18,16 @@ struct Arguments {
   std::string cluster;
   std::string node;
   std::string stats;
+  std::string address;
   bool quiet = false;
 };
 
 int run_command(const Arguments& arguments);
 int check_command(const Arguments& arguments);
 int node_command(const Arguments& arguments);
+int info_command(const Arguments& arguments);
+
+// Writes a command's answer to standard output, and gives its exit status.
+int print_result(const std::string& text);
 
 }  // namespace swell

@@ -12,6 +12,7 @@
 #include "deploy/cli/commands.hpp"
 #include "deploy/query/document.hpp"
 #include "engine/data/suggestion.hpp"
+#include "transport/core/transport.hpp"
 
 namespace swell {
 namespace {
@@ -60,6 +61,7 @@ int dispatch(int argc, char** argv) {
   auto* run = app.add_subcommand("run", "Run a query on this machine, a process for each node");
   auto* check = app.add_subcommand("check", "Validate a query and print its plan");
   auto* node = app.add_subcommand("node", "Run one node of a query on a cluster");
+  auto* info = app.add_subcommand("info", "Say which transports work here, and why any does not");
 
   const CLI::Validator not_empty(
       [](const std::string& text) { return text.empty() ? "it is empty" : ""; }, "");
@@ -74,6 +76,7 @@ int dispatch(int argc, char** argv) {
         ->allow_extra_args(false);
   }
   add(check, "--cluster", arguments.cluster, "FILE", "A cluster file to check with it");
+  add(info, "--address", arguments.address, "IP", "Try them on this address of the machine");
   add(node, "--cluster", arguments.cluster, "FILE", "The cluster file")->required();
   add(node, "--name", arguments.node, "NODE", "The node to run")->required();
   for (CLI::App* command : {run, node}) {
@@ -94,6 +97,7 @@ int dispatch(int argc, char** argv) {
   if (log_level.empty()) log_level = arguments.quiet ? "warn" : "info";
   spdlog::set_level(spdlog::level::from_str(log_level));
   arguments.quiet |= !spdlog::should_log(spdlog::level::info);
+  if (*info) return info_command(arguments);
   return (*run ? run_command : *check ? check_command : node_command)(arguments);
 }
 
@@ -104,6 +108,9 @@ int run_program(int argc, char** argv) {
     prepare_process();
     return dispatch(argc, argv);
   } catch (const UsageError& error) {
+    spdlog::error("{}", error.what());
+    return exit_usage;
+  } catch (const Unavailable& error) {
     spdlog::error("{}", error.what());
     return exit_usage;
   } catch (const std::exception& error) {

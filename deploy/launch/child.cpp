@@ -46,8 +46,8 @@ Outcome outcome_in(const Json& report) {
   RunResult result;
   try {
     result = body([&](std::span<const Json> nodes) { write_line(pipe, {{"figures", nodes[0]}}); });
-  } catch (const std::exception& error) {
-    result.outcome.failure = {Failure::Kind::fault, error.what()};
+  } catch (const std::exception&) {
+    result.outcome.failure = failure_to_start();
   }
   write_line(pipe, final_report(result));
   std::exit(0);

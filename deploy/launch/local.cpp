@@ -9,6 +9,7 @@
 #include "deploy/launch/child.hpp"
 #include "deploy/launch/node_process.hpp"
 #include "deploy/launch/signals.hpp"
+#include "transport/link/transports.hpp"
 
 namespace swell {
 namespace {
@@ -48,6 +49,7 @@ class Supervisor {
   // The listeners exist before any child does, so there is no port to race for. The secret exists
   // only in the memory of this run's processes.
   void start_children() {
+    preload_transport(plan_.transport);
     Cluster cluster;
     const Nonce secret = random_nonce();
     cluster.secret.assign(secret.begin(), secret.end());

@@ -1,6 +1,5 @@
 #include "deploy/launch/node_process.hpp"
 
-#include <map>
 #include <optional>
 #include <utility>
 
@@ -8,10 +7,12 @@
 #include <spdlog/spdlog.h>
 
 #include "deploy/launch/channels.hpp"
+#include "deploy/launch/link_opener.hpp"
 #include "deploy/launch/signals.hpp"
 #include "deploy/monitor/stats.hpp"
+#include "transport/core/interface.hpp"
 #include "transport/link/gossip.hpp"
-#include "transport/tcp/tcp_connection.hpp"
+#include "transport/link/transports.hpp"
 
 namespace swell {
 namespace {
@@ -20,16 +21,36 @@ namespace {
 // for anything before it says so.
 constexpr Duration patience = std::chrono::seconds(2);
 
+// On the address that the node listens at, and no other.
+std::unique_ptr<Transport> transport_for(const Plan& plan, const Descriptor& listener) {
+  TransportOptions options = plan.transport;
+  if (listener) options.host = SocketAddress::of(listener.get()).host();
+  return make_transport(options);
+}
+
 class NodeProcess final : private Lifecycle::Effects {
  public:
   NodeProcess(const Plan& plan, const Cluster& cluster, NodeLaunch launch)
       : plan_(plan),
         cluster_(cluster),
         launch_(std::move(launch)),
+        transport_(transport_for(plan, launch_.listener)),
+        options_(plan.options[launch_.node]),
         lifecycle_(plan.graph, launch_.node, *this),
         gossip_(loop_, launch_.node, cluster.peer_timeout,
                 {[this](Bytes message) { on_notice(Notice::decode(message)); },
-                 [this](NodeId node, const std::string& reason) { on_lost(node, reason); }}) {}
+                 [this](NodeId node, const std::string& reason) { on_lost(node, reason); }}),
+        links_(loop_, plan.graph, launch_.node, *transport_,
+               {[this] { start_if_joined(); },
+                [this](const Failure& failure) { on_event(failure); }}) {
+    options_.wait = wait_on(*transport_, plan, launch_.node);
+    // The nodes of a local run share a terminal, so the first speaks for them all.
+    if (options_.wait.mode != plan.options[launch_.node].wait.mode &&
+        (!launch_.lifeline || launch_.node == 0)) {
+      spdlog::warn("the provider '{}' cannot block, so its links are polled even when quiet",
+                   plan.transport.provider);
+    }
+  }
 
   RunResult run() {
     watch_requests();
@@ -89,15 +110,13 @@ class NodeProcess final : private Lifecycle::Effects {
             },
             [this](const std::string& why) { give_up({Failure::Kind::query, why}); }});
     loop_.after(patience, [this] {
-      if (!rendezvous_->complete() && !over_)
-        spdlog::info("waiting for {}", rendezvous_->describe_missing());
+      if (!node_ && !over_) spdlog::info("waiting for {}", describe_missing());
     });
     loop_.after(cluster_.connect_timeout, [this] {
-      if (rendezvous_->complete()) return;
-      give_up(Failure{
-          Failure::Kind::lost_peer,
-          fmt::format("gave up on {} after the connect_timeout of {}s",
-                      rendezvous_->describe_missing(), to_seconds(cluster_.connect_timeout))});
+      if (node_ || over_) return;
+      give_up(Failure{Failure::Kind::lost_peer,
+                      fmt::format("gave up on {} after the connect_timeout of {}s",
+                                  describe_missing(), to_seconds(cluster_.connect_timeout))});
     });
   }
 
@@ -107,21 +126,30 @@ class NodeProcess final : private Lifecycle::Effects {
       gossip_.add_neighbour(channel.from == launch_.node ? channel.to : channel.from,
                             std::move(socket));
     } else {
-      link_sockets_[{channel.stream, channel.from, channel.to}] = std::move(socket);
+      if (!over_) links_.open({channel.stream, channel.from, channel.to}, std::move(socket));
     }
-    if (rendezvous_->complete()) over_ ? leave() : start();
+    start_if_joined();
+  }
+
+  void start_if_joined() {
+    if (!rendezvous_->complete()) return;
+    if (over_) return leave();
+    if (!links_.pending()) start();
+  }
+
+  std::string describe_missing() const {
+    if (!rendezvous_->complete()) return rendezvous_->describe_missing();
+    return fmt::format("{} (it does not connect over {})", plan_.graph.label_of(*links_.pending()),
+                       plan_.transport.name);
   }
 
   void start() {
-    const NodeOptions& options = plan_.options[launch_.node];
-    const auto connect = [&](const Link& link) {
-      return make_tcp_connection(std::move(link_sockets_.at(link)), options.link.frame_bytes);
-    };
+    const auto connect = [this](const Link& link) { return links_.take(link); };
     const auto report = [this](Event event) {
       loop_.post([this, event = std::move(event)] { on_event(event); });
     };
     try {
-      node_.emplace(plan_.graph, launch_.node, options, connect, report);
+      node_.emplace(plan_.graph, launch_.node, options_, connect, report);
       if (stopped_) node_->stop_sources();
       node_->start();
       spdlog::debug("node '{}' runs as process {}", name_of(launch_.node), getpid());
@@ -191,11 +219,13 @@ class NodeProcess final : private Lifecycle::Effects {
   const Plan& plan_;
   const Cluster& cluster_;
   NodeLaunch launch_;
+  std::unique_ptr<Transport> transport_;
+  NodeOptions options_;
   ControlLoop loop_;
   Lifecycle lifecycle_;
   Gossip gossip_;
+  LinkOpener links_;
   std::optional<Rendezvous> rendezvous_;
-  std::map<Link, Descriptor> link_sockets_;
   std::optional<Node> node_;
   bool stopped_ = false;
   bool over_ = false;

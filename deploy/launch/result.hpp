@@ -17,6 +17,9 @@ struct RunResult {
   std::vector<Json> nodes;  // From node_figures().
 };
 
+// The exception that is being handled, which kept a run from starting.
+Failure failure_to_start();
+
 // Is given the figures so far, at this interval. If it is empty, no timer runs.
 using ShowProgress = std::function<void(std::span<const Json> nodes)>;
 inline constexpr Duration progress_interval = std::chrono::milliseconds(250);

@@ -107,7 +107,7 @@ Json node_figures(const Plan& plan, NodeId node, const NodeStats& stats, bool ha
     figures["links"].push_back({{"from", graph.nodes[link.link.from]},
                                 {"to", graph.nodes[link.link.to]},
                                 {"stream", graph.streams[link.link.stream].name},
-                                {"transport", "tcp"},
+                                {"transport", plan.transport.name},
                                 {"frames", link.frames},
                                 {"bytes", link.bytes},
                                 {"credit_messages", link.credit_messages},

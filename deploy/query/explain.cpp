@@ -118,9 +118,9 @@ std::string explain(const Plan& plan, const Cluster* cluster) {
   }
   const std::vector<Link> links = graph.links();
   if (!links.empty()) {
-    const LinkOptions& options = plan.options[0].link;
-    text += fmt::format("\nlinks: tcp, {} credits of {} bytes each\n", options.buffers,
-                        options.frame_bytes);
+    const TransportOptions& options = plan.transport;
+    text += fmt::format("\nlinks: {}, {} credits of {} bytes each\n", options.name,
+                        options.link.buffers, options.link.frame_bytes);
   }
   for (const Link& link : links) {
     text += fmt::format("  {} -> {}: {}\n", graph.nodes[link.from], graph.nodes[link.to],

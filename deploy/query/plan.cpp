@@ -149,10 +149,28 @@ Plan plan_query(const Document& query) {
   plan.text = query.canonical_text();
   plan.graph.nodes = read_nodes(root);
   plan.options = read_runtime(root["runtime"], plan.graph.nodes);
+  plan.transport = read_transport(root["runtime"]);
   const std::vector<PartSpec> specs = read_parts(root, plan);
   check_files(query, specs);
   join_parts(specs, plan);
   return plan;
+}
+
+WaitOptions wait_on(const Transport& transport, const Plan& plan, NodeId node) {
+  WaitOptions wait = plan.options[node].wait;
+  if (transport.can_block()) return wait;
+  if (wait.mode == WaitMode::interrupt) {
+    throw UsageError(
+        fmt::format("the {} provider {} cannot block; set runtime.wait to auto, poll or wave",
+                    plan.transport.name, quote(plan.transport.provider)));
+  }
+  if (wait.mode == WaitMode::automatic) {
+    // No row crosses more links than there are, and it may meet a sleep at each end of each.
+    wait.wave_sleep =
+        wait.latency_budget / std::max<int64_t>(2 * std::ssize(plan.graph.links()), 1);
+    wait.mode = wait.wave_sleep > Duration::zero() ? WaitMode::wave : WaitMode::poll;
+  }
+  return wait;
 }
 
 }  // namespace swell

@@ -8,6 +8,7 @@
 #include "deploy/query/document.hpp"
 #include "deploy/query/part_spec.hpp"
 #include "engine/node/graph.hpp"
+#include "transport/core/transport.hpp"
 
 namespace swell {
 
@@ -19,11 +20,16 @@ struct Plan {
   Graph graph;
   std::vector<PartFacts> facts;      // For each part.
   std::vector<NodeOptions> options;  // For each node.
+  TransportOptions transport;
   bool live = false;
   std::string text;  // Nodes whose texts differ do not join.
 };
 
 // Reads no data. Throws UsageError.
 Plan plan_query(const Document& query);
+
+// How `node` is to wait on this transport. If that cannot block, `auto` sleeps within its budget
+// and `interrupt` is refused with a UsageError.
+WaitOptions wait_on(const Transport& transport, const Plan& plan, NodeId node);
 
 }  // namespace swell

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "engine/data/suggestion.hpp"
+#include "transport/link/transports.hpp"
 
 namespace swell {
 namespace {
@@ -20,11 +21,6 @@ Setting::Names unsupported_keys() { return {"power", "workers", "metrics"}; }
 
 LinkOptions read_link(const Setting& runtime) {
   LinkOptions link;
-  if (const auto transport = runtime["transport"]) {
-    transport.choice({"auto", "tcp"}, {"libfabric", "ucx", "shm"});
-  }
-  // Only libfabric reads it, so that one grid of runs can sweep every transport.
-  if (const auto provider = runtime["provider"]) provider.text();
   const Setting credits = runtime["credits"];
   credits.allow({"buffers", "every", "send_buffers"});
   const auto read_count = [&credits](const char* key, uint32_t& count) {
@@ -44,6 +40,7 @@ void read_node(const Setting& runtime, NodeOptions& options) {
     const std::string mode = wait.choice({"auto", "poll", "interrupt", "wave"});
     options.wait.mode = mode == "poll"   ? WaitMode::poll
                         : mode == "wave" ? WaitMode::wave
+                        : mode == "auto" ? WaitMode::automatic
                                          : WaitMode::interrupt;
   }
   runtime["wave"].allow({"sleep"});
@@ -67,8 +64,9 @@ void read_node(const Setting& runtime, NodeOptions& options) {
   if (const auto schedule = runtime["schedule"]) {
     schedule.choice({"chained"}, {"pipelined", "dynamic"});
   }
-  // Any value of these two bounds is met: `auto` adds no delay, and no operator holds state.
-  if (const auto budget = runtime["latency_budget"]) budget.duration();
+  if (const auto budget = runtime["latency_budget"])
+    options.wait.latency_budget = budget.duration();
+  // Any limit is met, since no operator holds state.
   if (const auto limit = runtime["state_limit"]) limit.size(1, size_t{1} << 60);
 }
 
@@ -100,7 +98,20 @@ std::vector<NodeOptions> read_runtime(const Setting& runtime,
   return options;
 }
 
+TransportOptions read_transport(const Setting& runtime) {
+  TransportOptions options{.link = read_link(runtime)};
+  if (const auto transport = runtime["transport"]) {
+    Setting::Names names = transport_names();
+    names.insert(names.begin(), "auto");
+    if (transport.choice(names, {"shm"}) != "auto") options.name = transport.text();
+  }
+  // Only libfabric reads it, so that one grid of runs can sweep every transport.
+  if (const auto provider = runtime["provider"]) options.provider = provider.text();
+  return options;
+}
+
 const char* name_of(WaitMode mode) {
+  if (mode == WaitMode::automatic) return "auto";
   return mode == WaitMode::poll ? "poll" : mode == WaitMode::wave ? "wave" : "interrupt";
 }
 

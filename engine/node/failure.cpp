@@ -1,7 +1,7 @@
 #include "engine/node/failure.hpp"
 
 #include "engine/data/error.hpp"
-#include "transport/core/connection.hpp"
+#include "transport/core/transport.hpp"
 
 namespace swell {
 
@@ -15,6 +15,8 @@ Failure Failure::from_current_exception(const std::string& label) {
     return {error.kind, error.what()};
   } catch (const QueryError& error) {
     return {Kind::query, error.at(label)};
+  } catch (const Unavailable& error) {
+    return failure(Kind::query, error);
   } catch (const RowError& error) {
     return failure(Kind::row, error);
   } catch (const OutputClosed& error) {

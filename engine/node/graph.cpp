@@ -16,6 +16,10 @@ std::vector<Link> Graph::links() const {
   return {links.begin(), links.end()};
 }
 
+std::string Graph::label_of(const Link& link) const {
+  return "the link from node '" + nodes[link.from] + "' to node '" + nodes[link.to] + "'";
+}
+
 size_t Graph::gates() const {
   GateId last = 0;
   for (const Part& part : parts) last = std::max(last, part.gate);

@@ -59,6 +59,7 @@ struct Graph {
 
   // In the same order on every node.
   std::vector<Link> links() const;
+  std::string label_of(const Link& link) const;
   size_t gates() const;
 };
 

@@ -73,14 +73,9 @@ Lane<Message>& Node::consume(StreamId stream, Stage& stage, const std::string& c
   return lane;
 }
 
-std::string Node::label_of(const Link& link) const {
-  return fmt::format("the link from node '{}' to node '{}'", graph_.nodes[link.from],
-                     graph_.nodes[link.to]);
-}
-
 void Node::add_link_in(const Link& link, std::unique_ptr<Connection> connection) {
   add_agent<ReceiveAgent>(
-      *receive_, label_of(link),
+      *receive_, graph_.label_of(link),
       LinkReceiver(std::move(connection), link.stream, options_.link, receive_->bell()),
       produce(link.stream, *receive_));
 }
@@ -125,7 +120,7 @@ void Node::add_links_out(const std::vector<Link>& links, const Connect& connect)
     auto& frames = add_lane<Frame>(
         fmt::format("{} -> (send to {})", stream.name, graph_.nodes[link.to]), *prepare_, *send_);
     packer->connect(frames);
-    add_agent<SendAgent>(*send_, label_of(link), frames,
+    add_agent<SendAgent>(*send_, graph_.label_of(link), frames,
                          LinkSender(connect(link), link.stream, options_.link, links_out_[link]));
   }
 }

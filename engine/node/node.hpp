@@ -84,7 +84,6 @@ class Node {
   void add_link_in(const Link& link, std::unique_ptr<Connection> connection);
   void add_part(PartId id);
   void add_links_out(const std::vector<Link>& links, const Connect& connect);
-  std::string label_of(const Link& link) const;
   void ring_all();
 
   const Graph& graph_;

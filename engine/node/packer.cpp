@@ -87,7 +87,7 @@ void Packer::flush() {
 void Packer::send_copy_of(FrameKind kind, Bytes message) {
   const Buffer buffer = take_for_message(padded(message.size()));
   const auto body = buffer.bytes().first(padded(message.size()));
-  std::fill(std::ranges::copy(message, body.begin()).out, body.end(), std::byte{0});
+  std::ranges::fill(copy_bytes(message, body), std::byte{0});
   send_continued(kind, body, buffer.lease());
 }
 

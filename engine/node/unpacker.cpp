@@ -1,6 +1,5 @@
 #include "engine/node/unpacker.hpp"
 
-#include <algorithm>
 #include <utility>
 
 #include <fmt/format.h>
@@ -45,10 +44,10 @@ void Unpacker::append_fragment(Bytes fragment) {
   }
   if (needed > gathered_.bytes().size()) {
     Buffer larger = pool_.take(needed);  // Sizes are powers of two, so this happens rarely.
-    std::ranges::copy(gathered_.bytes().first(gathered_bytes_), larger.bytes().begin());
+    copy_bytes(gathered_.bytes().first(gathered_bytes_), larger.bytes());
     gathered_ = std::move(larger);
   }
-  std::ranges::copy(fragment, gathered_.bytes().subspan(gathered_bytes_).begin());
+  copy_bytes(fragment, gathered_.bytes().subspan(gathered_bytes_));
   gathered_bytes_ = needed;
 }
 

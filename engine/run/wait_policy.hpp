@@ -27,11 +27,12 @@ class WaitPolicy {
   virtual Wait next(Instant now, Instant arrival) = 0;
 };
 
-enum class WaitMode { poll, interrupt, wave };
+enum class WaitMode { automatic, poll, interrupt, wave };
 
 struct WaitOptions {
-  WaitMode mode = WaitMode::interrupt;
+  WaitMode mode = WaitMode::automatic;
   Duration wave_sleep = std::chrono::milliseconds(10);
+  Duration latency_budget = std::chrono::milliseconds(20);  // What `automatic` may add, in all.
 };
 
 std::unique_ptr<WaitPolicy> make_wait_policy(const WaitOptions& options);

@@ -71,6 +71,30 @@ def is_alive(pid):
         return False
 
 
+def wait_until_still(pids):
+    """Until none of the processes has used the CPU for a while."""
+
+    def ticks():
+        return [
+            Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2].split()[11:13] for pid in pids
+        ]
+
+    def still():
+        before = ticks()
+        time.sleep(0.5)
+        return ticks() == before
+
+    wait_for(still)
+
+
+def tcp_sockets(pid):
+    """The local host, port and state of each, in the kernel's hexadecimal."""
+    owned = {os.readlink(fd) for fd in Path(f"/proc/{pid}/fd").iterdir()}
+    tables = (path.read_text() for path in Path("/proc/net").glob("tcp*"))
+    rows = [line.split() for table in tables for line in table.splitlines()[1:]]
+    return {(*row[1].split(":"), row[3]) for row in rows if f"socket:[{row[9]}]" in owned}
+
+
 class Process:
     def __init__(self, words, folder, **options):
         pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)

@@ -112,8 +112,9 @@ FAMILIES = {
     "any": list(SQL_TYPES),
 }
 
-# A form is Swell's text with {slots}. If DuckDB's differs it comes second, with the slots by number.
-# A {leaf} is a column or literal of type T: DuckDB would compute it even where Swell has no need to.
+# A form is Swell's text with {slots}. If DuckDB's differs it comes second, with the slots by
+# number. A {leaf} is a column or literal of type T: DuckDB would compute it even where Swell has
+# no need to.
 GENERIC_FORMS = [
     "CASE WHEN {bool} THEN {T} END",
     "CASE WHEN {bool} THEN {T} WHEN {bool} THEN NULL ELSE {T} END",

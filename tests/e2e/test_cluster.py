@@ -1,19 +1,29 @@
 """Nodes that are started one by one, with `swell node`, and who may talk to them."""
 
 import contextlib
-import os
 import signal
 import socket
 import struct
 import threading
-from pathlib import Path
 
 import pytest
-from harness import PATIENCE_S, columns, file, generate, pipeline, settings, spread, wait_for, where
+from harness import (
+    PATIENCE_S,
+    columns,
+    file,
+    generate,
+    pipeline,
+    settings,
+    spread,
+    tcp_sockets,
+    wait_for,
+    where,
+)
 
 TWO = spread(pipeline(generate(tuples=100_000), sink=file("out.jsonl")))
 LIVE = spread(pipeline({"type": "stdin"}, where("true")))
 DIALLER_HANDSHAKE_BYTES = 84 + 32
+LISTENING = "0A"
 STREAM_IN_HELLO = slice(16, 20)
 
 
@@ -62,6 +72,14 @@ def test_nodes_start_in_any_order(swell, ports, order):
             call(ports[name]).close()
     assert [nodes[name].finish().status for name in ("out", "op0", "in")] == [0, 0, 0]
     assert nodes["out"].rows == [{"seq": seq} for seq in range(1000)]
+
+
+@pytest.mark.parametrize("transport", ["libfabric", "ucx"])
+def test_other_transports_join_in_the_same_way(swell, ports, transport):
+    words = settings(f"runtime.transport={transport}")
+    nodes = [start_node(swell, TWO, name, ports, *words) for name in ("out", "in")]
+    assert [node.finish().status for node in nodes] == [0, 0]
+    assert len((swell.folder / "out.jsonl").read_text().splitlines()) == 100_000
 
 
 def test_a_column_error_on_one_node_is_told_by_all(swell, ports):
@@ -114,17 +132,11 @@ def test_another_secret_or_query_is_refused_and_the_right_node_may_still_join(sw
     assert listener.finish().status == 0
 
 
-def listening_addresses(pid):
-    sockets = {os.readlink(fd) for fd in Path(f"/proc/{pid}/fd").iterdir()}
-    rows = [line.split() for line in Path("/proc/net/tcp").read_text().splitlines()[1:]]
-    return [row[1].split(":") for row in rows if row[3] == "0A" and f"socket:[{row[9]}]" in sockets]
-
-
 def test_a_run_listens_on_loopback_and_only_for_its_own_processes(swell, ports):
     run = swell.start(LIVE)
     run.write('{"a":1}\n')
     run.read_row()
-    [(host, port)] = listening_addresses(run.children()[1])
+    [(host, port, _)] = [each for each in tcp_sockets(run.children()[1]) if each[2] == LISTENING]
     assert host == "0100007F"
     ports["op0"] = int(port, 16)
     start_node(swell, LIVE, "in", ports).wait().assert_failed(2, "different secrets")

@@ -2,7 +2,6 @@
 
 import os
 import signal
-import time
 from pathlib import Path
 
 import pytest
@@ -16,27 +15,12 @@ from harness import (
     settings,
     spread,
     wait_for,
+    wait_until_still,
     where,
 )
 
 STDIN = pipeline({"type": "stdin"}, where("a > 0"))
 placements = pytest.mark.parametrize("place", [dict, spread], ids=["one process", "spread"])
-
-
-def wait_until_still(pids):
-    """Until none of the processes has used the CPU for a while."""
-
-    def ticks():
-        return [
-            Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2].split()[11:13] for pid in pids
-        ]
-
-    def still():
-        before = ticks()
-        time.sleep(0.5)
-        return ticks() == before
-
-    wait_for(still)
 
 
 @placements

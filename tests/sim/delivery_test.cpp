@@ -5,7 +5,7 @@
 namespace swell::sim {
 namespace {
 
-constexpr uint64_t seeds = 200;
+constexpr uint64_t seeds = SWELL_SEEDS;
 
 bool even(int64_t n) { return n % 2 == 0; }
 bool odd(int64_t n) { return n % 2 == 1; }

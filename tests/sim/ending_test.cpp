@@ -7,7 +7,7 @@
 namespace swell::sim {
 namespace {
 
-constexpr uint64_t seeds = 100;
+constexpr uint64_t seeds = SWELL_SEEDS / 2;
 
 TEST_CASE("a bad row at the source delivers the rows before it, and stops the other sources") {
   const uint64_t seed = GENERATE(range(uint64_t{0}, seeds));
@@ -70,7 +70,7 @@ TEST_CASE("a signal at any moment drains what was read, and all sinks commit or 
   scenario.sink(1, in, near);
   scenario.sink(2, in, far);
   Cluster cluster(scenario.graph, Settings::random(seed, 3), seed);
-  cluster.settle(seed * 3);
+  cluster.settle(seed * 300 / seeds);
   cluster.signal(seed % 3, SIGTERM);
   cluster.settle();
   const Outcome outcome = agreed_outcome(cluster);

@@ -12,11 +12,14 @@ class Network::End final : public Connection {
   End(Network& network, size_t descriptor, size_t frame_bytes)
       : network_(network), descriptor_(descriptor), slab_(frame_bytes) {}
 
+  ~End() override { network_.pipes_[descriptor_ ^ 1].closed = true; }
+
   void send(Frame frame) override { queue_.push_back(std::move(frame)); }
   size_t unfinished() const override { return queue_.size(); }
 
   bool flush() override {
     Pipe& pipe = network_.pipes_[descriptor_ ^ 1];
+    if (!queue_.empty()) check_open();
     bool moved = false;
     while (!queue_.empty() && pipe.unread.size() < network_.pipe_bytes_) {
       // Read only now, as a kernel would, so that a buffer that was reused too soon shows.
@@ -38,6 +41,7 @@ class Network::End final : public Connection {
 
   bool receive(std::vector<Frame>& frames) override {
     Pipe& pipe = network_.pipes_[descriptor_];
+    if (pipe.unread.empty()) check_open();
     if (pipe.arrived == 0) return false;
     const std::span<std::byte> room = slab_.room();
     const size_t size = cut(std::min(pipe.arrived, room.size()));
@@ -55,6 +59,10 @@ class Network::End final : public Connection {
   }
 
  private:
+  void check_open() const {
+    if (network_.pipes_[descriptor_].closed) throw ConnectionLost("the connection was closed");
+  }
+
   Bytes flatten(const Frame& frame) {
     flat_.clear();
     const auto add = [this](Bytes piece) { flat_.insert(flat_.end(), piece.begin(), piece.end()); };
@@ -89,6 +97,7 @@ std::pair<std::unique_ptr<Connection>, std::unique_ptr<Connection>> Network::con
 bool Network::is_ready(const WakeSet& wakes) const {
   return std::ranges::any_of(wakes.descriptors, [this](const pollfd& watched) {
     const auto descriptor = static_cast<size_t>(watched.fd);
+    if (pipes_[descriptor].closed && pipes_[descriptor].unread.empty()) return true;
     return watched.events == POLLIN ? pipes_[descriptor].arrived > 0
                                     : pipes_[descriptor ^ 1].unread.size() < pipe_bytes_;
   });

@@ -18,6 +18,7 @@ class Network {
     std::vector<std::byte> unread;
     size_t arrived = 0;  // How much of `unread` has reached the far end.
     Instant last_arrival = {};
+    bool closed = false;  // Its writer has gone.
   };
 
   Network(Timeline& timeline, size_t pipe_bytes) : timeline_(timeline), pipe_bytes_(pipe_bytes) {}

@@ -32,6 +32,12 @@ Bytes bytes_of(const T& value) {
   return std::as_bytes(std::span(&value, 1));
 }
 
+// Gives the rest of `to`. GCC 12 makes a slow loop of std::ranges::copy over these.
+inline std::span<std::byte> copy_bytes(Bytes from, std::span<std::byte> to) {
+  if (!from.empty()) std::memcpy(to.data(), from.data(), from.size());
+  return to.subspan(from.size());
+}
+
 class ByteWriter {
  public:
   template <Plain T>
@@ -41,7 +47,7 @@ class ByteWriter {
   void put_bytes(Bytes bytes) {
     const size_t end = bytes_.size();
     bytes_.resize(end + bytes.size());
-    if (!bytes.empty()) std::memcpy(&bytes_[end], bytes.data(), bytes.size());
+    copy_bytes(bytes, std::span(bytes_).subspan(end));
   }
   void put_text(std::string_view text) {
     put(static_cast<uint32_t>(text.size()));

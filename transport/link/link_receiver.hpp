@@ -7,7 +7,8 @@
 #include "transport/core/buffer_pool.hpp"
 #include "transport/core/connection.hpp"
 #include "transport/core/doorbell.hpp"
-#include "transport/link/credits.hpp"
+#include "transport/core/link_options.hpp"
+#include "transport/link/grant.hpp"
 
 namespace swell {
 

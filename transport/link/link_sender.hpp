@@ -8,7 +8,8 @@
 #include "transport/core/connection.hpp"
 #include "transport/core/counter.hpp"
 #include "transport/core/instant.hpp"
-#include "transport/link/credits.hpp"
+#include "transport/core/link_options.hpp"
+#include "transport/link/grant.hpp"
 
 namespace swell {
 

@@ -1,4 +1,4 @@
-#include "transport/tcp/tcp_connection.hpp"
+#include "transport/tcp/tcp_transport.hpp"
 
 #include <algorithm>
 #include <vector>
@@ -102,10 +102,37 @@ class TcpConnection final : public Connection {
   std::vector<asio::const_buffer> buffers_;
 };
 
+// The socket that a link starts as is all that TCP needs.
+class TcpOpening final : public Opening {
+ public:
+  explicit TcpOpening(std::unique_ptr<Connection> connection)
+      : connection_(std::move(connection)) {}
+
+  std::unique_ptr<Connection> poll() override { return std::move(connection_); }
+
+ private:
+  std::unique_ptr<Connection> connection_;
+};
+
+class TcpTransport final : public Transport {
+ public:
+  explicit TcpTransport(size_t frame_bytes) : frame_bytes_(frame_bytes) {}
+
+  std::unique_ptr<Opening> open(Descriptor socket, LinkEnd /*end*/) override {
+    return std::make_unique<TcpOpening>(
+        std::make_unique<TcpConnection>(std::move(socket), frame_bytes_));
+  }
+  bool can_block() const override { return true; }
+  std::string describe() const override { return "the kernel's sockets"; }
+
+ private:
+  size_t frame_bytes_;
+};
+
 }  // namespace
 
-std::unique_ptr<Connection> make_tcp_connection(Descriptor socket, size_t frame_bytes) {
-  return std::make_unique<TcpConnection>(std::move(socket), frame_bytes);
+std::unique_ptr<Transport> make_tcp_transport(const LinkOptions& options) {
+  return std::make_unique<TcpTransport>(options.frame_bytes);
 }
 
 }  // namespace swell

@@ -1,0 +1,45 @@
+#include "deploy/launch/link_opener.hpp"
+
+#include <utility>
+
+namespace swell {
+namespace {
+
+// Setting up takes a few round trips, once, and each library signals them in its own way.
+constexpr Duration poll_interval = std::chrono::microseconds(500);
+
+}  // namespace
+
+LinkOpener::LinkOpener(ControlLoop& loop, const Graph& graph, NodeId self, Transport& transport,
+                       Handlers handlers)
+    : loop_(loop),
+      graph_(graph),
+      self_(self),
+      transport_(transport),
+      handlers_(std::move(handlers)) {}
+
+void LinkOpener::open(const Link& link, Descriptor socket) {
+  try {
+    auto opening = transport_.open(std::move(socket),
+                                   link.from == self_ ? LinkEnd::sender : LinkEnd::receiver);
+    if (openings_.empty()) loop_.post([this] { poll(); });
+    openings_[link] = std::move(opening);
+  } catch (const std::exception&) {
+    handlers_.failed(Failure::from_current_exception(graph_.label_of(link)));
+  }
+}
+
+void LinkOpener::poll() {
+  for (auto each = openings_.begin(); each != openings_.end();) {
+    try {
+      const auto& connection = connections_[each->first] = each->second->poll();
+      each = connection ? openings_.erase(each) : std::next(each);
+    } catch (const std::exception&) {
+      return handlers_.failed(Failure::from_current_exception(graph_.label_of(each->first)));
+    }
+  }
+  if (openings_.empty()) return handlers_.idle();
+  loop_.after(poll_interval, [this] { poll(); });
+}
+
+}  // namespace swell

@@ -1,0 +1,43 @@
+// Turns a node's link sockets into connections of its transport, without holding up the control
+// loop.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <memory>
+
+#include "engine/node/failure.hpp"
+#include "engine/node/graph.hpp"
+#include "transport/core/transport.hpp"
+#include "transport/link/control_loop.hpp"
+
+namespace swell {
+
+class LinkOpener {
+ public:
+  struct Handlers {
+    std::function<void()> idle;  // Every link so far is open.
+    std::function<void(const Failure&)> failed;
+  };
+
+  LinkOpener(ControlLoop& loop, const Graph& graph, NodeId self, Transport& transport,
+             Handlers handlers);
+
+  void open(const Link& link, Descriptor socket);
+  // One that is not open yet, or null.
+  const Link* pending() const { return openings_.empty() ? nullptr : &openings_.begin()->first; }
+  std::unique_ptr<Connection> take(const Link& link) { return std::move(connections_.at(link)); }
+
+ private:
+  void poll();
+
+  ControlLoop& loop_;
+  const Graph& graph_;
+  NodeId self_;
+  Transport& transport_;
+  Handlers handlers_;
+  std::map<Link, std::unique_ptr<Opening>> openings_;
+  std::map<Link, std::unique_ptr<Connection>> connections_;
+};
+
+}  // namespace swell

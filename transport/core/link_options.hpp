@@ -1,0 +1,17 @@
+// The terms of a link, which are the same at both ends. A credit is the right to send one frame.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace swell {
+
+// The defaults are those of Akram and Bilas.
+struct LinkOptions {
+  uint32_t buffers = 100;      // Frames that may be sent and not yet released by the receiver.
+  uint32_t every = 10;         // Releases that are worth a grant.
+  uint32_t send_buffers = 10;  // Frames that may be queued for writing.
+  size_t frame_bytes = size_t{64} << 10;
+};
+
+}  // namespace swell

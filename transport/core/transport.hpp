@@ -1,0 +1,55 @@
+// A way to carry links. Each link starts as a socket whose two ends have proved themselves, over
+// which a transport may exchange its own addresses.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <stdexcept>
+#include <string>
+
+#include "transport/core/connection.hpp"
+#include "transport/core/descriptor.hpp"
+#include "transport/core/link_options.hpp"
+
+namespace swell {
+
+// The transport cannot be used here. The message says why, and names the cure.
+class Unavailable : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+struct TransportOptions {
+  std::string name = "tcp";
+  std::string provider = "tcp";    // libfabric's.
+  std::string host = "127.0.0.1";  // The node's address, as a number. No other is used.
+  LinkOptions link = {};
+};
+
+enum class LinkEnd { sender, receiver };
+
+// One end of a link that is being set up. Nothing here waits, so a node can open many at once.
+class Opening {
+ public:
+  virtual ~Opening() = default;
+
+  // Null until the link is ready; call it again soon. Throws ConnectionLost or Unavailable.
+  virtual std::unique_ptr<Connection> poll() = 0;
+};
+
+// It must outlive its openings and connections.
+class Transport {
+ public:
+  virtual ~Transport() = default;
+
+  // Throws Unavailable.
+  virtual std::unique_ptr<Opening> open(Descriptor socket, LinkEnd end) = 0;
+
+  // False if its connections have no descriptor to block on, and so must be polled.
+  virtual bool can_block() const = 0;
+  // A few words on what is in use.
+  virtual std::string describe() const = 0;
+};
+
+}  // namespace swell

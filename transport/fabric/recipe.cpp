@@ -1,0 +1,36 @@
+#include "transport/fabric/recipe.hpp"
+
+#include <algorithm>
+
+#include "transport/core/interface.hpp"
+
+namespace swell {
+
+ModuleRecipe fabric_recipe(const TransportOptions& options) {
+  const std::string interface = interface_of(options.host);
+  ModuleRecipe recipe{"libfabric", "libfabric1", "libfabric-dev", {}};
+  // Else the PSM libraries take over SIGINT, SIGTERM, SIGSEGV and SIGABRT.
+  recipe.environment = {{"IPATH_NO_BACKTRACE", "1"}};
+  for (const char* provider : {"TCP", "NET", "SOCKETS", "UDP", "VERBS"}) {
+    recipe.environment.emplace_back(std::string("FI_") + provider + "_IFACE", interface);
+  }
+  if (options.provider == "tcp;ofi_rxm") {
+    // Frames go straight into posted buffers, in place of 100 MiB of the provider's own a link.
+    recipe.environment.insert(recipe.environment.end(),
+                              {{"FI_OFI_RXM_USE_SRX", "0"},
+                               {"FI_OFI_RXM_BUFFER_SIZE", "1024"},
+                               {"FI_OFI_RXM_EAGER_LIMIT",
+                                std::to_string(std::max<size_t>(options.link.frame_bytes, 1024))}});
+  }
+  // A provider's queues have a default size that a hint cannot raise.
+  constexpr uint32_t least_default = 256;
+  const uint32_t depth = std::max(options.link.buffers, options.link.send_buffers);
+  for (const char* queue :
+       {"TCP_RX", "TCP_TX", "VERBS_RX", "VERBS_TX", "OFI_RXM_RX", "OFI_RXM_TX"}) {
+    if (depth <= least_default) break;
+    recipe.environment.emplace_back(std::string("FI_") + queue + "_SIZE", std::to_string(depth));
+  }
+  return recipe;
+}
+
+}  // namespace swell

@@ -1,0 +1,92 @@
+// What a module gives: messages between buffers that were posted beforehand, in registered memory.
+// libfabric and UCX both work so, and PostedConnection makes a Connection of either.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "transport/core/bytes.hpp"
+#include "transport/core/transport.hpp"
+#include "transport/core/wake_set.hpp"
+
+namespace swell {
+
+inline constexpr size_t max_address_bytes = 256;
+
+inline bool lies_within(Bytes part, Bytes whole) {
+  return part.data() >= whole.data() && part.data() + part.size() <= whole.data() + whole.size();
+}
+
+// Names a buffer, and the one operation that may be under way on it.
+using SlotId = uint32_t;
+
+struct Completion {
+  SlotId slot;
+  size_t length;  // Of a message that was received.
+};
+
+struct EndpointOptions {
+  LinkEnd end;  // The receiver listens, and the sender calls.
+  std::span<std::byte>
+      memory;       // To register. Every buffer lies in it, and it outlives the endpoint.
+  size_t receives;  // The most that are posted at once.
+  size_t sends;     // Likewise. Slots are numbered below the sum.
+  // A secret that only the peer is told. A caller or a message without it is not accepted.
+  uint64_t token;
+};
+
+// No call waits, and only one thread at a time makes them. Any may throw ConnectionLost.
+class Endpoint {
+ public:
+  virtual ~Endpoint() = default;
+
+  virtual ByteWriter address() = 0;
+  // Once, with what the peer gave.
+  virtual void connect(Bytes peer_address, uint64_t peer_token) = 0;
+  // Drives the set-up. True once buffers may be posted.
+  virtual bool established() = 0;
+
+  // Both give false if the library is busy: poll, and try again. The n-th message that is sent
+  // goes into the n-th buffer that is posted, though it may not be the n-th to complete.
+  virtual bool try_receive(std::span<std::byte> buffer, SlotId slot) = 0;
+  virtual bool try_send(std::span<const Bytes> message, SlotId slot) = 0;
+  // A message of one piece lies in the registered memory. This is more than 1 only where the
+  // library needs no registration, and the pieces of a longer message may then lie anywhere.
+  virtual size_t max_pieces() const { return 1; }
+  // Makes progress, and appends what has completed.
+  virtual void poll(std::vector<Completion>& completed) = 0;
+
+  // Before sleeping. `expecting` says that the caller waits for a completion. False if the
+  // endpoint must be polled first.
+  virtual bool arm(WakeSet& wakes, bool expecting) = 0;
+};
+
+// A library, set up for one node. It must outlive its endpoints.
+class Network {
+ public:
+  virtual ~Network() = default;
+
+  // Throws Unavailable.
+  virtual std::unique_ptr<Endpoint> make_endpoint(const EndpointOptions& options) = 0;
+  virtual bool can_block() const = 0;
+  virtual std::string describe() const = 0;
+};
+
+// The one symbol that a module exports is `swell_module`, of this type.
+struct Module {
+  const char* version;  // Of Swell. The two must have been built together.
+  // Does the slow part of starting that opens no device, so that a fork may follow.
+  void (*warm_up)();
+  std::vector<std::string> (*providers)();
+  // Throws Unavailable.
+  std::unique_ptr<Network> (*open)(const TransportOptions& options);
+};
+
+// The error for memory that could not be registered.
+Unavailable registration_failed(size_t bytes, const std::string& reason);
+
+}  // namespace swell

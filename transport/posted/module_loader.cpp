@@ -1,0 +1,56 @@
+#include "transport/posted/module_loader.hpp"
+
+#include <dlfcn.h>
+
+#include <array>
+#include <csignal>
+#include <cstdlib>
+#include <filesystem>
+
+#include <fmt/format.h>
+
+namespace swell {
+namespace {
+
+// Both libraries, and others that they pull in, install signal handlers as they load. Recipes ask
+// them not to; this undoes any that do not listen.
+class KeepSignalHandlers {
+ public:
+  KeepSignalHandlers() {
+    for (size_t i = 1; i < saved_.size(); ++i) sigaction(static_cast<int>(i), nullptr, &saved_[i]);
+  }
+  ~KeepSignalHandlers() {
+    for (size_t i = 1; i < saved_.size(); ++i) sigaction(static_cast<int>(i), &saved_[i], nullptr);
+  }
+
+ private:
+  std::array<struct sigaction, 32> saved_{};
+};
+
+}  // namespace
+
+const Module& load_module(const ModuleRecipe& recipe) {
+  const std::filesystem::path file = std::filesystem::read_symlink("/proc/self/exe")
+                                         .replace_filename("swell-" + recipe.name + ".so");
+  if (!std::filesystem::exists(file)) {
+    throw Unavailable(
+        fmt::format("{} is missing; copy it beside swell, or install {} and build again",
+                    file.string(), recipe.build_package));
+  }
+  for (const auto& [name, value] : recipe.environment) setenv(name.c_str(), value.c_str(), 0);
+
+  const KeepSignalHandlers handlers;
+  void* handle = dlopen(file.c_str(), RTLD_NOW | RTLD_LOCAL);
+  if (!handle) {
+    throw Unavailable(fmt::format("cannot load {}: {}; install the package {}", recipe.name,
+                                  dlerror(), recipe.package));
+  }
+  const auto* module = static_cast<const Module*>(dlsym(handle, "swell_module"));
+  if (!module || module->version != std::string_view(SWELL_VERSION)) {
+    throw Unavailable(file.string() + " is from another version of swell; replace it");
+  }
+  module->warm_up();
+  return *module;
+}
+
+}  // namespace swell

@@ -1,0 +1,127 @@
+#include "transport/posted/posted_connection.hpp"
+
+#include <sys/socket.h>
+
+#include <cerrno>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "transport/posted/staging.hpp"
+
+namespace swell {
+namespace {
+
+// As much as one read of a socket gives, so that what was received is still in cache when used.
+constexpr size_t max_receive_bytes = size_t{512} << 10;
+
+}  // namespace
+
+PostedConnection::PostedConnection(std::shared_ptr<Region> region,
+                                   std::unique_ptr<Endpoint> endpoint, Descriptor socket,
+                                   size_t frame_bytes)
+    : region_(std::move(region)),
+      sending_(region_->sends()),
+      endpoint_(std::move(endpoint)),
+      socket_(std::move(socket)),
+      frame_bytes_(frame_bytes),
+      lengths_(region_->receives()) {
+  for (SlotId slot = 0; slot < region_->receives() + region_->sends(); ++slot) {
+    (slot < region_->receives() ? unposted_ : free_sends_).push_back(slot);
+  }
+}
+
+size_t PostedConnection::unfinished() const {
+  return queued_.size() + region_->sends() - free_sends_.size();
+}
+
+bool PostedConnection::post_receives() {
+  region_->reclaim(unposted_);
+  while (!unposted_.empty() &&
+         endpoint_->try_receive(region_->buffer(unposted_.back()), unposted_.back())) {
+    posted_.push_back(unposted_.back());
+    unposted_.pop_back();
+  }
+  return unposted_.empty();
+}
+
+bool PostedConnection::poll() {
+  completed_.clear();
+  endpoint_->poll(completed_);
+  for (const auto& [slot, length] : completed_) {
+    if (slot < region_->receives()) {
+      lengths_[slot] = length;
+    } else {
+      sending_[slot - region_->receives()] = {};
+      free_sends_.push_back(slot);
+    }
+  }
+  return !completed_.empty();
+}
+
+bool PostedConnection::start_send() {
+  if (queued_.empty() || free_sends_.empty() || !post_receives()) return false;
+  const SlotId slot = free_sends_.back();
+  Frame& frame = queued_.front();
+  const bool in_place =
+      stage_frame(frame, region_->buffer(slot), endpoint_->max_pieces(), message_);
+  if (!endpoint_->try_send(message_, slot)) return false;
+  if (in_place) sending_[slot - region_->receives()] = std::move(frame.lease);
+  free_sends_.pop_back();
+  queued_.pop_front();
+  return true;
+}
+
+bool PostedConnection::flush() {
+  bool moved = false;
+  while (unfinished() > 0) {
+    bool started = false;
+    while (start_send()) started = true;
+    if (!poll() && !started) break;
+    moved = true;
+  }
+  return moved;
+}
+
+bool PostedConnection::receive(std::vector<Frame>& frames) {
+  bool moved = false;
+  for (size_t bytes = 0; bytes < max_receive_bytes;) {
+    if (!has_arrival()) {
+      if (!poll()) break;
+      moved = true;
+      continue;
+    }
+    const SlotId slot = posted_.front();
+    posted_.pop_front();
+    const Bytes message = region_->buffer(slot).first(*std::exchange(lengths_[slot], std::nullopt));
+    const FrameHeader header = read_header(message, frame_bytes_);
+    frames.push_back({header, message.subspan(sizeof header), {}, region_->lend(slot)});
+    if (frames.back().wire_bytes() != message.size()) {
+      throw Malformed(
+          fmt::format("a length of {} in a message of {} bytes", header.length, message.size()));
+    }
+    bytes += message.size();
+    moved = true;
+  }
+  return moved;
+}
+
+bool PostedConnection::arm(WakeSet& wakes, bool for_frames) {
+  const auto has_work = [&] { return for_frames && has_arrival(); };
+  const bool expecting = for_frames || unfinished() > 0;
+  if (has_work()) return false;
+  if (expecting) {
+    char byte = 0;
+    if (recv(socket_.get(), &byte, 1, MSG_DONTWAIT) >= 0 || errno != EAGAIN) {
+      throw ConnectionLost("the connection was closed");
+    }
+    wakes.watch(socket_.get(), POLLIN);
+  }
+  // A library that was busy with nothing under way will signal no completion: just try again.
+  if (!queued_.empty() && free_sends_.size() == region_->sends()) wakes.spin = true;
+  if (endpoint_->arm(wakes, expecting)) return true;
+  poll();
+  return false;
+}
+
+}  // namespace swell

@@ -1,0 +1,121 @@
+#include "transport/posted/posted_transport.hpp"
+
+#include <sys/socket.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <random>
+#include <utility>
+
+#include "transport/core/invariant.hpp"
+#include "transport/posted/posted_connection.hpp"
+
+namespace swell {
+namespace {
+
+struct Offer {
+  uint64_t token;
+  uint64_t address_length;
+  std::array<std::byte, max_address_bytes> address;
+};
+
+constexpr char buffers_posted = 'p';
+
+uint64_t random_token() {
+  std::random_device device;
+  return uint64_t{device()} << 32 | device();
+}
+
+// Both messages together are far smaller than a socket's buffer, so a write is never partial.
+template <Plain T>
+void write_message(int socket, const T& message) {
+  if (send(socket, &message, sizeof message, MSG_DONTWAIT | MSG_NOSIGNAL) != sizeof message) {
+    throw ConnectionLost("the connection was closed");
+  }
+}
+
+// False until the whole of it has come.
+template <Plain T>
+bool read_message(int socket, T& message, size_t& filled) {
+  if (filled == sizeof message) return true;
+  const ssize_t length = recv(socket, reinterpret_cast<char*>(&message) + filled,
+                              sizeof message - filled, MSG_DONTWAIT);
+  if (length < 0 && errno == EAGAIN) return false;
+  if (length <= 0) throw ConnectionLost("the connection was closed");
+  filled += static_cast<size_t>(length);
+  return filled == sizeof message;
+}
+
+class PostedOpening final : public Opening {
+ public:
+  PostedOpening(Network& network, Descriptor socket, LinkEnd end, const LinkOptions& options)
+      : socket_(socket.get()) {
+    auto region = std::make_shared<Region>(end, options);
+    Offer offer{random_token(), 0, {}};
+    auto endpoint = network.make_endpoint(
+        {end, region->memory(), region->receives(), region->sends(), offer.token});
+    endpoint_ = endpoint.get();
+    connection_ = std::make_unique<PostedConnection>(std::move(region), std::move(endpoint),
+                                                     std::move(socket), options.frame_bytes);
+    const ByteWriter address = endpoint_->address();
+    offer.address_length = address.bytes().size();
+    ensure(offer.address_length <= offer.address.size(), "an endpoint's address is short");
+    std::ranges::copy(address.bytes(), offer.address.begin());
+    write_message(socket_, offer);
+  }
+
+  std::unique_ptr<Connection> poll() override {
+    if (!connecting_) {
+      if (!read_message(socket_, offer_, offer_filled_)) return nullptr;
+      endpoint_->connect(ByteReader(offer_.address).take(offer_.address_length), offer_.token);
+      connecting_ = true;
+    }
+    // Read first, so that a peer that has gone is noticed even if the endpoint never connects.
+    const bool peer_posted = read_message(socket_, peer_state_, state_filled_);
+    if (!endpoint_->established()) return nullptr;
+    if (!posted_ && connection_->post_receives()) {
+      write_message(socket_, buffers_posted);
+      posted_ = true;
+    }
+    return posted_ && peer_posted ? std::move(connection_) : nullptr;
+  }
+
+ private:
+  // The connection owns both of these from the start, and so their order of teardown.
+  int socket_;
+  Endpoint* endpoint_;
+  std::unique_ptr<PostedConnection> connection_;
+
+  Offer offer_ = {};
+  size_t offer_filled_ = 0;
+  char peer_state_ = 0;
+  size_t state_filled_ = 0;
+  bool connecting_ = false;
+  bool posted_ = false;
+};
+
+class PostedTransport final : public Transport {
+ public:
+  PostedTransport(std::unique_ptr<Network> network, const LinkOptions& options)
+      : network_(std::move(network)), options_(options) {}
+
+  std::unique_ptr<Opening> open(Descriptor socket, LinkEnd end) override {
+    return std::make_unique<PostedOpening>(*network_, std::move(socket), end, options_);
+  }
+  bool can_block() const override { return network_->can_block(); }
+  std::string describe() const override { return network_->describe(); }
+
+ private:
+  std::unique_ptr<Network> network_;
+  LinkOptions options_;
+};
+
+}  // namespace
+
+std::unique_ptr<Transport> make_posted_transport(std::unique_ptr<Network> network,
+                                                 const LinkOptions& options) {
+  return std::make_unique<PostedTransport>(std::move(network), options);
+}
+
+}  // namespace swell

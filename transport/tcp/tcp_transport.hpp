@@ -1,0 +1,12 @@
+// The TCP transport: many frames to a system call, and none copied outside the kernel.
+#pragma once
+
+#include <memory>
+
+#include "transport/core/transport.hpp"
+
+namespace swell {
+
+std::unique_ptr<Transport> make_tcp_transport(const LinkOptions& options);
+
+}  // namespace swell
