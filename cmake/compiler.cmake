@@ -26,6 +26,11 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LES
   list(APPEND SWELL_WARNINGS -Wno-restrict)
 endif()
 
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND SWELL_SANITIZE STREQUAL thread)
+  # Asio has fences, which ThreadSanitizer cannot follow. Our own code has none.
+  list(APPEND SWELL_WARNINGS -Wno-tsan)
+endif()
+
 if(SWELL_SANITIZE)
   add_compile_options(-fsanitize=${SWELL_SANITIZE} -fno-sanitize-recover=all
                       -fno-omit-frame-pointer -O1 -g1)
