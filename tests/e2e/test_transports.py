@@ -100,9 +100,9 @@ def test_it_takes_no_signal_and_uses_only_loopback(swell, transport):
         assert {host for host, _, _ in tcp_sockets(node)} == {"0100007F"}
 
 
-@pytest.mark.parametrize("provider", ["shm", "net"])
+@pytest.mark.parametrize("provider", ["shm", "net", "net;ofi_rxm"])
 def test_a_provider_that_cannot_block_says_so(swell, provider):
-    if f"\n    {provider} " not in swell.command("info").finish().out:
+    if f"\n    {provider.partition(';')[0]} " not in swell.command("info").finish().out:
         pytest.skip("this libfabric does not have it")
     changes = settings("runtime.transport=libfabric", f"runtime.provider={provider}")
     refused = swell.run(CHAIN, *changes, *settings("runtime.wait=interrupt"))
@@ -114,7 +114,12 @@ def test_a_provider_that_cannot_block_says_so(swell, provider):
 @pytest.mark.parametrize("query", [CHAIN, pipeline(generate(tuples=1))], ids=["links", "no links"])
 @pytest.mark.parametrize(
     ("provider", "words"),
-    [("tpc", ["no provider 'tpc'", "tcp, tcp;ofi_rxm"]), ("verbs", ["'verbs'", "device"])],
+    [
+        ("tpc", ["no provider 'tpc'", "tcp, tcp;ofi_rxm"]),
+        ("TCP", ["no provider 'TCP'"]),
+        ("verbs", ["'verbs'", "device"]),
+        ("sockets", ["deprecated", "tcp"]),
+    ],
 )
 def test_a_provider_that_is_not_here_is_never_replaced(swell, query, provider, words):
     changes = settings("runtime.transport=libfabric", f"runtime.provider={provider}")
@@ -133,6 +138,17 @@ def test_without_its_library_only_that_transport_is_lost(swell, name, library, p
     result.assert_failed(2, library, f"install the package {package}")
     assert swell.run(CHAIN, env=env).status == 0
     assert f"install the package {package}" in swell.command("info", env=env).finish().out
+
+
+def test_more_credits_than_a_provider_can_post(swell):
+    changes = settings("runtime.transport=libfabric", "runtime.credits.buffers=2000")
+    swell.run(CHAIN, *changes).assert_failed(2, "credits.buffers", "at most 1024")
+
+
+@pytest.mark.parametrize(("address", "verdict"), [("127.0.0.2", "works"), ("::1", "IPv6")])
+def test_ucx_on_other_loopback_addresses(swell, address, verdict):
+    lines = swell.command("info", "--address", address).finish().out.splitlines()
+    assert verdict in next(line for line in lines if line.startswith("  ucx"))
 
 
 def test_the_program_runs_without_its_modules(swell):

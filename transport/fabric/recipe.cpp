@@ -24,11 +24,13 @@ ModuleRecipe fabric_recipe(const TransportOptions& options) {
   }
   // A provider's queues have a default size that a hint cannot raise.
   constexpr uint32_t least_default = 256;
+  constexpr uint32_t most_for_tcp = 1024;  // Past this it offers queues that it cannot open.
   const uint32_t depth = std::max(options.link.buffers, options.link.send_buffers);
-  for (const char* queue :
+  for (const std::string queue :
        {"TCP_RX", "TCP_TX", "VERBS_RX", "VERBS_TX", "OFI_RXM_RX", "OFI_RXM_TX"}) {
     if (depth <= least_default) break;
-    recipe.environment.emplace_back(std::string("FI_") + queue + "_SIZE", std::to_string(depth));
+    const uint32_t size = queue.starts_with("TCP") ? std::min(depth, most_for_tcp) : depth;
+    recipe.environment.emplace_back("FI_" + queue + "_SIZE", std::to_string(size));
   }
   return recipe;
 }

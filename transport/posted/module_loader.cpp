@@ -42,8 +42,12 @@ const Module& load_module(const ModuleRecipe& recipe) {
   const KeepSignalHandlers handlers;
   void* handle = dlopen(file.c_str(), RTLD_NOW | RTLD_LOCAL);
   if (!handle) {
-    throw Unavailable(fmt::format("cannot load {}: {}; install the package {}", recipe.name,
-                                  dlerror(), recipe.package));
+    // The message opens with the file at fault.
+    const std::string reason = dlerror();
+    throw Unavailable(fmt::format("cannot load {}: {}; {}", recipe.name, reason,
+                                  reason.starts_with(file.string())
+                                      ? "replace it"
+                                      : "install the package " + recipe.package));
   }
   const auto* module = static_cast<const Module*>(dlsym(handle, "swell_module"));
   if (!module || module->version != std::string_view(SWELL_VERSION)) {

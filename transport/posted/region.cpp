@@ -6,6 +6,8 @@
 #include <system_error>
 #include <utility>
 
+#include <fmt/format.h>
+
 namespace swell {
 namespace {
 
@@ -28,7 +30,12 @@ Region::Region(LinkEnd end, const LinkOptions& options)
       loans_(receives_) {
   const size_t size = receives_ * receive_bytes_ + sends_ * send_bytes_;
   void* memory = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  if (memory == MAP_FAILED) throw registration_failed(size, std::generic_category().message(errno));
+  if (memory == MAP_FAILED) {
+    throw Unavailable(
+        fmt::format("cannot reserve {} KiB for a link: {}; lower runtime.credits.buffers or "
+                    "runtime.frame_bytes",
+                    size >> 10, std::generic_category().message(errno)));
+  }
   memory_ = {static_cast<std::byte*>(memory), size};
 }
 

@@ -9,23 +9,30 @@
 namespace swell {
 namespace {
 
-// The interface, and the RDMA port behind it if there is one: "ib0,mlx5_0:1".
-std::string devices_of(const std::string& interface) {
-  const std::filesystem::path folder = "/sys/class/net/" + interface;
+// The RDMA ports behind an interface, or behind those that a VLAN or bond is made of: ",mlx5_0:1".
+std::string rdma_ports_of(const std::filesystem::path& interface) {
   int port = 0;
-  std::ifstream(folder / "dev_port") >> port;
-  std::string devices = interface;
+  std::ifstream(interface / "dev_port") >> port;
+  std::string ports;
   std::error_code none;
   for (const auto& device :
-       std::filesystem::directory_iterator(folder / "device/infiniband", none)) {
-    devices += "," + device.path().filename().string() + ":" + std::to_string(port + 1);
+       std::filesystem::directory_iterator(interface / "device/infiniband", none)) {
+    ports += "," + device.path().filename().string() + ":" + std::to_string(port + 1);
   }
-  return devices;
+  for (const auto& entry : std::filesystem::directory_iterator(interface, none)) {
+    if (entry.path().filename().string().starts_with("lower_")) ports += rdma_ports_of(entry);
+  }
+  return ports;
 }
 
 }  // namespace
 
 ModuleRecipe ucx_recipe(const TransportOptions& options) {
+  if (options.host.find(':') != std::string::npos) {
+    throw Unavailable("UCX does not work over IPv6; give the node an IPv4 address in place of " +
+                      options.host + ", or set another runtime.transport");
+  }
+  const std::string interface = interface_of(options.host);
   // Room for a frame and UCX's own headers, so that each frame is one write.
   constexpr size_t largest_segment = size_t{256} << 10;
   const std::string segment =
@@ -33,7 +40,7 @@ ModuleRecipe ucx_recipe(const TransportOptions& options) {
   return {"ucx",
           "libucx0",
           "libucx-dev",
-          {{"UCX_NET_DEVICES", devices_of(interface_of(options.host))},
+          {{"UCX_NET_DEVICES", interface + rdma_ports_of("/sys/class/net/" + interface)},
            {"UCX_CM_USE_ALL_DEVICES", "n"},
            // It would take over SIGHUP and the fault signals, log to standard output, open a file
            // system socket, and patch mmap to watch memory that we register ourselves.
@@ -45,6 +52,7 @@ ModuleRecipe ucx_recipe(const TransportOptions& options) {
            {"UCX_WARN_UNUSED_ENV_VARS", "n"},
            // A rendezvous needs the receiver awake, which would defeat waves.
            {"UCX_RNDV_THRESH", "inf"},
+           {"UCX_PROTO_ENABLE", "n"},  // Those protocols abort on a list of pieces.
            {"UCX_TCP_TX_SEG_SIZE", segment},
            {"UCX_TCP_RX_SEG_SIZE", segment}}};
 }

@@ -1,6 +1,7 @@
 #include "transport/fabric/module/fabric_endpoint.hpp"
 
 #include <array>
+#include <tuple>
 
 #include <rdma/fi_cm.h>
 
@@ -32,7 +33,8 @@ Owned<fid_cq> open_queue(fid_domain* domain, size_t size, bool blocking) {
 
 bool has_wait_descriptor(fi_info& info) {
   // It gives one, but that is always ready once there has been traffic.
-  if (info.fabric_attr->prov_name == std::string_view("net")) return false;
+  const std::string_view name = info.fabric_attr->prov_name;
+  if (name.substr(0, name.find(';')) == "net") return false;
   const auto fabric = open_fabric(info);
   const auto domain = open_domain(fabric.get(), info);
   try {
@@ -55,6 +57,14 @@ FabricEndpoint::FabricEndpoint(const fi_info& info, const EndpointOptions& optio
                                FI_SEND | FI_RECV, 0, /*requested_key=*/1, 0, &region, nullptr);
   if (result != 0) throw registration_failed(options.memory.size(), fi_strerror(-result));
   region_.reset(region);
+}
+
+// Providers differ on whether a bound region or its endpoint must close first, and say "busy" to
+// the wrong one.
+FabricEndpoint::~FabricEndpoint() {
+  if ((info_->domain_attr->mr_mode & FI_MR_ENDPOINT) != 0 && fi_close(&region_->fid) == 0) {
+    std::ignore = region_.release();
+  }
 }
 
 void FabricEndpoint::open_endpoint(fi_info& info, fid& companion) {

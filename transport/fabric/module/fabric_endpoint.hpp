@@ -16,6 +16,8 @@ namespace swell::fabric {
 // Members are closed from the last to the first, which is the order that the library asks for.
 class FabricEndpoint : public Endpoint {
  public:
+  ~FabricEndpoint() override;
+
   void poll(std::vector<Completion>& completed) final;
   bool arm(WakeSet& wakes, bool expecting) final;
 

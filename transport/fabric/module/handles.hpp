@@ -11,6 +11,7 @@
 
 namespace swell::fabric {
 
+// Objects are closed only as a run ends, when a failure to close could change nothing.
 struct Close {
   void operator()(fi_info* info) const { fi_freeinfo(info); }
   template <class Object>

@@ -1,12 +1,13 @@
 #include "transport/fabric/module/provider.hpp"
 
-#include <strings.h>
-
 #include <algorithm>
+#include <cstdlib>
 #include <cstring>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+
+#include "transport/core/interface.hpp"
 
 namespace swell::fabric {
 namespace {
@@ -39,7 +40,7 @@ Owned<fi_info> first_match(const fi_info& hints, const char* source) {
   check(result, "fi_getinfo");
   const Owned<fi_info> list(found);
   for (const fi_info* info = found; info; info = info->next) {
-    if (strcasecmp(info->fabric_attr->prov_name, hints.fabric_attr->prov_name) == 0) {
+    if (info->fabric_attr->prov_name == std::string_view(hints.fabric_attr->prov_name)) {
       return Owned<fi_info>(fi_dupinfo(info));
     }
   }
@@ -65,6 +66,11 @@ void check_limits(const fi_info& info, const TransportOptions& options) {
 }  // namespace
 
 Owned<fi_info> find_provider(const TransportOptions& options) {
+  if (options.provider == "sockets") {
+    throw Unavailable(
+        "the libfabric provider 'sockets' is deprecated, and uses the CPU even when quiet; set "
+        "runtime.provider to tcp");
+  }
   for (const fi_ep_type type : {FI_EP_MSG, FI_EP_RDM}) {
     const Owned<fi_info> hints = hints_for(options.provider, type);
     Owned<fi_info> info = first_match(*hints, nullptr);
@@ -88,10 +94,13 @@ Owned<fi_info> find_provider(const TransportOptions& options) {
         fmt::format("libfabric has no provider '{}'; set runtime.provider to one of {}",
                     options.provider, fmt::join(names, ", ")));
   }
-  throw Unavailable(
-      fmt::format("the libfabric provider '{}' has no usable device; check the hardware and its "
-                  "driver, or set another runtime.provider",
-                  options.provider));
+  const char* filter = std::getenv("FI_PROVIDER");
+  throw Unavailable(fmt::format(
+      "the libfabric provider '{}' has no usable device on {}, which carries {}; {}give the node "
+      "the device's address (in a cluster file, or with `swell info --address`), check its driver, "
+      "or set another runtime.provider",
+      options.provider, interface_of(options.host), options.host,
+      filter ? fmt::format("FI_PROVIDER={} may hide it, or else ", filter) : ""));
 }
 
 std::vector<std::string> provider_names() {

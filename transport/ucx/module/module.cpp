@@ -17,9 +17,14 @@ const char* devices() {
   return named ? named : "all";
 }
 
+// UCX knows an interface only by the addresses that it lists, and loopback lists one.
+SocketAddress address_for(const std::string& host) {
+  return SocketAddress::of(host.starts_with("127.") ? "127.0.0.1" : host);
+}
+
 class UcxNetwork final : public Network {
  public:
-  explicit UcxNetwork(const TransportOptions& options) : local_(SocketAddress::of(options.host)) {
+  explicit UcxNetwork(const TransportOptions& options) : local_(address_for(options.host)) {
     ucp_params_t parameters{};
     parameters.field_mask = UCP_PARAM_FIELD_FEATURES | UCP_PARAM_FIELD_MT_WORKERS_SHARED;
     parameters.features = UCP_FEATURE_TAG | UCP_FEATURE_WAKEUP;

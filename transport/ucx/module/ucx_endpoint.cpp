@@ -150,6 +150,10 @@ class UcxEndpoint final : public Endpoint {
     while (completed_.empty() && ucp_worker_progress(worker_.get()) != 0) {
     }
     if (failure_ == UCS_ERR_MESSAGE_TRUNCATED) throw Malformed("it is longer than a buffer");
+    if (failure_ == UCS_ERR_UNREACHABLE) {
+      throw Unavailable("UCX has no way to reach the peer; check UCX_TLS and UCX_NET_DEVICES");
+    }
+    if (failure_ == UCS_ERR_CONNECTION_RESET) throw ConnectionLost("the connection was closed");
     if (failure_ != UCS_OK) throw ConnectionLost(ucs_status_string(failure_));
     completed.insert(completed.end(), completed_.begin(), completed_.end());
     completed_.clear();
