@@ -18,11 +18,10 @@ foreach(folder transport engine operators sink loadgen deploy)
   swell_tests(${folder} swell_${folder})
 endforeach()
 
-swell_tests(conformance swell_transport)
-target_sources(conformance_tests PRIVATE sim/network.cpp)
-
-# The simulation has one thread, so ThreadSanitizer would have nothing to watch.
+# These two have one thread, so ThreadSanitizer would have nothing to watch.
 if(NOT SWELL_SANITIZE STREQUAL thread)
+  swell_tests(conformance swell_transport)
+  target_sources(conformance_tests PRIVATE sim/network.cpp)
   swell_tests(sim swell_operators)
   # Sanitizers make it five times slower, and need few seeds to reach every line.
   set(seeds 200)

@@ -94,11 +94,11 @@ struct Receiving final : End {
 };
 
 inline void run_until(Rig& rig, const std::vector<End*>& ends, const std::function<bool()>& done) {
-  const Instant deadline = Clock::now() + 2 * patience;
-  while (!done()) {
+  for (Instant deadline = Clock::now() + 2 * patience; !done();) {
     if (Clock::now() > deadline) FAIL("it never happened");
     bool moved = false;
     for (End* end : ends) moved |= end->step();
+    if (moved) deadline = Clock::now() + 2 * patience;
     WakeSet wakes;
     const auto arm = [&wakes](End* end) { return end->arm(wakes); };
     if (!moved && !done() && std::ranges::all_of(ends, arm) && !rig.sleep(wakes)) {

@@ -5,6 +5,7 @@
 #include <map>
 #include <random>
 #include <stdexcept>
+#include <utility>
 
 namespace swell::conformance {
 namespace {
@@ -26,7 +27,10 @@ class StrictEndpoint final : public Endpoint {
 
   ByteWriter address() override { return {}; }
   void connect(Bytes /*peer_address*/, uint64_t peer_token) override { peer_ = peer_token; }
-  bool established() override { return true; }
+  bool established() override {
+    require(!std::exchange(established_, true), "the set-up is driven after it has ended");
+    return true;
+  }
   bool arm(WakeSet& /*wakes*/, bool /*expecting*/) override { return true; }
 
   bool try_receive(std::span<std::byte> buffer, SlotId slot) override {
@@ -68,6 +72,7 @@ class StrictEndpoint final : public Endpoint {
   Directory& directory_;
   EndpointOptions options_;
   uint64_t peer_ = 0;
+  bool established_ = false;
   std::minstd_rand random_{1};
   std::deque<std::pair<std::span<std::byte>, SlotId>> receives_;
   size_t unpromised_ = 0;  // Posted receives that no send is on its way to.

@@ -47,7 +47,8 @@ class Endpoint {
   virtual ByteWriter address() = 0;
   // Once, with what the peer gave.
   virtual void connect(Bytes peer_address, uint64_t peer_token) = 0;
-  // Drives the set-up. True once buffers may be posted.
+  // Drives the set-up. True once buffers may be posted, and then it must not be called again: it
+  // might take a completion of theirs for one of its own.
   virtual bool established() = 0;
 
   // Both give false if the library is busy: poll, and try again. The n-th message that is sent

@@ -73,7 +73,8 @@ class PostedOpening final : public Opening {
     }
     // Read first, so that a peer that has gone is noticed even if the endpoint never connects.
     const bool peer_posted = read_message(socket_, peer_state_, state_filled_);
-    if (!endpoint_->established()) return nullptr;
+    established_ = established_ || endpoint_->established();
+    if (!established_) return nullptr;
     if (!posted_ && connection_->post_receives()) {
       write_message(socket_, buffers_posted);
       posted_ = true;
@@ -92,6 +93,7 @@ class PostedOpening final : public Opening {
   char peer_state_ = 0;
   size_t state_filled_ = 0;
   bool connecting_ = false;
+  bool established_ = false;
   bool posted_ = false;
 };
 

@@ -37,10 +37,11 @@ ModuleRecipe ucx_recipe(const TransportOptions& options) {
   constexpr size_t largest_segment = size_t{256} << 10;
   const std::string segment =
       std::to_string(std::clamp<size_t>(options.link.frame_bytes, 8192, largest_segment) + 256);
+  const std::string rdma_ports = rdma_ports_of("/sys/class/net/" + interface);
   return {"ucx",
           "libucx0",
           "libucx-dev",
-          {{"UCX_NET_DEVICES", interface + rdma_ports_of("/sys/class/net/" + interface)},
+          {{"UCX_NET_DEVICES", interface + rdma_ports},
            {"UCX_CM_USE_ALL_DEVICES", "n"},
            // It would take over SIGHUP and the fault signals, log to standard output, open a file
            // system socket, and patch mmap to watch memory that we register ourselves.
@@ -52,6 +53,8 @@ ModuleRecipe ucx_recipe(const TransportOptions& options) {
            {"UCX_WARN_UNUSED_ENV_VARS", "n"},
            // A rendezvous needs the receiver awake, which would defeat waves.
            {"UCX_RNDV_THRESH", "inf"},
+           // Its TCP lane aborts if the peer goes in the middle of a zero-copy send.
+           {"UCX_ZCOPY_THRESH", rdma_ports.empty() ? "inf" : "auto"},
            {"UCX_PROTO_ENABLE", "n"},  // Those protocols abort on a list of pieces.
            {"UCX_TCP_TX_SEG_SIZE", segment},
            {"UCX_TCP_RX_SEG_SIZE", segment}}};
