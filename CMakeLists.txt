@@ -12,7 +12,7 @@ include(cmake/folder.cmake)
 # From the bottom of the house to the top: a folder links only those above it in this list.
 swell_folder(transport PUBLIC fmt::fmt Threads::Threads
                        PRIVATE Boost::headers OpenSSL::Crypto spdlog::spdlog ${CMAKE_DL_LIBS})
-swell_folder(engine PUBLIC swell_transport PRIVATE PkgConfig::utf8proc)
+swell_folder(engine PUBLIC swell_transport PRIVATE PkgConfig::utf8proc spdlog::spdlog)
 swell_folder(operators PUBLIC swell_engine
                        PRIVATE PkgConfig::re2 PkgConfig::utf8proc simdjson::simdjson spdlog::spdlog)
 swell_folder(sink PUBLIC swell_engine)
@@ -32,6 +32,9 @@ target_link_libraries(swell PRIVATE swell_deploy)
 swell_module(libfabric transport/fabric libfabric>=1.17)
 swell_module(ucx transport/ucx ucx>=1.13)
 
+if(NOT SWELL_SANITIZE)
+  add_subdirectory(bench)
+endif()
 if(SWELL_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -10,6 +10,8 @@ namespace swell {
 namespace {
 
 constexpr size_t batch_overhead_bytes = 32;  // Its header, last offset and padding.
+// Any number of tuples can be owed, but a larger wave would no longer cross the query in cache.
+constexpr double backlog_bytes = 1 << 20;
 
 uint32_t rows_per_batch(const GeneratorOptions& options) {
   const size_t fit =
@@ -20,12 +22,7 @@ uint32_t rows_per_batch(const GeneratorOptions& options) {
 class Generator final : public Source {
  public:
   explicit Generator(const GeneratorOptions& options)
-      : options_(options),
-        rows_per_batch_(rows_per_batch(options)),
-        last_(options.tuples.value_or(INT64_MAX)) {
-    if (options.rate) pace_.emplace(*options.rate);
-    if (pace_ && options.duration) last_ = std::min(last_, pace_->due_before(*options.duration));
-    if (options.rate == 0) last_ = 0;
+      : options_(options), rows_per_batch_(rows_per_batch(options)) {
     make_payload();
   }
 
@@ -39,27 +36,52 @@ class Generator final : public Source {
   }
 
   Pulled pull(Instant now) override {
-    if (!start_) start_ = now;
-    const Instant end = options_.duration ? *start_ + *options_.duration : never;
-    // A paced source owes every tuple that fell due, however late it is.
-    if (next_ == options_.tuples || (now >= end && (!pace_ || next_ == last_))) {
-      return EndReason::complete;
+    if (steps_begun_ == 0) {
+      end_ = options_.duration ? now + *options_.duration : never;
+      begin_step(now);
+    }
+    if (next_ == options_.tuples) return EndReason::complete;
+    // A paced step owes every tuple that fell due, however late it is.
+    while (now >= step_.end && (!step_.pace || next_ == step_.last)) {
+      if (step_.end == end_ || steps_begun_ == options_.steps.size()) return EndReason::complete;
+      begin_step(step_.end);
     }
     if (stopped_.load()) return EndReason::stopped;
-    if (next_ == last_) return end;
-    uint64_t due = last_;
-    if (pace_) {
-      const Instant first_due = *start_ + pace_->tick_of(next_).at;
-      if (first_due > now) return first_due;
-      const auto ticked = std::chrono::floor<std::chrono::milliseconds>(now - *start_);
-      due = std::min(due, pace_->due_before(ticked + std::chrono::milliseconds(1)));
+    if (next_ == step_.last) return Lull{step_.end};
+
+    uint64_t due = step_.last;
+    if (step_.pace) {
+      if (const Instant first_due = step_.pace->tick_of(next_).at; first_due > now) {
+        return Lull{first_due};
+      }
+      due = std::min(due, step_.pace->due_by(now));
     }
     return generate(static_cast<uint32_t>(std::min<uint64_t>(due - next_, rows_per_batch_)), now);
   }
 
   void stop() override { stopped_.store(true); }
 
+  double intake() const override {
+    return static_cast<double>(next_) * static_cast<double>(options_.tuple_bytes) / backlog_bytes;
+  }
+
  private:
+  struct Step {
+    Instant end = never;
+    uint64_t last = 0;  // The number of the first tuple that is not this step's.
+    std::optional<Pace> pace = {};
+  };
+
+  void begin_step(Instant start) {
+    const auto& [rate, length] = options_.steps[steps_begun_++];
+    step_ = {length ? std::min(end_, start + *length) : end_, options_.tuples.value_or(INT64_MAX)};
+    if (!rate) return;
+    step_.pace.emplace(*rate, start, next_);
+    if (step_.end != never || *rate == 0) {
+      step_.last = std::min(step_.last, step_.pace->due_before(step_.end));
+    }
+  }
+
   // Batches are immutable, so they all share one payload column.
   void make_payload() {
     const size_t length = options_.tuple_bytes - min_tuple_bytes;
@@ -92,11 +114,11 @@ class Generator final : public Source {
   }
 
   void stamp(std::span<int64_t> created, Instant now) const {
-    if (!pace_) return std::fill(created.begin(), created.end(), options_.clock.unix_ns(now));
+    if (!step_.pace) return std::fill(created.begin(), created.end(), options_.clock.unix_ns(now));
     for (uint64_t number = next_; !created.empty();) {
-      const Pace::Tick tick = pace_->tick_of(number);
+      const Pace::Tick tick = step_.pace->tick_of(number);
       const size_t count = std::min<uint64_t>(tick.end - number, created.size());
-      std::ranges::fill(created.first(count), options_.clock.unix_ns(*start_ + tick.at));
+      std::ranges::fill(created.first(count), options_.clock.unix_ns(tick.at));
       created = created.subspan(count);
       number += count;
     }
@@ -104,10 +126,10 @@ class Generator final : public Source {
 
   GeneratorOptions options_;
   uint32_t rows_per_batch_;
-  std::optional<Pace> pace_;
-  std::optional<Instant> start_;
+  Instant end_ = never;
+  size_t steps_begun_ = 0;
+  Step step_;
   uint64_t next_ = 0;
-  uint64_t last_;  // No tuple has this number.
   std::atomic<bool> stopped_{false};
   Arena arena_;
   Column payload_;

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <vector>
 
 #include "engine/data/limits.hpp"
 #include "engine/data/source.hpp"
@@ -14,11 +15,16 @@ namespace swell {
 
 inline constexpr size_t min_tuple_bytes = 3 * sizeof(int64_t);
 
+struct RateStep {
+  std::optional<double> rate = {};      // Tuples a second, or else flat out.
+  std::optional<Duration> length = {};  // Or else for ever.
+};
+
 struct GeneratorOptions {
-  // It ends at whichever comes first, and with neither it is endless.
+  // It ends at whichever comes first of these two and the end of the last step.
   std::optional<uint64_t> tuples;
   std::optional<Duration> duration;
-  std::optional<double> rate;  // Tuples a second.
+  std::vector<RateStep> steps = {RateStep()};
   size_t tuple_bytes = 128;
   uint32_t batch_rows = max_batch_rows;
   size_t batch_bytes = size_t{64} << 10;  // Encoded. A batch that fits a frame is never copied.

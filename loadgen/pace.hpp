@@ -2,7 +2,6 @@
 #pragma once
 
 #include <algorithm>
-#include <chrono>
 #include <cmath>
 #include <cstdint>
 
@@ -12,30 +11,42 @@ namespace swell {
 
 class Pace {
  public:
-  explicit Pace(double tuples_per_second) : rate_(tuples_per_second) {}
+  // Tuple number `first` is due at `start`.
+  Pace(double tuples_per_second, Instant start, uint64_t first)
+      : rate_(tuples_per_second), start_(start), first_(first) {}
 
   // Some tuples that are due together.
   struct Tick {
-    Duration at;   // From the start.
+    Instant at;
     uint64_t end;  // The number of the first tuple that is due later.
   };
 
   // The tick of tuple `number`. The rate must not be 0.
   Tick tick_of(uint64_t number) const {
-    auto ms = static_cast<int64_t>(static_cast<double>(number) * 1000 / rate_);
-    while (due_before(std::chrono::milliseconds(ms + 1)) <= number)
-      ++ms;  // If rounding fell short.
-    return {std::chrono::milliseconds(ms), due_before(std::chrono::milliseconds(ms + 1))};
+    const auto ticks = static_cast<int64_t>(static_cast<double>(number - first_) * 1000 / rate_);
+    Instant at = start_ + ticks * tick;
+    while (due_before(at + tick) <= number) at += tick;  // If rounding fell short.
+    return {at, due_before(at + tick)};
   }
 
-  uint64_t due_before(Duration elapsed) const {
+  // The number of the first tuple whose tick comes after `now`.
+  uint64_t due_by(Instant now) const {
+    return due_before(start_ + std::chrono::floor<std::chrono::milliseconds>(now - start_) + tick);
+  }
+
+  // The same, for a source that ends at `end`.
+  uint64_t due_before(Instant end) const {
     // Long doubles keep a whole number of tuples whole.
-    const long double due = static_cast<long double>(elapsed.count()) * rate_ / 1e9L;
-    return static_cast<uint64_t>(std::min(std::ceil(due - 1e-6L), 9e18L));
+    const long double due = static_cast<long double>((end - start_).count()) * rate_ / 1e9L;
+    return first_ + static_cast<uint64_t>(std::clamp(std::ceil(due - 1e-6L), 0.0L, 9e18L));
   }
 
  private:
+  static constexpr std::chrono::milliseconds tick{1};
+
   double rate_;
+  Instant start_;
+  uint64_t first_;
 };
 
 }  // namespace swell

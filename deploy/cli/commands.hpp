@@ -20,6 +20,7 @@ struct Arguments {
   std::string stats;
   std::string address;
   bool quiet = false;
+  bool calibrate = false;
 };
 
 int run_command(const Arguments& arguments);

@@ -1,10 +1,11 @@
 // swell info
 
-#include <sched.h>
-
 #include <fmt/format.h>
 
 #include "deploy/cli/commands.hpp"
+#include "deploy/machine/cores.hpp"
+#include "deploy/machine/saved_costs.hpp"
+#include "engine/queue/power.hpp"
 #include "transport/link/self_test.hpp"
 #include "transport/link/transports.hpp"
 
@@ -12,13 +13,6 @@ namespace swell {
 namespace {
 
 constexpr Duration patience = std::chrono::seconds(2);
-
-int usable_cores() {
-  cpu_set_t cores;
-  CPU_ZERO(&cores);
-  sched_getaffinity(0, sizeof cores, &cores);
-  return CPU_COUNT(&cores);
-}
 
 std::string line(const std::string& name, const std::string& text) {
   return fmt::format("{:<18} {}\n", name, text);
@@ -46,14 +40,28 @@ std::string describe(TransportOptions options) try {
   return line("  " + options.name, std::string("unavailable: ") + error.what());
 }
 
+std::string describe_costs() {
+  const std::optional<QueueCosts> saved = load_costs();
+  const QueueCosts costs = saved.value_or(QueueCosts());
+  const auto us = [](Duration cost) { return fmt::format("{:.2f} us", 1e6 * to_seconds(cost)); };
+  return line("queue costs", saved ? "as measured, in " + saved_costs_path().string()
+                                   : "typical; `swell info --calibrate` measures them") +
+         line("  blocking", fmt::format("push {}, pop {}, wake {}", us(costs.blocking_push),
+                                        us(costs.blocking_pop), us(costs.wake))) +
+         line("  nonblocking", fmt::format("push {}, pop {}", us(costs.nonblocking_push),
+                                           us(costs.nonblocking_pop)));
+}
+
 }  // namespace
 
 int info_command(const Arguments& arguments) {
+  if (arguments.calibrate) save_costs(calibrate_queues());
   TransportOptions options;
   if (!arguments.address.empty()) options.host = arguments.address;
-  std::string text =
-      line("version", SWELL_VERSION) + line("cores", std::to_string(usable_cores())) +
-      line("power source", "cpu-time") + "transports, each tried on " + options.host + "\n";
+  std::string text = line("version", SWELL_VERSION) +
+                     line("cores", fmt::format("{:g}", usable_cores())) +
+                     line("power source", EnergyMeter().source()) + describe_costs() +
+                     "transports, each tried on " + options.host + "\n";
   for (const std::string& name : transport_names()) {
     options.name = name;
     text += describe(options);

@@ -61,7 +61,8 @@ int dispatch(int argc, char** argv) {
   auto* run = app.add_subcommand("run", "Run a query on this machine, a process for each node");
   auto* check = app.add_subcommand("check", "Validate a query and print its plan");
   auto* node = app.add_subcommand("node", "Run one node of a query on a cluster");
-  auto* info = app.add_subcommand("info", "Say which transports work here, and why any does not");
+  auto* info =
+      app.add_subcommand("info", "Describe this machine: its cores, queue costs and transports");
 
   const CLI::Validator not_empty(
       [](const std::string& text) { return text.empty() ? "it is empty" : ""; }, "");
@@ -77,6 +78,8 @@ int dispatch(int argc, char** argv) {
   }
   add(check, "--cluster", arguments.cluster, "FILE", "A cluster file to check with it");
   add(info, "--address", arguments.address, "IP", "Try them on this address of the machine");
+  info->add_flag("--calibrate", arguments.calibrate,
+                 "First measure what queues cost, and save that");
   add(node, "--cluster", arguments.cluster, "FILE", "The cluster file")->required();
   add(node, "--name", arguments.node, "NODE", "The node to run")->required();
   for (CLI::App* command : {run, node}) {

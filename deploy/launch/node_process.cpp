@@ -9,7 +9,9 @@
 #include "deploy/launch/channels.hpp"
 #include "deploy/launch/link_opener.hpp"
 #include "deploy/launch/signals.hpp"
+#include "deploy/launch/tailoring.hpp"
 #include "deploy/monitor/stats.hpp"
+#include "engine/queue/power.hpp"
 #include "transport/core/interface.hpp"
 #include "transport/link/gossip.hpp"
 #include "transport/link/transports.hpp"
@@ -35,25 +37,20 @@ class NodeProcess final : private Lifecycle::Effects {
         cluster_(cluster),
         launch_(std::move(launch)),
         transport_(transport_for(plan, launch_.listener)),
-        options_(plan.options[launch_.node]),
+        // The nodes of a local run share a terminal, so the first speaks for them all.
+        options_(tailor_options(plan, cluster, launch_.node, *transport_,
+                                !launch_.lifeline || launch_.node == 0)),
         lifecycle_(plan.graph, launch_.node, *this),
         gossip_(loop_, launch_.node, cluster.peer_timeout,
                 {[this](Bytes message) { on_notice(Notice::decode(message)); },
                  [this](NodeId node, const std::string& reason) { on_lost(node, reason); }}),
         links_(loop_, plan.graph, launch_.node, *transport_,
                {[this] { start_if_joined(); },
-                [this](const Failure& failure) { on_event(failure); }}) {
-    options_.wait = wait_on(*transport_, plan, launch_.node);
-    // The nodes of a local run share a terminal, so the first speaks for them all.
-    if (options_.wait.mode != plan.options[launch_.node].wait.mode &&
-        (!launch_.lifeline || launch_.node == 0)) {
-      spdlog::warn("the provider '{}' cannot block, so its links are polled even when quiet",
-                   plan.transport.provider);
-    }
-  }
+                [this](const Failure& failure) { on_event(failure); }}) {}
 
   RunResult run() {
     watch_requests();
+    if (meter_.has_rapl()) loop_.every(EnergyMeter::longest_gap, [this] { meter_.read(); });
     if (launch_.show_progress) {
       loop_.every(progress_interval, [this] {
         if (!lifecycle_.over()) launch_.show_progress(std::array{figures()});
@@ -74,7 +71,9 @@ class NodeProcess final : private Lifecycle::Effects {
   const std::string& name_of(NodeId node) const { return plan_.graph.nodes[node]; }
 
   Json figures() {
-    return node_figures(plan_, launch_.node, node_ ? node_->stats() : NodeStats(), over_);
+    NodeStats stats = node_ ? node_->stats() : NodeStats();
+    if (meter_.has_rapl()) stats.joules = meter_.read();
+    return node_figures(plan_, launch_.node, stats, over_);
   }
 
   void watch_requests() {
@@ -221,6 +220,7 @@ class NodeProcess final : private Lifecycle::Effects {
   NodeLaunch launch_;
   std::unique_ptr<Transport> transport_;
   NodeOptions options_;
+  EnergyMeter meter_;
   ControlLoop loop_;
   Lifecycle lifecycle_;
   Gossip gossip_;

@@ -45,15 +45,19 @@ Json process_figures(const NodeStats& stats) {
 
   Json queues = Json::array();
   for (const QueueStats& queue : stats.queues) {
-    // No mode is switched on trial, so none is rolled back.
     queues.push_back({{"name", queue.name},
                       {"mode", name_of(queue.mode)},
                       {"switches", queue.switches},
-                      {"rollbacks", 0}});
+                      {"rollbacks", queue.rollbacks}});
   }
-  return {{"pid", getpid()},         {"cpu_s", cpu_seconds(usage_of(RUSAGE_SELF))},
-          {"rss_mb", peak_rss_mb()}, {"power_source", "cpu-time"},
-          {"threads", threads},      {"queues", queues}};
+  Json figures = {{"pid", getpid()},
+                  {"cpu_s", cpu_seconds(usage_of(RUSAGE_SELF))},
+                  {"rss_mb", peak_rss_mb()},
+                  {"power_source", stats.joules ? "rapl" : "cpu-time"}};
+  if (stats.joules) figures["joules"] = *stats.joules;
+  figures["threads"] = threads;
+  figures["queues"] = queues;
+  return figures;
 }
 
 void add_measurement(const Measurement& measurement, Json& sink, Json& latencies) {

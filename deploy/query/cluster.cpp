@@ -13,10 +13,15 @@ namespace {
 
 constexpr Duration min_timeout = std::chrono::milliseconds(10);
 
+std::optional<double> read_cores(const Setting& node) {
+  return node["cores"] ? std::optional(node["cores"].number(0.01, 65536)) : std::nullopt;
+}
+
 std::vector<Peer> read_peers(const Setting& nodes) {
   std::vector<Peer> peers;
   for (const Setting& node : nodes.members()) {
-    node.allow({"address"}, {"ssh", "cores", "metrics"});
+    node.allow({"address", "cores"}, {"ssh", "metrics"});
+    read_cores(node);
     const std::string text = node["address"].text();
     const auto address = Address::parse(text);
     if (!address) node["address"].refuse("found " + quote(text) + R"(, expected "HOST:PORT")");
@@ -43,6 +48,16 @@ std::string read_secret(const Setting& setting) {
 
 }  // namespace
 
+double Cluster::cores_for(size_t node, double usable) const {
+  if (node < cores.size() && cores[node]) return std::min(usable, *cores[node]);
+  if (nodes.empty()) return usable;
+  const Address& own = nodes[node].address;
+  return usable / static_cast<double>(std::ranges::count_if(nodes, [&own](const Peer& peer) {
+           return peer.address.host == own.host ||
+                  (peer.address.is_loopback() && own.is_loopback());
+         }));
+}
+
 Cluster read_cluster(const Document& file, const std::vector<std::string>& names) {
   const Setting root(file);
   check_version(root);
@@ -55,6 +70,7 @@ Cluster read_cluster(const Document& file, const std::vector<std::string>& names
       root["nodes"].refuse("the query runs on node " + quote(name) + ", which is not listed");
     }
     cluster.nodes.push_back(*found);
+    cluster.cores.push_back(read_cores(root["nodes"][name]));
     if (!root["secret_file"] && !found->address.is_loopback()) {
       root["secret_file"].refuse(
           fmt::format("this key is required, since {} is not loopback", found->address.text()));

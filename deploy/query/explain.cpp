@@ -42,6 +42,8 @@ void bind_part(const Plan& plan, PartId id, bool remote, Findings& findings) {
     }
     if (!unknown) outputs = {source->open()};
   } else if (const auto* make_operator = std::get_if<MakeOperator>(&part.make)) {
+    if (plan.options[part.node].schedule == Schedule::pipelined)
+      helpers.push_back("process (" + part.name + ")");
     if (!unknown) outputs = (*make_operator)()->bind(inputs);
   } else if (remote && facts.type == "file") {
     helpers.emplace_back("write");
@@ -77,11 +79,12 @@ std::string describe_node(const Plan& plan, NodeId node, const Cluster* cluster,
   const NodeOptions& options = plan.options[node];
   std::string text = "\nnode " + graph.nodes[node];
   if (cluster) text += " at " + cluster->nodes[node].address.text();
-  text += options.stages == Stages::threads ? "\n  threads: receive, process, prepare, send"
-                                            : "\n  threads: inline";
+  text += options.stages == Stages::one_thread    ? "\n  threads: inline"
+          : options.schedule == Schedule::chained ? "\n  threads: receive, process, prepare, send"
+                                                  : "\n  threads: receive, prepare, send";
   for (const std::string& helper : findings.helper_threads[node]) text += ", " + helper;
   text += fmt::format(", control\n  wait: {}, queues: {}\n", name_of(options.wait.mode),
-                      name_of(options.lanes.mode));
+                      options.adaptive ? "adaptive" : name_of(options.lanes.mode));
   for (PartId id = 0; id < graph.parts.size(); ++id) {
     const Part& part = graph.parts[id];
     if (part.node != node) continue;

@@ -165,10 +165,11 @@ WaitOptions wait_on(const Transport& transport, const Plan& plan, NodeId node) {
                     plan.transport.name, quote(plan.transport.provider)));
   }
   if (wait.mode == WaitMode::automatic) {
-    // No row crosses more links than there are, and it may meet a sleep at each end of each.
-    wait.wave_sleep =
+    // Half is for waves. No row crosses more links than there are, and it may meet a nap at each
+    // end of each.
+    wait.latency_budget /= 2;
+    wait.longest_nap =
         wait.latency_budget / std::max<int64_t>(2 * std::ssize(plan.graph.links()), 1);
-    wait.mode = wait.wave_sleep > Duration::zero() ? WaitMode::wave : WaitMode::poll;
   }
   return wait;
 }

@@ -28,7 +28,7 @@ struct Plan {
 // Reads no data. Throws UsageError.
 Plan plan_query(const Document& query);
 
-// How `node` is to wait on this transport. If that cannot block, `auto` sleeps within its budget
+// How `node` is to wait on this transport. If that cannot block, `auto` naps within its budget
 // and `interrupt` is refused with a UsageError.
 WaitOptions wait_on(const Transport& transport, const Plan& plan, NodeId node);
 

@@ -9,15 +9,16 @@ namespace swell {
 namespace {
 
 constexpr uint64_t max_credits = 65536;
+constexpr Duration min_interval = std::chrono::milliseconds(10);  // RAPL counts in milliseconds.
 constexpr size_t min_frame_bytes = 128;
 constexpr size_t max_frame_bytes = size_t{64} << 20;
 
 Setting::Names node_keys() {
-  return {"wait",   "latency_budget", "wave",     "batch",      "coalesce",
-          "stages", "queues",         "schedule", "state_limit"};
+  return {"wait",   "latency_budget", "wave",     "batch",       "coalesce",
+          "stages", "queues",         "schedule", "state_limit", "power"};
 }
 Setting::Names link_keys() { return {"transport", "provider", "credits", "frame_bytes"}; }
-Setting::Names unsupported_keys() { return {"power", "workers", "metrics"}; }
+Setting::Names unsupported_keys() { return {"workers", "metrics"}; }
 
 LinkOptions read_link(const Setting& runtime) {
   LinkOptions link;
@@ -33,6 +34,15 @@ LinkOptions read_link(const Setting& runtime) {
     link.frame_bytes = bytes.size(min_frame_bytes, max_frame_bytes);
   }
   return link;
+}
+
+void read_power(const Setting& power, PowerTerms& terms) {
+  power.allow({"percent_per_percent", "cap_watts", "interval", "cooldown"});
+  if (const auto rate = power["percent_per_percent"])
+    terms.percent_per_percent = rate.number(0, 1e6);
+  if (const auto cap = power["cap_watts"]) terms.cap_watts = cap.number(0, 1e6);
+  if (const auto interval = power["interval"]) terms.interval = interval.duration(min_interval);
+  if (const auto cooldown = power["cooldown"]) terms.cooldown = cooldown.duration();
 }
 
 void read_node(const Setting& runtime, NodeOptions& options) {
@@ -58,11 +68,16 @@ void read_node(const Setting& runtime, NodeOptions& options) {
     options.stages = threads ? Stages::threads : Stages::one_thread;
   }
   if (const auto queues = runtime["queues"]) {
-    const std::string mode = queues.choice({"adaptive", "blocking", "nonblocking"}, {"backoff"});
-    options.lanes.mode = mode == "nonblocking" ? QueueMode::nonblocking : QueueMode::blocking;
+    const std::string mode = queues.choice({"adaptive", "blocking", "nonblocking", "backoff"});
+    options.adaptive = mode == "adaptive";
+    options.lanes.mode = mode == "nonblocking" ? QueueMode::nonblocking
+                         : mode == "backoff"   ? QueueMode::backoff
+                                               : QueueMode::blocking;
   }
+  read_power(runtime["power"], options.controller.terms);
   if (const auto schedule = runtime["schedule"]) {
-    schedule.choice({"chained"}, {"pipelined", "dynamic"});
+    const bool chained = schedule.choice({"chained", "pipelined"}, {"dynamic"}) == "chained";
+    options.schedule = chained ? Schedule::chained : Schedule::pipelined;
   }
   if (const auto budget = runtime["latency_budget"])
     options.wait.latency_budget = budget.duration();
@@ -116,6 +131,7 @@ const char* name_of(WaitMode mode) {
 }
 
 const char* name_of(QueueMode mode) {
+  if (mode == QueueMode::backoff) return "backoff";
   return mode == QueueMode::blocking ? "blocking" : "nonblocking";
 }
 

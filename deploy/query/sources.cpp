@@ -49,18 +49,34 @@ void read_stdin(PartSpec& spec, const NodeOptions& node) {
   spec.make = MakeSource([=] { return make_stdin_source(options); });
 }
 
+std::optional<double> read_rate(const Setting& rate) {
+  if (!rate) return std::nullopt;
+  return rate.number(0, max_rate) == 0 ? 0 : rate.number(min_rate, max_rate);
+}
+
+std::vector<RateStep> read_steps(const Setting& rate) {
+  if (!rate.is_list()) return {{read_rate(rate)}};
+  std::vector<RateStep> steps;
+  const std::vector<Setting> items = rate.items();
+  for (const Setting& item : items) {
+    item.allow({"rate", "for"});
+    steps.push_back({read_rate(item["rate"])});
+    // Only the last may go on for ever.
+    if (item["for"] || steps.size() < items.size()) steps.back().length = item["for"].duration();
+  }
+  return steps;
+}
+
 void read_generate(PartSpec& spec, const NodeOptions& node) {
   const Setting& source = spec.setting;
   source.allow({"type", "node", "tuples", "duration", "rate", "tuple_bytes"}, {"time"});
   GeneratorOptions options;
   if (const auto tuples = source["tuples"]) options.tuples = tuples.integer(0, INT64_MAX);
   if (const auto duration = source["duration"]) options.duration = duration.duration();
-  if (const auto rate = source["rate"]) {
-    if (rate.is_list()) rate.refuse_as_unsupported("a list of steps");
-    options.rate = rate.number(0, max_rate) == 0 ? 0 : rate.number(min_rate, max_rate);
-    if (options.rate == 0 && options.tuples > 0 && !options.duration) {
-      rate.refuse("at a rate of 0 the tuples would never come; give a duration");
-    }
+  options.steps = read_steps(source["rate"]);
+  const RateStep& last = options.steps.back();
+  if (last.rate == 0 && !last.length && options.tuples > 0 && !options.duration) {
+    source["rate"].refuse("at a rate of 0 the tuples would never come; give a duration");
   }
   if (const auto bytes = source["tuple_bytes"]) {
     options.tuple_bytes = bytes.size(min_tuple_bytes, max_row_bytes);
@@ -68,7 +84,7 @@ void read_generate(PartSpec& spec, const NodeOptions& node) {
   options.batch_rows = node.batch_rows;
   options.batch_bytes = body_capacity(node.link.frame_bytes);
   options.clock = WallClock::of_system();
-  spec.facts.live = !options.tuples && !options.duration;
+  spec.facts.live = !options.tuples && !options.duration && !last.length;
   spec.make = MakeSource([=] { return make_generator(options); });
 }
 

@@ -13,8 +13,14 @@ namespace swell {
 // Why a stream ended. The numbers are part of the wire format, and rise with severity.
 enum class EndReason : uint8_t { complete = 0, stopped = 1, failed = 2 };
 
-// A batch of at least one row; or the time before which there is nothing to pull; or the end.
-using Pulled = std::variant<Batch, Instant, EndReason>;
+// There is nothing to pull until that time comes, or that descriptor can be read.
+struct Lull {
+  Instant until = never;
+  int descriptor = -1;
+};
+
+// A batch has at least one row.
+using Pulled = std::variant<Batch, Lull, EndReason>;
 
 class Source {
  public:
@@ -32,6 +38,10 @@ class Source {
   // Called from any thread at any time, even before open(). A call that is waiting returns soon.
   // pull() then gives the rows that were already read, and ends.
   virtual void stop() = 0;
+
+  // How much has been pulled in all, where 1 is what can pile up unread without holding its writer
+  // back. A source that leaves this at 0 is never left to pile up.
+  virtual double intake() const { return 0; }
 
   // Rows that were read and left out, with a warning. Called from any thread.
   virtual uint64_t skipped_rows() const { return 0; }

@@ -14,7 +14,14 @@
 namespace swell {
 
 using SchemaPtr = std::shared_ptr<const Schema>;
-using Message = std::variant<SchemaPtr, Batch, EndReason>;
+
+// From here on, the stream's rows may have been held this long to gather them into waves. It is a
+// message of its own so that it passes a filter that passes no row.
+struct Held {
+  Duration most;
+};
+
+using Message = std::variant<SchemaPtr, Batch, Held, EndReason>;
 
 // The outlet of a stream, which holds its batches to the node's `batch` setting.
 class StreamOutlet : public Outlet<Message> {
@@ -22,6 +29,7 @@ class StreamOutlet : public Outlet<Message> {
   explicit StreamOutlet(uint32_t batch_rows = max_batch_rows) : batch_rows_(batch_rows) {}
 
   void emit(Schema schema) { push(std::make_shared<const Schema>(std::move(schema)), 0); }
+  void emit(Held held) { push(held, 0); }
   void emit(EndReason reason) { push(reason, 0); }
   void emit(Batch batch) {
     const size_t weight = batch.weight;

@@ -10,6 +10,7 @@
 #include "engine/node/send_agent.hpp"
 #include "engine/node/sink_agent.hpp"
 #include "engine/node/source_agent.hpp"
+#include "engine/queue/manager.hpp"
 
 namespace swell {
 
@@ -20,7 +21,7 @@ Node::Node(const Graph& graph, NodeId self, const NodeOptions& options, const Co
     receive_ = process_ = prepare_ = send_ = &add_stage("inline");
   } else {
     receive_ = &add_stage("receive");
-    process_ = &add_stage("process");
+    if (options.schedule == Schedule::chained) process_ = &add_stage("process");
     prepare_ = &add_stage("prepare");
     send_ = &add_stage("send");
   }
@@ -38,12 +39,20 @@ Node::Node(const Graph& graph, NodeId self, const NodeOptions& options, const Co
     }
   }
   add_links_out(links_out, connect);
+  if (options.adaptive && options.controller.can_spin()) add_manager(self);
 }
 
 Node::~Node() { halt(); }
 
 Stage& Node::add_stage(const char* name) {
   return stages_.emplace_back(name, options_.wait, report_);
+}
+
+// It has no link to poll, and a fixed sleep would hold a pipe to a trickle.
+Stage& Node::add_helper(const char* name) {
+  WaitOptions wait{.latency_budget = options_.wait.latency_budget};
+  if (options_.wait.mode != WaitMode::automatic) wait.mode = WaitMode::interrupt;
+  return stages_.emplace_back(name, wait, report_);
 }
 
 template <class SomeAgent, class... Arguments>
@@ -77,7 +86,7 @@ void Node::add_link_in(const Link& link, std::unique_ptr<Connection> connection)
   add_agent<ReceiveAgent>(
       *receive_, graph_.label_of(link),
       LinkReceiver(std::move(connection), link.stream, options_.link, receive_->bell()),
-      produce(link.stream, *receive_));
+      receive_->gatherer().add_inlet(), produce(link.stream, *receive_));
 }
 
 void Node::add_part(PartId id) {
@@ -85,25 +94,24 @@ void Node::add_part(PartId id) {
   LocalPart& local = parts_.emplace_back(id, part, report_);
   if (const auto* make_source = std::get_if<MakeSource>(&part.make)) {
     local.source = (*make_source)();
-    Stage& stage = local.source->blocks() ? add_stage("read") : *receive_;
+    Stage& stage = local.source->blocks() ? add_helper("read") : *receive_;
     add_agent<SourceAgent>(stage, part.label, local.state, *local.source,
-                           produce(part.outputs[0], stage));
+                           stage.gatherer().add_inlet(), produce(part.outputs[0], stage));
   } else if (const auto* make_sink = std::get_if<MakeSink>(&part.make)) {
     local.sink = (*make_sink)();
-    Stage& stage = local.sink->blocks() ? add_stage("write") : *send_;
+    Stage& stage = local.sink->blocks() ? add_helper("write") : *send_;
     add_agent<SinkAgent>(stage, part.label, local.state, *local.sink,
                          consume(part.inputs[0], stage, part.name));
   } else {
+    Stage& stage = options_.schedule == Schedule::pipelined ? add_stage("process") : *process_;
     std::vector<Lane<Message>*> inputs;
     std::vector<StreamOutlet*> outputs;
     inputs.reserve(part.inputs.size());
     outputs.reserve(part.outputs.size());
-    for (const StreamId input : part.inputs)
-      inputs.push_back(&consume(input, *process_, part.name));
-    for (const StreamId output : part.outputs) outputs.push_back(&produce(output, *process_));
-    add_agent<OperatorAgent>(*process_, part.label, local.state,
-                             std::get<MakeOperator>(part.make)(), std::move(inputs),
-                             std::move(outputs));
+    for (const StreamId input : part.inputs) inputs.push_back(&consume(input, stage, part.name));
+    for (const StreamId output : part.outputs) outputs.push_back(&produce(output, stage));
+    add_agent<OperatorAgent>(stage, part.label, local.state, std::get<MakeOperator>(part.make)(),
+                             std::move(inputs), std::move(outputs));
   }
 }
 
@@ -123,6 +131,18 @@ void Node::add_links_out(const std::vector<Link>& links, const Connect& connect)
     add_agent<SendAgent>(*send_, graph_.label_of(link), frames,
                          LinkSender(connect(link), link.stream, options_.link, links_out_[link]));
   }
+}
+
+void Node::add_manager(NodeId self) {
+  std::vector<LaneControl*> lanes;
+  for (const auto& lane : lanes_) {
+    if (lane->joins_threads()) lanes.push_back(lane.get());
+  }
+  if (lanes.empty()) return;
+  const std::string label = fmt::format("node '{}'", graph_.nodes[self]);
+  const std::vector<Runner*> threads = runners();
+  Stage& stage = add_helper("manager");
+  add_agent<Manager>(stage, label, label, threads, lanes, options_.controller, stage.bell());
 }
 
 std::vector<Runner*> Node::runners() {
@@ -151,6 +171,7 @@ void Node::stop_sources() {
   for (LocalPart& part : parts_) {
     if (part.source) part.source->stop();
   }
+  for (Stage& stage : stages_) stage.gatherer().cancel();
   ring_all();
 }
 
@@ -189,7 +210,7 @@ NodeStats Node::stats() {
   }
   for (const Runner* runner : runners()) stats.threads.push_back(runner->stats());
   for (const auto& lane : lanes_) {
-    stats.queues.push_back({lane->name(), lane->mode(), lane->switches()});
+    stats.queues.push_back({lane->name(), lane->mode(), lane->switches(), lane->rollbacks()});
   }
   return stats;
 }

@@ -17,16 +17,21 @@
 #include "engine/node/node_stats.hpp"
 #include "engine/node/part_state.hpp"
 #include "engine/node/stage.hpp"
+#include "engine/queue/controller.hpp"
 #include "transport/link/link_sender.hpp"
 
 namespace swell {
 
 enum class Stages { threads, one_thread };
+enum class Schedule { chained, pipelined };
 
 struct NodeOptions {
   Stages stages = Stages::threads;
+  Schedule schedule = Schedule::chained;
   WaitOptions wait;
   LaneOptions lanes;
+  bool adaptive = true;  // The lanes start out blocking, and a controller switches them.
+  ControllerOptions controller;
   LinkOptions link;
   uint32_t batch_rows = max_batch_rows;
   bool coalesce = true;
@@ -74,6 +79,7 @@ class Node {
   };
 
   Stage& add_stage(const char* name);
+  Stage& add_helper(const char* name);
   template <class SomeAgent, class... Arguments>
   SomeAgent& add_agent(Stage& stage, std::string label, Arguments&&... arguments);
   template <class T>
@@ -84,6 +90,7 @@ class Node {
   void add_link_in(const Link& link, std::unique_ptr<Connection> connection);
   void add_part(PartId id);
   void add_links_out(const std::vector<Link>& links, const Connect& connect);
+  void add_manager(NodeId self);
   void ring_all();
 
   const Graph& graph_;
@@ -93,7 +100,7 @@ class Node {
   // Doorbells come first so that they go last: dropping a lease may ring one.
   std::deque<Stage> stages_;
   Stage* receive_;
-  Stage* process_;
+  Stage* process_ = nullptr;  // Under a pipelined schedule, each operator has its own.
   Stage* prepare_;
   Stage* send_;
 

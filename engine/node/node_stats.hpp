@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -33,6 +34,7 @@ struct QueueStats {
   std::string name;
   QueueMode mode;
   uint64_t switches;
+  uint64_t rollbacks;
 };
 
 struct NodeStats {
@@ -40,6 +42,7 @@ struct NodeStats {
   std::vector<LinkStats> links;
   std::vector<ThreadStats> threads;
   std::vector<QueueStats> queues;
+  std::optional<double> joules;  // Of the whole machine, where RAPL can be read.
 };
 
 }  // namespace swell

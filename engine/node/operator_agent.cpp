@@ -14,7 +14,8 @@ OperatorAgent::OperatorAgent(PartState& part, std::unique_ptr<Operator> op,
       operator_(std::move(op)),
       inputs_(std::move(inputs)),
       outputs_(std::move(outputs)),
-      schemas_(inputs_.size()) {}
+      schemas_(inputs_.size()),
+      held_(inputs_.size()) {}
 
 bool OperatorAgent::has_room() const {
   return std::ranges::all_of(outputs_, &StreamOutlet::has_room);
@@ -34,6 +35,9 @@ bool OperatorAgent::step(Instant /*now*/) {
         on_batch(port, *batch);
       } else if (const auto* schema = std::get_if<SchemaPtr>(&message)) {
         on_schema(port, **schema);
+      } else if (const auto* held = std::get_if<Held>(&message)) {
+        held_[port] = held->most;
+        announce_held();
       } else {
         on_end(std::get<EndReason>(message));
       }
@@ -53,6 +57,15 @@ void OperatorAgent::on_schema(Port port, const Schema& schema) {
   ensure(results.size() == outputs_.size(), "an operator gives a schema for each output");
   for (Port out = 0; out < outputs_.size(); ++out) outputs_[out]->emit(std::move(results[out]));
   part_.report_bound();
+  announce_held();
+}
+
+// Any output may carry rows of the input that was held the longest.
+void OperatorAgent::announce_held() {
+  if (failed_ || schemas_seen_ < inputs_.size()) return;
+  const Duration most = std::ranges::max(held_);
+  if (std::exchange(announced_, most) == most) return;
+  for (StreamOutlet* output : outputs_) output->emit(Held{most});
 }
 
 // Halves a batch that holds a bad row until that row stands alone. So the rows before it are

@@ -22,6 +22,7 @@ class OperatorAgent final : public Agent, private Output {
   bool has_room() const;
   void on_schema(Port port, const Schema& schema);
   void on_batch(Port port, const Batch& batch);
+  void announce_held();
   void on_end(EndReason reason);
   void end_outputs(EndReason reason);
   void emit(Port port, Batch batch) override;
@@ -31,6 +32,8 @@ class OperatorAgent final : public Agent, private Output {
   std::vector<Lane<Message>*> inputs_;
   std::vector<StreamOutlet*> outputs_;
   std::vector<Schema> schemas_;
+  std::vector<Duration> held_;  // For each input.
+  Duration announced_{};
   size_t schemas_seen_ = 0;
   size_t inputs_ended_ = 0;
   EndReason worst_end_ = EndReason::complete;

@@ -24,6 +24,9 @@ void Packer::pack(const Message& message) {
   if (const auto* reason = std::get_if<EndReason>(&message)) {
     return send_copy_of(FrameKind::end, bytes_of(*reason));
   }
+  if (const auto* held = std::get_if<Held>(&message)) {
+    return send_copy_of(FrameKind::held, bytes_of(held->most.count()));
+  }
   ByteWriter schema;
   encode_schema(*std::get<SchemaPtr>(message), schema);
   send_copy_of(FrameKind::schema, schema.bytes());

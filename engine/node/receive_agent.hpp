@@ -1,5 +1,6 @@
 // Takes a link's frames, hands on their batches and grants credit, in the receive stage. While the
-// stream's lanes are full it reads nothing, so frames wait with the transport.
+// stream's lanes are full, or a wave is gathering, it reads nothing: frames wait with the
+// transport.
 #pragma once
 
 #include <utility>
@@ -7,19 +8,20 @@
 
 #include "engine/node/unpacker.hpp"
 #include "engine/run/agent.hpp"
+#include "engine/run/gatherer.hpp"
 #include "transport/link/link_receiver.hpp"
 
 namespace swell {
 
 class ReceiveAgent final : public Agent {
  public:
-  ReceiveAgent(LinkReceiver link, StreamOutlet& out)
-      : link_(std::move(link)), out_(out), unpacker_(out) {}
+  ReceiveAgent(LinkReceiver link, Gatherer::Inlet& inlet, StreamOutlet& out)
+      : link_(std::move(link)), inlet_(inlet), out_(out), unpacker_(out) {}
 
   bool step(Instant /*now*/) override {
-    bool progressed = false;
-    while (!unpacker_.ended() && out_.has_room() && link_.receive(frames_)) {
-      for (Frame& frame : frames_) unpacker_.unpack(std::move(frame));
+    bool progressed = !inlet_.is_shut() && read();
+    if (const auto held = unpacker_.has_schema() ? inlet_.news() : std::nullopt) {
+      out_.emit(Held{*held});
       progressed = true;
     }
     progressed |= out_.publish();
@@ -29,11 +31,30 @@ class ReceiveAgent final : public Agent {
 
   bool arm(WakeSet& wakes) override {
     const Armed armed = out_.arm(wakes);
-    return armed != Armed::retry && (unpacker_.ended() || link_.arm(wakes, armed == Armed::open));
+    if (armed == Armed::retry) return false;
+    if (!inlet_.is_shut()) return unpacker_.ended() || link_.arm(wakes, armed == Armed::open);
+    wakes.expect_arrival(inlet_.reopening());
+    return true;
   }
 
  private:
+  bool read() {
+    const double before = link_.intake();
+    bool moved = false;
+    bool dry = false;
+    while (!dry && !unpacker_.ended() && out_.has_room()) {
+      dry = !link_.receive(frames_);
+      for (Frame& frame : frames_) unpacker_.unpack(std::move(frame));
+      moved |= !dry;
+    }
+    inlet_.set_held_upstream(unpacker_.held());
+    inlet_.took(link_.intake() - before, dry);
+    if (unpacker_.ended()) inlet_.close();
+    return moved;
+  }
+
   LinkReceiver link_;
+  Gatherer::Inlet& inlet_;
   StreamOutlet& out_;
   Unpacker unpacker_;
   std::vector<Frame> frames_;

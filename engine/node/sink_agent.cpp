@@ -21,7 +21,7 @@ bool SinkAgent::step(Instant now) {
       sink_.bind(**schema);
       phase_ = Phase::at_gate;
       part_.report_bound();
-    } else {
+    } else if (std::holds_alternative<EndReason>(message)) {
       sink_.close();
       phase_ = Phase::closed;
       part_.ended.store(now);

@@ -1,5 +1,7 @@
 #include "engine/node/source_agent.hpp"
 
+#include <utility>
+
 #include "engine/data/error.hpp"
 
 namespace swell {
@@ -11,16 +13,26 @@ constexpr int max_pulls_per_step = 1024;
 }  // namespace
 
 bool SourceAgent::step(Instant now) {
-  bool progressed = false;
-  if (!opened_) {
+  bool progressed = true;
+  // Each of these is published before a pull, which may wait.
+  if (!std::exchange(opened_, true)) {
     out_.emit(source_.open());
     part_.report_bound();
-    progressed = opened_ = true;
+  } else if (const auto held = inlet_.news()) {
+    out_.emit(Held{*held});
+  } else {
+    progressed = !inlet_.is_shut() && read(now);
   }
-  // What has been pulled must be published before a pull that may wait.
-  const int pulls = !source_.blocks() ? max_pulls_per_step : progressed ? 0 : 1;
-  paused_until_.reset();
-  for (int i = 0; i < pulls && !paused_until_ && may_pull() && out_.has_room(); ++i) {
+  progressed |= out_.publish();
+  return progressed;
+}
+
+bool SourceAgent::read(Instant now) {
+  const double before = source_.intake();
+  const int pulls = source_.blocks() ? 1 : max_pulls_per_step;
+  bool progressed = false;
+  lull_.reset();
+  for (int i = 0; i < pulls && !lull_ && may_pull() && out_.has_room(); ++i) {
     Pulled pulled = pull(now);
     if (auto* batch = std::get_if<Batch>(&pulled)) {
       if (part_.rows_out.get() == 0) part_.first_row.store(now);
@@ -29,13 +41,14 @@ bool SourceAgent::step(Instant now) {
     } else if (const auto* reason = std::get_if<EndReason>(&pulled)) {
       out_.emit(*reason);
       ended_ = true;
+      inlet_.close();
       part_.report_ended();
     } else {
-      paused_until_ = std::get<Instant>(pulled);
+      lull_ = std::get<Lull>(pulled);
     }
-    progressed |= !paused_until_;
+    progressed |= !lull_;
   }
-  progressed |= out_.publish();
+  inlet_.took(source_.intake() - before, lull_.has_value());
   return progressed;
 }
 
@@ -52,8 +65,10 @@ Pulled SourceAgent::pull(Instant now) {
 bool SourceAgent::arm(WakeSet& wakes) {
   const Armed armed = out_.arm(wakes);
   if (armed != Armed::open) return armed == Armed::waiting;
-  if (paused_until_) wakes.expect_arrival(*paused_until_);
-  return paused_until_ || !may_pull();
+  if (!lull_) return !may_pull();
+  wakes.expect_arrival(inlet_.is_shut() ? inlet_.reopening() : lull_->until);
+  if (!inlet_.is_shut() && lull_->descriptor >= 0) wakes.watch(lull_->descriptor, POLLIN);
+  return true;
 }
 
 }  // namespace swell

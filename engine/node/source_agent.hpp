@@ -6,27 +6,30 @@
 #include "engine/node/message.hpp"
 #include "engine/node/part_state.hpp"
 #include "engine/run/agent.hpp"
+#include "engine/run/gatherer.hpp"
 
 namespace swell {
 
 class SourceAgent final : public Agent {
  public:
-  SourceAgent(PartState& part, Source& source, StreamOutlet& out)
-      : part_(part), source_(source), out_(out) {}
+  SourceAgent(PartState& part, Source& source, Gatherer::Inlet& inlet, StreamOutlet& out)
+      : part_(part), source_(source), inlet_(inlet), out_(out) {}
 
   bool step(Instant now) override;
   bool arm(WakeSet& wakes) override;
 
  private:
   bool may_pull() const { return !ended_ && part_.gate_open.load(); }
+  bool read(Instant now);
   Pulled pull(Instant now);
 
   PartState& part_;
   Source& source_;
+  Gatherer::Inlet& inlet_;
   StreamOutlet& out_;
   bool opened_ = false;
   bool ended_ = false;
-  std::optional<Instant> paused_until_;
+  std::optional<Lull> lull_;
 };
 
 }  // namespace swell

@@ -5,7 +5,9 @@
 namespace swell {
 
 Stage::Stage(std::string name, const WaitOptions& wait, const Report& report)
-    : report_(report), runner_(std::move(name), *this, bell_, wait) {}
+    : report_(report),
+      gatherer_(wait.mode == WaitMode::automatic ? wait.latency_budget : Duration()),
+      runner_(std::move(name), *this, bell_, wait) {}
 
 void Stage::add(Agent& agent, std::string label) { members_.push_back({&agent, std::move(label)}); }
 
@@ -26,8 +28,9 @@ void Stage::for_each_agent(Call call) {
 
 bool Stage::step(Instant now) {
   bool progressed = false;
+  gatherer_.begin_step(now);
   for_each_agent([&](Agent& agent) { progressed |= agent.step(now); });
-  return progressed;
+  return gatherer_.end_step(now) || progressed;
 }
 
 bool Stage::arm(WakeSet& wakes) {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "engine/node/part_state.hpp"
+#include "engine/run/gatherer.hpp"
 #include "engine/run/runner.hpp"
 
 namespace swell {
@@ -19,6 +20,7 @@ class Stage final : private Agent {
   void add(Agent& agent, std::string label);
 
   Doorbell& bell() { return bell_; }
+  Gatherer& gatherer() { return gatherer_; }
   Runner& runner() { return runner_; }
 
  private:
@@ -34,6 +36,7 @@ class Stage final : private Agent {
 
   const Report& report_;
   std::vector<Member> members_;
+  Gatherer gatherer_;
   Doorbell bell_;
   Runner runner_;
 };

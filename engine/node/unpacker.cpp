@@ -31,7 +31,9 @@ void Unpacker::check_order(const FrameHeader& header) const {
   expect(!ended_, "nothing after the end");
   expect(!gathering_ || header.kind == gathering_, "the rest of a message");
   if (schema_) {
-    expect(header.kind == FrameKind::data || header.kind == FrameKind::end, "data or the end");
+    expect(header.kind == FrameKind::data || header.kind == FrameKind::held ||
+               header.kind == FrameKind::end,
+           "data or the end");
   } else {
     expect(header.kind == FrameKind::schema, "a schema");
   }
@@ -56,6 +58,11 @@ void Unpacker::unpack_message(FrameKind kind, Bytes message, Lease lease) {
   if (kind == FrameKind::schema) {
     schema_ = decode_schema(message);
     return out_.emit(*schema_);
+  }
+  if (kind == FrameKind::held) {
+    held_ = Duration(in.get<int64_t>());
+    if (held_ < Duration::zero()) throw Malformed("rows held for less than no time");
+    return;
   }
   if (kind == FrameKind::end) {
     ended_ = true;

@@ -17,6 +17,9 @@ class Unpacker {
   // Keeps no lease on the frame but those in `out`. Throws Malformed.
   void unpack(Frame frame);
   bool ended() const { return ended_; }
+  // The latest Held, which is not passed on since the receiver may add to it.
+  Duration held() const { return held_; }
+  bool has_schema() const { return schema_.has_value(); }
 
  private:
   void check_order(const FrameHeader& header) const;
@@ -26,6 +29,7 @@ class Unpacker {
   StreamOutlet& out_;
   std::optional<Schema> schema_;
   bool ended_ = false;
+  Duration held_{};
   Arena arena_;
   std::vector<Batch> batches_;
 

@@ -1,12 +1,11 @@
 // A bounded, lock-free queue from one producer to one consumer, after Torquati and others: the
 // same ring serves a blocking and a nonblocking mode, and the mode may change while both ends run.
 //
-// Neither end waits here. Each moves as many items as it can, makes that visible in one store, and
-// so wakes the other at most once a step.
+// Neither end waits here. Each moves many items, makes that visible in one store, and so wakes the
+// other at most once a step. A step moves at most half a lane, so that both ends can work at once.
 #pragma once
 
 #include <atomic>
-#include <cstddef>
 #include <cstdint>
 #include <string>
 #include <utility>
@@ -18,56 +17,98 @@
 
 namespace swell {
 
-enum class QueueMode { blocking, nonblocking };
+enum class QueueMode { blocking, nonblocking, backoff };
 
 struct LaneOptions {
   QueueMode mode = QueueMode::blocking;
-  size_t items = 256;
-  size_t weight = size_t{1} << 20;  // In bytes. The last item may take the lane past it.
+  size_t items = 512;
+  size_t weight = size_t{2} << 20;  // In bytes. The last item may take the lane past it.
 };
 
-// The part of a lane that does not depend on what it carries: who waits, and how.
+// What has crossed a lane. A push or a pop is one step's items, which is what a wake is paid for.
+struct Traffic {
+  uint64_t pushes = 0;
+  uint64_t pops = 0;
+  uint64_t weight = 0;
+};
+
+// The part of a lane that does not depend on what it carries: where each end is, and how it waits.
 class LaneControl {
  public:
   LaneControl(std::string name, QueueMode mode, Doorbell& producer, Doorbell& consumer)
-      : for_room_(producer),
-        for_item_(consumer),
-        name_(std::move(name)),
-        joins_threads_(&producer != &consumer),
-        mode_(mode) {}
+      : producer_(producer), consumer_(consumer), name_(std::move(name)), mode_(mode) {}
   virtual ~LaneControl() = default;
 
   const std::string& name() const { return name_; }
+  const Doorbell& producer_bell() const { return producer_.waiter.bell(); }
+  const Doorbell& consumer_bell() const { return consumer_.waiter.bell(); }
+  bool joins_threads() const { return &producer_bell() != &consumer_bell(); }
+
+  // Any thread may read these.
   QueueMode mode() const { return mode_.load(std::memory_order_relaxed); }
   uint64_t switches() const { return switches_.get(); }
+  uint64_t rollbacks() const { return rollbacks_.get(); }
+  Traffic traffic() const {
+    return {producer_.steps.get(), consumer_.steps.get(), consumer_.shown_weight.get()};
+  }
 
   // For one thread, which may be any. The mode decides only whether an end asks to be woken, and
-  // the other end answers in either mode, so a switch cannot lose a wake-up.
+  // the other end answers in every mode, so a switch cannot lose a wake-up.
   void set_mode(QueueMode mode) {
     if (mode_.exchange(mode, std::memory_order_relaxed) == mode) return;
     switches_.add();
-    for_room_.notify();
-    for_item_.notify();
+    producer_.waiter.notify();
+    consumer_.waiter.notify();
   }
+  void count_rollback() { rollbacks_.add(); }
+
+  // The producer ends a step: the consumer sees what was pushed.
+  void publish() { producer_.show(consumer_); }
+  // The consumer ends a step: the producer sees the room.
+  void release() { consumer_.show(producer_); }
 
  protected:
-  void await(Waiter& waiter, WakeSet& wakes) const {
-    if (!joins_threads_) return;
-    if (mode() == QueueMode::blocking) {
-      waiter.want();
-    } else {
-      wakes.spin = true;
+  static constexpr size_t cache_line = 64;
+
+  // The first cache line is that end's alone, and the second is read by the other. `visible` is
+  // sequentially consistent, as Waiter needs.
+  struct End {  // NOLINT(clang-analyzer-optin.performance.Padding)
+    explicit End(Doorbell& bell) : waiter(bell) {}
+
+    void show(End& other) {
+      if (shown == position) return;
+      visible.store(shown = position);
+      shown_weight.add(weight - shown_weight.get());
+      steps.add();
+      other.waiter.notify();
     }
+
+    alignas(cache_line) uint64_t position = 0;
+    uint64_t weight = 0;  // Of all the items before `position`.
+    uint64_t shown = 0;
+    uint64_t seen = 0;  // The other end's `visible`, when last read.
+    Counter shown_weight;
+    Counter steps;
+    alignas(cache_line) std::atomic<uint64_t> visible{0};
+    Waiter waiter;
+  };
+
+  void await(End& end, WakeSet& wakes) const {
+    if (!joins_threads()) return;
+    const QueueMode how = mode();
+    if (how == QueueMode::blocking) end.waiter.want();
+    wakes.spin |= how == QueueMode::nonblocking;
+    wakes.back_off |= how == QueueMode::backoff;
   }
 
-  Waiter for_room_;
-  Waiter for_item_;
+  End producer_;
+  End consumer_;
 
  private:
   std::string name_;
-  bool joins_threads_;
   std::atomic<QueueMode> mode_;
   Counter switches_;
+  Counter rollbacks_;
 };
 
 template <class T>
@@ -79,73 +120,63 @@ class Lane final : public LaneControl {
         slots_(options.items) {}
 
   // The producer's end.
-
   bool has_room() {
+    if (step_is_over(producer_)) return false;
     if (!full()) return true;
     producer_.seen = consumer_.visible.load();
     return !full();
   }
-  // Needs room. The consumer does not see the item until publish().
+  // Needs room.
   void push(T item, size_t weight) {
-    slot(producer_.position++) = {std::move(item), pushed_weight_};
-    pushed_weight_ += weight;
+    slot(producer_.position++) = {std::move(item), producer_.weight, weight};
+    producer_.weight += weight;
   }
-  void publish() { producer_.show(for_item_); }
   // Before sleeping on a full lane. False if there is room after all.
   bool arm_for_room(WakeSet& wakes) {
-    await(for_room_, wakes);
+    await(producer_, wakes);
     return !has_room();
   }
 
   // The consumer's end.
-
   bool has_item() {
+    if (step_is_over(consumer_)) return false;
     if (consumer_.position == consumer_.seen) consumer_.seen = producer_.visible.load();
     return consumer_.position != consumer_.seen;
   }
-  // Needs an item. The producer does not see the room until release().
-  T pop() { return std::move(slot(consumer_.position++).item); }
-  void release() { consumer_.show(for_room_); }
+  // Needs an item.
+  T pop() {
+    Slot& taken = slot(consumer_.position++);
+    consumer_.weight += taken.weight;
+    return std::move(taken.item);
+  }
   // Before sleeping on an empty lane. False if there is an item after all.
   bool arm_for_item(WakeSet& wakes) {
-    await(for_item_, wakes);
+    await(consumer_, wakes);
     return !has_item();
   }
 
  private:
-  static constexpr size_t cache_line = 64;
-
   struct Slot {
     T item;
-    uint64_t weight_before = 0;  // Of all that was pushed earlier. Only the producer uses it.
-  };
-
-  // Written by that end alone. `visible` is sequentially consistent, as Waiter needs.
-  struct End {
-    void show(Waiter& other) {
-      if (visible.load(std::memory_order_relaxed) == position) return;
-      visible.store(position);
-      other.notify();
-    }
-
-    alignas(cache_line) uint64_t position = 0;
-    uint64_t seen = 0;  // The other end's `visible`, when last read.
-    alignas(cache_line) std::atomic<uint64_t> visible{0};
+    uint64_t weight_before = 0;  // Of all that was pushed earlier.
+    uint64_t weight = 0;
   };
 
   Slot& slot(uint64_t position) { return slots_[position % slots_.size()]; }
 
+  bool step_is_over(const End& end) const {
+    return 2 * (end.position - end.shown) >= slots_.size() ||
+           2 * (end.weight - end.shown_weight.get()) >= max_weight_;
+  }
+
   bool full() {
     const uint64_t items = producer_.position - producer_.seen;
     return items == slots_.size() ||
-           (items > 0 && pushed_weight_ - slot(producer_.seen).weight_before >= max_weight_);
+           (items > 0 && producer_.weight - slot(producer_.seen).weight_before >= max_weight_);
   }
 
   size_t max_weight_;
   std::vector<Slot> slots_;
-  End producer_;
-  End consumer_;
-  uint64_t pushed_weight_ = 0;  // The producer's.
 };
 
 }  // namespace swell

@@ -34,15 +34,31 @@ Runner::Runner(std::string name, Agent& agent, Doorbell& bell, const WaitOptions
 bool Runner::step(Instant now) {
   // Cleared first, so that whatever rings from here on is followed by another step.
   bell_.clear();
-  return agent_.step(now);
+  idle_.start_working(now);
+  if (const Duration worked = now.time_since_epoch() - idle_.total(now); worked >= next_alert_) {
+    next_alert_ = worked + alert_period_;
+    alert_();
+  }
+  const bool progressed = agent_.step(now);
+  if (progressed) fruitless_waits_ = 0;
+  return progressed;
+}
+
+void Runner::alert_every(Duration period, std::function<void()> alert) {
+  next_alert_ = alert_period_ = period;
+  alert_ = std::move(alert);
 }
 
 Wait Runner::prepare_to_wait(Instant now) {
   wakes_.clear();
   if (!agent_.arm(wakes_)) return {Wait::Kind::go_on};
+  idle_.start_idling(now);
+  if (fruitless_waits_++ == 0) first_fruitless_wait_ = now;
   if (wakes_.spin) return {Wait::Kind::spin};
-  if (!wakes_.awaits_outside()) return {Wait::Kind::sleep};
-  return policy_->next(now, wakes_.arrival);
+  const Wait wait = wakes_.awaits_outside()
+                        ? policy_->next(wakes_, now, now - first_fruitless_wait_)
+                        : Wait{Wait::Kind::sleep};
+  return wakes_.back_off ? backed_off(wait, fruitless_waits_, now) : wait;
 }
 
 void Runner::run() {

@@ -2,11 +2,13 @@
 #pragma once
 
 #include <atomic>
+#include <functional>
 #include <memory>
 #include <string>
 #include <thread>
 
 #include "engine/run/agent.hpp"
+#include "engine/run/idle_clock.hpp"
 #include "engine/run/wait_policy.hpp"
 #include "transport/core/doorbell.hpp"
 
@@ -37,6 +39,10 @@ class Runner {
   const Doorbell& bell() const { return bell_; }
 
   ThreadStats stats() const;
+  // Spinning counts. Any thread may ask.
+  Duration idle_time(Instant now) const { return idle_.total(now); }
+  // Before start(): has the thread call `alert` each time that it has worked for another `period`.
+  void alert_every(Duration period, std::function<void()> alert);
 
  private:
   void run();
@@ -46,6 +52,12 @@ class Runner {
   Doorbell& bell_;
   std::unique_ptr<WaitPolicy> policy_;
   WakeSet wakes_;
+  IdleClock idle_;
+  uint64_t fruitless_waits_ = 0;  // Since the last progress.
+  Instant first_fruitless_wait_{};
+  std::function<void()> alert_;
+  Duration alert_period_{};
+  Duration next_alert_ = Duration::max();  // In time worked.
   std::atomic<bool> stopping_{false};
   std::atomic<bool> ended_{false};
   Counter cpu_ns_;

@@ -68,6 +68,9 @@ void ByteStream::open() {
   struct stat status{};
   if (::fstat(fd_, &status) != 0) fail(name());
   if (const off_t at = ::lseek(fd_, 0, SEEK_CUR); S_ISREG(status.st_mode) && at >= 0) start_ = at;
+  // A pipe counts in pages, and writes of the worst size leave each half empty.
+  if (const int size = ::fcntl(fd_, F_GETPIPE_SZ); size > 0)
+    capacity_ = static_cast<size_t>(size) / 2;
 }
 
 void ByteStream::rewind() {

@@ -34,6 +34,9 @@ class ByteStream {
   // True for a regular file, which never makes a reader wait and can be read again.
   bool seekable() const { return start_.has_value(); }
   void rewind();
+  int descriptor() const { return fd_; }
+  // The bytes that a writer can surely leave unread without having to wait.
+  size_t capacity() const { return capacity_; }
 
   // Returns 0 if the deadline passes or the stream ends. After stop(), a pipe gives what it already
   // holds and then, for a short while, more for as long as the caller is `mid_row`.
@@ -57,6 +60,7 @@ class ByteStream {
   std::optional<std::filesystem::path> path_;
   Descriptor owned_;
   int fd_ = STDIN_FILENO;
+  size_t capacity_ = 4096;  // A terminal's, which is the least.
   std::optional<off_t> start_;
   std::optional<Drain> drain_;
   std::optional<EndReason> end_;

@@ -51,12 +51,17 @@ class TextSource final : public Source {
     }
     if (!builder_->empty()) return builder_->finish();
     if (failure_) throw RowError(*failure_);
+    if (!stream_.end()) return Lull{.descriptor = stream_.descriptor()};
     if (stream_.end() == EndReason::stopped && !stream_.seekable()) report_cut_row();
     return *stream_.end();
   }
 
   void stop() override { stream_.stop(); }
 
+  double intake() const override {
+    return rows_ ? static_cast<double>(rows_->position()) / static_cast<double>(stream_.capacity())
+                 : 0;
+  }
   uint64_t skipped_rows() const override { return skipped_.get(); }
 
  private:
@@ -97,7 +102,7 @@ class TextSource final : public Source {
     return {fields.value_or(listed_fields()), !fields || failure_};
   }
 
-  // Waits for one row or the end, and then takes only what has arrived.
+  // Takes only what has arrived, unless it is stopping and must wait for the end of a last row.
   void read_rows() {
     if (!rows_) start(/*sampling=*/false);
     if (!parser_) {
@@ -108,7 +113,8 @@ class TextSource final : public Source {
     while (!builder_->full()) {
       if (const auto row = rows_->take()) {
         if (const auto cells = parser_->parse(*row)) builder_->add(*cells);
-      } else if (stream_.end() || !rows_->fill(builder_->empty() ? never : Instant())) {
+      } else if (stream_.end() ||
+                 !rows_->fill(builder_->empty() && stream_.stopping() ? never : Instant())) {
         return;
       }
     }

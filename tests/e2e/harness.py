@@ -116,6 +116,9 @@ class Process:
         line, self.unread = self.unread.split(b"\n", 1)
         return json.loads(line)
 
+    def has_output(self, within_s):
+        return bool(self.unread or select.select([self.popen.stdout], [], [], within_s)[0])
+
     def children(self):
         listed = Path(f"/proc/{self.pid}/task/{self.pid}/children").read_text()
         return [int(pid) for pid in listed.split()]
@@ -156,7 +159,7 @@ class Swell:
 
     def write(self, name, content):
         path = self.folder / name
-        path.parent.mkdir(exist_ok=True)
+        path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(content if isinstance(content, str) else json.dumps(content))
         return name
 

@@ -24,7 +24,7 @@ placements = pytest.mark.parametrize("place", [dict, spread], ids=["one process"
 
 
 @placements
-@pytest.mark.parametrize("wait", ["poll", "interrupt", "wave"])
+@pytest.mark.parametrize("wait", ["auto", "poll", "interrupt", "wave"])
 def test_rows_come_out_while_stdin_stays_open_and_sigterm_loses_none(swell, place, wait):
     run = swell.start(place(STDIN), *settings(f"runtime.wait={wait}"))
     run.write('{"a":1}\n{"a":2}\n{"a":3}\n')

@@ -53,7 +53,7 @@ def test_stats(swell):
         ("op0", "out"),
     ]
     threads = {
-        name: [thread["name"] for thread in node["threads"]]
+        name: [thread["name"] for thread in node["threads"] if thread["name"] != "manager"]
         for name, node in stats["nodes"].items()
     }
     assert threads["op0"] == ["receive", "process", "prepare", "send", "control"]

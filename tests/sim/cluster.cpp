@@ -21,9 +21,12 @@ Settings Settings::random(uint64_t seed, size_t nodes) {
     node.lanes.weight = dice.pick<size_t>({1, 600, 1 << 20});
     node.batch_rows = dice.pick({1U, 7U, max_batch_rows, max_batch_rows});
     node.coalesce = !dice.one_in(3);
+    node.schedule = dice.one_in(4) ? Schedule::pipelined : Schedule::chained;
+    node.wait.latency_budget = std::chrono::milliseconds(dice.pick({0, 2, 20}));
     if (all_asleep) continue;
-    node.wait.mode = dice.pick({WaitMode::interrupt, WaitMode::poll, WaitMode::wave});
-    node.lanes.mode = dice.pick({QueueMode::blocking, QueueMode::nonblocking});
+    node.wait.mode =
+        dice.pick({WaitMode::automatic, WaitMode::interrupt, WaitMode::poll, WaitMode::wave});
+    node.lanes.mode = dice.pick({QueueMode::blocking, QueueMode::nonblocking, QueueMode::backoff});
   }
   return settings;
 }
@@ -63,7 +66,7 @@ class Cluster::Host final : private Lifecycle::Effects {
 };
 
 Cluster::Cluster(const Graph& graph, const Settings& settings, uint64_t seed)
-    : timeline_(seed), network_(timeline_, settings.pipe_bytes) {
+    : timeline_(seed, settings.longest_delay), network_(timeline_, settings.pipe_bytes) {
   std::map<Link, std::unique_ptr<Connection>> far_ends;
   const Connect connect = [&](const Link& link) {
     if (auto waiting = far_ends.extract(link)) return std::move(waiting.mapped());
@@ -85,7 +88,8 @@ Instant Cluster::due(const Thread& thread) const {
   if (thread.must_arm || thread.wait.kind == Wait::Kind::go_on) return now;
   if (thread.runner->bell().rung()) return now;
   if (thread.wait.kind == Wait::Kind::block) {
-    return network_.is_ready(thread.runner->wakes()) ? now : thread.wait.until;
+    if (network_.is_ready(thread.runner->wakes())) return now;
+    if (!thread.runner->wakes().back_off) return thread.wait.until;
   }
   // A thread that polls would find nothing new until something changes or a row falls due.
   const Instant poll = thread.wait.kind == Wait::Kind::spin ? now : thread.wait.until;
@@ -154,6 +158,6 @@ std::optional<std::vector<Outcome>> Cluster::outcomes() const {
   return outcomes;
 }
 
-NodeStats Cluster::stats(NodeId node) { return hosts_[node]->node.stats(); }
+Node& Cluster::node(NodeId node) { return hosts_[node]->node; }
 
 }  // namespace swell::sim

@@ -16,6 +16,7 @@ namespace swell::sim {
 struct Settings {
   std::vector<NodeOptions> nodes;
   size_t pipe_bytes = 4096;
+  Duration longest_delay = Timeline::usual_longest_delay;
 
   // Small buffers, down to one of each, in every wait, queue and stage mode.
   static Settings random(uint64_t seed, size_t nodes);
@@ -36,7 +37,7 @@ class Cluster {
 
   // Nothing unless every node has left.
   std::optional<std::vector<Outcome>> outcomes() const;
-  NodeStats stats(NodeId node);
+  Node& node(NodeId node);
 
  private:
   class Host;

@@ -28,13 +28,16 @@ class FedSource final : public Source {
   bool blocks() const override { return false; }
   Schema open() override { return {{{"n", Type::int64}, {"text", Type::string}}}; }
   void stop() override { stopped_ = true; }
+  double intake() const override { return static_cast<double>(feed_.given) / 1000; }
 
   Pulled pull(Instant now) override {
     if (feed_.given == feed_.bad_row) throw RowError("the bad row");
     if (feed_.given == feed_.offered && feed_.closed) return EndReason::complete;
     if (stopped_) return EndReason::stopped;
-    if (feed_.given == feed_.offered) return never;
-    if (now < resume_at_) return resume_at_;
+    if (feed_.given == feed_.offered) return Lull();
+    if (!feed_.due.empty())
+      return now < feed_.due[feed_.given] ? Pulled(Lull{feed_.due[feed_.given]}) : make_batch(1);
+    if (now < resume_at_) return Lull{resume_at_};
     if (dice_.one_in(20)) resume_at_ = now + Duration(dice_.between(0, 3'000'000));
     const int64_t left = std::min(feed_.offered, feed_.bad_row.value_or(INT64_MAX)) - feed_.given;
     return make_batch(std::min<size_t>(left, dice_.between(1, Feed::max_batch_rows)));
@@ -80,7 +83,8 @@ class CollectingSink final : public Sink {
   void open() override { collected_.opened = true; }
   void commit() override { collected_.committed = true; }
 
-  void write(const Batch& batch, Instant /*now*/) override {
+  void write(const Batch& batch, Instant now) override {
+    collected_.times.insert(collected_.times.end(), batch.size(), now);
     for (size_t i = 0; i < batch.size(); ++i) {
       const uint32_t row = batch.rows[i];
       const int64_t n = unflushed_.emplace_back(batch.columns[0].as<int64_t>()[row]);

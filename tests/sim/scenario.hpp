@@ -20,11 +20,13 @@ struct Feed {
   int64_t offered = 0;  // Rows that the source may give.
   bool closed = false;  // No more will be offered.
   std::optional<int64_t> bad_row = {};
+  std::vector<Instant> due = {};  // If it is paced: when each row arrives.
   int64_t given = 0;
 };
 
 struct Collected {
   std::vector<int64_t> rows;
+  std::vector<Instant> times;  // When each was written.
   size_t damaged = 0;
   bool opened = false;
   bool committed = false;

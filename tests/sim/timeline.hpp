@@ -28,14 +28,17 @@ class Dice {
 
 class Timeline {
  public:
-  explicit Timeline(uint64_t seed) : dice(seed) {}
+  static constexpr std::chrono::milliseconds usual_longest_delay{5};
+
+  explicit Timeline(uint64_t seed, Duration longest_delay = usual_longest_delay)
+      : dice(seed), longest_delay_(longest_delay) {}
 
   Instant now() const { return now_; }
   Instant next_due() const { return due_.empty() ? never : due_.begin()->first; }
 
   // After a random delay, but never ahead of what was scheduled earlier with the same `last`.
   void in_order(Instant& last, std::function<void()> action) {
-    const size_t most_ns = dice.one_in(50) ? 5'000'000 : 20'000;
+    const size_t most_ns = dice.one_in(50) ? longest_delay_.count() : 20'000;
     last = std::max(last, now_ + Duration(dice.between(0, most_ns)));
     due_.emplace(last, std::move(action));
   }
@@ -51,6 +54,7 @@ class Timeline {
   Dice dice;
 
  private:
+  Duration longest_delay_;
   Instant now_{};
   std::multimap<Instant, std::function<void()>> due_;
 };

@@ -52,6 +52,8 @@ class Waiter {
  public:
   explicit Waiter(Doorbell& bell) : bell_(bell) {}
 
+  const Doorbell& bell() const { return bell_; }
+
   void want() { wanted_.store(true); }
   void notify() {
     if (wanted_.load() && wanted_.exchange(false)) bell_.ring();

@@ -11,9 +11,10 @@
 namespace swell {
 
 struct WakeSet {
-  std::vector<pollfd> descriptors;  // Of the transports.
-  Instant arrival = never;          // Of a paced source's next row, which is awaited as theirs are.
+  std::vector<pollfd> descriptors;  // Of transports and sources.
+  Instant arrival = never;          // Of a paced source's next row, or of the next wave.
   bool spin = false;                // It waits on a nonblocking lane, which will not ring.
+  bool back_off = false;            // Likewise, on a lane in backoff.
 
   void watch(int descriptor, short events) { descriptors.push_back({descriptor, events, 0}); }
   void expect_arrival(Instant at) { arrival = std::min(arrival, at); }
@@ -22,7 +23,7 @@ struct WakeSet {
   void clear() {
     descriptors.clear();
     arrival = never;
-    spin = false;
+    spin = back_off = false;
   }
 };
 

@@ -1,5 +1,6 @@
 #include "transport/link/link_receiver.hpp"
 
+#include <algorithm>
 #include <atomic>
 #include <cstring>
 #include <utility>
@@ -7,6 +8,9 @@
 #include <fmt/format.h>
 
 namespace swell {
+
+// What Linux gives a TCP socket at first.
+constexpr double socket_buffer_bytes = 128 << 10;
 
 // A slot for each frame that may be in use. Credit returns in frame order, so the frames in use
 // are always neighbours, and the transport's memory that they pin is bounded too.
@@ -56,6 +60,9 @@ bool LinkReceiver::receive(std::vector<Frame>& frames) {
   const bool moved = connection_->receive(frames);
   for (Frame& frame : frames) {
     check(frame.header);
+    // Half of the credits may be with frames that were released while the reader slept.
+    intake_ += std::max(2.0 / options_.buffers,
+                        static_cast<double>(frame.wire_bytes()) / socket_buffer_bytes);
     frame.lease = window_->hold(received_++, std::move(frame.lease));
   }
   return moved;

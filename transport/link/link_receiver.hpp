@@ -21,6 +21,10 @@ class LinkReceiver {
   // Replaces `frames` with some that have arrived. Each holds a credit until its last lease goes,
   // on whichever thread. True if anything moved.
   bool receive(std::vector<Frame>& frames);
+  // How much has been received in all, where 1 is what can pile up unread without holding the
+  // sender back.
+  double intake() const { return intake_; }
+
   // Sends a grant if one is due. True if anything moved.
   bool grant();
 
@@ -42,6 +46,7 @@ class LinkReceiver {
   FrameNumber released_ = 0;  // Every frame below this has been released.
   FrameNumber received_ = 0;
   FrameNumber granted_ = 0;
+  double intake_ = 0;
 };
 
 }  // namespace swell

@@ -1,5 +1,6 @@
 #include "engine/queue/lane.hpp"
 
+#include <array>
 #include <latch>
 
 #include "engine/queue/outlet.hpp"
@@ -19,10 +20,12 @@ TEST_CASE_METHOD(Bells, "a lane is bounded by count and by weight") {
   Lane<int> lane("lane", {.items = 2, .weight = 100}, producer, consumer);
   const size_t weight = GENERATE(0, 100);
   int pushed = 0;
-  for (; lane.has_room(); ++pushed) lane.push(pushed, weight);
+  for (; lane.has_room(); ++pushed) {
+    lane.push(pushed, weight);
+    CHECK(lane.has_item() == (pushed > 0));
+    lane.publish();
+  }
   CHECK(pushed == (weight == 0 ? 2 : 1));
-  CHECK_FALSE(lane.has_item());
-  lane.publish();
   REQUIRE(lane.has_item());
   CHECK(lane.pop() == 0);
   CHECK_FALSE(lane.has_room());
@@ -42,15 +45,31 @@ TEST_CASE_METHOD(Bells,
   CHECK_FALSE(lane.arm_for_item(wakes));
 }
 
+TEST_CASE_METHOD(Bells, "a step moves half a lane, so that the other end has the other half") {
+  Lane<int> lane("lane", {.items = 8, .weight = 80}, producer, consumer);
+  const size_t weight = GENERATE(1, 20);
+  for (int step = 0; step < 2; ++step) {
+    while (lane.has_room()) lane.push(0, weight);
+    lane.publish();
+  }
+  while (lane.has_item()) lane.pop();
+  lane.release();
+  CHECK(lane.has_item());
+  CHECK(lane.traffic().pushes == 2);
+  CHECK(lane.traffic().pops == 1);
+  CHECK(lane.traffic().weight == (weight == 1 ? 4 : 40));
+}
+
 constexpr uint64_t items = 200'000;
+constexpr uint64_t flips_an_item = 15;
 
 class Producer final : public Agent {
  public:
   bool step(Instant /*now*/) override {
     const uint64_t first = next_;
     while (next_ < items && out.has_room()) {
-      out.push(next_++, 0);
-      out.push(next_++, 0);  // Which may have to wait in the backlog.
+      out.push(next_++, 1);
+      out.push(next_++, 1);  // Which may have to wait in the backlog.
     }
     return out.publish() || next_ != first;
   }
@@ -99,15 +118,21 @@ TEST_CASE_METHOD(Bells, "no item or wake-up is lost between real threads") {
     Runner downstream("consumer", sink, consumer, {});
     upstream.start();
     downstream.start();
-    while (flipping && !sink.done.try_wait()) {
-      lane.set_mode(lane.switches() % 2 == 0 ? QueueMode::nonblocking : QueueMode::blocking);
-      std::this_thread::yield();
+    // It keeps pace with the items, and lets them pass in every mode between its bursts of flips.
+    constexpr std::array modes{QueueMode::nonblocking, QueueMode::blocking, QueueMode::backoff,
+                               QueueMode::blocking};
+    for (uint64_t flips = 0; flipping && flips < flips_an_item * items;) {
+      if (flips <= flips_an_item * lane.traffic().weight) {
+        lane.set_mode(modes[flips++ % modes.size()]);
+      } else {
+        std::this_thread::yield();
+      }
     }
     sink.done.wait();
   }
   CHECK(sink.seen == items);
   CHECK(sink.out_of_order == 0);
-  CHECK((lane.switches() > 0) == flipping);
+  CHECK(lane.switches() == (flipping ? flips_an_item * items : 0));
 }
 
 }  // namespace

@@ -33,6 +33,41 @@ TEST_CASE("each mode waits for a transport in its own way") {
   CHECK(wait_of(WaitMode::wave, wanted).until == Instant(7ms));
 }
 
+TEST_CASE("backoff spins, then sleeps briefly, then for a millisecond") {
+  Idle agent;
+  agent.wanted.back_off = true;
+  Doorbell bell;
+  Runner runner("idle", agent, bell, {});
+  for (int i = 0; i < 64; ++i) REQUIRE(runner.prepare_to_wait({}).kind == Wait::Kind::spin);
+  for (int i = 0; i < 256; ++i) REQUIRE(runner.prepare_to_wait({}).until == Instant(50us));
+  CHECK(runner.prepare_to_wait({}).until == Instant(1ms));
+}
+
+TEST_CASE("with nothing to block on, naps grow with the silence") {
+  const auto policy = make_wait_policy({.longest_nap = 2ms});
+  const WakeSet link{.descriptors = {{-1, POLLIN, 0}}};
+  CHECK(policy->next(link, {}, 0us).kind == Wait::Kind::spin);
+  CHECK(policy->next(link, {}, 100us).until == Instant(200us));
+  CHECK(policy->next(link, {}, 1h).until == Instant(2ms));
+}
+
+TEST_CASE("a wait counts as idle time while it is still going on") {
+  Idle agent;
+  Doorbell bell;
+  Runner runner("idle", agent, bell, {});
+  int alerts = 0;
+  runner.alert_every(4ms, [&alerts] { ++alerts; });
+  runner.step(Instant(10ms));
+  runner.step(Instant(13ms));
+  runner.prepare_to_wait(Instant(13ms));
+  CHECK(runner.idle_time(Instant(20ms)) == 17ms);
+  runner.step(Instant(30ms));
+  CHECK(runner.idle_time(Instant(31ms)) == 27ms);
+  CHECK(alerts == 0);
+  runner.step(Instant(31ms));
+  CHECK(alerts == 1);
+}
+
 TEST_CASE("a thread that waits only for lanes follows their mode, and runs no timer") {
   const WaitMode mode = GENERATE(WaitMode::poll, WaitMode::interrupt, WaitMode::wave);
   CHECK(wait_of(mode, {}).kind == Wait::Kind::sleep);

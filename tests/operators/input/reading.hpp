@@ -1,6 +1,8 @@
 // Reads a text source to its end, and spells what came out so that a test can compare it.
 #pragma once
 
+#include <poll.h>
+
 #include <string>
 
 #include "engine/data/error.hpp"
@@ -66,13 +68,23 @@ struct Reading {
   EndReason end = EndReason::failed;
 };
 
+// Waits out any lull.
+inline Pulled pull_next(Source& source) {
+  for (;;) {
+    Pulled pulled = source.pull({});
+    if (!std::holds_alternative<Lull>(pulled)) return pulled;
+    pollfd input{std::get<Lull>(pulled).descriptor, POLLIN, 0};
+    ::poll(&input, 1, 10);  // A stop() does not show there.
+  }
+}
+
 // Of a source that is open.
 inline Reading read_rest(Source& source) {
   const Warnings warnings;
   Reading reading;
   try {
     Pulled pulled;
-    while (std::holds_alternative<Batch>(pulled = source.pull({}))) {
+    while (std::holds_alternative<Batch>(pulled = pull_next(source))) {
       reading.rows += spell(std::get<Batch>(pulled));
     }
     reading.end = std::get<EndReason>(pulled);

@@ -116,6 +116,7 @@ TEST_CASE("rows come out of an open pipe as they arrive") {
   in.pipe.write("a,b\n1,\n2,\n3");
   CHECK(spell(in.source->open()) == "a:int64 b:string");
   CHECK(in.pull() == "[1|~][2|~]");
+  CHECK(std::get<Lull>(in.source->pull({})).descriptor == STDIN_FILENO);
   in.pipe.write(",x\r");
   CHECK(in.pull() == "[3|x]");
   in.pipe.write("\n4,y");

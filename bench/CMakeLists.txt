@@ -1,0 +1,5 @@
+file(GLOB sources CONFIGURE_DEPENDS queues/*.cpp)
+add_executable(queue_bench ${sources})
+target_compile_options(queue_bench PRIVATE ${SWELL_WARNINGS})
+target_link_libraries(queue_bench PRIVATE swell_deploy CLI11::CLI11 spdlog::spdlog)
+set_target_properties(queue_bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

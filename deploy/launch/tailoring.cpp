@@ -1,0 +1,38 @@
+#include "deploy/launch/tailoring.hpp"
+
+#include <spdlog/spdlog.h>
+
+#include "deploy/machine/cores.hpp"
+#include "deploy/machine/saved_costs.hpp"
+#include "engine/queue/power.hpp"
+
+namespace swell {
+
+NodeOptions tailor_options(const Plan& plan, const Cluster& cluster, NodeId node,
+                           const Transport& transport, bool speaks) {
+  NodeOptions options = plan.options[node];
+  options.wait = wait_on(transport, plan, node);
+  if (options.wait.longest_nap && speaks) {
+    spdlog::warn("the provider '{}' cannot block, so its links are polled even when quiet",
+                 plan.transport.provider);
+  }
+  if (!options.adaptive) return options;
+
+  ControllerOptions& controller = options.controller;
+  controller.cores = cluster.cores_for(node, usable_cores());
+  if (controller.terms.cap_watts && !EnergyMeter().has_rapl()) {
+    options.adaptive = false;
+    spdlog::warn(
+        "node '{}' cannot measure watts, so to keep power.cap_watts its queues never spin; make "
+        "the energy_uj files under {} readable",
+        plan.graph.nodes[node], powercap_folder().string());
+  } else if (controller.can_spin()) {
+    controller.costs = load_costs().value_or(QueueCosts());
+  } else {
+    spdlog::debug("node '{}': its queues stay blocking: spinning needs 2 cores, and it has {:.2g}",
+                  plan.graph.nodes[node], controller.cores);
+  }
+  return options;
+}
+
+}  // namespace swell

@@ -1,0 +1,84 @@
+#include "deploy/machine/saved_costs.hpp"
+
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+#include <fstream>
+#include <system_error>
+
+#include <nlohmann/json.hpp>
+#include <spdlog/spdlog.h>
+
+#include "deploy/query/setting.hpp"
+
+namespace swell {
+namespace {
+
+constexpr std::array<std::pair<const char*, Duration QueueCosts::*>, 5> keys{{
+    {"blocking_push_ns", &QueueCosts::blocking_push},
+    {"nonblocking_push_ns", &QueueCosts::nonblocking_push},
+    {"blocking_pop_ns", &QueueCosts::blocking_pop},
+    {"nonblocking_pop_ns", &QueueCosts::nonblocking_pop},
+    {"wake_ns", &QueueCosts::wake},
+}};
+constexpr uint64_t max_cost_ns = 1'000'000'000;
+
+// A relative one is to be ignored, says the XDG specification.
+std::filesystem::path folder_named_by(const char* variable) {
+  const char* folder = std::getenv(variable);
+  return folder && *folder == '/' ? folder : "";
+}
+
+}  // namespace
+
+std::filesystem::path saved_costs_path() {
+  std::filesystem::path cache = folder_named_by("XDG_CACHE_HOME");
+  if (cache.empty() && folder_named_by("HOME").empty()) return {};
+  if (cache.empty()) cache = folder_named_by("HOME") / ".cache";
+  utsname system{};
+  uname(&system);
+  std::string host = system.nodename;
+  std::ranges::replace(host, '/', '_');
+  return cache / "swell" / ("queue-costs-" + host + ".json");
+}
+
+std::optional<QueueCosts> load_costs() try {
+  const std::filesystem::path path = saved_costs_path();
+  if (std::error_code none; !std::filesystem::exists(path, none)) return std::nullopt;
+  const Document file(path);
+  const Setting root(file);
+  check_version(root);
+  QueueCosts costs;
+  for (const auto& [key, cost] : keys) costs.*cost = Duration(root[key].integer(0, max_cost_ns));
+  return costs;
+} catch (const UsageError& error) {
+  spdlog::warn("{}; typical queue costs are used until `swell info --calibrate` is run again",
+               error.what());
+  return std::nullopt;
+}
+
+void save_costs(const QueueCosts& costs) {
+  const std::filesystem::path path = saved_costs_path();
+  if (path.empty())
+    throw std::runtime_error("cannot save the queue costs: set HOME or XDG_CACHE_HOME");
+  Json saved = {{"version", 1}};
+  for (const auto& [key, cost] : keys) saved[key] = (costs.*cost).count();
+
+  // Renamed into place, so that a node that is starting never reads half of it.
+  const std::filesystem::path partial = path.string() + "." + std::to_string(getpid());
+  std::error_code error;
+  std::filesystem::create_directories(path.parent_path(), error);
+  if (!error && !(std::ofstream(partial) << saved.dump(2) << '\n' << std::flush)) {
+    error = {errno, std::generic_category()};
+  }
+  if (!error) std::filesystem::rename(partial, path, error);
+  if (!error) return;
+  std::error_code none;
+  std::filesystem::remove(partial, none);
+  throw std::system_error(error, "cannot save the queue costs in " + path.string());
+}
+
+}  // namespace swell
