@@ -10,6 +10,8 @@ namespace {
 
 // A share of time or throughput that is below this is taken for noise.
 constexpr double noise = 0.05;
+// A glance is short enough for one hiccup of the machine to fill much of it.
+constexpr double glance_noise = 0.75;
 // For threads that only wake now and then.
 constexpr double spare_cores = 0.1;
 
@@ -34,12 +36,13 @@ Controller::Controller(ThreadGraph graph, const ControllerOptions& options)
       threads_cool_at_(graph_.threads(), Instant::min()) {}
 
 // Both ends are idle for longer than blocking would add to their pushes and pops.
-bool Controller::absorbs_blocking(const Load& load, size_t queue) const {
+bool Controller::absorbs_blocking(const Load& load, size_t queue, double least_idle) const {
   const auto& [producer, consumer] = graph_.queues()[queue];
   const QueueCosts& costs = options_.costs;
   const Traffic& traffic = load.queues[queue];
-  const auto absorbs = [&load](size_t thread, Duration added) {
-    return load.threads[thread].idle > std::max(added, Duration()) + load.span * noise;
+  const auto absorbs = [&](size_t thread, Duration added) {
+    const Duration idle = load.threads[thread].idle;
+    return idle > added + load.span * noise && idle > load.span * least_idle;
   };
   return absorbs(consumer, times(traffic.pops, costs.blocking_pop - costs.nonblocking_pop)) &&
          absorbs(producer, times(traffic.pushes, costs.blocking_push - costs.nonblocking_push));
@@ -96,9 +99,14 @@ Decision Controller::block(size_t queue, std::string reason, Instant now) {
 }
 
 std::vector<Decision> Controller::glance(const Load& load, Instant now) {
+  return rest_idle_queues(load, glance_noise, now);
+}
+
+std::vector<Decision> Controller::rest_idle_queues(const Load& load, double least_idle,
+                                                   Instant now) {
   std::vector<Decision> decisions;
   for (const size_t queue : std::vector(spinning_)) {
-    if (!absorbs_blocking(load, queue)) continue;
+    if (!absorbs_blocking(load, queue, least_idle)) continue;
     const auto& [producer, consumer] = graph_.queues()[queue];
     decisions.push_back(block(
         queue,
@@ -110,7 +118,7 @@ std::vector<Decision> Controller::glance(const Load& load, Instant now) {
 }
 
 std::vector<Decision> Controller::review(const Load& load, Instant now) {
-  std::vector<Decision> decisions = glance(load, now);
+  std::vector<Decision> decisions = rest_idle_queues(load, noise, now);
   if (const auto limit = any_spins() ? broken_limit(load, {}) : std::nullopt) {
     decisions.push_back(block(spinning_.back(), *limit, now));
   }

@@ -63,7 +63,8 @@ class Controller {
 
   // Once an interval, with the load since the last review or the last decision.
   std::vector<Decision> review(const Load& load, Instant now);
-  // As often as is liked, with the load of any recent span. It only sends idle queues to block.
+  // As often as is liked, with the load of any recent span. It only sends a queue back to block,
+  // and only if its ends are mostly idle.
   std::vector<Decision> glance(const Load& load, Instant now);
 
   bool any_spins() const { return !spinning_.empty(); }
@@ -76,13 +77,14 @@ class Controller {
     double power;
   };
 
-  bool absorbs_blocking(const Load& load, size_t queue) const;
+  bool absorbs_blocking(const Load& load, size_t queue, double least_idle) const;
   bool has_time_to_spare(const Load& load, size_t thread) const;
   bool could_gain(const Load& load, size_t thread, size_t queue) const;
   double cores_needed(const Load& load, std::optional<size_t> also_spinning) const;
   std::optional<std::string> broken_limit(const Load& load,
                                           std::optional<size_t> also_spinning) const;
 
+  std::vector<Decision> rest_idle_queues(const Load& load, double least_idle, Instant now);
   Decision judge_trial(const Load& load, Instant now);
   std::optional<Decision> start_trial(const Load& load, Instant now);
   Decision block(size_t queue, std::string reason, Instant now);

@@ -127,9 +127,10 @@ TEST_CASE("a queue goes back to blocking when the idle time at both ends covers 
   model.work_us[0] = producer_is_busy ? 20 : 1;
   model.work_us[1] = producer_is_busy ? 1 : 15;  // Its output blocks, which makes that 20 too.
   model.offered = 41'000;
-  CHECK(model.glance().empty());
+  CHECK(model.run(1).find("rest") == std::string::npos);
   model.offered = 37'000;
-  CHECK(model.glance() == "rest 0");
+  CHECK(model.glance().empty());
+  CHECK_THAT(model.run(1), mentions("rest 0"));
   CHECK(model.throughput() == 37'000);
   CHECK(model.run(2) == "; ");
 }
