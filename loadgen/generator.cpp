@@ -47,12 +47,12 @@ class Generator final : public Source {
       begin_step(step_.end);
     }
     if (stopped_.load()) return EndReason::stopped;
-    if (next_ == step_.last) return Lull{step_.end};
+    if (next_ == step_.last) return Lull{.until = step_.end, .deadline = step_.end};
 
     uint64_t due = step_.last;
     if (step_.pace) {
       if (const Instant first_due = step_.pace->tick_of(next_).at; first_due > now) {
-        return Lull{first_due};
+        return Lull{.until = first_due, .deadline = step_.end};
       }
       due = std::min(due, step_.pace->due_by(now));
     }

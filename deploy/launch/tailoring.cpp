@@ -20,17 +20,17 @@ NodeOptions tailor_options(const Plan& plan, const Cluster& cluster, NodeId node
 
   ControllerOptions& controller = options.controller;
   controller.cores = cluster.cores_for(node, usable_cores());
-  if (controller.terms.cap_watts && !EnergyMeter().has_rapl()) {
+  if (!controller.can_spin()) {
+    spdlog::debug("node '{}': its queues stay blocking: spinning needs 2 cores, and it has {:.2g}",
+                  plan.graph.nodes[node], controller.cores);
+  } else if (controller.terms.cap_watts && !EnergyMeter().has_rapl()) {
     options.adaptive = false;
     spdlog::warn(
         "node '{}' cannot measure watts, so to keep power.cap_watts its queues never spin; make "
         "the energy_uj files under {} readable",
         plan.graph.nodes[node], powercap_folder().string());
-  } else if (controller.can_spin()) {
-    controller.costs = load_costs().value_or(QueueCosts());
   } else {
-    spdlog::debug("node '{}': its queues stay blocking: spinning needs 2 cores, and it has {:.2g}",
-                  plan.graph.nodes[node], controller.cores);
+    controller.costs = load_costs().value_or(QueueCosts());
   }
   return options;
 }

@@ -83,8 +83,13 @@ std::string describe_node(const Plan& plan, NodeId node, const Cluster* cluster,
           : options.schedule == Schedule::chained ? "\n  threads: receive, process, prepare, send"
                                                   : "\n  threads: receive, prepare, send";
   for (const std::string& helper : findings.helper_threads[node]) text += ", " + helper;
-  text += fmt::format(", control\n  wait: {}, queues: {}\n", name_of(options.wait.mode),
-                      options.adaptive ? "adaptive" : name_of(options.lanes.mode));
+  text += fmt::format(", control\n  wait: {}", name_of(options.wait.mode));
+  if (options.wait.mode == WaitMode::automatic) {
+    text += fmt::format(" within {:g} ms", 1e3 * to_seconds(options.wait.latency_budget));
+  }
+  text += fmt::format(", queues: {}\n", options.adaptive
+                                            ? "adaptive, with a manager thread if it has two cores"
+                                            : name_of(options.lanes.mode));
   for (PartId id = 0; id < graph.parts.size(); ++id) {
     const Part& part = graph.parts[id];
     if (part.node != node) continue;

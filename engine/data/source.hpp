@@ -17,6 +17,7 @@ enum class EndReason : uint8_t { complete = 0, stopped = 1, failed = 2 };
 struct Lull {
   Instant until = never;
   int descriptor = -1;
+  Instant deadline = never;  // Its rows may be left to pile up, but not past this.
 };
 
 // A batch has at least one row.

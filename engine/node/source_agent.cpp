@@ -1,5 +1,6 @@
 #include "engine/node/source_agent.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "engine/data/error.hpp"
@@ -14,14 +15,15 @@ constexpr int max_pulls_per_step = 1024;
 
 bool SourceAgent::step(Instant now) {
   bool progressed = true;
-  // Each of these is published before a pull, which may wait.
   if (!std::exchange(opened_, true)) {
-    out_.emit(source_.open());
+    out_.emit(source_.open());  // And published before the first pull, which may wait.
     part_.report_bound();
-  } else if (const auto held = inlet_.news()) {
-    out_.emit(Held{*held});
   } else {
-    progressed = !inlet_.is_shut() && read(now);
+    progressed = !(inlet_.is_shut() && lull_ && now < lull_->deadline) && read(now);
+    if (const auto held = inlet_.news()) {
+      out_.emit(Held{*held});
+      progressed = true;
+    }
   }
   progressed |= out_.publish();
   return progressed;
@@ -66,7 +68,8 @@ bool SourceAgent::arm(WakeSet& wakes) {
   const Armed armed = out_.arm(wakes);
   if (armed != Armed::open) return armed == Armed::waiting;
   if (!lull_) return !may_pull();
-  wakes.expect_arrival(inlet_.is_shut() ? inlet_.reopening() : lull_->until);
+  wakes.expect_arrival(inlet_.is_shut() ? std::min(inlet_.reopening(), lull_->deadline)
+                                        : lull_->until);
   if (!inlet_.is_shut() && lull_->descriptor >= 0) wakes.watch(lull_->descriptor, POLLIN);
   return true;
 }

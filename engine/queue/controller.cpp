@@ -32,6 +32,7 @@ double percent_change(double before, double after) { return 100 * (after - befor
 Controller::Controller(ThreadGraph graph, const ControllerOptions& options)
     : graph_(std::move(graph)),
       options_(options),
+      blocking_throughput_(graph_.queues().size()),
       queues_cool_at_(graph_.queues().size(), Instant::min()),
       threads_cool_at_(graph_.threads(), Instant::min()) {}
 
@@ -119,8 +120,15 @@ std::vector<Decision> Controller::rest_idle_queues(const Load& load, double leas
 
 std::vector<Decision> Controller::review(const Load& load, Instant now) {
   std::vector<Decision> decisions = rest_idle_queues(load, noise, now);
-  if (const auto limit = any_spins() ? broken_limit(load, {}) : std::nullopt) {
-    decisions.push_back(block(spinning_.back(), *limit, now));
+  const auto limit = any_spins() ? broken_limit(load, {}) : std::nullopt;
+  // A limit that breaks during a trial is put down to the trial.
+  for (const size_t queue : limit&& trial_ ? std::vector{trial_->queue} : spinning_) {
+    if (limit) {
+      decisions.push_back(block(queue, *limit, now));
+    } else if (throughput(load, queue) < blocking_throughput_[queue] / 2) {
+      // An end that is stuck in a write, or busy with another stream, never looks idle.
+      decisions.push_back(block(queue, "it carries under half of what it did when blocking", now));
+    }
   }
   if (trial_) decisions.push_back(judge_trial(load, now));
   // Otherwise this load is no measure of how things will be without the next trial.
@@ -132,7 +140,7 @@ std::vector<Decision> Controller::review(const Load& load, Instant now) {
 
 Decision Controller::judge_trial(const Load& load, Instant now) {
   const size_t queue = trial_->queue;
-  const double gain = percent_change(trial_->throughput, throughput(load, queue));
+  const double gain = percent_change(blocking_throughput_[queue], throughput(load, queue));
   const double cost = percent_change(trial_->power, *load.power);
   std::string reason = fmt::format("throughput {:+.0f}% for power {:+.0f}%", gain, cost);
   if (gain < 100 * noise || cost > gain * options_.terms.percent_per_percent) {
@@ -156,7 +164,8 @@ std::optional<Decision> Controller::start_trial(const Load& load, Instant now) {
           !could_gain(load, thread, queue) || broken_limit(load, queue)) {
         continue;
       }
-      trial_ = {thread, queue, throughput(load, queue), *load.power};
+      trial_ = {thread, queue, *load.power};
+      blocking_throughput_[queue] = throughput(load, queue);
       spinning_.push_back(queue);
       return Decision{
           Decision::Kind::trial, queue,

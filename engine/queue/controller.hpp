@@ -73,8 +73,7 @@ class Controller {
   struct Trial {
     size_t thread;
     size_t queue;
-    double throughput;  // Before it, as is the power.
-    double power;
+    double power;  // Before it.
   };
 
   bool absorbs_blocking(const Load& load, size_t queue, double least_idle) const;
@@ -91,7 +90,8 @@ class Controller {
 
   ThreadGraph graph_;
   ControllerOptions options_;
-  std::vector<Instant> queues_cool_at_;  // When each may next be tried.
+  std::vector<double> blocking_throughput_;  // Of each queue, before its last trial.
+  std::vector<Instant> queues_cool_at_;      // When each may next be tried.
   std::vector<Instant> threads_cool_at_;
   std::vector<size_t> spinning_;  // In the order that they began to.
   std::optional<Trial> trial_;

@@ -29,11 +29,12 @@ ThreadGraph graph_of(const std::vector<Runner*>& threads, const std::vector<Lane
 }  // namespace
 
 Manager::Manager(std::string label, std::vector<Runner*> threads, std::vector<LaneControl*> lanes,
-                 const ControllerOptions& options, Doorbell& bell)
+                 const ControllerOptions& options, Doorbell& bell, EnergyMeter meter)
     : label_(std::move(label)),
       threads_(std::move(threads)),
       lanes_(std::move(lanes)),
       interval_(options.terms.interval),
+      meter_(std::move(meter)),
       controller_(graph_of(threads_, lanes_), options),
       on_stir_(bell) {
   for (Runner* thread : threads_) {

@@ -18,7 +18,7 @@ class Manager final : public Agent {
   // The threads have yet to start, and each lane joins two of them. `bell` is that of the thread
   // that is to run this agent, and `label` opens each line that it logs.
   Manager(std::string label, std::vector<Runner*> threads, std::vector<LaneControl*> lanes,
-          const ControllerOptions& options, Doorbell& bell);
+          const ControllerOptions& options, Doorbell& bell, EnergyMeter meter = EnergyMeter());
 
   bool step(Instant now) override;
   bool arm(WakeSet& wakes) override;

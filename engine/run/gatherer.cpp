@@ -1,6 +1,7 @@
 #include "engine/run/gatherer.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <utility>
 
 namespace swell {
@@ -10,11 +11,15 @@ namespace {
 constexpr Duration shortest_sleep = std::chrono::microseconds(250);
 constexpr double target_share = 0.5;
 
-// Waves start when a sleep would stand in for two arrivals, and end only when several in a row
-// bring none, so no steady load goes back and forth.
+// Waves start when a sleep would stand in for two arrivals, and end only when many sleeps bring
+// none, so no steady load goes back and forth.
 constexpr int arrivals_to_judge = 8;
 constexpr int arrivals_worth_a_sleep = 2;
-constexpr int empty_sleeps_to_stop = 3;
+
+// Of the last 16 sleeps: the last three, or any six.
+bool too_many(uint16_t empty_sleeps) {
+  return (empty_sleeps & 7) == 7 || std::popcount(empty_sleeps) >= 6;
+}
 
 }  // namespace
 
@@ -91,9 +96,8 @@ void Gatherer::count_arrival(Instant now) {
 
 void Gatherer::adjust_sleep(Instant now) {
   const Intake intake = measure(now);
-  empty_sleeps_ = intake.share > 0 ? 0 : empty_sleeps_ + 1;
-  if (empty_sleeps_ == empty_sleeps_to_stop || intake.longest == Duration::zero())
-    spending_ = false;
+  empty_sleeps_ = static_cast<uint16_t>(empty_sleeps_ << 1 | (intake.share > 0 ? 0 : 1));
+  if (too_many(empty_sleeps_) || intake.longest == Duration::zero()) spending_ = false;
   sleep_ = std::min(intake.fitting_sleep(), 2 * sleep_);
   // A buffer that was full says nothing of the rate, except that its sender may have more waiting.
   if (!spending_ || intake.share >= 1 || sleep_ < shortest_sleep / 2) sleep_ = {};

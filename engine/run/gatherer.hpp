@@ -11,6 +11,7 @@
 #pragma once
 
 #include <atomic>
+#include <cstdint>
 #include <deque>
 #include <optional>
 
@@ -92,7 +93,7 @@ class Gatherer {
   Instant measured_at_{};
   bool arrived_ = false;  // In this step.
   int arrivals_ = 0;
-  int empty_sleeps_ = 0;
+  uint16_t empty_sleeps_ = 0;  // A bit for each sleep, with the last the lowest.
 };
 
 }  // namespace swell

@@ -36,7 +36,8 @@ class Wave final : public WaitPolicy {
 // Stands in for blocking. A busy link is polled, and the naps grow with the silence.
 class Naps final : public WaitPolicy {
  public:
-  explicit Naps(Duration longest) : longest_(longest) {}
+  // Whatever the budget, since the end of a run must get through as well.
+  explicit Naps(Duration longest) : longest_(std::min<Duration>(longest, 10ms)) {}
 
   Wait next(const WakeSet& wakes, Instant now, Duration idle) override {
     if (wakes.descriptors.empty()) return {Wait::Kind::sleep, wakes.arrival};

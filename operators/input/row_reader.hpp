@@ -27,7 +27,7 @@ class RowReader {
   std::optional<std::string_view> take();
   // When take() gives nothing and the stream has not ended. False if the deadline came first.
   bool fill(Instant deadline) { return buffer_.fill(deadline); }
-  // When take() gives nothing and the stream was stopped: the part of a row that it cut off.
+  // What has been read and not yet taken. After a stop, the part of a row that was cut off.
   std::string_view remainder() const { return buffer_.unread(); }
 
   uint64_t position() const { return buffer_.position(); }

@@ -58,9 +58,10 @@ class TextSource final : public Source {
 
   void stop() override { stream_.stop(); }
 
+  // A part of a row counts, since its writer may be waiting to write the rest.
   double intake() const override {
-    return rows_ ? static_cast<double>(rows_->position()) / static_cast<double>(stream_.capacity())
-                 : 0;
+    const uint64_t bytes = rows_ ? rows_->position() + rows_->remainder().size() : 0;
+    return static_cast<double>(bytes) / static_cast<double>(stream_.capacity());
   }
   uint64_t skipped_rows() const override { return skipped_.get(); }
 

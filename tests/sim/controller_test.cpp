@@ -135,6 +135,20 @@ TEST_CASE("a queue goes back to blocking when the idle time at both ends covers 
   CHECK(model.run(2) == "; ");
 }
 
+TEST_CASE("a queue stops spinning when a thread at its end gets stuck") {
+  QueueModel model = line_with(24, 23);
+  REQUIRE(model.run(2) == "trial 22; keep 22");
+  model.work_us[23] = 1e9;
+  CHECK(model.run(3) == "rest 22; ; ");
+}
+
+TEST_CASE("a broken cap stops every queue at once") {
+  QueueModel model = line_with(24, 5, plenty({.cap_watts = 150}));
+  model.run(3);
+  model.base_watts = 150;
+  CHECK(model.run(1) == "rest 4, rest 5");
+}
+
 TEST_CASE("each path has a slowest thread of its own, and a loop is passed over") {
   // Two lines of 11 between one source and one sink, with a way back in the second.
   std::vector<QueueEnds> queues = QueueModel::line(24);

@@ -60,6 +60,8 @@ bool LinkReceiver::receive(std::vector<Frame>& frames) {
   const bool moved = connection_->receive(frames);
   for (Frame& frame : frames) {
     check(frame.header);
+    // Only whole frames are seen, so one that might not fit the buffer must not be left there.
+    if (static_cast<double>(options_.frame_bytes) > socket_buffer_bytes) ++intake_;
     // Half of the credits may be with frames that were released while the reader slept.
     intake_ += std::max(2.0 / options_.buffers,
                         static_cast<double>(frame.wire_bytes()) / socket_buffer_bytes);

@@ -89,10 +89,18 @@ TEST_CASE_METHOD(Thread, "a stream too thin to gather is never held") {
 TEST_CASE_METHOD(Thread, "a rate that hovers at the threshold does not flap") {
   add(1ms);
   for (int i = 0; i < 50; ++i) {
-    inputs[0].gap = i % 2 == 0 ? 5ms : 30ms;
+    inputs[0].gap = i % 2 == 0 ? 5ms : 18ms;
     run_for(200ms);
   }
   CHECK(inputs[0].news.size() == 1);
+}
+
+TEST_CASE_METHOD(Thread, "a burst does not leave a thin stream in waves") {
+  add(1ms);
+  run_for(100ms);
+  inputs[0].gap = 40ms;
+  run_for(400ms);
+  CHECK(run_for(4s) == 100);
 }
 
 TEST_CASE_METHOD(Thread, "in a silence the timer stops, and the next row goes at once") {

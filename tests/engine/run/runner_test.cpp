@@ -49,6 +49,7 @@ TEST_CASE("with nothing to block on, naps grow with the silence") {
   CHECK(policy->next(link, {}, 0us).kind == Wait::Kind::spin);
   CHECK(policy->next(link, {}, 100us).until == Instant(200us));
   CHECK(policy->next(link, {}, 1h).until == Instant(2ms));
+  CHECK(make_wait_policy({.longest_nap = 1h})->next(link, {}, 1h).until == Instant(10ms));
 }
 
 TEST_CASE("a wait counts as idle time while it is still going on") {

@@ -117,7 +117,11 @@ TEST_CASE("rows come out of an open pipe as they arrive") {
   CHECK(spell(in.source->open()) == "a:int64 b:string");
   CHECK(in.pull() == "[1|~][2|~]");
   CHECK(std::get<Lull>(in.source->pull({})).descriptor == STDIN_FILENO);
-  in.pipe.write(",x\r");
+  const double intake = in.source->intake();
+  in.pipe.write(",x");
+  in.source->pull({});
+  CHECK(in.source->intake() > intake);
+  in.pipe.write("\r");
   CHECK(in.pull() == "[3|x]");
   in.pipe.write("\n4,y");
   in.pipe.writer = {};
