@@ -1,5 +1,11 @@
-file(GLOB sources CONFIGURE_DEPENDS queues/*.cpp)
-add_executable(queue_bench ${sources})
-target_compile_options(queue_bench PRIVATE ${SWELL_WARNINGS})
-target_link_libraries(queue_bench PRIVATE swell_deploy CLI11::CLI11 spdlog::spdlog)
-set_target_properties(queue_bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+# swell_bench(PROGRAM FOLDER) makes a benchmark from the sources in FOLDER.
+function(swell_bench program folder)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  add_executable(${program} ${sources})
+  target_compile_options(${program} PRIVATE ${SWELL_WARNINGS})
+  target_link_libraries(${program} PRIVATE swell_deploy CLI11::CLI11 spdlog::spdlog)
+  set_target_properties(${program} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+endfunction()
+
+swell_bench(queue_bench queues)
+swell_bench(broadcast_bench broadcast)

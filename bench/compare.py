@@ -12,14 +12,8 @@ import json
 import statistics
 import subprocess
 import sys
-import tempfile
-from pathlib import Path
-from typing import Any
 
-from peers.run import expected_totals
-
-ROOT = Path(__file__).resolve().parents[1]
-Figures = dict[str, Any]
+from runs import ROOT, Figures, run_chain
 
 
 def run_peer(name: str, args: argparse.Namespace) -> Figures:
@@ -34,27 +28,10 @@ def run_peer(name: str, args: argparse.Namespace) -> Figures:
 
 
 def run_swell(runtime: list[str], args: argparse.Namespace) -> Figures:
-    changes = [f"sources.load.tuples={args.tuples}", *(f"runtime.{key}" for key in runtime)]
+    changes = [f"runtime.{key}" for key in runtime]
     if args.rate:
         changes.append(f"sources.load.rate={args.rate}")
-    with tempfile.NamedTemporaryFile() as stats:
-        command = [
-            args.swell,
-            "run",
-            ROOT / "examples/chain.json",
-            "--quiet",
-            "--stats",
-            stats.name,
-        ]
-        subprocess.run([*command, *(f"--set={change}" for change in changes)], check=True)
-        figures: Figures = json.load(stats)
-    sink = figures["sinks"]["out"]
-    if (sink["rows"], sink["sum"], sink["out_of_order"]) != (
-        *expected_totals(args.tuples, 1000),
-        0,
-    ):
-        sys.exit(f"compare.py: a wrong result: {sink}")
-    return figures
+    return run_chain(args.swell, args.tuples, changes)
 
 
 def print_table(results: dict[str, list[Figures]], key: str) -> None:

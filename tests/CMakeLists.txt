@@ -20,7 +20,7 @@ endforeach()
 
 # These two have one thread, so ThreadSanitizer would have nothing to watch.
 if(NOT SWELL_SANITIZE STREQUAL thread)
-  swell_tests(conformance swell_transport)
+  swell_tests(conformance swell_engine)
   target_sources(conformance_tests PRIVATE sim/network.cpp)
   swell_tests(sim swell_operators)
   # Sanitizers make it five times slower, and need few seeds to reach every line.

@@ -20,8 +20,8 @@ LinkOpener::LinkOpener(ControlLoop& loop, const Graph& graph, NodeId self, Trans
 
 void LinkOpener::open(const Link& link, Descriptor socket) {
   try {
-    auto opening = transport_.open(std::move(socket),
-                                   link.from == self_ ? LinkEnd::sender : LinkEnd::receiver);
+    auto opening = transport_.open(
+        std::move(socket), link.from == self_ ? LinkEnd::sender : LinkEnd::receiver, link.stream);
     if (openings_.empty()) loop_.post([this] { poll(); });
     openings_[link] = std::move(opening);
   } catch (const std::exception&) {

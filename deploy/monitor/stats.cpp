@@ -68,6 +68,11 @@ void add_measurement(const Measurement& measurement, Json& sink, Json& latencies
   for (const auto& bucket : measurement.latency.buckets()) latencies.push_back(bucket);
 }
 
+std::string transport_of(const Plan& plan, const LinkStats& link) {
+  if (plan.transport.name != "auto") return plan.transport.name;
+  return link.shares_memory ? "shm" : "tcp";
+}
+
 Json sections() {
   return {{"sources", Json::object()},
           {"operators", Json::object()},
@@ -111,7 +116,7 @@ Json node_figures(const Plan& plan, NodeId node, const NodeStats& stats, bool ha
     figures["links"].push_back({{"from", graph.nodes[link.link.from]},
                                 {"to", graph.nodes[link.link.to]},
                                 {"stream", graph.streams[link.link.stream].name},
-                                {"transport", plan.transport.name},
+                                {"transport", transport_of(plan, link)},
                                 {"frames", link.frames},
                                 {"bytes", link.bytes},
                                 {"credit_messages", link.credit_messages},

@@ -127,8 +127,10 @@ std::string explain(const Plan& plan, const Cluster* cluster) {
   const std::vector<Link> links = graph.links();
   if (!links.empty()) {
     const TransportOptions& options = plan.transport;
-    text += fmt::format("\nlinks: {}, {} credits of {} bytes each\n", options.name,
-                        options.link.buffers, options.link.frame_bytes);
+    text += fmt::format(
+        "\nlinks: {}, {} credits of {} bytes each\n",
+        options.name == "auto" ? "shm within a host and tcp between hosts" : options.name,
+        options.link.buffers, options.link.frame_bytes);
   }
   for (const Link& link : links) {
     text += fmt::format("  {} -> {}: {}\n", graph.nodes[link.from], graph.nodes[link.to],

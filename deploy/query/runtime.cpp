@@ -118,7 +118,7 @@ TransportOptions read_transport(const Setting& runtime) {
   if (const auto transport = runtime["transport"]) {
     Setting::Names names = transport_names();
     names.insert(names.begin(), "auto");
-    if (transport.choice(names, {"shm"}) != "auto") options.name = transport.text();
+    options.name = transport.choice(names);
   }
   // Only libfabric reads it, so that one grid of runs can sweep every transport.
   if (const auto provider = runtime["provider"]) options.provider = provider.text();

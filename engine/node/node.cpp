@@ -204,8 +204,8 @@ NodeStats Node::stats() {
                            state.first_row.load(), state.ended.load()});
   }
   for (const auto& [link, counters] : links_out_) {
-    stats.links.push_back({link, counters.frames.get(), counters.bytes.get(),
-                           counters.credit_messages.get(),
+    stats.links.push_back({link, counters.shares_memory, counters.frames.get(),
+                           counters.bytes.get(), counters.credit_messages.get(),
                            Duration(counters.credit_stall_ns.get())});
   }
   for (const Runner* runner : runners()) stats.threads.push_back(runner->stats());

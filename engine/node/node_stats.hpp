@@ -24,6 +24,7 @@ struct PartStats {
 // As the sending node sees it.
 struct LinkStats {
   Link link;
+  bool shares_memory;
   uint64_t frames;
   uint64_t bytes;
   uint64_t credit_messages;

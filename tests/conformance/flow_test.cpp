@@ -8,7 +8,7 @@ namespace {
 struct TestLink {
   TestLink(Rig& on, const LinkOptions& options, uint32_t stream = 0)
       : rig(on),
-        ends(on.connect()),
+        ends(on.connect(stream)),
         sender(std::move(ends.sender), stream, options),
         receiver(std::move(ends.receiver), stream, options) {}
 
@@ -105,6 +105,31 @@ TEST_CASE("many streams flow side by side, past one that is not being read") {
   CHECK(links[3].sender.counters.frames.get() <= options.buffers);
   links[3].receiver.reading = true;
   run_until(*rig, ends, [&] { return finished() == 16; });
+}
+
+TEST_CASE("links that carry one stream each go at their own pace") {
+  const std::string name = GENERATE(from_range(all_transports()));
+  const uint32_t buffers = GENERATE(1, 10);
+  CAPTURE(name, buffers);
+  const LinkOptions options{.buffers = buffers};
+  const auto rig = make_rig(name, options);
+  std::deque<TestLink> links;
+  std::vector<End*> ends;
+  for (size_t i = 0; i < 3; ++i) {
+    TestLink& link = links.emplace_back(*rig, options);
+    link.sender.lengths.assign(200, full);
+    link.receiver.hold = std::min<size_t>(4 * i, buffers - 1);
+    ends.insert(ends.end(), {&link.sender, &link.receiver});
+  }
+  const auto has = [](const TestLink& link) {
+    return link.receiver.lengths.size() + link.receiver.held.size();
+  };
+
+  links[1].receiver.reading = false;
+  run_until(*rig, ends, [&] { return has(links[0]) > buffers && has(links[2]) > buffers; });
+  CHECK(links[1].sender.counters.frames.get() <= buffers);
+  links[1].receiver.reading = true;
+  run_until(*rig, ends, [&] { return std::ranges::count(links, 200, has) == 3; });
 }
 
 TEST_CASE("after traffic, a link that has nothing to do lets its threads sleep") {

@@ -60,7 +60,7 @@ TEST_CASE("a close from either side reaches the other") {
   const bool sender_stays = GENERATE(true, false);
   CAPTURE(name, sender_stays);
   const auto rig = make_rig(name, {});
-  LinkEnds link = rig->connect();
+  LinkEnds link = rig->connect(0);
   auto stays = busy_end(LinkEnd::sender, std::move(link.sender));
   auto leaves = busy_end(LinkEnd::receiver, std::move(link.receiver));
   if (!sender_stays) std::swap(stays, leaves);
@@ -73,7 +73,7 @@ TEST_CASE("a frame outlives its connection") {
   const std::string name = GENERATE(from_range(all_transports()));
   CAPTURE(name);
   const auto rig = make_rig(name, {});
-  LinkEnds link = rig->connect();
+  LinkEnds link = rig->connect(0);
   Sending sender(std::move(link.sender), 0, {});
   Receiving receiver(std::move(link.receiver), 0, {});
   sender.lengths = {full};
@@ -90,7 +90,8 @@ TEST_CASE("a frame outlives its connection") {
 TEST_CASE("peer", "[.]") {
   const auto rig = make_rig(std::getenv("PEER_TRANSPORT"), {});
   const LinkEnd end = std::getenv("PEER_SENDS") ? LinkEnd::sender : LinkEnd::receiver;
-  const auto peer = busy_end(end, wait_for(*rig->transport()->open(Descriptor(peer_socket), end)));
+  const auto peer =
+      busy_end(end, wait_for(*rig->transport()->open(Descriptor(peer_socket), end, {})));
   run_until(*rig, {peer.get()}, [] { return false; });
 }
 
@@ -120,7 +121,7 @@ TEST_CASE("a peer that is killed in mid-stream is noticed") {
   auto [near, far] = socket_pair();
   const pid_t peer = start_peer(name, other(ours), far);
   far = {};
-  const auto end = busy_end(ours, wait_for(*rig->transport()->open(std::move(near), ours)));
+  const auto end = busy_end(ours, wait_for(*rig->transport()->open(std::move(near), ours, {})));
   run_some(*rig, {end.get()});
   kill(peer, SIGKILL);
   waitpid(peer, nullptr, 0);
@@ -136,10 +137,10 @@ TEST_CASE("a peer that never comes holds up no call, and its leaving is noticed"
   std::unique_ptr<Opening> opening;
   LinkEnds link;  // `sender` is ours, whichever end that is, and nobody ever drives `receiver`.
   if (rig->transport()) {
-    opening = rig->transport()->open(std::move(near), ours);
+    opening = rig->transport()->open(std::move(near), ours, {});
     for (int i = 0; i < 100 && !link.sender; ++i) link.sender = opening->poll();
   } else {
-    link = rig->connect();
+    link = rig->connect(0);
   }
   const auto end = link.sender ? busy_end(ours, std::move(link.sender)) : nullptr;
   while (end && end->step()) {
@@ -155,7 +156,7 @@ TEST_CASE("a peer that never comes holds up no call, and its leaving is noticed"
 
 TEST_CASE("too little lockable memory names the cure") {
   const auto transport = make_posted_transport(make_strict_network(1 << 20), {});
-  CHECK_THROWS_WITH(transport->open(socket_pair().first, LinkEnd::receiver),
+  CHECK_THROWS_WITH(transport->open(socket_pair().first, LinkEnd::receiver, {}),
                     mentions("6400 KiB") && mentions("ulimit -l") && mentions("credits.buffers"));
 }
 

@@ -1,7 +1,9 @@
 #include "tests/conformance/rig.hpp"
 
 #include <algorithm>
+#include <thread>
 
+#include "engine/run/wait_policy.hpp"
 #include "tests/conformance/strict_network.hpp"
 #include "tests/sim/network.hpp"
 #include "transport/link/transports.hpp"
@@ -12,26 +14,33 @@ namespace {
 
 class RealRig final : public Rig {
  public:
-  explicit RealRig(std::unique_ptr<Transport> transport) : transport_(std::move(transport)) {}
+  RealRig(std::unique_ptr<Transport> transport, WaitMode wait)
+      : transport_(std::move(transport)),
+        policy_(make_wait_policy({wait, std::chrono::microseconds(50)})) {}
 
-  LinkEnds connect() override { return open_both_ends(*transport_, patience); }
+  LinkEnds connect(uint32_t stream) override {
+    return open_both_ends(*transport_, patience, stream);
+  }
   Transport* transport() override { return transport_.get(); }
 
   bool sleep(WakeSet& wakes) override {
-    if (wakes.spin || !transport_->can_block()) return true;
+    const Wait wait = policy_->next(wakes, Clock::now(), {});
+    if (wait.until != never) std::this_thread::sleep_until(wait.until);
+    if (wakes.spin || wait.kind == Wait::Kind::spin || wait.until != never) return true;
     const auto timeout = static_cast<int>(std::chrono::milliseconds(patience).count());
     return poll(wakes.descriptors.data(), wakes.descriptors.size(), timeout) != 0;
   }
 
  private:
   std::unique_ptr<Transport> transport_;
+  std::unique_ptr<WaitPolicy> policy_;
 };
 
 class SimulatedRig final : public Rig {
  public:
   explicit SimulatedRig(size_t frame_bytes) : frame_bytes_(frame_bytes) {}
 
-  LinkEnds connect() override {
+  LinkEnds connect(uint32_t /*stream*/) override {
     auto [sender, receiver] = network_.connect(frame_bytes_);
     return {std::move(sender), std::move(receiver)};
   }
@@ -53,7 +62,7 @@ class SimulatedRig final : public Rig {
 }  // namespace
 
 std::vector<std::string> real_transports() {
-  return {"tcp", "libfabric/tcp", "libfabric/tcp;ofi_rxm", "ucx"};
+  return {"tcp", "libfabric/tcp", "libfabric/tcp;ofi_rxm", "ucx", "shm", "shm:poll", "shm:wave"};
 }
 
 std::vector<std::string> all_transports() {
@@ -65,13 +74,19 @@ std::vector<std::string> all_transports() {
 std::unique_ptr<Rig> make_rig(const std::string& name, const LinkOptions& options) {
   if (name == "simulated") return std::make_unique<SimulatedRig>(options.frame_bytes);
   if (name == "strict") {
-    return std::make_unique<RealRig>(make_posted_transport(make_strict_network(), options));
+    return std::make_unique<RealRig>(make_posted_transport(make_strict_network(), options),
+                                     WaitMode::poll);
+  }
+  if (name.starts_with("shm:")) {
+    return std::make_unique<RealRig>(make_transport({.name = "shm", .link = options}),
+                                     name == "shm:poll" ? WaitMode::poll : WaitMode::wave);
   }
   const size_t slash = std::min(name.find('/'), name.size());
   return std::make_unique<RealRig>(
       make_transport({.name = name.substr(0, slash),
                       .provider = name.substr(std::min(slash + 1, name.size())),
-                      .link = options}));
+                      .link = options}),
+      WaitMode::interrupt);
 }
 
 }  // namespace swell::conformance

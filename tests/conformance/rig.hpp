@@ -13,7 +13,7 @@ class Rig {
  public:
   virtual ~Rig() = default;
 
-  virtual LinkEnds connect() = 0;
+  virtual LinkEnds connect(uint32_t stream) = 0;
   // Sleeps as a thread would. False if nothing wakes it, which for a real transport takes a while.
   virtual bool sleep(WakeSet& wakes) = 0;
 
@@ -21,7 +21,7 @@ class Rig {
   virtual Transport* transport() { return nullptr; }
 };
 
-// "NAME" or "NAME/PROVIDER", for those that a query can name.
+// "NAME" or "NAME/PROVIDER", for those that a query can name; or "shm:WAIT".
 std::vector<std::string> real_transports();
 // With "simulated", and "strict" for an endpoint as unforgiving as hardware.
 std::vector<std::string> all_transports();

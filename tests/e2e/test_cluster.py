@@ -74,8 +74,8 @@ def test_nodes_start_in_any_order(swell, ports, order):
     assert nodes["out"].rows == [{"seq": seq} for seq in range(1000)]
 
 
-@pytest.mark.parametrize("transport", ["libfabric", "ucx"])
-def test_other_transports_join_in_the_same_way(swell, ports, transport):
+@pytest.mark.parametrize("transport", ["tcp", "libfabric", "ucx"])
+def test_every_transport_joins_in_the_same_way(swell, ports, transport):
     words = settings(f"runtime.transport={transport}")
     nodes = [start_node(swell, TWO, name, ports, *words) for name in ("out", "in")]
     assert [node.finish().status for node in nodes] == [0, 0]
@@ -185,9 +185,10 @@ def damaging_relay(port, offset, replacement):
     ],
 )
 def test_a_malformed_frame(swell, ports, offset, replacement, words):
-    receiver = start_node(swell, TWO, "out", ports)
+    tcp = settings("runtime.transport=tcp")
+    receiver = start_node(swell, TWO, "out", ports, *tcp)
     with damaging_relay(ports["out"], offset, replacement) as relay:
-        sender = start_node(swell, TWO, "in", ports | {"out": relay})
+        sender = start_node(swell, TWO, "in", ports | {"out": relay}, *tcp)
         for node in (receiver, sender):
             node.finish().assert_failed(1, "from node 'in'", "malformed frame", words)
     assert not (swell.folder / "out.jsonl").exists()

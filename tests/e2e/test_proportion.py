@@ -49,7 +49,7 @@ def test_a_wave_does_not_sleep_through_a_step(swell):
     assert swell.stats["tuples"] == 5000
 
 
-@pytest.mark.parametrize("transport", ["tcp", "libfabric", "ucx"])
+@pytest.mark.parametrize("transport", ["tcp", "libfabric", "ucx", "shm"])
 def test_a_steady_stream_crosses_in_waves(swell, transport):
     query = spread(pipeline(generate(rate=1000, tuples=1000), columns("seq"), sink=MEASURE))
     swell.run(query, *settings("runtime.latency_budget=400ms", f"runtime.transport={transport}"))

@@ -22,6 +22,7 @@ RUNTIMES = [
     ["runtime.credits.buffers=1", "runtime.credits.send_buffers=1"],
     ["runtime.frame_bytes=1MiB"],
 ]
+RUNTIMES = [[f"runtime.transport={name}", *each] for name in ("tcp", "shm") for each in RUNTIMES]
 every_runtime = pytest.mark.parametrize("runtime", RUNTIMES, ids=" ".join)
 
 

@@ -1,4 +1,4 @@
-"""libfabric and UCX behave as TCP does, and keep to themselves."""
+"""The other transports behave as TCP does, and keep to themselves."""
 
 import os
 import shutil
@@ -23,6 +23,7 @@ TRANSPORTS = {
     "libfabric": ["runtime.transport=libfabric"],
     "rxm": ["runtime.transport=libfabric", "runtime.provider=tcp;ofi_rxm"],
     "ucx": ["runtime.transport=ucx"],
+    "shm": ["runtime.transport=shm"],
 }
 each_transport = pytest.mark.parametrize("transport", TRANSPORTS.values(), ids=TRANSPORTS)
 LIVE = spread(pipeline({"type": "stdin"}, where("true")))
@@ -50,7 +51,7 @@ def start_live(swell, *changes):
     ids=" ".join,
 )
 def test_the_chain_gives_what_it_gives_on_tcp(swell, transport, runtime):
-    swell.run(CHAIN)
+    swell.run(CHAIN, *settings("runtime.transport=tcp"))
     expected = swell.stats["sinks"]
     result = swell.run(CHAIN, "--quiet", *settings(*transport, *runtime))
     assert (result.status, result.out, result.err) == (0, "", "")
@@ -166,6 +167,7 @@ def test_info_says_what_works_and_why_the_rest_does_not(swell):
         "tcp works: libfabric",
         "tcp;ofi_rxm works",
         "ucx works",
+        "shm works",
         "verbs unavailable: ",
     ):
         assert any(line.startswith(start) for line in lines), result.out

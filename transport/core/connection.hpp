@@ -17,6 +17,9 @@ class ConnectionLost : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+// About the most that one receive() gives, so that it is still in cache when it is used.
+inline constexpr size_t max_receive_bytes = size_t{512} << 10;
+
 class Connection {
  public:
   virtual ~Connection() = default;
@@ -35,6 +38,9 @@ class Connection {
   // Before sleeping: asks to be woken when flush() can move, and if `for_frames`, when receive()
   // can. False if it is already known that one can.
   virtual bool arm(WakeSet& wakes, bool for_frames) = 0;
+
+  // Which way `transport: auto` went.
+  virtual bool shares_memory() const { return false; }
 };
 
 }  // namespace swell

@@ -16,4 +16,13 @@ FrameHeader read_header(Bytes bytes, size_t frame_bytes) {
   return header;
 }
 
+Frame read_frame(Bytes message, Lease lease, size_t frame_bytes) {
+  const FrameHeader header = read_header(message, frame_bytes);
+  if (sizeof header + header.length != message.size()) {
+    throw Malformed(
+        fmt::format("a length of {} in a message of {} bytes", header.length, message.size()));
+  }
+  return {header, message.subspan(sizeof header), {}, std::move(lease)};
+}
+
 }  // namespace swell

@@ -52,5 +52,7 @@ constexpr size_t body_capacity(size_t frame_bytes) {
 
 // Reads a header that arrived. Throws Malformed unless its version and length can be trusted.
 FrameHeader read_header(Bytes bytes, size_t frame_bytes);
+// The same, for a message that must be exactly one frame.
+Frame read_frame(Bytes message, Lease lease, size_t frame_bytes);
 
 }  // namespace swell

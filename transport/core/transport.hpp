@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <stdexcept>
 #include <string>
 
@@ -21,7 +22,7 @@ class Unavailable : public std::runtime_error {
 };
 
 struct TransportOptions {
-  std::string name = "tcp";
+  std::string name = "auto";
   std::string provider = "tcp";    // libfabric's.
   std::string host = "127.0.0.1";  // The node's address, as a number. No other is used.
   LinkOptions link = {};
@@ -43,8 +44,10 @@ class Transport {
  public:
   virtual ~Transport() = default;
 
-  // Throws Unavailable.
-  virtual std::unique_ptr<Opening> open(Descriptor socket, LinkEnd end) = 0;
+  // Senders that name the same `stream` must all be open before any sends, and must then be given
+  // the same frames by one thread, so that the transport may write those once. Throws Unavailable.
+  virtual std::unique_ptr<Opening> open(Descriptor socket, LinkEnd end,
+                                        std::optional<uint32_t> stream) = 0;
 
   // False if its connections have no descriptor to block on, and so must be polled.
   virtual bool can_block() const = 0;

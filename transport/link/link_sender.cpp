@@ -11,7 +11,9 @@ namespace swell {
 
 LinkSender::LinkSender(std::unique_ptr<Connection> connection, uint32_t stream,
                        const LinkOptions& options, LinkCounters& counters)
-    : connection_(std::move(connection)), stream_(stream), options_(options), counters_(counters) {}
+    : connection_(std::move(connection)), stream_(stream), options_(options), counters_(counters) {
+  counters_.shares_memory = connection_->shares_memory();
+}
 
 bool LinkSender::make_room(Instant now) {
   if (!has_credit()) {

@@ -14,6 +14,7 @@
 namespace swell {
 
 struct LinkCounters {
+  bool shares_memory = false;  // Set before the threads start.
   Counter frames;
   Counter bytes;
   Counter credit_messages;

@@ -14,7 +14,8 @@ struct LinkEnds {
 };
 
 // Opens both ends of one link, and waits for them. Throws ConnectionLost or Unavailable.
-LinkEnds open_both_ends(Transport& transport, Duration patience);
+LinkEnds open_both_ends(Transport& transport, Duration patience,
+                        std::optional<uint32_t> stream = {});
 
 // Sends a frame over such a link. Throws if it does not arrive.
 void self_test(Transport& transport, Duration patience);

@@ -2,6 +2,7 @@
 
 #include "transport/fabric/recipe.hpp"
 #include "transport/posted/posted_transport.hpp"
+#include "transport/shm/shm_transport.hpp"
 #include "transport/tcp/tcp_transport.hpp"
 #include "transport/ucx/recipe.hpp"
 
@@ -12,18 +13,21 @@ namespace {
 const Module* module_for(const TransportOptions& options) {
   if (options.name == "libfabric") return &load_module(fabric_recipe(options));
   if (options.name == "ucx") return &load_module(ucx_recipe(options));
-  if (options.name == "tcp") return nullptr;
+  if (options.name == "auto" || options.name == "tcp" || options.name == "shm") return nullptr;
   throw Unavailable("there is no transport '" + options.name + "'");
 }
 
 }  // namespace
 
-std::vector<std::string> transport_names() { return {"tcp", "libfabric", "ucx"}; }
+std::vector<std::string> transport_names() { return {"tcp", "libfabric", "ucx", "shm"}; }
 
 std::unique_ptr<Transport> make_transport(const TransportOptions& options) {
-  const Module* module = module_for(options);
-  return module ? make_posted_transport(module->open(options), options.link)
-                : make_tcp_transport(options.link);
+  if (const Module* module = module_for(options)) {
+    return make_posted_transport(module->open(options), options.link);
+  }
+  if (options.name == "tcp") return make_tcp_transport(options.link);
+  return make_shm_transport(options.link,
+                            options.name == "auto" ? make_tcp_transport(options.link) : nullptr);
 }
 
 void preload_transport(const TransportOptions& options) { module_for(options); }

@@ -1,4 +1,5 @@
-// The transports, by name. A named one is used or is an error: there is no falling back.
+// The transports, by name. A named one is used or is an error: only `auto` falls back,
+// from `shm` to `tcp`.
 #pragma once
 
 #include <memory>

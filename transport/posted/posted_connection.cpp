@@ -5,17 +5,9 @@
 #include <cerrno>
 #include <utility>
 
-#include <fmt/format.h>
-
 #include "transport/posted/staging.hpp"
 
 namespace swell {
-namespace {
-
-// As much as one read of a socket gives, so that what was received is still in cache when used.
-constexpr size_t max_receive_bytes = size_t{512} << 10;
-
-}  // namespace
 
 PostedConnection::PostedConnection(std::shared_ptr<Region> region,
                                    std::unique_ptr<Endpoint> endpoint, Descriptor socket,
@@ -94,12 +86,7 @@ bool PostedConnection::receive(std::vector<Frame>& frames) {
     const SlotId slot = posted_.front();
     posted_.pop_front();
     const Bytes message = region_->buffer(slot).first(*std::exchange(lengths_[slot], std::nullopt));
-    const FrameHeader header = read_header(message, frame_bytes_);
-    frames.push_back({header, message.subspan(sizeof header), {}, region_->lend(slot)});
-    if (frames.back().wire_bytes() != message.size()) {
-      throw Malformed(
-          fmt::format("a length of {} in a message of {} bytes", header.length, message.size()));
-    }
+    frames.push_back(read_frame(message, region_->lend(slot), frame_bytes_));
     bytes += message.size();
     moved = true;
   }

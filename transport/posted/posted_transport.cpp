@@ -1,7 +1,5 @@
 #include "transport/posted/posted_transport.hpp"
 
-#include <sys/socket.h>
-
 #include <algorithm>
 #include <array>
 #include <cerrno>
@@ -9,6 +7,7 @@
 #include <utility>
 
 #include "transport/core/invariant.hpp"
+#include "transport/core/setup_message.hpp"
 #include "transport/posted/posted_connection.hpp"
 
 namespace swell {
@@ -27,26 +26,6 @@ uint64_t random_token() {
   return uint64_t{device()} << 32 | device();
 }
 
-// Both messages together are far smaller than a socket's buffer, so a write is never partial.
-template <Plain T>
-void write_message(int socket, const T& message) {
-  if (send(socket, &message, sizeof message, MSG_DONTWAIT | MSG_NOSIGNAL) != sizeof message) {
-    throw ConnectionLost("the connection was closed");
-  }
-}
-
-// False until the whole of it has come.
-template <Plain T>
-bool read_message(int socket, T& message, size_t& filled) {
-  if (filled == sizeof message) return true;
-  const ssize_t length = recv(socket, reinterpret_cast<char*>(&message) + filled,
-                              sizeof message - filled, MSG_DONTWAIT);
-  if (length < 0 && errno == EAGAIN) return false;
-  if (length <= 0) throw ConnectionLost("the connection was closed");
-  filled += static_cast<size_t>(length);
-  return filled == sizeof message;
-}
-
 class PostedOpening final : public Opening {
  public:
   PostedOpening(Network& network, Descriptor socket, LinkEnd end, const LinkOptions& options)
@@ -62,21 +41,22 @@ class PostedOpening final : public Opening {
     offer.address_length = address.bytes().size();
     ensure(offer.address_length <= offer.address.size(), "an endpoint's address is short");
     std::ranges::copy(address.bytes(), offer.address.begin());
-    write_message(socket_, offer);
+    send_setup_message(socket_, offer);
   }
 
   std::unique_ptr<Connection> poll() override {
     if (!connecting_) {
-      if (!read_message(socket_, offer_, offer_filled_)) return nullptr;
-      endpoint_->connect(ByteReader(offer_.address).take(offer_.address_length), offer_.token);
+      if (!offer_.poll(socket_)) return nullptr;
+      const Offer& offer = offer_.message;
+      endpoint_->connect(ByteReader(offer.address).take(offer.address_length), offer.token);
       connecting_ = true;
     }
     // Read first, so that a peer that has gone is noticed even if the endpoint never connects.
-    const bool peer_posted = read_message(socket_, peer_state_, state_filled_);
+    const bool peer_posted = peer_state_.poll(socket_);
     established_ = established_ || endpoint_->established();
     if (!established_) return nullptr;
     if (!posted_ && connection_->post_receives()) {
-      write_message(socket_, buffers_posted);
+      send_setup_message(socket_, buffers_posted);
       posted_ = true;
     }
     return posted_ && peer_posted ? std::move(connection_) : nullptr;
@@ -88,10 +68,8 @@ class PostedOpening final : public Opening {
   Endpoint* endpoint_;
   std::unique_ptr<PostedConnection> connection_;
 
-  Offer offer_ = {};
-  size_t offer_filled_ = 0;
-  char peer_state_ = 0;
-  size_t state_filled_ = 0;
+  SetupMessage<Offer> offer_;
+  SetupMessage<char> peer_state_;
   bool connecting_ = false;
   bool established_ = false;
   bool posted_ = false;
@@ -102,7 +80,8 @@ class PostedTransport final : public Transport {
   PostedTransport(std::unique_ptr<Network> network, const LinkOptions& options)
       : network_(std::move(network)), options_(options) {}
 
-  std::unique_ptr<Opening> open(Descriptor socket, LinkEnd end) override {
+  std::unique_ptr<Opening> open(Descriptor socket, LinkEnd end,
+                                std::optional<uint32_t> /*stream*/) override {
     return std::make_unique<PostedOpening>(*network_, std::move(socket), end, options_);
   }
   bool can_block() const override { return network_->can_block(); }

@@ -118,7 +118,8 @@ class TcpTransport final : public Transport {
  public:
   explicit TcpTransport(size_t frame_bytes) : frame_bytes_(frame_bytes) {}
 
-  std::unique_ptr<Opening> open(Descriptor socket, LinkEnd /*end*/) override {
+  std::unique_ptr<Opening> open(Descriptor socket, LinkEnd /*end*/,
+                                std::optional<uint32_t> /*stream*/) override {
     return std::make_unique<TcpOpening>(
         std::make_unique<TcpConnection>(std::move(socket), frame_bytes_));
   }

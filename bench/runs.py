@@ -1,0 +1,29 @@
+"""Runs a generator query in Swell, and checks what its measure sinks saw."""
+
+import json
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from peers.run import expected_totals
+
+ROOT = Path(__file__).resolve().parents[1]
+Figures = dict[str, Any]
+
+
+def run_chain(program: Path, tuples: int, changes: list[str]) -> Figures:
+    """The stats of examples/chain.json, with some --set options."""
+    changes = [f"sources.load.tuples={tuples}", *changes]
+    with tempfile.NamedTemporaryFile() as stats:
+        words = ["run", str(ROOT / "examples/chain.json"), "--quiet", "--stats", stats.name]
+        status = subprocess.call([program, *words, *(f"--set={change}" for change in changes)])
+        if status != 0:
+            sys.exit(status)
+        figures: Figures = json.load(stats)
+    expected = (*expected_totals(tuples, 1000), 0)
+    for sink in figures["sinks"].values():
+        if (sink["rows"], sink["sum"], sink["out_of_order"]) != expected:
+            sys.exit(f"a wrong result: {sink}")
+    return figures

@@ -1,0 +1,50 @@
+// Gives the two ends of a link a Unix socket, which is what can carry memory. The sender listens
+// under a random abstract name, and each end shows a token that crossed only the link's own proven
+// socket. So they meet if they share a kernel and a network namespace, and a stranger gets nothing.
+#pragma once
+
+#include <array>
+#include <deque>
+
+#include "transport/core/descriptor.hpp"
+
+namespace swell::shm {
+
+using Token = std::array<unsigned char, 16>;
+
+// From the sender to the receiver. All zeros says that it has no memory to share.
+struct Invitation {
+  Token name;
+  Token guest_token;
+  Token host_token;
+};
+
+// No call waits. Each throws some std::runtime_error if the two ends cannot meet.
+class Host {
+ public:
+  Host();
+
+  const Invitation& invitation() const { return invitation_; }
+  // Empty until the guest has come.
+  Descriptor poll();
+
+ private:
+  Invitation invitation_;
+  Descriptor listener_;
+  std::deque<Descriptor> callers_;
+};
+
+class Guest {
+ public:
+  explicit Guest(const Invitation& invitation);
+
+  // Empty until the host has answered.
+  Descriptor poll();
+
+ private:
+  Invitation invitation_;
+  Descriptor socket_;
+  bool called_ = false;
+};
+
+}  // namespace swell::shm

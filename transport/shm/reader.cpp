@@ -1,0 +1,125 @@
+#include "transport/shm/reader.hpp"
+
+#include <deque>
+#include <mutex>
+
+#include <fmt/format.h>
+
+#include "transport/core/connection.hpp"
+#include "transport/shm/parcel.hpp"
+#include "transport/shm/port.hpp"
+
+namespace swell::shm {
+
+// All that must last while anything views the pages. That includes the socket, whose closing lets
+// the writer reuse them.
+class Reader::View : public std::enable_shared_from_this<View> {
+ public:
+  View(const Ticket& given, Descriptor socket, const std::vector<Descriptor>& memories)
+      : ticket(given),
+        memory(memories[0], given.slots * given.generation_bytes, Mapping::Access::read),
+        port(std::move(socket), memories[1]),
+        left_(given.start.generation) {}
+
+  Bytes rest_of_generation(const Position& at) const {
+    return memory.bytes().subspan(at.slot * ticket.generation_bytes + at.offset,
+                                  ticket.generation_bytes - at.offset);
+  }
+
+  Lease enter_generation() {
+    const std::scoped_lock lock(mutex_);
+    entered_.emplace_back().view = shared_from_this();
+    return Lease(&entered_.back());
+  }
+
+  const Ticket ticket;
+  const Mapping memory;
+  const Port port;
+
+ private:
+  struct Generation final : Leasable {
+    void on_release() noexcept override {
+      const std::shared_ptr<View> owner = view;
+      owner->leave(*this);
+    }
+
+    std::shared_ptr<View> view;  // Set while it is leased.
+  };
+
+  void leave(Generation& generation) {
+    const std::scoped_lock lock(mutex_);
+    generation.view.reset();
+    for (; !entered_.empty() && !entered_.front().view; entered_.pop_front()) ++left_;
+    port.advance(port.state().left, left_);
+  }
+
+  std::mutex mutex_;
+  std::deque<Generation> entered_;
+  uint64_t left_;
+};
+
+Reader::Reader(Descriptor socket) {
+  Ticket ticket;
+  const auto memories = receive_parcel(socket, std::as_writable_bytes(std::span(&ticket, 1)), 2);
+  if (!memories || ticket.version != layout_version) {
+    throw Malformed("this is not a channel's socket, or it is from another version");
+  }
+  if (ticket.slots > UINT32_MAX || ticket.generation_bytes > UINT32_MAX ||
+      ticket.start.slot >= ticket.slots || ticket.start.offset > ticket.generation_bytes ||
+      (ticket.generation_bytes | ticket.start.offset) % frame_alignment != 0) {
+    throw Malformed("a channel that starts outside its memory");
+  }
+  view_ = std::make_shared<View>(ticket, std::move(socket), *memories);
+  next_ = ticket.start;
+  published_ = next_.records;
+  generation_ = view_->enter_generation();
+}
+
+bool Reader::has_record() {
+  if (next_.records >= published_) published_ = view_->port.state().published.count.load();
+  return next_.records < published_;
+}
+
+bool Reader::ended() const {
+  const PortState& state = view_->port.state();
+  return state.closed.load() != 0 && next_.records >= state.published.count.load();
+}
+
+// A copy, so that what is checked is what is used.
+RecordHeader Reader::header_here() const {
+  return ByteReader(view_->rest_of_generation(next_)).get<RecordHeader>();
+}
+
+std::optional<Record> Reader::read() {
+  using Kind = RecordHeader::Kind;
+  if (!has_record()) {
+    if (writer_gone_ && !ended()) throw ConnectionLost("the connection was closed");
+    return std::nullopt;
+  }
+  RecordHeader header = header_here();
+  if (header.kind == Kind::link) {
+    if (header.length >= view_->ticket.slots) {
+      throw Malformed(fmt::format("a link to slot {} of {}", header.length, view_->ticket.slots));
+    }
+    next_ = {next_.records, next_.generation + 1, header.length, 0};
+    generation_ = view_->enter_generation();
+    header = header_here();
+  }
+  if (header.kind != Kind::last && header.kind != Kind::continued) {
+    throw Malformed(fmt::format("a record of kind {}", fmt::underlying(header.kind)));
+  }
+  ByteReader in(view_->rest_of_generation(next_).subspan(sizeof header));
+  const Bytes bytes = in.take(padded(header.length)).first(header.length);
+  next_.offset += sizeof header + padded(header.length);
+  ++next_.records;
+  return Record{bytes, header.kind == Kind::continued, generation_};
+}
+
+bool Reader::arm(WakeSet& wakes) {
+  const Port& port = view_->port;
+  writer_gone_ = writer_gone_ || port.other_end_has_gone();
+  port.await(port.state().published, wakes);
+  return !has_record() && !ended() && !writer_gone_;
+}
+
+}  // namespace swell::shm

@@ -1,0 +1,47 @@
+#include "transport/shm/shm_connection.hpp"
+
+namespace swell::shm {
+
+bool ShmConnection::write(const Frame& frame) {
+  if (written_ == out_->writer->records()) {
+    const auto room = out_->writer->append(frame.wire_bytes(), RecordHeader::Kind::last);
+    if (!room) return false;
+    auto rest = copy_bytes(frame.body, copy_bytes(bytes_of(frame.header), *room));
+    for (const Bytes piece : frame.pieces) rest = copy_bytes(piece, rest);
+  }
+  ++written_;
+  return true;
+}
+
+void ShmConnection::send(Frame frame) {
+  if (!at_cap_.empty() || !write(frame)) at_cap_.push_back(std::move(frame));
+}
+
+bool ShmConnection::flush() {
+  while (!at_cap_.empty() && write(at_cap_.front())) at_cap_.pop_front();
+  if (published_ == written_) return false;
+  if (!out_->writer->has_reader(out_->reader)) throw ConnectionLost("the connection was closed");
+  out_->writer->publish(out_->reader, published_ = written_);
+  return true;
+}
+
+bool ShmConnection::receive(std::vector<Frame>& frames) {
+  size_t bytes = 0;
+  // A loss is left for the next call, so as not to take the frames before it along.
+  while (bytes < max_receive_bytes && (bytes == 0 || in_.has_record())) {
+    auto record = in_.read();
+    if (!record) break;
+    frames.push_back(read_frame(record->bytes, std::move(record->lease), frame_bytes_));
+    bytes += record->bytes.size();
+  }
+  if (bytes == 0 && in_.ended()) throw ConnectionLost("the connection was closed");
+  return bytes > 0;
+}
+
+bool ShmConnection::arm(WakeSet& wakes, bool for_frames) {
+  Writer& writer = *out_->writer;
+  if (!at_cap_.empty() && (written_ < writer.records() || !writer.arm(wakes))) return false;
+  return !for_frames || in_.arm(wakes);
+}
+
+}  // namespace swell::shm

@@ -1,0 +1,146 @@
+#include "transport/shm/writer.hpp"
+
+#include <sys/socket.h>
+
+#include <algorithm>
+#include <array>
+#include <system_error>
+
+#include <fmt/format.h>
+
+#include "transport/core/invariant.hpp"
+#include "transport/shm/parcel.hpp"
+
+namespace swell::shm {
+namespace {
+
+constexpr size_t max_generation_bytes = size_t{1} << 30;
+
+size_t memory_bytes(const Sizes& sizes) {
+  const size_t generation = whole_pages(sizes.generation);
+  if (sizes.generation == 0 || sizes.generation > max_generation_bytes ||
+      sizes.cap / generation < 2 || sizes.cap / generation > UINT32_MAX) {
+    throw std::invalid_argument(fmt::format(
+        "a channel's generation is {} bytes and its cap {}; expected a generation of up to 1 GiB, "
+        "and a cap that holds from 2 to 2^32 of them, in whole pages",
+        sizes.generation, sizes.cap));
+  }
+  return sizes.cap / generation * generation;
+}
+
+}  // namespace
+
+Writer::Writer(const Sizes& sizes) : Writer(sizes, make_memory(memory_bytes(sizes))) {}
+
+Writer::Writer(const Sizes& sizes, const Descriptor& memory)
+    : generation_bytes_(whole_pages(sizes.generation)),
+      slots_(sizes.cap / generation_bytes_),
+      spare_slots_(sizes.spare / generation_bytes_),
+      memory_(memory, memory_bytes(sizes), Mapping::Access::write),
+      for_readers_(read_only(memory)) {}
+
+size_t Writer::generation_for(size_t records, size_t length) {
+  return whole_pages(records * (sizeof(RecordHeader) + padded(length)) + sizeof(RecordHeader));
+}
+
+std::pair<ReaderId, Descriptor> Writer::add_reader() {
+  std::array<int, 2> ends{};
+  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
+    throw std::system_error(errno, std::generic_category(), "cannot make a socket");
+  }
+  Descriptor near(ends[0]);
+  Descriptor far(ends[1]);
+  const Descriptor page = make_memory(sizeof(PortState));
+  Port port(std::move(near), page);
+  port.state().published.count = end_.records;
+  port.state().left.count = end_.generation;
+  const Ticket ticket{.generation_bytes = generation_bytes_, .slots = slots_, .start = end_};
+  send_parcel(port.socket(), bytes_of(ticket), {for_readers_.get(), page.get()});
+  ports_.emplace(next_reader_, std::move(port));
+  return {next_reader_++, std::move(far)};
+}
+
+std::byte* Writer::put(RecordHeader header) {
+  const auto place = memory_.bytes().subspan(end_.slot * generation_bytes_ + end_.offset);
+  return copy_bytes(bytes_of(header), place).data();
+}
+
+std::optional<std::span<std::byte>> Writer::append(size_t length, RecordHeader::Kind kind) {
+  ensure(length <= max_record_bytes(), "a record fits a generation");
+  // There is always room left for a link.
+  if (end_.offset + padded(length) > max_record_bytes() && !extend()) return std::nullopt;
+  std::byte* body = put({kind, static_cast<uint32_t>(length)});
+  end_.offset += sizeof(RecordHeader) + padded(length);
+  ++end_.records;
+  return std::span(body, length);
+}
+
+bool Writer::extend() {
+  reclaim();
+  if (warm_.empty()) oldest_living_reader();  // Before growing for the sake of a dead one.
+  if (!has_free_slot()) return false;
+
+  uint64_t slot = in_use_.size();  // With none set aside, those in use are the first so many.
+  if (!warm_.empty()) {
+    slot = warm_.back();
+    warm_.pop_back();
+  } else if (!discarded_.empty()) {
+    slot = discarded_.back();
+    discarded_.pop_back();
+  }
+  put({RecordHeader::Kind::link, static_cast<uint32_t>(slot)});
+  in_use_.push_back(slot);
+  end_ = {end_.records, end_.generation + 1, slot, 0};
+  return true;
+}
+
+void Writer::reclaim() {
+  uint64_t left = end_.generation;
+  for (const auto& [id, port] : ports_) left = std::min(left, port.state().left.count.load());
+  for (; oldest_generation() < left; in_use_.pop_front()) warm_.push_back(in_use_.front());
+  for (; warm_.size() > spare_slots_; warm_.pop_front()) {
+    memory_.discard(warm_.front() * generation_bytes_, generation_bytes_);
+    discarded_.push_back(warm_.front());
+  }
+}
+
+// One that holds the oldest generation, if any does. Dead ones are dropped on the way.
+const Port* Writer::oldest_living_reader() {
+  const auto left = [](const auto& each) { return each.second.state().left.count.load(); };
+  while (!ports_.empty()) {
+    const auto oldest = std::ranges::min_element(ports_, {}, left);
+    if (!oldest->second.other_end_has_gone()) return &oldest->second;
+    ports_.erase(oldest);
+    reclaim();
+  }
+  return nullptr;
+}
+
+bool Writer::arm(WakeSet& wakes) {
+  const Port* port = oldest_living_reader();
+  if (!port) return false;
+  port->await(port->state().left, wakes);
+  return !has_free_slot() && port->state().left.count.load() <= oldest_generation();
+}
+
+void Writer::trim() {
+  std::erase_if(ports_, [](const auto& each) { return each.second.other_end_has_gone(); });
+  reclaim();
+}
+
+void Writer::publish(ReaderId reader, uint64_t records) {
+  const Port& port = ports_.at(reader);
+  port.advance(port.state().published, records);
+}
+
+void Writer::publish() {
+  for (const auto& [id, port] : ports_) port.advance(port.state().published, end_.records);
+}
+
+void Writer::close() {
+  publish();
+  for (const auto& [id, port] : ports_) port.state().closed.store(1);
+  publish();  // For its wake-ups.
+}
+
+}  // namespace swell::shm
