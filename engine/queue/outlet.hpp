@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <ranges>
 #include <utility>
 #include <vector>
 
@@ -51,7 +52,8 @@ class Outlet {
   }
 
   Armed arm(WakeSet& wakes) {
-    for (Lane<T>* lane : lanes_) {
+    // Consumers that share a thread make room in turn, so waiting for the last takes one wake.
+    for (Lane<T>* lane : lanes_ | std::views::reverse) {
       if (!lane->has_room() && lane->arm_for_room(wakes)) return Armed::waiting;
     }
     return backlog_.empty() ? Armed::open : Armed::retry;

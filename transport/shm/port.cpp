@@ -12,6 +12,10 @@ Port::Port(Descriptor socket, const Descriptor& page)
 
 void Port::advance(Progress& own, uint64_t count) const {
   own.count.store(count);
+  notify(own);
+}
+
+void Port::notify(Progress& own) const {
   if (own.wanted.load() == 0 || own.wanted.exchange(0) == 0) return;
   // If this fails, the other end has gone or has wake-ups enough.
   ::send(socket_.get(), "", 1, MSG_DONTWAIT | MSG_NOSIGNAL);

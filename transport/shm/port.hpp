@@ -30,8 +30,9 @@ class Port {
   PortState& state() const { return *reinterpret_cast<PortState*>(page_.bytes().data()); }
   const Descriptor& socket() const { return socket_; }
 
-  // Wakes the other end if it has asked. Any thread.
+  // Both wake the other end if it has asked. Any thread.
   void advance(Progress& own, uint64_t count) const;
+  void notify(Progress& own) const;
   // Asks to be woken when `other` advances. Look at it again before sleeping.
   void await(Progress& other, WakeSet& wakes) const;
   // It costs a system call, and takes any wake-up that is waiting.

@@ -1,14 +1,19 @@
 #include "transport/shm/shm_connection.hpp"
 
+#include "transport/shm/cold_copy.hpp"
+
 namespace swell::shm {
+
+constexpr size_t flood_bytes = size_t{512} << 10;
 
 bool ShmConnection::write(const Frame& frame) {
   if (written_ == out_->writer->records()) {
     const auto room = out_->writer->append(frame.wire_bytes(), RecordHeader::Kind::last);
     if (!room) return false;
-    auto rest = copy_bytes(frame.body, copy_bytes(bytes_of(frame.header), *room));
-    for (const Bytes piece : frame.pieces) rest = copy_bytes(piece, rest);
+    auto rest = copy_past_cache(frame.body, copy_bytes(bytes_of(frame.header), *room));
+    for (const Bytes piece : frame.pieces) rest = copy_past_cache(piece, rest);
   }
+  unpublished_bytes_ += frame.wire_bytes();
   ++written_;
   return true;
 }
@@ -19,9 +24,18 @@ void ShmConnection::send(Frame frame) {
 
 bool ShmConnection::flush() {
   while (!at_cap_.empty() && write(at_cap_.front())) at_cap_.pop_front();
-  if (published_ == written_) return false;
-  if (!out_->writer->has_reader(out_->reader)) throw ConnectionLost("the connection was closed");
-  out_->writer->publish(out_->reader, published_ = written_);
+  const size_t fresh = std::exchange(unpublished_bytes_, 0);
+  if (fresh + unannounced_bytes_ == 0) return false;
+  Writer& writer = *out_->writer;
+  if (!writer.has_reader(out_->reader)) throw ConnectionLost("the connection was closed");
+  writer.publish(out_->reader, written_);
+  unannounced_bytes_ += fresh;
+  // A wake for each reader is all that more readers cost. So while a stream comes in a flood, it
+  // waits until half of the channel is full, or until the first call that brings less.
+  if (fresh < flood_bytes || unannounced_bytes_ >= writer.cap_bytes() / 2) {
+    writer.wake(out_->reader);
+    unannounced_bytes_ = 0;
+  }
   return true;
 }
 
@@ -40,6 +54,7 @@ bool ShmConnection::receive(std::vector<Frame>& frames) {
 
 bool ShmConnection::arm(WakeSet& wakes, bool for_frames) {
   Writer& writer = *out_->writer;
+  if (unannounced_bytes_ > 0) return false;
   if (!at_cap_.empty() && (written_ < writer.records() || !writer.arm(wakes))) return false;
   return !for_frames || in_.arm(wakes);
 }

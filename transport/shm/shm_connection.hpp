@@ -45,8 +45,9 @@ class ShmConnection final : public Connection {
   Reader in_;
   size_t frame_bytes_;
   uint64_t written_ = 0;
-  uint64_t published_ = 0;
-  std::deque<Frame> at_cap_;  // Only a link that runs ahead of another on its stream has any.
+  size_t unpublished_bytes_ = 0;
+  size_t unannounced_bytes_ = 0;  // Published since the reader was last woken.
+  std::deque<Frame> at_cap_;      // Only a link that runs ahead of another on its stream has any.
 };
 
 }  // namespace swell::shm

@@ -129,8 +129,12 @@ void Writer::trim() {
 }
 
 void Writer::publish(ReaderId reader, uint64_t records) {
+  ports_.at(reader).state().published.count.store(records);
+}
+
+void Writer::wake(ReaderId reader) {
   const Port& port = ports_.at(reader);
-  port.advance(port.state().published, records);
+  port.notify(port.state().published);
 }
 
 void Writer::publish() {

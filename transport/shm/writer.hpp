@@ -39,8 +39,10 @@ class Writer {
   std::optional<std::span<std::byte>> append(size_t length, RecordHeader::Kind kind);
   uint64_t records() const { return end_.records; }
 
-  // Shows the first so many records to one reader, or all of them to all.
+  // Shows the first so many records to one reader, which may sleep on until it is woken.
   void publish(ReaderId reader, uint64_t records);
+  void wake(ReaderId reader);
+  // Shows them all to every reader, and wakes those.
   void publish();
   // The same, and says that there will be no more.
   void close();
@@ -51,6 +53,7 @@ class Writer {
   // Drops the readers that have gone, and frees what all the rest have left. Appending does that
   // too, whenever it needs another generation.
   void trim();
+  size_t cap_bytes() const { return slots_ * generation_bytes_; }
   size_t resident_bytes() const { return shm::resident_bytes(for_readers_); }
 
  private:
