@@ -25,6 +25,10 @@ set(SWELL_VERSION_DEFINITION SWELL_VERSION="${PROJECT_VERSION}")
 set_property(SOURCE deploy/cli/info.cpp deploy/cli/program.cpp transport/posted/module_loader.cpp
              PROPERTY COMPILE_DEFINITIONS ${SWELL_VERSION_DEFINITION})
 
+set_property(SOURCE deploy/machine/description.cpp PROPERTY COMPILE_DEFINITIONS
+             ${SWELL_VERSION_DEFINITION}
+             SWELL_COMPILER="${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}")
+
 add_executable(swell deploy/cli/main.cpp)
 target_compile_options(swell PRIVATE ${SWELL_WARNINGS})
 target_link_libraries(swell PRIVATE swell_deploy)

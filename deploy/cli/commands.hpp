@@ -14,6 +14,8 @@ constexpr int exit_on_signal(int signal) { return 128 + signal; }
 // An empty string is an option that was not given.
 struct Arguments {
   std::string query;
+  std::string experiment;
+  std::string out;
   std::vector<std::string> overrides;
   std::string cluster;
   std::string node;
@@ -26,6 +28,7 @@ struct Arguments {
 int run_command(const Arguments& arguments);
 int check_command(const Arguments& arguments);
 int node_command(const Arguments& arguments);
+int bench_command(const Arguments& arguments);
 int info_command(const Arguments& arguments);
 
 // Writes a command's answer to standard output, and gives its exit status.

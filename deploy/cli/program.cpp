@@ -61,6 +61,8 @@ int dispatch(int argc, char** argv) {
   auto* run = app.add_subcommand("run", "Run a query on this machine, a process for each node");
   auto* check = app.add_subcommand("check", "Validate a query and print its plan");
   auto* node = app.add_subcommand("node", "Run one node of a query on a cluster");
+  auto* bench =
+      app.add_subcommand("bench", "Run a query over a grid of settings, and write a report");
   auto* info =
       app.add_subcommand("info", "Describe this machine: its cores, queue costs and transports");
 
@@ -70,8 +72,11 @@ int dispatch(int argc, char** argv) {
                        const char* help) {
     return command->add_option(name, value, help)->type_name(type)->check(not_empty);
   };
-  for (CLI::App* command : {run, check, node}) {
-    add(command, "QUERY", arguments.query, "", "The query file")->required();
+  add(bench, "EXPERIMENT", arguments.experiment, "", "The experiment file")->required();
+  add(bench, "--out", arguments.out, "DIR", "Where the results go, or are resumed from")
+      ->required();
+  for (CLI::App* command : {run, check, node, bench}) {
+    if (command != bench) add(command, "QUERY", arguments.query, "", "The query file")->required();
     command->add_option("--set", arguments.overrides, "Change a key of the query; null removes it")
         ->type_name("PATH=VALUE")
         ->allow_extra_args(false);
@@ -82,8 +87,9 @@ int dispatch(int argc, char** argv) {
                  "First measure what queues cost, and save that");
   add(node, "--cluster", arguments.cluster, "FILE", "The cluster file")->required();
   add(node, "--name", arguments.node, "NODE", "The node to run")->required();
-  for (CLI::App* command : {run, node}) {
-    add(command, "--stats", arguments.stats, "FILE", "Write the run's figures there, as JSON");
+  for (CLI::App* command : {run, node, bench}) {
+    if (command != bench)
+      add(command, "--stats", arguments.stats, "FILE", "Write the run's figures there, as JSON");
     command->add_flag("--quiet", arguments.quiet, "Print only warnings and errors");
     add(command, "--log-level", log_level, "", "The least level to print (info)")
         ->check(CLI::IsMember({"trace", "debug", "info", "warn", "warning", "error"}));
@@ -100,6 +106,7 @@ int dispatch(int argc, char** argv) {
   if (log_level.empty()) log_level = arguments.quiet ? "warn" : "info";
   spdlog::set_level(spdlog::level::from_str(log_level));
   arguments.quiet |= !spdlog::should_log(spdlog::level::info);
+  if (*bench) return bench_command(arguments);
   if (*info) return info_command(arguments);
   return (*run ? run_command : *check ? check_command : node_command)(arguments);
 }

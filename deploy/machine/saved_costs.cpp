@@ -1,17 +1,16 @@
 #include "deploy/machine/saved_costs.hpp"
 
 #include <sys/utsname.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <array>
 #include <cstdlib>
-#include <fstream>
 #include <system_error>
 
 #include <nlohmann/json.hpp>
 #include <spdlog/spdlog.h>
 
+#include "deploy/query/files.hpp"
 #include "deploy/query/setting.hpp"
 
 namespace swell {
@@ -67,18 +66,10 @@ void save_costs(const QueueCosts& costs) {
   Json saved = {{"version", 1}};
   for (const auto& [key, cost] : keys) saved[key] = (costs.*cost).count();
 
-  // Renamed into place, so that a node that is starting never reads half of it.
-  const std::filesystem::path partial = path.string() + "." + std::to_string(getpid());
   std::error_code error;
   std::filesystem::create_directories(path.parent_path(), error);
-  if (!error && !(std::ofstream(partial) << saved.dump(2) << '\n' << std::flush)) {
-    error = {errno, std::generic_category()};
-  }
-  if (!error) std::filesystem::rename(partial, path, error);
-  if (!error) return;
-  std::error_code none;
-  std::filesystem::remove(partial, none);
-  throw std::system_error(error, "cannot save the queue costs in " + path.string());
+  if (error) throw std::system_error(error, "cannot save the queue costs in " + path.string());
+  replace_file(path, saved.dump(2) + "\n");
 }
 
 }  // namespace swell

@@ -83,6 +83,19 @@ Json sections() {
 
 Json ratio(double a, double b) { return b > 0 ? Json(a / b) : Json(); }
 
+Json headline(uint64_t tuples, double seconds, double cpu_s, double rss_mb, const Json& p50_ms,
+              const Json& p99_ms) {
+  return {{"tuples", tuples},
+          {"seconds", seconds},
+          {"tuples_per_s", ratio(static_cast<double>(tuples), seconds)},
+          {"cpu_s", cpu_s},
+          {"tuples_per_cpu_s", ratio(static_cast<double>(tuples), cpu_s)},
+          {"cores", ratio(cpu_s, seconds)},
+          {"rss_mb", rss_mb},
+          {"p50_ms", p50_ms},
+          {"p99_ms", p99_ms}};
+}
+
 }  // namespace
 
 Json node_figures(const Plan& plan, NodeId node, const NodeStats& stats, bool halted) {
@@ -156,17 +169,25 @@ Json run_figures(std::span<const Json> nodes) {
           ? 0
           : std::max(0.0,
                      to_seconds(Duration(std::ranges::max(ends) - std::ranges::min(first_rows))));
-  Json figures = {{"tuples", tuples},
-                  {"seconds", seconds},
-                  {"tuples_per_s", ratio(static_cast<double>(tuples), seconds)},
-                  {"cpu_s", cpu_s},
-                  {"tuples_per_cpu_s", ratio(static_cast<double>(tuples), cpu_s)},
-                  {"cores", ratio(cpu_s, seconds)},
-                  {"rss_mb", total("nodes", "rss_mb", 0.0)},
-                  {"p50_ms", percentile_ms(0.5)},
-                  {"p99_ms", percentile_ms(0.99)}};
+  Json figures = headline(tuples, seconds, cpu_s, total("nodes", "rss_mb", 0.0), percentile_ms(0.5),
+                          percentile_ms(0.99));
   figures.update(all);
   return figures;
+}
+
+Json combined_figures(std::span<const Json> runs) {
+  const auto total = [runs](const char* key, auto sum) {
+    for (const Json& run : runs) sum += run[key].get<decltype(sum)>();
+    return sum;
+  };
+  // Null is less than any number.
+  const auto worst = [runs](const char* key) {
+    Json most;
+    for (const Json& run : runs) most = std::max(most, run[key]);
+    return most;
+  };
+  return headline(total("tuples", uint64_t{0}), worst("seconds"), total("cpu_s", 0.0),
+                  total("rss_mb", 0.0), worst("p50_ms"), worst("p99_ms"));
 }
 
 }  // namespace swell

@@ -17,4 +17,7 @@ Json node_figures(const Plan& plan, NodeId node, const NodeStats& stats, bool ha
 // Adds up the figures of some nodes. All but `status`.
 Json run_figures(std::span<const Json> nodes);
 
+// The top-level figures of some runs that went on side by side.
+Json combined_figures(std::span<const Json> runs);
+
 }  // namespace swell

@@ -1,9 +1,11 @@
 #include "deploy/query/files.hpp"
 
 #include <fcntl.h>
+#include <unistd.h>
 
 #include <array>
 #include <cerrno>
+#include <fstream>
 #include <system_error>
 
 #include <fmt/format.h>
@@ -55,6 +57,17 @@ std::optional<std::string> why_unwritable(const fs::path& path) {
   const fs::path target = fs::exists(path, ignored) ? path : place_of(path).parent_path() / ".";
   if (::access(target.c_str(), W_OK) != 0) return reason(errno);
   return std::nullopt;
+}
+
+void replace_file(const std::filesystem::path& path, std::string_view text) {
+  const std::filesystem::path partial = path.string() + "." + std::to_string(getpid()) + ".partial";
+  std::error_code error;
+  if (!(std::ofstream(partial) << text << std::flush)) error = {errno, std::generic_category()};
+  if (!error) std::filesystem::rename(partial, path, error);
+  if (!error) return;
+  std::error_code ignored;
+  std::filesystem::remove(partial, ignored);
+  throw std::system_error(error, "cannot write " + path.string());
 }
 
 }  // namespace swell

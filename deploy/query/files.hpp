@@ -1,9 +1,10 @@
-// Checks on the files that a command names, made before anything is written.
+// The small files that a command reads and writes, and checks on those that it names.
 #pragma once
 
 #include <filesystem>
 #include <optional>
 #include <string>
+#include <string_view>
 
 namespace swell {
 
@@ -15,5 +16,9 @@ bool is_same_file(const std::filesystem::path& a, const std::filesystem::path& b
 
 // Why a file cannot be written there, if that can be told without trying.
 std::optional<std::string> why_unwritable(const std::filesystem::path& path);
+
+// Writes it under another name and renames it, so that nobody ever reads half of it. Throws
+// std::system_error.
+void replace_file(const std::filesystem::path& path, std::string_view text);
 
 }  // namespace swell

@@ -37,6 +37,8 @@ class Setting {
   // Of a list that is not empty.
   std::vector<Setting> items() const;
 
+  // Whatever it is. The place must not be empty.
+  const Json& json() const { return *value_; }
   std::string text() const;
   // One of `choices`.
   std::string choice(const Names& choices, const Names& unsupported = {}) const;

@@ -1,0 +1,71 @@
+#include "deploy/experiment/checker.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include <fmt/format.h>
+
+#include "deploy/experiment/instances.hpp"
+#include "deploy/query/plan.hpp"
+#include "engine/data/suggestion.hpp"
+
+namespace swell {
+namespace {
+
+// The last digits of a sum of floats depend on the order of its rows.
+bool same(const Json& found, const Json& expected) {
+  if (!found.is_number_float() || !expected.is_number_float()) return found == expected;
+  return std::abs(found.get<double>() - expected.get<double>()) <=
+         1e-9 * std::abs(expected.get<double>());
+}
+
+// What turns `query` into its reference, given how far each generator got in the run.
+void add_reference_overrides(const Json& query, const Json& stats,
+                             std::vector<std::string>& overrides) {
+  overrides.emplace_back("runtime=null");
+  for (const char* section : {"sources", "operators", "sinks"}) {
+    if (!query.contains(section)) continue;
+    for (const auto& [name, part] : query[section].items()) {
+      const std::string path = fmt::format("{}.{}.", section, name);
+      overrides.push_back(path + "node=null");
+      if (part["type"] != "generate") continue;
+      if (part.contains("duration") || part.value("rate", Json()).is_array()) {
+        overrides.push_back(path + "tuples=" + stats["sources"][name]["rows"].dump());
+      }
+      overrides.push_back(path + "rate=null");
+      overrides.push_back(path + "duration=null");
+    }
+  }
+}
+
+}  // namespace
+
+std::optional<std::string> compare_sinks(const Json& found, const Json& expected, bool ordered) {
+  for (const auto& [name, sink] : expected.items()) {
+    for (const auto& [key, value] : sink.items()) {
+      const Json got = found.value(name, Json::object()).value(key, Json());
+      if (same(got, value) || (key == "out_of_order" && !ordered)) continue;
+      return fmt::format("a wrong result: {} of sink {} is {}, expected {}", key, quote(name),
+                         got.dump(), value.dump());
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<std::string> Checker::fault_in(const Json& stats,
+                                             std::vector<std::string> overrides) {
+  add_reference_overrides(Document(query_, overrides).root(), stats, overrides);
+  const Document reference(query_, overrides);
+  Json& expected = references_[reference.canonical_text()];
+  if (expected.is_null() || expected["status"] != "ok") {
+    expected = run_instances(query_, overrides, 1, timeout_)[0];
+  }
+  if (expected["status"] != "ok") {
+    return "it could not be checked in one process: " + expected.value("error", "interrupted");
+  }
+  const auto merges = [](const Part& part) { return part.inputs.size() > 1; };
+  return compare_sinks(stats["sinks"], expected["sinks"],
+                       std::ranges::none_of(plan_query(reference).graph.parts, merges));
+}
+
+}  // namespace swell

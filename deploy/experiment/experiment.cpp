@@ -1,0 +1,113 @@
+#include "deploy/experiment/experiment.hpp"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "deploy/query/setting.hpp"
+#include "engine/data/suggestion.hpp"
+
+namespace swell {
+namespace {
+
+constexpr size_t max_runs = 10'000;
+constexpr size_t max_instances = 256;
+constexpr const char* instances_key = "instances";
+
+// A file that the experiment names is relative to the experiment.
+std::string assignment(const std::string& path, const Setting& value) {
+  if (path.find('=') != std::string::npos) value.refuse("a --set path holds no =");
+  const bool is_file = path.ends_with(".path") && value.is_text();
+  return path + "=" + (is_file ? Json(value.file().string()) : value.json()).dump();
+}
+
+RateSearch read_search(const Setting& setting) {
+  setting.allow({"p99", "from", "to", "for"});
+  RateSearch search{setting["p99"].duration(std::chrono::microseconds(1))};
+  if (const auto to = setting["to"])
+    search.to = static_cast<double>(to.integer(1, 1'000'000'000'000));
+  search.from = std::min(search.from, search.to);
+  if (const auto from = setting["from"]) {
+    search.from = static_cast<double>(from.integer(1, static_cast<uint64_t>(search.to)));
+  }
+  if (const auto length = setting["for"])
+    search.length = length.duration(std::chrono::milliseconds(1));
+  return search;
+}
+
+// Makes a copy of each cell for each of the axis's values.
+void add_axis(const Setting& setting, Experiment& experiment) {
+  const std::string& path = setting.key();
+  const std::vector<Setting> values = setting.items();
+  if (experiment.cells.size() * values.size() * experiment.repeats > max_runs) {
+    setting.refuse(fmt::format("the grid and its repeats are past the limit of {} runs", max_runs));
+  }
+  Axis& axis = experiment.axes.emplace_back(Axis{path, {}});
+  for (const Setting& value : values) {
+    if (std::ranges::count(axis.values, value.json()) > 0) value.refuse("this value is repeated");
+    axis.values.push_back(value.json());
+  }
+  for (const Cell& before : std::exchange(experiment.cells, {})) {
+    for (const Setting& value : values) {
+      Cell& cell = experiment.cells.emplace_back(before);
+      cell.settings[path] = value.json();
+      if (path == instances_key) {
+        cell.instances = value.integer(1, max_instances);
+      } else {
+        cell.overrides.push_back(assignment(path, value));
+      }
+    }
+  }
+}
+
+}  // namespace
+
+std::string plain_text(const Json& value) {
+  return value.is_string() ? value.get<std::string>() : value.dump();
+}
+
+std::string Cell::label() const {
+  std::string text;
+  for (const auto& [path, value] : settings.items()) {
+    text += (text.empty() ? "" : " ") + path + "=" + plain_text(value);
+  }
+  return text;
+}
+
+Experiment read_experiment(const Document& file, const std::vector<std::string>& overrides) {
+  const Setting root(file);
+  check_version(root);
+  root.allow({"version", "name", "query", "set", "grid", "repeats", "warm_up", instances_key,
+              "timeout", "check", "search"});
+  Experiment experiment;
+  experiment.name = root["name"] ? root["name"].text() : file.file().stem().string();
+  experiment.source = file.root();
+  experiment.query = root["query"].file();
+  if (const auto repeats = root["repeats"]) experiment.repeats = repeats.integer(1, max_runs);
+  if (const auto warm_up = root["warm_up"]) experiment.warm_up = warm_up.duration();
+  if (const auto timeout = root["timeout"])
+    experiment.timeout = timeout.duration(std::chrono::milliseconds(1));
+  if (const auto check = root["check"]) experiment.check = check.boolean();
+  if (const auto search = root["search"]) experiment.search = read_search(search);
+
+  Cell base{Json::object(), {}, 1};
+  if (const auto instances = root[instances_key]) {
+    if (root["grid"][instances_key]) instances.refuse("the grid varies this too");
+    base.instances = instances.integer(1, max_instances);
+  }
+  for (const Setting& value : root["set"].members()) {
+    if (root["grid"][value.key()]) value.refuse("the grid varies this too");
+    base.overrides.push_back(assignment(value.key(), value));
+  }
+  for (const std::string& given : overrides) {
+    if (root["grid"][given.substr(0, given.find('='))]) {
+      throw UsageError("--set " + quote(given) + ": the experiment's grid varies this");
+    }
+    base.overrides.push_back(given);
+  }
+  experiment.cells = {base};
+  for (const Setting& axis : root["grid"].members()) add_axis(axis, experiment);
+  return experiment;
+}
+
+}  // namespace swell

@@ -1,0 +1,59 @@
+// An experiment file: a query, and a grid of settings to run it with.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <nlohmann/json.hpp>
+
+#include "deploy/query/document.hpp"
+#include "transport/core/instant.hpp"
+
+namespace swell {
+
+// A --set path, or `instances`, and the values that it takes.
+struct Axis {
+  std::string path;
+  std::vector<Json> values;
+};
+
+// For the highest rate at which the 99th percentile of latency holds.
+struct RateSearch {
+  Duration p99;
+  double from = 1000;
+  double to = 1e9;
+  Duration length = std::chrono::seconds(2);  // Of each try.
+};
+
+// One point of the grid.
+struct Cell {
+  Json settings;  // Each axis's value.
+  std::vector<std::string> overrides;
+  size_t instances;
+
+  // "runtime.wait=poll runtime.batch=8"
+  std::string label() const;
+};
+
+struct Experiment {
+  std::string name;
+  Json source;  // The file, as it was read.
+  std::filesystem::path query;
+  std::vector<Axis> axes;
+  std::vector<Cell> cells;  // The last axis varies the fastest.
+  size_t repeats = 3;
+  Duration warm_up = {};
+  Duration timeout = std::chrono::minutes(10);
+  bool check = true;
+  std::optional<RateSearch> search;
+};
+
+// `overrides` are the command line's, for the query. Throws UsageError.
+Experiment read_experiment(const Document& file, const std::vector<std::string>& overrides);
+
+// A string as it is, and anything else as JSON.
+std::string plain_text(const Json& value);
+
+}  // namespace swell

@@ -1,0 +1,28 @@
+// Makes one run of one cell: warms up, runs its instances, checks them and adds them up.
+#pragma once
+
+#include "deploy/experiment/checker.hpp"
+#include "deploy/experiment/experiment.hpp"
+
+namespace swell {
+
+class Laboratory {
+ public:
+  // Throws UsageError if no cell could run.
+  explicit Laboratory(const Experiment& experiment);
+
+  // The top-level stats, with `status`, an `error` if it failed, and each instance's own under
+  // `instances`. A search adds `rate` and `tries`. Throws Interrupted.
+  Json run(const Cell& cell);
+
+ private:
+  // The cell's, with those of a search at `rate`. Throws UsageError if the result cannot be run.
+  std::vector<std::string> overrides_for(const Cell& cell, std::optional<double> rate) const;
+  Json measure(const Cell& cell, std::optional<double> rate);
+  Json search(const Cell& cell);
+
+  const Experiment& experiment_;
+  Checker checker_;
+};
+
+}  // namespace swell

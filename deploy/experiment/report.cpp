@@ -1,0 +1,167 @@
+#include "deploy/experiment/report.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include <fmt/format.h>
+
+#include "deploy/experiment/chart.hpp"
+
+namespace swell {
+namespace {
+
+constexpr const char* style = R"(
+body { font: 15px/1.45 sans-serif; color: #222; background: #fff; max-width: 1500px; margin: 1.5em auto; padding: 0 1em; }
+h2 { margin-top: 1.6em; border-bottom: 1px solid #ccc; }
+h3 { margin: 1.2em 0 0; font-size: 1em; overflow-wrap: anywhere; }
+.charts { display: grid; grid-template-columns: repeat(auto-fill, minmax(290px, 1fr)); gap: 0.5em; }
+.legend { margin: 0.2em 0; } .legend span { margin-right: 1em; white-space: nowrap; }
+.wide { overflow-x: auto; }
+table { border-collapse: collapse; font-variant-numeric: tabular-nums; }
+th, td { padding: 0.15em 0.7em; text-align: left; border-bottom: 1px solid #eee; white-space: nowrap; }
+small { color: #666; } .failed { color: #a00; } pre { background: #f5f5f5; padding: 0.7em; overflow-x: auto; }
+)";
+
+struct Figure {
+  const char* key;
+  const char* title;
+  std::vector<std::optional<Spread>> cells = {};
+};
+
+// Those that any run has.
+std::vector<Figure> summarise(const Experiment& experiment, const Runs& runs) {
+  std::vector<Figure> figures{{"rate", "Highest rate, tuples/s"},
+                              {"tuples_per_s", "Throughput, tuples/s"},
+                              {"tuples_per_cpu_s", "Tuples per CPU-second"},
+                              {"cores", "CPU, cores"},
+                              {"p99_ms", "Latency p99, ms"}};
+  for (Figure& figure : figures) {
+    std::vector<std::vector<double>> values(experiment.cells.size());
+    for (const auto& [id, run] : runs) {
+      const auto value = run.find(figure.key);
+      if (value != run.end() && value->is_number()) values[id.cell].push_back(*value);
+    }
+    for (const auto& cell : values) figure.cells.push_back(Spread::of(cell));
+  }
+  std::erase_if(figures, [](const Figure& figure) {
+    return std::ranges::none_of(figure.cells, &std::optional<Spread>::has_value);
+  });
+  return figures;
+}
+
+// How the grid is drawn. The last axis that varies runs along each chart, and the one before it
+// gives the series. Cells are numbered with the last axis fastest, so each panel's are neighbours.
+struct Layout {
+  explicit Layout(const Experiment& experiment) {
+    for (const Axis& axis : experiment.axes) {
+      if (axis.values.size() > 1 || along.values.size() == 1) series = std::exchange(along, axis);
+    }
+    if (series.values.size() == 1) series = {"", {""}};
+  }
+
+  Axis along{"", {""}};
+  Axis series{"", {""}};
+};
+
+Chart chart_of(const Figure& figure, const Layout& layout, size_t first_cell) {
+  const std::vector<Json>& places = layout.along.values;
+  Chart chart{figure.title, layout.along.path, {}, places[0].is_number()};
+  for (const Json& place : places) {
+    const bool is_large = place.is_number() && place >= 10'000;
+    chart.places.push_back(is_large          ? short_number(place)
+                           : place.is_null() ? "unset"
+                                             : plain_text(place));
+  }
+  auto cell = figure.cells.begin() + static_cast<ptrdiff_t>(first_cell);
+  for (const Json& name : layout.series.values) {
+    chart.series.push_back({plain_text(name), {cell, cell + std::ssize(places)}});
+    cell += std::ssize(places);
+  }
+  // The same scale in every panel.
+  chart.least = INFINITY;
+  for (const auto& spread : figure.cells) {
+    if (!spread) continue;
+    chart.least = std::min(chart.least, spread->least);
+    chart.most = std::max(chart.most, spread->most);
+  }
+  return chart;
+}
+
+std::string render_panels(const Experiment& experiment, const std::vector<Figure>& figures) {
+  const Layout layout(experiment);
+  const size_t panel_cells = layout.along.values.size() * layout.series.values.size();
+  std::string legend;
+  for (size_t i = 0; i < layout.series.values.size() && !layout.series.path.empty(); ++i) {
+    if (i == 0) legend = "<span>" + escape_markup(layout.series.path) + ":</span> ";
+    legend += "<span>" + render_swatch(i) + " " +
+              escape_markup(plain_text(layout.series.values[i])) + "</span> ";
+  }
+  std::string html;
+  for (size_t first = 0; first < experiment.cells.size(); first += panel_cells) {
+    Cell fixed = experiment.cells[first];
+    fixed.settings.erase(layout.along.path);
+    fixed.settings.erase(layout.series.path);
+    html += fmt::format("<h3>{}</h3><p class=legend>{}</p><div class=charts>\n",
+                        escape_markup(fixed.label()), legend);
+    for (const Figure& figure : figures) html += render_chart(chart_of(figure, layout, first));
+    html += "</div>\n";
+  }
+  return html;
+}
+
+std::string render_table(const Experiment& experiment, const std::vector<Figure>& figures) {
+  std::string html = "<div class=wide><table><tr>";
+  for (const Axis& axis : experiment.axes) html += "<th>" + escape_markup(axis.path);
+  for (const Figure& figure : figures) html += fmt::format("<th>{}", figure.title);
+  for (size_t cell = 0; cell < experiment.cells.size(); ++cell) {
+    html += "\n<tr>";
+    for (const Json& value : experiment.cells[cell].settings)
+      html += "<td>" + escape_markup(plain_text(value));
+    for (const Figure& figure : figures) {
+      const auto& spread = figure.cells[cell];
+      html += !spread
+                  ? "<td>–"
+                  : fmt::format("<td>{} <small>({} to {})</small>", short_number(spread->median),
+                                short_number(spread->least), short_number(spread->most));
+    }
+  }
+  return html + "</table></div>\n";
+}
+
+std::string render_failures(const Experiment& experiment, const Runs& runs) {
+  std::string items;
+  for (const auto& [id, run] : runs) {
+    if (run["status"] == "ok") continue;
+    items +=
+        fmt::format("<li>{} (repeat {}): {}\n", escape_markup(experiment.cells[id.cell].label()),
+                    id.repeat, escape_markup(run.value("error", "")));
+  }
+  return items.empty() ? "" : "<h2 class=failed>Failed runs</h2><ul>" + items + "</ul>\n";
+}
+
+}  // namespace
+
+std::string render_report(const Experiment& experiment, const Json& setup, const Runs& runs) {
+  const std::vector<Figure> figures = summarise(experiment, runs);
+  const auto succeeded =
+      std::ranges::count_if(runs, [](const auto& run) { return run.second["status"] == "ok"; });
+  return fmt::format(
+      R"(<!DOCTYPE html>
+<html lang=en><meta charset=utf-8><meta name=viewport content="width=device-width">
+<title>{0}</title><style>{1}</style>
+<h1>{0}</h1>
+<p>{2} of {3} runs have succeeded{4}. Each mark is the median of a cell's repeats, and its bar runs from the least to the most.</p>
+{5}<h2>Charts</h2>
+{6}<h2>Medians</h2>
+{7}<h2>Machine, versions and settings</h2>
+<pre>{8}</pre></html>
+)",
+      escape_markup(experiment.name), style, succeeded,
+      experiment.cells.size() * experiment.repeats,
+      experiment.check ? ", each checked for its count, sum and order" : ", unchecked",
+      render_failures(experiment, runs), render_panels(experiment, figures),
+      render_table(experiment, figures),
+      escape_markup(setup.dump(2, ' ', false, Json::error_handler_t::replace)));
+}
+
+}  // namespace swell
