@@ -7,6 +7,8 @@ namespace {
 
 // Setting up takes a few round trips, once, and each library signals them in its own way.
 constexpr Duration poll_interval = std::chrono::microseconds(500);
+// A peer that hangs up while links are opening has usually failed, and its notice says why.
+constexpr Duration time_to_hear_why = std::chrono::milliseconds(500);
 
 }  // namespace
 
@@ -25,8 +27,15 @@ void LinkOpener::open(const Link& link, Descriptor socket) {
     if (openings_.empty()) loop_.post([this] { poll(); });
     openings_[link] = std::move(opening);
   } catch (const std::exception&) {
-    handlers_.failed(Failure::from_current_exception(graph_.label_of(link)));
+    report_current_exception(link);
   }
+}
+
+void LinkOpener::report_current_exception(const Link& link) {
+  const Failure failure = Failure::from_current_exception(graph_.label_of(link));
+  broken_ = link;
+  if (failure.kind != Failure::Kind::lost_peer) return handlers_.failed(failure);
+  loop_.after(time_to_hear_why, [this, failure] { handlers_.failed(failure); });
 }
 
 void LinkOpener::poll() {
@@ -35,7 +44,7 @@ void LinkOpener::poll() {
       const auto& connection = connections_[each->first] = each->second->poll();
       each = connection ? openings_.erase(each) : std::next(each);
     } catch (const std::exception&) {
-      return handlers_.failed(Failure::from_current_exception(graph_.label_of(each->first)));
+      return report_current_exception(each->first);
     }
   }
   if (openings_.empty()) return handlers_.idle();

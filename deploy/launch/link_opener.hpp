@@ -5,6 +5,7 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <optional>
 
 #include "engine/node/failure.hpp"
 #include "engine/node/graph.hpp"
@@ -25,17 +26,22 @@ class LinkOpener {
 
   void open(const Link& link, Descriptor socket);
   // One that is not open yet, or null.
-  const Link* pending() const { return openings_.empty() ? nullptr : &openings_.begin()->first; }
+  const Link* pending() const {
+    if (broken_) return &*broken_;
+    return openings_.empty() ? nullptr : &openings_.begin()->first;
+  }
   std::unique_ptr<Connection> take(const Link& link) { return std::move(connections_.at(link)); }
 
  private:
   void poll();
+  void report_current_exception(const Link& link);
 
   ControlLoop& loop_;
   const Graph& graph_;
   NodeId self_;
   Transport& transport_;
   Handlers handlers_;
+  std::optional<Link> broken_;
   std::map<Link, std::unique_ptr<Opening>> openings_;
   std::map<Link, std::unique_ptr<Connection>> connections_;
 };

@@ -24,9 +24,14 @@ namespace {
 constexpr Duration patience = std::chrono::seconds(2);
 
 // On the address that the node listens at, and no other.
-std::unique_ptr<Transport> transport_for(const Plan& plan, const Descriptor& listener) {
+std::unique_ptr<Transport> transport_for(const Plan& plan, const NodeLaunch& launch) {
   TransportOptions options = plan.transport;
-  if (listener) options.host = SocketAddress::of(listener.get()).host();
+  if (launch.listener) options.host = SocketAddress::of(launch.listener.get()).host();
+  // A part may have a file, a way to be stopped and a thread. A local run's nodes inherit some.
+  const auto parts = std::ranges::count(plan.graph.parts, launch.node, &Part::node);
+  options.descriptors_needed = 32 + plan.graph.nodes.size() +
+                               channels_of(plan.graph, launch.node).size() +
+                               3 * static_cast<size_t>(parts);
   return make_transport(options);
 }
 
@@ -36,7 +41,7 @@ class NodeProcess final : private Lifecycle::Effects {
       : plan_(plan),
         cluster_(cluster),
         launch_(std::move(launch)),
-        transport_(transport_for(plan, launch_.listener)),
+        transport_(transport_for(plan, launch_)),
         // The nodes of a local run share a terminal, so the first speaks for them all.
         options_(tailor_options(plan, cluster, launch_.node, *transport_,
                                 !launch_.lifeline || launch_.node == 0)),

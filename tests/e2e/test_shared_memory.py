@@ -6,7 +6,7 @@ import signal
 from pathlib import Path
 
 import pytest
-from harness import columns, generate, is_alive, pipeline, settings, spread, wait_for, where
+from harness import columns, file, generate, is_alive, pipeline, settings, spread, wait_for, where
 
 CHAIN = spread(pipeline(generate(tuples=100_000), where("true"), sink={"type": "measure"}))
 
@@ -48,16 +48,27 @@ def test_where_memory_cannot_be_shared_auto_is_tcp_and_shm_is_an_error(swell):
     assert transports(swell) == {"tcp"}
     assert swell.stats["sinks"]["out"]["rows"] == 100_000
     refused = swell.run(CHAIN, *settings("runtime.transport=shm"), preexec_fn=small_files)
-    refused.assert_failed(2, "cannot share memory", "auto or tcp")
+    refused.assert_failed(2, "cannot share memory", "ulimit -f", "auto or tcp")
 
 
 def test_links_that_are_short_of_descriptors_use_tcp_beside_the_others(swell):
     def few_descriptors():
-        resource.setrlimit(resource.RLIMIT_NOFILE, (200, 200))
+        resource.setrlimit(resource.RLIMIT_NOFILE, (256, 256))
 
     assert swell.run(fan_out(30, tuples=5000), preexec_fn=few_descriptors).status == 0
-    assert "tcp" in transports(swell)
+    assert transports(swell) == {"shm", "tcp"}
     assert [sink["rows"] for sink in swell.stats["sinks"].values()].count(5000) == 30
+
+
+def test_auto_leaves_the_descriptors_that_the_query_needs(swell):
+    def few_descriptors():
+        resource.setrlimit(resource.RLIMIT_NOFILE, (256, 256))
+
+    hops = [{**where("true"), "node": "ab"[n % 2]} for n in range(40)]
+    query = pipeline(generate(tuples=1), *hops)
+    query["sinks"] = {f"s{n}": {"input": "op39", **file(f"{n}.csv")} for n in range(80)}
+    result = swell.run(query, preexec_fn=few_descriptors)
+    assert result.status == 0, result.err
 
 
 def test_a_stream_is_written_once_for_all_its_readers_and_nothing_outlives_sigkill(swell):

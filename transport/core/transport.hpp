@@ -26,6 +26,7 @@ struct TransportOptions {
   std::string provider = "tcp";    // libfabric's.
   std::string host = "127.0.0.1";  // The node's address, as a number. No other is used.
   LinkOptions link = {};
+  size_t descriptors_needed = 0;  // By the node, with one for each link. `auto` leaves it those.
 };
 
 enum class LinkEnd { sender, receiver };

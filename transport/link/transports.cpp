@@ -26,7 +26,7 @@ std::unique_ptr<Transport> make_transport(const TransportOptions& options) {
     return make_posted_transport(module->open(options), options.link);
   }
   if (options.name == "tcp") return make_tcp_transport(options.link);
-  return make_shm_transport(options.link,
+  return make_shm_transport(options,
                             options.name == "auto" ? make_tcp_transport(options.link) : nullptr);
 }
 

@@ -1,6 +1,5 @@
 #include "transport/shm/introduction.hpp"
 
-#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/un.h>
 
@@ -22,11 +21,6 @@ constexpr size_t max_callers = 8;  // That have yet to show a token.
 Descriptor make_socket() {
   Descriptor made(socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | SOCK_NONBLOCK, 0));
   if (!made) throw std::system_error(errno, std::generic_category(), "cannot make a Unix socket");
-  // A link takes several, and those that are opened after it must find some left.
-  if (rlimit limit{}; getrlimit(RLIMIT_NOFILE, &limit) == 0 &&
-                      static_cast<rlim_t>(made.get()) > limit.rlim_cur / 2) {
-    throw std::runtime_error("over half of `ulimit -n` is in use");
-  }
   return made;
 }
 
@@ -79,9 +73,7 @@ Descriptor Host::poll() {
   return {};
 }
 
-Guest::Guest(const Invitation& invitation) : invitation_(invitation), socket_(make_socket()) {
-  if (invitation.name == Token()) throw std::runtime_error("the other node cannot share its own");
-}
+Guest::Guest(const Invitation& invitation) : invitation_(invitation), socket_(make_socket()) {}
 
 Descriptor Guest::poll() {
   if (!called_) {

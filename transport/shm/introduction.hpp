@@ -12,7 +12,7 @@ namespace swell::shm {
 
 using Token = std::array<unsigned char, 16>;
 
-// From the sender to the receiver. All zeros says that it has no memory to share.
+// From the sender to the receiver. All zeros declines.
 struct Invitation {
   Token name;
   Token guest_token;

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 
 #include <string>
@@ -27,8 +28,13 @@ struct stat status_of(const Descriptor& memory) {
 }  // namespace
 
 Descriptor make_memory(size_t bytes) {
+  // Else the kernel would say so with a signal.
+  if (rlimit limit{}; getrlimit(RLIMIT_FSIZE, &limit) == 0 && bytes > limit.rlim_cur) {
+    throw std::system_error(EFBIG, std::generic_category(),
+                            "`ulimit -f` is below the shared memory's size");
+  }
   Descriptor memory(memfd_create("swell", MFD_CLOEXEC | MFD_ALLOW_SEALING));
-  // With no permission to write, a holder of read_only() cannot simply open it again for that.
+  // With no permission to write, another user cannot open read_only() again for that.
   check(memory && ftruncate(memory.get(), static_cast<off_t>(bytes)) == 0 &&
             fcntl(memory.get(), F_ADD_SEALS, seals) == 0 && fchmod(memory.get(), S_IRUSR) == 0,
         "cannot make shared memory");

@@ -46,11 +46,14 @@ class Reader::View : public std::enable_shared_from_this<View> {
     std::shared_ptr<View> view;  // Set while it is leased.
   };
 
+  // The newest is left only by closing the socket, so dropping a forked copy of a reader does not
+  // give away the pages that the real one is reading.
   void leave(Generation& generation) {
     const std::scoped_lock lock(mutex_);
     generation.view.reset();
-    for (; !entered_.empty() && !entered_.front().view; entered_.pop_front()) ++left_;
-    port.advance(port.state().left, left_);
+    const uint64_t before = left_;
+    for (; entered_.size() > 1 && !entered_.front().view; entered_.pop_front()) ++left_;
+    if (left_ != before) port.advance(port.state().left, left_);
   }
 
   std::mutex mutex_;

@@ -1,5 +1,7 @@
 #include "transport/shm/shm_transport.hpp"
 
+#include <sys/resource.h>
+
 #include <algorithm>
 #include <functional>
 #include <map>
@@ -28,36 +30,44 @@ Sizes sizes_for(LinkEnd end, const LinkOptions& link) {
   return {generation, cap, cap};
 }
 
-// On the link's socket, the sender sends an Invitation, and then each end a byte that says whether
-// it has the other's memory. Nothing else is sent, so the socket is still fit for the fallback.
+struct Verdict {
+  uint8_t has_memory;             // The other end's.
+  std::array<char, 127> trouble;  // If it knows why not. The last byte is 0.
+};
+
+// On the link's socket, the sender sends an Invitation, and then each end its Verdict.
+// Nothing else is sent, so the socket is still fit for the fallback.
 class ShmOpening final : public Opening {
  public:
   ShmOpening(Descriptor socket, LinkEnd end, MakeWriter make_writer, size_t frame_bytes,
-             Transport* fallback)
+             Transport* fallback, std::string trouble)
       : socket_(std::move(socket)),
         end_(end),
         make_writer_(std::move(make_writer)),
         frame_bytes_(frame_bytes),
-        fallback_(fallback) {
+        fallback_(fallback),
+        trouble_(std::move(trouble)) {
     if (end != LinkEnd::sender) return;
-    attempt([this] { host_.emplace(); });
+    if (trouble_.empty()) attempt([this] { host_.emplace(); });
     send_setup_message(socket_.get(), host_ ? host_->invitation() : Invitation());
   }
 
   std::unique_ptr<Connection> poll() override {
     if (fallen_back_) return fallen_back_->poll();
     if (end_ == LinkEnd::receiver && !invitation_.poll(socket_.get())) return nullptr;
-    const bool answered = peer_has_ours_.poll(socket_.get());
+    const bool answered = peer_.poll(socket_.get());
     if (!told_) {
-      if (trouble_.empty() && !(answered && peer_has_ours_.message == 0)) {
+      if (trouble_.empty() && !(answered && peer_.message.has_memory == 0)) {
         attempt([this] { exchange_memory(); });
         if (trouble_.empty() && !in_) return nullptr;
       }
-      send_setup_message(socket_.get(), uint8_t{in_.has_value()});
+      Verdict verdict{in_.has_value(), {}};
+      trouble_.copy(verdict.trouble.data(), verdict.trouble.size() - 1);
+      send_setup_message(socket_.get(), verdict);
       told_ = true;
     }
     if (!answered) return nullptr;
-    if (in_ && peer_has_ours_.message != 0) {
+    if (in_ && peer_.message.has_memory != 0) {
       return std::make_unique<ShmConnection>(std::move(out_), std::move(*in_), frame_bytes_);
     }
     fall_back();
@@ -77,6 +87,7 @@ class ShmOpening final : public Opening {
   void exchange_memory() {
     constexpr std::array<std::byte, 1> filler{};
     if (!local_) {
+      if (!host_ && invitation_.message.name == Token()) return;  // Its verdict will say why.
       if (!host_ && !guest_) guest_.emplace(invitation_.message);
       local_ = host_ ? host_->poll() : guest_->poll();
       if (!local_) return;
@@ -88,9 +99,8 @@ class ShmOpening final : public Opening {
   }
 
   void fall_back() {
-    if (trouble_.empty()) {
-      trouble_ = "the other node cannot; it may be on another host or in another network namespace";
-    }
+    peer_.message.trouble.back() = 0;
+    if (trouble_.empty()) trouble_ = peer_.message.trouble.data();
     if (!fallback_) {
       throw Unavailable("the nodes cannot share memory: " + trouble_ +
                         "; set runtime.transport to auto or tcp");
@@ -114,14 +124,45 @@ class ShmOpening final : public Opening {
   std::optional<Reader> in_;
   std::string trouble_;
   bool told_ = false;
-  SetupMessage<uint8_t> peer_has_ours_;
+  SetupMessage<Verdict> peer_;
   std::unique_ptr<Opening> fallen_back_;
+};
+
+// What a node that could do without shared memory may spend on it, so that nothing that comes
+// later finds too little left.
+class Allowance {
+ public:
+  explicit Allowance(size_t descriptors_needed)
+      : descriptors_(limit(RLIMIT_NOFILE) - std::min(descriptors_needed, limit(RLIMIT_NOFILE))),
+        address_space_(limit(RLIMIT_AS) / 8) {}
+
+  // Why not, or nothing.
+  std::string take_link(size_t bytes) {
+    constexpr size_t descriptors_a_link = 8;  // While it is being opened.
+    if (descriptors_ < descriptors_a_link) return "`ulimit -n` leaves too few descriptors";
+    if (address_space_ < bytes) return "it would take over an eighth of `ulimit -v`";
+    descriptors_ -= descriptors_a_link;
+    address_space_ -= bytes;
+    return "";
+  }
+
+ private:
+  template <class Resource>
+  static size_t limit(Resource resource) {
+    rlimit limit{};
+    return getrlimit(resource, &limit) == 0 ? limit.rlim_cur : 0;
+  }
+
+  size_t descriptors_;
+  size_t address_space_;
 };
 
 class ShmTransport final : public Transport {
  public:
-  ShmTransport(const LinkOptions& options, std::unique_ptr<Transport> fallback)
-      : options_(options), fallback_(std::move(fallback)) {}
+  ShmTransport(const TransportOptions& options, std::unique_ptr<Transport> fallback)
+      : options_(options.link),
+        fallback_(std::move(fallback)),
+        allowance_(options.descriptors_needed) {}
 
   std::unique_ptr<Opening> open(Descriptor socket, LinkEnd end,
                                 std::optional<uint32_t> stream) override {
@@ -132,8 +173,9 @@ class ShmTransport final : public Transport {
       if (is_shared) streams_[*stream] = writer;
       return writer;
     };
-    return std::make_unique<ShmOpening>(std::move(socket), end, make_writer, options_.frame_bytes,
-                                        fallback_.get());
+    return std::make_unique<ShmOpening>(
+        std::move(socket), end, make_writer, options_.frame_bytes, fallback_.get(),
+        fallback_ ? allowance_.take_link(sizes_for(LinkEnd::sender, options_).cap) : "");
   }
   bool can_block() const override { return true; }
   std::string describe() const override { return "anonymous shared memory, within a host"; }
@@ -141,6 +183,7 @@ class ShmTransport final : public Transport {
  private:
   LinkOptions options_;
   std::unique_ptr<Transport> fallback_;
+  Allowance allowance_;
   std::map<uint32_t, std::weak_ptr<Writer>> streams_;
 };
 
@@ -149,7 +192,7 @@ class ShmTransport final : public Transport {
 
 namespace swell {
 
-std::unique_ptr<Transport> make_shm_transport(const LinkOptions& options,
+std::unique_ptr<Transport> make_shm_transport(const TransportOptions& options,
                                               std::unique_ptr<Transport> fallback) {
   return std::make_unique<shm::ShmTransport>(options, std::move(fallback));
 }

@@ -9,7 +9,7 @@
 namespace swell {
 
 // A link whose ends cannot share memory goes on over `fallback`, or without one is Unavailable.
-std::unique_ptr<Transport> make_shm_transport(const LinkOptions& options,
+std::unique_ptr<Transport> make_shm_transport(const TransportOptions& options,
                                               std::unique_ptr<Transport> fallback);
 
 }  // namespace swell

@@ -31,6 +31,7 @@ class Writer {
   // The descriptor makes a Reader, which starts at the next record. Once every copy of it has been
   // closed, the reader holds no memory, and is dropped when that is noticed.
   std::pair<ReaderId, Descriptor> add_reader();
+  // The pages that it still views may then be written over.
   void drop_reader(ReaderId reader) { ports_.erase(reader); }
   bool has_reader(ReaderId reader) const { return ports_.contains(reader); }
   size_t readers() const { return ports_.size(); }

@@ -149,6 +149,26 @@ TEST_CASE("a record's lease keeps its pages, even when its reader has gone") {
   CHECK(fill());
 }
 
+TEST_CASE("dropping a forked copy of a receiver leaves the real one as it was") {
+  Sender sender({.generation = generation});
+  std::optional<Receiver> receiver(sender.add_receiver());
+  const Process process([&] {
+    receiver.reset();
+    return true;
+  });
+  REQUIRE(process.succeeded());
+  const std::vector<size_t> lengths(100, 1000);
+  send_all(sender, lengths);
+  sender.close();
+  CHECK(gives(std::move(*receiver), lengths));
+}
+
+TEST_CASE("receivers that come and go do not pile up") {
+  Sender sender;
+  for (int i = 0; i < 10; ++i) sender.add_receiver();
+  CHECK(sender.receivers() == 1);
+}
+
 TEST_CASE("a receiver that is killed pins nothing, even if the sender is waiting for it") {
   Sender sender({generation, 4 * generation, 0});
   Descriptor ticket = sender.add_receiver();
