@@ -13,10 +13,12 @@ constexpr size_t batch_overhead_bytes = 32;  // Its header, last offset and padd
 // Any number of tuples can be owed, but a larger wave would no longer cross the query in cache.
 constexpr double backlog_bytes = 1 << 20;
 
+// Small batches are made many at a time, for the stream to slice.
 uint32_t rows_per_batch(const GeneratorOptions& options) {
   const size_t fit =
       (options.batch_bytes - batch_overhead_bytes) / (options.tuple_bytes + sizeof(uint32_t));
-  return static_cast<uint32_t>(std::clamp<size_t>(fit, 1, options.batch_rows));
+  const auto rows = static_cast<uint32_t>(std::clamp<size_t>(fit, 1, max_batch_rows));
+  return rows < options.batch_rows ? rows : rows - rows % options.batch_rows;
 }
 
 class Generator final : public Source {

@@ -26,7 +26,7 @@ struct GeneratorOptions {
   std::optional<Duration> duration;
   std::vector<RateStep> steps = {RateStep()};
   size_t tuple_bytes = 128;
-  uint32_t batch_rows = max_batch_rows;
+  uint32_t batch_rows = max_batch_rows;   // What its batches will be sliced to.
   size_t batch_bytes = size_t{64} << 10;  // Encoded. A batch that fits a frame is never copied.
   WallClock clock;
 };

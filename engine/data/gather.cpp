@@ -1,34 +1,60 @@
 #include "engine/data/gather.hpp"
 
 #include <algorithm>
-#include <cstring>
+
+#include "engine/data/simd.hpp"
 
 namespace swell {
 namespace {
 
-template <size_t Width>
-void gather_fixed(const std::byte* from, Selection rows, std::byte* to) {
-  for (size_t i = 0; i < rows.count; ++i) {
-    std::memcpy(to + i * Width, from + size_t{rows.list[i]} * Width, Width);
-  }
+// An integer, a float or a time.
+struct [[gnu::may_alias]] Word {
+  uint64_t bits;
+};
+
+template <class T>
+SWELL_SIMD void gather_fixed(const T* __restrict from, Selection rows, T* __restrict to) {
+  for (size_t i = 0; i < rows.count; ++i) to[i] = from[rows.list[i]];
 }
 
-void gather_text(const Column& column, Selection rows, std::byte* to, uint32_t* offsets) {
-  const auto* from = column.as<std::byte>();
-  if (!rows.list) {
-    const uint32_t* run = column.offsets + rows.first;
-    const uint32_t base = run[0];
-    for (size_t i = 0; i <= rows.count; ++i) offsets[i] = run[i] - base;
-    std::copy_n(from + base, offsets[rows.count], to);
-    return;
-  }
+// In vectors, the last of which overlaps the one before it. For text of a usual length, a call to
+// memcpy costs more than the copy.
+template <size_t Width>
+[[gnu::always_inline]] inline void copy_in_vectors(const std::byte* from, size_t length,
+                                                   std::byte* to) {
+  using Vector [[gnu::vector_size(Width), gnu::aligned(1), gnu::may_alias]] = char;
+  const auto copy_at = [=](size_t at) {
+    *reinterpret_cast<Vector*>(to + at) = *reinterpret_cast<const Vector*>(from + at);
+  };
+  for (size_t at = 0; at + Width < length; at += Width) copy_at(at);
+  copy_at(length - Width);
+}
+
+SWELL_SIMD void gather_listed_text(const Column& column, Selection rows, std::byte* __restrict to,
+                                   uint32_t* __restrict offsets) {
+  constexpr uint32_t long_text = 512;
   uint32_t end = offsets[0] = 0;
   for (size_t i = 0; i < rows.count; ++i) {
     const uint32_t begin = column.offsets[rows.list[i]];
     const uint32_t length = column.offsets[rows.list[i] + 1] - begin;
-    std::copy_n(from + begin, length, to + end);
+    const std::byte* from = column.as<std::byte>() + begin;
+    if (length < 8 || length > long_text) {
+      std::copy_n(from, length, to + end);
+    } else if (length < 32) {
+      copy_in_vectors<8>(from, length, to + end);
+    } else {
+      copy_in_vectors<32>(from, length, to + end);
+    }
     offsets[i + 1] = end += length;
   }
+}
+
+void gather_text(const Column& column, Selection rows, std::byte* to, uint32_t* offsets) {
+  if (rows.list) return gather_listed_text(column, rows, to, offsets);
+  const uint32_t* run = column.offsets + rows.first;
+  const uint32_t base = run[0];
+  for (size_t i = 0; i <= rows.count; ++i) offsets[i] = run[i] - base;
+  std::copy_n(column.as<std::byte>() + base, offsets[rows.count], to);
 }
 
 }  // namespace
@@ -56,9 +82,9 @@ void gather_values(const Column& column, Selection rows, std::byte* values, uint
   } else if (!rows.list) {
     std::copy_n(from + rows.first * width, rows.count * width, values);
   } else if (width == 8) {
-    gather_fixed<8>(from, rows, values);
+    gather_fixed(column.as<Word>(), rows, reinterpret_cast<Word*>(values));
   } else if (width == 1) {
-    gather_fixed<1>(from, rows, values);
+    gather_fixed(from, rows, values);
   }
 }
 

@@ -8,6 +8,7 @@
 
 #include "engine/data/gather.hpp"
 #include "engine/data/limits.hpp"
+#include "engine/data/simd.hpp"
 #include "transport/core/frame.hpp"
 
 namespace swell {
@@ -37,10 +38,10 @@ const T* take_buffer(ByteReader& in, size_t bytes) {
   return reinterpret_cast<const T*>(in.take(padded(bytes)).data());
 }
 
-void check_offsets(const uint32_t* offsets, size_t rows) {
+SWELL_SIMD bool offsets_rise(const uint32_t* offsets, size_t rows) {
   uint32_t falls = offsets[0];
   for (size_t i = 0; i < rows; ++i) falls |= uint32_t{offsets[i] > offsets[i + 1]};
-  if (falls != 0) throw Malformed("the offsets of a text column do not rise from 0");
+  return falls == 0;
 }
 
 }  // namespace
@@ -136,7 +137,9 @@ Batch decode_batch(const Schema& schema, ByteReader& in, Arena& arena) {
     }
     if (is_text(column.type)) {
       column.offsets = take_buffer<uint32_t>(in, offset_bytes(rows.count));
-      check_offsets(column.offsets, rows.count);
+      if (!offsets_rise(column.offsets, rows.count)) {
+        throw Malformed("the offsets of a text column do not rise from 0");
+      }
     }
     column.values = take_buffer<std::byte>(in, value_bytes(column, rows));
   }

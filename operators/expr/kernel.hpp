@@ -12,7 +12,7 @@
 #include <type_traits>
 #include <utility>
 
-#include "operators/expr/simd.hpp"
+#include "engine/data/simd.hpp"
 #include "operators/expr/vector.hpp"
 
 namespace swell::expr {

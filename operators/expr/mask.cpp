@@ -4,7 +4,7 @@
 #include <bit>
 #include <cstring>
 
-#include "operators/expr/simd.hpp"
+#include "engine/data/simd.hpp"
 
 namespace swell::expr {
 namespace {

@@ -51,7 +51,8 @@ TEST_CASE("a duration cuts the steps short") {
 }
 
 TEST_CASE("a generator ends at whichever limit comes first, or when it is stopped") {
-  const auto source = make_generator({.tuples = 5, .duration = 1s, .batch_rows = 3});
+  const auto source =
+      make_generator({.tuples = 5, .duration = 1s, .batch_rows = 3, .batch_bytes = 600});
   CHECK(column_of(source->pull({}), 0).size() == 3);
   SECTION("tuples") {
     CHECK(column_of(source->pull({}), 0).size() == 2);
