@@ -13,7 +13,7 @@ ROOT = Path(__file__).resolve().parents[1]
 Figures = dict[str, Any]
 
 
-def run_chain(program: Path, tuples: int, changes: list[str]) -> Figures:
+def run_chain(program: Path, tuples: int, changes: list[str], threshold: int = 1000) -> Figures:
     """The stats of examples/chain.json, with some --set options."""
     changes = [f"sources.load.tuples={tuples}", *changes]
     with tempfile.NamedTemporaryFile() as stats:
@@ -22,7 +22,7 @@ def run_chain(program: Path, tuples: int, changes: list[str]) -> Figures:
         if status != 0:
             sys.exit(status)
         figures: Figures = json.load(stats)
-    expected = (*expected_totals(tuples, 1000), 0)
+    expected = (*expected_totals(tuples, threshold), 0)
     for sink in figures["sinks"].values():
         if (sink["rows"], sink["sum"], sink["out_of_order"]) != expected:
             sys.exit(f"a wrong result: {sink}")

@@ -13,13 +13,16 @@
 namespace swell {
 namespace {
 
-std::string in_brief(const Json& run) {
+std::string in_brief(const Experiment& experiment, const Json& run) {
   std::string text;
-  for (const auto& [key, unit] : {std::pair("rate", "tuples/s at most"),
-                                  {"tuples_per_s", "tuples/s"},
-                                  {"cores", "cores"},
-                                  {"p99_ms", "ms p99"}}) {
-    if (!run.value(key, Json()).is_number()) continue;
+  if (experiment.search) {
+    text = fmt::format("holds {} {} tuples/s a generator",
+                       run["rate"] < experiment.search->to ? "up to" : "at least",
+                       short_number(run["rate"]));
+  }
+  for (const auto& [key, unit] :
+       {std::pair("tuples_per_s", "tuples/s"), {"cores", "cores"}, {"p99_ms", "ms p99"}}) {
+    if (!run[key].is_number()) continue;
     text += fmt::format("{}{} {}", text.empty() ? "" : ", ", short_number(run[key]), unit);
   }
   return text;
@@ -29,29 +32,33 @@ std::string in_brief(const Json& run) {
 // Gives the number that failed.
 size_t run_grid(const Experiment& experiment, Laboratory& laboratory, Results& results) {
   const size_t total = experiment.repeats * experiment.cells.size();
-  const size_t kept = results.runs().size();
+  const auto run_number = [&](size_t i) {
+    return RunId{1 + i / experiment.cells.size(), i % experiment.cells.size()};
+  };
+  size_t kept = 0;
+  for (size_t i = 0; i < total; ++i) kept += results.has_succeeded(run_number(i)) ? 1U : 0U;
   if (kept > 0) spdlog::info("resuming, with {} of {} runs done", kept, total);
   const Instant start = Clock::now();
   size_t failures = 0;
-  for (size_t i = 0; i < total; ++i) {
-    const RunId id{1 + i / experiment.cells.size(), i % experiment.cells.size()};
-    if (results.runs().contains(id)) continue;
+  for (size_t i = 0, done = kept; i < total; ++i) {
+    const RunId id = run_number(i);
+    if (results.has_succeeded(id)) continue;
     const Json run = laboratory.run(experiment.cells[id.cell]);
     results.add(id, run);
-    results.save();
-
-    const size_t done = results.runs().size();
+    ++done;
     const double left_s = to_seconds(Clock::now() - start) * static_cast<double>(total - done) /
                           static_cast<double>(done - kept);
-    const std::string place = fmt::format("[{}/{}, {:.0f} s left] {}", done, total, left_s,
-                                          experiment.cells[id.cell].label());
+    const std::string place =
+        fmt::format("[{}/{}, {:.0f} s left] repeat {}{}{}", done, total, left_s, id.repeat,
+                    experiment.axes.empty() ? "" : " of ", experiment.cells[id.cell].label());
     if (run["status"] == "ok") {
-      spdlog::info("{}: {}", place, in_brief(run));
+      spdlog::info("{}: {}", place, in_brief(experiment, run));
     } else {
       spdlog::warn("{}: {}", place, run.value("error", ""));
       ++failures;
     }
   }
+  results.save();
   return failures;
 }
 
@@ -68,6 +75,7 @@ int bench_command(const Arguments& arguments) {
                    {"versions", describe_versions()},
                    {"experiment", experiment.source},
                    {"overrides", arguments.overrides},
+                   {"inputs", laboratory.inputs()},
                    {"query", Document(experiment.query).root()}});
   results.save();
   const std::string report = (std::filesystem::path(arguments.out) / "report.html").string();
@@ -77,6 +85,7 @@ int bench_command(const Arguments& arguments) {
       return exit_failed;
     }
   } catch (const Interrupted& interruption) {
+    results.save();
     spdlog::warn("interrupted after {} runs; the same command resumes", results.runs().size());
     return exit_on_signal(interruption.signal);
   }

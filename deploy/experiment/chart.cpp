@@ -129,6 +129,27 @@ std::string render_series(const Chart& chart, size_t index, const VerticalAxis& 
          marks;
 }
 
+// Below the axis. It moves `y` down past its last line.
+std::string render_legend(const Chart& chart, double& y) {
+  if (chart.series_title.empty()) return "";
+  const auto width_of = [](const std::string& text) {
+    return letter_width * static_cast<double>(text.size()) + 20;
+  };
+  std::string svg =
+      text_at(4, y + 10, "start", shortened(chart.series_title, width) + ":", R"( fill="#555")");
+  double x = width_of(chart.series_title) - 12;
+  for (size_t i = 0; i < chart.series.size(); x += width_of(chart.series[i++].name)) {
+    const std::string& name = chart.series[i].name;
+    if (x + width_of(name) > width) {
+      x = 4;
+      y += 16;
+    }
+    svg += mark(i, x + 5, y + 6, name) + text_at(x + 13, y + 10, "start", name);
+  }
+  y += 16;
+  return svg;
+}
+
 }  // namespace
 
 std::optional<Spread> Spread::of(std::vector<double> values) {
@@ -140,16 +161,15 @@ std::optional<Spread> Spread::of(std::vector<double> values) {
 
 std::string render_chart(const Chart& chart) {
   const VerticalAxis axis(chart.least, chart.most);
-  std::string svg = fmt::format(
-      R"(<svg viewBox="0 0 {} {}" role="img" aria-label="{}" font-family="sans-serif" font-size="11">)",
-      width, height, escape_markup(chart.title));
-  svg += render_axes(chart, axis);
-  for (size_t i = 0; i < chart.series.size(); ++i) svg += render_series(chart, i, axis);
-  return svg + "</svg>\n";
-}
-
-std::string render_swatch(size_t series) {
-  return R"(<svg width="14" height="12">)" + mark(series, 7, 7, "") + "</svg>";
+  double end = height;
+  std::string body = render_axes(chart, axis) + render_legend(chart, end);
+  for (size_t i = 0; i < chart.series.size(); ++i) body += render_series(chart, i, axis);
+  // On one line, and whole, so that it can be cut out of the page.
+  return fmt::format(
+      R"(<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {} {}" role="img" aria-label="{}" )"
+      R"(font-family="sans-serif" font-size="11" style="background:#fff">{}</svg>)"
+      "\n",
+      width, end, escape_markup(chart.title), body);
 }
 
 std::string escape_markup(std::string_view text) {

@@ -25,6 +25,7 @@ struct Series {
 struct Chart {
   std::string title;  // With the unit.
   std::string x_title;
+  std::string series_title;  // Without one there is no legend.
   std::vector<std::string> places;
   bool joined = false;  // The places have an order, so lines join them.
   std::vector<Series> series = {};
@@ -34,8 +35,6 @@ struct Chart {
 };
 
 std::string render_chart(const Chart& chart);
-// The mark of the series with that index, for a legend.
-std::string render_swatch(size_t series);
 
 // Text that stays text, in HTML or SVG.
 std::string escape_markup(std::string_view text);

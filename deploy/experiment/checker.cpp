@@ -28,6 +28,10 @@ void add_reference_overrides(const Json& query, const Json& stats,
     for (const auto& [name, part] : query[section].items()) {
       const std::string path = fmt::format("{}.{}.", section, name);
       overrides.push_back(path + "node=null");
+      // The run's own output is not to be written over.
+      if (part["type"] == "file" && part.contains("input")) {
+        overrides.insert(overrides.end(), {path + "type=stdout", path + "path=null"});
+      }
       if (part["type"] != "generate") continue;
       if (part.contains("duration") || part.value("rate", Json()).is_array()) {
         overrides.push_back(path + "tuples=" + stats["sources"][name]["rows"].dump());
@@ -38,13 +42,23 @@ void add_reference_overrides(const Json& query, const Json& stats,
   }
 }
 
+// Rows have no fixed order after a part with several inputs.
+void forget_order_after_merges(const Graph& graph, Json& sinks) {
+  std::vector<bool> merged;
+  for (const Part& part : graph.parts) {
+    merged.push_back(part.inputs.size() > 1 ||
+                     (!part.inputs.empty() && merged[graph.streams[part.inputs[0]].producer]));
+    if (merged.back() && part.outputs.empty()) sinks[part.name].erase("out_of_order");
+  }
+}
+
 }  // namespace
 
-std::optional<std::string> compare_sinks(const Json& found, const Json& expected, bool ordered) {
+std::optional<std::string> compare_sinks(const Json& found, const Json& expected) {
   for (const auto& [name, sink] : expected.items()) {
     for (const auto& [key, value] : sink.items()) {
       const Json got = found.value(name, Json::object()).value(key, Json());
-      if (same(got, value) || (key == "out_of_order" && !ordered)) continue;
+      if (same(got, value)) continue;
       return fmt::format("a wrong result: {} of sink {} is {}, expected {}", key, quote(name),
                          got.dump(), value.dump());
     }
@@ -56,16 +70,16 @@ std::optional<std::string> Checker::fault_in(const Json& stats,
                                              std::vector<std::string> overrides) {
   add_reference_overrides(Document(query_, overrides).root(), stats, overrides);
   const Document reference(query_, overrides);
-  Json& expected = references_[reference.canonical_text()];
-  if (expected.is_null() || expected["status"] != "ok") {
-    expected = run_instances(query_, overrides, 1, timeout_)[0];
+  Json& expected = expected_sinks_[reference.canonical_text()];
+  if (expected.is_null()) {
+    const Json run = run_instances(query_, overrides, 1, timeout_)[0];
+    if (run["status"] != "ok") {
+      return "it could not be checked in one process: " + run.value("error", "interrupted");
+    }
+    expected = run["sinks"];
+    forget_order_after_merges(plan_query(reference).graph, expected);
   }
-  if (expected["status"] != "ok") {
-    return "it could not be checked in one process: " + expected.value("error", "interrupted");
-  }
-  const auto merges = [](const Part& part) { return part.inputs.size() > 1; };
-  return compare_sinks(stats["sinks"], expected["sinks"],
-                       std::ranges::none_of(plan_query(reference).graph.parts, merges));
+  return compare_sinks(stats["sinks"], expected);
 }
 
 }  // namespace swell

@@ -25,10 +25,10 @@ class Checker {
  private:
   std::filesystem::path query_;
   Duration timeout_;
-  std::map<std::string, Json> references_;  // Their stats, by the text of their query.
+  std::map<std::string, Json> expected_sinks_;  // By the text of their query.
 };
 
-// The first way in which the sinks differ. With `ordered`, that includes rows out of order.
-std::optional<std::string> compare_sinks(const Json& found, const Json& expected, bool ordered);
+// The first figure of the `expected` sinks that is not as it was `found`.
+std::optional<std::string> compare_sinks(const Json& found, const Json& expected);
 
 }  // namespace swell

@@ -15,10 +15,17 @@ constexpr size_t max_instances = 256;
 constexpr const char* instances_key = "instances";
 
 // A file that the experiment names is relative to the experiment.
+Json with_files_found(const Setting& value) {
+  if (value.is_text() && ("." + value.key()).ends_with(".path")) return value.file().string();
+  if (!value.json().is_object()) return value.json();
+  Json object = Json::object();
+  for (const Setting& member : value.members()) object[member.key()] = with_files_found(member);
+  return object;
+}
+
 std::string assignment(const std::string& path, const Setting& value) {
   if (path.find('=') != std::string::npos) value.refuse("a --set path holds no =");
-  const bool is_file = path.ends_with(".path") && value.is_text();
-  return path + "=" + (is_file ? Json(value.file().string()) : value.json()).dump();
+  return path + "=" + with_files_found(value).dump();
 }
 
 RateSearch read_search(const Setting& setting) {
@@ -42,6 +49,10 @@ void add_axis(const Setting& setting, Experiment& experiment) {
   if (experiment.cells.size() * values.size() * experiment.repeats > max_runs) {
     setting.refuse(fmt::format("the grid and its repeats are past the limit of {} runs", max_runs));
   }
+  for (const std::string& earlier : experiment.cells[0].overrides) {
+    if (assigns_within(earlier, path))
+      setting.refuse("the grid varies this, which would undo " + quote(earlier));
+  }
   Axis& axis = experiment.axes.emplace_back(Axis{path, {}});
   for (const Setting& value : values) {
     if (std::ranges::count(axis.values, value.json()) > 0) value.refuse("this value is repeated");
@@ -62,7 +73,13 @@ void add_axis(const Setting& setting, Experiment& experiment) {
 
 }  // namespace
 
+bool assigns_within(std::string_view assignment, const std::string& path) {
+  return assignment.starts_with(path) &&
+         assignment.find_first_of("=.[", path.size()) == path.size();
+}
+
 std::string plain_text(const Json& value) {
+  if (value.is_null()) return "unset";
   return value.is_string() ? value.get<std::string>() : value.dump();
 }
 
@@ -95,16 +112,9 @@ Experiment read_experiment(const Document& file, const std::vector<std::string>&
     if (root["grid"][instances_key]) instances.refuse("the grid varies this too");
     base.instances = instances.integer(1, max_instances);
   }
-  for (const Setting& value : root["set"].members()) {
-    if (root["grid"][value.key()]) value.refuse("the grid varies this too");
+  for (const Setting& value : root["set"].members())
     base.overrides.push_back(assignment(value.key(), value));
-  }
-  for (const std::string& given : overrides) {
-    if (root["grid"][given.substr(0, given.find('='))]) {
-      throw UsageError("--set " + quote(given) + ": the experiment's grid varies this");
-    }
-    base.overrides.push_back(given);
-  }
+  base.overrides.insert(base.overrides.end(), overrides.begin(), overrides.end());
   experiment.cells = {base};
   for (const Setting& axis : root["grid"].members()) add_axis(axis, experiment);
   return experiment;

@@ -53,7 +53,10 @@ struct Experiment {
 // `overrides` are the command line's, for the query. Throws UsageError.
 Experiment read_experiment(const Document& file, const std::vector<std::string>& overrides);
 
-// A string as it is, and anything else as JSON.
+// True if PATH=VALUE sets `path`, or something inside it.
+bool assigns_within(std::string_view assignment, const std::string& path);
+
+// A string as it is, null as "unset", and anything else as JSON.
 std::string plain_text(const Json& value);
 
 }  // namespace swell

@@ -63,8 +63,12 @@ class Instance {
     const auto failure = [](const std::string& why) {
       return Json{{"status", "failed"}, {"error", why}};
     };
-    if (running())
-      return failure(fmt::format("it was still running at the timeout of {}s", to_seconds(limit)));
+    if (running()) {
+      Json stats =
+          failure(fmt::format("it was still running at the timeout of {}s", to_seconds(limit)));
+      stats["timed_out"] = true;
+      return stats;
+    }
     Json stats = Json::parse(std::ifstream(path_of(stats_)), nullptr, false);
     if (stats.is_object()) return stats;
     std::string said;

@@ -15,8 +15,9 @@ struct Interrupted {
   int signal;
 };
 
-// The stats of each. One that is still running at `limit` is killed, and one that leaves no stats
-// is given a `status` and an `error`. Standard output is thrown away. Stop signals must be held.
+// The stats of each. One that is still running at `limit` is killed, and is marked `timed_out`. One
+// that leaves no stats is given a `status` and an `error`. Standard output is thrown away. Stop
+// signals must be held.
 std::vector<Json> run_instances(const std::filesystem::path& query,
                                 const std::vector<std::string>& overrides, size_t count,
                                 Duration limit);

@@ -1,8 +1,12 @@
 #include "deploy/experiment/laboratory.hpp"
 
+#include <sys/stat.h>
+
 #include <algorithm>
+#include <set>
 
 #include <fmt/format.h>
+#include <spdlog/spdlog.h>
 
 #include "deploy/experiment/instances.hpp"
 #include "deploy/experiment/rate_search.hpp"
@@ -20,21 +24,34 @@ bool has_part(const Plan& plan, const std::string& type, bool is_sink) {
   });
 }
 
+void note_inputs(const Plan& plan, Json& inputs) {
+  for (const PartFacts& part : plan.facts) {
+    for (const std::filesystem::path& file : part.files) {
+      struct stat status{};
+      if (part.is_sink || stat(file.c_str(), &status) != 0) continue;
+      inputs[weakly_canonical(file).string()] = {{"bytes", status.st_size},
+                                                 {"modified", status.st_mtime}};
+    }
+  }
+}
+
 }  // namespace
 
 Laboratory::Laboratory(const Experiment& experiment)
     : experiment_(experiment), checker_(experiment.query, experiment.timeout) {
   const auto rate = experiment.search ? std::optional(experiment.search->from) : std::nullopt;
-  std::optional<std::string> first_refusal;
+  std::vector<std::string> refusals;
   for (const Cell& cell : experiment.cells) {
     try {
-      overrides_for(cell, rate);
-      return;
+      note_inputs(plan_query(Document(experiment.query, overrides_for(cell, rate))), inputs_);
     } catch (const UsageError& error) {
-      if (!first_refusal) first_refusal = error.what();
+      refusals.emplace_back(error.what());
     }
   }
-  throw UsageError(*first_refusal);
+  if (refusals.size() == experiment.cells.size()) throw UsageError(refusals[0]);
+  for (const std::string& refusal : std::set(refusals.begin(), refusals.end())) {
+    spdlog::warn("some cells will fail: {}", refusal);
+  }
 }
 
 std::vector<std::string> Laboratory::overrides_for(const Cell& cell,
@@ -51,8 +68,12 @@ std::vector<std::string> Laboratory::overrides_for(const Cell& cell,
     for (PartId id = 0; id < plan.facts.size(); ++id) {
       if (plan.facts[id].type != "generate") continue;
       const std::string path = "sources." + plan.graph.parts[id].name;
-      if (cell.settings.contains(path + ".rate"))
-        refuse("the grid varies a rate that the search sets");
+      for (const std::string& given : cell.overrides) {
+        for (const char* key : {".rate", ".tuples", ".duration"}) {
+          if (assigns_within(given, path + key))
+            refuse("a search sets each generator's rate and length itself");
+        }
+      }
       overrides.insert(overrides.end(),
                        {path + ".tuples=null", fmt::format("{}.rate={}", path, *rate),
                         fmt::format("{}.duration={}ns", path, experiment_.search->length.count())});
@@ -76,6 +97,7 @@ Json Laboratory::measure(const Cell& cell, std::optional<double> rate) {
   const std::vector<Json> instances =
       run_instances(experiment_.query, overrides, cell.instances, experiment_.timeout);
   for (const Json& stats : instances) {
+    if (stats.contains("timed_out")) return stats;
     if (stats["status"] != "ok") return failed(stats.value("error", "it was interrupted"));
     const auto fault = experiment_.check ? checker_.fault_in(stats, overrides) : std::nullopt;
     if (fault) return failed(*fault);
@@ -91,9 +113,10 @@ Json Laboratory::search(const Cell& cell) {
   Json best;
   Json last;
   Json tries = Json::array();
+  const auto broke = [&last] { return last.contains("error") && !last.contains("timed_out"); };
   const auto holds = [&](double rate) {
-    // A run that fails is no sign of a rate that is too high, so it ends the search.
-    if (last.contains("error")) return false;
+    // A run that breaks is no sign of a rate that is too high, so it ends the search.
+    if (broke()) return false;
     last = measure(cell, rate);
     const Json p99_ms = last.value("p99_ms", Json());
     tries.push_back({{"rate", rate}, {"p99_ms", p99_ms}});
@@ -101,12 +124,17 @@ Json Laboratory::search(const Cell& cell) {
     best = last;
     return true;
   };
-  const std::optional<double> rate = highest_rate(terms.from, terms.to, holds);
-  if (last.contains("error")) {
-    best = last;
+  // One hiccup of the machine can spoil a try, but none can make a rate hold.
+  const auto rate = highest_rate(terms.from, terms.to, [&](double at) {
+    return holds(at) || (!last.contains("error") && holds(at));
+  });
+  if (broke() || (!rate && last.contains("error"))) {
+    best = failed(fmt::format("at {} tuples/s: {}", tries.back()["rate"].get<double>(),
+                              last.value("error", "")));
   } else if (!rate) {
-    best =
-        failed(fmt::format("even at {} tuples/s, p99_ms is {}", terms.from, last["p99_ms"].dump()));
+    best = failed(fmt::format("even at {} tuples/s, {}", terms.from,
+                              last["p99_ms"].is_null() ? "no latency was measured"
+                                                       : "p99_ms is " + last["p99_ms"].dump()));
   } else {
     best["rate"] = static_cast<uint64_t>(*rate);
   }

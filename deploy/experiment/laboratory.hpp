@@ -11,6 +11,9 @@ class Laboratory {
   // Throws UsageError if no cell could run.
   explicit Laboratory(const Experiment& experiment);
 
+  // The size and age of each file that the query reads.
+  const Json& inputs() const { return inputs_; }
+
   // The top-level stats, with `status`, an `error` if it failed, and each instance's own under
   // `instances`. A search adds `rate` and `tries`. Throws Interrupted.
   Json run(const Cell& cell);
@@ -23,6 +26,7 @@ class Laboratory {
 
   const Experiment& experiment_;
   Checker checker_;
+  Json inputs_ = Json::object();
 };
 
 }  // namespace swell

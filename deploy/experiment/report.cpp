@@ -15,7 +15,6 @@ body { font: 15px/1.45 sans-serif; color: #222; background: #fff; max-width: 150
 h2 { margin-top: 1.6em; border-bottom: 1px solid #ccc; }
 h3 { margin: 1.2em 0 0; font-size: 1em; overflow-wrap: anywhere; }
 .charts { display: grid; grid-template-columns: repeat(auto-fill, minmax(290px, 1fr)); gap: 0.5em; }
-.legend { margin: 0.2em 0; } .legend span { margin-right: 1em; white-space: nowrap; }
 .wide { overflow-x: auto; }
 table { border-collapse: collapse; font-variant-numeric: tabular-nums; }
 th, td { padding: 0.15em 0.7em; text-align: left; border-bottom: 1px solid #eee; white-space: nowrap; }
@@ -25,16 +24,19 @@ small { color: #666; } .failed { color: #a00; } pre { background: #f5f5f5; paddi
 struct Figure {
   const char* key;
   const char* title;
+  bool charted = true;
   std::vector<std::optional<Spread>> cells = {};
 };
 
 // Those that any run has.
 std::vector<Figure> summarise(const Experiment& experiment, const Runs& runs) {
-  std::vector<Figure> figures{{"rate", "Highest rate, tuples/s"},
+  std::vector<Figure> figures{{"rate", "Rate that held, tuples/s a generator"},
                               {"tuples_per_s", "Throughput, tuples/s"},
                               {"tuples_per_cpu_s", "Tuples per CPU-second"},
                               {"cores", "CPU, cores"},
-                              {"p99_ms", "Latency p99, ms"}};
+                              {"p99_ms", "Latency p99, ms"},
+                              {"p50_ms", "Latency p50, ms", false},
+                              {"rss_mb", "Memory, MiB", false}};
   for (Figure& figure : figures) {
     std::vector<std::vector<double>> values(experiment.cells.size());
     for (const auto& [id, run] : runs) {
@@ -63,19 +65,28 @@ struct Layout {
   Axis series{"", {""}};
 };
 
-Chart chart_of(const Figure& figure, const Layout& layout, size_t first_cell) {
-  const std::vector<Json>& places = layout.along.values;
-  Chart chart{figure.title, layout.along.path, {}, places[0].is_number()};
-  for (const Json& place : places) {
-    const bool is_large = place.is_number() && place >= 10'000;
-    chart.places.push_back(is_large          ? short_number(place)
-                           : place.is_null() ? "unset"
-                                             : plain_text(place));
+// A value that is too long for a chart is numbered, and `key` says what it is.
+std::vector<std::string> labels_of(const Axis& axis, std::string& key) {
+  constexpr size_t longest = 14;
+  std::vector<std::string> labels;
+  for (const Json& value : axis.values) {
+    std::string& label = labels.emplace_back(
+        value.is_number() && value >= 10'000 ? short_number(value) : plain_text(value));
+    if (label.size() <= longest) continue;
+    key += fmt::format("<li>{} #{}: <code>{}</code>", escape_markup(axis.path), labels.size(),
+                       escape_markup(label));
+    label = fmt::format("#{}", labels.size());
   }
+  return labels;
+}
+
+// `chart` has all but its figures.
+Chart chart_of(const Figure& figure, Chart chart, size_t first_cell) {
+  chart.title = figure.title;
   auto cell = figure.cells.begin() + static_cast<ptrdiff_t>(first_cell);
-  for (const Json& name : layout.series.values) {
-    chart.series.push_back({plain_text(name), {cell, cell + std::ssize(places)}});
-    cell += std::ssize(places);
+  for (Series& series : chart.series) {
+    series.points.assign(cell, cell + std::ssize(chart.places));
+    cell += std::ssize(chart.places);
   }
   // The same scale in every panel.
   chart.least = INFINITY;
@@ -90,20 +101,19 @@ Chart chart_of(const Figure& figure, const Layout& layout, size_t first_cell) {
 std::string render_panels(const Experiment& experiment, const std::vector<Figure>& figures) {
   const Layout layout(experiment);
   const size_t panel_cells = layout.along.values.size() * layout.series.values.size();
-  std::string legend;
-  for (size_t i = 0; i < layout.series.values.size() && !layout.series.path.empty(); ++i) {
-    if (i == 0) legend = "<span>" + escape_markup(layout.series.path) + ":</span> ";
-    legend += "<span>" + render_swatch(i) + " " +
-              escape_markup(plain_text(layout.series.values[i])) + "</span> ";
-  }
-  std::string html;
+  std::string html = "<ul>";
+  Chart blank{"", layout.along.path, layout.series.path, labels_of(layout.along, html),
+              layout.along.values[0].is_number()};
+  for (const std::string& name : labels_of(layout.series, html)) blank.series.push_back({name, {}});
+  html += "</ul>\n";
   for (size_t first = 0; first < experiment.cells.size(); first += panel_cells) {
     Cell fixed = experiment.cells[first];
     fixed.settings.erase(layout.along.path);
     fixed.settings.erase(layout.series.path);
-    html += fmt::format("<h3>{}</h3><p class=legend>{}</p><div class=charts>\n",
-                        escape_markup(fixed.label()), legend);
-    for (const Figure& figure : figures) html += render_chart(chart_of(figure, layout, first));
+    html += "<h3>" + escape_markup(fixed.label()) + "</h3><div class=charts>\n";
+    for (const Figure& figure : figures) {
+      if (figure.charted) html += render_chart(chart_of(figure, blank, first));
+    }
     html += "</div>\n";
   }
   return html;
@@ -129,14 +139,21 @@ std::string render_table(const Experiment& experiment, const std::vector<Figure>
 }
 
 std::string render_failures(const Experiment& experiment, const Runs& runs) {
-  std::string items;
+  std::map<std::string, std::string> runs_by_error;
   for (const auto& [id, run] : runs) {
-    if (run["status"] == "ok") continue;
-    items +=
-        fmt::format("<li>{} (repeat {}): {}\n", escape_markup(experiment.cells[id.cell].label()),
-                    id.repeat, escape_markup(run.value("error", "")));
+    const std::string place = fmt::format(
+        "<li>{} (repeat {}", escape_markup(experiment.cells[id.cell].label()), id.repeat);
+    if (run["status"] != "ok") runs_by_error[run.value("error", "")] += place + ")";
+    for (const Json& error : run.value("earlier_errors", Json::array())) {
+      runs_by_error[plain_text(error)] += place + ", since tried again)";
+    }
   }
-  return items.empty() ? "" : "<h2 class=failed>Failed runs</h2><ul>" + items + "</ul>\n";
+  std::string items;
+  for (const auto& [error, places] : runs_by_error) {
+    items += fmt::format("<details><summary>{}</summary><ul>{}</ul></details>\n",
+                         escape_markup(error), places);
+  }
+  return items.empty() ? "" : "<h2 class=failed>Failed runs</h2>" + items;
 }
 
 }  // namespace
@@ -150,7 +167,7 @@ std::string render_report(const Experiment& experiment, const Json& setup, const
 <html lang=en><meta charset=utf-8><meta name=viewport content="width=device-width">
 <title>{0}</title><style>{1}</style>
 <h1>{0}</h1>
-<p>{2} of {3} runs have succeeded{4}. Each mark is the median of a cell's repeats, and its bar runs from the least to the most.</p>
+<p>{2} of {3} runs have succeeded{4}. Each mark is the median of a cell's repeats, and its bar runs from the least to the most. CPU time includes starting the nodes, which inflates it in short or idle runs.</p>
 {5}<h2>Charts</h2>
 {6}<h2>Medians</h2>
 {7}<h2>Machine, versions and settings</h2>
@@ -158,7 +175,9 @@ std::string render_report(const Experiment& experiment, const Json& setup, const
 )",
       escape_markup(experiment.name), style, succeeded,
       experiment.cells.size() * experiment.repeats,
-      experiment.check ? ", each checked for its count, sum and order" : ", unchecked",
+      experiment.check
+          ? ". Every sink's count was checked, and each measure sink's sum and order too"
+          : ", unchecked",
       render_failures(experiment, runs), render_panels(experiment, figures),
       render_table(experiment, figures),
       escape_markup(setup.dump(2, ' ', false, Json::error_handler_t::replace)));

@@ -40,6 +40,14 @@ std::string dump(const Json& value, int indent) {
   return value.dump(indent, ' ', false, Json::error_handler_t::replace);
 }
 
+// Without the keys that an experiment may change and still be resumed.
+std::string essence_of(Json part) {
+  if (part.contains("query")) {
+    for (const char* key : {"name", "repeats", "timeout"}) part.erase(key);
+  }
+  return dump(part, -1);
+}
+
 }  // namespace
 
 Results::Results(std::filesystem::path folder, const Experiment& experiment, Json setup)
@@ -70,18 +78,34 @@ void Results::load() {
   try {
     const Json saved = Json::parse(std::ifstream(folder_ / "results.json"));
     for (const auto& [key, value] : setup_.items()) {
-      if (dump(saved.at(key), -1) != dump(value, -1))
+      if (essence_of(saved.at(key)) != essence_of(value))
         refuse("results that differ from these in their " + key);
     }
     for (const Json& run : saved.at("runs")) {
       const auto cell = std::ranges::find(experiment_.cells, run.at("settings"), &Cell::settings);
       if (cell == experiment_.cells.end()) refuse("a run that is not in the grid");
       const RunId id{run.at("repeat"), static_cast<size_t>(cell - experiment_.cells.begin())};
-      if (run.at("status") == "ok") runs_[id] = run;
+      if (id.repeat > experiment_.repeats) refuse("more repeats than these");
+      runs_[id] = run;
+      runs_[id]["status"] = run.at("status");
     }
   } catch (const Json::exception&) {
     refuse("a results.json that is not one of swell's");
   }
+}
+
+bool Results::has_succeeded(RunId id) const {
+  return runs_.contains(id) && runs_.at(id)["status"] == "ok";
+}
+
+void Results::add(RunId id, Json figures) {
+  // A fault that comes and goes must not be lost by trying again.
+  if (runs_.contains(id)) {
+    figures["earlier_errors"] = runs_[id].value("earlier_errors", Json::array());
+    figures["earlier_errors"].push_back(runs_[id].value("error", ""));
+  }
+  runs_[id] = std::move(figures);
+  if (Clock::now() >= next_save_) save();
 }
 
 // A run to a line.
@@ -117,10 +141,12 @@ std::string Results::as_csv() const {
   return text;
 }
 
-void Results::save() const {
+void Results::save() {
+  const Instant start = Clock::now();
   replace_file(folder_ / "results.json", as_json());
   replace_file(folder_ / "results.csv", as_csv());
   replace_file(folder_ / "report.html", render_report(experiment_, setup_, runs_));
+  next_save_ = start + 10 * (Clock::now() - start);
 }
 
 }  // namespace swell

@@ -21,15 +21,16 @@ using Runs = std::map<RunId, Json>;
 
 class Results {
  public:
-  // Takes the folder, and the runs that succeeded if it holds this same experiment. `setup` is all
+  // Takes the folder, and its runs if it holds this same experiment. `setup` is all
   // that must be the same. Throws UsageError if it holds another, or is in use.
   Results(std::filesystem::path folder, const Experiment& experiment, Json setup);
 
   const Runs& runs() const { return runs_; }
-  void add(RunId id, Json figures) { runs_[id] = std::move(figures); }
-
-  // Each file is replaced whole, so an interruption at any moment loses at most the run under way.
-  void save() const;
+  bool has_succeeded(RunId id) const;
+  // It saves too, unless that has come to take over a tenth of the time.
+  void add(RunId id, Json figures);
+  // Each file is replaced whole, so an interruption at any moment spoils none.
+  void save();
 
  private:
   void load();
@@ -41,6 +42,7 @@ class Results {
   Json setup_;
   Descriptor lock_;
   Runs runs_;
+  Instant next_save_{};
 };
 
 }  // namespace swell

@@ -171,6 +171,8 @@ Json run_figures(std::span<const Json> nodes) {
                      to_seconds(Duration(std::ranges::max(ends) - std::ranges::min(first_rows))));
   Json figures = headline(tuples, seconds, cpu_s, total("nodes", "rss_mb", 0.0), percentile_ms(0.5),
                           percentile_ms(0.99));
+  figures["started"] =
+      first_rows.empty() ? Json() : Json(to_seconds(Duration(std::ranges::min(first_rows))));
   figures.update(all);
   return figures;
 }
@@ -186,8 +188,16 @@ Json combined_figures(std::span<const Json> runs) {
     for (const Json& run : runs) most = std::max(most, run[key]);
     return most;
   };
-  return headline(total("tuples", uint64_t{0}), worst("seconds"), total("cpu_s", 0.0),
-                  total("rss_mb", 0.0), worst("p50_ms"), worst("p99_ms"));
+  double seconds = 0;
+  for (const Json& first : runs) {
+    for (const Json& last : runs) {
+      if (first["started"].is_null() || last["started"].is_null()) continue;
+      seconds = std::max(seconds, last["started"].get<double>() - first["started"].get<double>() +
+                                      last["seconds"].get<double>());
+    }
+  }
+  return headline(total("tuples", uint64_t{0}), seconds, total("cpu_s", 0.0), total("rss_mb", 0.0),
+                  worst("p50_ms"), worst("p99_ms"));
 }
 
 }  // namespace swell

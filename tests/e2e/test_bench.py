@@ -87,6 +87,22 @@ def test_a_wrong_result_fails_its_run_unless_checking_is_off(swell):
     assert start(swell, query=query, check=False).finish().status == 0
 
 
+def test_a_failure_is_remembered_when_it_is_tried_again(swell):
+    query = pipeline(generate(tuples=1), sink=file("absent/out.csv"))
+    start(swell, query=query).finish().assert_failed(1)
+    (swell.folder / "lab/absent").mkdir()
+    assert start(swell, query=query, repeats=2).finish().status == 0
+    assert "absent" in saved(swell)["runs"][0]["earlier_errors"][0]
+    assert "since tried again" in Page(swell).text
+
+
+def test_checking_leaves_the_output_of_the_run_itself(swell):
+    query = pipeline(generate(tuples=3, rate=1000), sink=file("out.jsonl"))
+    assert start(swell, query=query).finish().status == 0
+    lines = (swell.folder / "lab/out.jsonl").read_text().splitlines()
+    assert len({json.loads(line)["created"] for line in lines}) == 3
+
+
 def test_a_run_of_a_set_time_is_checked_for_the_tuples_that_it_sent(swell):
     changes = {"sources.in.tuples": None, "sources.in.duration": "20ms"}
     assert start(swell, set=changes, grid={"sources.in.rate": [1000, None]}).finish().status == 0
@@ -119,7 +135,7 @@ def test_it_resumes_after_an_interruption(swell, number):
 def test_it_writes_over_no_other_results(swell):
     assert start(swell).finish().status == 0
     before = saved(swell)
-    start(swell, repeats=2).finish().assert_failed(2, "experiment", "another folder")
+    start(swell, grid=WAITS).finish().assert_failed(2, "experiment", "another folder")
     start(swell, *settings("runtime.batch=1")).finish().assert_failed(2, "overrides")
     assert saved(swell) == before
     swell.write("out/results.json", "[mine]")
@@ -147,8 +163,11 @@ def test_text_stays_text(swell):
 def test_a_file_in_an_experiment_is_relative_to_it(swell):
     swell.write("lab/in.csv", "value\n1\n2\n")
     query = pipeline(file("absent.csv"))
-    result = start(swell, query=query, set={"sources.in.path": "in.csv"}).finish()
+    keys = {"grid": {"sources.in": [file("in.csv")]}}
+    result = start(swell, query=query, **keys).finish()
     assert (result.status, result.out, rows(swell)[0]["tuples"]) == (0, "", "2")
+    swell.write("lab/in.csv", "value\n1\n")
+    start(swell, query=query, **keys).finish().assert_failed(2, "inputs")
 
 
 @pytest.mark.parametrize(
@@ -162,6 +181,8 @@ def test_a_file_in_an_experiment_is_relative_to_it(swell):
         ({"grid": WAITS, "repeats": 5001}, ["limit of 10000 runs"]),
         ({"set": {"sources.in.tuples": None}}, ["never ends"]),
         ({"instances": 2, "set": {"sinks.out": {"input": "in", **file("x")}}}, ["same file"]),
+        ({"grid": {**WAITS, "runtime": [{}]}}, ["would undo", "runtime.wait"]),
+        ({"search": {"p99": "1s"}, "set": {"sources.in.rate": 5}}, ["a search sets"]),
         ({"search": {}}, ["search.p99", "missing"]),
         ({"search": {"p99": "1s"}, "set": {"sinks.out.type": "stdout"}}, ["measure sink"]),
     ],

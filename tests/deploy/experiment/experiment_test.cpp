@@ -25,19 +25,18 @@ TEST_CASE("a search keeps to its bounds") {
 
 TEST_CASE("a wrong count, sum or order is named") {
   const Json right = {{"out", {{"rows", 5}, {"sum", 10}, {"out_of_order", 0}}}};
-  CHECK_FALSE(compare_sinks(right, right, true));
+  CHECK_FALSE(compare_sinks(right, right));
   const std::string key = GENERATE("rows", "sum", "out_of_order");
   Json wrong = right;
   wrong["out"][key] = 4;
-  CHECK_THAT(compare_sinks(wrong, right, true).value(), mentions(key + " of sink 'out' is 4"));
-  CHECK(compare_sinks(wrong, right, false).has_value() == (key != "out_of_order"));
-  CHECK(compare_sinks(Json::object(), right, true));
+  CHECK_THAT(compare_sinks(wrong, right).value(), mentions(key + " of sink 'out' is 4"));
+  CHECK(compare_sinks(Json::object(), right));
 }
 
 TEST_CASE("a sum of floats may differ in its last digits") {
   const auto sinks = [](double sum) { return Json{{"out", {{"sum", sum}}}}; };
-  CHECK_FALSE(compare_sinks(sinks(0.1 + 0.2), sinks(0.3), true));
-  CHECK(compare_sinks(sinks(0.3001), sinks(0.3), true));
+  CHECK_FALSE(compare_sinks(sinks(0.1 + 0.2), sinks(0.3)));
+  CHECK(compare_sinks(sinks(0.3001), sinks(0.3)));
 }
 
 TEST_CASE("figures are short, and a median of two is their mean") {
