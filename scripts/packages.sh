@@ -11,7 +11,7 @@ build_packages=(
   nlohmann-json3-dev libcli11-dev libsimdjson-dev libre2-dev libutf8proc-dev libfabric-dev libucx-dev
 )
 test_packages=(catch2 python3 python3-venv ca-certificates)
-lint_packages=(clang-format-19 clang-tidy-19 shellcheck git libzmq3-dev)
+lint_packages=(clang-format-19 clang-tidy-22 shellcheck git libzmq3-dev)
 
 install_packages() {
   if ! command -v apt-get >/dev/null; then

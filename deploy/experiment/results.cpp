@@ -127,6 +127,7 @@ std::string Results::as_csv() const {
   keys.emplace_back("error");
 
   std::vector<Json> row;
+  row.reserve(experiment_.axes.size() + 1 + keys.size());
   for (const Axis& axis : experiment_.axes) row.emplace_back(axis.path);
   row.emplace_back("repeat");
   row.insert(row.end(), keys.begin(), keys.end());

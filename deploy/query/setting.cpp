@@ -178,7 +178,7 @@ size_t Setting::size(size_t least, size_t most) const {
 }
 
 std::filesystem::path Setting::file() const {
-  const std::string name = text();
+  std::string name = text();
   if (name.empty() || name.find('\0') != std::string::npos) expected("the path of a file");
   if (document_->is_overridden(path_)) return name;
   return document_->file().parent_path() / name;

@@ -7,7 +7,7 @@
 #include "transport/core/instant.hpp"
 
 namespace boost::asio {
-class io_context;
+class io_context;  // NOLINT(readability-identifier-naming)
 }
 
 namespace swell {

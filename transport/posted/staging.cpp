@@ -28,7 +28,7 @@ bool stage_frame(const Frame& frame, std::span<std::byte> buffer, size_t max_pie
       any_stayed = true;
       return;
     }
-    if (!std::exchange(copying, true)) message.push_back(buffer.first(0));
+    if (!std::exchange(copying, true)) message.emplace_back(buffer.first(0));
     message.back() = {message.back().data(), message.back().size() + part.size()};
     buffer = copy_bytes(part, buffer);
   };

@@ -64,8 +64,8 @@ TEST_CASE("the search finds what walking every path finds") {
 }
 
 TEST_CASE("a graph with 2^200 paths is no trouble") {
-  std::vector<QueueEnds> queues;
-  for (size_t i = 0; i < 400; ++i) queues.push_back({i / 2, i / 2 + 1});
+  std::vector<QueueEnds> queues(400);
+  for (size_t i = 0; i < queues.size(); ++i) queues[i] = {i / 2, i / 2 + 1};
   std::vector<double> slowness(201);
   slowness[100] = 1;
   CHECK(search({201, queues}, slowness) == Found{{100, {198, 199, 200, 201}}});

@@ -15,7 +15,7 @@
 namespace swell::shm {
 namespace {
 
-const size_t generation = whole_pages(size_t{16} << 10);
+constexpr size_t generation = size_t{64} << 10;  // Whole pages, on any machine.
 
 std::vector<std::byte> message(size_t number, size_t length) {
   std::vector<std::byte> bytes(length);
@@ -127,7 +127,8 @@ TEST_CASE("a receiver that joins later starts at the next message") {
   Receiver receiver(sender.add_receiver());
   send_all(sender, {9, generation});
   sender.close();
-  CHECK(gives(std::move(receiver), {9, generation}));
+  const bool intact = gives(std::move(receiver), {9, generation});
+  CHECK(intact);
   CHECK_THROWS_AS(sender.send({}), std::logic_error);
 }
 
@@ -219,7 +220,7 @@ TEST_CASE("a reader checks every kind, length and slot") {
   const auto [spoiled, words] = GENERATE(table<RecordHeader, std::string>({
       {{Kind::last, UINT32_MAX}, "a length of"},
       {{Kind::last, static_cast<uint32_t>(generation)}, "a length of"},
-      {{Kind{}, 8}, "a record of kind 0"},
+      {{Kind{9}, 8}, "a record of kind 9"},
       {{Kind::link, 2}, "a link to slot 2 of 2"},
       {{Kind::link, 0}, "a record of kind 3"},
   }));
