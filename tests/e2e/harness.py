@@ -98,6 +98,9 @@ def tcp_sockets(pid):
 class Process:
     def __init__(self, words, folder, **options):
         pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+        if words[:1] == ("info",) or "provider=net" in " ".join(map(str, words)):
+            known = f"print_suppressions=0:suppressions={ROOT}/tests/e2e/net_provider.lsan"
+            options["env"] = options.get("env", os.environ) | {"LSAN_OPTIONS": known}
         self.popen = subprocess.Popen(
             [PROGRAM, *words], cwd=folder, bufsize=0, start_new_session=True, **pipes | options
         )
