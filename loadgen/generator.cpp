@@ -4,6 +4,7 @@
 #include <atomic>
 
 #include "engine/data/arena.hpp"
+#include "engine/data/simd.hpp"
 #include "loadgen/pace.hpp"
 
 namespace swell {
@@ -19,6 +20,14 @@ uint32_t rows_per_batch(const GeneratorOptions& options) {
       (options.batch_bytes - batch_overhead_bytes) / (options.tuple_bytes + sizeof(uint32_t));
   const auto rows = static_cast<uint32_t>(std::clamp<size_t>(fit, 1, max_batch_rows));
   return rows < options.batch_rows ? rows : rows - rows % options.batch_rows;
+}
+
+SWELL_SIMD void number_tuples(uint64_t first, size_t rows, int64_t* __restrict seq,
+                              int64_t* __restrict value) {
+  for (size_t i = 0; i < rows; ++i) {
+    seq[i] = static_cast<int64_t>(first + i);
+    value[i] = generated_value(first + i);
+  }
 }
 
 class Generator final : public Source {
@@ -96,27 +105,32 @@ class Generator final : public Source {
   }
 
   Batch generate(uint32_t rows, Instant now) {
-    const auto numbers = arena_.allocate<int64_t>(3 * size_t{rows});
-    int64_t* const seq = numbers.data();
-    int64_t* const created = seq + rows;
-    int64_t* const value = created + rows;
-    const uint64_t first = next_;
-    for (size_t i = 0; i < rows; ++i) seq[i] = static_cast<int64_t>(first + i);
-    for (size_t i = 0; i < rows; ++i) value[i] = generated_value(first + i);
-    stamp({created, rows}, now);
-    next_ += rows;
-
+    const auto numbers = arena_.allocate<int64_t>((step_.pace ? 3 : 2) * size_t{rows});
     const auto columns = arena_.allocate<Column>(4);
-    columns[0] = {Type::int64, seq};
-    columns[1] = {Type::int64, created};
-    columns[2] = {Type::int64, value};
+    number_tuples(next_, rows, numbers.data(), &numbers[rows]);
+    columns[0] = {Type::int64, numbers.data()};
+    columns[1] = {Type::int64, step_.pace ? stamp_as_due(numbers.last(rows)) : stamp_with(now)};
+    columns[2] = {Type::int64, &numbers[rows]};
     columns[3] = payload_;
-    arena_.keep(payload_lease_);
-    return {columns, Selection::all(rows), rows * options_.tuple_bytes, arena_.seal()};
+    next_ += rows;
+    arena_.keep(step_.pace ? payload_lease_ : stamps_.lease());
+    return arena_.seal(columns, Selection::all(rows));
   }
 
-  void stamp(std::span<int64_t> created, Instant now) const {
-    if (!step_.pace) return std::fill(created.begin(), created.end(), options_.clock.unix_ns(now));
+  // Flat out, many batches are made at one instant, and those share their `created` too.
+  const int64_t* stamp_with(Instant now) {
+    if (now != stamped_at_) {
+      stamped_at_ = now;
+      stamps_ = stamp_pool_.take(rows_per_batch_ * sizeof(int64_t));
+      stamps_.keep(payload_lease_);
+      std::fill_n(reinterpret_cast<int64_t*>(stamps_.bytes().data()), rows_per_batch_,
+                  options_.clock.unix_ns(now));
+    }
+    return reinterpret_cast<const int64_t*>(stamps_.bytes().data());
+  }
+
+  const int64_t* stamp_as_due(std::span<int64_t> all) const {
+    std::span<int64_t> created = all;
     for (uint64_t number = next_; !created.empty();) {
       const Pace::Tick tick = step_.pace->tick_of(number);
       const size_t count = std::min<uint64_t>(tick.end - number, created.size());
@@ -124,6 +138,7 @@ class Generator final : public Source {
       created = created.subspan(count);
       number += count;
     }
+    return all.data();
   }
 
   GeneratorOptions options_;
@@ -136,6 +151,9 @@ class Generator final : public Source {
   Arena arena_;
   Column payload_;
   Lease payload_lease_;
+  BufferPool stamp_pool_;
+  Buffer stamps_;
+  Instant stamped_at_ = never;
 };
 
 }  // namespace

@@ -1,21 +1,43 @@
 #include "sink/measure_sink.hpp"
 
+#include <algorithm>
+#include <bit>
+#include <cstring>
 #include <stdexcept>
 #include <utility>
+#include <vector>
+
+#include "engine/data/limits.hpp"
+#include "engine/data/simd.hpp"
 
 namespace swell {
 namespace {
 
-template <class T, class Visit>
-void for_each_value(const Column& column, Selection rows, Visit visit) {
-  const T* values = column.as<T>();
-  if (!column.validity && !rows.list) {
-    for (const T value : std::span(values + rows.first, rows.count)) visit(value);
-    return;
+// False, with `sum` as it was, unless the numbers are too small to overflow on the way.
+SWELL_SIMD bool add_small(std::span<const int64_t> values, int64_t& sum) {
+  static_assert(max_batch_rows <= 1 << 16);
+  constexpr uint64_t half_range = uint64_t{1} << 45;
+  auto total = static_cast<uint64_t>(sum);
+  uint64_t bits = 0;
+  for (const int64_t value : values) {
+    total += static_cast<uint64_t>(value);
+    bits |= static_cast<uint64_t>(value) + half_range;
   }
-  for (size_t i = 0; i < rows.count; ++i) {
-    if (column.has_value(rows[i])) visit(values[rows[i]]);
-  }
+  if (bits >= 2 * half_range || sum > INT64_MAX / 2 || sum < INT64_MIN / 2) return false;
+  sum = static_cast<int64_t>(total);
+  return true;
+}
+
+SWELL_SIMD uint64_t count_falls(std::span<const int64_t> values) {
+  uint64_t falls = 0;
+  for (size_t i = 1; i < values.size(); ++i) falls += uint64_t{values[i - 1] >= values[i]};
+  return falls;
+}
+
+SWELL_SIMD bool all_alike(std::span<const int64_t> values) {
+  int64_t differences = 0;
+  for (const int64_t value : values) differences |= value ^ values[0];
+  return differences == 0;
 }
 
 std::optional<size_t> find(const Schema& schema, std::string_view name, Type type, Type or_type) {
@@ -42,52 +64,60 @@ class MeasureSink final : public Sink {
   }
 
   void write(const Batch& batch, Instant now) override {
-    if (value_) add_values(batch.columns[*value_], batch.rows);
-    if (seq_) check_order(batch.columns[*seq_], batch.rows);
-    if (created_) record_latency(batch.columns[*created_], batch.rows, clock_.unix_ns(now));
+    if (value_) add_values(values_of(batch, *value_));
+    if (seq_) check_order(values_of(batch, *seq_));
+    if (created_) record_latency(values_of(batch, *created_), clock_.unix_ns(now));
   }
 
  private:
-  void add_values(const Column& column, Selection rows) {
+  // Those that are not null, side by side, until the next call. A float comes as its bits.
+  std::span<const int64_t> values_of(const Batch& batch, size_t index) {
+    const Column& column = batch.columns[index];
+    const auto* values = column.as<int64_t>();
+    if (!column.validity && !batch.rows.list) return {values + batch.rows.first, batch.size()};
+    picked_.resize(batch.size());
+    size_t count = 0;
+    for (size_t i = 0; i < batch.size(); ++i) {
+      std::memcpy(&picked_[count], values + batch.rows[i], sizeof(int64_t));
+      count += column.has_value(batch.rows[i]) ? 1U : 0U;
+    }
+    return std::span(picked_).first(count);
+  }
+
+  void add_values(std::span<const int64_t> values) {
     if (auto* sum = std::get_if<double>(&result_->sum)) {
-      return for_each_value<double>(column, rows, [sum](double value) { *sum += value; });
+      for (const int64_t& bits : values) *sum += std::bit_cast<double>(bits);
+      return;
     }
     int64_t sum = std::get<int64_t>(result_->sum);
-    bool overflow = false;
-    for_each_value<int64_t>(
-        column, rows, [&](int64_t value) { overflow |= __builtin_add_overflow(sum, value, &sum); });
-    if (overflow) throw std::overflow_error("integer overflow in the sum of 'value'");
+    if (!add_small(values, sum)) {
+      for (const int64_t value : values) {
+        if (__builtin_add_overflow(sum, value, &sum)) {
+          throw std::overflow_error("integer overflow in the sum of 'value'");
+        }
+      }
+    }
     result_->sum = sum;
   }
 
-  void check_order(const Column& column, Selection rows) {
-    uint64_t falls = 0;
-    std::optional<int64_t> last = last_seq_;
-    for_each_value<int64_t>(column, rows, [&](int64_t seq) {
-      falls += last >= seq ? 1U : 0U;
-      last = seq;
-    });
-    last_seq_ = last;
-    *result_->out_of_order += falls;
+  void check_order(std::span<const int64_t> seq) {
+    if (seq.empty()) return;
+    *result_->out_of_order += count_falls(seq) + (last_seq_ >= seq.front() ? 1U : 0U);
+    last_seq_ = seq.back();
   }
 
   // Neighbours were mostly created together, so they are recorded in runs.
-  void record_latency(const Column& column, Selection rows, int64_t now_ns) {
-    int64_t run_created = 0;
-    uint64_t run = 0;
-    const auto end_run = [&] {
+  void record_latency(std::span<const int64_t> created, int64_t now_ns) {
+    const bool one_run = all_alike(created);
+    for (auto run = created.begin(); run != created.end();) {
+      const auto end =
+          one_run ? created.end()
+                  : std::find_if(run, created.end(), [run](int64_t at) { return at != *run; });
       int64_t latency = 0;
-      if (__builtin_sub_overflow(now_ns, run_created, &latency)) latency = INT64_MAX;
-      if (run > 0) result_->latency.record(latency, std::exchange(run, 0));
-    };
-    for_each_value<int64_t>(column, rows, [&](int64_t created) {
-      if (created != run_created) [[unlikely]] {
-        end_run();
-        run_created = created;
-      }
-      ++run;
-    });
-    end_run();
+      if (__builtin_sub_overflow(now_ns, *run, &latency)) latency = INT64_MAX;
+      result_->latency.record(latency, static_cast<uint64_t>(end - run));
+      run = end;
+    }
   }
 
   std::shared_ptr<Measurement> result_;
@@ -96,6 +126,7 @@ class MeasureSink final : public Sink {
   std::optional<size_t> seq_;
   std::optional<size_t> created_;
   std::optional<int64_t> last_seq_;
+  std::vector<int64_t> picked_;
 };
 
 }  // namespace

@@ -6,24 +6,24 @@
 namespace swell {
 namespace {
 
-// A new buffer is as large as all before it, up to this, so small requests need few buffers.
+// Up to this, the first buffer fits what was built last time, and each later one is as large as
+// all before it. So small requests need few buffers.
 constexpr size_t max_spare_bytes = size_t{64} << 10;
 
 }  // namespace
 
-void* Arena::allocate_bytes(size_t bytes) {
-  bytes = (bytes + alignment - 1) / alignment * alignment;
-  if (!root_ || bytes > room_.size()) {
-    Buffer buffer = pool_.take(std::max(bytes, std::min(weight_, max_spare_bytes)));
-    room_ = buffer.bytes();
-    weight_ += room_.size();
-    if (root_) {
-      root_.keep(buffer.into_lease());
-    } else {
-      root_ = std::move(buffer);
-    }
+void Arena::add_buffer(size_t bytes) {
+  Buffer buffer =
+      pool_.take(std::max(bytes, std::min(root_ ? weight_ : used_before_, max_spare_bytes)));
+  used_ -= room_.size();
+  room_ = buffer.bytes();
+  used_ += room_.size();
+  weight_ += room_.size();
+  if (root_) {
+    root_.keep(buffer.into_lease());
+  } else {
+    root_ = std::move(buffer);
   }
-  return std::exchange(room_, room_.subspan(bytes)).data();
 }
 
 void Arena::keep(Lease lease) {
@@ -36,8 +36,15 @@ void Arena::keep(const Batch& input) {
   weight_ += input.weight;
 }
 
+void Arena::clear() {
+  if (root_ && root_.keeps_others()) seal();
+  room_ = root_.bytes();
+}
+
 Lease Arena::seal() {
-  weight_ = 0;
+  if (root_) used_before_ = used_ - room_.size();
+  weight_ = used_ = 0;
+  room_ = {};
   return root_.into_lease();
 }
 

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <span>
 #include <type_traits>
+#include <utility>
 
 #include "engine/data/batch.hpp"
 #include "transport/core/buffer_pool.hpp"
@@ -24,8 +25,10 @@ class Arena {
   void keep(Lease lease);
   void keep(const Batch& input);
 
-  // Starts afresh. All that was allocated or kept since the last time lives as long as the result,
-  // so drop the result to throw scratch work away.
+  // Throws away all that was allocated or kept, and goes on in the same memory.
+  void clear();
+
+  // Starts afresh. All that was allocated or kept since the last time lives as long as the result.
   Lease seal();
   // The same, as a batch. `columns` and `rows` must lie in memory that was allocated or kept.
   Batch seal(std::span<const Column> columns, Selection rows);
@@ -33,12 +36,19 @@ class Arena {
  private:
   static constexpr size_t alignment = 8;
 
-  void* allocate_bytes(size_t bytes);
+  void* allocate_bytes(size_t bytes) {
+    bytes = (bytes + alignment - 1) / alignment * alignment;
+    if (!root_ || bytes > room_.size()) add_buffer(bytes);
+    return std::exchange(room_, room_.subspan(bytes)).data();
+  }
+  void add_buffer(size_t bytes);
 
   BufferPool pool_;
   Buffer root_;  // The first buffer, which keeps all the others.
   std::span<std::byte> room_;
   size_t weight_ = 0;
+  size_t used_ = 0;  // With `room_`.
+  size_t used_before_ = 0;
 };
 
 }  // namespace swell

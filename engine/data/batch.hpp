@@ -32,11 +32,14 @@ struct Selection {
   }
 };
 
+struct Encoding;
+
 struct Batch {
-  std::span<const Column> columns;  // In the order of the stream's schema.
-  Selection rows;                   // At most max_batch_rows.
-  size_t weight = 0;                // About how many bytes the lease keeps in use.
-  Lease lease;                      // On the columns, their buffers and the selection.
+  std::span<const Column> columns;         // In the order of the stream's schema.
+  Selection rows;                          // At most max_batch_rows.
+  size_t weight = 0;                       // About how many bytes the lease keeps in use.
+  Lease lease;                             // On the columns, their buffers and the selection.
+  const Encoding* decoded_from = nullptr;  // Under the lease. See encoded_form().
 
   uint32_t size() const { return rows.count; }
 

@@ -59,14 +59,6 @@ void gather_text(const Column& column, Selection rows, std::byte* to, uint32_t* 
 
 }  // namespace
 
-size_t value_bytes(const Column& column, Selection rows) {
-  if (!is_text(column.type)) return width_of(column.type) * rows.count;
-  if (!rows.list) return column.offsets[rows.first + rows.count] - column.offsets[rows.first];
-  size_t bytes = 0;
-  for (size_t i = 0; i < rows.count; ++i) bytes += column.text(rows.list[i]).size();
-  return bytes;
-}
-
 void gather_validity(const Column& column, Selection rows, uint8_t* validity) {
   std::fill_n(validity, validity_bytes(rows.count), 0);
   for (size_t i = 0; i < rows.count; ++i) {

@@ -10,7 +10,13 @@
 namespace swell {
 
 // The length of the selected values, end to end.
-size_t value_bytes(const Column& column, Selection rows);
+inline size_t value_bytes(const Column& column, Selection rows) {
+  if (!is_text(column.type)) return width_of(column.type) * rows.count;
+  if (!rows.list) return column.offsets[rows.first + rows.count] - column.offsets[rows.first];
+  size_t bytes = 0;
+  for (size_t i = 0; i < rows.count; ++i) bytes += column.text(rows.list[i]).size();
+  return bytes;
+}
 
 // Each writes to memory of exactly the right size. `offsets` is written for text only.
 void gather_validity(const Column& column, Selection rows, uint8_t* validity);

@@ -46,6 +46,12 @@ SWELL_SIMD bool offsets_rise(const uint32_t* offsets, size_t rows) {
 
 }  // namespace
 
+struct Encoding {
+  std::span<const Column> columns;
+  uint32_t rows;
+  Bytes bytes;
+};
+
 void encode_schema(const Schema& schema, ByteWriter& out) {
   out.put(uint8_t{schema.open});
   out.put(static_cast<uint32_t>(schema.fields.size()));
@@ -126,7 +132,8 @@ std::span<const Bytes> encode_in_place(const Batch& batch, Arena& arena) {
 
 Batch decode_batch(const Schema& schema, ByteReader& in, Arena& arena) {
   const size_t before = in.remaining();
-  ByteReader header(in.take(padded(header_bytes(schema.fields.size()))));
+  const Bytes start = in.take(padded(header_bytes(schema.fields.size())));
+  ByteReader header(start);
   const auto rows = Selection::all(get_count(header, 1, max_batch_rows, "rows in a batch"));
   const auto columns = arena.allocate<Column>(schema.fields.size());
   for (size_t i = 0; i < columns.size(); ++i) {
@@ -143,7 +150,20 @@ Batch decode_batch(const Schema& schema, ByteReader& in, Arena& arena) {
     }
     column.values = take_buffer<std::byte>(in, value_bytes(column, rows));
   }
-  return {columns, rows, before - in.remaining(), {}};
+  const Bytes bytes(start.data(), before - in.remaining());
+  return {columns,
+          rows,
+          bytes.size(),
+          {},
+          &(arena.allocate<Encoding>(1)[0] = {columns, rows.count, bytes})};
+}
+
+Bytes encoded_form(const Batch& batch) {
+  const Encoding* from = batch.decoded_from;
+  const bool same = from && from->columns.data() == batch.columns.data() &&
+                    from->columns.size() == batch.columns.size() && batch.rows.is_prefix() &&
+                    from->rows == batch.size();
+  return same ? from->bytes : Bytes();
 }
 
 }  // namespace swell

@@ -27,6 +27,10 @@ void encode_batch(std::span<const Column> columns, Selection rows, std::byte* ou
 // must be a prefix.
 std::span<const Bytes> encode_in_place(const Batch& batch, Arena& arena);
 
+// The bytes that `batch` was decoded from, if it still has the same columns and all of their rows.
+// Otherwise none.
+Bytes encoded_form(const Batch& batch);
+
 // Takes one batch from `in`, which is aligned. The result has no lease: it views the bytes of `in`
 // and the arena. Throws Malformed.
 Batch decode_batch(const Schema& schema, ByteReader& in, Arena& arena);

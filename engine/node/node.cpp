@@ -64,8 +64,10 @@ SomeAgent& Node::add_agent(Stage& stage, std::string label, Arguments&&... argum
 
 template <class T>
 Lane<T>& Node::add_lane(std::string name, Stage& from, Stage& to) {
-  lanes_.push_back(
-      std::make_unique<Lane<T>>(std::move(name), options_.lanes, from.bell(), to.bell()));
+  LaneOptions options = options_.lanes;
+  // A long step saves wakes, and within a thread there are none.
+  if (&from == &to) options.items = std::min<size_t>(options.items, 512);
+  lanes_.push_back(std::make_unique<Lane<T>>(std::move(name), options, from.bell(), to.bell()));
   return static_cast<Lane<T>&>(*lanes_.back());
 }
 

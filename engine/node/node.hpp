@@ -29,7 +29,7 @@ struct NodeOptions {
   Stages stages = Stages::threads;
   Schedule schedule = Schedule::chained;
   WaitOptions wait;
-  LaneOptions lanes;
+  LaneOptions lanes = {.items = 1024};  // A step of small batches is then long enough too.
   bool adaptive = true;  // The lanes start out blocking, and a controller switches them.
   ControllerOptions controller;
   LinkOptions link;

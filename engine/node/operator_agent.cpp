@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "engine/data/error.hpp"
+#include "engine/node/prefetch.hpp"
 #include "transport/core/invariant.hpp"
 
 namespace swell {
@@ -28,7 +29,7 @@ bool OperatorAgent::step(Instant /*now*/) {
     const Port port = (first + i) % inputs_.size();
     Lane<Message>& input = *inputs_[port];
     while (input.has_item() && has_room()) {
-      const Message message = input.pop();
+      const Message message = pop_and_prefetch(input);
       if (const auto* batch = std::get_if<Batch>(&message)) {
         ensure(schemas_seen_ == inputs_.size(), "no row moves before its operator is bound");
         part_.rows_in.add(batch->size());

@@ -33,6 +33,10 @@ void Packer::pack(const Message& message) {
 }
 
 void Packer::pack_batch(const Batch& batch) {
+  if (const Bytes encoded = encoded_form(batch); !encoded.empty() && encoded.size() <= capacity_) {
+    return add_to_run(encoded, batch.lease);
+  }
+  end_run();
   const size_t whole = encoded_size(batch.columns, batch.rows);
   if (whole <= capacity_) {
     // A copy is worth making if it fills a frame better, or frees much more memory than it takes.
@@ -57,8 +61,31 @@ void Packer::pack_batch(const Batch& batch) {
   }
 }
 
+void Packer::add_to_run(Bytes encoded, const Lease& lease) {
+  if (run_.data() + run_.size() == encoded.data() && run_.size() + encoded.size() <= capacity_) {
+    run_ = {run_.data(), run_.size() + encoded.size()};
+    return;
+  }
+  end_run();
+  run_ = encoded;
+  run_lease_ = lease;
+  if (!coalesce_) flush();
+}
+
+void Packer::end_run() {
+  if (run_.empty()) return;
+  if (4 * run_.size() >= capacity_) {
+    send_copies();
+    out_.push({header_for(FrameKind::data, run_.size()), run_, {}, run_lease_}, run_.size());
+  } else {
+    copy_bytes(run_, room_for_copy(run_.size()));
+  }
+  run_ = {};
+  run_lease_ = {};
+}
+
 void Packer::send_in_place(const Batch& batch, size_t size) {
-  flush();
+  send_copies();
   const auto pieces = encode_in_place(batch, arena_);
   arena_.keep(batch.lease);
   out_.push({header_for(FrameKind::data, size), {}, pieces, arena_.seal()}, size);
@@ -70,17 +97,25 @@ void Packer::copy(std::span<const Column> columns, Selection rows, size_t size) 
     encode_batch(columns, rows, buffer.bytes().data());
     return send_continued(FrameKind::data, buffer.bytes().first(size), buffer.lease());
   }
+  encode_batch(columns, rows, room_for_copy(size).data());
+  if (!coalesce_) send_copies();
+}
+
+std::span<std::byte> Packer::room_for_copy(size_t size) {
   if (!buffer_ || end_ + size > capacity_) {
-    flush();
+    send_copies();
     buffer_ = pool_.take(capacity_);
     start_ = end_ = 0;
   }
-  encode_batch(columns, rows, &buffer_.bytes()[end_]);
-  end_ += size;
-  if (!coalesce_) flush();
+  return buffer_.bytes().subspan(std::exchange(end_, end_ + size), size);
 }
 
 void Packer::flush() {
+  end_run();
+  send_copies();
+}
+
+void Packer::send_copies() {
   if (start_ == end_) return;
   const Bytes body = buffer_.bytes().subspan(start_, end_ - start_);
   out_.push({header_for(FrameKind::data, body.size()), body, {}, buffer_.lease()}, body.size());

@@ -1,7 +1,8 @@
 // Turns a stream's messages into frames.
 //
-// A large batch goes from where it lies. Small ones are copied, and share a frame. One too large
-// for a frame is split by rows, and a single row that is too large continues over several frames.
+// A large batch goes from where it lies, and so does a long run of small ones that arrived side by
+// side and have passed whole. Other small ones are copied, and share a frame. One too large for a
+// frame is split by rows, and a single row that is too large continues over several frames.
 #pragma once
 
 #include <cstddef>
@@ -19,15 +20,19 @@ class Packer {
  public:
   Packer(size_t frame_bytes, bool coalesce, Outlet<Frame>& out);
 
-  // Keeps no lease on a message that is not already in `out`.
+  // It may keep a lease on the message until flush().
   void pack(const Message& message);
   // Ends the frame that is being filled.
   void flush();
 
  private:
   void pack_batch(const Batch& batch);
+  void add_to_run(Bytes encoded, const Lease& lease);
+  void end_run();
   void send_in_place(const Batch& batch, size_t size);
   void copy(std::span<const Column> columns, Selection rows, size_t size);
+  std::span<std::byte> room_for_copy(size_t size);
+  void send_copies();
   void send_copy_of(FrameKind kind, Bytes message);
   Buffer take_for_message(size_t size);
   void send_continued(FrameKind kind, Bytes message, const Lease& lease);
@@ -41,6 +46,9 @@ class Packer {
   Buffer buffer_;
   size_t start_ = 0;
   size_t end_ = 0;
+  // Batches as they arrived, which come after those copies.
+  Bytes run_;
+  Lease run_lease_;
 };
 
 }  // namespace swell

@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "engine/node/prefetch.hpp"
+
 namespace swell {
 
 bool SinkAgent::step(Instant now) {
@@ -12,7 +14,7 @@ bool SinkAgent::step(Instant now) {
     progressed = unflushed_ = true;
   }
   while (takes_input() && input_.has_item()) {
-    const Message message = input_.pop();
+    const Message message = pop_and_prefetch(input_);
     if (const auto* batch = std::get_if<Batch>(&message)) {
       sink_.write(*batch, now);
       part_.rows_in.add(batch->size());

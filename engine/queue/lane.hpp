@@ -5,7 +5,9 @@
 // other at most once a step. A step moves at most half a lane, so that both ends can work at once.
 #pragma once
 
+#include <algorithm>
 #include <atomic>
+#include <bit>
 #include <cstdint>
 #include <string>
 #include <utility>
@@ -72,8 +74,10 @@ class LaneControl {
 
   // The first cache line is that end's alone, and the second is read by the other. `visible` is
   // sequentially consistent, as Waiter needs.
-  struct End {  // NOLINT(clang-analyzer-optin.performance.Padding)
+  struct End {
     explicit End(Doorbell& bell) : waiter(bell) {}
+
+    bool is_within_limits() const { return position < position_limit && weight < weight_limit; }
 
     void show(End& other) {
       if (shown == position) return;
@@ -86,7 +90,9 @@ class LaneControl {
     alignas(cache_line) uint64_t position = 0;
     uint64_t weight = 0;  // Of all the items before `position`.
     uint64_t shown = 0;
-    uint64_t seen = 0;  // The other end's `visible`, when last read.
+    // Below both of these, it may go on without looking at the other end.
+    uint64_t position_limit = 0;
+    uint64_t weight_limit = 0;
     Counter shown_weight;
     Counter steps;
     alignas(cache_line) std::atomic<uint64_t> visible{0};
@@ -116,19 +122,19 @@ class Lane final : public LaneControl {
  public:
   Lane(std::string name, const LaneOptions& options, Doorbell& producer, Doorbell& consumer)
       : LaneControl(std::move(name), options.mode, producer, consumer),
+        max_items_(options.items),
         max_weight_(options.weight),
-        slots_(options.items) {}
+        slots_(std::bit_ceil(options.items)) {}
 
   // The producer's end.
-  bool has_room() {
-    if (step_is_over(producer_)) return false;
-    if (!full()) return true;
-    producer_.seen = consumer_.visible.load();
-    return !full();
-  }
+  bool has_room() { return producer_.is_within_limits() || find_room(); }
   // Needs room.
   void push(T item, size_t weight) {
-    slot(producer_.position++) = {std::move(item), producer_.weight, weight};
+    prefetch(producer_);
+    Slot& next = slot(producer_.position++);
+    next.item = std::move(item);
+    next.weight_before = producer_.weight;
+    next.weight = weight;
     producer_.weight += weight;
   }
   // Before sleeping on a full lane. False if there is room after all.
@@ -138,16 +144,18 @@ class Lane final : public LaneControl {
   }
 
   // The consumer's end.
-  bool has_item() {
-    if (step_is_over(consumer_)) return false;
-    if (consumer_.position == consumer_.seen) consumer_.seen = producer_.visible.load();
-    return consumer_.position != consumer_.seen;
-  }
+  bool has_item() { return consumer_.is_within_limits() || find_items(); }
   // Needs an item.
   T pop() {
+    prefetch(consumer_);
     Slot& taken = slot(consumer_.position++);
     consumer_.weight += taken.weight;
     return std::move(taken.item);
+  }
+  // The item that is so many after the next, if it is known to be there.
+  const T* peek(uint64_t ahead) {
+    const uint64_t position = consumer_.position + ahead;
+    return position < consumer_.position_limit ? &slot(position).item : nullptr;
   }
   // Before sleeping on an empty lane. False if there is an item after all.
   bool arm_for_item(WakeSet& wakes) {
@@ -162,19 +170,36 @@ class Lane final : public LaneControl {
     uint64_t weight = 0;
   };
 
-  Slot& slot(uint64_t position) { return slots_[position % slots_.size()]; }
+  Slot& slot(uint64_t position) { return slots_[position & (slots_.size() - 1)]; }
 
-  bool step_is_over(const End& end) const {
-    return 2 * (end.position - end.shown) >= slots_.size() ||
-           2 * (end.weight - end.shown_weight.get()) >= max_weight_;
+  // The other end's core had the slot last, and fetching it takes longer than a small item's work.
+  void prefetch(const End& end) {
+    constexpr uint64_t ahead = 8;
+    if (end.position + ahead >= end.position_limit) return;
+    const Slot& coming = slot(end.position + ahead);
+    __builtin_prefetch(&coming);
+    __builtin_prefetch(&coming.weight);
   }
 
-  bool full() {
-    const uint64_t items = producer_.position - producer_.seen;
-    return items == slots_.size() ||
-           (items > 0 && producer_.weight - slot(producer_.seen).weight_before >= max_weight_);
+  // Holds `end` to what the other end allows, and to the rest of its step.
+  bool set_limits(End& end, uint64_t position, uint64_t weight) const {
+    end.position_limit = std::min(position, end.shown + (max_items_ + 1) / 2);
+    end.weight_limit = std::min(weight, end.shown_weight.get() + (max_weight_ + 1) / 2);
+    return end.is_within_limits();
   }
 
+  [[gnu::noinline]] bool find_room() {
+    const uint64_t taken = consumer_.visible.load();
+    const uint64_t weight_taken =
+        taken == producer_.position ? producer_.weight : slot(taken).weight_before;
+    return set_limits(producer_, taken + max_items_, weight_taken + max_weight_);
+  }
+
+  [[gnu::noinline]] bool find_items() {
+    return set_limits(consumer_, producer_.visible.load(), UINT64_MAX);
+  }
+
+  size_t max_items_;
   size_t max_weight_;
   std::vector<Slot> slots_;
 };

@@ -60,9 +60,11 @@ class Outlet {
   }
 
  private:
-  bool lanes_have_room() { return std::ranges::all_of(lanes_, &Lane<T>::has_room); }
+  bool lanes_have_room() {
+    return std::ranges::all_of(lanes_, [](Lane<T>* lane) { return lane->has_room(); });
+  }
 
-  void push_to_lanes(T item, size_t weight) {
+  void push_to_lanes(T&& item, size_t weight) {
     if (lanes_.empty()) return;
     for (size_t i = 1; i < lanes_.size(); ++i) lanes_[i]->push(item, weight);
     lanes_[0]->push(std::move(item), weight);

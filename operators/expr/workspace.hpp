@@ -48,10 +48,10 @@ class Workspace {
       } catch (const Crowded&) {
         most = chunk_rows_ / 2;
       } catch (...) {
-        arena_.seal();
+        arena_.clear();
         throw;
       }
-      arena_.seal();
+      arena_.clear();
     }
   }
 

@@ -43,6 +43,16 @@ TEST_CASE("each step of a rate starts on time, however late the one before it is
   CHECK(std::get<EndReason>(source->pull(Instant(18ms))) == EndReason::complete);
 }
 
+TEST_CASE("flat out, a batch keeps its stamp while later ones get theirs") {
+  const auto source = make_generator({.batch_rows = 2, .batch_bytes = 300});
+  const std::array pulled{source->pull(Instant(1ns)), source->pull(Instant(2ns)),
+                          source->pull(Instant(3ns))};
+  for (int64_t i = 0; i < 3; ++i) {
+    CHECK(column_of(pulled.at(i), 1) == std::vector<int64_t>(2, i + 1));
+    CHECK(column_of(pulled.at(i), 2)[1] == generated_value(2 * i + 1));
+  }
+}
+
 TEST_CASE("a duration cuts the steps short") {
   const auto source = make_generator({.duration = 3ms, .steps = {{1000, 1s}, {1000}}});
   source->pull({});

@@ -25,6 +25,21 @@ TEST_CASE("the measure sink counts a repeat or a fall in seq, across batches too
   CHECK(result->latency.percentile_ns(0.99) == 195);
 }
 
+TEST_CASE("a sum is exact up to the edge of int64, and an error past it") {
+  const int64_t sign = GENERATE(1, -1);
+  const auto result = std::make_shared<Measurement>();
+  const auto sink = make_measure_sink(result, {});
+  sink->bind({{{"value", Type::int64}}});
+  const auto write = [&](std::vector<int64_t> values) {
+    const Column column{Type::int64, values.data()};
+    sink->write({{&column, 1}, Selection::all(values.size()), 0, {}}, {});
+  };
+  write({sign * (INT64_MAX - 10), sign * 4});
+  write({sign, sign * 5});
+  CHECK(std::get<int64_t>(result->sum) == sign * INT64_MAX);
+  CHECK_THROWS_WITH(write({sign, sign}), mentions("overflow"));
+}
+
 TEST_CASE("a histogram is within half a percent at any scale") {
   for (int64_t ns = 1; ns < INT64_MAX / 3; ns *= 3) {
     LatencyHistogram histogram;

@@ -58,6 +58,8 @@ Lease Buffer::into_lease() {
 
 void Buffer::keep(Lease other) { block_->kept.push_back(std::move(other)); }
 
+bool Buffer::keeps_others() const { return !block_->kept.empty(); }
+
 BufferPool::BufferPool() : shelves_(std::make_shared<Shelves>()) {}
 
 Buffer BufferPool::take(size_t bytes) {

@@ -21,6 +21,7 @@ class Buffer {
 
   // Holds `other` for as long as this buffer is leased. Call it before the buffer is shared.
   void keep(Lease other);
+  bool keeps_others() const;
 
  private:
   friend class BufferPool;
