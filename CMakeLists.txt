@@ -11,18 +11,19 @@ include(cmake/folder.cmake)
 
 # From the bottom of the house to the top: a folder links only those above it in this list.
 swell_folder(transport PUBLIC fmt::fmt Threads::Threads
-                       PRIVATE Boost::headers OpenSSL::Crypto spdlog::spdlog ${CMAKE_DL_LIBS})
+                       PRIVATE Boost::headers OpenSSL::SSL spdlog::spdlog ${CMAKE_DL_LIBS})
 swell_folder(engine PUBLIC swell_transport PRIVATE PkgConfig::utf8proc spdlog::spdlog)
 swell_folder(operators PUBLIC swell_engine
                        PRIVATE PkgConfig::re2 PkgConfig::utf8proc simdjson::simdjson spdlog::spdlog)
 swell_folder(sink PUBLIC swell_engine)
 swell_folder(loadgen PUBLIC swell_engine)
 swell_folder(deploy PUBLIC swell_operators swell_sink swell_loadgen nlohmann_json::nlohmann_json
-                    PRIVATE CLI11::CLI11 spdlog::spdlog)
+                    PRIVATE Boost::headers CLI11::CLI11 OpenSSL::Crypto PkgConfig::utf8proc spdlog::spdlog)
 set_property(TARGET swell_transport PROPERTY POSITION_INDEPENDENT_CODE ON)  # Modules link it.
 
 set(SWELL_VERSION_DEFINITION SWELL_VERSION="${PROJECT_VERSION}")
-set_property(SOURCE deploy/cli/info.cpp deploy/cli/program.cpp transport/posted/module_loader.cpp
+set_property(SOURCE deploy/cli/deploy.cpp deploy/cli/info.cpp deploy/cli/program.cpp
+             transport/posted/module_loader.cpp
              PROPERTY COMPILE_DEFINITIONS ${SWELL_VERSION_DEFINITION})
 
 set_property(SOURCE deploy/machine/description.cpp PROPERTY COMPILE_DEFINITIONS
@@ -38,6 +39,9 @@ swell_module(ucx transport/ucx ucx>=1.13)
 
 if(NOT SWELL_SANITIZE)
   add_subdirectory(bench)
+endif()
+if(SWELL_SANITIZE MATCHES fuzzer OR (SWELL_TESTS AND NOT SWELL_SANITIZE))
+  add_subdirectory(tests/fuzz)
 endif()
 if(SWELL_TESTS)
   enable_testing()

@@ -22,7 +22,7 @@ endforeach()
 if(NOT SWELL_SANITIZE STREQUAL thread)
   swell_tests(conformance swell_engine)
   target_sources(conformance_tests PRIVATE sim/network.cpp)
-  swell_tests(sim swell_operators)
+  swell_tests(sim swell_deploy spdlog::spdlog)
   # Sanitizers make it five times slower, and need few seeds to reach every line.
   set(seeds 200)
   if(SWELL_SANITIZE)

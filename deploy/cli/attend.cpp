@@ -14,6 +14,7 @@
 #include "deploy/launch/signals.hpp"
 #include "deploy/monitor/stats.hpp"
 #include "deploy/monitor/summary.hpp"
+#include "deploy/query/cluster.hpp"
 #include "deploy/query/files.hpp"
 
 namespace swell {
@@ -30,22 +31,19 @@ struct Ending {
 
 void print(const std::string& text) { std::fputs(text.c_str(), stderr); }
 
-bool has_part(const Plan& plan, const std::string& type) {
-  return std::ranges::find(plan.facts, type, &PartFacts::type) != plan.facts.end();
-}
-
-bool has_file_to_finish(const Plan& plan) {
-  return std::ranges::any_of(plan.facts, [](const PartFacts& part) {
+bool has_file_to_finish(const Plan& plan, bool remote) {
+  return std::ranges::any_of(plan.facts, [remote](const PartFacts& part) {
     return part.is_sink && part.type == "file" &&
-           std::filesystem::is_regular_file(part.files.back());
+           (remote ? !part.files[0].string().starts_with("/dev/")
+                   : std::filesystem::is_regular_file(part.files.back()));
   });
 }
 
 // Not where rows are being typed or printed, which the line would write over.
 ShowProgress progress_for(const Arguments& arguments, const Plan& plan) {
   if (arguments.quiet || !isatty(STDERR_FILENO) ||
-      (isatty(STDIN_FILENO) && has_part(plan, "stdin")) ||
-      (isatty(STDOUT_FILENO) && has_part(plan, "stdout"))) {
+      (isatty(STDIN_FILENO) && plan.has_source("stdin")) ||
+      (isatty(STDOUT_FILENO) && plan.has_sink("stdout"))) {
     return nullptr;
   }
   spdlog::set_pattern(std::string(erase_line) + "swell: %l: %v");
@@ -63,7 +61,8 @@ bool holds_only_stats(const std::string& path) {
 
 void check_stats_path(const Arguments& arguments, const Plan& plan) {
   if (arguments.stats == "-") throw UsageError("--stats takes a file; standard output is for rows");
-  std::vector<std::filesystem::path> used{arguments.query, arguments.cluster};
+  std::vector<std::filesystem::path> used = files_of_cluster(arguments.cluster);
+  used.emplace_back(arguments.query);
   for (const PartFacts& facts : plan.facts)
     used.insert(used.end(), facts.files.begin(), facts.files.end());
   if (std::ranges::any_of(used,
@@ -86,7 +85,7 @@ void write_stats(const std::string& path, const Ending& ending, const Json& figu
     throw std::system_error(errno, std::generic_category(), "--stats: cannot write " + path);
 }
 
-Ending ending_of(const Outcome& outcome, const Plan& plan) {
+Ending ending_of(const Outcome& outcome, const Plan& plan, bool remote) {
   if (!outcome.failure) {
     if (outcome.signal == 0 || plan.live) return {exit_done, "ok", "", true};
     return {exit_on_signal(outcome.signal), "interrupted", "", true};
@@ -98,13 +97,18 @@ Ending ending_of(const Outcome& outcome, const Plan& plan) {
   }
   if (kind != Failure::Kind::closed_output) return {exit_failed, "failed", message};
   // The reader has all that it wants, but a file that was cut short is not to be kept quiet.
-  if (!has_file_to_finish(plan)) return {exit_done, "interrupted"};
+  if (!has_file_to_finish(plan, remote)) return {exit_done, "interrupted"};
   return {exit_on_signal(SIGPIPE), "interrupted", message + ", so the output files are unfinished"};
 }
 
 }  // namespace
 
 int attend(const Arguments& arguments, const Launch& launch) {
+  std::optional<Document> query;
+  return attend(arguments, query, launch);
+}
+
+int attend(const Arguments& arguments, std::optional<Document>& query, const Launch& launch) {
   Plan plan;
   RunResult result;
   const auto attempt = [&result](const auto& step) {
@@ -114,7 +118,7 @@ int attend(const Arguments& arguments, const Launch& launch) {
       result.outcome.failure = failure_to_start();
     }
   };
-  attempt([&] { plan = plan_query(Document(arguments.query, arguments.overrides)); });
+  attempt([&] { plan = plan_query(query.emplace(arguments.query, arguments.overrides)); });
   if (!arguments.stats.empty()) check_stats_path(arguments, plan);
   const bool wants_stats =
       !arguments.stats.empty() && (!result.outcome.failure || holds_only_stats(arguments.stats));
@@ -125,7 +129,7 @@ int attend(const Arguments& arguments, const Launch& launch) {
     if (show_progress) print(erase_line);
   });
 
-  const Ending ending = ending_of(result.outcome, plan);
+  const Ending ending = ending_of(result.outcome, plan, !arguments.via.empty());
   const Json figures = run_figures(result.nodes);
   if (!ending.error.empty()) spdlog::error("{}", ending.error);
   if (ending.summarise && !arguments.quiet) {

@@ -1,5 +1,5 @@
-// What `run` and `node` do around the running itself: progress, the closing message, the stats
-// file and the exit status.
+// What `run`, `node` and `deploy` do around the running itself: progress, the closing message, the
+// stats file and the exit status.
 #pragma once
 
 #include <functional>
@@ -13,5 +13,7 @@ namespace swell {
 using Launch = std::function<RunResult(const Plan&, const ShowProgress&)>;
 
 int attend(const Arguments& arguments, const Launch& launch);
+// The same, for a launch that needs the `query` that was planned too.
+int attend(const Arguments& arguments, std::optional<Document>& query, const Launch& launch);
 
 }  // namespace swell

@@ -67,11 +67,14 @@ size_t run_grid(const Experiment& experiment, Laboratory& laboratory, Results& r
 int bench_command(const Arguments& arguments) {
   const Experiment experiment =
       read_experiment(Document(arguments.experiment), arguments.overrides);
-  Laboratory laboratory(experiment);
+  Laboratory laboratory(experiment, {arguments.cluster, arguments.via});
+  Json machine = describe_machine();
+  if (!arguments.cluster.empty())
+    machine["cluster"] = {{"via", arguments.via}, {"file", Document(arguments.cluster).root()}};
   hold_stop_signals();
   Results results(arguments.out, experiment,
                   {{"version", 1},
-                   {"machine", describe_machine()},
+                   {"machine", machine},
                    {"versions", describe_versions()},
                    {"experiment", experiment.source},
                    {"overrides", arguments.overrides},

@@ -5,6 +5,7 @@
 
 #include "deploy/cli/commands.hpp"
 #include "deploy/query/explain.hpp"
+#include "deploy/remote/allocation.hpp"
 #include "transport/link/transports.hpp"
 
 namespace swell {
@@ -13,7 +14,8 @@ int check_command(const Arguments& arguments) {
   const Plan plan = plan_query(Document(arguments.query, arguments.overrides));
   std::optional<Cluster> cluster;
   if (!arguments.cluster.empty()) {
-    cluster = read_cluster(Document(arguments.cluster), plan.graph.nodes);
+    const Document file(arguments.cluster);
+    cluster = read_cluster(file, plan.graph.nodes, placement_here(file));
   }
   // What other machines have is theirs to find out.
   const auto is_here = [](const Peer& peer) { return peer.address.is_loopback(); };

@@ -23,11 +23,19 @@ struct Arguments {
   std::string address;
   bool quiet = false;
   bool calibrate = false;
+  std::string via = {};
+  std::string render = {};
+  std::string image = {};
+  std::string listen = {};
+  size_t port_offset = 0;
+  bool once = false;
 };
 
 int run_command(const Arguments& arguments);
 int check_command(const Arguments& arguments);
 int node_command(const Arguments& arguments);
+int deploy_command(const Arguments& arguments);
+int top_command(const Arguments& arguments);
 int bench_command(const Arguments& arguments);
 int info_command(const Arguments& arguments);
 

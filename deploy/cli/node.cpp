@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "deploy/cli/attend.hpp"
-#include "deploy/launch/node_process.hpp"
+#include "deploy/launch/listeners.hpp"
 #include "engine/data/suggestion.hpp"
 
 namespace swell {
@@ -17,9 +17,10 @@ int node_command(const Arguments& arguments) {
                        suggest(arguments.node, names));
     }
     const auto node = static_cast<NodeId>(found - names.begin());
-    Cluster cluster = read_cluster(Document(arguments.cluster), names);
-    return run_node(plan, cluster,
-                    {node, listen_at(cluster.nodes[node].address), {}, show_progress});
+    const Cluster cluster = read_cluster(Document(arguments.cluster), names);
+    NodeLaunch launch = launch_in(cluster, plan, node, arguments.listen);
+    launch.show_progress = show_progress;
+    return run_node(plan, cluster, std::move(launch));
   });
 }
 

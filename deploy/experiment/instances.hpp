@@ -1,25 +1,28 @@
-// Runs copies of `swell run` side by side, and waits for them.
+// Runs copies of `swell run` or `swell deploy` side by side, and waits for them.
 #pragma once
 
 #include <filesystem>
 #include <string>
 #include <vector>
 
+#include "deploy/launch/subprocess.hpp"
 #include "deploy/query/document.hpp"
-#include "transport/core/instant.hpp"
 
 namespace swell {
 
-// SIGINT or SIGTERM came. The copies have been ended.
-struct Interrupted {
-  int signal;
+// Where they run: on this machine, unless there is a cluster file.
+struct Venue {
+  std::string cluster = {};
+  std::string via = {};
 };
 
-// The stats of each. One that is still running at `limit` is killed, and is marked `timed_out`. One
+// The stats of each. One that is still running at `limit` is ended, and is marked `timed_out`. One
 // that leaves no stats is given a `status` and an `error`. Standard output is thrown away. Stop
-// signals must be held.
+// signals must be held. Throws Interrupted, having ended the copies.
 std::vector<Json> run_instances(const std::filesystem::path& query,
                                 const std::vector<std::string>& overrides, size_t count,
-                                Duration limit);
+                                Duration limit, const Venue& venue = {});
+
+Json failed_run(const std::string& why);
 
 }  // namespace swell

@@ -12,16 +12,22 @@
 #include "deploy/experiment/rate_search.hpp"
 #include "deploy/monitor/stats.hpp"
 #include "deploy/query/plan.hpp"
+#include "deploy/remote/access.hpp"
 
 namespace swell {
 namespace {
 
-Json failed(const std::string& why) { return {{"status", "failed"}, {"error", why}}; }
-
-bool has_part(const Plan& plan, const std::string& type, bool is_sink) {
-  return std::ranges::any_of(plan.facts, [&](const PartFacts& part) {
-    return part.type == type && part.is_sink == is_sink;
-  });
+void check_ports(const Cluster& cluster, size_t instances) {
+  for (const Peer& low : cluster.nodes) {
+    for (const Peer& high : cluster.nodes) {
+      if (low.address.host != high.address.host || high.address.port <= low.address.port ||
+          high.address.port >= low.address.port + instances)
+        continue;
+      throw UsageError(fmt::format(
+          "each of {} instances takes the next port, so {} and {} must be further apart", instances,
+          low.address.text(), high.address.text()));
+    }
+  }
 }
 
 void note_inputs(const Plan& plan, Json& inputs) {
@@ -37,13 +43,19 @@ void note_inputs(const Plan& plan, Json& inputs) {
 
 }  // namespace
 
-Laboratory::Laboratory(const Experiment& experiment)
-    : experiment_(experiment), checker_(experiment.query, experiment.timeout) {
+Laboratory::Laboratory(const Experiment& experiment, Venue venue)
+    : experiment_(experiment),
+      venue_(std::move(venue)),
+      checker_(experiment.query, experiment.timeout) {
   const auto rate = experiment.search ? std::optional(experiment.search->from) : std::nullopt;
   std::vector<std::string> refusals;
   for (const Cell& cell : experiment.cells) {
     try {
-      note_inputs(plan_query(Document(experiment.query, overrides_for(cell, rate))), inputs_);
+      const Plan plan = plan_query(Document(experiment.query, overrides_for(cell, rate)));
+      if (!venue_.cluster.empty())
+        check_ports(read_access(venue_.via, Document(venue_.cluster), plan.graph.nodes).cluster,
+                    cell.instances);
+      note_inputs(plan, inputs_);
     } catch (const UsageError& error) {
       refusals.emplace_back(error.what());
     }
@@ -62,7 +74,7 @@ std::vector<std::string> Laboratory::overrides_for(const Cell& cell,
     throw UsageError(experiment_.query.string() + ": " + why);
   };
   if (rate) {
-    if (!has_part(plan, "generate", false) || !has_part(plan, "measure", true)) {
+    if (!plan.has_source("generate") || !plan.has_sink("measure")) {
       refuse("a search needs a generate source and a measure sink");
     }
     for (PartId id = 0; id < plan.facts.size(); ++id) {
@@ -83,7 +95,7 @@ std::vector<std::string> Laboratory::overrides_for(const Cell& cell,
   if (plan.live)
     refuse(
         "this query never ends; give each generator `tuples` or a `duration`, and read no stdin");
-  if (cell.instances > 1 && has_part(plan, "file", true)) {
+  if (cell.instances > 1 && plan.has_sink("file")) {
     refuse("several instances would write the same file; use a measure sink");
   }
   return overrides;
@@ -92,15 +104,15 @@ std::vector<std::string> Laboratory::overrides_for(const Cell& cell,
 Json Laboratory::measure(const Cell& cell, std::optional<double> rate) {
   const std::vector<std::string> overrides = overrides_for(cell, rate);
   if (experiment_.warm_up > Duration()) {
-    run_instances(experiment_.query, overrides, cell.instances, experiment_.warm_up);
+    run_instances(experiment_.query, overrides, cell.instances, experiment_.warm_up, venue_);
   }
   const std::vector<Json> instances =
-      run_instances(experiment_.query, overrides, cell.instances, experiment_.timeout);
+      run_instances(experiment_.query, overrides, cell.instances, experiment_.timeout, venue_);
   for (const Json& stats : instances) {
     if (stats.contains("timed_out")) return stats;
-    if (stats["status"] != "ok") return failed(stats.value("error", "it was interrupted"));
+    if (stats["status"] != "ok") return failed_run(stats.value("error", "it was interrupted"));
     const auto fault = experiment_.check ? checker_.fault_in(stats, overrides) : std::nullopt;
-    if (fault) return failed(*fault);
+    if (fault) return failed_run(*fault);
   }
   Json figures = {{"status", "ok"}};
   figures.update(combined_figures(instances));
@@ -129,12 +141,12 @@ Json Laboratory::search(const Cell& cell) {
     return holds(at) || (!last.contains("error") && holds(at));
   });
   if (broke() || (!rate && last.contains("error"))) {
-    best = failed(fmt::format("at {} tuples/s: {}", tries.back()["rate"].get<double>(),
-                              last.value("error", "")));
+    best = failed_run(fmt::format("at {} tuples/s: {}", tries.back()["rate"].get<double>(),
+                                  last.value("error", "")));
   } else if (!rate) {
-    best = failed(fmt::format("even at {} tuples/s, {}", terms.from,
-                              last["p99_ms"].is_null() ? "no latency was measured"
-                                                       : "p99_ms is " + last["p99_ms"].dump()));
+    best = failed_run(fmt::format("even at {} tuples/s, {}", terms.from,
+                                  last["p99_ms"].is_null() ? "no latency was measured"
+                                                           : "p99_ms is " + last["p99_ms"].dump()));
   } else {
     best["rate"] = static_cast<uint64_t>(*rate);
   }
@@ -145,7 +157,7 @@ Json Laboratory::search(const Cell& cell) {
 Json Laboratory::run(const Cell& cell) try {
   return experiment_.search ? search(cell) : measure(cell, std::nullopt);
 } catch (const UsageError& error) {
-  return failed(error.what());
+  return failed_run(error.what());
 }
 
 }  // namespace swell

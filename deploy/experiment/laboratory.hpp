@@ -3,13 +3,14 @@
 
 #include "deploy/experiment/checker.hpp"
 #include "deploy/experiment/experiment.hpp"
+#include "deploy/experiment/instances.hpp"
 
 namespace swell {
 
 class Laboratory {
  public:
   // Throws UsageError if no cell could run.
-  explicit Laboratory(const Experiment& experiment);
+  explicit Laboratory(const Experiment& experiment, Venue venue = {});
 
   // The size and age of each file that the query reads.
   const Json& inputs() const { return inputs_; }
@@ -25,6 +26,7 @@ class Laboratory {
   Json search(const Cell& cell);
 
   const Experiment& experiment_;
+  Venue venue_;
   Checker checker_;
   Json inputs_ = Json::object();
 };

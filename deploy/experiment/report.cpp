@@ -156,6 +156,16 @@ std::string render_failures(const Experiment& experiment, const Runs& runs) {
   return items.empty() ? "" : "<h2 class=failed>Failed runs</h2>" + items;
 }
 
+std::string note_on_clocks(const Runs& runs) {
+  Json most;
+  for (const auto& [id, run] : runs) most = std::max(most, run.value("clock_offset_ms", Json()));
+  if (most.is_null()) return "";
+  return fmt::format(
+      " Latency includes the difference between the hosts' clocks, which was seen to be up to "
+      "{:.2f} ms.",
+      most.get<double>());
+}
+
 }  // namespace
 
 std::string render_report(const Experiment& experiment, const Json& setup, const Runs& runs) {
@@ -167,7 +177,7 @@ std::string render_report(const Experiment& experiment, const Json& setup, const
 <html lang=en><meta charset=utf-8><meta name=viewport content="width=device-width">
 <title>{0}</title><style>{1}</style>
 <h1>{0}</h1>
-<p>{2} of {3} runs have succeeded{4}. Each mark is the median of a cell's repeats, and its bar runs from the least to the most. CPU time includes starting the nodes, which inflates it in short or idle runs.</p>
+<p>{2} of {3} runs have succeeded{4}. Each mark is the median of a cell's repeats, and its bar runs from the least to the most. CPU time includes starting the nodes, which inflates it in short or idle runs.{9}</p>
 {5}<h2>Charts</h2>
 {6}<h2>Medians</h2>
 {7}<h2>Machine, versions and settings</h2>
@@ -180,7 +190,8 @@ std::string render_report(const Experiment& experiment, const Json& setup, const
           : ", unchecked",
       render_failures(experiment, runs), render_panels(experiment, figures),
       render_table(experiment, figures),
-      escape_markup(setup.dump(2, ' ', false, Json::error_handler_t::replace)));
+      escape_markup(setup.dump(2, ' ', false, Json::error_handler_t::replace)),
+      note_on_clocks(runs));
 }
 
 }  // namespace swell

@@ -124,6 +124,7 @@ std::string Results::as_json() const {
 std::string Results::as_csv() const {
   std::vector<std::string> keys(figure_keys.begin(), figure_keys.end());
   if (experiment_.search) keys.emplace_back("rate");
+  if (setup_["machine"].contains("cluster")) keys.emplace_back("clock_offset_ms");
   keys.emplace_back("error");
 
   std::vector<Json> row;

@@ -12,11 +12,13 @@
 
 #include <fmt/format.h>
 
+#include "deploy/launch/subprocess.hpp"
+
 namespace swell {
 namespace {
 
 void write_line(const Descriptor& pipe, const Json& report) {
-  const std::string line = report.dump(-1, ' ', false, Json::error_handler_t::replace) + "\n";
+  const std::string line = line_of(report);
   for (std::string_view rest = line; !rest.empty();) {
     const ssize_t written = ::write(pipe.get(), rest.data(), rest.size());
     if (written < 0 && errno != EINTR) return;  // The parent has gone, and we are about to.
@@ -25,18 +27,9 @@ void write_line(const Descriptor& pipe, const Json& report) {
 }
 
 Json final_report(const RunResult& result) {
-  Json report = {{"signal", result.outcome.signal}};
+  Json report = to_report(result.outcome);
   if (!result.nodes.empty()) report["figures"] = result.nodes[0];
-  if (const auto& failure = result.outcome.failure) {
-    report["failure"] = Json::array({failure->kind, failure->message});
-  }
   return report;
-}
-
-Outcome outcome_in(const Json& report) {
-  Outcome outcome{std::nullopt, report["signal"]};
-  if (report.contains("failure")) outcome.failure = {report["failure"][0], report["failure"][1]};
-  return outcome;
 }
 
 [[noreturn]] void be_child(pid_t parent, const Descriptor& pipe,
@@ -103,13 +96,7 @@ bool Child::read() {
 void Child::reap() {
   int status = 0;
   waitpid(std::exchange(pid_, 0), &status, 0);
-  if (WIFSIGNALED(status)) {
-    const char* name = sigabbrev_np(WTERMSIG(status));
-    death_ = name ? fmt::format("was killed by SIG{}", name)
-                  : fmt::format("was killed by signal {}", WTERMSIG(status));
-  } else if (WEXITSTATUS(status) != 0 || !outcome_) {
-    death_ = fmt::format("exited with status {}", WEXITSTATUS(status));
-  }
+  if (status != 0 || !outcome_) death_ = describe_exit(status);
 }
 
 }  // namespace swell

@@ -20,12 +20,12 @@ LinkOpener::LinkOpener(ControlLoop& loop, const Graph& graph, NodeId self, Trans
       transport_(transport),
       handlers_(std::move(handlers)) {}
 
-void LinkOpener::open(const Link& link, Descriptor socket) {
+void LinkOpener::open(const Link& link, Socket socket, Adapt adapt) {
   try {
     auto opening = transport_.open(
         std::move(socket), link.from == self_ ? LinkEnd::sender : LinkEnd::receiver, link.stream);
     if (openings_.empty()) loop_.post([this] { poll(); });
-    openings_[link] = std::move(opening);
+    openings_[link] = {std::move(opening), std::move(adapt)};
   } catch (const std::exception&) {
     report_current_exception(link);
   }
@@ -41,7 +41,9 @@ void LinkOpener::report_current_exception(const Link& link) {
 void LinkOpener::poll() {
   for (auto each = openings_.begin(); each != openings_.end();) {
     try {
-      const auto& connection = connections_[each->first] = each->second->poll();
+      const auto& [opening, adapt] = each->second;
+      auto& connection = connections_[each->first] = opening->poll();
+      if (connection && adapt) connection = adapt(std::move(connection));
       each = connection ? openings_.erase(each) : std::next(each);
     } catch (const std::exception&) {
       return report_current_exception(each->first);

@@ -24,7 +24,9 @@ class LinkOpener {
   LinkOpener(ControlLoop& loop, const Graph& graph, NodeId self, Transport& transport,
              Handlers handlers);
 
-  void open(const Link& link, Descriptor socket);
+  // `adapt` is given the connection once it is open, and gives the one to use.
+  using Adapt = std::function<std::unique_ptr<Connection>(std::unique_ptr<Connection>)>;
+  void open(const Link& link, Socket socket, Adapt adapt = {});
   // One that is not open yet, or null.
   const Link* pending() const {
     if (broken_) return &*broken_;
@@ -42,7 +44,7 @@ class LinkOpener {
   Transport& transport_;
   Handlers handlers_;
   std::optional<Link> broken_;
-  std::map<Link, std::unique_ptr<Opening>> openings_;
+  std::map<Link, std::pair<std::unique_ptr<Opening>, Adapt>> openings_;
   std::map<Link, std::unique_ptr<Connection>> connections_;
 };
 

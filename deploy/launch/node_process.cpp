@@ -10,10 +10,12 @@
 #include "deploy/launch/link_opener.hpp"
 #include "deploy/launch/signals.hpp"
 #include "deploy/launch/tailoring.hpp"
+#include "deploy/monitor/endpoint.hpp"
 #include "deploy/monitor/stats.hpp"
+#include "deploy/monitor/survey.hpp"
 #include "engine/queue/power.hpp"
 #include "transport/core/interface.hpp"
-#include "transport/link/gossip.hpp"
+#include "transport/link/mesh.hpp"
 #include "transport/link/transports.hpp"
 
 namespace swell {
@@ -29,7 +31,7 @@ std::unique_ptr<Transport> transport_for(const Plan& plan, const NodeLaunch& lau
   if (launch.listener) options.host = SocketAddress::of(launch.listener.get()).host();
   // A part may have a file, a way to be stopped and a thread. A local run's nodes inherit some.
   const auto parts = std::ranges::count(plan.graph.parts, launch.node, &Part::node);
-  options.descriptors_needed = 32 + plan.graph.nodes.size() +
+  options.descriptors_needed = spare_descriptors + plan.graph.nodes.size() +
                                channels_of(plan.graph, launch.node).size() +
                                3 * static_cast<size_t>(parts);
   return make_transport(options);
@@ -42,13 +44,8 @@ class NodeProcess final : private Lifecycle::Effects {
         cluster_(cluster),
         launch_(std::move(launch)),
         transport_(transport_for(plan, launch_)),
-        // The nodes of a local run share a terminal, so the first speaks for them all.
-        options_(tailor_options(plan, cluster, launch_.node, *transport_,
-                                !launch_.lifeline || launch_.node == 0)),
+        options_(tailor_options(plan, cluster, launch_.node, *transport_, launch_.speaks)),
         lifecycle_(plan.graph, launch_.node, *this),
-        gossip_(loop_, launch_.node, cluster.peer_timeout,
-                {[this](Bytes message) { on_notice(Notice::decode(message)); },
-                 [this](NodeId node, const std::string& reason) { on_lost(node, reason); }}),
         links_(loop_, plan.graph, launch_.node, *transport_,
                {[this] { start_if_joined(); },
                 [this](const Failure& failure) { on_event(failure); }}) {}
@@ -61,11 +58,12 @@ class NodeProcess final : private Lifecycle::Effects {
         if (!lifecycle_.over()) launch_.show_progress(std::array{figures()});
       });
     }
-    if (plan_.graph.nodes.size() == 1) {
-      start();
-    } else {
-      join_peers();
+    if (launch_.metrics) {
+      serve_metrics(loop_, std::move(launch_.metrics),
+                    [this](const auto& done) { done({snapshot()}); });
     }
+    if (launch_.listener) join_peers();
+    start_if_joined();
     loop_.run();
     Outcome outcome = lifecycle_.outcome();
     if (abort_signal_ != 0) outcome.signal = abort_signal_;
@@ -79,6 +77,14 @@ class NodeProcess final : private Lifecycle::Effects {
     NodeStats stats = node_ ? node_->stats() : NodeStats();
     if (meter_.has_rapl()) stats.joules = meter_.read();
     return node_figures(plan_, launch_.node, stats, over_);
+  }
+
+  Json snapshot() {
+    const NodeState state = lifecycle_.outcome().failure ? NodeState::failed
+                            : stopped_ || over_          ? NodeState::stopping
+                            : node_                      ? NodeState::running
+                                                         : NodeState::joining;
+    return snapshot_of(plan_, launch_.node, state, figures());
   }
 
   void watch_requests() {
@@ -105,14 +111,29 @@ class NodeProcess final : private Lifecycle::Effects {
   }
 
   void join_peers() {
-    rendezvous_.emplace(
-        loop_, Membership{cluster_.nodes, launch_.node, cluster_.secret, digest_of(plan_.text)},
-        std::move(launch_.listener), channels_of(plan_.graph, launch_.node),
-        Rendezvous::Handlers{
-            [this](const Channel& channel, Descriptor socket) {
-              on_connected(channel, std::move(socket));
-            },
-            [this](const std::string& why) { give_up({Failure::Kind::query, why}); }});
+    mesh_.emplace(
+        loop_,
+        make_switchboard(loop_, std::move(launch_.listener),
+                         cluster_.peer_timeout / beats_per_timeout),
+        Membership{cluster_.nodes, launch_.node, cluster_.secret, digest_of(plan_.text),
+                   cluster_.tls, cluster_.peer_timeout},
+        channels_of(plan_.graph, launch_.node),
+        Mesh::Handlers{
+            .link = [this](const Channel& channel,
+                           Socket socket) { open_link(channel, std::move(socket)); },
+            .progressed = [this] { start_if_joined(); },
+            .renewed =
+                [this] {
+                  if (node_) node_->ring_all();
+                },
+            .received = [this](Bytes message) { on_notice(Notice::decode(message)); },
+            .refused = [this](const std::string& why) { give_up({Failure::Kind::query, why}); },
+            .lost =
+                [this](const std::string& why) {
+                  on_event(Failure{Failure::Kind::lost_peer, why});
+                },
+            .visited =
+                [this](Socket visitor) { answer_survey(loop_, std::move(visitor), snapshot()); }});
     loop_.after(patience, [this] {
       if (!node_ && !over_) spdlog::info("waiting for {}", describe_missing());
     });
@@ -124,25 +145,27 @@ class NodeProcess final : private Lifecycle::Effects {
     });
   }
 
-  void on_connected(const Channel& channel, Descriptor socket) {
-    if (leaving_) return;
-    if (channel.stream == Channel::control) {
-      gossip_.add_neighbour(channel.from == launch_.node ? channel.to : channel.from,
-                            std::move(socket));
-    } else {
-      if (!over_) links_.open({channel.stream, channel.from, channel.to}, std::move(socket));
-    }
-    start_if_joined();
+  void open_link(const Channel& channel, Socket socket) {
+    if (over_ || node_) return;
+    links_.open({channel.stream, channel.from, channel.to}, socket,
+                [this, channel, socket](std::unique_ptr<Connection> opened) {
+                  const bool is_tcp = plan_.transport.name == "tcp" ||
+                                      (plan_.transport.name == "auto" && !opened->shares_memory());
+                  if (!is_tcp || over_) return opened;
+                  return mesh_->keep(channel, socket, plan_.transport.link.frame_bytes);
+                });
   }
 
+  bool has_joined() const { return !mesh_ || mesh_->complete(); }
+
   void start_if_joined() {
-    if (!rendezvous_->complete()) return;
+    if (!has_joined()) return;
     if (over_) return leave();
-    if (!links_.pending()) start();
+    if (!node_ && !links_.pending()) start();
   }
 
   std::string describe_missing() const {
-    if (!rendezvous_->complete()) return rendezvous_->describe_missing();
+    if (!has_joined()) return mesh_->describe_missing();
     return fmt::format("{} (it does not connect over {})", plan_.graph.label_of(*links_.pending()),
                        plan_.transport.name);
   }
@@ -172,22 +195,21 @@ class NodeProcess final : private Lifecycle::Effects {
     leave_if_over();
   }
 
-  void on_lost(NodeId node, const std::string& reason) {
-    on_event(Failure{Failure::Kind::lost_peer,
-                     fmt::format("lost node '{}': {}", name_of(node), reason)});
-  }
-
   void leave_if_over() {
     if (!lifecycle_.over() || std::exchange(over_, true)) return;
     if (node_) node_->halt();
     // A neighbour that is only a moment late should hear why, and not wait for us in vain.
-    if (!rendezvous_ || rendezvous_->complete()) leave();
+    if (has_joined()) leave();
     loop_.after(patience, [this] { leave(); });
   }
 
   // Links stay open until the neighbours have heard why we leave, so none takes it for a loss.
   void leave() {
-    if (!std::exchange(leaving_, true)) gossip_.close([this] { loop_.stop(); });
+    if (std::exchange(leaving_, true)) return;
+    if (!mesh_) return loop_.post([this] { loop_.stop(); });
+    // A neighbour that misses the end of a drain would take a run that went well for a loss.
+    const auto& failure = lifecycle_.outcome().failure;
+    mesh_->close(!failure || failure->kind == Failure::Kind::row, [this] { loop_.stop(); });
   }
 
   void give_up(const Failure& failure) {
@@ -206,7 +228,9 @@ class NodeProcess final : private Lifecycle::Effects {
     }
   }
 
-  void tell_others(const Notice& notice) override { gossip_.broadcast(notice.encode().bytes()); }
+  void tell_others(const Notice& notice) override {
+    if (mesh_) mesh_->broadcast(notice.encode().bytes());
+  }
 
   void open_gate(GateId gate) override {
     if (node_) node_->open_gate(gate);
@@ -228,9 +252,8 @@ class NodeProcess final : private Lifecycle::Effects {
   EnergyMeter meter_;
   ControlLoop loop_;
   Lifecycle lifecycle_;
-  Gossip gossip_;
   LinkOpener links_;
-  std::optional<Rendezvous> rendezvous_;
+  std::optional<Mesh> mesh_;
   std::optional<Node> node_;
   bool stopped_ = false;
   bool over_ = false;

@@ -15,6 +15,8 @@ struct NodeLaunch {
   // A pipe whose closing aborts the node. With one, a second signal is its owner's to act on.
   Descriptor lifeline = {};
   ShowProgress show_progress = {};
+  Descriptor metrics = {};  // A listener, if it is to serve them.
+  bool speaks = true;       // Of what is true of every node, which one may say for all.
 };
 
 // Stop signals must already be held.

@@ -17,6 +17,12 @@ struct RunResult {
   std::vector<Json> nodes;  // From node_figures().
 };
 
+// For a process to tell its parent.
+Json to_report(const Outcome& outcome);
+Outcome outcome_in(const Json& report);
+// On one line, with its end.
+std::string line_of(const Json& report);
+
 // The exception that is being handled, which kept a run from starting.
 Failure failure_to_start();
 

@@ -41,11 +41,19 @@ Json describe_machine() {
 }
 
 Json describe_versions() {
-  std::ostringstream program;
-  program << std::ifstream("/proc/self/exe", std::ios::binary).rdbuf();
   return {{"swell", SWELL_VERSION},
           {"compiler", SWELL_COMPILER},
-          {"sha256", fmt::format("{:02x}", fmt::join(digest_of(program.view()), ""))}};
+          {"sha256", sha256_of_file("/proc/self/exe")}};
+}
+
+std::string sha256_text(std::string_view bytes) {
+  return fmt::format("{:02x}", fmt::join(digest_of(bytes), ""));
+}
+
+std::string sha256_of_file(const std::filesystem::path& path) {
+  std::ostringstream bytes;
+  bytes << std::ifstream(path, std::ios::binary).rdbuf();
+  return sha256_text(bytes.view());
 }
 
 }  // namespace swell

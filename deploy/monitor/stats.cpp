@@ -39,6 +39,7 @@ Json process_figures(const NodeStats& stats) {
   Json threads = Json::array();
   for (const ThreadStats& stage : stats.threads) {
     threads.push_back(thread(stage.name, to_seconds(stage.cpu), stage.sleeps, stage.wakes));
+    threads.back()["busy_s"] = to_seconds(stage.busy);
   }
   const rusage control = usage_of(RUSAGE_THREAD);
   threads.push_back(thread("control", cpu_seconds(control), control.ru_nvcsw, control.ru_nvcsw));
@@ -125,7 +126,6 @@ Json node_figures(const Plan& plan, NodeId node, const NodeStats& stats, bool ha
   // A node that runs by itself may have no sink to say when its rows were done with.
   figures["reported"] = clock.unix_ns(Clock::now());
   for (const LinkStats& link : stats.links) {
-    // A broken link ends the run, so none reconnects.
     figures["links"].push_back({{"from", graph.nodes[link.link.from]},
                                 {"to", graph.nodes[link.link.to]},
                                 {"stream", graph.streams[link.link.stream].name},
@@ -134,9 +134,19 @@ Json node_figures(const Plan& plan, NodeId node, const NodeStats& stats, bool ha
                                 {"bytes", link.bytes},
                                 {"credit_messages", link.credit_messages},
                                 {"credit_stall_s", to_seconds(link.credit_stall)},
-                                {"reconnects", 0}});
+                                {"write_stall_s", to_seconds(link.write_stall)},
+                                {"reconnects", link.reconnects}});
   }
   figures["nodes"][graph.nodes[node]] = process_figures(stats);
+  return figures;
+}
+
+Json snapshot_of(const Plan& plan, NodeId node, NodeState state, Json figures) {
+  constexpr std::array names{"joining", "running", "stopping", "failed"};
+  figures["query"] = plan.name;
+  figures["node"] = plan.graph.nodes[node];
+  figures["state"] = names.at(static_cast<size_t>(state));
+  figures["wait"] = name_of(plan.options[node].wait.mode);
   return figures;
 }
 
@@ -173,6 +183,12 @@ Json run_figures(std::span<const Json> nodes) {
                           percentile_ms(0.99));
   figures["started"] =
       first_rows.empty() ? Json() : Json(to_seconds(Duration(std::ranges::min(first_rows))));
+  std::vector<double> offsets;
+  for (const Json& node : all["nodes"]) {
+    if (node.contains("clock_offset_ms")) offsets.push_back(node["clock_offset_ms"]);
+  }
+  if (!offsets.empty())
+    figures["clock_offset_ms"] = std::ranges::max(offsets) - std::ranges::min(offsets);
   figures.update(all);
   return figures;
 }
@@ -185,19 +201,22 @@ Json combined_figures(std::span<const Json> runs) {
   // Null is less than any number.
   const auto worst = [runs](const char* key) {
     Json most;
-    for (const Json& run : runs) most = std::max(most, run[key]);
+    for (const Json& run : runs) most = std::max(most, run.value(key, Json()));
     return most;
   };
-  double seconds = 0;
-  for (const Json& first : runs) {
-    for (const Json& last : runs) {
-      if (first["started"].is_null() || last["started"].is_null()) continue;
-      seconds = std::max(seconds, last["started"].get<double>() - first["started"].get<double>() +
-                                      last["seconds"].get<double>());
-    }
+  std::vector<double> starts;
+  std::vector<double> ends;
+  for (const Json& run : runs) {
+    if (run["started"].is_null()) continue;
+    starts.push_back(run["started"]);
+    ends.push_back(starts.back() - starts[0] + run["seconds"].get<double>());
   }
-  return headline(total("tuples", uint64_t{0}), seconds, total("cpu_s", 0.0), total("rss_mb", 0.0),
-                  worst("p50_ms"), worst("p99_ms"));
+  const double seconds =
+      starts.empty() ? 0 : std::ranges::max(ends) - (std::ranges::min(starts) - starts[0]);
+  Json figures = headline(total("tuples", uint64_t{0}), seconds, total("cpu_s", 0.0),
+                          total("rss_mb", 0.0), worst("p50_ms"), worst("p99_ms"));
+  if (runs[0].contains("clock_offset_ms")) figures["clock_offset_ms"] = worst("clock_offset_ms");
+  return figures;
 }
 
 }  // namespace swell

@@ -14,6 +14,11 @@ namespace swell {
 // measure sinks are there only if the node has `halted`.
 Json node_figures(const Plan& plan, NodeId node, const NodeStats& stats, bool halted);
 
+enum class NodeState { joining, running, stopping, failed };
+
+// What a running node tells those who ask: its figures, with `query`, `node`, `state` and `wait`.
+Json snapshot_of(const Plan& plan, NodeId node, NodeState state, Json figures);
+
 // Adds up the figures of some nodes. All but `status`.
 Json run_figures(std::span<const Json> nodes);
 

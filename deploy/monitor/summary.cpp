@@ -50,8 +50,13 @@ std::string closing_summary(const Json& figures) {
     text += '\n';
   }
   if (!figures["p50_ms"].is_null()) {
-    text += fmt::format("  latency: p50 {:.2f} ms, p99 {:.2f} ms\n",
-                        figures["p50_ms"].get<double>(), figures["p99_ms"].get<double>());
+    text += fmt::format("  latency: p50 {:.2f} ms, p99 {:.2f} ms", figures["p50_ms"].get<double>(),
+                        figures["p99_ms"].get<double>());
+    if (figures.contains("clock_offset_ms")) {
+      text += fmt::format(" (the hosts' clocks seem {:.2f} ms apart)",
+                          figures["clock_offset_ms"].get<double>());
+    }
+    text += '\n';
   }
   return text;
 }

@@ -58,6 +58,13 @@ Document::Document(std::filesystem::path file, std::span<const std::string> over
   }
 }
 
+Document::Document(std::unique_ptr<Json> root, std::filesystem::path file)
+    : file_(std::move(file)), root_(std::move(root)) {}
+
+Document Document::of(std::filesystem::path file, const Json& root) {
+  return {std::make_unique<Json>(root), std::move(file)};
+}
+
 Document::~Document() = default;
 
 void Document::apply(const std::string& assignment) {

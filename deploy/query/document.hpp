@@ -24,6 +24,8 @@ class Document {
  public:
   // Each of `overrides` is PATH=VALUE. Throws UsageError.
   explicit Document(std::filesystem::path file, std::span<const std::string> overrides = {});
+  // As if `file` held `root`.
+  static Document of(std::filesystem::path file, const Json& root);
   ~Document();
 
   const std::filesystem::path& file() const { return file_; }
@@ -34,6 +36,8 @@ class Document {
   std::string canonical_text() const;
 
  private:
+  Document(std::unique_ptr<Json> root, std::filesystem::path file);
+
   void apply(const std::string& assignment);
 
   std::filesystem::path file_;

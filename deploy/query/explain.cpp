@@ -41,7 +41,12 @@ void bind_part(const Plan& plan, PartId id, bool remote, Findings& findings) {
       unknown = facts.files[0].string() + " is not on this machine";
     }
     if (!unknown) outputs = {source->open()};
-  } else if (const auto* make_operator = std::get_if<MakeOperator>(&part.make)) {
+    const std::vector<Schema> asides = source->asides();
+    findings.streams[part.outputs[0]] = unknown ? Columns(*unknown) : Columns(outputs[0]);
+    for (size_t i = 0; i < asides.size(); ++i) findings.streams[part.outputs[i + 1]] = asides[i];
+    return;
+  }
+  if (const auto* make_operator = std::get_if<MakeOperator>(&part.make)) {
     if (plan.options[part.node].schedule == Schedule::pipelined)
       helpers.push_back("process (" + part.name + ")");
     if (!unknown) outputs = (*make_operator)()->bind(inputs);

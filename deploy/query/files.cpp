@@ -1,6 +1,7 @@
 #include "deploy/query/files.hpp"
 
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <array>
@@ -68,6 +69,12 @@ void replace_file(const std::filesystem::path& path, std::string_view text) {
   std::error_code ignored;
   std::filesystem::remove(partial, ignored);
   throw std::system_error(error, "cannot write " + path.string());
+}
+
+void replace_secret_file(const std::filesystem::path& path, std::string_view text) {
+  const mode_t before = umask(0077);
+  const std::shared_ptr<void> restore(nullptr, [before](void*) { umask(before); });
+  replace_file(path, text);
 }
 
 }  // namespace swell

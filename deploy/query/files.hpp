@@ -20,5 +20,7 @@ std::optional<std::string> why_unwritable(const std::filesystem::path& path);
 // Writes it under another name and renames it, so that nobody ever reads half of it. Throws
 // std::system_error.
 void replace_file(const std::filesystem::path& path, std::string_view text);
+// The same, for a file that only its owner may read.
+void replace_secret_file(const std::filesystem::path& path, std::string_view text);
 
 }  // namespace swell

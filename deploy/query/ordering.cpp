@@ -26,6 +26,10 @@ Producers find_producers(const std::vector<PartSpec>& specs) {
 size_t producer_of(const Setting& input, const Producers& producers) {
   const std::string name = input.text();
   if (const auto found = producers.find(name); found != producers.end()) return found->second;
+  if (name.ends_with(".errors") && producers.contains(name.substr(0, name.rfind('.')))) {
+    input.refuse("there is no stream " + quote(name) +
+                 R"(; only a text source with "on_error": "skip" has one)");
+  }
   std::vector<std::string> streams;
   for (const auto& [stream, producer] : producers) streams.push_back(stream);
   input.refuse("there is no stream " + quote(name) + "; " + suggest(name, streams));

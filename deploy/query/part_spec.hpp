@@ -20,6 +20,7 @@ struct PartFacts {
   bool learns_columns = false;  // From live input, so they cannot be known beforehand.
   std::vector<std::filesystem::path> files = {};  // That it reads, or writes.
   std::shared_ptr<Measurement> measurement = {};
+  bool writes_csv = false;
 };
 
 struct PartSpec {

@@ -140,6 +140,18 @@ void join_parts(const std::vector<PartSpec>& specs, Plan& plan) {
 
 }  // namespace
 
+bool Plan::has_part(const std::string& type, bool is_sink) const {
+  return std::ranges::any_of(
+      facts, [&](const PartFacts& part) { return part.type == type && part.is_sink == is_sink; });
+}
+
+bool Plan::uses(const std::filesystem::path& file, NodeId node) const {
+  for (PartId id = 0; id < facts.size(); ++id) {
+    if (graph.parts[id].node == node && std::ranges::count(facts[id].files, file) > 0) return true;
+  }
+  return false;
+}
+
 Plan plan_query(const Document& query) {
   const Setting root(query);
   check_version(root);
@@ -150,6 +162,7 @@ Plan plan_query(const Document& query) {
   plan.graph.nodes = read_nodes(root);
   plan.options = read_runtime(root["runtime"], plan.graph.nodes);
   plan.transport = read_transport(root["runtime"]);
+  plan.metrics = read_metrics(root["runtime"], plan.graph.nodes);
   const std::vector<PartSpec> specs = read_parts(root, plan);
   check_files(query, specs);
   join_parts(specs, plan);

@@ -7,6 +7,7 @@
 
 #include "deploy/query/document.hpp"
 #include "deploy/query/part_spec.hpp"
+#include "deploy/query/runtime.hpp"
 #include "engine/node/graph.hpp"
 #include "transport/core/transport.hpp"
 
@@ -23,6 +24,13 @@ struct Plan {
   TransportOptions transport;
   bool live = false;
   std::string text;  // Nodes whose texts differ do not join.
+  MetricsOptions metrics;
+
+  bool has_source(const std::string& type) const { return has_part(type, false); }
+  bool has_sink(const std::string& type) const { return has_part(type, true); }
+  bool has_part(const std::string& type, bool is_sink) const;
+  // True if a part on that node does. Standard input is /dev/stdin.
+  bool uses(const std::filesystem::path& file, NodeId node) const;
 };
 
 // Reads no data. Throws UsageError.

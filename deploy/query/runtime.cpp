@@ -14,11 +14,11 @@ constexpr size_t min_frame_bytes = 128;
 constexpr size_t max_frame_bytes = size_t{64} << 20;
 
 Setting::Names node_keys() {
-  return {"wait",   "latency_budget", "wave",     "batch",       "coalesce",
-          "stages", "queues",         "schedule", "state_limit", "power"};
+  return {"wait",   "latency_budget", "wave",        "batch", "coalesce", "stages",
+          "queues", "schedule",       "state_limit", "power", "metrics"};
 }
 Setting::Names link_keys() { return {"transport", "provider", "credits", "frame_bytes"}; }
-Setting::Names unsupported_keys() { return {"workers", "metrics"}; }
+Setting::Names unsupported_keys() { return {"workers"}; }
 
 LinkOptions read_link(const Setting& runtime) {
   LinkOptions link;
@@ -110,6 +110,15 @@ std::vector<NodeOptions> read_runtime(const Setting& runtime,
     node.allow(node_keys(), unsupported_keys());
     read_node(node, options[static_cast<size_t>(found - nodes.begin())]);
   }
+  return options;
+}
+
+MetricsOptions read_metrics(const Setting& runtime, const std::vector<std::string>& nodes) {
+  const auto read = [](const Setting& place) {
+    return place["metrics"] ? std::optional(place["metrics"].address()) : std::nullopt;
+  };
+  MetricsOptions options{read(runtime)};
+  for (const std::string& node : nodes) options.of_node.push_back(read(runtime["nodes"][node]));
   return options;
 }
 

@@ -14,6 +14,13 @@ namespace swell {
 std::vector<NodeOptions> read_runtime(const Setting& runtime,
                                       const std::vector<std::string>& nodes);
 
+struct MetricsOptions {
+  std::optional<Address> shared;
+  std::vector<std::optional<Address>> of_node = {};
+};
+
+MetricsOptions read_metrics(const Setting& runtime, const std::vector<std::string>& nodes);
+
 // For a node on loopback.
 TransportOptions read_transport(const Setting& runtime);
 

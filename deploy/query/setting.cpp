@@ -177,6 +177,12 @@ size_t Setting::size(size_t least, size_t most) const {
   return static_cast<size_t>(*bytes);
 }
 
+Address Setting::address() const {
+  const auto address = is_text() ? Address::parse(text()) : std::nullopt;
+  if (!address) expected(R"("HOST:PORT")");
+  return *address;
+}
+
 std::filesystem::path Setting::file() const {
   std::string name = text();
   if (name.empty() || name.find('\0') != std::string::npos) expected("the path of a file");

@@ -9,6 +9,7 @@
 
 #include "deploy/query/document.hpp"
 #include "transport/core/instant.hpp"
+#include "transport/link/address.hpp"
 
 namespace swell {
 
@@ -49,6 +50,8 @@ class Setting {
   Duration duration(Duration least = {}) const;
   // A number of bytes, or such as "64KiB".
   size_t size(size_t least, size_t most) const;
+  // "HOST:PORT".
+  Address address() const;
   // Relative to the document, or to the working directory if it came from --set.
   std::filesystem::path file() const;
 

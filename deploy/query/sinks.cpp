@@ -9,6 +9,7 @@
 #include "deploy/query/files.hpp"
 #include "deploy/query/part_spec.hpp"
 #include "sink/file_sink.hpp"
+#include "sink/socket_sink.hpp"
 #include "sink/stdout_sink.hpp"
 
 namespace swell {
@@ -24,6 +25,7 @@ void read_stdout(PartSpec& spec, const SinkContext& context) {
   spec.setting.allow({"type", "node", "input", "format"}, {"spreadsheet"});
   const StdoutOptions options{read_format(spec.setting, false), context.shared_stdout};
   spec.facts.files = {"/dev/stdout"};
+  spec.facts.writes_csv = options.format == TextFormat::csv;
   spec.make = MakeSink([=] { return make_stdout_sink(options); });
 }
 
@@ -40,6 +42,7 @@ void read_file(PartSpec& spec, const SinkContext& context) {
   }
   const FileOptions options{path, read_format(spec.setting, is_named(".csv")), context.live};
   spec.facts.files = {path};
+  spec.facts.writes_csv = options.format == TextFormat::csv;
   if (!context.live) spec.facts.files.emplace_back(path.string() + ".partial");
   spec.make = MakeSink([=] {
     // Found out now, on the sink's own node, and not only once a live input has sent a row.
@@ -48,6 +51,12 @@ void read_file(PartSpec& spec, const SinkContext& context) {
     }
     return make_file_sink(options);
   });
+}
+
+void read_socket(PartSpec& spec) {
+  spec.setting.allow({"type", "node", "input", "connect", "format"}, {"spreadsheet"});
+  const SocketOptions options{spec.setting["connect"].address(), read_format(spec.setting, false)};
+  spec.make = MakeSink([=] { return make_socket_sink(options); });
 }
 
 void read_measure(PartSpec& spec) {
@@ -59,11 +68,12 @@ void read_measure(PartSpec& spec) {
 }  // namespace
 
 PartSpec read_sink(const Setting& sink, const SinkContext& context) {
-  const std::string type = sink["type"].choice({"stdout", "file", "measure"}, {"socket"});
+  const std::string type = sink["type"].choice({"stdout", "file", "socket", "measure"});
   PartSpec spec{
       .setting = sink, .facts = {.type = type, .is_sink = true}, .inputs = {sink["input"]}};
   if (type == "stdout") read_stdout(spec, context);
   if (type == "file") read_file(spec, context);
+  if (type == "socket") read_socket(spec);
   if (type == "measure") read_measure(spec);
   return spec;
 }

@@ -10,10 +10,12 @@ namespace {
 constexpr double min_rate = 1e-6;
 constexpr double max_rate = 1e12;
 
-TextOptions read_text(const Setting& source, const NodeOptions& node, Setting::Names keys) {
+TextOptions read_text(PartSpec& spec, const NodeOptions& node, Setting::Names keys,
+                      bool skips = false) {
+  const Setting& source = spec.setting;
   keys.insert(keys.end(), {"type", "node", "format", "columns", "infer", "on_error"});
-  source.allow(keys, {"follow", "time", "delimiter", "header", "skip_lines", "decimal", "nulls",
-                      "encoding", "timestamp_format", "timezone"});
+  source.allow(keys, {"time", "delimiter", "header", "skip_lines", "decimal", "nulls", "encoding",
+                      "timestamp_format", "timezone"});
   TextOptions options;
   options.name = source.key();
   options.batch_rows = node.batch_rows;
@@ -30,23 +32,36 @@ TextOptions read_text(const Setting& source, const NodeOptions& node, Setting::N
   if (!options.infer && options.columns.empty()) {
     source["infer"].refuse("false says that `columns` is complete, but it lists none");
   }
-  if (const auto on_error = source["on_error"]) on_error.choice({"fail"}, {"skip"});
+  if (const auto on_error = source["on_error"]) skips = on_error.choice({"fail", "skip"}) == "skip";
+  options.skip_bad_rows = skips;
+  if (skips) spec.outputs.push_back(source.key() + ".errors");
+  spec.facts.learns_columns = spec.facts.live && options.infer;
   return options;
 }
 
 void read_file(PartSpec& spec, const NodeOptions& node) {
-  const TextOptions options = read_text(spec.setting, node, {"path"});
+  const bool follow = spec.facts.live = spec.setting["follow"] && spec.setting["follow"].boolean();
+  const TextOptions options = read_text(spec, node, {"path", "follow"}, follow);
   const std::filesystem::path path = spec.setting["path"].file();
   spec.facts.files = {path};
-  spec.make = MakeSource([=] { return make_file_source(path, options); });
+  spec.make = MakeSource([=] {
+    return follow ? make_following_source(path, options) : make_file_source(path, options);
+  });
 }
 
 void read_stdin(PartSpec& spec, const NodeOptions& node) {
-  const TextOptions options = read_text(spec.setting, node, {});
   spec.facts.live = true;
-  spec.facts.learns_columns = options.infer;
+  const TextOptions options = read_text(spec, node, {});
   spec.facts.files = {"/dev/stdin"};
   spec.make = MakeSource([=] { return make_stdin_source(options); });
+}
+
+void read_socket(PartSpec& spec, const NodeOptions& node) {
+  spec.facts.live = true;
+  const TextOptions options = read_text(spec, node, {"listen"}, true);
+  spec.make = MakeSource([options, address = spec.setting["listen"].address()] {
+    return make_socket_source(address, options);
+  });
 }
 
 std::optional<double> read_rate(const Setting& rate) {
@@ -92,10 +107,11 @@ void read_generate(PartSpec& spec, const NodeOptions& node) {
 
 PartSpec read_source(const Setting& source, const NodeOptions& options) {
   const std::string type =
-      source["type"].choice({"file", "stdin", "generate"}, {"socket", "nexmark"});
+      source["type"].choice({"file", "stdin", "socket", "generate"}, {"nexmark"});
   PartSpec spec{.setting = source, .facts = {type}, .outputs = {source.key()}};
   if (type == "file") read_file(spec, options);
   if (type == "stdin") read_stdin(spec, options);
+  if (type == "socket") read_socket(spec, options);
   if (type == "generate") read_generate(spec, options);
   return spec;
 }

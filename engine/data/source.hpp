@@ -20,8 +20,14 @@ struct Lull {
   Instant deadline = never;  // Its rows may be left to pile up, but not past this.
 };
 
+// Rows for one of a source's other streams, such as that of its bad rows.
+struct Aside {
+  size_t index;  // Into asides().
+  Batch batch;
+};
+
 // A batch has at least one row.
-using Pulled = std::variant<Batch, Lull, EndReason>;
+using Pulled = std::variant<Batch, Lull, EndReason, Aside>;
 
 class Source {
  public:
@@ -29,6 +35,9 @@ class Source {
 
   // True if open() or pull() may wait for a disk or a pipe. It then gets a thread of its own.
   virtual bool blocks() const = 0;
+
+  // The columns of its other streams.
+  virtual std::vector<Schema> asides() const { return {}; }
 
   // Called once, first. Throws QueryError.
   virtual Schema open() = 0;

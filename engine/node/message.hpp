@@ -45,4 +45,14 @@ class StreamOutlet : public Outlet<Message> {
   uint32_t batch_rows_;
 };
 
+inline bool have_room(std::span<StreamOutlet* const> outlets) {
+  return std::ranges::all_of(outlets, [](StreamOutlet* outlet) { return outlet->has_room(); });
+}
+
+inline Armed arm_all(std::span<StreamOutlet* const> outlets, WakeSet& wakes) {
+  Armed armed = Armed::open;
+  for (StreamOutlet* outlet : outlets) armed = std::max(armed, outlet->arm(wakes));
+  return armed;
+}
+
 }  // namespace swell

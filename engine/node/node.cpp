@@ -97,8 +97,12 @@ void Node::add_part(PartId id) {
   if (const auto* make_source = std::get_if<MakeSource>(&part.make)) {
     local.source = (*make_source)();
     Stage& stage = local.source->blocks() ? add_helper("read") : *receive_;
+    std::vector<StreamOutlet*> asides;
+    for (const StreamId aside : std::span(part.outputs).subspan(1))
+      asides.push_back(&produce(aside, stage));
     add_agent<SourceAgent>(stage, part.label, local.state, *local.source,
-                           stage.gatherer().add_inlet(), produce(part.outputs[0], stage));
+                           stage.gatherer().add_inlet(), produce(part.outputs[0], stage),
+                           std::move(asides));
   } else if (const auto* make_sink = std::get_if<MakeSink>(&part.make)) {
     local.sink = (*make_sink)();
     Stage& stage = local.sink->blocks() ? add_helper("write") : *send_;
@@ -155,6 +159,7 @@ std::vector<Runner*> Node::runners() {
 }
 
 void Node::start() {
+  started_ = true;
   for (Runner* runner : runners()) runner->start();
 }
 
@@ -205,10 +210,17 @@ NodeStats Node::stats() {
                            state.bad_rows.get() + (part.source ? part.source->skipped_rows() : 0),
                            state.first_row.load(), state.ended.load()});
   }
+  const auto stall = [this](const Counter& total_ns, const std::atomic<Instant>& counted) {
+    const Duration total(total_ns.get());
+    const Instant since = counted.load();
+    return started_ && since != never ? total + (Clock::now() - since) : total;
+  };
   for (const auto& [link, counters] : links_out_) {
     stats.links.push_back({link, counters.shares_memory, counters.frames.get(),
                            counters.bytes.get(), counters.credit_messages.get(),
-                           Duration(counters.credit_stall_ns.get())});
+                           stall(counters.credit_stall_ns, counters.credit_stall_counted),
+                           stall(counters.write_stall_ns, counters.write_stall_counted),
+                           counters.reconnects.get()});
   }
   for (const Runner* runner : runners()) stats.threads.push_back(runner->stats());
   for (const auto& lane : lanes_) {

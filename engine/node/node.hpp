@@ -60,6 +60,9 @@ class Node {
   // Ends the threads, wherever they are. Connections stay open until the node is destroyed.
   void halt();
 
+  // Has every thread look for work, such as a link's new connection.
+  void ring_all();
+
   // Their modes may be changed while the node runs.
   const std::vector<std::unique_ptr<LaneControl>>& lanes() { return lanes_; }
   NodeStats stats();
@@ -91,11 +94,11 @@ class Node {
   void add_part(PartId id);
   void add_links_out(const std::vector<Link>& links, const Connect& connect);
   void add_manager(NodeId self);
-  void ring_all();
 
   const Graph& graph_;
   NodeOptions options_;
   Report report_;
+  bool started_ = false;  // On real threads, and so on the real clock.
 
   // Doorbells come first so that they go last: dropping a lease may ring one.
   std::deque<Stage> stages_;

@@ -29,6 +29,8 @@ struct LinkStats {
   uint64_t bytes;
   uint64_t credit_messages;
   Duration credit_stall;
+  Duration write_stall = {};
+  uint64_t reconnects = 0;
 };
 
 struct QueueStats {

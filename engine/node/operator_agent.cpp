@@ -18,17 +18,13 @@ OperatorAgent::OperatorAgent(PartState& part, std::unique_ptr<Operator> op,
       schemas_(inputs_.size()),
       held_(inputs_.size()) {}
 
-bool OperatorAgent::has_room() const {
-  return std::ranges::all_of(outputs_, &StreamOutlet::has_room);
-}
-
 bool OperatorAgent::step(Instant /*now*/) {
   bool progressed = false;
   const Port first = first_port_;
   for (size_t i = 0; i < inputs_.size(); ++i) {
     const Port port = (first + i) % inputs_.size();
     Lane<Message>& input = *inputs_[port];
-    while (input.has_item() && has_room()) {
+    while (input.has_item() && have_room(outputs_)) {
       const Message message = pop_and_prefetch(input);
       if (const auto* batch = std::get_if<Batch>(&message)) {
         ensure(schemas_seen_ == inputs_.size(), "no row moves before its operator is bound");
@@ -106,8 +102,7 @@ void OperatorAgent::emit(Port port, Batch batch) {
 }
 
 bool OperatorAgent::arm(WakeSet& wakes) {
-  Armed armed = Armed::open;
-  for (StreamOutlet* output : outputs_) armed = std::max(armed, output->arm(wakes));
+  const Armed armed = arm_all(outputs_, wakes);
   if (armed != Armed::open) return armed == Armed::waiting;
   return inputs_ended_ == inputs_.size() ||
          std::ranges::all_of(inputs_, [&](auto* input) { return input->arm_for_item(wakes); });

@@ -19,7 +19,6 @@ class OperatorAgent final : public Agent, private Output {
   bool arm(WakeSet& wakes) override;
 
  private:
-  bool has_room() const;
   void on_schema(Port port, const Schema& schema);
   void on_batch(Port port, const Batch& batch);
   void announce_held();

@@ -14,6 +14,10 @@ FrameHeader header_for(FrameKind kind, size_t length) {
   return {.kind = kind, .length = static_cast<uint32_t>(length)};
 }
 
+FrameHeader header_in_place(size_t length) {
+  return {.confirm = 1, .length = static_cast<uint32_t>(length)};
+}
+
 }  // namespace
 
 Packer::Packer(size_t frame_bytes, bool coalesce, Outlet<Frame>& out)
@@ -76,7 +80,7 @@ void Packer::end_run() {
   if (run_.empty()) return;
   if (4 * run_.size() >= capacity_) {
     send_copies();
-    out_.push({header_for(FrameKind::data, run_.size()), run_, {}, run_lease_}, run_.size());
+    out_.push({header_in_place(run_.size()), run_, {}, run_lease_}, run_.size());
   } else {
     copy_bytes(run_, room_for_copy(run_.size()));
   }
@@ -88,7 +92,7 @@ void Packer::send_in_place(const Batch& batch, size_t size) {
   send_copies();
   const auto pieces = encode_in_place(batch, arena_);
   arena_.keep(batch.lease);
-  out_.push({header_for(FrameKind::data, size), {}, pieces, arena_.seal()}, size);
+  out_.push({header_in_place(size), {}, pieces, arena_.seal()}, size);
 }
 
 void Packer::copy(std::span<const Column> columns, Selection rows, size_t size) {

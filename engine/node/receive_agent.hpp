@@ -25,19 +25,22 @@ class ReceiveAgent final : public Agent {
       progressed = true;
     }
     progressed |= out_.publish();
-    if (!unpacker_.ended()) progressed |= link_.grant();
+    if (grants()) progressed |= link_.grant();
     return progressed;
   }
 
   bool arm(WakeSet& wakes) override {
     const Armed armed = out_.arm(wakes);
     if (armed == Armed::retry) return false;
-    if (!inlet_.is_shut()) return unpacker_.ended() || link_.arm(wakes, armed == Armed::open);
+    if (!inlet_.is_shut())
+      return !grants() || link_.arm(wakes, armed == Armed::open && !unpacker_.ended());
     wakes.expect_arrival(inlet_.reopening());
     return true;
   }
 
  private:
+  bool grants() const { return !unpacker_.ended() || link_.resumable(); }
+
   bool read() {
     const double before = link_.intake();
     bool moved = false;

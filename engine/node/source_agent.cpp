@@ -16,17 +16,23 @@ constexpr int max_pulls_per_step = 1024;
 bool SourceAgent::step(Instant now) {
   bool progressed = true;
   if (!std::exchange(opened_, true)) {
-    out_.emit(source_.open());  // And published before the first pull, which may wait.
-    part_.report_bound();
+    open();  // And publish before the first pull, which may wait.
   } else {
     progressed = !(inlet_.is_shut() && lull_ && now < lull_->deadline) && read(now);
     if (const auto held = inlet_.news()) {
-      out_.emit(Held{*held});
+      for (StreamOutlet* output : outputs_) output->emit(Held{*held});
       progressed = true;
     }
   }
-  progressed |= out_.publish();
+  for (StreamOutlet* output : outputs_) progressed |= output->publish();
   return progressed;
+}
+
+void SourceAgent::open() {
+  outputs_[0]->emit(source_.open());
+  const std::vector<Schema> asides = source_.asides();
+  for (size_t i = 0; i < asides.size(); ++i) outputs_.at(i + 1)->emit(asides[i]);
+  part_.report_bound();
 }
 
 bool SourceAgent::read(Instant now) {
@@ -34,14 +40,16 @@ bool SourceAgent::read(Instant now) {
   const int pulls = source_.blocks() ? 1 : max_pulls_per_step;
   bool progressed = false;
   lull_.reset();
-  for (int i = 0; i < pulls && !lull_ && may_pull() && out_.has_room(); ++i) {
+  for (int i = 0; i < pulls && !lull_ && may_pull() && have_room(outputs_); ++i) {
     Pulled pulled = pull(now);
     if (auto* batch = std::get_if<Batch>(&pulled)) {
       if (part_.rows_out.get() == 0) part_.first_row.store(now);
       part_.rows_out.add(batch->size());
-      out_.emit(std::move(*batch));
+      outputs_[0]->emit(std::move(*batch));
+    } else if (auto* aside = std::get_if<Aside>(&pulled)) {
+      outputs_[aside->index + 1]->emit(std::move(aside->batch));
     } else if (const auto* reason = std::get_if<EndReason>(&pulled)) {
-      out_.emit(*reason);
+      for (StreamOutlet* output : outputs_) output->emit(*reason);
       ended_ = true;
       inlet_.close();
       part_.report_ended();
@@ -65,7 +73,7 @@ Pulled SourceAgent::pull(Instant now) {
 }
 
 bool SourceAgent::arm(WakeSet& wakes) {
-  const Armed armed = out_.arm(wakes);
+  const Armed armed = arm_all(outputs_, wakes);
   if (armed != Armed::open) return armed == Armed::waiting;
   if (!lull_) return !may_pull();
   wakes.expect_arrival(inlet_.is_shut() ? std::min(inlet_.reopening(), lull_->deadline)

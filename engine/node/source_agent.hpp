@@ -12,21 +12,25 @@ namespace swell {
 
 class SourceAgent final : public Agent {
  public:
-  SourceAgent(PartState& part, Source& source, Gatherer::Inlet& inlet, StreamOutlet& out)
-      : part_(part), source_(source), inlet_(inlet), out_(out) {}
+  SourceAgent(PartState& part, Source& source, Gatherer::Inlet& inlet, StreamOutlet& out,
+              std::vector<StreamOutlet*> asides = {})
+      : part_(part), source_(source), inlet_(inlet), outputs_(std::move(asides)) {
+    outputs_.insert(outputs_.begin(), &out);
+  }
 
   bool step(Instant now) override;
   bool arm(WakeSet& wakes) override;
 
  private:
   bool may_pull() const { return !ended_ && part_.gate_open.load(); }
+  void open();
   bool read(Instant now);
   Pulled pull(Instant now);
 
   PartState& part_;
   Source& source_;
   Gatherer::Inlet& inlet_;
-  StreamOutlet& out_;
+  std::vector<StreamOutlet*> outputs_;  // Its own stream, and then the asides.
   bool opened_ = false;
   bool ended_ = false;
   std::optional<Lull> lull_;

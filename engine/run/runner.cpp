@@ -13,6 +13,12 @@ namespace {
 constexpr int interrupt_signal = SIGURG;
 constexpr auto interrupt_interval = std::chrono::microseconds(200);
 
+Duration time_on(clockid_t clock) {
+  timespec time{};
+  clock_gettime(clock, &time);
+  return std::chrono::seconds(time.tv_sec) + Duration(time.tv_nsec);
+}
+
 void interrupt(std::thread& thread) {
   struct sigaction without_restart = {};
   without_restart.sa_handler = [](int) {};
@@ -22,11 +28,7 @@ void interrupt(std::thread& thread) {
 
 }  // namespace
 
-Duration thread_cpu_time() {
-  timespec time{};
-  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-  return std::chrono::seconds(time.tv_sec) + Duration(time.tv_nsec);
-}
+Duration thread_cpu_time() { return time_on(CLOCK_THREAD_CPUTIME_ID); }
 
 Runner::Runner(std::string name, Agent& agent, Doorbell& bell, const WaitOptions& options)
     : name_(std::move(name)), agent_(agent), bell_(bell), policy_(make_wait_policy(options)) {}
@@ -74,10 +76,15 @@ void Runner::run() {
     if (wait.kind == Wait::Kind::block) bell_.sleep(wait.until, wakes_.descriptors);
   }
   cpu_ns_.add(static_cast<uint64_t>(thread_cpu_time().count()));
+  idle_.start_idling(Clock::now());
   ended_.store(true);
 }
 
-void Runner::start() { thread_ = std::thread(&Runner::run, this); }
+void Runner::start() {
+  thread_ = std::thread(&Runner::run, this);
+  if (clockid_t clock{}; pthread_getcpuclockid(thread_.native_handle(), &clock) == 0)
+    cpu_clock_ = clock;
+}
 
 void Runner::stop() {
   stopping_.store(true);
@@ -95,7 +102,10 @@ void Runner::join() {
 }
 
 ThreadStats Runner::stats() const {
-  return {name_, Duration(cpu_ns_.get()), bell_.sleeps(), bell_.wakes()};
+  const Duration running = cpu_clock_ ? time_on(*cpu_clock_) : Duration();
+  const Instant now = Clock::now();
+  return {name_, ended_.load() ? Duration(cpu_ns_.get()) : running, bell_.sleeps(), bell_.wakes(),
+          now.time_since_epoch() - idle_.total(now)};
 }
 
 }  // namespace swell

@@ -4,6 +4,7 @@
 #include <atomic>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <thread>
 
@@ -16,9 +17,10 @@ namespace swell {
 
 struct ThreadStats {
   std::string name;
-  Duration cpu{};  // Known once the thread has ended.
+  Duration cpu{};
   uint64_t sleeps = 0;
   uint64_t wakes = 0;
+  Duration busy{};  // With work to do, even if it was stuck in a system call or had no core.
 };
 
 class Runner {
@@ -60,7 +62,8 @@ class Runner {
   Duration next_alert_ = Duration::max();  // In time worked.
   std::atomic<bool> stopping_{false};
   std::atomic<bool> ended_{false};
-  Counter cpu_ns_;
+  Counter cpu_ns_;  // Once it has ended.
+  std::optional<clockid_t> cpu_clock_;
   std::thread thread_;
 };
 

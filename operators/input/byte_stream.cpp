@@ -48,7 +48,14 @@ ByteStream::ByteStream(std::optional<std::filesystem::path> path)
   if (path_ == "/dev/stdin") path_.reset();
 }
 
+ByteStream::ByteStream(std::unique_ptr<Feed> feed, std::optional<TextFormat> format)
+    : ByteStream(std::nullopt) {
+  feed_ = std::move(feed);
+  feed_format_ = format;
+}
+
 bool ByteStream::probe() const {
+  if (feed_) feed_->probe();
   if (!path_) return false;
   struct stat status{};
   if (::stat(path_->c_str(), &status) != 0 || ::access(path_->c_str(), R_OK) != 0) {
@@ -59,6 +66,12 @@ bool ByteStream::probe() const {
 }
 
 void ByteStream::open() {
+  if (feed_) {
+    feed_->open(feed_format_);
+    fd_ = feed_->descriptor();
+    capacity_ = size_t{64} << 10;  // What a socket starts with.
+    return;
+  }
   if (path_) {
     // Without O_NONBLOCK, a FIFO would wait here for its writer, where stop() cannot reach.
     owned_ = Descriptor(::open(path_->c_str(), O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC));
@@ -79,6 +92,7 @@ void ByteStream::rewind() {
 }
 
 size_t ByteStream::read(std::span<char> room, Instant deadline, bool mid_row) {
+  if (feed_) return read_feed(room, deadline);
   while (!end_) {
     if (stopping()) return drain(room, deadline, mid_row);
     if (seekable() || wait(deadline)) {
@@ -86,6 +100,18 @@ size_t ByteStream::read(std::span<char> room, Instant deadline, bool mid_row) {
     } else if (Clock::now() >= deadline) {
       break;
     }
+  }
+  return 0;
+}
+
+size_t ByteStream::read_feed(std::span<char> room, Instant deadline) {
+  while (!end_) {
+    const bool last = stopping();
+    if (last) feed_->stop();
+    if (const size_t count = feed_->read(room)) return count;
+    if (last) end_ = EndReason::stopped;
+    if (last || Clock::now() >= deadline) break;
+    wait(deadline);
   }
   return 0;
 }

@@ -1,4 +1,4 @@
-// The bytes of a file, a pipe or a terminal, read with waits that another thread can end.
+// The bytes of a file, a pipe, a terminal or a Feed, read with waits that another thread can end.
 #pragma once
 
 #include <sys/types.h>
@@ -11,6 +11,7 @@
 #include <string>
 
 #include "engine/data/source.hpp"
+#include "operators/input/feed.hpp"
 #include "transport/core/descriptor.hpp"
 #include "transport/core/instant.hpp"
 
@@ -21,9 +22,14 @@ class ByteStream {
  public:
   // Without a path, standard input.
   explicit ByteStream(std::optional<std::filesystem::path> path);
+  ByteStream(std::unique_ptr<Feed> feed, std::optional<TextFormat> format);
+
+  Feed* feed() const { return feed_.get(); }
 
   // For messages.
-  std::string name() const { return path_ ? path_->string() : "standard input"; }
+  std::string name() const {
+    return feed_ ? feed_->name() : path_ ? path_->string() : "standard input";
+  }
   std::string extension() const { return path_ ? path_->extension().string() : ""; }
 
   // Checks that the path can be read, without opening it, which a FIFO's writer would notice.
@@ -53,11 +59,14 @@ class ByteStream {
     std::optional<Instant> deadline = {};  // For the last row; set when it is first waited for.
   };
 
+  size_t read_feed(std::span<char> room, Instant deadline);
   size_t drain(std::span<char> room, Instant deadline, bool mid_row);
   bool wait(Instant deadline) const;
   size_t read_now(std::span<char> room);
 
   std::optional<std::filesystem::path> path_;
+  std::unique_ptr<Feed> feed_;
+  std::optional<TextFormat> feed_format_;
   Descriptor owned_;
   int fd_ = STDIN_FILENO;
   size_t capacity_ = 4096;  // A terminal's, which is the least.

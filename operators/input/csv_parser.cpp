@@ -19,34 +19,75 @@ namespace {
 class CsvTable {
  public:
   // The header must name every one of `required`.
-  explicit CsvTable(std::span<const Field> required) : required_(required) {}
+  CsvTable(std::span<const Field> required, bool warns) : required_(required), warns_(warns) {}
 
   const std::vector<std::string>& names() const { return names_; }
 
-  // None for the header, and for a blank row.
-  std::span<const Cell> cells(std::string_view row) {
+  // In the order of names(). None for a header, and for a blank row.
+  std::span<const Cell> cells(std::string_view row, InputOrigin* origin) {
     if (names_.empty()) {
-      names_ = read_csv_header(row, required_);
+      names_ = origin ? header_among_several(row) : read_csv_header(row, required_);
+      if (origin && !names_.empty()) origin->layout = {names_.size()};
       return {};
     }
     const auto cells = cells_.split(row);
-    if (cells.empty()) return cells;
-    if (cells.size() != names_.size()) refuse_width(row, cells.size());
-    if (!is_utf8(row)) refuse_encoding(cells);
+    if (cells.empty() || (origin && !origin->layout && take_later_header(cells, *origin)))
+      return {};
+    const size_t width = origin ? origin->layout->width : names_.size();
+    if (cells.size() != width) refuse_width(row, cells.size(), width);
+    const auto arranged =
+        origin && !origin->layout->places.empty() ? arrange(cells, origin->layout->places) : cells;
+    if (!is_utf8(row)) refuse_encoding(arranged);
     any_rows_ = true;
-    return cells;
+    return arranged;
   }
 
  private:
-  [[noreturn]] void refuse_width(std::string_view row, size_t width) const {
+  // One origin's fault must not end the others' rows.
+  std::vector<std::string> header_among_several(std::string_view row) const try {
+    return read_csv_header(row, required_);
+  } catch (const InputError& error) {
+    throw BadRow(error.what());
+  }
+
+  // A later origin may repeat the header, in any order, or go straight on with rows.
+  bool take_later_header(std::span<const Cell> cells, InputOrigin& origin) const {
+    std::vector<size_t> places;
+    for (const std::string& name : names_) {
+      const auto found =
+          std::ranges::find(cells, name, [](const Cell& cell) { return trim(cell.text); });
+      places.push_back(found == cells.end() ? SIZE_MAX
+                                            : static_cast<size_t>(found - cells.begin()));
+    }
+    const size_t named = places.size() - static_cast<size_t>(std::ranges::count(places, SIZE_MAX));
+    if (2 * named < names_.size()) {
+      origin.layout = {names_.size()};
+      return false;
+    }
+    if (warns_ && (named < names_.size() || named < cells.size())) {
+      spdlog::warn("{}: its header has {} of the {} columns, and {} others, which are left out",
+                   origin.name, named, names_.size(), cells.size() - named);
+    }
+    origin.layout = {cells.size(), std::move(places)};
+    return true;
+  }
+
+  std::span<const Cell> arrange(std::span<const Cell> cells, const std::vector<size_t>& places) {
+    arranged_.clear();
+    for (const size_t place : places)
+      arranged_.push_back(place == SIZE_MAX ? Cell() : cells[place]);
+    return arranged_;
+  }
+
+  [[noreturn]] void refuse_width(std::string_view row, size_t width, size_t expected) const {
     const char* hint = "";
-    if (width > names_.size()) {
+    if (width > expected) {
       hint = any_rows_ && names_.size() > 1
                  ? "; a cell that holds a comma must be in double quotes"
                  : "; is there a title above the header, or a comma that needs quotes?";
     }
     throw BadRow(fmt::format("the row has {} cell{} and the header has {}: {}{}", width,
-                             width == 1 ? "" : "s", names_.size(), quote(row), hint));
+                             width == 1 ? "" : "s", expected, quote(row), hint));
   }
 
   [[noreturn]] void refuse_encoding(std::span<const Cell> cells) const {
@@ -58,6 +99,8 @@ class CsvTable {
   }
 
   std::span<const Field> required_;
+  bool warns_;
+  std::vector<Cell> arranged_;
   std::vector<std::string> names_;
   CsvCells cells_;
   bool any_rows_ = false;
@@ -87,10 +130,10 @@ class StrayFinder {
 class CsvSampler final : public RowSampler {
  public:
   explicit CsvSampler(const TextOptions& options)
-      : source_(options.name), listed_{options.columns}, table_(options.columns) {}
+      : source_(options.name), listed_{options.columns}, table_(options.columns, false) {}
 
   bool observe(std::string_view row) override {
-    const auto cells = table_.cells(row);
+    const auto cells = table_.cells(row, origin());
     evidence_.resize(table_.names().size());
     for (size_t i = 0; i < cells.size(); ++i) {
       if (cells[i].kind == Cell::Kind::null) continue;
@@ -155,10 +198,10 @@ class CsvSampler final : public RowSampler {
 class CsvParser final : public RowParser {
  public:
   CsvParser(std::span<const Field> fields, const TextOptions& options)
-      : fields_(fields), options_(options), table_(fields), picked_(fields.size()) {}
+      : fields_(fields), options_(options), table_(fields, true), picked_(fields.size()) {}
 
   std::optional<std::span<const Cell>> parse(std::string_view row) override {
-    const auto cells = table_.cells(row);
+    const auto cells = table_.cells(row, origin());
     if (cells.empty()) return std::nullopt;
     if (!matched_) match_header();
     if (in_order_) return cells;

@@ -10,10 +10,23 @@
 
 #include "engine/data/schema.hpp"
 #include "operators/input/cell.hpp"
+#include "operators/input/origin.hpp"
 
 namespace swell {
 
-class RowSampler {
+// Is told where the coming rows are from, if the input has several origins.
+class OriginAware {
+ public:
+  void set_origin(InputOrigin* origin) { origin_ = origin; }
+
+ protected:
+  InputOrigin* origin() const { return origin_; }
+
+ private:
+  InputOrigin* origin_ = nullptr;
+};
+
+class RowSampler : public OriginAware {
  public:
   virtual ~RowSampler() = default;
 
@@ -24,7 +37,7 @@ class RowSampler {
   virtual std::optional<std::vector<Field>> fields(bool whole) = 0;
 };
 
-class RowParser {
+class RowParser : public OriginAware {
  public:
   virtual ~RowParser() = default;
 

@@ -23,7 +23,7 @@ class RowReader {
   TextFormat format() const { return detected_.format; }
 
   // The next row if it has been read already, valid until the next call of any kind. Throws
-  // LongRow.
+  // LongRow, or BadRow for one that a Feed has cut.
   std::optional<std::string_view> take();
   // When take() gives nothing and the stream has not ended. False if the deadline came first.
   bool fill(Instant deadline) { return buffer_.fill(deadline); }
@@ -31,21 +31,31 @@ class RowReader {
   std::string_view remainder() const { return buffer_.unread(); }
 
   uint64_t position() const { return buffer_.position(); }
-  // The file and line of the row that was last taken or looked for.
+  // Of the row that was last taken or looked for. Only a Feed's rows have an origin.
+  InputOrigin* origin() const { return origin_.get(); }
+  uint64_t line() const { return splitter_.line(); }
   std::string place() const {
-    return stream_.name() + ", line " + std::to_string(splitter_.line());
+    return (origin_ ? origin_->name : stream_.name()) + ", line " + std::to_string(line());
   }
+  // Of the row that was last taken, or cut, and as long as that is valid.
+  std::string_view text() const { return text_; }
 
   void rewind();
   void release() { buffer_.release(); }
 
  private:
+  std::optional<std::string_view> take_from(Feed& feed);
+  std::optional<std::string_view> take_within(std::string_view bytes, bool at_end);
   Detected read_start(std::optional<TextFormat> known);
 
   ByteStream& stream_;
   ReadBuffer buffer_;
   Detected detected_;
   RowSplitter splitter_;
+  std::string_view text_;
+  bool sampling_;
+  std::shared_ptr<InputOrigin> origin_;
+  size_t pieces_begun_ = 0;  // Of those that the feed still lists.
 };
 
 }  // namespace swell

@@ -18,7 +18,8 @@ class RowSplitter {
     size_t bytes;           // With it.
   };
 
-  explicit RowSplitter(TextFormat format) : format_(format) {}
+  explicit RowSplitter(TextFormat format, uint64_t first_line = 1)
+      : format_(format), line_(first_line), lines_ended_(first_line - 1) {}
 
   // The row at the start of `bytes`, which may be blank. If that is not whole yet, call again with
   // the same bytes and more. Throws LongRow.
@@ -31,8 +32,8 @@ class RowSplitter {
   size_t find_csv_end(std::string_view bytes);
 
   TextFormat format_;
-  uint64_t line_ = 1;
-  uint64_t lines_ended_ = 0;
+  uint64_t line_;
+  uint64_t lines_ended_;
   bool after_cr_ = false;  // The last row ended in CR, so an LF now ends no further line.
 
   // Of the row in progress.

@@ -16,8 +16,8 @@ constexpr int max_bad_rows = 100;
 
 }  // namespace
 
-Sample take_sample(const ByteStream& stream, RowReader& rows, RowSampler& sampler,
-                   size_t most_rows) {
+Sample take_sample(const ByteStream& stream, RowReader& rows, RowSampler& sampler, size_t most_rows,
+                   bool skip_bad_rows) {
   Sample sample;
   int bad_rows = 0;
   Instant limit = never;
@@ -31,6 +31,7 @@ Sample take_sample(const ByteStream& stream, RowReader& rows, RowSampler& sample
   while (rows.position() < sample_bytes && sample.rows < most_rows && bad_rows < max_bad_rows) {
     try {
       if (const auto row = rows.take()) {
+        sampler.set_origin(rows.origin());
         if (sampler.observe(*row)) note_row(nullptr);
         continue;
       }
@@ -38,7 +39,7 @@ Sample take_sample(const ByteStream& stream, RowReader& rows, RowSampler& sample
       note_row(&fault);
       break;
     } catch (const BadRow& fault) {
-      note_row(&fault);
+      if (!skip_bad_rows) note_row(&fault);
       continue;
     }
     sample.whole = stream.end().has_value();

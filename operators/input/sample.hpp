@@ -13,7 +13,7 @@
 namespace swell {
 
 struct Sample {
-  size_t rows = 0;     // Good and bad.
+  size_t rows = 0;     // Good, and bad unless those are skipped.
   bool whole = false;  // No row after the sample will be delivered.
   // What is wrong with the first row, if anything. None at all will be delivered then.
   std::optional<std::string> first_fault;
@@ -22,6 +22,6 @@ struct Sample {
 // Shows `sampler` the rows of the first sample_bytes, or of as much of a pipe as comes soon. Bad
 // rows are passed over: the second pass reports them in their turn. Throws InputError.
 Sample take_sample(const ByteStream& stream, RowReader& rows, RowSampler& sampler,
-                   size_t most_rows = SIZE_MAX);
+                   size_t most_rows = SIZE_MAX, bool skip_bad_rows = false);
 
 }  // namespace swell

@@ -18,6 +18,7 @@ struct TextOptions {
   std::vector<Field> columns = {};  // As the query lists them, with no paths.
   bool infer = true;                // False if `columns` is complete.
   uint32_t batch_rows = max_batch_rows;
+  bool skip_bad_rows = false;  // They are counted, and go on a stream of their own.
 };
 
 }  // namespace swell

@@ -7,12 +7,15 @@
 
 #include "engine/data/error.hpp"
 #include "engine/data/suggestion.hpp"
+#include "operators/input/bad_rows.hpp"
 #include "operators/input/batch_builder.hpp"
 #include "operators/input/characters.hpp"
 #include "operators/input/csv_parser.hpp"
+#include "operators/input/follow_feed.hpp"
 #include "operators/input/input_error.hpp"
 #include "operators/input/json_parser.hpp"
 #include "operators/input/sample.hpp"
+#include "operators/input/socket_feed.hpp"
 #include "transport/core/counter.hpp"
 
 namespace swell {
@@ -25,7 +28,14 @@ class TextSource final : public Source {
     if (!options_.format) options_.format = format_of_extension(stream_.extension());
   }
 
+  TextSource(std::unique_ptr<Feed> feed, TextOptions options)
+      : options_(std::move(options)), stream_(std::move(feed), options_.format) {}
+
   bool blocks() const override { return true; }
+
+  std::vector<Schema> asides() const override {
+    return options_.skip_bad_rows ? std::vector{BadRows::schema()} : std::vector<Schema>();
+  }
 
   Schema open() override {
     if (options_.columns.size() > max_columns) {
@@ -43,13 +53,14 @@ class TextSource final : public Source {
   }
 
   Pulled pull(Instant /*now*/) override {
-    if (file_was_stopped()) return EndReason::stopped;
+    if (file_was_stopped() && bad_rows_.empty()) return EndReason::stopped;
     try {
-      if (!failure_) read_rows();
+      if (!failure_ && bad_rows_.empty()) read_rows();
     } catch (const InputError& error) {
       failure_ = fmt::format("{}: {}", rows_ ? rows_->place() : stream_.name(), error.what());
     }
     if (!builder_->empty()) return builder_->finish();
+    if (!bad_rows_.empty()) return Aside{0, bad_rows_.finish()};
     if (failure_) throw RowError(*failure_);
     if (!stream_.end()) return Lull{.descriptor = stream_.descriptor()};
     if (stream_.end() == EndReason::stopped && !stream_.seekable()) report_cut_row();
@@ -63,7 +74,7 @@ class TextSource final : public Source {
     const uint64_t bytes = rows_ ? rows_->position() + rows_->remainder().size() : 0;
     return static_cast<double>(bytes) / static_cast<double>(stream_.capacity());
   }
-  uint64_t skipped_rows() const override { return skipped_.get(); }
+  uint64_t skipped_rows() const override { return skipped_.get() + bad_rows_.count(); }
 
  private:
   void start(bool sampling) {
@@ -90,7 +101,7 @@ class TextSource final : public Source {
 
   Schema infer_schema() {
     const auto sampler = is_csv() ? make_csv_sampler(options_) : make_json_sampler(options_);
-    const Sample sample = take_sample(stream_, *rows_, *sampler);
+    const Sample sample = take_sample(stream_, *rows_, *sampler, SIZE_MAX, options_.skip_bad_rows);
     if (file_was_stopped()) return {listed_fields(), true};
     if (sample.rows == 0 && !sample.whole) {
       throw InputError(fmt::format("the first {} MiB hold no row", sample_bytes >> 20));
@@ -111,14 +122,27 @@ class TextSource final : public Source {
                          : make_json_parser(schema_.fields, options_);
     }
     rows_->release();
-    while (!builder_->full()) {
-      if (const auto row = rows_->take()) {
-        if (const auto cells = parser_->parse(*row)) builder_->add(*cells);
-      } else if (stream_.end() ||
-                 !rows_->fill(builder_->empty() && stream_.stopping() ? never : Instant())) {
+    while (!builder_->full() && !bad_rows_.full()) {
+      if (read_row()) continue;
+      if (stream_.end() ||
+          !rows_->fill(builder_->empty() && stream_.stopping() ? never : Instant()))
         return;
-      }
     }
+  }
+
+  // False if no whole row is at hand.
+  bool read_row() try {
+    const auto row = rows_->take();
+    if (!row) return false;
+    parser_->set_origin(rows_->origin());
+    if (const auto cells = parser_->parse(*row)) builder_->add(*cells);
+    return true;
+  } catch (const LongRow&) {
+    throw;
+  } catch (const BadRow& fault) {
+    if (!options_.skip_bad_rows) throw;
+    bad_rows_.add(*rows_, fault.what());
+    return true;
   }
 
   void report_cut_row() {
@@ -137,12 +161,23 @@ class TextSource final : public Source {
   std::optional<BatchBuilder> builder_;
   std::optional<std::string> failure_;  // Held back until the rows before it have been pulled.
   Counter skipped_;
+  BadRows bad_rows_{options_.name};
 };
 
 }  // namespace
 
 std::unique_ptr<Source> make_file_source(const std::filesystem::path& path, TextOptions options) {
   return std::make_unique<TextSource>(path, std::move(options));
+}
+
+std::unique_ptr<Source> make_following_source(const std::filesystem::path& path,
+                                              TextOptions options) {
+  if (!options.format) options.format = format_of_extension(path.extension());
+  return std::make_unique<TextSource>(make_follow_feed(path), std::move(options));
+}
+
+std::unique_ptr<Source> make_socket_source(const Address& address, TextOptions options) {
+  return std::make_unique<TextSource>(make_socket_feed(address), std::move(options));
 }
 
 std::unique_ptr<Source> make_stdin_source(TextOptions options) {

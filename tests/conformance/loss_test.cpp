@@ -18,12 +18,6 @@ namespace {
 constexpr size_t full = body_capacity(LinkOptions().frame_bytes);
 constexpr int peer_socket = 100;
 
-std::pair<Descriptor, Descriptor> socket_pair() {
-  std::array<int, 2> ends{};
-  REQUIRE(socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) == 0);
-  return {Descriptor(ends[0]), Descriptor(ends[1])};
-}
-
 std::unique_ptr<Connection> wait_for(Opening& opening) {
   for (const Instant deadline = Clock::now() + patience; Clock::now() < deadline;) {
     if (auto connection = opening.poll()) return connection;
@@ -118,7 +112,7 @@ TEST_CASE("a peer that is killed in mid-stream is noticed") {
   const LinkEnd ours = GENERATE(LinkEnd::sender, LinkEnd::receiver);
   CAPTURE(name, ours);
   const auto rig = make_rig(name, {});
-  auto [near, far] = socket_pair();
+  auto [near, far] = connected_pair();
   const pid_t peer = start_peer(name, other(ours), far);
   far = {};
   const auto end = busy_end(ours, wait_for(*rig->transport()->open(std::move(near), ours, {})));
@@ -133,7 +127,7 @@ TEST_CASE("a peer that never comes holds up no call, and its leaving is noticed"
   const LinkEnd ours = GENERATE(LinkEnd::sender, LinkEnd::receiver);
   CAPTURE(name, ours);
   const auto rig = make_rig(name, {});
-  auto [near, far] = socket_pair();
+  auto [near, far] = connected_pair();
   std::unique_ptr<Opening> opening;
   LinkEnds link;  // `sender` is ours, whichever end that is, and nobody ever drives `receiver`.
   if (rig->transport()) {
@@ -156,7 +150,7 @@ TEST_CASE("a peer that never comes holds up no call, and its leaving is noticed"
 
 TEST_CASE("too little lockable memory names the cure") {
   const auto transport = make_posted_transport(make_strict_network(1 << 20), {});
-  CHECK_THROWS_WITH(transport->open(socket_pair().first, LinkEnd::receiver, {}),
+  CHECK_THROWS_WITH(transport->open(connected_pair().first, LinkEnd::receiver, {}),
                     mentions("6400 KiB") && mentions("ulimit -l") && mentions("credits.buffers"));
 }
 

@@ -1,3 +1,6 @@
+import contextlib
+import socket
+
 import pytest
 
 pytest.register_assert_rewrite("harness")
@@ -12,3 +15,22 @@ def swell(tmp_path, monkeypatch):
     runner = Swell(tmp_path)
     yield runner
     runner.end_all()
+
+
+@pytest.fixture
+def free_port():
+    """Each that it gives stays bound here, so that nobody else is given it, yet a node may listen."""
+    with contextlib.ExitStack() as stack:
+
+        def take():
+            holder = stack.enter_context(socket.socket())
+            holder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+            holder.bind(("127.0.0.1", 0))
+            return holder.getsockname()[1]
+
+        yield take
+
+
+@pytest.fixture
+def ports(free_port):
+    return {name: free_port() for name in ("in", "op0", "out")}

@@ -1,13 +1,18 @@
 """Runs the real program in a scratch folder, and watches its processes."""
 
+import contextlib
 import copy
 import json
 import os
 import select
+import shutil
 import signal
+import socket
 import subprocess
 import time
 from pathlib import Path
+
+import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 PROGRAM = os.environ.get("SWELL", str(ROOT / "build" / "swell"))
@@ -64,6 +69,54 @@ def wait_for(condition):
     return result
 
 
+def sum_of_values(tuples):
+    """What a measure sink must find in a generator's first tuples."""
+    multiplier, period = 0x9E3779B97F4A7C15, 1 << 18
+    values = []
+    for seq in range(min(tuples, period)):
+        mixed = seq * multiplier % 2**64
+        values.append(((mixed ^ mixed >> 32) * multiplier % 2**64 >> 32) * 1000 >> 32)
+    return tuples // period * sum(values) + sum(values[: tuples % period])
+
+
+def assert_exact(stats):
+    """The sink `out` has measured every generated tuple once, and in order."""
+    tuples = stats["tuples"]
+    assert tuples > 0
+    assert stats["sinks"]["out"] == {
+        "rows": tuples,
+        "sum": sum_of_values(tuples),
+        "out_of_order": 0,
+    }
+
+
+def call(port):
+    def attempt():
+        with contextlib.suppress(ConnectionRefusedError):
+            return socket.create_connection(("127.0.0.1", port), PATIENCE_S)
+
+    return wait_for(attempt)
+
+
+def need(*programs):
+    for program in programs:
+        if not shutil.which(program):
+            pytest.skip(f"{program} is not installed")
+
+
+def make_certificates(folder, prefix=""):
+    """A new authority and a certificate from it, as a cluster file's `tls`."""
+    tls = {"ca": f"{prefix}ca.pem", "certificate": f"{prefix}node.pem", "key": f"{prefix}node.key"}
+    new = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2"
+    for words in (
+        f"{new} -subj /CN={prefix}ca -keyout {prefix}ca.key -out {tls['ca']}",
+        f"{new} -subj /CN=node -keyout {tls['key']} -out {tls['certificate']} -CA {tls['ca']} "
+        f"-CAkey {prefix}ca.key -addext basicConstraints=CA:FALSE",
+    ):
+        subprocess.run(words.split(), cwd=folder, check=True, capture_output=True)
+    return tls
+
+
 def is_alive(pid):
     try:
         return Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2][0] not in "ZX"
@@ -96,16 +149,16 @@ def tcp_sockets(pid):
 
 
 class Process:
-    def __init__(self, words, folder, **options):
+    def __init__(self, words, folder, program=(PROGRAM,), **options):
         pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
         if words[:1] == ("info",) or "provider=net" in " ".join(map(str, words)):
             known = f"print_suppressions=0:suppressions={ROOT}/tests/e2e/net_provider.lsan"
             options["env"] = options.get("env", os.environ) | {"LSAN_OPTIONS": known}
         self.popen = subprocess.Popen(
-            [PROGRAM, *words], cwd=folder, bufsize=0, start_new_session=True, **pipes | options
+            [*program, *words], cwd=folder, bufsize=0, start_new_session=True, **pipes | options
         )
         self.pid = self.popen.pid
-        self.unread = b""
+        self.unread = self.logged = b""
 
     def write(self, text):
         self.popen.stdin.write(text.encode())
@@ -118,6 +171,14 @@ class Process:
             self.unread += more
         line, self.unread = self.unread.split(b"\n", 1)
         return json.loads(line)
+
+    def await_log(self, words):
+        """Reads standard error up to them."""
+        while words.encode() not in self.logged:
+            assert select.select([self.popen.stderr], [], [], PATIENCE_S)[0], self.logged
+            more = self.popen.stderr.read(4096)
+            assert more, self.logged
+            self.logged += more
 
     def has_output(self, within_s):
         return bool(self.unread or select.select([self.popen.stdout], [], [], within_s)[0])
@@ -139,7 +200,7 @@ class Process:
         out, err = self.popen.communicate(stdin or None, timeout=PATIENCE_S)
         self.status = self.popen.returncode
         self.out = (self.unread + (out or b"")).decode()
-        self.err = (err or b"").decode()
+        self.err = (self.logged + (err or b"")).decode()
         assert "Sanitizer" not in self.err and "runtime error" not in self.err, self.err
         return self
 

@@ -8,7 +8,7 @@ import threading
 
 import pytest
 from harness import (
-    PATIENCE_S,
+    call,
     columns,
     file,
     generate,
@@ -16,48 +16,14 @@ from harness import (
     settings,
     spread,
     tcp_sockets,
-    wait_for,
     where,
 )
+from nodes import LIVE, start_live, start_node
 
 TWO = spread(pipeline(generate(tuples=100_000), sink=file("out.jsonl")))
-LIVE = spread(pipeline({"type": "stdin"}, where("true")))
 DIALLER_HANDSHAKE_BYTES = 84 + 32
 LISTENING = "0A"
 STREAM_IN_HELLO = slice(16, 20)
-
-
-@pytest.fixture
-def ports():
-    """Each stays bound here, so that nobody else is given it, while a node may still listen."""
-    with contextlib.ExitStack() as stack:
-        holders = {name: stack.enter_context(socket.socket()) for name in ("in", "op0", "out")}
-        for holder in holders.values():
-            holder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
-            holder.bind(("127.0.0.1", 0))
-        yield {name: holder.getsockname()[1] for name, holder in holders.items()}
-
-
-def start_node(swell, query, name, ports, *words, secret="s3cret", **keys):
-    nodes = {node: {"address": f"127.0.0.1:{port}"} for node, port in ports.items()}
-    cluster = {"nodes": nodes, "secret_file": swell.write(f"{name}.secret", secret), **keys}
-    files = swell.write(f"{name}.json", query), swell.write(f"{name}.cluster", cluster)
-    return swell.command("node", files[0], "--cluster", files[1], "--name", name, *words)
-
-
-def start_live(swell, ports, **keys):
-    nodes = [start_node(swell, LIVE, name, ports, **keys) for name in ports]
-    nodes[0].write('{"a":1}\n')
-    assert nodes[2].read_row() == {"a": 1}
-    return nodes
-
-
-def call(port):
-    def attempt():
-        with contextlib.suppress(ConnectionRefusedError):
-            return socket.create_connection(("127.0.0.1", port), PATIENCE_S)
-
-    return wait_for(attempt)
 
 
 @pytest.mark.parametrize(
@@ -201,7 +167,10 @@ def test_a_malformed_frame(swell, ports, offset, replacement, words):
         ({"nodes": {"in": {"address": "127.0.0.1"}}}, ["nodes.in.address", "HOST:PORT"]),
         ({"nodes": {"in": {"address": "in.example:1"}}}, ["secret_file", "not loopback"]),
         ({"nodes": {"in": {"adress": "127.0.0.1:1"}}}, ["did you mean 'address'"]),
-        ({"tls": {}}, ["tls", "not supported"]),
+        ({"nodes": {"in": {"address": "-oProxyCommand=x:1"}}}, ["HOST:PORT"]),
+        ({"nodes": {"in": {"address": "127.0.0.1:1", "ssh": "-oProxyCommand=x"}}}, ["USER@HOST"]),
+        ({"nodes": {"in": {"address": "127.0.0.1:1", "metrics": 9400}}}, ["metrics", "HOST:PORT"]),
+        ({"tls": {}}, ["tls.ca", "missing"]),
     ],
 )
 def test_a_wrong_cluster_file(swell, cluster, words):

@@ -66,7 +66,10 @@ class Cluster::Host final : private Lifecycle::Effects {
 };
 
 Cluster::Cluster(const Graph& graph, const Settings& settings, uint64_t seed)
-    : timeline_(seed, settings.longest_delay), network_(timeline_, settings.pipe_bytes) {
+    : timeline_(seed, settings.longest_delay),
+      network_(timeline_, settings.pipe_bytes),
+      threads_(timeline_, network_,
+               [this](NodeId node) { return hosts_[node]->lifecycle.over(); }) {
   std::map<Link, std::unique_ptr<Connection>> far_ends;
   const Connect connect = [&](const Link& link) {
     if (auto waiting = far_ends.extract(link)) return std::move(waiting.mapped());
@@ -76,39 +79,11 @@ Cluster::Cluster(const Graph& graph, const Settings& settings, uint64_t seed)
   };
   for (NodeId id = 0; id < graph.nodes.size(); ++id) {
     hosts_.push_back(std::make_unique<Host>(*this, graph, id, settings.nodes[id], connect));
-    for (Runner* runner : hosts_.back()->node.runners()) threads_.push_back({runner, id});
+    threads_.add(id, hosts_.back()->node);
   }
 }
 
 Cluster::~Cluster() = default;
-
-Instant Cluster::due(const Thread& thread) const {
-  const Instant now = timeline_.now();
-  if (thread.stalled || hosts_[thread.node]->lifecycle.over()) return never;
-  if (thread.must_arm || thread.wait.kind == Wait::Kind::go_on) return now;
-  if (thread.runner->bell().rung()) return now;
-  if (thread.wait.kind == Wait::Kind::block) {
-    if (network_.is_ready(thread.runner->wakes())) return now;
-    if (!thread.runner->wakes().back_off) return thread.wait.until;
-  }
-  // A thread that polls would find nothing new until something changes or a row falls due.
-  const Instant poll = thread.wait.kind == Wait::Kind::spin ? now : thread.wait.until;
-  return thread.idle_since != changes_ ? poll : std::max(poll, thread.runner->wakes().arrival);
-}
-
-void Cluster::take_turn(Thread& thread) {
-  if (std::exchange(thread.must_arm, false)) {
-    thread.wait = thread.runner->prepare_to_wait(timeline_.now());
-  } else if (thread.runner->step(timeline_.now())) {
-    thread.wait = {};
-    ++changes_;
-  } else {
-    thread.must_arm = true;
-    thread.fruitless_steps = thread.idle_since == changes_ ? thread.fruitless_steps + 1 : 0;
-    thread.idle_since = changes_;
-    if (thread.fruitless_steps > 10) throw std::logic_error("a thread spins with nothing to do");
-  }
-}
 
 void Cluster::flip_a_queue() {
   Dice& dice = timeline_.dice;
@@ -116,7 +91,7 @@ void Cluster::flip_a_queue() {
   if (lanes.empty()) return;
   lanes[dice.between(0, lanes.size() - 1)]->set_mode(dice.one_in(5) ? QueueMode::nonblocking
                                                                     : QueueMode::blocking);
-  ++changes_;
+  threads_.note_change();
 }
 
 void Cluster::settle(size_t max_turns) {
@@ -124,26 +99,7 @@ void Cluster::settle(size_t max_turns) {
   const bool flip_queues = dice.one_in(4);
   for (size_t turn = 0; turn < max_turns; ++turn) {
     if (flip_queues && dice.one_in(100)) flip_a_queue();
-    Instant next = timeline_.next_due();
-    const size_t first = dice.between(0, threads_.size() - 1);
-    for (size_t i = 0; i < threads_.size() && next > timeline_.now(); ++i) {
-      Thread& thread = threads_[(first + i) % threads_.size()];
-      next = std::min(next, due(thread));
-      if (next <= timeline_.now()) take_turn(thread);
-    }
-    if (next == never) return;
-    if (timeline_.advance_to(std::max(next, timeline_.now() + Duration(1000)))) ++changes_;
-  }
-}
-
-void Cluster::poke() {
-  for (Thread& thread : threads_)
-    thread = {thread.runner, thread.node, false, {}, 0, 0, thread.stalled};
-}
-
-void Cluster::stall(NodeId node, const std::string& thread, bool stalled) {
-  for (Thread& each : threads_) {
-    if (each.node == node && each.runner->stats().name == thread) each.stalled = stalled;
+    if (!threads_.turn()) return;
   }
 }
 

@@ -1,5 +1,5 @@
-// Runs the real nodes, agents and lifecycles of a graph on one thread. A seed decides which of
-// their threads goes next, and a thread that sleeps stays asleep until it is really woken.
+// Runs the real nodes, agents and lifecycles of a graph on one thread, over a network that never
+// fails, until nothing more can happen.
 #pragma once
 
 #include <memory>
@@ -9,7 +9,7 @@
 
 #include "engine/node/lifecycle.hpp"
 #include "engine/node/node.hpp"
-#include "tests/sim/network.hpp"
+#include "tests/sim/threads.hpp"
 
 namespace swell::sim {
 
@@ -30,9 +30,11 @@ class Cluster {
   // Runs until nothing more can happen, or for that many turns.
   void settle(size_t max_turns = SIZE_MAX);
   // Has every thread look again, for input that was offered from outside.
-  void poke();
+  void poke() { threads_.poke(); }
   // A stalled thread gets no turns, as if it were stuck in a system call.
-  void stall(NodeId node, const std::string& thread, bool stalled);
+  void stall(NodeId node, const std::string& thread, bool stalled) {
+    threads_.stall(node, thread, stalled);
+  }
   void signal(NodeId node, int signal);
 
   // Nothing unless every node has left.
@@ -42,26 +44,12 @@ class Cluster {
  private:
   class Host;
 
-  struct Thread {
-    Runner* runner;
-    NodeId node;
-    bool must_arm = false;  // Other threads get turns between a fruitless step and arming.
-    Wait wait = {};
-    uint64_t idle_since = 0;  // The last change before its last fruitless step.
-    int fruitless_steps = 0;
-    bool stalled = false;
-  };
-
-  // When it will next run, if nothing else happens.
-  Instant due(const Thread& thread) const;
-  void take_turn(Thread& thread);
   void flip_a_queue();
 
   Timeline timeline_;
   Network network_;
   std::vector<std::unique_ptr<Host>> hosts_;
-  std::vector<Thread> threads_;
-  uint64_t changes_ = 1;
+  Threads threads_;
 };
 
 }  // namespace swell::sim

@@ -1,39 +1,71 @@
-// Simulated connections: bounded byte pipes that delay, and cut writes and reads anywhere.
+// Simulated sockets: bounded byte pipes that delay, cut writes and reads anywhere, and fail as TCP
+// does.
 #pragma once
 
 #include <deque>
+#include <map>
 #include <memory>
-#include <utility>
-#include <vector>
 
 #include "tests/sim/timeline.hpp"
 #include "transport/core/connection.hpp"
+#include "transport/core/socket.hpp"
 
 namespace swell::sim {
 
 class Network {
  public:
-  // One direction of a connection.
-  struct Pipe {
-    std::vector<std::byte> unread;
-    size_t arrived = 0;  // How much of `unread` has reached the far end.
-    Instant last_arrival = {};
-    bool closed = false;  // Its writer has gone.
-  };
-
   Network(Timeline& timeline, size_t pipe_bytes) : timeline_(timeline), pipe_bytes_(pipe_bytes) {}
 
+  std::pair<Socket, Socket> sockets(size_t near_host, size_t far_host);
+  // The TCP transport's, on such sockets.
   std::pair<std::unique_ptr<Connection>, std::unique_ptr<Connection>> connect(size_t frame_bytes);
 
-  // What poll() would say of the made-up descriptors that the connections put there.
+  // What poll() would say of the made-up descriptors.
+  bool is_ready(const pollfd& watched) const;
   bool is_ready(const WakeSet& wakes) const;
+  // Called, for as long as it lives, whenever that may have changed.
+  void on_change(int descriptor, std::weak_ptr<std::function<void()>> handler);
+
+  // One of the open connections loses all that is under way. Each end hears of it in its own time.
+  // False if there is none.
+  bool reset_one();
+  // A lost write arrives late, and holds up those behind it.
+  void lose_one_in(size_t writes) { lose_one_in_ = writes; }
+  void cut_off(size_t host) { cut_off_.emplace(host, timeline_.now()); }
+  void heal() { cut_off_.clear(); }
+  bool connects(size_t a, size_t b) const { return !cut_off_.contains(a) && !cut_off_.contains(b); }
+  // As its kernel does when a process ends.
+  void close_all_of(size_t host);
 
  private:
-  class End;
+  class Stream;
+
+  // One direction of a connection. Descriptor i reads pipe i, and writes pipe i ^ 1.
+  struct Pipe {
+    size_t host;  // Of its reader.
+    std::vector<std::byte> unread = {};
+    size_t arrived = 0;  // How much of `unread` has reached the far end.
+    size_t written = 0;
+    Instant last_arrival = {};
+    bool closed = false;  // Its reader knows that no more will come.
+    bool reset = false;
+    // What a partition has held up, until the next try after it has healed.
+    size_t held = 0;
+    bool held_close = false;
+    Instant held_since = never;
+    std::weak_ptr<std::function<void()>> handler = {};
+  };
+
+  void send(size_t pipe, size_t bytes, bool close);
+  void try_to_deliver(size_t pipe, Duration next_try);
+  void hang_up(size_t descriptor);
+  void notify(size_t descriptor);
 
   Timeline& timeline_;
   size_t pipe_bytes_;
-  std::deque<Pipe> pipes_;  // Descriptor i reads pipe i, and writes pipe i ^ 1.
+  std::deque<Pipe> pipes_;
+  size_t lose_one_in_ = 0;
+  std::map<size_t, Instant> cut_off_;
 };
 
 }  // namespace swell::sim

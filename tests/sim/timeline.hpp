@@ -43,6 +43,10 @@ class Timeline {
     due_.emplace(last, std::move(action));
   }
 
+  void after(Duration delay, std::function<void()> action) {
+    due_.emplace(now_ + std::max(delay, Duration()), std::move(action));
+  }
+
   // True if anything happened on the way.
   bool advance_to(Instant time) {
     now_ = std::max(now_, time);

@@ -39,6 +39,11 @@ class Connection {
   // can. False if it is already known that one can.
   virtual bool arm(WakeSet& wakes, bool for_frames) = 0;
 
+  // True if it may break, lose frames and be replaced, and so never throws ConnectionLost.
+  virtual bool resumable() const { return false; }
+  // Goes over to a replacement, if one has come. If so, all that was under way has been dropped.
+  virtual bool renew() { return false; }
+
   // Which way `transport: auto` went.
   virtual bool shares_memory() const { return false; }
 };

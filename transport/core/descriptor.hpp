@@ -1,8 +1,13 @@
 // An owned file descriptor.
 #pragma once
 
+#include <sys/resource.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
+#include <array>
+#include <cerrno>
+#include <system_error>
 #include <utility>
 
 namespace swell {
@@ -27,5 +32,24 @@ class Descriptor {
  private:
   int fd_ = -1;
 };
+
+// Two connected Unix sockets. Throws std::system_error.
+inline std::pair<Descriptor, Descriptor> connected_pair() {
+  std::array<int, 2> ends{};
+  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
+    throw std::system_error(errno, std::generic_category(), "cannot make a socket");
+  }
+  return {Descriptor(ends[0]), Descriptor(ends[1])};
+}
+
+// The most that this process may have open.
+inline size_t descriptor_limit() {
+  rlimit limit{};
+  getrlimit(RLIMIT_NOFILE, &limit);
+  return limit.rlim_cur;
+}
+
+// What a node keeps in hand for its files and threads.
+inline constexpr size_t spare_descriptors = 32;
 
 }  // namespace swell

@@ -14,9 +14,7 @@ namespace {
 // The time left, as the kernel wants it; null for no limit.
 const timespec* timeout(Instant until, timespec& storage) {
   if (until == never) return nullptr;
-  const Duration left = std::max(until - Clock::now(), Duration::zero());
-  const auto seconds = std::chrono::floor<std::chrono::seconds>(left);
-  storage = {seconds.count(), (left - seconds).count()};
+  storage = to_timespec(std::max(until - Clock::now(), Duration::zero()));
   return &storage;
 }
 

@@ -10,7 +10,7 @@
 
 namespace swell {
 
-inline constexpr uint8_t protocol_version = 1;
+inline constexpr uint8_t protocol_version = 2;
 
 // Bodies are padded to this, so that a column can be read where it arrives.
 inline constexpr size_t frame_alignment = 8;
@@ -27,7 +27,8 @@ enum class FrameKind : uint8_t { schema = 0, data = 1, end = 2, grant = 3, held 
 struct FrameHeader {
   uint8_t version = protocol_version;
   FrameKind kind = FrameKind::data;
-  uint16_t continued = 0;  // 1 if the next frame holds more of the same message.
+  uint8_t continued = 0;  // 1 if the next frame holds more of the same message.
+  uint8_t confirm = 0;    // 1 if keeping it may keep a credit, so its sender wants a grant at once.
   uint32_t stream = 0;
   uint32_t epoch = 0;   // Reserved for checkpoints.
   uint32_t length = 0;  // Of the body.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <chrono>
+#include <ctime>
 
 namespace swell {
 
@@ -13,6 +14,11 @@ inline constexpr Instant never = Instant::max();
 
 inline double to_seconds(Duration duration) {
   return std::chrono::duration<double>(duration).count();
+}
+
+inline timespec to_timespec(Duration duration) {
+  const auto seconds = std::chrono::floor<std::chrono::seconds>(duration);
+  return {seconds.count(), (duration - seconds).count()};
 }
 
 }  // namespace swell

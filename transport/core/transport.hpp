@@ -12,6 +12,7 @@
 #include "transport/core/connection.hpp"
 #include "transport/core/descriptor.hpp"
 #include "transport/core/link_options.hpp"
+#include "transport/core/socket.hpp"
 
 namespace swell {
 
@@ -47,7 +48,7 @@ class Transport {
 
   // Senders that name the same `stream` must all be open before any sends, and must then be given
   // the same frames by one thread, so that the transport may write those once. Throws Unavailable.
-  virtual std::unique_ptr<Opening> open(Descriptor socket, LinkEnd end,
+  virtual std::unique_ptr<Opening> open(Socket socket, LinkEnd end,
                                         std::optional<uint32_t> stream) = 0;
 
   // False if its connections have no descriptor to block on, and so must be polled.

@@ -1,5 +1,6 @@
 #include "transport/link/address.hpp"
 
+#include <algorithm>
 #include <charconv>
 #include <stdexcept>
 
@@ -21,6 +22,9 @@ std::optional<Address> Address::parse(std::string_view text) {
   } else if (host.find(':') != std::string_view::npos) {
     return std::nullopt;
   }
+  // It may be passed to another program, and must not look like an option there.
+  if (host.starts_with('-') || std::ranges::any_of(host, [](unsigned char c) { return c <= ' '; }))
+    return std::nullopt;
   uint16_t port = 0;
   const char* end = text.data() + text.size();
   if (std::from_chars(text.data() + colon + 1, end, port).ptr != end || port == 0 || host.empty()) {
@@ -49,6 +53,26 @@ Descriptor listen_at(Address& address) try {
 } catch (const boost::system::system_error& error) {
   throw std::runtime_error(
       fmt::format("cannot listen at {}: {}", address.text(), error.code().message()));
+}
+
+Descriptor connect_to(const Address& address, Duration patience) {
+  const std::string trouble = "cannot connect to " + address.text();
+  asio::io_context context;
+  boost::system::error_code unknown;
+  const auto found = tcp::resolver(context).resolve(address.host, std::to_string(address.port),
+                                                    tcp::resolver::numeric_service, unknown);
+  if (unknown) throw std::runtime_error(trouble + ": " + unknown.message());
+  int error = 0;
+  for (const tcp::endpoint endpoint : found) {
+    Descriptor socket(::socket(endpoint.protocol().family(), SOCK_STREAM | SOCK_CLOEXEC, 0));
+    // Asio's connect() has no time limit, and this one can be interrupted.
+    const timeval limit{std::chrono::ceil<std::chrono::seconds>(patience).count(), 0};
+    setsockopt(socket.get(), SOL_SOCKET, SO_SNDTIMEO, &limit, sizeof limit);
+    if (::connect(socket.get(), endpoint.data(), static_cast<socklen_t>(endpoint.size())) == 0)
+      return socket;
+    error = errno == EINPROGRESS ? ETIMEDOUT : errno;
+  }
+  throw std::system_error(error, std::generic_category(), trouble);
 }
 
 }  // namespace swell

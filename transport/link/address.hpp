@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "transport/core/descriptor.hpp"
+#include "transport/core/instant.hpp"
 
 namespace swell {
 
@@ -25,5 +26,9 @@ struct Address {
 
 // Port 0 picks a free one, and writes it back. Throws std::runtime_error.
 Descriptor listen_at(Address& address);
+
+// Waits up to `patience` for each of the host's addresses. Throws std::system_error, or
+// std::runtime_error if there is no such host.
+Descriptor connect_to(const Address& address, Duration patience);
 
 }  // namespace swell

@@ -1,7 +1,10 @@
 #include "transport/link/control_loop.hpp"
 
 #include <fcntl.h>
+#include <sys/epoll.h>
 
+#include <map>
+#include <span>
 #include <utility>
 
 #include <boost/asio/executor_work_guard.hpp>
@@ -9,6 +12,8 @@
 #include <boost/asio/posix/stream_descriptor.hpp>
 #include <boost/asio/post.hpp>
 #include <boost/asio/steady_timer.hpp>
+
+#include "transport/core/descriptor.hpp"
 
 namespace swell {
 namespace {
@@ -24,6 +29,30 @@ void keep_watching(std::shared_ptr<Watched> watched, std::function<bool()> handl
 
 }  // namespace
 
+// Asio asks for every event of a descriptor, so it would wake this thread for each frame on a link
+// whose hang-up alone is wanted.
+struct ControlLoop::Waits {
+  Handler take(uint64_t id) {
+    auto wait = pending.extract(id);
+    if (!wait) return nullptr;
+    epoll_ctl(epoll.get(), EPOLL_CTL_DEL, wait.mapped().first, nullptr);
+    return std::move(wait.mapped().second);
+  }
+
+  void dispatch() {
+    std::array<epoll_event, 64> events{};
+    const int count = epoll_wait(epoll.get(), events.data(), events.size(), 0);
+    for (const epoll_event& event :
+         std::span(events).first(static_cast<size_t>(std::max(count, 0)))) {
+      if (const Handler handler = take(event.data.u64)) handler();
+    }
+  }
+
+  Descriptor epoll{epoll_create1(EPOLL_CLOEXEC)};
+  std::map<uint64_t, std::pair<int, Handler>> pending;
+  uint64_t next_id = 0;
+};
+
 ControlLoop::ControlLoop() : context_(std::make_unique<asio::io_context>(1)) {}
 ControlLoop::~ControlLoop() = default;
 
@@ -34,11 +63,24 @@ void ControlLoop::after(Duration delay, Handler handler) {
   timer->async_wait([timer, handler = std::move(handler)](auto /*error*/) { handler(); });
 }
 
-void ControlLoop::every(Duration interval, Handler handler) {
-  after(interval, [this, interval, handler = std::move(handler)] {
-    handler();
-    every(interval, handler);
-  });
+Pending ControlLoop::when_ready(int descriptor, short events, Handler handler) {
+  if (!waits_) {
+    waits_ = std::make_shared<Waits>();
+    watch(waits_->epoll.get(), [this] {
+      waits_->dispatch();
+      return true;
+    });
+  }
+  const uint64_t id = waits_->next_id++;
+  epoll_event event{static_cast<uint32_t>(events) | EPOLLONESHOT, {.u64 = id}};
+  if (epoll_ctl(waits_->epoll.get(), EPOLL_CTL_ADD, descriptor, &event) != 0) {
+    if (errno == EPERM) return timer({}, std::move(handler));  // A file, which is always ready.
+    throw std::system_error(errno, std::generic_category(), "cannot wait for a descriptor");
+  }
+  waits_->pending[id] = {descriptor, std::move(handler)};
+  return {waits_.get(), [waits = std::weak_ptr(waits_), id](void*) {
+            if (const auto alive = waits.lock()) alive->take(id);
+          }};
 }
 
 void ControlLoop::watch(int descriptor, std::function<bool()> handler) {

@@ -4,7 +4,7 @@
 #include <functional>
 #include <memory>
 
-#include "transport/core/instant.hpp"
+#include "transport/link/event_loop.hpp"
 
 namespace boost::asio {
 class io_context;  // NOLINT(readability-identifier-naming)
@@ -13,17 +13,18 @@ class io_context;  // NOLINT(readability-identifier-naming)
 namespace swell {
 
 // Handlers run only inside run(), and are dropped with the loop.
-class ControlLoop {
+class ControlLoop final : public EventLoop {
  public:
-  using Handler = std::function<void()>;
-
   ControlLoop();
-  ~ControlLoop();
+  ~ControlLoop() override;
 
   // The only call that another thread may make.
   void post(Handler handler);
-  void after(Duration delay, Handler handler);
-  void every(Duration interval, Handler handler);
+
+  Instant now() const override { return Clock::now(); }
+  void after(Duration delay, Handler handler) override;
+  Pending when_ready(int descriptor, short events, Handler handler) override;
+
   // Calls `handler` whenever there is something to read, for as long as it returns true.
   void watch(int descriptor, std::function<bool()> handler);
 
@@ -34,7 +35,10 @@ class ControlLoop {
   boost::asio::io_context& context() { return *context_; }
 
  private:
+  struct Waits;
+
   std::unique_ptr<boost::asio::io_context> context_;
+  std::shared_ptr<Waits> waits_;
 };
 
 }  // namespace swell

@@ -3,16 +3,16 @@
 // connections find a dead peer, whatever transport the links use.
 #pragma once
 
-#include <cstdint>
 #include <functional>
 #include <memory>
 #include <string>
 
-#include "transport/core/bytes.hpp"
-#include "transport/core/descriptor.hpp"
+#include "transport/core/socket.hpp"
 #include "transport/link/control_loop.hpp"
 
 namespace swell {
+
+inline constexpr int beats_per_timeout = 5;
 
 class Gossip {
  public:
@@ -20,22 +20,27 @@ class Gossip {
     // From another node. It may throw Malformed.
     std::function<void(Bytes message)> received;
     std::function<void(uint32_t neighbour, const std::string& reason)> lost;
+    // Its connection broke or fell quiet, and it is lost unless it is added again in time. Without
+    // this handler, it is lost at once.
+    std::function<void(uint32_t neighbour)> broken = {};
   };
 
-  Gossip(ControlLoop& loop, uint32_t self, Duration peer_timeout, Handlers handlers);
+  Gossip(EventLoop& loop, uint32_t self, Duration peer_timeout, Handlers handlers);
   ~Gossip();
 
-  // The neighbour is first told all that it has missed.
-  void add_neighbour(uint32_t node, Descriptor socket);
+  // The neighbour is first told all that it may have missed.
+  void add_neighbour(uint32_t node, Socket socket);
+  // It is known to have ended.
+  void give_up_on(uint32_t node, const std::string& reason);
+
   void broadcast(Bytes message);
 
-  // Hangs up, and calls `closed` once every neighbour has heard everything, or has had its chance.
-  // No handler is called after this.
-  void close(ControlLoop::Handler closed);
+  // Says goodbye, and calls `closed` once every neighbour has said it too, or is lost, or at the
+  // end of `patience`. Only `broken` is called after this.
+  void close(EventLoop::Handler closed, Duration patience = std::chrono::seconds(1));
 
  private:
   class Impl;
-
   std::unique_ptr<Impl> impl_;
 };
 

@@ -12,12 +12,13 @@ namespace {
 
 // `role` keeps one side's proof from being played back as the other's.
 Digest sign(std::string_view secret, char role, const Hello& hello, const Challenge& challenge,
-            Answer answer) {
+            Answer answer, const Digest& binding) {
   ByteWriter message;
   message.put(role);
   message.put(hello);
   message.put(challenge);
   message.put(answer);
+  message.put(binding);
   Digest proof{};
   if (!HMAC(EVP_sha256(), secret.empty() ? "" : secret.data(), static_cast<int>(secret.size()),
             reinterpret_cast<const uint8_t*>(message.bytes().data()), message.bytes().size(),
@@ -45,13 +46,14 @@ Nonce random_nonce() {
   return nonce;
 }
 
-Digest dialler_proof(std::string_view secret, const Hello& hello, const Challenge& challenge) {
-  return sign(secret, 'd', hello, challenge, Answer::accepted);
+Digest dialler_proof(std::string_view secret, const Hello& hello, const Challenge& challenge,
+                     const Digest& binding) {
+  return sign(secret, 'd', hello, challenge, Answer::accepted, binding);
 }
 
 Digest listener_proof(std::string_view secret, const Hello& hello, const Challenge& challenge,
-                      Answer answer) {
-  return sign(secret, 'l', hello, challenge, answer);
+                      Answer answer, const Digest& binding) {
+  return sign(secret, 'l', hello, challenge, answer, binding);
 }
 
 bool same_proof(const Digest& a, const Digest& b) {

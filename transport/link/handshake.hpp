@@ -3,6 +3,8 @@
 //
 //   dialler    Hello  ->            Proof  ->
 //   listener          <- Challenge         <- Verdict
+//
+// With TLS, its own handshake follows the Challenge, and both proofs cover its `binding`.
 #pragma once
 
 #include <array>
@@ -24,10 +26,11 @@ Nonce random_nonce();
 // What a connection is for. `from` dials it.
 struct Channel {
   static constexpr uint32_t control = UINT32_MAX;
+  static constexpr uint32_t visit = UINT32_MAX - 1;  // By one who is no node, for its figures.
 
   uint32_t from;
   uint32_t to;
-  uint32_t stream;  // Or `control`.
+  uint32_t stream;  // Or one of those.
 
   auto operator<=>(const Channel&) const = default;
 };
@@ -51,6 +54,8 @@ struct Hello {
 struct Challenge {
   Greeting greeting;
   Nonce nonce;
+  Nonce incarnation = {};
+  uint8_t tls = 0;
 };
 
 enum class Answer : uint8_t { accepted, wrong_secret, wrong_plan, wrong_node, taken };
@@ -60,9 +65,10 @@ struct Verdict {
   Digest proof;
 };
 
-Digest dialler_proof(std::string_view secret, const Hello& hello, const Challenge& challenge);
+Digest dialler_proof(std::string_view secret, const Hello& hello, const Challenge& challenge,
+                     const Digest& binding = {});
 Digest listener_proof(std::string_view secret, const Hello& hello, const Challenge& challenge,
-                      Answer answer);
+                      Answer answer, const Digest& binding = {});
 // In constant time.
 bool same_proof(const Digest& a, const Digest& b);
 

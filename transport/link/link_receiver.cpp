@@ -60,6 +60,7 @@ bool LinkReceiver::receive(std::vector<Frame>& frames) {
   const bool moved = connection_->receive(frames);
   for (Frame& frame : frames) {
     check(frame.header);
+    must_confirm_ |= frame.header.confirm != 0;
     // Only whole frames are seen, so one that might not fit the buffer must not be left there.
     if (static_cast<double>(options_.frame_bytes) > socket_buffer_bytes) ++intake_;
     // Half of the credits may be with frames that were released while the reader slept.
@@ -83,12 +84,14 @@ bool LinkReceiver::grant_is_due() {
   const FrameNumber fresh = released_ + options_.buffers - granted_;
   // One grant at a time is enough, since the next will cover all that came since.
   return connection_->unfinished() == 0 &&
-         (fresh >= options_.every || (fresh > 0 && sender_is_short()));
+         (must_confirm_ || fresh >= options_.every || (fresh > 0 && sender_is_short()));
 }
 
 bool LinkReceiver::grant() {
+  must_confirm_ |= connection_->renew();
   const bool due = grant_is_due();
   if (due) {
+    must_confirm_ = false;
     granted_ = released_ + options_.buffers;
     const Grant grant{granted_, received_};
     Buffer buffer = grant_pool_.take(sizeof grant);

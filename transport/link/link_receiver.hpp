@@ -25,6 +25,9 @@ class LinkReceiver {
   // sender back.
   double intake() const { return intake_; }
 
+  // If so, the sender needs its grants even after the last frame.
+  bool resumable() const { return connection_->resumable(); }
+
   // Sends a grant if one is due. True if anything moved.
   bool grant();
 
@@ -46,6 +49,7 @@ class LinkReceiver {
   FrameNumber released_ = 0;  // Every frame below this has been released.
   FrameNumber received_ = 0;
   FrameNumber granted_ = 0;
+  bool must_confirm_ = false;
   double intake_ = 0;
 };
 

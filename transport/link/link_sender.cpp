@@ -9,6 +9,16 @@
 
 namespace swell {
 
+namespace {
+
+void count_stall(Counter& total_ns, std::atomic<Instant>& counted, Instant now, bool goes_on) {
+  const Instant before = counted.load(std::memory_order_relaxed);
+  if (before != never) total_ns.add(static_cast<uint64_t>((now - before).count()));
+  counted.store(goes_on ? now : never, std::memory_order_relaxed);
+}
+
+}  // namespace
+
 LinkSender::LinkSender(std::unique_ptr<Connection> connection, uint32_t stream,
                        const LinkOptions& options, LinkCounters& counters)
     : connection_(std::move(connection)), stream_(stream), options_(options), counters_(counters) {
@@ -16,18 +26,20 @@ LinkSender::LinkSender(std::unique_ptr<Connection> connection, uint32_t stream,
 }
 
 bool LinkSender::make_room(Instant now) {
-  if (!has_credit()) {
-    moved_ |= connection_->receive(grants_);
-    for (const Frame& frame : grants_) on_grant(frame);
-    grants_.clear();
-    if (stalled_since_) {
-      counters_.credit_stall_ns.add(static_cast<uint64_t>((now - *stalled_since_).count()));
-    }
-    // The wait for the first grant is part of starting, not a stall.
-    stalled_since_ = has_credit() || limit_ == 0 ? std::nullopt : std::optional(now);
-  }
+  if (!has_credit()) read_grants();
   if (!has_buffer()) moved_ |= connection_->flush();
+  // The wait for the first grant is part of starting, not a stall.
+  count_stall(counters_.credit_stall_ns, counters_.credit_stall_counted, now,
+              !has_credit() && limit_ > 0);
+  count_stall(counters_.write_stall_ns, counters_.write_stall_counted, now,
+              has_credit() && !has_buffer());
   return has_credit() && has_buffer();
+}
+
+void LinkSender::read_grants() {
+  moved_ |= connection_->receive(grants_);
+  for (const Frame& frame : grants_) on_grant(frame);
+  grants_.clear();
 }
 
 void LinkSender::on_grant(const Frame& frame) {
@@ -36,12 +48,16 @@ void LinkSender::on_grant(const Frame& frame) {
                                 fmt::underlying(frame.header.kind), frame.header.stream, stream_));
   }
   const auto grant = ByteReader(frame.body).get<Grant>();
-  if (grant.received > next_ || grant.limit > grant.received + options_.buffers) {
+  if (grant.received > next_ || grant.limit > grant.received + options_.buffers ||
+      (resuming_ && grant.received < first_kept())) {
     throw Malformed(fmt::format("a grant up to frame {} with {} received, when {} were sent",
                                 grant.limit, grant.received, next_));
   }
   limit_ = std::max(limit_, grant.limit);
   counters_.credit_messages.add();
+  while (first_kept() < grant.received) kept_.pop_front();
+  if (!std::exchange(resuming_, false)) return;
+  for (const Frame& kept : kept_) connection_->send(kept);
 }
 
 void LinkSender::send(Frame frame) {
@@ -50,18 +66,30 @@ void LinkSender::send(Frame frame) {
   frame.header.sequence = next_++;
   counters_.frames.add();
   counters_.bytes.add(frame.wire_bytes());
+  if (connection_->resumable()) {
+    if (frame.header.confirm != 0) to_confirm_ = next_;
+    kept_.push_back(frame);
+  } else {
+    frame.header.confirm = 0;
+  }
   connection_->send(std::move(frame));
   moved_ = true;
 }
 
 bool LinkSender::flush() {
+  if (connection_->renew()) {
+    resuming_ = moved_ = true;
+    counters_.reconnects.add();
+  }
+  // Without the second, frames would be kept until the credits ran out, and go cold meanwhile.
+  if (awaits_grant() || (moved_ && kept_.size() > 2 * options_.every)) read_grants();
   moved_ |= connection_->flush();
   return std::exchange(moved_, false);
 }
 
 bool LinkSender::arm(WakeSet& wakes, bool frame_waiting) {
   if (frame_waiting && has_credit() && has_buffer()) return false;
-  return connection_->arm(wakes, frame_waiting && !has_credit());
+  return connection_->arm(wakes, (frame_waiting && !has_credit()) || awaits_grant());
 }
 
 }  // namespace swell

@@ -1,85 +1,48 @@
 #include "transport/link/rendezvous.hpp"
 
-#include <sys/resource.h>
-
 #include <algorithm>
-#include <deque>
 #include <map>
-#include <optional>
-#include <utility>
+#include <set>
 
-#include <boost/asio/co_spawn.hpp>
-#include <boost/asio/connect.hpp>
-#include <boost/asio/io_context.hpp>
-#include <boost/asio/ip/tcp.hpp>
-#include <boost/asio/read.hpp>
-#include <boost/asio/redirect_error.hpp>
-#include <boost/asio/steady_timer.hpp>
-#include <boost/asio/use_awaitable.hpp>
-#include <boost/asio/write.hpp>
 #include <fmt/format.h>
 #include <spdlog/spdlog.h>
+
+#include "transport/link/introduction.hpp"
 
 namespace swell {
 namespace {
 
-namespace asio = boost::asio;
-using asio::awaitable;
-using asio::use_awaitable;
-using asio::ip::tcp;
-using boost::system::system_error;
 using namespace std::chrono_literals;
+using Result = Introduced::Result;
 
-// Callers that have not yet proved themselves may hold only so many descriptors, for so long.
-constexpr size_t max_unproved = 512;
-constexpr Duration handshake_timeout = 5s;
 constexpr Duration longest_retry = 250ms;
-
-template <Plain T>
-awaitable<void> write_message(tcp::socket& socket, const T& message) {
-  co_await asio::async_write(socket, asio::buffer(&message, sizeof message), use_awaitable);
-}
-
-template <Plain T>
-awaitable<void> read_message(tcp::socket& socket, T& message, size_t from = 0) {
-  co_await asio::async_read(socket, asio::buffer(&message, sizeof message) + from, use_awaitable);
-}
-
-void hang_up(const std::weak_ptr<tcp::socket>& caller) {
-  if (const auto socket = caller.lock(); socket && socket->is_open()) socket->close();
-}
 
 // Running out later would look like a peer that does not answer.
 void check_descriptor_limit(size_t channels) {
-  constexpr size_t for_files_and_threads = 32;
-  const size_t needed = channels + for_files_and_threads;
-  if (rlimit limit{}; getrlimit(RLIMIT_NOFILE, &limit) == 0 && limit.rlim_cur < needed) {
-    throw std::runtime_error(fmt::format(
-        "a node needs {} open files for its connections, and may have {}; raise `ulimit -n`",
-        needed, limit.rlim_cur));
-  }
-}
-
-std::string other_version(const Greeting& greeting) {
-  return fmt::format("it speaks protocol version {}, and this node {}", greeting.version,
-                     protocol_version);
+  if (channels + spare_descriptors <= descriptor_limit()) return;
+  throw std::runtime_error(fmt::format(
+      "a node needs {} open files for its connections, and may have {}; raise `ulimit -n`",
+      channels + spare_descriptors, descriptor_limit()));
 }
 
 }  // namespace
 
 class Rendezvous::Impl {
  public:
-  Impl(ControlLoop& loop, Membership membership, Descriptor listener,
+  Impl(EventLoop& loop, std::unique_ptr<Switchboard> switchboard, Membership membership,
        const std::vector<Channel>& channels, Handlers handlers)
       : loop_(loop),
+        switchboard_(std::move(switchboard)),
         us_(std::move(membership)),
+        credentials_{us_.secret, us_.tls},
         handlers_(std::move(handlers)),
-        acceptor_(loop.context(), tcp::v6(), listener.release()) {
+        channels_(channels.begin(), channels.end()),
+        max_callers_(channels.size() + std::min<size_t>(512, descriptor_limit() / 8)) {
     check_descriptor_limit(channels.size());
-    spawn(accept());
+    switchboard_->answer([this](Socket socket) { answer(std::move(socket)); });
     for (const Channel& channel : channels) {
-      missing_[channel] = "it has not called";
-      if (channel.from == us_.self) spawn(dial(channel));
+      missing_[channel] = channel.from == us_.self ? "it does not answer" : "it has not called";
+      if (channel.from == us_.self) dial(channel);
     }
   }
 
@@ -87,141 +50,108 @@ class Rendezvous::Impl {
 
   std::string describe_missing() const {
     const auto& [channel, trouble] = *missing_.begin();
-    return fmt::format("{} ({})", describe(channel.from == us_.self ? channel.to : channel.from),
-                       trouble);
+    return fmt::format("{} ({})", describe(other_end(channel)), trouble);
+  }
+
+  void mend(const Channel& channel) {
+    if (!calls_.contains(channel)) dial(channel);
   }
 
  private:
+  // The tries for one channel.
+  struct Call {
+    Pending step;
+    Duration delay = 5ms;
+    Instant refused_since = never;
+  };
+
+  uint32_t other_end(const Channel& channel) const {
+    return channel.from == us_.self ? channel.to : channel.from;
+  }
+
   std::string describe(uint32_t node) const {
     return fmt::format("node '{}' at {}", us_.nodes[node].name, us_.nodes[node].address.text());
   }
 
-  void spawn(awaitable<void> task) {
-    asio::co_spawn(loop_.context(), std::move(task), [](const std::exception_ptr& error) {
-      if (error) std::rethrow_exception(error);
-    });
+  void dial(const Channel& channel) {
+    // The kernel's own tries come further and further apart, and a break must be mended in time.
+    const Duration patience =
+        missing_.contains(channel) ? 3s : std::clamp<Duration>(us_.peer_timeout / 10, 250ms, 3s);
+    calls_[channel].step = switchboard_->dial(
+        us_.nodes[other_end(channel)].address, patience,
+        [this, channel](Dialled dialled) { on_dialled(channel, std::move(dialled)); });
   }
 
-  awaitable<void> pause(Duration delay) {
-    asio::steady_timer timer(loop_.context(), delay);
-    co_await timer.async_wait(use_awaitable);
-  }
-
-  void hand_over(const Channel& channel, tcp::socket& socket) {
-    socket.set_option(tcp::no_delay(true));
-    missing_.erase(channel);
-    handlers_.connected(channel, Descriptor(socket.release()));
-  }
-
-  awaitable<void> dial(Channel channel) {
-    missing_[channel] = "it does not answer";
-    for (Duration delay = 5ms;; delay = std::min(2 * delay, longest_retry)) {
-      try {
-        tcp::socket socket(loop_.context());
-        co_await connect(socket, us_.nodes[channel.to].address);
-        const std::string refusal = co_await introduce(socket, channel);
-        if (refusal.empty()) {
-          hand_over(channel, socket);
-        } else {
-          handlers_.refused(fmt::format("cannot join {}: {}", describe(channel.to), refusal));
-        }
-        co_return;
-      } catch (const system_error& error) {
-        missing_[channel] = error.code().message();
-      }
-      co_await pause(delay);
+  void on_dialled(const Channel& channel, Dialled dialled) {
+    Call& call = calls_.at(channel);
+    const bool mending = !missing_.contains(channel);
+    call.refused_since = dialled.refused ? std::min(call.refused_since, loop_.now()) : never;
+    // Not at the first, since a firewall that is being reloaded refuses too.
+    if (mending && dialled.refused &&
+        loop_.now() - call.refused_since >= std::min<Duration>(1s, us_.peer_timeout / 2)) {
+      return give_up(channel, "nothing listens at its address any more");
     }
+    if (!dialled.socket) return try_again(channel, dialled.trouble);
+    call.step =
+        introduce(loop_, std::move(dialled.socket), credentials_,
+                  {{}, channel, us_.plan, incarnation_, random_nonce()},
+                  mending ? std::optional(incarnations_.at(other_end(channel))) : std::nullopt,
+                  channel.from != us_.self,
+                  [this, channel](Introduced end) { on_introduced(channel, std::move(end)); });
   }
 
-  awaitable<void> connect(tcp::socket& socket, const Address& address) {
-    // A look-up needs a thread, which a number can do without.
-    boost::system::error_code not_a_number;
-    const tcp::endpoint number(asio::ip::make_address(address.host, not_a_number), address.port);
-    if (!not_a_number) co_return co_await socket.async_connect(number, use_awaitable);
-    tcp::resolver resolver(loop_.context());
-    const std::string port = std::to_string(address.port);
-    const auto found = co_await resolver.async_resolve(
-        address.host, port, tcp::resolver::numeric_service, use_awaitable);
-    co_await asio::async_connect(socket, found, use_awaitable);
+  void on_introduced(const Channel& channel, Introduced end) {
+    const bool joining = missing_.contains(channel);
+    if (end.socket) return hand_over(std::move(end));
+    if (end.result == Result::replaced) return give_up(channel, end.reason);
+    if (end.result != Result::refused || !joining) return try_again(channel, end.reason);
+    calls_.erase(channel);
+    handlers_.refused(fmt::format("cannot join {}: {}", describe(channel.to), end.reason));
   }
 
-  // The dialler's half of the handshake. Gives the reason for a refusal, or nothing.
-  awaitable<std::string> introduce(tcp::socket& socket, Channel channel) {
-    // A call to a local port that nobody has yet can be given that very port, and reach itself.
-    if (socket.local_endpoint() == socket.remote_endpoint()) {
-      throw system_error(asio::error::connection_refused);
-    }
-    const Hello hello{{}, channel, us_.plan, incarnation_, random_nonce()};
-    Challenge challenge{};
-    Verdict verdict{};
-    co_await write_message(socket, hello);
-    co_await read_message(socket, challenge.greeting);
-    if (!challenge.greeting.is_swell()) co_return "another program listens there";
-    if (challenge.greeting.version != protocol_version) co_return other_version(challenge.greeting);
-    co_await read_message(socket, challenge, sizeof(Greeting));
-    const Digest proof = dialler_proof(us_.secret, hello, challenge);
-    co_await write_message(socket, proof);
-    co_await read_message(socket, verdict);
-    if (!same_proof(verdict.proof, listener_proof(us_.secret, hello, challenge, verdict.answer))) {
-      verdict.answer = Answer::wrong_secret;
-    }
-    co_return std::string(verdict.answer == Answer::accepted ? "" : reason_for(verdict.answer));
+  void try_again(const Channel& channel, const std::string& trouble) {
+    if (missing_.contains(channel)) missing_[channel] = trouble;
+    Call& call = calls_.at(channel);
+    call.step = loop_.timer(call.delay, [this, channel] { dial(channel); });
+    call.delay = std::min(2 * call.delay, longest_retry);
   }
 
-  awaitable<void> accept() {
-    for (;;) {
-      const auto socket = std::make_shared<tcp::socket>(loop_.context());
-      boost::system::error_code error;
-      co_await acceptor_.async_accept(*socket, asio::redirect_error(use_awaitable, error));
-      if (error) {
-        co_await pause(longest_retry);
-        continue;
-      }
-      unproved_.emplace_back(socket);
-      if (unproved_.size() > max_unproved) {
-        hang_up(unproved_.front());
-        unproved_.pop_front();
-      }
-      loop_.after(handshake_timeout, [caller = unproved_.back()] { hang_up(caller); });
-      spawn(answer(socket));
-    }
+  void give_up(const Channel& channel, const std::string& reason) {
+    calls_.erase(channel);
+    if (handlers_.gone) handlers_.gone(other_end(channel), reason);
   }
 
-  // The listener's half of the handshake.
-  awaitable<void> answer(std::shared_ptr<tcp::socket> socket) {
-    try {
-      Hello hello{};
-      const Challenge challenge{{}, random_nonce()};
-      Digest proof{};
-      co_await read_message(*socket, hello.greeting);
-      if (!hello.greeting.is_swell()) co_return;
-      co_await write_message(*socket, challenge);
-      if (hello.greeting.version != protocol_version) {
-        co_return note_refusal(other_version(hello.greeting));
-      }
-      co_await read_message(*socket, hello, sizeof(Greeting));
-      co_await read_message(*socket, proof);
-      const Answer answer = judge(hello, challenge, proof);
-      const Verdict verdict{answer, answer == Answer::wrong_secret
-                                        ? Digest()
-                                        : listener_proof(us_.secret, hello, challenge, answer)};
-      // Small enough never to wait, so no other caller can be judged before the hand-over.
-      asio::write(*socket, asio::buffer(&verdict, sizeof verdict));
-      if (answer != Answer::accepted) co_return note_refusal(std::string(reason_for(answer)));
-      hand_over(hello.channel, *socket);
-    } catch (const system_error& error) {
-      spdlog::debug("a caller left during the handshake: {}", error.code().message());
-    }
+  void hand_over(Introduced end) {
+    incarnations_.emplace(other_end(end.channel), end.incarnation);
+    missing_.erase(end.channel);
+    calls_.erase(end.channel);
+    handlers_.connected(end.channel, std::move(end.socket));
   }
 
-  Answer judge(const Hello& hello, const Challenge& challenge, const Digest& proof) {
-    if (!same_proof(proof, dialler_proof(us_.secret, hello, challenge)))
-      return Answer::wrong_secret;
+  // Callers that have not yet proved themselves may hold only so many descriptors.
+  void answer(Socket socket) {
+    if (callers_.size() == max_callers_) callers_.erase(callers_.begin());
+    const uint64_t number = callers_so_far_++;
+    callers_[number] = receive_caller(
+        loop_, std::move(socket), credentials_, incarnation_,
+        [this](const Hello& hello) { return judge(hello); },
+        [this, number](Introduced end) {
+          callers_.erase(number);
+          if (end.result == Result::refused) note_refusal(end.reason);
+          if (!end.socket) return;
+          if (end.channel.stream == Channel::visit) return handlers_.visited(std::move(end.socket));
+          hand_over(std::move(end));
+        });
+  }
+
+  Answer judge(const Hello& hello) const {
+    if (hello.channel.stream == Channel::visit && handlers_.visited) return Answer::accepted;
     if (hello.plan != us_.plan) return Answer::wrong_plan;
-    if (hello.channel.to != us_.self) return Answer::wrong_node;
-    if (!missing_.contains(hello.channel)) return Answer::taken;
-    const auto known = incarnations_.try_emplace(hello.channel.from, hello.incarnation).first;
-    return known->second == hello.incarnation ? Answer::accepted : Answer::taken;
+    if (hello.channel.to != us_.self || !channels_.contains(hello.channel))
+      return Answer::wrong_node;
+    const auto known = incarnations_.find(hello.channel.from);
+    return known == incarnations_.end() || known->second == hello.incarnation ? Answer::accepted
+                                                                              : Answer::taken;
   }
 
   // The caller may be a stranger, so it does not end the run; but it may be why a node is missing.
@@ -234,26 +164,37 @@ class Rendezvous::Impl {
     }
   }
 
-  ControlLoop& loop_;
+  EventLoop& loop_;
+  std::unique_ptr<Switchboard> switchboard_;
   Membership us_;
+  Credentials credentials_;
   Handlers handlers_;
-  tcp::acceptor acceptor_;
+  std::set<Channel> channels_;
+  size_t max_callers_;
   Nonce incarnation_ = random_nonce();
-  std::map<Channel, std::string> missing_;
+  std::map<Channel, std::string> missing_;  // With the last trouble.
   std::map<uint32_t, Nonce> incarnations_;
-  std::deque<std::weak_ptr<tcp::socket>> unproved_;
+  std::map<Channel, Call> calls_;
+  std::map<uint64_t, Pending> callers_;
+  uint64_t callers_so_far_ = 0;
   std::string last_refusal_;
 };
 
+Rendezvous::Rendezvous(EventLoop& loop, std::unique_ptr<Switchboard> switchboard,
+                       Membership membership, const std::vector<Channel>& channels,
+                       Handlers handlers)
+    : impl_(std::make_unique<Impl>(loop, std::move(switchboard), std::move(membership), channels,
+                                   std::move(handlers))) {}
+
 Rendezvous::Rendezvous(ControlLoop& loop, Membership membership, Descriptor listener,
                        const std::vector<Channel>& channels, Handlers handlers)
-    : impl_(std::make_unique<Impl>(loop, std::move(membership), std::move(listener), channels,
-                                   std::move(handlers))) {}
+    : Rendezvous(loop, make_switchboard(loop, std::move(listener)), std::move(membership), channels,
+                 std::move(handlers)) {}
 
 Rendezvous::~Rendezvous() = default;
 
 bool Rendezvous::complete() const { return impl_->complete(); }
-
 std::string Rendezvous::describe_missing() const { return impl_->describe_missing(); }
+void Rendezvous::mend(const Channel& channel) { impl_->mend(channel); }
 
 }  // namespace swell

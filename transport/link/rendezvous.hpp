@@ -1,4 +1,5 @@
-// Opens a node's connections, in whatever order the nodes start, and turns away everyone else.
+// Opens a node's connections, in whatever order the nodes start, opens them again when they break,
+// and turns away everyone else.
 #pragma once
 
 #include <functional>
@@ -6,10 +7,9 @@
 #include <string>
 #include <vector>
 
-#include "transport/core/descriptor.hpp"
-#include "transport/link/address.hpp"
-#include "transport/link/control_loop.hpp"
 #include "transport/link/handshake.hpp"
+#include "transport/link/switchboard.hpp"
+#include "transport/link/tls.hpp"
 
 namespace swell {
 
@@ -23,29 +23,42 @@ struct Membership {
   uint32_t self = 0;
   std::string secret;
   Digest plan = {};
+  std::shared_ptr<const Tls> tls = {};
+  Duration peer_timeout = std::chrono::seconds(10);
 };
 
 class Rendezvous {
  public:
   struct Handlers {
-    // Once for each channel, with a socket whose other end has proved itself.
-    std::function<void(const Channel&, Descriptor)> connected;
-    // Trying again would not help.
+    // With a socket whose other end has proved itself. A second one for a channel replaces the
+    // first.
+    std::function<void(const Channel&, Socket)> connected;
+    // While joining. Trying again would not help.
     std::function<void(const std::string& message)> refused;
+    // While mending: the process that was there has ended.
+    std::function<void(uint32_t node, const std::string& reason)> gone = {};
+    // One who knows the secret and is no node.
+    std::function<void(Socket)> visited = {};
   };
 
   // `channels` are those with this node at either end.
+  Rendezvous(EventLoop& loop, std::unique_ptr<Switchboard> switchboard, Membership membership,
+             const std::vector<Channel>& channels, Handlers handlers);
   Rendezvous(ControlLoop& loop, Membership membership, Descriptor listener,
              const std::vector<Channel>& channels, Handlers handlers);
   ~Rendezvous();
 
+  // Every channel has been connected once.
   bool complete() const;
   // A node that is still missing, and the last thing that went wrong with it.
   std::string describe_missing() const;
 
+  // Until the channel is connected again or its other end is gone: dials it, if it is this node's
+  // to dial, and otherwise looks whether that node is still there.
+  void mend(const Channel& channel);
+
  private:
   class Impl;
-
   std::unique_ptr<Impl> impl_;
 };
 

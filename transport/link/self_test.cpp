@@ -19,12 +19,7 @@ void repeat(Duration patience, const char* trouble, Attempt attempt) {
 }  // namespace
 
 LinkEnds open_both_ends(Transport& transport, Duration patience, std::optional<uint32_t> stream) {
-  std::array<int, 2> ends{};
-  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
-    throw Unavailable("cannot make a socket");
-  }
-  Descriptor near(ends[0]);
-  Descriptor far(ends[1]);
+  auto [near, far] = connected_pair();
   const auto sender = transport.open(std::move(near), LinkEnd::sender, stream);
   const auto receiver = transport.open(std::move(far), LinkEnd::receiver, stream);
   LinkEnds link;

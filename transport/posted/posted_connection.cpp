@@ -10,7 +10,7 @@
 namespace swell {
 
 PostedConnection::PostedConnection(std::shared_ptr<Region> region,
-                                   std::unique_ptr<Endpoint> endpoint, Descriptor socket,
+                                   std::unique_ptr<Endpoint> endpoint, Socket socket,
                                    size_t frame_bytes)
     : region_(std::move(region)),
       sending_(region_->sends()),
@@ -98,11 +98,10 @@ bool PostedConnection::arm(WakeSet& wakes, bool for_frames) {
   const bool expecting = for_frames || unfinished() > 0;
   if (has_work()) return false;
   if (expecting) {
-    char byte = 0;
-    if (recv(socket_.get(), &byte, 1, MSG_DONTWAIT) >= 0 || errno != EAGAIN) {
-      throw ConnectionLost("the connection was closed");
+    if (std::array<std::byte, 1> byte{}; socket_->read(byte) > 0) {
+      throw Malformed("bytes on a connection that was to stay silent");
     }
-    wakes.watch(socket_.get(), POLLIN);
+    wakes.watch(socket_->descriptor(), POLLIN);
   }
   // A library that was busy with nothing under way will signal no completion: just try again.
   if (!queued_.empty() && free_sends_.size() == region_->sends()) wakes.spin = true;

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "transport/core/connection.hpp"
+#include "transport/core/socket.hpp"
 #include "transport/posted/endpoint.hpp"
 #include "transport/posted/region.hpp"
 
@@ -20,7 +21,7 @@ class PostedConnection final : public Connection {
   // `socket` carries nothing more. Its closing is how the loss of the peer shows, since not every
   // kind of endpoint reports that.
   PostedConnection(std::shared_ptr<Region> region, std::unique_ptr<Endpoint> endpoint,
-                   Descriptor socket, size_t frame_bytes);
+                   Socket socket, size_t frame_bytes);
 
   void send(Frame frame) override { queued_.push_back(std::move(frame)); }
   bool flush() override;
@@ -40,7 +41,7 @@ class PostedConnection final : public Connection {
   std::shared_ptr<Region> region_;
   std::vector<Lease> sending_;
   std::unique_ptr<Endpoint> endpoint_;
-  Descriptor socket_;
+  Socket socket_;
   size_t frame_bytes_;
   std::vector<Completion> completed_;
 

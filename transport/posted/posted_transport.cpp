@@ -28,8 +28,8 @@ uint64_t random_token() {
 
 class PostedOpening final : public Opening {
  public:
-  PostedOpening(Network& network, Descriptor socket, LinkEnd end, const LinkOptions& options)
-      : socket_(socket.get()) {
+  PostedOpening(Network& network, Socket socket, LinkEnd end, const LinkOptions& options)
+      : socket_(socket) {
     auto region = std::make_shared<Region>(end, options);
     Offer offer{random_token(), 0, {}};
     auto endpoint = network.make_endpoint(
@@ -59,12 +59,14 @@ class PostedOpening final : public Opening {
       send_setup_message(socket_, buffers_posted);
       posted_ = true;
     }
-    return posted_ && peer_posted ? std::move(connection_) : nullptr;
+    if (!posted_ || !peer_posted) return nullptr;
+    socket_ = {};
+    return std::move(connection_);
   }
 
  private:
-  // The connection owns both of these from the start, and so their order of teardown.
-  int socket_;
+  Socket socket_;
+  // The connection owns this from the start, and so its place in the order of teardown.
   Endpoint* endpoint_;
   std::unique_ptr<PostedConnection> connection_;
 
@@ -80,7 +82,7 @@ class PostedTransport final : public Transport {
   PostedTransport(std::unique_ptr<Network> network, const LinkOptions& options)
       : network_(std::move(network)), options_(options) {}
 
-  std::unique_ptr<Opening> open(Descriptor socket, LinkEnd end,
+  std::unique_ptr<Opening> open(Socket socket, LinkEnd end,
                                 std::optional<uint32_t> /*stream*/) override {
     return std::make_unique<PostedOpening>(*network_, std::move(socket), end, options_);
   }

@@ -1,7 +1,5 @@
 #include "transport/shm/shm_transport.hpp"
 
-#include <sys/resource.h>
-
 #include <algorithm>
 #include <functional>
 #include <map>
@@ -9,6 +7,7 @@
 #include <spdlog/spdlog.h>
 
 #include "transport/core/setup_message.hpp"
+#include "transport/shm/allowance.hpp"
 #include "transport/shm/introduction.hpp"
 #include "transport/shm/parcel.hpp"
 #include "transport/shm/shm_connection.hpp"
@@ -39,7 +38,7 @@ struct Verdict {
 // Nothing else is sent, so the socket is still fit for the fallback.
 class ShmOpening final : public Opening {
  public:
-  ShmOpening(Descriptor socket, LinkEnd end, MakeWriter make_writer, size_t frame_bytes,
+  ShmOpening(Socket socket, LinkEnd end, MakeWriter make_writer, size_t frame_bytes,
              Transport* fallback, std::string trouble)
       : socket_(std::move(socket)),
         end_(end),
@@ -49,13 +48,13 @@ class ShmOpening final : public Opening {
         trouble_(std::move(trouble)) {
     if (end != LinkEnd::sender) return;
     if (trouble_.empty()) attempt([this] { host_.emplace(); });
-    send_setup_message(socket_.get(), host_ ? host_->invitation() : Invitation());
+    send_setup_message(socket_, host_ ? host_->invitation() : Invitation());
   }
 
   std::unique_ptr<Connection> poll() override {
     if (fallen_back_) return fallen_back_->poll();
-    if (end_ == LinkEnd::receiver && !invitation_.poll(socket_.get())) return nullptr;
-    const bool answered = peer_.poll(socket_.get());
+    if (end_ == LinkEnd::receiver && !invitation_.poll(socket_)) return nullptr;
+    const bool answered = peer_.poll(socket_);
     if (!told_) {
       if (trouble_.empty() && !(answered && peer_.message.has_memory == 0)) {
         attempt([this] { exchange_memory(); });
@@ -63,7 +62,7 @@ class ShmOpening final : public Opening {
       }
       Verdict verdict{in_.has_value(), {}};
       trouble_.copy(verdict.trouble.data(), verdict.trouble.size() - 1);
-      send_setup_message(socket_.get(), verdict);
+      send_setup_message(socket_, verdict);
       told_ = true;
     }
     if (!answered) return nullptr;
@@ -110,7 +109,7 @@ class ShmOpening final : public Opening {
     fallen_back_ = fallback_->open(std::move(socket_), end_, std::nullopt);
   }
 
-  Descriptor socket_;
+  Socket socket_;
   LinkEnd end_;
   MakeWriter make_writer_;
   size_t frame_bytes_;
@@ -128,35 +127,6 @@ class ShmOpening final : public Opening {
   std::unique_ptr<Opening> fallen_back_;
 };
 
-// What a node that could do without shared memory may spend on it, so that nothing that comes
-// later finds too little left.
-class Allowance {
- public:
-  explicit Allowance(size_t descriptors_needed)
-      : descriptors_(limit(RLIMIT_NOFILE) - std::min(descriptors_needed, limit(RLIMIT_NOFILE))),
-        address_space_(limit(RLIMIT_AS) / 8) {}
-
-  // Why not, or nothing.
-  std::string take_link(size_t bytes) {
-    constexpr size_t descriptors_a_link = 8;  // While it is being opened.
-    if (descriptors_ < descriptors_a_link) return "`ulimit -n` leaves too few descriptors";
-    if (address_space_ < bytes) return "it would take over an eighth of `ulimit -v`";
-    descriptors_ -= descriptors_a_link;
-    address_space_ -= bytes;
-    return "";
-  }
-
- private:
-  template <class Resource>
-  static size_t limit(Resource resource) {
-    rlimit limit{};
-    return getrlimit(resource, &limit) == 0 ? limit.rlim_cur : 0;
-  }
-
-  size_t descriptors_;
-  size_t address_space_;
-};
-
 class ShmTransport final : public Transport {
  public:
   ShmTransport(const TransportOptions& options, std::unique_ptr<Transport> fallback)
@@ -164,7 +134,7 @@ class ShmTransport final : public Transport {
         fallback_(std::move(fallback)),
         allowance_(options.descriptors_needed) {}
 
-  std::unique_ptr<Opening> open(Descriptor socket, LinkEnd end,
+  std::unique_ptr<Opening> open(Socket socket, LinkEnd end,
                                 std::optional<uint32_t> stream) override {
     const auto make_writer = [this, end, stream] {
       const bool is_shared = stream && end == LinkEnd::sender;

@@ -45,12 +45,7 @@ size_t Writer::generation_for(size_t records, size_t length) {
 
 std::pair<ReaderId, Descriptor> Writer::add_reader() {
   trim();  // Or readers that come and go might pile up unnoticed.
-  std::array<int, 2> ends{};
-  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
-    throw std::system_error(errno, std::generic_category(), "cannot make a socket");
-  }
-  Descriptor near(ends[0]);
-  Descriptor far(ends[1]);
+  auto [near, far] = connected_pair();
   const Descriptor page = make_memory(sizeof(PortState));
   Port port(std::move(near), page);
   port.state().published.count = end_.records;

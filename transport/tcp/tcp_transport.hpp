@@ -9,4 +9,6 @@ namespace swell {
 
 std::unique_ptr<Transport> make_tcp_transport(const LinkOptions& options);
 
+std::unique_ptr<Connection> make_tcp_connection(Socket socket, size_t frame_bytes);
+
 }  // namespace swell

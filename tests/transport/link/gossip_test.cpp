@@ -35,10 +35,9 @@ TEST_CASE("each message reaches each node once and in order, round a ring that c
 
   ring[0].broadcast(bytes_of(uint32_t{7}));
   for (uint32_t node = 0; node < nodes; ++node) {
-    std::array<int, 2> ends{};
-    REQUIRE(socketpair(AF_UNIX, SOCK_STREAM, 0, ends.data()) == 0);
-    ring[node].add_neighbour((node + 1) % nodes, Descriptor(ends[0]));
-    ring[(node + 1) % nodes].add_neighbour(node, Descriptor(ends[1]));
+    auto [near, far] = connected_pair();
+    ring[node].add_neighbour((node + 1) % nodes, std::move(near));
+    ring[(node + 1) % nodes].add_neighbour(node, std::move(far));
   }
   ring[0].broadcast(bytes_of(uint32_t{8}));
   loop.run();

@@ -1,0 +1,75 @@
+// swell deploy
+#include <spdlog/spdlog.h>
+
+#include "deploy/cli/attend.hpp"
+#include "deploy/launch/listeners.hpp"
+#include "deploy/query/files.hpp"
+#include "deploy/remote/deployment.hpp"
+#include "deploy/render/kubernetes.hpp"
+#include "deploy/render/systemd.hpp"
+
+namespace swell {
+namespace {
+
+namespace fs = std::filesystem;
+
+void write_all(const Rendered& rendered, const fs::path& folder, const Arguments& arguments,
+               const Plan& plan) {
+  std::vector<fs::path> used = files_of_cluster(arguments.cluster);
+  used.emplace_back(arguments.query);
+  for (const PartFacts& part : plan.facts)
+    used.insert(used.end(), part.files.begin(), part.files.end());
+  for (const RenderedFile& file : rendered.files) {
+    if (std::ranges::any_of(
+            used, [&](const fs::path& other) { return is_same_file(folder / file.name, other); })) {
+      throw UsageError("--out: it would write over " + (folder / file.name).string() +
+                       "; choose another folder");
+    }
+  }
+  std::error_code error;
+  create_directories(folder, error);
+  if (error) throw UsageError("--out: cannot write in " + folder.string() + ": " + error.message());
+  for (const RenderedFile& file : rendered.files)
+    (file.is_secret ? replace_secret_file : replace_file)(folder / file.name, file.text);
+  spdlog::info("wrote {} files in {}; {}", rendered.files.size(), folder.string(),
+               rendered.next_steps);
+}
+
+int render(const Arguments& arguments) {
+  if (!arguments.image.empty() && arguments.render != "kubernetes")
+    throw UsageError("--image is only for --render kubernetes");
+  const Document query(arguments.query, arguments.overrides);
+  const Plan plan = plan_query(query);
+  for (NodeId node = 0; node < plan.graph.nodes.size(); ++node) {
+    if (plan.uses("/dev/stdin", node))
+      throw UsageError(
+          "a service has no standard input; use a `socket` source, or a file with `follow`");
+  }
+  const Document cluster(arguments.cluster);
+  const fs::path folder = fs::weakly_canonical(fs::absolute(arguments.out));
+  write_all(
+      arguments.render == "systemd"
+          ? render_systemd(query, plan, read_cluster(cluster, plan.graph.nodes), folder)
+          : render_kubernetes(query, plan, cluster,
+                              arguments.image.empty() ? "swell:" SWELL_VERSION : arguments.image),
+      folder, arguments, plan);
+  return exit_done;
+}
+
+}  // namespace
+
+int deploy_command(const Arguments& arguments) {
+  if (!arguments.render.empty()) return render(arguments);
+  if (arguments.via.empty())
+    throw UsageError("deploy needs --via ssh|slurm, or --render systemd|kubernetes with --out");
+  std::optional<Document> query;
+  return attend(arguments, query, [&](const Plan& plan, const ShowProgress& show_progress) {
+    Access access = read_access(arguments.via, Document(arguments.cluster), plan.graph.nodes);
+    for (NodeId node = 0; node < plan.graph.nodes.size(); ++node)
+      access.cluster.metrics[node] = metrics_address(access.cluster, plan, node);
+    access.cluster.shift_ports(arguments.port_offset);
+    return run_remotely(access, *query, plan, show_progress);
+  });
+}
+
+}  // namespace swell

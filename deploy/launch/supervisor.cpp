@@ -1,0 +1,75 @@
+#include "deploy/launch/supervisor.hpp"
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include "deploy/launch/signals.hpp"
+
+namespace swell {
+namespace {
+
+class Supervisor {
+ public:
+  Supervisor(ControlLoop& loop, Crew& crew, const Graph& graph)
+      : loop_(loop), crew_(crew), graph_(graph), running_(graph.nodes.size()) {}
+
+  RunResult run(const ShowProgress& show_progress) {
+    crew_.watch(loop_, {[this](NodeId node, const auto& outcome, const auto& death) {
+                          on_ended(node, outcome, death);
+                        },
+                        [this](const Failure& failure) { on_failure(failure); }});
+    watch_stop_signals(
+        loop_, [this](int signal) { crew_.stop(signal); },
+        [this](int signal) {
+          abort_signal_ = signal;
+          on_failure({Failure::Kind::aborted, "aborted by a second signal"});
+        });
+    if (show_progress) loop_.every(progress_interval, [&] { show_progress(crew_.figures()); });
+    loop_.run();
+    if (abort_signal_ != 0) outcome_.signal = abort_signal_;
+    return {outcome_, crew_.figures()};
+  }
+
+ private:
+  void on_ended(NodeId node, const std::optional<Outcome>& outcome,
+                const std::optional<std::string>& death) {
+    if (death && !killed_)
+      on_failure(
+          {Failure::Kind::fault, fmt::format("lost node '{}': it {}", graph_.nodes[node], *death)});
+    if (outcome) {
+      if (outcome->failure) on_failure(*outcome->failure);
+      outcome_.signal = std::max(outcome_.signal, outcome->signal);
+    }
+    if (--running_ == 0) loop_.stop();
+  }
+
+  // The other nodes have been told, unless they are stuck or had yet to connect.
+  void on_failure(const Failure& failure) {
+    if (!outcome_.failure || failure.kind < outcome_.failure->kind) outcome_.failure = failure;
+    // After a bad row every node has drained, but its last rows may still be on their way here.
+    if (failure.kind == Failure::Kind::row) return;
+    crew_.abort();
+    // The time to report. One that is cut off cannot.
+    loop_.after(std::chrono::seconds(failure.kind == Failure::Kind::lost_peer ? 1 : 2), [this] {
+      killed_ = true;
+      crew_.kill();
+    });
+  }
+
+  ControlLoop& loop_;
+  Crew& crew_;
+  const Graph& graph_;
+  size_t running_;
+  Outcome outcome_;
+  int abort_signal_ = 0;
+  bool killed_ = false;
+};
+
+}  // namespace
+
+RunResult supervise(ControlLoop& loop, Crew& crew, const Graph& graph,
+                    const ShowProgress& show_progress) {
+  return Supervisor(loop, crew, graph).run(show_progress);
+}
+
+}  // namespace swell

@@ -1,0 +1,60 @@
+// What a query's nodes did between two snapshots, and what is holding it back.
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "deploy/query/document.hpp"
+
+namespace swell {
+
+// Shares are of the time between the snapshots, and rates are for a second.
+struct NodeActivity {
+  std::string name;
+  std::string state = {};  // Or what the trouble is.
+  double cores = 0;
+  double rss_mb = 0;
+  std::string wait = {};
+  std::string queues = {};
+  std::string busiest_thread = {};  // None if the node did not answer.
+  double busy = 0;
+  bool is_bottleneck = false;
+};
+
+struct PartActivity {
+  std::string name;
+  std::string node;
+  double rate_in;  // Negative for a source, as the next is for a sink.
+  double rate_out;
+  uint64_t rows;
+  uint64_t bad;
+};
+
+struct LinkActivity {
+  std::string from;
+  std::string to;
+  std::string stream = {};
+  std::string transport = {};
+  double byte_rate = 0;
+  double frame_rate = 0;
+  double credit_stall = 0;
+  double write_stall = 0;
+  uint64_t reconnects = 0;
+  bool is_bottleneck = false;
+};
+
+struct Activity {
+  std::string query;
+  std::vector<NodeActivity> nodes;
+  std::vector<PartActivity> parts;
+  std::vector<LinkActivity> links;
+};
+
+// Both are the results of a survey.
+Activity activity_between(std::span<const Json> before, std::span<const Json> after);
+
+// Marks one node or link, or none if the query is keeping up.
+void mark_bottleneck(Activity& activity);
+
+}  // namespace swell

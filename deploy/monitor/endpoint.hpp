@@ -1,0 +1,22 @@
+// The metrics endpoint: /metrics, /healthz and /readyz.
+#pragma once
+
+#include <vector>
+
+#include "deploy/query/document.hpp"
+#include "transport/core/descriptor.hpp"
+#include "transport/link/address.hpp"
+#include "transport/link/control_loop.hpp"
+
+namespace swell {
+
+// Gives, now or later, a snapshot of each node that the endpoint speaks for. One that did not
+// answer has only `trouble`.
+using TakeSnapshots = std::function<void(std::function<void(std::vector<Json>)>)>;
+
+// Throws std::runtime_error.
+Descriptor listen_for_metrics(Address address);
+
+void serve_metrics(ControlLoop& loop, Descriptor listener, TakeSnapshots take);
+
+}  // namespace swell

@@ -1,0 +1,109 @@
+#include "deploy/monitor/prometheus.hpp"
+
+#include <map>
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+namespace swell {
+namespace {
+
+struct Family {
+  const char* section;  // Of a snapshot.
+  const char* key;
+  const char* name;  // That of a counter ends in _total.
+  const char* help;
+};
+
+constexpr auto families = std::to_array<Family>({
+    {"nodes", "running", "running", "1 if the node has joined the others and has not been stopped"},
+    {"nodes", "cpu_s", "cpu_seconds_total", "CPU time of the node's process"},
+    {"nodes", "rss_bytes", "peak_resident_bytes", "The most memory that the node has held"},
+    {"nodes", "joules", "energy_joules_total", "Energy of the node's whole machine, by RAPL"},
+    {"sources", "rows", "source_rows_total", "Rows that a source has given"},
+    {"sources", "bad", "source_bad_rows_total", "Rows that a source could not read"},
+    {"sources", "late", "source_late_rows_total", "Rows that came too late for their time"},
+    {"operators", "rows_in", "operator_rows_in_total", "Rows that an operator has taken"},
+    {"operators", "rows_out", "operator_rows_out_total", "Rows that an operator has given"},
+    {"sinks", "rows", "sink_rows_total", "Rows that a sink has taken"},
+    {"links", "frames", "link_frames_total", "Frames sent"},
+    {"links", "bytes", "link_bytes_total", "Bytes sent"},
+    {"links", "credit_messages", "link_grants_total", "Grants of credit received"},
+    {"links", "credit_stall_s", "link_credit_stall_seconds_total",
+     "Time that frames waited for credit"},
+    {"links", "write_stall_s", "link_write_stall_seconds_total",
+     "Time that frames waited for the connection"},
+    {"links", "reconnects", "link_reconnects_total", "Times that the link was resumed"},
+    {"threads", "cpu_s", "thread_cpu_seconds_total", "CPU time of a thread"},
+    {"threads", "busy_s", "thread_busy_seconds_total", "Time that a thread had work to do"},
+    {"threads", "sleeps", "thread_sleeps_total", "Times that a thread slept"},
+    {"threads", "wakes", "thread_wakes_total", "Sleeps that something other than a timer ended"},
+    {"queues", "spinning", "queue_spinning", "1 if a queue is not in blocking mode"},
+    {"queues", "switches", "queue_switches_total", "Changes of a queue's mode"},
+    {"queues", "rollbacks", "queue_rollbacks_total", "Changes that were tried and undone"},
+});
+
+std::string label(const char* name, const std::string& text) {
+  std::string escaped;
+  for (const char c : text) {
+    if (c == '\\' || c == '"' || c == '\n') escaped += '\\';
+    escaped += c == '\n' ? 'n' : c;
+  }
+  return fmt::format(R"({}="{}")", name, escaped);
+}
+
+// By section: the labels and the figures of each thing that is measured.
+using Samples = std::multimap<std::string, std::pair<std::string, Json>>;
+
+void add_samples(const Json& snapshot, Samples& samples) {
+  const std::string common =
+      label("query", snapshot["query"]) + "," + label("node", snapshot["node"]);
+  Json process = snapshot["nodes"].front();
+  process["running"] = snapshot["state"] == "running" ? 1 : 0;
+  process["rss_bytes"] = process["rss_mb"].get<double>() * (1 << 20);
+  samples.insert({"nodes", {common, process}});
+  for (const std::string kind : {"source", "operator", "sink"}) {
+    for (const auto& [name, part] : snapshot[kind + "s"].items()) {
+      samples.insert({kind + "s", {common + "," + label(kind.c_str(), name), part}});
+    }
+  }
+  for (const Json& link : snapshot["links"]) {
+    samples.insert(
+        {"links",
+         {fmt::format("{},{},{},{}", common, label("to", link["to"]),
+                      label("stream", link["stream"]), label("transport", link["transport"])),
+          link}});
+  }
+  for (const std::string kind : {"thread", "queue"}) {
+    std::map<std::string, int> seen;  // Their names may repeat.
+    for (Json each : process[kind + "s"]) {
+      if (each.contains("mode")) each["spinning"] = each["mode"] == "blocking" ? 0 : 1;
+      samples.insert({kind + "s",
+                      {fmt::format(R"({},{},index="{}")", common, label(kind.c_str(), each["name"]),
+                                   seen[each["name"]]++),
+                       each}});
+    }
+  }
+}
+
+}  // namespace
+
+std::string prometheus_text(std::span<const Json> snapshots) {
+  Samples samples;
+  for (const Json& snapshot : snapshots) add_samples(snapshot, samples);
+  std::string text;
+  for (const auto& [section, key, name, help] : families) {
+    std::string lines;
+    for (auto [each, end] = samples.equal_range(section); each != end; ++each) {
+      const auto& [labels, figures] = each->second;
+      if (figures.contains(key))
+        lines += fmt::format("swell_{}{{{}}} {}\n", name, labels, figures[key].dump());
+    }
+    if (lines.empty()) continue;
+    text += fmt::format("# HELP swell_{0} {1}.\n# TYPE swell_{0} {2}\n{3}", name, help,
+                        std::string_view(name).ends_with("_total") ? "counter" : "gauge", lines);
+  }
+  return text;
+}
+
+}  // namespace swell

@@ -1,0 +1,13 @@
+// Nodes' snapshots in Prometheus' text format.
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "deploy/query/document.hpp"
+
+namespace swell {
+
+std::string prometheus_text(std::span<const Json> snapshots);
+
+}  // namespace swell

@@ -1,0 +1,123 @@
+#include "deploy/monitor/survey.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "transport/link/introduction.hpp"
+
+namespace swell {
+namespace {
+
+constexpr Duration patience = std::chrono::seconds(2);
+
+// It lives for as long as the timer of its deadline, and holds no socket once it is over.
+class Survey {
+ public:
+  Survey(ControlLoop& loop, const Cluster& cluster, std::function<void(std::vector<Json>)> done)
+      : loop_(loop),
+        credentials_{cluster.secret, cluster.tls},
+        switchboard_(make_switchboard(loop)),
+        done_(std::move(done)) {
+    visits_.resize(cluster.nodes.size());
+    for (size_t node = 0; node < visits_.size(); ++node) {
+      snapshots_.push_back({{"node", cluster.nodes[node].name}, {"trouble", "it does not answer"}});
+      visits_[node].step =
+          switchboard_->dial(cluster.nodes[node].address, patience, [this, node](Dialled dialled) {
+            dialled.socket ? greet(node, std::move(dialled.socket)) : fail(node, dialled.trouble);
+          });
+    }
+  }
+
+  void finish() {
+    if (!done_) return;
+    visits_.clear();
+    std::exchange(done_, nullptr)(std::move(snapshots_));
+  }
+
+ private:
+  struct Visit {
+    Socket socket;
+    Pending step;
+    std::string text;
+  };
+
+  void greet(size_t node, Socket socket) {
+    const Hello hello{{}, {0, 0, Channel::visit}, {}, {}, random_nonce()};
+    visits_[node].step = introduce(loop_, std::move(socket), credentials_, hello, std::nullopt,
+                                   false, [this, node](Introduced end) {
+                                     if (end.result == Introduced::Result::refused)
+                                       snapshots_[node]["refused"] = true;
+                                     if (!end.socket) return fail(node, end.reason);
+                                     visits_[node].socket = std::move(end.socket);
+                                     read(node);
+                                   });
+  }
+
+  void read(size_t node) try {
+    Visit& visit = visits_[node];
+    std::array<char, 16384> chunk;
+    while (const size_t count = visit.socket->read(std::as_writable_bytes(std::span(chunk))))
+      visit.text.append(chunk.data(), count);
+    visit.step = loop_.when_ready(visit.socket->descriptor(), POLLIN, [this, node] { read(node); });
+  } catch (const ConnectionLost& end) {
+    const Json snapshot = Json::parse(visits_[node].text, nullptr, false);
+    if (!snapshot.is_object()) return fail(node, end.what());
+    snapshots_[node] = snapshot;
+    count_one();
+  }
+
+  void fail(size_t node, const std::string& trouble) {
+    snapshots_[node]["trouble"] = trouble;
+    count_one();
+  }
+
+  void count_one() {
+    if (++ended_ == visits_.size()) finish();
+  }
+
+  ControlLoop& loop_;
+  Credentials credentials_;
+  std::unique_ptr<Switchboard> switchboard_;
+  std::function<void(std::vector<Json>)> done_;
+  std::vector<Visit> visits_;
+  std::vector<Json> snapshots_;
+  size_t ended_ = 0;
+};
+
+struct Answering {
+  Socket socket;
+  std::string text;
+  Pending wait = {};
+
+  void write(EventLoop& loop) {
+    try {
+      while (!text.empty()) {
+        const size_t count = socket->write(std::array{std::as_bytes(std::span(text))});
+        text.erase(0, count);
+        if (count > 0) continue;
+        wait = loop.when_ready(socket->descriptor(), POLLOUT, [this, &loop] { write(loop); });
+        return;
+      }
+    } catch (const ConnectionLost&) {
+      text.clear();  // The visitor has left.
+    }
+    socket = {};
+  }
+};
+
+}  // namespace
+
+void survey(ControlLoop& loop, const Cluster& cluster,
+            std::function<void(std::vector<Json>)> done) {
+  loop.after(patience, [round = std::make_shared<Survey>(loop, cluster, std::move(done))] {
+    round->finish();
+  });
+}
+
+void answer_survey(EventLoop& loop, Socket socket, const Json& snapshot) {
+  const auto answering = std::make_shared<Answering>(
+      Answering{std::move(socket), snapshot.dump(-1, ' ', false, Json::error_handler_t::replace)});
+  answering->write(loop);
+  if (answering->socket) loop.after(patience, [answering] {});
+}
+
+}  // namespace swell

@@ -1,0 +1,79 @@
+#include "deploy/remote/allocation.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+#include <sstream>
+
+#include <fmt/format.h>
+
+#include "deploy/launch/subprocess.hpp"
+#include "deploy/query/setting.hpp"
+#include "engine/data/suggestion.hpp"
+
+namespace swell {
+namespace {
+
+// Blocks of ports below those that the kernel hands out, so that jobs that share a host differ.
+constexpr size_t first_port = 10'000;
+constexpr size_t ports_a_job = 256;
+constexpr size_t blocks = 80;
+
+}  // namespace
+
+bool Allocation::exists() {
+  return std::getenv("SLURM_JOB_ID") && std::getenv("SLURM_JOB_NODELIST");
+}
+
+Allocation Allocation::of_this_job() {
+  if (!exists()) throw UsageError("--via slurm needs an allocation; run it under salloc or sbatch");
+  const Capture output;
+  const Capture errors;
+  Subprocess sinfo({.words = {"sinfo", "--all", "--noheader", "--Node", "--format=%N %o",
+                              std::string("--nodes=") + std::getenv("SLURM_JOB_NODELIST")},
+                    .output = output.descriptor(),
+                    .errors = errors.descriptor()});
+  sinfo.wait();
+  Allocation allocation{std::strtoull(std::getenv("SLURM_JOB_ID"), nullptr, 10), {}};
+  std::istringstream lines(output.text());
+  for (Host host; lines >> host.name >> host.address;) {
+    // It is listed once for each of its partitions.
+    if (std::ranges::count(allocation.hosts, host.name, &Host::name) == 0)
+      allocation.hosts.push_back(host);
+  }
+  if (allocation.hosts.empty())
+    throw UsageError("sinfo does not list the job's hosts: " + quote(errors.text()));
+  return allocation;
+}
+
+Placement Allocation::placement() const {
+  return [*this](size_t index, size_t count) {
+    // Spread out, since each instance of an experiment takes the next port.
+    const size_t gap =
+        std::max<size_t>(ports_a_job / ((count + hosts.size() - 1) / hosts.size()), 1);
+    return Address{hosts[index % hosts.size()].address,
+                   static_cast<uint16_t>(first_port + job % blocks * ports_a_job +
+                                         index / hosts.size() * gap)};
+  };
+}
+
+std::string Allocation::host_of(const Peer& node) const {
+  for (const Host& host : hosts) {
+    if (node.address.host == host.address || node.address.host == host.name ||
+        node.address.host.starts_with(host.name + "."))
+      return host.name;
+  }
+  if (node.address.is_loopback()) return hosts[0].name;
+  throw UsageError(fmt::format(
+      "node {} has the address {}, which names no host of this Slurm job; leave the address out",
+      quote(node.name), node.address.text()));
+}
+
+Placement placement_here(const Document& cluster_file) {
+  const std::vector<Setting> nodes = Setting(cluster_file)["nodes"].members();
+  const bool placed = !nodes.empty() && std::ranges::all_of(nodes, [](const Setting& node) {
+    return static_cast<bool>(node["address"]);
+  });
+  return placed || !Allocation::exists() ? nullptr : Allocation::of_this_job().placement();
+}
+
+}  // namespace swell

@@ -1,0 +1,74 @@
+#include "deploy/remote/errands.hpp"
+
+#include <fcntl.h>
+
+#include <list>
+#include <sstream>
+
+#include <fmt/format.h>
+
+namespace swell {
+namespace {
+
+// sshd starts to turn callers away at ten.
+constexpr size_t most_at_once = 8;
+constexpr std::string_view answer_mark = "swell says: ";
+
+struct Running {
+  Running(const Access& access, Errand& what) : errand(what) {
+    const Descriptor input(errand.input.empty() ? -1
+                                                : open(errand.input.c_str(), O_RDONLY | O_CLOEXEC));
+    if (!errand.input.empty() && !input)
+      throw std::system_error(errno, std::generic_category(),
+                              "cannot read " + errand.input.string());
+    Command command = access.command(
+        errand.host,
+        fmt::format(R"(say() {{ echo; echo "{}$*"; }}; {})", answer_mark, errand.script),
+        errand.arguments);
+    command.input = input.get();
+    command.output = output.descriptor();
+    command.errors = errors.descriptor();
+    process.emplace(std::move(command));
+  }
+
+  bool has_ended() {
+    if (process->running()) return false;
+    errand.status = process->wait();
+    std::istringstream lines(output.text());
+    for (std::string line; std::getline(lines, line);) {
+      if (line.starts_with(answer_mark)) errand.answers.push_back(line.substr(answer_mark.size()));
+    }
+    std::istringstream complaints(errors.text());
+    for (std::string line; std::getline(complaints, line);) {
+      if (line.ends_with('\r')) line.pop_back();
+      if (!line.empty()) errand.errors += (errand.errors.empty() ? "" : "; ") + line;
+    }
+    return true;
+  }
+
+  Errand& errand;
+  Capture output;
+  Capture errors;
+  std::optional<Subprocess> process;
+};
+
+}  // namespace
+
+void Errand::check() const {
+  if (status == 0) return;
+  throw std::runtime_error(fmt::format("cannot {} on {}: {}", purpose, host,
+                                       errors.empty() ? "it " + describe_exit(status) : errors));
+}
+
+void run_errands(const Access& access, std::vector<Errand>& errands) {
+  std::list<Running> running;
+  auto next = errands.begin();
+  wait_for_subprocesses(never, [&] {
+    running.remove_if([](Running& each) { return each.has_ended(); });
+    while (next != errands.end() && running.size() < most_at_once)
+      running.emplace_back(access, *next++);
+    return running.empty();
+  });
+}
+
+}  // namespace swell

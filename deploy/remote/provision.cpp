@@ -1,0 +1,212 @@
+#include "deploy/remote/provision.hpp"
+
+#include <sys/stat.h>
+#include <sys/utsname.h>
+
+#include <set>
+
+#include <fmt/format.h>
+#include <spdlog/spdlog.h>
+
+#include "deploy/machine/description.hpp"
+#include "deploy/query/file_uses.hpp"
+#include "deploy/remote/errands.hpp"
+#include "deploy/remote/shipment.hpp"
+
+namespace swell {
+namespace {
+
+namespace fs = std::filesystem;
+
+// It answers three questions of its own, and then one for each pair of arguments. A copy has a
+// stamp beside it, which is written last and says what it is a copy of.
+constexpr const char* inspect_script =
+    R"sh(cache="${XDG_CACHE_HOME:-$HOME/.cache}/swell"; say "$(uname -sm)"; say "$cache"; say "$PWD"; )sh"
+    R"sh(while [ $# -gt 0 ]; do case $1 in )sh"
+    R"sh(sum) say "$(sha256sum < "$2" | cut -c1-64)";; )sh"
+    R"sh(age) say "$(stat -L -c "%s %Y" "$2")";; )sh"
+    R"sh(copy) say "$([ -f "$cache/$2" ] && cat "$cache/$2.stamp")";; )sh"
+    R"sh(esac 2>/dev/null; shift 2; done)sh";
+
+// To path $1, with stamp $2 and $3 bytes.
+constexpr const char* copy_script =
+    R"sh(umask 077; part="$1.$$.partial"; mkdir -p "${1%/*}" && cat > "$part" && )sh"
+    R"sh({ [ "$(wc -c < "$part")" -eq "$3" ] || { echo "it changed or was cut short" >&2; false; }; } && )sh"
+    R"sh(chmod u+x "$part" && rm -f "$1.stamp" && mv -f "$part" "$1" && echo "$2" > "$1.stamp" || { rm -f "$part"; exit 1; })sh";
+
+utsname this_system() {
+  utsname system{};
+  uname(&system);
+  return system;
+}
+
+// What a regular file here is known by, or nothing.
+struct Age {
+  explicit Age(const fs::path& path) {
+    struct stat status{};
+    if (stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) return;
+    rough = fmt::format("{} {}", status.st_size, status.st_mtim.tv_sec);
+    exact = fmt::format("{} {}", rough, status.st_mtim.tv_nsec);
+  }
+
+  std::string rough;
+  std::string exact;
+};
+
+// Each step adds the errands that a host needs next.
+class HostPreparation {
+ public:
+  HostPreparation(std::string host, const Shipment& shipment, std::vector<FileUse> uses)
+      : host_(std::move(host)), shipment_(shipment), uses_(std::move(uses)) {}
+
+  Errand inspection() {
+    for (const Shipment::File& file : shipment_.files) {
+      questions_.push_back({"sum", file.path});
+      questions_.push_back({"copy", place_of(file)});
+    }
+    for (const FileUse& use : uses_) {
+      questions_.push_back({"age", use.here});
+      questions_.push_back({"age", use.here.parent_path()});
+      questions_.push_back({"copy", place_of(use)});
+    }
+    Errand errand{host_, "run a command", inspect_script};
+    for (const auto& [kind, path] : questions_)
+      errand.arguments.insert(errand.arguments.end(), {kind, path});
+    return errand;
+  }
+
+  void plan_copies(const Errand& inspection, Json& query, std::vector<Errand>& copies) {
+    inspection.check();
+    answers_ = inspection.answers;
+    if (answers_.size() != 3 + questions_.size())
+      throw std::runtime_error("the shell on " + host_ + " did not run what it was given");
+    const std::string system = fmt::format("{} {}", this_system().sysname, this_system().machine);
+    if (answers_[0] != system)
+      throw UsageError(
+          fmt::format("{} is {}, and this swell is for {}", host_, answers_[0], system));
+
+    const bool at_hand = std::ranges::all_of(shipment_.files, [this](const auto& file) {
+      return answer("sum", file.path) == file.sha256;
+    });
+    program = {libraries(),
+               at_hand ? shipment_.files[0].path : cache() / place_of(shipment_.files[0])};
+    for (const Shipment::File& file : shipment_.files) {
+      if (!at_hand) copy_unless_there(file.path, place_of(file), file.sha256, copies);
+    }
+    for (const FileUse& use : uses_) use.move_to(path_for(use, copies), query);
+  }
+
+  Errand trial() const {
+    return {host_, "run swell", run_script + std::string(" --version"), program};
+  }
+
+  void plan_libraries(std::vector<Errand>& copies) const {
+    for (const fs::path& library : Shipment::libraries())
+      copies.push_back(copying(library, libraries() / library.filename(), ""));
+  }
+
+  std::vector<std::string> program;
+
+ private:
+  fs::path cache() const { return answers_[1]; }
+  fs::path libraries() const {
+    return cache() / place_of(shipment_.files[0]).parent_path() / "lib";
+  }
+
+  const std::string& answer(const std::string& kind, const fs::path& path) const {
+    const auto asked = std::ranges::find(questions_, std::pair(kind, path.string()));
+    return answers_[3 + static_cast<size_t>(asked - questions_.begin())];
+  }
+
+  // Within the cache.
+  fs::path place_of(const Shipment::File& file) const {
+    const bool is_program = &file == shipment_.files.data();
+    return fs::path(shipment_.files[0].sha256.substr(0, 16)) /
+           (is_program ? "swell" : file.path.filename());
+  }
+  static fs::path place_of(const FileUse& use) {
+    return fs::path("inputs") /
+           sha256_text(this_system().nodename + use.here.string()).substr(0, 16) /
+           use.here.filename();
+  }
+
+  Errand copying(const fs::path& from, const fs::path& to, const std::string& stamp) const {
+    return {host_,
+            "store " + from.filename().string(),
+            copy_script,
+            {to, stamp, std::to_string(file_size(from))},
+            from};
+  }
+
+  void copy_unless_there(const fs::path& from, const fs::path& place, const std::string& stamp,
+                         std::vector<Errand>& copies) {
+    if (answer("copy", place) == stamp || !copied_.insert(place).second) return;
+    spdlog::info("copying {} to {}", from.string(), host_);
+    copies.push_back(copying(from, cache() / place, stamp));
+  }
+
+  fs::path path_for(const FileUse& use, std::vector<Errand>& copies) {
+    const bool relative = use.written.is_relative();
+    const std::string& there = answer("age", use.here);
+    if (const Age age(use.here); !use.is_sink && !use.followed && !age.rough.empty()) {
+      if (relative ? there == age.rough : !there.empty()) return use.here;
+      copy_unless_there(use.here, place_of(use), age.exact, copies);
+      return cache() / place_of(use);
+    }
+    const bool has_folder = !answer("age", use.here.parent_path()).empty();
+    fs::path path = relative && !has_folder ? answers_[2] / use.written : use.here;
+    if (use.is_sink) spdlog::info("sink '{}' writes {} on {}", use.part, path.string(), host_);
+    return path;
+  }
+
+  std::string host_;
+  const Shipment& shipment_;
+  std::vector<FileUse> uses_;
+  std::vector<std::pair<std::string, std::string>> questions_;
+  std::vector<std::string> answers_;
+  std::set<fs::path> copied_;
+};
+
+void run_and_check(const Access& access, std::vector<Errand> errands) {
+  run_errands(access, errands);
+  std::ranges::for_each(errands, &Errand::check);
+}
+
+}  // namespace
+
+Provisioned provision(const Access& access, const Document& query, const Plan& plan) {
+  const Shipment shipment = Shipment::of_this_program(plan.transport.name);
+  const std::set<std::string> names(access.hosts.begin(), access.hosts.end());
+  std::vector<HostPreparation> hosts;
+  std::vector<Errand> errands;
+  for (const std::string& name : names) {
+    std::vector<FileUse> uses = file_uses(query, plan);
+    std::erase_if(uses, [&](const FileUse& use) { return access.hosts[use.node] != name; });
+    errands.push_back(hosts.emplace_back(name, shipment, std::move(uses)).inspection());
+  }
+  run_errands(access, errands);
+
+  Provisioned result{query.root(), {}};
+  std::vector<Errand> copies;
+  for (size_t i = 0; i < hosts.size(); ++i) {
+    hosts[i].plan_copies(errands[i], result.query, copies);
+    errands[i] = hosts[i].trial();
+  }
+  run_and_check(access, std::exchange(copies, {}));
+
+  run_errands(access, errands);
+  std::vector<Errand> retrials;
+  for (size_t i = 0; i < hosts.size(); ++i) {
+    if (errands[i].status != 0) {
+      spdlog::info("copying libraries to {}, which says: {}", errands[i].host, errands[i].errors);
+      hosts[i].plan_libraries(copies);
+      retrials.push_back(hosts[i].trial());
+    }
+    result.programs[errands[i].host] = hosts[i].program;
+  }
+  run_and_check(access, copies);
+  run_and_check(access, retrials);
+  return result;
+}
+
+}  // namespace swell

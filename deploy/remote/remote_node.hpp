@@ -1,0 +1,59 @@
+// The near end of a session: the ssh or srun that runs one node's agent, and what comes back.
+#pragma once
+
+#include "deploy/launch/child.hpp"
+#include "deploy/launch/subprocess.hpp"
+#include "deploy/remote/row_relay.hpp"
+#include "deploy/remote/session.hpp"
+#include "deploy/remote/streams.hpp"
+
+namespace swell {
+
+class RemoteNode {
+ public:
+  struct Handlers {
+    std::function<void(std::string_view line)> logged;
+    std::function<void(size_t bytes)> took_input;
+    std::function<void(const Failure&)> output_failed;
+    // Once its last row has been written too.
+    std::function<void(const std::optional<Outcome>&, const std::optional<std::string>& death)>
+        ended;
+  };
+
+  // `rows_are_csv` is empty if it has no rows for standard output.
+  RemoteNode(ControlLoop& loop, Command command, std::optional<bool> rows_are_csv,
+             Handlers handlers);
+
+  void send(const Order& order) { orders_.write(order.encode()); }
+  void beat();
+  void abort() { orders_.close(); }
+  void kill();
+
+  // The latest, or null.
+  Json figures() const;
+
+ private:
+  Command connected(Command command) const;
+  void on_line(std::string_view line);
+  void on_echo(int64_t sent_ns, int64_t clock_ns);
+  void end_if_done();
+
+  Handlers handlers_;
+  std::string launcher_;
+  bool has_rows_;
+  Pipe input_;
+  Pipe output_;
+  Pipe errors_;
+  Subprocess process_;
+  Outbox orders_;
+  std::optional<RowRelay> rows_;
+  Json figures_;
+  std::optional<Outcome> outcome_;
+  std::optional<std::string> death_;
+  bool session_ended_ = false;
+  int echoes_ = 0;
+  int64_t least_round_trip_ns_ = INT64_MAX;
+  int64_t clock_offset_ns_ = 0;  // From this machine's, by the quickest echo.
+};
+
+}  // namespace swell

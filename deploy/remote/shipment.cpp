@@ -1,0 +1,37 @@
+#include "deploy/remote/shipment.hpp"
+
+#include <link.h>
+
+#include <algorithm>
+
+#include "deploy/machine/description.hpp"
+
+namespace swell {
+
+Shipment Shipment::of_this_program(const std::string& transport) {
+  const std::filesystem::path program = std::filesystem::read_symlink("/proc/self/exe");
+  Shipment shipment{{{program, sha256_of_file(program)}}};
+  const std::filesystem::path module = program.parent_path() / ("swell-" + transport + ".so");
+  if (exists(module)) shipment.files.push_back({module, sha256_of_file(module)});
+  return shipment;
+}
+
+std::vector<std::filesystem::path> Shipment::libraries() {
+  std::vector<std::filesystem::path> paths;
+  dl_iterate_phdr(
+      [](dl_phdr_info* object, size_t, void* found) {
+        static_cast<decltype(paths)*>(found)->emplace_back(object->dlpi_name);
+        return 0;
+      },
+      &paths);
+  std::erase_if(paths, [](const std::filesystem::path& path) {
+    constexpr std::array of_the_host{"ld-",      "ld64",          "libc.so", "libm.so",
+                                     "libdl.so", "libpthread.so", "librt.so"};
+    return !path.is_absolute() || std::ranges::any_of(of_the_host, [&](const char* start) {
+      return path.filename().string().starts_with(start);
+    });
+  });
+  return paths;
+}
+
+}  // namespace swell

@@ -1,0 +1,124 @@
+#include "operators/input/feed.hpp"
+
+#include <sys/epoll.h>
+
+#include <array>
+
+#include "engine/data/limits.hpp"
+#include "operators/input/characters.hpp"
+#include "operators/input/input_error.hpp"
+
+namespace swell {
+namespace {
+
+constexpr size_t bytes_kept_of_a_cut_row = 4096;
+
+}  // namespace
+
+void Feed::open(std::optional<TextFormat> format) {
+  format_ = format;
+  epoll_ = Descriptor(epoll_create1(EPOLL_CLOEXEC));
+  start();
+}
+
+void Feed::watch(int descriptor) {
+  epoll_event event{EPOLLIN, {.fd = descriptor}};
+  if (epoll_ctl(epoll_.get(), EPOLL_CTL_ADD, descriptor, &event) != 0 && errno != EEXIST) {
+    throw std::system_error(errno, std::generic_category(), "cannot watch " + name());
+  }
+}
+
+void Feed::unwatch(int descriptor) { epoll_ctl(epoll_.get(), EPOLL_CTL_DEL, descriptor, nullptr); }
+
+size_t Feed::read(std::span<char> room) {
+  if (given_ == ready_.size() && !stopped_) {
+    ready_.clear();
+    given_ = 0;
+    std::array<epoll_event, 32> events{};
+    std::array<int, events.size()> ready{};
+    const auto count =
+        static_cast<size_t>(std::max(epoll_wait(epoll_.get(), events.data(), events.size(), 0), 0));
+    for (size_t i = 0; i < count; ++i) ready[i] = events[i].data.fd;
+    gather(std::span(ready).first(count));
+  }
+  const size_t count = ready_.copy(room.data(), room.size(), given_);
+  given_ += count;
+  return count;
+}
+
+void Feed::stop() {
+  if (!std::exchange(stopped_, true)) gather_last();
+}
+
+void Feed::put(const std::shared_ptr<InputOrigin>& origin, uint64_t line, std::string_view bytes,
+               std::string fault) {
+  if (bytes.empty()) return;
+  ready_ += bytes;
+  pieces.push_back({origin, line, total_ += bytes.size(), std::move(fault)});
+}
+
+Feed::Inflow::Inflow(Feed& feed, std::string name)
+    : feed_(&feed), origin_(std::make_shared<InputOrigin>(InputOrigin{std::move(name)})) {}
+
+void Feed::Inflow::add(std::string_view bytes) {
+  if (skipping_) {
+    const size_t end = bytes.find('\n');
+    skipping_ = end == std::string_view::npos;
+    bytes.remove_prefix(skipping_ ? bytes.size() : end + 1);
+  }
+  held_ += bytes;
+  pass_on(false);
+}
+
+// True once it is past any byte-order mark, and the format is known.
+bool Feed::Inflow::start(bool at_end) {
+  constexpr std::string_view mark = "\xEF\xBB\xBF";
+  if (!at_end && mark.starts_with(held_)) return false;
+  if (held_.starts_with(mark)) held_.erase(0, mark.size());
+  if (!feed_->format_) {
+    const std::string_view text = trim(held_);
+    if (text.empty() && held_.size() > bytes_kept_of_a_cut_row) held_.clear();
+    if (text.empty()) return false;
+    feed_->format_ =
+        text.starts_with('{') || text.starts_with('[') ? TextFormat::jsonl : TextFormat::csv;
+  }
+  splitter_.emplace(*feed_->format_);
+  return true;
+}
+
+void Feed::Inflow::pass_on(bool at_end) {
+  if (!splitter_ && !start(at_end)) return;
+  size_t begin = 0;
+  size_t end = 0;
+  uint64_t line = 0;
+  std::string fault;
+  try {
+    while (const auto row = splitter_->next(std::string_view(held_).substr(end), at_end)) {
+      // A piece starts with no blank line, which might be the second half of a line end.
+      if (begin == end) line = splitter_->line();
+      if (begin == end && row->text.empty()) begin += row->bytes;
+      end += row->bytes;
+    }
+  } catch (const LongRow& error) {
+    fault = error.what();
+  }
+  feed_->put(origin_, line, std::string_view(held_).substr(begin, end - begin));
+  held_.erase(0, end);
+  if (held_.empty() && held_.capacity() > size_t{1} << 20) held_.shrink_to_fit();
+  if (fault.empty()) return;
+  // The row may have ended in the very bytes that took it past the limit.
+  const std::string rest = held_.substr(max_row_bytes);
+  cut(fault);
+  add(rest);
+}
+
+void Feed::Inflow::cut(const std::string& reason) {
+  if (trim(held_).empty() || (!splitter_ && !start(true))) return;
+  feed_->put(origin_, splitter_->line(), std::string_view(held_).substr(0, bytes_kept_of_a_cut_row),
+             reason);
+  splitter_ = RowSplitter(*feed_->format_, splitter_->line() + 1);
+  std::string().swap(held_);
+  skipping_ = true;
+}
+
+}  // namespace swell

@@ -1,0 +1,20 @@
+// The sink that writes lines to a TCP server.
+#pragma once
+
+#include <memory>
+
+#include "engine/data/sink.hpp"
+#include "engine/data/text_format.hpp"
+#include "transport/link/address.hpp"
+
+namespace swell {
+
+struct SocketOptions {
+  Address address;
+  TextFormat format = TextFormat::jsonl;
+  Duration patience = std::chrono::seconds(5);  // For a server that is starting too.
+};
+
+std::unique_ptr<Sink> make_socket_sink(SocketOptions options);
+
+}  // namespace swell

@@ -1,0 +1,58 @@
+"""Starts the nodes of a cluster on loopback, one by one, and stands between them."""
+
+import contextlib
+import socket
+import struct
+import threading
+
+from harness import call, pipeline, spread, where
+
+LIVE = spread(pipeline({"type": "stdin"}, where("true")))
+
+
+def start_node(swell, query, name, ports, *words, secret="s3cret", **keys):
+    nodes = {node: {"address": f"127.0.0.1:{port}"} for node, port in ports.items()}
+    cluster = {"nodes": nodes, "secret_file": swell.write(f"{name}.secret", secret), **keys}
+    files = swell.write(f"{name}.json", query), swell.write(f"{name}.cluster", cluster)
+    return swell.command("node", files[0], "--cluster", files[1], "--name", name, *words)
+
+
+def start_live(swell, ports, *words, **keys):
+    nodes = [start_node(swell, LIVE, name, ports, *words, **keys) for name in ports]
+    nodes[0].write('{"a":1}\n')
+    assert nodes[2].read_row() == {"a": 1}
+    return nodes
+
+
+class Relay:
+    """Passes connections on to a port, keeps what crossed, and can reset them."""
+
+    def __init__(self, port):
+        self.server = socket.create_server(("127.0.0.1", 0))
+        self.port = self.server.getsockname()[1]
+        self.seen = bytearray()
+        self.open = []
+        threading.Thread(target=self.serve, args=(port,), daemon=True).start()
+
+    def serve(self, port):
+        with contextlib.suppress(OSError):
+            while True:
+                ends = self.server.accept()[0], call(port)
+                self.open += ends
+                for direction in (ends, ends[::-1]):
+                    threading.Thread(target=self.copy, args=direction, daemon=True).start()
+
+    def copy(self, source, target):
+        with contextlib.suppress(OSError):
+            while chunk := source.recv(65536):
+                self.seen += chunk[: max(0, (1 << 20) - len(self.seen))]
+                target.sendall(chunk)
+        with contextlib.suppress(OSError):
+            target.shutdown(socket.SHUT_RDWR)
+
+    def reset(self):
+        ends, self.open = self.open, []
+        for end in ends:
+            end.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
+            with contextlib.suppress(OSError):
+                end.shutdown(socket.SHUT_RDWR)

@@ -1,0 +1,96 @@
+"""A file source with `follow`."""
+
+import signal
+
+import pytest
+from harness import file, pipeline
+
+
+class Log:
+    def __init__(self, swell):
+        self.swell = swell
+        self.path = swell.folder / "log.csv"
+
+    def append(self, text, path=None):
+        with (path or self.path).open("a") as log:
+            log.write(text)
+
+    def follow(self):
+        self.run = self.swell.start(pipeline(file("log.csv", follow=True)))
+
+    def expect(self, *numbers):
+        assert [self.run.read_row()["n"] for _ in numbers] == list(numbers)
+
+    def stop(self):
+        """Gives the number of bad rows."""
+        self.run.signal(signal.SIGTERM)
+        assert (self.run.finish().status, self.run.rows) == (0, []), self.run.err
+        return self.swell.stats["sources"]["in"]["bad"]
+
+
+@pytest.fixture
+def log(swell):
+    log = Log(swell)
+    log.append("n,text\n1,a\n")
+    log.follow()
+    log.expect(1)
+    return log
+
+
+def test_a_half_written_line_waits_for_its_end(log):
+    log.append("2,b\n3")
+    log.expect(2)
+    assert not log.run.has_output(within_s=0.3)
+    log.append("4,c\n5,")
+    log.expect(34)
+    assert log.stop() == 1
+
+
+def test_rotation_loses_nothing_of_either_file(log):
+    old = log.path.rename(log.path.with_suffix(".1"))
+    log.append("2,b\n3", old)
+    log.append("text,n\nd,4\n")
+    log.expect(2, 4)
+    log.append("0,c\n", old)
+    log.expect(30)
+    log.path.unlink()
+    log.append("5,e\n")
+    log.expect(5)
+    assert log.stop() == 0
+
+
+@pytest.mark.parametrize("rewritten", ["2,b\n", "2,longer than all that was there before\n"])
+def test_truncation(log, rewritten):
+    log.append("7,x\n8")
+    log.expect(7)
+    log.run.signal(signal.SIGSTOP)
+    log.path.write_text(rewritten)
+    log.run.signal(signal.SIGCONT)
+    log.expect(2)
+    assert log.stop() == 1
+    assert "truncated" in log.run.err
+
+
+def test_rotations_that_were_missed_are_told(log):
+    log.run.signal(signal.SIGSTOP)
+    for number in (2, 3):
+        log.path.rename(log.path.with_suffix(f".{number}"))
+        log.append(f"{number},x\n")
+    log.run.signal(signal.SIGCONT)
+    log.expect(3)
+    log.stop()
+    assert "replaced 2 times" in log.run.err
+
+
+def test_a_large_file_that_comes_late(swell):
+    log = Log(swell)
+    log.follow()
+    log.run.await_log("does not exist yet")
+    log.append("n\n" + "".join(f"{number}\n" for number in range(100_000)))
+    log.expect(*range(100_000))
+    assert log.stop() == 0
+
+
+def test_what_cannot_be_followed(swell):
+    for path, words in [("no/log.csv", "folder"), (".", "regular file"), ("*.csv", "glob")]:
+        swell.run(pipeline(file(path, follow=True))).assert_failed(2, words)

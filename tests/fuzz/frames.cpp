@@ -1,0 +1,70 @@
+// Any bytes on a link are refused as malformed, or give batches that can be read and packed again.
+// The same bytes are also played to a sender, as grants.
+#include "engine/node/packer.hpp"
+#include "engine/node/unpacker.hpp"
+#include "tests/fuzz/scripted_stream.hpp"
+#include "transport/link/link_receiver.hpp"
+#include "transport/link/link_sender.hpp"
+#include "transport/link/resumable.hpp"
+#include "transport/tcp/tcp_transport.hpp"
+
+namespace swell::fuzz {
+namespace {
+
+constexpr LinkOptions options{.buffers = 8, .every = 2, .frame_bytes = 512};
+
+void receive(Socket socket) {
+  Doorbell bell;
+  Lane<Message> lane("", {}, bell, bell);
+  StreamOutlet out;
+  out.connect(lane);
+  Unpacker unpacker(out);
+  Outlet<Frame> nowhere;
+  Packer packer(128, true, nowhere);
+  LinkReceiver link(make_tcp_connection(std::move(socket), options.frame_bytes), 0, options, bell);
+  for (std::vector<Frame> frames;;) {
+    link.grant();
+    link.receive(frames);
+    for (Frame& frame : frames) unpacker.unpack(std::move(frame));
+    for (out.publish(); lane.has_item(); lane.release()) {
+      Message message = lane.pop();
+      // Without its first row it must be copied, which reads every byte that it claims to have.
+      if (auto* batch = std::get_if<Batch>(&message); batch && batch->size() > 1)
+        *batch = batch->slice(1, batch->size() - 1);
+      packer.pack(message);
+      packer.flush();
+    }
+  }
+}
+
+void send(const uint8_t* data, size_t size) {
+  const auto handover = std::make_shared<Handover>();
+  handover->offer(scripted(data, size));
+  LinkCounters counters;
+  LinkSender link(make_resumable(handover, options.frame_bytes), 0, options, counters);
+  for (int round = 0; round < 64; ++round) {
+    if (round == 32) handover->offer(scripted(data + size / 2, size - size / 2));
+    if (link.make_room({})) link.send({{.confirm = static_cast<uint8_t>(round % 2)}, {}});
+    link.flush();
+  }
+}
+
+template <class Play>
+void unless_refused(Play play) try {
+  play();
+} catch (const Malformed&) {
+  return;
+} catch (const ConnectionLost&) {
+  return;
+}
+
+}  // namespace
+}  // namespace swell::fuzz
+
+// NOLINTNEXTLINE(readability-identifier-naming)
+extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
+  using namespace swell::fuzz;
+  unless_refused([=] { receive(scripted(data, size)); });
+  unless_refused([=] { send(data, size); });
+  return 0;
+}

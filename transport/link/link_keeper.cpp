@@ -1,0 +1,50 @@
+#include "transport/link/link_keeper.hpp"
+
+#include "transport/link/gossip.hpp"
+
+namespace swell {
+
+LinkKeeper::LinkKeeper(EventLoop& loop, uint32_t self, Duration peer_timeout, Handlers handlers)
+    : loop_(loop), self_(self), peer_timeout_(peer_timeout), handlers_(std::move(handlers)) {}
+
+std::unique_ptr<Connection> LinkKeeper::keep(const Channel& channel, Socket socket,
+                                             size_t frame_bytes) {
+  if (channel.from == self_ && !std::exchange(looking_, true)) {
+    loop_.every(peer_timeout_ / beats_per_timeout, [this] { look_for_silence(); });
+  }
+  replace(channel, std::move(socket));
+  return make_resumable(links_.at(channel).handover, frame_bytes);
+}
+
+void LinkKeeper::replace(const Channel& channel, Socket socket) {
+  Kept& link = links_[channel];
+  if (channel.from == self_) {
+    link.wait = loop_.when_ready(socket->descriptor(), POLLRDHUP,
+                                 [this, channel] { on_break(channel, loop_.now()); });
+    link.socket = socket;
+    link.made = loop_.now();
+  }
+  link.handover->offer(std::move(socket));
+}
+
+void LinkKeeper::look_for_silence() {
+  for (const auto& [channel, link] : links_) {
+    const Duration unanswered = link.socket ? link.socket->unanswered() : Duration();
+    if (unanswered < peer_timeout_ / 4) continue;
+    // A path that carries a handshake and no frame, as one with a wrong MTU does, was never mended.
+    const Instant since = loop_.now() - unanswered;
+    const bool never_worked = link.broken_since && since - link.made < peer_timeout_ / 50;
+    on_break(channel, never_worked ? *link.broken_since : since);
+  }
+}
+
+void LinkKeeper::on_break(const Channel& channel, Instant since) {
+  Kept& link = links_.at(channel);
+  link.wait = loop_.timer(since + peer_timeout_ - loop_.now(),
+                          [this, channel] { handlers_.lost(channel); });
+  link.broken_since = since;
+  std::exchange(link.socket, {})->hang_up();
+  handlers_.broken(channel);
+}
+
+}  // namespace swell

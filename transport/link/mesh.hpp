@@ -1,0 +1,62 @@
+// All of a node's connections to the others, made and kept whole for as long as peer_timeout
+// allows.
+#pragma once
+
+#include "transport/link/gossip.hpp"
+#include "transport/link/link_keeper.hpp"
+#include "transport/link/rendezvous.hpp"
+
+namespace swell {
+
+class Mesh {
+ public:
+  struct Handlers {
+    // A link's first socket, for its transport to open.
+    std::function<void(const Channel&, Socket)> link;
+    // A connection has been made, which may be the last that was missing.
+    std::function<void()> progressed;
+    // A link that is kept has a new connection, which its thread must be rung for.
+    std::function<void()> renewed;
+    // What another node has broadcast. It may throw Malformed.
+    std::function<void(Bytes)> received;
+    // These two end the run.
+    std::function<void(const std::string& message)> refused;
+    std::function<void(const std::string& message)> lost;
+    std::function<void(Socket)> visited = {};
+  };
+
+  // `channels` are those with this node at either end.
+  Mesh(EventLoop& loop, std::unique_ptr<Switchboard> switchboard, const Membership& membership,
+       const std::vector<Channel>& channels, Handlers handlers);
+
+  bool complete() const { return rendezvous_.complete(); }
+  std::string describe_missing() const { return rendezvous_.describe_missing(); }
+
+  // A TCP connection on a link's socket, which is replaced when it breaks.
+  std::unique_ptr<Connection> keep(const Channel& channel, Socket socket, size_t frame_bytes) {
+    return keeper_.keep(channel, std::move(socket), frame_bytes);
+  }
+
+  void broadcast(Bytes message) { gossip_.broadcast(message); }
+
+  // Calls `closed` once the neighbours have heard everything. Unless `thorough`, it does not wait
+  // long for one whose connection is broken.
+  void close(bool thorough, EventLoop::Handler closed);
+
+ private:
+  void on_connected(const Channel& channel, Socket socket);
+  void mend(const Channel& channel);
+  void lose(uint32_t node, const std::string& reason) const;
+  std::string describe(const Channel& channel) const;
+
+  EventLoop& loop_;
+  Membership us_;
+  Handlers handlers_;
+  Gossip gossip_;
+  LinkKeeper keeper_;
+  Rendezvous rendezvous_;
+  std::map<Channel, Instant> broken_since_;
+  bool closing_ = false;
+};
+
+}  // namespace swell

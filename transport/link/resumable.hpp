@@ -1,0 +1,29 @@
+// A connection that the control thread can replace. While it is broken it takes frames and writes
+// none, as if the network were very slow.
+#pragma once
+
+#include <memory>
+#include <mutex>
+
+#include "transport/core/connection.hpp"
+#include "transport/core/socket.hpp"
+
+namespace swell {
+
+// Where a replacement waits for the link's thread.
+class Handover {
+ public:
+  // Ring that thread afterwards. One that was never taken is dropped.
+  void offer(Socket socket);
+  Socket take();
+
+ private:
+  std::mutex mutex_;
+  Socket socket_;
+  std::atomic<bool> offered_{false};
+};
+
+// It starts with what `handover` has been offered.
+std::unique_ptr<Connection> make_resumable(std::shared_ptr<Handover> handover, size_t frame_bytes);
+
+}  // namespace swell
