@@ -25,11 +25,14 @@ void write_header(std::span<const Column> columns, uint32_t rows, std::byte* out
   });
 }
 
+[[noreturn, gnu::cold]] void refuse_count(uint32_t count, size_t least, size_t most,
+                                          const char* what) {
+  throw Malformed(fmt::format("{} {}, expected {} to {}", count, what, least, most));
+}
+
 uint32_t get_count(ByteReader& in, size_t least, size_t most, const char* what) {
   const auto count = in.get<uint32_t>();
-  if (count < least || count > most) {
-    throw Malformed(fmt::format("{} {}, expected {} to {}", count, what, least, most));
-  }
+  if (count < least || count > most) refuse_count(count, least, most, what);
   return count;
 }
 

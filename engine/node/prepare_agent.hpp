@@ -17,6 +17,8 @@ class PrepareAgent final : public Agent {
   bool step(Instant /*now*/) override {
     bool progressed = false;
     while (input_.has_item() && out_.has_room()) {
+      if (const auto* coming = std::get_if<Batch>(input_.peek(4)))
+        __builtin_prefetch(coming->decoded_from);
       const Message message = input_.pop();
       packer_.pack(message);
       ended_ = std::holds_alternative<EndReason>(message);

@@ -5,7 +5,7 @@
 namespace swell {
 namespace {
 
-constexpr size_t slab_bytes = size_t{512} << 10;
+constexpr size_t slab_bytes = size_t{256} << 10;
 
 }  // namespace
 
