@@ -2,10 +2,10 @@
 """Runs Swell and its peers on the filter chain, in turn, and prints medians and ratios.
 
     bench/compare.py relay 'swell transport=tcp wait=interrupt'
-    bench/compare.py --rate 100000 timely swell 'swell latency_budget=0ms stages=inline'
+    bench/compare.py --rate 100000 timely 'swell transport=tcp latency_budget=0ms'
 
 A contender is a peer's name; or `swell`, or `swell-single` for one process, and some keys of
-`runtime`. Ratios are to the first.
+`runtime`. Ratios are to the first. The peers use TCP, and Swell by default shared memory.
 """
 
 import argparse
@@ -53,6 +53,9 @@ def print_table(results: list[tuple[str, list[Figures]]], key: str) -> None:
             f"{statistics.median(run[column] for run in runs):.3g}"
             for column in (key, "tuples_per_s", "p50_ms", "p99_ms")
         ]
+        transports = {link["transport"] for link in runs[0].get("links", [])}
+        if transports and "transport=" not in name:
+            name += f" (on {', '.join(transports)})"
         ratio = f"{statistics.median(ratios):.2f} ({min(ratios):.2f}, {max(ratios):.2f})"
         print("| " + " | ".join([name, cells[0], ratio, *cells[1:]]) + " |")
 

@@ -26,4 +26,7 @@ def run_chain(program: Path, tuples: int, changes: list[str], threshold: int = 1
     for sink in figures["sinks"].values():
         if (sink["rows"], sink["sum"], sink["out_of_order"]) != expected:
             sys.exit(f"a wrong result: {sink}")
+    tuple_bytes = [int(each.split("=")[1]) for each in changes if ".tuple_bytes=" in each] or [128]
+    if any(link["bytes"] < expected[0] * tuple_bytes[-1] for link in figures["links"]):
+        sys.exit(f"a link carried too few bytes: {figures['links']}")
     return figures

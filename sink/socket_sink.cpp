@@ -6,6 +6,8 @@
 #include <poll.h>
 #include <sys/ioctl.h>
 
+#include <spdlog/spdlog.h>
+
 #include "sink/text_sink.hpp"
 
 namespace swell {
@@ -13,6 +15,7 @@ namespace {
 
 // A server that closes with rows unread resets the connection. Not every one closes at all.
 constexpr Duration time_to_hear_of_a_reset = std::chrono::seconds(1);
+constexpr int longest_pause_ms = 2048;
 
 // It does not connect again after a break, since nothing says which rows the server had read.
 class SocketSink final : public TextSink {
@@ -39,8 +42,13 @@ class SocketSink final : public TextSink {
   void close() override {
     flush();
     shutdown(socket_.get(), SHUT_WR);
-    for (int unconfirmed = 0; ioctl(socket_.get(), SIOCOUTQ, &unconfirmed) == 0 && unconfirmed > 1;)
-      wait(0, 5);
+    for (int unconfirmed = 0, pause = 1;
+         ioctl(socket_.get(), SIOCOUTQ, &unconfirmed) == 0 && unconfirmed > 1;) {
+      if (pause == longest_pause_ms / 2)
+        spdlog::warn("waiting for {} to read the last {} bytes", options_.address.text(),
+                     unconfirmed);
+      wait(0, std::exchange(pause, std::min(2 * pause, longest_pause_ms)));
+    }
     const Instant deadline = Clock::now() + time_to_hear_of_a_reset;
     while (!server_ended_ && Clock::now() < deadline) wait(0, 50);
   }

@@ -104,6 +104,8 @@ int dispatch(int argc, char** argv) {
   deploy->add_option("--port-offset", arguments.port_offset, "Add this to each port of the nodes")
       ->check(CLI::Range(0, 65535))
       ->needs("--via");
+  top->add_option("--port-offset", arguments.port_offset, "The one that it was deployed with")
+      ->check(CLI::Range(0, 65535));
   auto* render = add(deploy, "--render", arguments.render, "", "Write files for that system")
                      ->check(CLI::IsMember({"systemd", "kubernetes"}));
   render->needs(add(deploy, "--out", arguments.out, "DIR", "Where they go")->needs(render));

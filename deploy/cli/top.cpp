@@ -41,7 +41,8 @@ std::string fitted_to_terminal(std::string text) {
 
 int top_command(const Arguments& arguments) {
   const Document file(arguments.cluster);
-  const Cluster cluster = read_cluster(file, nodes_listed_in(file), placement_here(file));
+  Cluster cluster = read_cluster(file, nodes_listed_in(file), placement_here(file));
+  cluster.shift_ports(arguments.port_offset);
   if (cluster.nodes.empty()) throw UsageError(arguments.cluster + ": it lists no nodes");
   for (std::vector<Json> before = take_snapshots(cluster);;) {
     if (std::ranges::all_of(before, [](const Json& node) { return node.contains("trouble"); })) {

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "deploy/experiment/chart.hpp"
 
@@ -72,6 +73,10 @@ std::vector<std::string> labels_of(const Axis& axis, std::string& key) {
   for (const Json& value : axis.values) {
     std::string& label = labels.emplace_back(
         value.is_number() && value >= 10'000 ? short_number(value) : plain_text(value));
+    const auto looks_alike = [&label](const Json& other) {
+      return other.is_number() && short_number(other) == label;
+    };
+    if (std::ranges::count_if(axis.values, looks_alike) > 1) label = plain_text(value);
     if (label.size() <= longest) continue;
     key += fmt::format("<li>{} #{}: <code>{}</code>", escape_markup(axis.path), labels.size(),
                        escape_markup(label));
@@ -119,14 +124,23 @@ std::string render_panels(const Experiment& experiment, const std::vector<Figure
   return html;
 }
 
-std::string render_table(const Experiment& experiment, const std::vector<Figure>& figures) {
+std::string render_table(const Experiment& experiment, const std::vector<Figure>& figures,
+                         const Runs& runs) {
+  std::vector<size_t> succeeded(experiment.cells.size());
+  std::vector<size_t> failed(experiment.cells.size());
+  for (const auto& [id, run] : runs) ++(run["status"] == "ok" ? succeeded : failed)[id.cell];
+
   std::string html = "<div class=wide><table><tr>";
   for (const Axis& axis : experiment.axes) html += "<th>" + escape_markup(axis.path);
+  html += "<th>Runs";
   for (const Figure& figure : figures) html += fmt::format("<th>{}", figure.title);
   for (size_t cell = 0; cell < experiment.cells.size(); ++cell) {
     html += "\n<tr>";
     for (const Json& value : experiment.cells[cell].settings)
       html += "<td>" + escape_markup(plain_text(value));
+    html += fmt::format("<td>{} of {}", succeeded[cell], experiment.repeats);
+    if (failed[cell] > 0)
+      html += fmt::format(", <span class=failed>{} failed</span>", failed[cell]);
     for (const Figure& figure : figures) {
       const auto& spread = figure.cells[cell];
       html += !spread
@@ -139,21 +153,29 @@ std::string render_table(const Experiment& experiment, const std::vector<Figure>
 }
 
 std::string render_failures(const Experiment& experiment, const Runs& runs) {
-  std::map<std::string, std::string> runs_by_error;
+  std::map<std::string, std::vector<std::string>> runs_by_error;
   for (const auto& [id, run] : runs) {
     const std::string place = fmt::format(
         "<li>{} (repeat {}", escape_markup(experiment.cells[id.cell].label()), id.repeat);
-    if (run["status"] != "ok") runs_by_error[run.value("error", "")] += place + ")";
+    if (run["status"] != "ok") runs_by_error[run.value("error", "")].push_back(place + ")");
     for (const Json& error : run.value("earlier_errors", Json::array())) {
-      runs_by_error[plain_text(error)] += place + ", since tried again)";
+      runs_by_error[plain_text(error)].push_back(place + ", since tried again)");
     }
   }
   std::string items;
   for (const auto& [error, places] : runs_by_error) {
-    items += fmt::format("<details><summary>{}</summary><ul>{}</ul></details>\n",
-                         escape_markup(error), places);
+    items += fmt::format("<details><summary>{} ({})</summary><ul>{}</ul></details>\n",
+                         escape_markup(error), places.size(), fmt::join(places, ""));
   }
   return items.empty() ? "" : "<h2 class=failed>Failed runs</h2>" + items;
+}
+
+std::string note_on_search(const Experiment& experiment) {
+  if (!experiment.search) return "";
+  return fmt::format(
+      " Each run looks for the highest rate that holds a p99 of {:g} ms. It tries none above {}, "
+      "so that figure means at least so many.",
+      1e3 * to_seconds(experiment.search->p99), short_number(experiment.search->to));
 }
 
 std::string note_on_clocks(const Runs& runs) {
@@ -189,9 +211,9 @@ std::string render_report(const Experiment& experiment, const Json& setup, const
           ? ". Every sink's count was checked, and each measure sink's sum and order too"
           : ", unchecked",
       render_failures(experiment, runs), render_panels(experiment, figures),
-      render_table(experiment, figures),
+      render_table(experiment, figures, runs),
       escape_markup(setup.dump(2, ' ', false, Json::error_handler_t::replace)),
-      note_on_clocks(runs));
+      note_on_search(experiment) + note_on_clocks(runs));
 }
 
 }  // namespace swell

@@ -20,15 +20,32 @@ LinkOpener::LinkOpener(ControlLoop& loop, const Graph& graph, NodeId self, Trans
       transport_(transport),
       handlers_(std::move(handlers)) {}
 
-void LinkOpener::open(const Link& link, Socket socket, Adapt adapt) {
+void LinkOpener::open(const Link& link, Socket socket, Adapt adapt, bool falls_back) {
+  Attempt attempt{nullptr, std::move(adapt), falls_back};
   try {
-    auto opening = transport_.open(
-        std::move(socket), link.from == self_ ? LinkEnd::sender : LinkEnd::receiver, link.stream);
-    if (openings_.empty()) loop_.post([this] { poll(); });
-    openings_[link] = {std::move(opening), std::move(adapt)};
+    // The other end has fallen back if it calls again.
+    if (!falls_back || !openings_.contains(link)) {
+      attempt.opening = transport_.open(
+          std::move(socket), link.from == self_ ? LinkEnd::sender : LinkEnd::receiver, link.stream);
+    }
+  } catch (const ConnectionLost&) {
+    if (!falls_back) return report_current_exception(link);
   } catch (const std::exception&) {
-    report_current_exception(link);
+    return report_current_exception(link);
   }
+  if (openings_.empty()) loop_.post([this] { poll(); });
+  openings_[link] = std::move(attempt);
+}
+
+std::unique_ptr<Connection> LinkOpener::Attempt::poll() {
+  std::unique_ptr<Connection> connection;
+  try {
+    if (opening) connection = opening->poll();
+  } catch (const ConnectionLost&) {
+    if (!falls_back) throw;
+    opening.reset();
+  }
+  return adapt && (connection || !opening) ? adapt(std::move(connection)) : std::move(connection);
 }
 
 void LinkOpener::report_current_exception(const Link& link) {
@@ -41,9 +58,7 @@ void LinkOpener::report_current_exception(const Link& link) {
 void LinkOpener::poll() {
   for (auto each = openings_.begin(); each != openings_.end();) {
     try {
-      const auto& [opening, adapt] = each->second;
-      auto& connection = connections_[each->first] = opening->poll();
-      if (connection && adapt) connection = adapt(std::move(connection));
+      const auto& connection = connections_[each->first] = each->second.poll();
       each = connection ? openings_.erase(each) : std::next(each);
     } catch (const std::exception&) {
       return report_current_exception(each->first);

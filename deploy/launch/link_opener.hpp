@@ -26,7 +26,8 @@ class LinkOpener {
 
   // `adapt` is given the connection once it is open, and gives the one to use.
   using Adapt = std::function<std::unique_ptr<Connection>(std::unique_ptr<Connection>)>;
-  void open(const Link& link, Socket socket, Adapt adapt = {});
+  // If it `falls_back` and the socket is lost or replaced meanwhile, `adapt` is given null instead.
+  void open(const Link& link, Socket socket, Adapt adapt = {}, bool falls_back = false);
   // One that is not open yet, or null.
   const Link* pending() const {
     if (broken_) return &*broken_;
@@ -35,6 +36,14 @@ class LinkOpener {
   std::unique_ptr<Connection> take(const Link& link) { return std::move(connections_.at(link)); }
 
  private:
+  struct Attempt {
+    std::unique_ptr<Opening> opening;  // Null once it has fallen back.
+    Adapt adapt;
+    bool falls_back = false;
+
+    std::unique_ptr<Connection> poll();
+  };
+
   void poll();
   void report_current_exception(const Link& link);
 
@@ -44,7 +53,7 @@ class LinkOpener {
   Transport& transport_;
   Handlers handlers_;
   std::optional<Link> broken_;
-  std::map<Link, std::pair<std::unique_ptr<Opening>, Adapt>> openings_;
+  std::map<Link, Attempt> openings_;
   std::map<Link, std::unique_ptr<Connection>> connections_;
 };
 

@@ -1,5 +1,7 @@
 #include "deploy/launch/listeners.hpp"
 
+#include <netdb.h>
+
 #include <algorithm>
 
 #include "deploy/monitor/endpoint.hpp"
@@ -8,31 +10,51 @@
 namespace swell {
 namespace {
 
-Descriptor listen_as(const Cluster& cluster, NodeId node) {
-  Address address = cluster.nodes[node].address;
-  Descriptor listener = listen_at(address);
-  // Debian gives a host's own name a loopback address, which is not the one that others know.
-  const bool misled =
-      !address.is_loopback() && Address{SocketAddress::of(listener.get()).host()}.is_loopback();
-  if (!misled || std::ranges::all_of(cluster.nodes, [&](const Peer& peer) {
-        return peer.address.host == address.host;
-      })) {
-    return listener;
-  }
+constexpr const char* every_interface = "0.0.0.0";
+
+std::string host_of(const Descriptor& socket) { return SocketAddress::of(socket.get()).host(); }
+
+// Debian gives a host's own name a loopback address, which is not the one that others know.
+template <class Listen>
+Descriptor listen_in_reach(Address address, Listen listen) {
+  Descriptor listener = listen(address);
+  if (address.is_loopback() || !Address{host_of(listener)}.is_loopback()) return listener;
   listener = {};
-  address.host = "0.0.0.0";
-  return listen_at(address);
+  address.host = every_interface;
+  return listen(address);
+}
+
+// This host's address on its route to another node, or none. Nothing is sent.
+std::string host_seen_by_peers(const Cluster& cluster) {
+  for (const Peer& peer : cluster.nodes) {
+    const addrinfo wanted{0, AF_INET, SOCK_DGRAM, 0, 0, nullptr, nullptr, nullptr};
+    addrinfo* found = nullptr;
+    if (getaddrinfo(peer.address.host.c_str(), std::to_string(peer.address.port).c_str(), &wanted,
+                    &found) != 0)
+      continue;
+    const Descriptor probe(socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0));
+    const bool routed = connect(probe.get(), found->ai_addr, found->ai_addrlen) == 0;
+    freeaddrinfo(found);
+    if (routed && !Address{host_of(probe)}.is_loopback()) return host_of(probe);
+  }
+  return "";
 }
 
 }  // namespace
 
 NodeLaunch launch_in(const Cluster& cluster, const Plan& plan, NodeId node,
                      const std::string& host) {
-  NodeLaunch launch{node};
-  Address own{host, cluster.nodes[node].address.port};
-  launch.listener = host.empty() ? listen_as(cluster, node) : listen_at(own);
-  if (auto metrics = metrics_address(cluster, plan, node))
-    launch.metrics = listen_for_metrics(*metrics);
+  Address own = cluster.nodes[node].address;
+  const bool alone = std::ranges::all_of(
+      cluster.nodes, [&](const Peer& peer) { return peer.address.host == own.host; });
+  if (node < cluster.listen.size() && !cluster.listen[node].empty())
+    own.host = cluster.listen[node];
+  if (!host.empty()) own.host = host;
+
+  NodeLaunch launch{node, alone ? listen_at(own) : listen_in_reach(own, listen_at)};
+  if (host_of(launch.listener) == every_interface) launch.link_host = host_seen_by_peers(cluster);
+  if (const auto metrics = metrics_address(cluster, plan, node))
+    launch.metrics = listen_in_reach(*metrics, listen_for_metrics);
   return launch;
 }
 

@@ -29,6 +29,7 @@ constexpr Duration patience = std::chrono::seconds(2);
 std::unique_ptr<Transport> transport_for(const Plan& plan, const NodeLaunch& launch) {
   TransportOptions options = plan.transport;
   if (launch.listener) options.host = SocketAddress::of(launch.listener.get()).host();
+  if (!launch.link_host.empty()) options.host = launch.link_host;
   // A part may have a file, a way to be stopped and a thread. A local run's nodes inherit some.
   const auto parts = std::ranges::count(plan.graph.parts, launch.node, &Part::node);
   options.descriptors_needed = spare_descriptors + plan.graph.nodes.size() +
@@ -90,17 +91,23 @@ class NodeProcess final : private Lifecycle::Effects {
   void watch_requests() {
     const auto stop = [this](int signal) {
       lifecycle_.on_signal(signal);
-      loop_.after(patience, [this, signal] {
-        if (!node_) abort(signal, "stopped while waiting for other nodes");
-      });
+      stop_joining(signal);
     };
     watch_stop_signals(loop_, stop, [this](int signal) {
       if (!launch_.lifeline) abort(signal, "aborted by a second signal");
     });
     if (!launch_.lifeline) return;
     loop_.watch(launch_.lifeline.get(), [this] {
-      abort(0, "aborted");
-      return false;
+      char signal = 0;
+      const bool warned = read(launch_.lifeline.get(), &signal, 1) == 1;
+      warned ? stop_joining(signal) : abort(0, "aborted");
+      return warned;
+    });
+  }
+
+  void stop_joining(int signal) {
+    loop_.after(patience, [this, signal] {
+      if (!node_) abort(signal, "stopped while waiting for other nodes");
     });
   }
 
@@ -147,13 +154,14 @@ class NodeProcess final : private Lifecycle::Effects {
 
   void open_link(const Channel& channel, Socket socket) {
     if (over_ || node_) return;
-    links_.open({channel.stream, channel.from, channel.to}, socket,
-                [this, channel, socket](std::unique_ptr<Connection> opened) {
-                  const bool is_tcp = plan_.transport.name == "tcp" ||
-                                      (plan_.transport.name == "auto" && !opened->shares_memory());
-                  if (!is_tcp || over_) return opened;
-                  return mesh_->keep(channel, socket, plan_.transport.link.frame_bytes);
-                });
+    const bool chooses = plan_.transport.name == "auto";
+    const auto adapt = [this, channel, socket, chooses](std::unique_ptr<Connection> opened) {
+      const bool is_tcp =
+          plan_.transport.name == "tcp" || (chooses && !(opened && opened->shares_memory()));
+      if (!is_tcp || (over_ && opened)) return opened;
+      return mesh_->keep(channel, socket, plan_.transport.link.frame_bytes);
+    };
+    links_.open({channel.stream, channel.from, channel.to}, socket, adapt, chooses);
   }
 
   bool has_joined() const { return !mesh_ || mesh_->complete(); }

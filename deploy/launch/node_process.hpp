@@ -12,11 +12,13 @@ namespace swell {
 struct NodeLaunch {
   NodeId node = 0;
   Descriptor listener = {};  // Not needed by a query of one node.
-  // A pipe whose closing aborts the node. With one, a second signal is its owner's to act on.
+  // A pipe whose closing aborts the node. With one, a second signal is its owner's to act on. A
+  // byte on it says that a stop signal will follow once standard input has been read.
   Descriptor lifeline = {};
   ShowProgress show_progress = {};
-  Descriptor metrics = {};  // A listener, if it is to serve them.
-  bool speaks = true;       // Of what is true of every node, which one may say for all.
+  Descriptor metrics = {};     // A listener, if it is to serve them.
+  bool speaks = true;          // Of what is true of every node, which one may say for all.
+  std::string link_host = {};  // For libfabric and UCX, if `listener` is on every interface.
 };
 
 // Stop signals must already be held.

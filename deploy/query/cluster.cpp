@@ -22,6 +22,15 @@ std::optional<Address> read_metrics(const Setting& node) {
   return node["metrics"] ? std::optional(node["metrics"].address()) : std::nullopt;
 }
 
+std::string read_listen(const Setting& node) {
+  if (!node["listen"]) return "";
+  std::string host = node["listen"].text();
+  if (std::ranges::count(host, ':') == 1 || !Address::parse(Address{host, 1}.text()))
+    node["listen"].refuse("found " + quote(host) +
+                          R"(, expected a host with no port, such as "0.0.0.0")");
+  return host;
+}
+
 std::string read_ssh(const Setting& node, const std::string& by_default) {
   if (!node["ssh"]) return by_default;
   std::string target = node["ssh"].text();
@@ -43,7 +52,8 @@ std::vector<Peer> read_peers(const Setting& nodes, const std::vector<std::string
   }
   std::vector<Peer> peers;
   for (const Setting& node : all) {
-    node.allow({"address", "cores", "ssh", "metrics"});
+    node.allow({"address", "cores", "ssh", "metrics", "listen"});
+    read_listen(node);
     read_cores(node);
     read_metrics(node);
     read_ssh(node, "");
@@ -153,6 +163,7 @@ Cluster read_cluster(const Document& file, const std::vector<std::string>& names
     cluster.nodes.push_back(*found);
     cluster.cores.push_back(read_cores(node));
     cluster.metrics.push_back(read_metrics(node));
+    cluster.listen.push_back(read_listen(node));
     cluster.ssh.push_back(read_ssh(node, found->address.host));
     if (!root["secret_file"] && node["address"] && !found->address.is_loopback()) {
       root["secret_file"].refuse(

@@ -20,7 +20,8 @@ struct Cluster {
   std::shared_ptr<const Tls> tls = {};
   // Like `cores`.
   std::vector<std::optional<Address>> metrics = {};
-  std::vector<std::string> ssh = {};  // The address's host, unless the file says.
+  std::vector<std::string> ssh = {};     // The address's host, unless the file says.
+  std::vector<std::string> listen = {};  // Empty, unless the file gives a host.
 
   // Adds to every port. Throws UsageError.
   void shift_ports(size_t by);

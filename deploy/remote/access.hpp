@@ -7,6 +7,8 @@
 namespace swell {
 
 struct Access {
+  static constexpr size_t most_logins_at_once = 8;  // sshd starts to turn callers away at ten.
+
   std::string via;
   Cluster cluster;
   std::vector<std::string> hosts;  // Of each node, as ssh or Slurm names it.

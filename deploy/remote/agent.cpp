@@ -87,6 +87,10 @@ class NodeAgent {
       if (order->kind == Order::Kind::input) input_.write(order->body);
       if (order->kind == Order::Kind::end_of_input) input_.finish();
       if (order->kind == Order::Kind::signal) child_.signal(std::stoi(order->body));
+      if (order->kind == Order::Kind::signal_to_come) {
+        const auto signal = static_cast<char>(std::stoi(order->body));
+        std::ignore = ::write(lifeline_.writer.get(), &signal, 1);
+      }
       if (order->kind == Order::Kind::beat) {
         report({{"echo", std::stoll(order->body)},
                 {"clock", WallClock::of_system().unix_ns(Clock::now())}});

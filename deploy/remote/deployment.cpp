@@ -31,37 +31,33 @@ class RemoteCrew final : public Crew {
  public:
   RemoteCrew(ControlLoop& loop, const Access& access, const Plan& plan,
              const Provisioned& provisioned, Job job)
-      : access_(access),
+      : loop_(loop),
+        access_(access),
         plan_(plan),
-        log_(loop, Descriptor(fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 0))) {
-    for (job.node = 0; job.node < plan.graph.nodes.size(); ++job.node) {
-      const std::string& host = access.hosts[job.node];
-      nodes_.emplace_back(
-          loop,
-          access.command(host, run_script + std::string(" agent"), provisioned.programs.at(host)),
-          rows_are_csv(plan, job.node), handlers_for(job.node));
-      nodes_.back().send({Order::Kind::job, job.encode()});
-      nodes_.back().beat();
-    }
-  }
+        provisioned_(provisioned),
+        job_(std::move(job)),
+        log_(loop, Descriptor(fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 0))) {}
 
   void watch(ControlLoop& loop, Handlers handlers) override {
     handlers_ = std::move(handlers);
     loop.every(access_.longest_silence() / 10,
                [this] { std::ranges::for_each(nodes_, &RemoteNode::beat); });
-    for (NodeId node = 0; node < nodes_.size() && !input_; ++node) {
-      if (plan_.uses("/dev/stdin", node)) relay_input(loop, nodes_[node]);
-    }
+    for (size_t i = 0; i < Access::most_logins_at_once; ++i) start_next();
   }
 
   // What has been read here must first reach the node that is to drain it.
   void stop(int signal) override {
     stop_signal_ = signal;
-    if (input_) return input_->stop();
-    for (RemoteNode& node : nodes_) node.send({Order::Kind::signal, std::to_string(signal)});
+    std::ranges::for_each(nodes_, [this](RemoteNode& node) { tell_of_stop(node); });
+    if (input_) input_->stop();
   }
 
-  void abort() override { std::ranges::for_each(nodes_, &RemoteNode::abort); }
+  void abort() override {
+    std::ranges::for_each(nodes_, &RemoteNode::abort);
+    for (; job_.node < plan_.graph.nodes.size(); ++job_.node)
+      loop_.post([this, node = job_.node] { handlers_.ended(node, {}, {}); });
+  }
+
   void kill() override { std::ranges::for_each(nodes_, &RemoteNode::kill); }
 
   std::vector<Json> figures() const override {
@@ -73,6 +69,26 @@ class RemoteCrew final : public Crew {
   }
 
  private:
+  void start_next() {
+    if (job_.node == plan_.graph.nodes.size()) return;
+    const std::string& host = access_.hosts[job_.node];
+    RemoteNode& node = nodes_.emplace_back(
+        loop_,
+        access_.command(host, run_script + std::string(" agent"), provisioned_.programs.at(host)),
+        rows_are_csv(plan_, job_.node), handlers_for(job_.node));
+    node.send({Order::Kind::job, job_.encode()});
+    node.beat();
+    if (stop_signal_ != 0) tell_of_stop(node);
+    if (stop_signal_ == 0 && !input_ && plan_.uses("/dev/stdin", job_.node))
+      relay_input(loop_, node);
+    ++job_.node;
+  }
+
+  void tell_of_stop(RemoteNode& node) const {
+    node.send(
+        {input_ ? Order::Kind::signal_to_come : Order::Kind::signal, std::to_string(stop_signal_)});
+  }
+
   RemoteNode::Handlers handlers_for(NodeId node) {
     return {[this, node](std::string_view line) {
               log_.write(fmt::format("[{}] {}\n", plan_.graph.nodes[node], line));
@@ -83,7 +99,8 @@ class RemoteCrew final : public Crew {
             [this](const Failure& failure) { handlers_.failed(failure); },
             [this, node](const auto& outcome, const auto& death) {
               handlers_.ended(node, outcome, death);
-            }};
+            },
+            [this] { start_next(); }};
   }
 
   void relay_input(ControlLoop& loop, RemoteNode& node) {
@@ -103,8 +120,11 @@ class RemoteCrew final : public Crew {
         }});
   }
 
+  ControlLoop& loop_;
   const Access& access_;
   const Plan& plan_;
+  const Provisioned& provisioned_;
+  Job job_;  // That of the next node to start.
   Handlers handlers_;
   Outbox log_;
   std::deque<RemoteNode> nodes_;

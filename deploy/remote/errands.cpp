@@ -10,8 +10,6 @@
 namespace swell {
 namespace {
 
-// sshd starts to turn callers away at ten.
-constexpr size_t most_at_once = 8;
 constexpr std::string_view answer_mark = "swell says: ";
 
 struct Running {
@@ -65,7 +63,7 @@ void run_errands(const Access& access, std::vector<Errand>& errands) {
   auto next = errands.begin();
   wait_for_subprocesses(never, [&] {
     running.remove_if([](Running& each) { return each.has_ended(); });
-    while (next != errands.end() && running.size() < most_at_once)
+    while (next != errands.end() && running.size() < Access::most_logins_at_once)
       running.emplace_back(access, *next++);
     return running.empty();
   });

@@ -149,12 +149,24 @@ class HostPreparation {
     const bool relative = use.written.is_relative();
     const std::string& there = answer("age", use.here);
     if (const Age age(use.here); !use.is_sink && !use.followed && !age.rough.empty()) {
-      if (relative ? there == age.rough : !there.empty()) return use.here;
+      if (there == age.rough) return use.here;
+      if (!relative && !there.empty()) {
+        spdlog::warn(
+            "source '{}' reads the {} that is on {}, whose size or time differs from this "
+            "machine's",
+            use.part, use.here.string(), host_);
+        return use.here;
+      }
       copy_unless_there(use.here, place_of(use), age.exact, copies);
       return cache() / place_of(use);
     }
     const bool has_folder = !answer("age", use.here.parent_path()).empty();
     fs::path path = relative && !has_folder ? answers_[2] / use.written : use.here;
+    if (use.is_sink && relative && !has_folder && use.written.has_parent_path())
+      copies.push_back({host_,
+                        "make " + path.parent_path().string(),
+                        R"(mkdir -p -- "$1")",
+                        {path.parent_path()}});
     if (use.is_sink) spdlog::info("sink '{}' writes {} on {}", use.part, path.string(), host_);
     return path;
   }

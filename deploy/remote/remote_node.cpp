@@ -79,6 +79,7 @@ void RemoteNode::on_echo(int64_t sent_ns, int64_t clock_ns) {
     clock_offset_ns_ = clock_ns - (sent_ns + round_trip / 2);
   }
   if (++echoes_ < echoes_at_start) beat();
+  if (echoes_ == 1) handlers_.logged_in();
 }
 
 void RemoteNode::end_if_done() {

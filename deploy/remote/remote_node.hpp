@@ -18,6 +18,7 @@ class RemoteNode {
     // Once its last row has been written too.
     std::function<void(const std::optional<Outcome>&, const std::optional<std::string>& death)>
         ended;
+    std::function<void()> logged_in;
   };
 
   // `rows_are_csv` is empty if it has no rows for standard output.

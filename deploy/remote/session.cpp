@@ -27,6 +27,7 @@ std::string Job::encode() const {
   for (size_t i = 0; i < cluster.nodes.size(); ++i) {
     nodes.push_back({{"name", cluster.nodes[i].name},
                      {"address", cluster.nodes[i].address.text()},
+                     {"listen", cluster.listen[i]},
                      {"cores", cluster.cores[i].value_or(0)},
                      {"metrics", cluster.metrics[i] ? cluster.metrics[i]->text() : ""}});
   }
@@ -56,6 +57,7 @@ Job Job::decode(const std::string& bytes) {
         {node.at("name"), Address::parse(node.at("address").get<std::string>()).value()});
     cluster.cores.push_back(node.at("cores") > 0 ? std::optional(node.at("cores").get<double>())
                                                  : std::nullopt);
+    cluster.listen.push_back(node.at("listen"));
     cluster.metrics.push_back(Address::parse(node.at("metrics").get<std::string>()));
   }
   if (job.contains("tls"))

@@ -23,8 +23,9 @@ struct Order {
     job = 'j',  // The first.
     input = 'i',
     end_of_input = 'e',
-    signal = 's',  // Its number.
-    beat = 'b',    // A time, to be echoed.
+    signal = 's',          // Its number.
+    signal_to_come = 'c',  // Likewise. It waits for the input to be taken.
+    beat = 'b',            // A time, to be echoed.
   };
 
   Kind kind;

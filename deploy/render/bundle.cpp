@@ -58,6 +58,7 @@ std::string cluster_file(const Cluster& cluster, const std::filesystem::path& fo
   for (size_t i = 0; i < cluster.nodes.size(); ++i) {
     Json& node =
         root["nodes"][cluster.nodes[i].name] = {{"address", cluster.nodes[i].address.text()}};
+    if (!cluster.listen[i].empty()) node["listen"] = cluster.listen[i];
     if (cluster.cores[i]) node["cores"] = *cluster.cores[i];
     if (cluster.metrics[i]) node["metrics"] = cluster.metrics[i]->text();
   }

@@ -173,14 +173,28 @@ class Manifests {
   std::string config_hash_;
 };
 
+// A new volume has no folders for an output to go in.
+std::filesystem::path on_volume(const FileUse& use) {
+  const std::filesystem::path path = ("/" / use.written).lexically_normal();
+  if (path.string().starts_with("/data/")) return path;
+  std::string name = path.relative_path().string();
+  if (use.is_sink) std::ranges::replace(name, '/', '-');
+  return std::filesystem::path(data_folder) / name;
+}
+
 Cluster in_pods(const Document& file, const Plan& plan) {
   Cluster cluster = read_cluster(file, plan.graph.nodes, [](size_t index, size_t) {
     return Address{std::to_string(index), usual_port};
   });
   if (cluster.secret.empty())
     Setting(file)["secret_file"].refuse("this key is required, since pods are not on loopback");
+  // Longer than Kubernetes ever waits to restart a pod, so that pods which are out of step meet.
+  if (!Setting(file)["connect_timeout"]) cluster.connect_timeout = std::chrono::minutes(6);
   for (NodeId node = 0; node < cluster.nodes.size(); ++node) {
     cluster.nodes[node].address.host = label_of(plan, node);
+    if (!cluster.listen[node].empty())
+      Setting(file)["nodes"][cluster.nodes[node].name]["listen"].refuse(
+          "a pod listens at its own address; leave this out");
     cluster.metrics[node] = Address{
         "0.0.0.0",
         metrics_address(cluster, plan, node).value_or(Address{"", usual_metrics_port}).port};
@@ -202,11 +216,7 @@ Rendered render_kubernetes(const Document& query, const Plan& plan, const Docume
   root["name"] = plan.name;
   std::vector<bool> has_files(plan.graph.nodes.size());
   for (const FileUse& use : file_uses(query, plan)) {
-    const std::filesystem::path path =
-        data_folder /
-        (("/" / use.written)
-             .lexically_normal()
-             .lexically_relative(use.written.string().starts_with("/data/") ? data_folder : "/"));
+    const std::filesystem::path path = on_volume(use);
     use.move_to(path, root);
     has_files[use.node] = true;
     rendered.next_steps +=

@@ -53,11 +53,12 @@ std::string unit_for(const Plan& plan, const Cluster& cluster, NodeId node,
     if (file.is_secret)
       credentials += fmt::format("LoadCredential={}:{}\n", file.name, literal(folder / file.name));
   }
-  return fmt::format(R"([Unit]
+  return fmt::format(
+      R"([Unit]
 Description=Swell node {}
 Wants=network-online.target
 After=network-online.target
-StartLimitIntervalSec=0
+{}
 
 [Service]
 Type=exec
@@ -73,9 +74,11 @@ NoNewPrivileges=yes
 [Install]
 WantedBy=multi-user.target
 )",
-                     label_of(plan, node), literal(user()), program(), word(folder / "query.json"),
-                     word(folder / "cluster.json"), word("--name=" + plan.graph.nodes[node]),
-                     credentials, plan.live ? "always" : "on-failure");
+      label_of(plan, node),
+      plan.live ? "StartLimitIntervalSec=0" : "StartLimitIntervalSec=1h\nStartLimitBurst=7",
+      literal(user()), program(), word(folder / "query.json"), word(folder / "cluster.json"),
+      word("--name=" + plan.graph.nodes[node]), credentials,
+      plan.live ? "always" : "on-failure\nRestartPreventExitStatus=130 143");
 }
 
 }  // namespace

@@ -45,12 +45,12 @@ size_t CsvCells::add_quoted(std::string_view row, size_t open) {
   size_t close = first_quote;
   while (close + 1 < row.size() && row[close + 1] == '"') close = find_any<'"'>(row, close + 2);
   if (close == row.size()) {
-    throw BadRow(fmt::format("cell {} opens a quote that is never closed: {}", cells_.size() + 1,
-                             quote(row.substr(open))));
+    throw BadQuote(fmt::format("cell {} opens a quote that is never closed: {}", cells_.size() + 1,
+                               quote(row.substr(open))));
   }
   const size_t end = skip_spaces(row, close + 1);
   if (end < row.size() && row[end] != ',') {
-    throw BadRow(fmt::format(
+    throw BadQuote(fmt::format(
         "cell {} goes on after its closing quote: {}; a quote inside quotes must be doubled",
         cells_.size() + 1, quote(row.substr(open))));
   }

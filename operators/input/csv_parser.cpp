@@ -6,6 +6,7 @@
 #include <spdlog/spdlog.h>
 
 #include "engine/data/suggestion.hpp"
+#include "operators/expr/utf8.hpp"
 #include "operators/input/characters.hpp"
 #include "operators/input/csv_cells.hpp"
 #include "operators/input/csv_header.hpp"
@@ -26,13 +27,21 @@ class CsvTable {
   // In the order of names(). None for a header, and for a blank row.
   std::span<const Cell> cells(std::string_view row, InputOrigin* origin) {
     if (names_.empty()) {
-      names_ = origin ? header_among_several(row) : read_csv_header(row, required_);
-      if (origin && !names_.empty()) origin->layout = {names_.size()};
+      names_ = origin ? header_among_several(row, *origin) : read_csv_header(row, required_);
+      if (origin && !names_.empty()) set_layout(*origin, {names_.size()});
       return {};
     }
     const auto cells = cells_.split(row);
-    if (cells.empty() || (origin && !origin->layout && take_later_header(cells, *origin)))
-      return {};
+    if (cells.empty()) return {};
+    if (origin && (!origin->layout || origin->layout->width == 0)) {
+      if (take_later_header(cells, *origin)) return {};
+      const auto usual = origin->inherited && *origin->inherited
+                             ? **origin->inherited
+                             : InputOrigin::Layout{names_.size()};
+      // A header may yet follow a line of junk.
+      if (cells.size() != usual.width) refuse_width(row, cells.size(), usual.width);
+      origin->layout = usual;
+    }
     const size_t width = origin ? origin->layout->width : names_.size();
     if (cells.size() != width) refuse_width(row, cells.size(), width);
     const auto arranged =
@@ -43,32 +52,45 @@ class CsvTable {
   }
 
  private:
-  // One origin's fault must not end the others' rows.
-  std::vector<std::string> header_among_several(std::string_view row) const try {
-    return read_csv_header(row, required_);
-  } catch (const InputError& error) {
-    throw BadRow(error.what());
+  // One client's fault must not end the others' rows, nor its next row pass for the header.
+  std::vector<std::string> header_among_several(std::string_view row, InputOrigin& origin) const {
+    if (origin.layout && required_.empty()) throw BadRow("it follows a header that was refused");
+    try {
+      return read_csv_header(row, required_);
+    } catch (const InputError& error) {
+      if (origin.inherited) throw;
+      // Bad rows are told of only after the sample, which waits for a good one.
+      if (!origin.layout && !warns_) spdlog::warn("{}: {}", origin.name, error.what());
+      origin.layout = {0};
+      throw BadRow(error.what());
+    }
   }
 
-  // A later origin may repeat the header, in any order, or go straight on with rows.
+  static void set_layout(InputOrigin& origin, InputOrigin::Layout layout) {
+    origin.layout = std::move(layout);
+    if (origin.inherited) *origin.inherited = origin.layout;
+  }
+
+  // A later origin may repeat the header, in any order and letter case, or go straight on with
+  // rows.
   bool take_later_header(std::span<const Cell> cells, InputOrigin& origin) const {
     std::vector<size_t> places;
     for (const std::string& name : names_) {
-      const auto found =
-          std::ranges::find(cells, name, [](const Cell& cell) { return trim(cell.text); });
+      const auto text = [](const Cell& cell) { return trim(cell.text); };
+      auto found = std::ranges::find(cells, name, text);
+      if (found == cells.end())
+        found = std::ranges::find(cells, expr::lower(name),
+                                  [&](const Cell& cell) { return expr::lower(text(cell)); });
       places.push_back(found == cells.end() ? SIZE_MAX
                                             : static_cast<size_t>(found - cells.begin()));
     }
     const size_t named = places.size() - static_cast<size_t>(std::ranges::count(places, SIZE_MAX));
-    if (2 * named < names_.size()) {
-      origin.layout = {names_.size()};
-      return false;
-    }
+    if (2 * named <= names_.size()) return false;
     if (warns_ && (named < names_.size() || named < cells.size())) {
       spdlog::warn("{}: its header has {} of the {} columns, and {} others, which are left out",
                    origin.name, named, names_.size(), cells.size() - named);
     }
-    origin.layout = {cells.size(), std::move(places)};
+    set_layout(origin, {cells.size(), std::move(places)});
     return true;
   }
 

@@ -4,6 +4,8 @@
 
 #include <array>
 
+#include <spdlog/spdlog.h>
+
 #include "engine/data/limits.hpp"
 #include "operators/input/characters.hpp"
 #include "operators/input/input_error.hpp"
@@ -12,6 +14,7 @@ namespace swell {
 namespace {
 
 constexpr size_t bytes_kept_of_a_cut_row = 4096;
+constexpr uint64_t lines_in_a_suspect_quote = 100;
 
 }  // namespace
 
@@ -57,8 +60,8 @@ void Feed::put(const std::shared_ptr<InputOrigin>& origin, uint64_t line, std::s
   pieces.push_back({origin, line, total_ += bytes.size(), std::move(fault)});
 }
 
-Feed::Inflow::Inflow(Feed& feed, std::string name)
-    : feed_(&feed), origin_(std::make_shared<InputOrigin>(InputOrigin{std::move(name)})) {}
+Feed::Inflow::Inflow(Feed& feed, InputOrigin origin)
+    : feed_(&feed), origin_(std::make_shared<InputOrigin>(std::move(origin))) {}
 
 void Feed::Inflow::add(std::string_view bytes) {
   if (skipping_) {
@@ -79,8 +82,15 @@ bool Feed::Inflow::start(bool at_end) {
     const std::string_view text = trim(held_);
     if (text.empty() && held_.size() > bytes_kept_of_a_cut_row) held_.clear();
     if (text.empty()) return false;
-    feed_->format_ =
-        text.starts_with('{') || text.starts_with('[') ? TextFormat::jsonl : TextFormat::csv;
+    const bool json = text.starts_with('{') || text.starts_with('[');
+    // A word on its own, such as a health check's, must not make CSV of all that follows.
+    if (!json && text.size() < bytes_kept_of_a_cut_row &&
+        text.find_first_of(",\r\n") == std::string_view::npos) {
+      if (at_end)
+        feed_->put(origin_, 1, std::exchange(held_, {}), "it came before the format was known");
+      return false;
+    }
+    feed_->format_ = json ? TextFormat::jsonl : TextFormat::csv;
   }
   splitter_.emplace(*feed_->format_);
   return true;
@@ -105,15 +115,37 @@ void Feed::Inflow::pass_on(bool at_end) {
   feed_->put(origin_, line, std::string_view(held_).substr(begin, end - begin));
   held_.erase(0, end);
   if (held_.empty() && held_.capacity() > size_t{1} << 20) held_.shrink_to_fit();
-  if (fault.empty()) return;
+  if (splitter_->lines_in_quotes() >= lines_in_a_suspect_quote &&
+      std::exchange(warned_of_line_, splitter_->line()) != splitter_->line()) {
+    spdlog::warn(
+        "{}, line {}: a quote is still open, so the lines after it are held back until it closes",
+        origin_->name, splitter_->line());
+  }
+  if (fault.empty() || cut_at_stray_quote()) return;
   // The row may have ended in the very bytes that took it past the limit.
   const std::string rest = held_.substr(max_row_bytes);
   cut(fault);
   add(rest);
 }
 
+// The lines that an open quote has swallowed are most likely good rows.
+bool Feed::Inflow::cut_at_stray_quote() {
+  if (splitter_->lines_in_quotes() == 0) return false;
+  const size_t end = held_.find_first_of("\r\n");
+  feed_->put(origin_, splitter_->line(),
+             std::string_view(held_).substr(0, std::min(end, bytes_kept_of_a_cut_row)),
+             "a quote is never closed");
+  held_.erase(0, end + (std::string_view(held_).substr(end).starts_with("\r\n") ? 2 : 1));
+  splitter_->go_on_from_next_line();
+  pass_on(false);
+  return true;
+}
+
 void Feed::Inflow::cut(const std::string& reason) {
-  if (trim(held_).empty() || (!splitter_ && !start(true))) return;
+  if (!splitter_) start(true);
+  if (!splitter_) return;
+  while (cut_at_stray_quote()) continue;
+  if (trim(held_).empty()) return;
   feed_->put(origin_, splitter_->line(), std::string_view(held_).substr(0, bytes_kept_of_a_cut_row),
              reason);
   splitter_ = RowSplitter(*feed_->format_, splitter_->line() + 1);

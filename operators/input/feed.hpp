@@ -37,7 +37,7 @@ class Feed {
   // The bytes of one origin.
   class Inflow {
    public:
-    Inflow(Feed& feed, std::string name);
+    Inflow(Feed& feed, InputOrigin origin);
 
     void add(std::string_view bytes);
     // Its last row needs no line end.
@@ -49,12 +49,14 @@ class Feed {
    private:
     void pass_on(bool at_end);
     bool start(bool at_end);
+    bool cut_at_stray_quote();
 
     Feed* feed_;
     std::shared_ptr<InputOrigin> origin_;
     std::string held_;
     std::optional<RowSplitter> splitter_;
     bool skipping_ = false;  // The rest of a line that was cut.
+    uint64_t warned_of_line_ = 0;
   };
 
   virtual void start() = 0;

@@ -27,6 +27,7 @@ constexpr timespec look_interval{1, 0};
 // successor has been written to.
 constexpr Duration time_to_retire = std::chrono::seconds(5);
 constexpr size_t fingerprint_bytes = 1024;
+constexpr size_t most_files = 16;
 
 class FollowFeed final : public Feed {
  public:
@@ -92,8 +93,10 @@ class FollowFeed final : public Feed {
       files_.pop_front();
     }
     // A writer that is quiet for a long time must not make them pile up.
-    while (files_.size() > 2 && std::next(files_.begin())->offset == 0 &&
-           Clock::now() > std::next(files_.begin())->last_read + time_to_retire) {
+    while (files_.size() > most_files && std::next(files_.begin())->offset == 0) {
+      if (!std::exchange(told_of_empty_files_, true))
+        spdlog::warn("{} is rotated while empty; only the last {} such files are still watched",
+                     name(), most_files - 1);
       inotify_rm_watch(notices_.get(), std::next(files_.begin())->watch);
       files_.erase(std::next(files_.begin()));
     }
@@ -102,10 +105,17 @@ class FollowFeed final : public Feed {
   void gather_last() override {
     gather({});
     for (File& file : files_) {
-      if (file.offset >= file.status.st_size)
+      if (file.offset >= file.status.st_size) {
         file.inflow.cut("the query was stopped in the middle of this line");
+      } else {
+        spdlog::warn("stopped with {} bytes of {} still unread",
+                     file.status.st_size - file.offset + static_cast<off_t>(file.inflow.held()),
+                     name());
+      }
     }
   }
+
+  Inflow new_inflow() { return {*this, {name(), {}, layout_}}; }
 
   void count_arrivals() {
     alignas(inotify_event) std::array<char, 8192> events;
@@ -140,10 +150,8 @@ class FollowFeed final : public Feed {
           name(), arrivals);
     }
     complained_ = false;
-    files_.push_back({std::move(opened),
-                      status,
-                      inotify_add_watch(notices_.get(), path_.c_str(), IN_MODIFY),
-                      {*this, name()}});
+    files_.push_back({std::move(opened), status,
+                      inotify_add_watch(notices_.get(), path_.c_str(), IN_MODIFY), new_inflow()});
   }
 
   // True if there may be more.
@@ -161,7 +169,7 @@ class FollowFeed final : public Feed {
           "{} was truncated, and is read from its start; lines that were not yet read are missed",
           name());
       file.inflow.cut("the file was truncated in the middle of this line");
-      file.inflow = {*this, name()};
+      file.inflow = new_inflow();
       file.offset = 0;
       file.tail.clear();
       return true;
@@ -180,12 +188,14 @@ class FollowFeed final : public Feed {
 
   fs::path path_;
   fs::path folder_;
+  decltype(InputOrigin::inherited) layout_ = std::make_shared<std::optional<InputOrigin::Layout>>();
   Descriptor timer_;
   Descriptor more_;  // Readable while a file has more than was read.
   Descriptor notices_;
   std::list<File> files_;  // The oldest first.
   size_t unopened_ = 0;    // Files that have taken the name since one was last opened.
   bool complained_ = false;
+  bool told_of_empty_files_ = false;
   std::array<char, 131072> chunk_{};
 };
 

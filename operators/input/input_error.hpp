@@ -26,6 +26,12 @@ class BadRow : public InputError {
   using InputError::InputError;
 };
 
+// A quote may have been opened by mistake, so that the row has swallowed the lines after it.
+class BadQuote : public BadRow {
+ public:
+  using BadRow::BadRow;
+};
+
 // The row is past the limit, so its end is not looked for and nothing after it can be read.
 class LongRow : public BadRow {
  public:

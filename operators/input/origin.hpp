@@ -14,11 +14,13 @@ struct InputOrigin {
 
   // What its first row of CSV has shown.
   struct Layout {
-    size_t width;
+    size_t width;  // 0 if it began with a header that was refused.
     // Where each of the source's columns is, or SIZE_MAX. Empty if they are all there in order.
     std::vector<size_t> places = {};
   };
   std::optional<Layout> layout = {};
+  // Shared by the files of one path: that of the last header, for a file that has none.
+  std::shared_ptr<std::optional<Layout>> inherited = {};
 };
 
 // A stretch of a stream that holds whole rows of one origin, or else the start of one that is bad.

@@ -26,6 +26,8 @@ class ReadBuffer {
   // Valid until the next fill() or release().
   std::string_view unread() const { return {memory_ + begin_, end_ - begin_}; }
   void consume(size_t bytes) { begin_ += bytes; }
+  // Of those that were last consumed.
+  void put_back(size_t bytes) { begin_ -= bytes; }
   // How many bytes of the stream have been consumed.
   uint64_t position() const { return dropped_ + begin_; }
 

@@ -42,6 +42,15 @@ std::optional<std::string_view> RowReader::take_from(Feed& feed) {
   throw BadRow(piece.fault + ": " + quote(bytes));
 }
 
+void RowReader::keep_first_line() {
+  const size_t end = text_.find_first_of("\r\n");
+  if (end == std::string_view::npos) return;
+  const size_t next = end + (text_.substr(end).starts_with("\r\n") ? 2 : 1);
+  buffer_.put_back(static_cast<size_t>(buffer_.unread().data() - text_.data()) - next);
+  text_ = text_.substr(0, end);
+  splitter_.go_on_from_next_line();
+}
+
 void RowReader::rewind() {
   buffer_.rewind();
   read_start(format());

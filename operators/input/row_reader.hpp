@@ -40,6 +40,9 @@ class RowReader {
   // Of the row that was last taken, or cut, and as long as that is valid.
   std::string_view text() const { return text_; }
 
+  // The row that was last taken is cut to its first line, and the rest is to be taken again.
+  void keep_first_line();
+
   void rewind();
   void release() { buffer_.release(); }
 

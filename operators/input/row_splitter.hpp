@@ -28,6 +28,16 @@ class RowSplitter {
   // Where the row that was last given or looked for begins, from 1.
   uint64_t line() const { return line_; }
 
+  // The row's first line was all of it: the next call is with the bytes after that line.
+  void go_on_from_next_line() {
+    const uint64_t line = line_;
+    *this = RowSplitter(format_, line + 1);
+    line_ = line;
+  }
+
+  // The line ends that the row in progress holds within quotes.
+  uint64_t lines_in_quotes() const { return in_quotes_ ? lines_ended_ + 1 - line_ : 0; }
+
  private:
   size_t find_csv_end(std::string_view bytes);
 

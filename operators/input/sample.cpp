@@ -40,6 +40,7 @@ Sample take_sample(const ByteStream& stream, RowReader& rows, RowSampler& sample
       break;
     } catch (const BadRow& fault) {
       if (!skip_bad_rows) note_row(&fault);
+      if (skip_bad_rows && dynamic_cast<const BadQuote*>(&fault)) rows.keep_first_line();
       continue;
     }
     sample.whole = stream.end().has_value();

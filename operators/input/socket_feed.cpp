@@ -84,7 +84,7 @@ class SocketFeed final : public Feed {
     clients_.emplace(
         descriptor,
         Client{std::move(socket),
-               {*this, fmt::format("client {} from {}", ++clients_so_far_, peer.host())}});
+               {*this, {fmt::format("client {} from {}", ++clients_so_far_, peer.host())}}});
     return true;
   }
 

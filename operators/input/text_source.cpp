@@ -141,6 +141,7 @@ class TextSource final : public Source {
     throw;
   } catch (const BadRow& fault) {
     if (!options_.skip_bad_rows) throw;
+    if (dynamic_cast<const BadQuote*>(&fault)) rows_->keep_first_line();
     bad_rows_.add(*rows_, fault.what());
     return true;
   }

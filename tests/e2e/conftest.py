@@ -19,7 +19,7 @@ def swell(tmp_path, monkeypatch):
 
 @pytest.fixture
 def free_port():
-    """Each that it gives stays bound here, so that nobody else is given it, yet a node may listen."""
+    """Each stays bound here, so that nobody else is given it, yet a node may listen there."""
     with contextlib.ExitStack() as stack:
 
         def take():

@@ -76,19 +76,22 @@ class Hosts:
     def start_host(self, name):
         self.ip(
             "desk",
-            f"link add to-{name} up master bridge0 type veth peer name eth0 netns {self.namespace(name)}",
+            f"link add to-{name} up master bridge0 "
+            f"type veth peer name eth0 netns {self.namespace(name)}",
         )
         self.ip(name, f"address add {self.addresses[name]}/24 dev eth0")
         self.ip(name, "link set eth0 up")
         self.home(name).mkdir()
         (self.home(name) / ".bashrc").write_text("echo Welcome\n")
         (self.folder / "sshd_config").write_text(
-            f"HostKey {self.folder}/host_key\nAuthorizedKeysFile {self.folder}/user_key.pub\nStrictModes no\nPidFile none\n"
+            f"HostKey {self.folder}/host_key\nAuthorizedKeysFile {self.folder}/user_key.pub\n"
+            "StrictModes no\nPidFile none\n"
         )
         # `ip netns exec` gives it mounts of its own.
         script = (
             f"mount -t tmpfs none {self.desk} && mount --bind {self.home(name)} ~root && "
-            f"mount -t tmpfs -o mode=755 none /run && mkdir /run/sshd && exec /usr/sbin/sshd -D -f {self.folder}/sshd_config"
+            f"mount -t tmpfs -o mode=755 none /run && mkdir /run/sshd && "
+            f"exec /usr/sbin/sshd -D -f {self.folder}/sshd_config"
         )
         return subprocess.Popen([*self.inside(name), "sh", "-c", script])
 

@@ -1,5 +1,6 @@
 """A file source with `follow`."""
 
+import re
 import signal
 
 import pytest
@@ -54,7 +55,7 @@ def test_rotation_loses_nothing_of_either_file(log):
     log.append("0,c\n", old)
     log.expect(30)
     log.path.unlink()
-    log.append("5,e\n")
+    log.append("e,5\n")
     log.expect(5)
     assert log.stop() == 0
 
@@ -69,6 +70,28 @@ def test_truncation(log, rewritten):
     log.expect(2)
     assert log.stop() == 1
     assert "truncated" in log.run.err
+
+
+def test_the_lines_behind_a_stray_quote_are_not_lost(log):
+    log.append('2,"oops\n' + "3,c\n" * 200)
+    log.run.await_log("line 3: a quote is still open")
+    log.run.signal(signal.SIGTERM)
+    assert log.run.finish().rows == [{"n": 3, "text": "c"}] * 200
+    assert log.swell.stats["sources"]["in"]["bad"] == 1
+
+
+def test_a_stop_tells_of_what_is_unread(log):
+    log.run.signal(signal.SIGSTOP)
+    log.append("2,b\n" * 5_000_000)
+    log.run.signal(signal.SIGTERM)
+    log.run.signal(signal.SIGCONT)
+    unread = int(re.search(r"with (\d+) bytes of \S+ still unread", log.run.finish().err)[1])
+    assert len(log.run.out.splitlines()) + unread // 4 == 5_000_000
+
+
+def test_a_header_that_is_refused_ends_the_run(swell):
+    query = pipeline(file(swell.write("log.csv", ",a\n0,1\n"), follow=True))
+    swell.run(query).assert_failed(2, "has no name")
 
 
 def test_rotations_that_were_missed_are_told(log):

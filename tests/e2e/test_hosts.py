@@ -11,10 +11,13 @@ from harness import (
     Swell,
     assert_exact,
     file,
+    generate,
     make_certificates,
     pipeline,
     settings,
+    spread,
     wait_for,
+    where,
 )
 from hosts import NODES, PORT, Hosts
 
@@ -92,14 +95,19 @@ def test_the_chain_is_exact(desk, transport):
 
 def test_files_are_copied_when_they_are_needed(desk):
     name = """in 'a' "b" $(touch pwned).csv"""
-    query = desk.write("job/query.json", pipeline(file(name, node="a"), sink=file("out.csv", node="b")))
+    query = desk.write(
+        "job/query.json", pipeline(file(name, node="a"), sink=file("results/out.csv", node="b"))
+    )
     name = "job/" + name
+    (desk.folder / "job/results").mkdir()
     for text, copied in [("a\n1\n", True), (None, False), ("a\n2\n", True)]:
         if text:
             desk.write(name, text)
         run = desk.deploy(query).finish()
         assert (run.status, name in run.err) == (0, copied), run.err
-        assert (desk.hosts.home("b") / "out.csv").read_text() == (desk.folder / name).read_text()
+        assert (desk.hosts.home("b") / "results/out.csv").read_text() == (
+            desk.folder / name
+        ).read_text()
     assert "bin/swell" not in run.err
     assert not list(desk.hosts.folder.rglob("pwned"))
 
@@ -114,7 +122,8 @@ def test_a_hundred_resets(desk, encrypted):
             name,
             [
                 f"tcp dport {PORT} meta length > 3000 {reset}",
-                f"tcp dport {PORT} meta length {64 + 22 * encrypted} numgen inc mod 3 0 reject with tcp reset",
+                f"tcp dport {PORT} meta length {64 + 22 * encrypted} "
+                "numgen inc mod 3 0 reject with tcp reset",
             ],
         )
     wait_for(
@@ -124,6 +133,50 @@ def test_a_hundred_resets(desk, encrypted):
     )
     desk.stop_exactly(run)
     assert sum(link["reconnects"] for link in desk.stats["links"]) >= 100
+
+
+def test_resets_while_the_links_open(desk):
+    for name in NODES[1:]:
+        desk.hosts.filter(
+            name, [f"tcp dport {PORT} numgen random mod 100 < 10 reject with tcp reset"]
+        )
+    for _ in range(5):
+        run = desk.deploy(CHAIN, "--set=sources.load.tuples=1000").finish()
+        assert run.status == 0, run.err
+        assert_exact(desk.stats)
+
+
+def test_many_nodes_on_one_host(desk):
+    query = spread(pipeline(generate(tuples=1000), *[where("true")] * 22, sink={"type": "measure"}))
+    nodes = {
+        name: {"address": f"{desk.hosts.addresses['a']}:{port}", "ssh": "host-a"}
+        for port, name in enumerate(["in", *query["operators"], "out"], PORT)
+    }
+    run = desk.deploy(desk.write("query.json", query), nodes=nodes).finish()
+    assert run.status == 0, run.err
+    assert_exact(desk.stats)
+
+
+@pytest.mark.parametrize("transport", ["tcp", "ucx"])
+def test_nodes_that_listen_on_every_interface(desk, transport):
+    nodes = {
+        name: {"address": f"{address}:{PORT}", "ssh": f"host-{name}", "listen": "0.0.0.0"}
+        for name, address in desk.hosts.addresses.items()
+    }
+    words = settings(f"runtime.transport={transport}", "sources.load.tuples=1000")
+    run = desk.deploy(CHAIN, *words, nodes=nodes).finish()
+    assert run.status == 0, run.err
+    assert_exact(desk.stats)
+
+
+def test_ctrl_c_ends_the_wait_for_a_node_though_input_is_waiting(desk):
+    desk.hosts.filter("b", [f"tcp dport {PORT} drop"])
+    query = pipeline({"type": "stdin", "node": "a"}, sink={"type": "stdout", "node": "b"})
+    run = desk.deploy(desk.write("query.json", query), connect_timeout="100s")
+    run.await_log("waiting for")
+    run.write('{"a":1}\n' * 30_000)
+    os.killpg(run.pid, signal.SIGINT)
+    run.wait().assert_failed(130, "stopped while waiting")
 
 
 def test_five_percent_loss(desk):
@@ -146,7 +199,7 @@ def test_a_partition_that_heals(desk, seconds):
     desk.stop_exactly(run)
 
 
-@pytest.mark.parametrize("fault", ["kill", "partition", "link"])
+@pytest.mark.parametrize("fault", ["kill", "partition", "link", "resets"])
 def test_a_lasting_fault_ends_every_node(desk, fault):
     run = desk.start_chain(peer_timeout="4s")
     start = time.monotonic()
@@ -154,6 +207,8 @@ def test_a_lasting_fault_ends_every_node(desk, fault):
         os.kill(desk.hosts.swells("b")[-1], signal.SIGKILL)
     elif fault == "partition":
         desk.hosts.filter("b", ["drop"], ["drop"])
+    elif fault == "resets":
+        desk.hosts.filter("b", [f"tcp dport {PORT} meta length > 500 reject with tcp reset"])
     else:
         # As a wrong MTU does: heartbeats and handshakes pass, and frames do not.
         desk.hosts.filter("b", [f"tcp dport {PORT} meta length > 500 drop"])

@@ -67,7 +67,7 @@ def test_nodes_that_are_started_again_form_the_query_again(swell, ports, victim)
     wait_for(lambda: sum(each.popen.poll() is not None for each in swell.processes) > 0)
     # At once, so that it meets the others before they have noticed.
     new = {victim: start_node(swell, LIVE, victim, ports, *TCP)}
-    for name, node in old.items():
+    for node in old.values():
         node.wait().assert_failed(1, f"node '{victim}'")
     new |= {name: start_node(swell, LIVE, name, ports, *TCP) for name in old}
     new["in"].write('{"a":2}\n')

@@ -59,9 +59,44 @@ def test_a_later_client_may_repeat_the_header_in_any_order(listen):
         (b"a,b\n1,x\n", {"a": 1, "b": "x"}),
         (b'\xef\xbb\xbfb,a\r\n"y\ny",2', {"a": 2, "b": "y\ny"}),
         (b"3,z\n", {"a": 3, "b": "z"}),
+        (b"4,a\n", {"a": 4, "b": "a"}),
+        (b"B,A\nw,5\n", {"a": 5, "b": "w"}),
+        (b"junk\nb,a\nv,6\n", {"a": 6, "b": "v"}),
     ]:
         send(port, data)
         assert run.read_row() == row
+
+
+@pytest.mark.parametrize("good", [b'{"a":1,"b":2}\n', b"a,b\n1,2\n"])
+def test_a_health_check_does_not_set_the_format(swell, listen, good):
+    run, port = listen()
+    with call(port) as probe:
+        probe.sendall(b"PING\r\n")
+        probe.shutdown(socket.SHUT_WR)
+        probe.recv(1)
+    send(port, good)
+    assert run.read_row() == {"a": 1, "b": 2}
+    stopped(run)
+    assert [row["text"].strip() for row in errors(swell)] == ["PING"]
+
+
+def test_a_row_does_not_take_the_place_of_a_refused_header(swell, listen):
+    run, port = listen()
+    send(port, b",name,city\nr0,ann,oslo\nr1,bob,rome\n")
+    run.await_log("has no name")
+    send(port, b"a,b\n1,2\n")
+    assert run.read_row() == {"a": 1, "b": 2}
+    assert (stopped(run).rows, len(errors(swell))) == ([], 3)
+
+
+@pytest.mark.parametrize("last", ["4,z\n", '4,"z"\r\n'])
+def test_a_stray_quote_costs_only_its_line(swell, last):
+    query = pipeline(
+        file(swell.write("in.csv", f'a,b\n1,x\n2,"oops\n3,y\n{last}5\n'), on_error="skip")
+    )
+    query["sinks"]["errors"] = file("errors.jsonl", input="in.errors")
+    assert [row["a"] for row in swell.run(query).rows] == [1, 3, 4]
+    assert [(row["line"], row["text"]) for row in errors(swell)] == [(3, '2,"oops'), (6, "5")]
 
 
 def test_bad_rows_are_counted_and_sent_aside(swell, listen):

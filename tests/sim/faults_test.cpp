@@ -45,7 +45,7 @@ struct Chain {
     cluster->poke();
     REQUIRE(cluster->run_until([this] { return cluster->all_have_ended(); }));
     for (NodeId node = 0; node < nodes; ++node)
-      REQUIRE(cluster->outcome(node).failure.value_or(Failure()).message == "");
+      REQUIRE(cluster->outcome(node).failure.value_or(Failure()).message.empty());
     require_rows(out, feed.offered);
     CHECK(out.committed);
   }

@@ -40,11 +40,19 @@ void LinkKeeper::look_for_silence() {
 
 void LinkKeeper::on_break(const Channel& channel, Instant since) {
   Kept& link = links_.at(channel);
-  link.wait = loop_.timer(since + peer_timeout_ - loop_.now(),
-                          [this, channel] { handlers_.lost(channel); });
+  const FrameNumber confirmed = link.handover->confirmed.load();
+  const bool stuck = link.broken_since && since - link.made < peer_timeout_ / 4 &&
+                     confirmed == link.confirmed && confirmed < link.handover->sent.load();
+  if (!stuck) link.stuck_since = since;
+  link.confirmed = confirmed;
   link.broken_since = since;
+  const Duration stuck_for = since - link.stuck_since;
+  link.wait =
+      loop_.timer(stuck_for >= peer_timeout_ ? Duration() : since + peer_timeout_ - loop_.now(),
+                  [this, channel] { handlers_.lost(channel); });
   std::exchange(link.socket, {})->hang_up();
-  handlers_.broken(channel);
+  link.pause = loop_.timer(std::min<Duration>(stuck_for / 4, std::chrono::milliseconds(100)),
+                           [this, channel] { handlers_.broken(channel); });
 }
 
 }  // namespace swell

@@ -36,6 +36,10 @@ class LinkKeeper {
     Pending wait;   // For its hang-up, or else for its deadline.
     Instant made = {};
     std::optional<Instant> broken_since;  // When it was last broken.
+    // Since when it has broken again and again with no frame getting through.
+    Instant stuck_since = {};
+    FrameNumber confirmed = 0;  // By then.
+    Pending pause;              // Before it is mended.
   };
 
   void look_for_silence();

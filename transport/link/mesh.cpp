@@ -41,8 +41,11 @@ void Mesh::close(bool thorough, EventLoop::Handler closed) {
 void Mesh::on_connected(const Channel& channel, Socket socket) {
   const auto was_broken = broken_since_.extract(channel);
   if (was_broken && channel.from == us_.self && !closing_) {
-    spdlog::info("{} broke, and was made again after {:.2f} s", describe(channel),
-                 to_seconds(loop_.now() - was_broken.mapped()));
+    const bool told_lately = loop_.now() < quiet_until_;
+    if (!told_lately) quiet_until_ = loop_.now() + std::chrono::seconds(1);
+    spdlog::log(told_lately ? spdlog::level::debug : spdlog::level::info,
+                "{} broke, and was made again after {:.2f} s", describe(channel),
+                to_seconds(loop_.now() - was_broken.mapped()));
   }
   if (channel.stream == Channel::control) {
     gossip_.add_neighbour(channel.from == us_.self ? channel.to : channel.from, std::move(socket));

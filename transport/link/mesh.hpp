@@ -56,6 +56,7 @@ class Mesh {
   LinkKeeper keeper_;
   Rendezvous rendezvous_;
   std::map<Channel, Instant> broken_since_;
+  Instant quiet_until_{};  // A storm of breaks must not flood the log.
   bool closing_ = false;
 };
 

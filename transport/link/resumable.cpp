@@ -1,5 +1,6 @@
 #include "transport/link/resumable.hpp"
 
+#include "transport/link/grant.hpp"
 #include "transport/tcp/tcp_transport.hpp"
 
 namespace swell {
@@ -23,14 +24,20 @@ class Resumable final : public Connection {
     return true;
   }
 
-  void send(Frame frame) override { connection_->send(std::move(frame)); }
+  void send(Frame frame) override {
+    if (frame.header.kind != FrameKind::grant) handover_->sent.store(frame.header.sequence + 1);
+    connection_->send(std::move(frame));
+  }
   size_t unfinished() const override { return connection_->unfinished(); }
 
   bool flush() override {
     return attempt([this] { return connection_->flush(); });
   }
   bool receive(std::vector<Frame>& frames) override {
-    return attempt([&] { return connection_->receive(frames); });
+    const bool moved = attempt([&] { return connection_->receive(frames); });
+    if (!frames.empty() && frames.back().header.kind == FrameKind::grant)
+      handover_->confirmed.store(ByteReader(frames.back().body).get<Grant>().received);
+    return moved;
   }
   bool arm(WakeSet& wakes, bool for_frames) override {
     return broken_ || connection_->arm(wakes, for_frames);

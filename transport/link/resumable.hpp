@@ -17,6 +17,10 @@ class Handover {
   void offer(Socket socket);
   Socket take();
 
+  // Written by a sender's thread: the frames that it has sent, and those known to have arrived.
+  std::atomic<FrameNumber> sent{0};
+  std::atomic<FrameNumber> confirmed{0};
+
  private:
   std::mutex mutex_;
   Socket socket_;
