@@ -127,7 +127,7 @@ class NodeProcess final : private Lifecycle::Effects {
         channels_of(plan_.graph, launch_.node),
         Mesh::Handlers{
             .link = [this](const Channel& channel,
-                           Socket socket) { open_link(channel, std::move(socket)); },
+                           const Socket& socket) { open_link(channel, socket); },
             .progressed = [this] { start_if_joined(); },
             .renewed =
                 [this] {
@@ -152,7 +152,7 @@ class NodeProcess final : private Lifecycle::Effects {
     });
   }
 
-  void open_link(const Channel& channel, Socket socket) {
+  void open_link(const Channel& channel, const Socket& socket) {
     if (over_ || node_) return;
     const bool chooses = plan_.transport.name == "auto";
     const auto adapt = [this, channel, socket, chooses](std::unique_ptr<Connection> opened) {

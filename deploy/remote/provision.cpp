@@ -61,13 +61,13 @@ class HostPreparation {
 
   Errand inspection() {
     for (const Shipment::File& file : shipment_.files) {
-      questions_.push_back({"sum", file.path});
-      questions_.push_back({"copy", place_of(file)});
+      questions_.emplace_back("sum", file.path);
+      questions_.emplace_back("copy", place_of(file));
     }
     for (const FileUse& use : uses_) {
-      questions_.push_back({"age", use.here});
-      questions_.push_back({"age", use.here.parent_path()});
-      questions_.push_back({"copy", place_of(use)});
+      questions_.emplace_back("age", use.here);
+      questions_.emplace_back("age", use.here.parent_path());
+      questions_.emplace_back("copy", place_of(use));
     }
     Errand errand{host_, "run a command", inspect_script};
     for (const auto& [kind, path] : questions_)

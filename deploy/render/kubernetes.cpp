@@ -175,7 +175,7 @@ class Manifests {
 
 // A new volume has no folders for an output to go in.
 std::filesystem::path on_volume(const FileUse& use) {
-  const std::filesystem::path path = ("/" / use.written).lexically_normal();
+  std::filesystem::path path = ("/" / use.written).lexically_normal();
   if (path.string().starts_with("/data/")) return path;
   std::string name = path.relative_path().string();
   if (use.is_sink) std::ranges::replace(name, '/', '-');

@@ -35,7 +35,7 @@ void append(const Json& value, const std::string& indent, std::string& out) {
   for (const auto& [key, item] : value.items()) {
     if (!std::exchange(first, false)) out += indent;
     const bool nested = item.is_structured() && !item.empty();
-    out += value.is_array() ? "- " : key + (nested ? ":\n  " + indent : ": ");
+    out += value.is_array() ? "- " : nested ? fmt::format("{}:\n  {}", key, indent) : key + ": ";
     append(item, indent + "  ", out);
   }
 }

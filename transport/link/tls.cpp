@@ -43,7 +43,7 @@ void check_own_certificate(SSL_CTX* context) {
   for (const int purpose : {X509_PURPOSE_SSL_SERVER, X509_PURPOSE_SSL_CLIENT}) {
     const Owned<X509_STORE_CTX, X509_STORE_CTX_free> check(X509_STORE_CTX_new());
     STACK_OF(X509)* chain = nullptr;
-    SSL_CTX_get0_chain_certs(context, &chain);
+    SSL_CTX_get0_chain_certs(context, static_cast<void*>(&chain));
     X509_STORE_CTX_init(check.get(), SSL_CTX_get_cert_store(context),
                         SSL_CTX_get0_certificate(context), chain);
     X509_STORE_CTX_set_purpose(check.get(), purpose);

@@ -21,7 +21,7 @@ std::string bottleneck(std::array<double, 3> busy, std::array<double, 2> stalls)
 }
 
 TEST_CASE("the bottleneck is where the stalls end") {
-  CHECK(bottleneck({0.1, 0.2, 0.1}, {0, 0.1}) == "");
+  CHECK(bottleneck({0.1, 0.2, 0.1}, {0, 0.1}).empty());
   CHECK(bottleneck({0.95, 0.2, 0.1}, {0, 0}) == "a");
   CHECK(bottleneck({0.1, 1, 0.1}, {0.9, 0}) == "b");
   CHECK(bottleneck({0.1, 0.9, 0.7}, {0.9, 0.6}) == "c");
