@@ -14,3 +14,7 @@ pkg_check_modules(re2 REQUIRED IMPORTED_TARGET re2)
 pkg_check_modules(utf8proc REQUIRED IMPORTED_TARGET libutf8proc)
 # RE2's package file asks for an older language level than ours.
 set_property(TARGET PkgConfig::re2 PROPERTY INTERFACE_COMPILE_OPTIONS "")
+
+# These two come with no package file that is of use. xxHash is only a header.
+find_library(CCTZ cctz REQUIRED)
+find_file(XXHASH xxhash.h REQUIRED)

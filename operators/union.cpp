@@ -42,6 +42,9 @@ class Union final : public Operator {
       output.fields.push_back(column.field);
       for (Port port = 0; port < inputs.size(); ++port) project(column, port, inputs[port]);
     }
+    output.timing = std::ranges::min(inputs, {}, &Schema::timing).timing;
+    for (Port port = 0; port < inputs.size() && output.is_timed(); ++port)
+      projections_[port].pass(inputs[port].fields.size());
     return {output};
   }
 

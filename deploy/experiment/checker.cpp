@@ -22,7 +22,8 @@ bool same(const Json& found, const Json& expected) {
 // What turns `query` into its reference, given how far each generator got in the run.
 void add_reference_overrides(const Json& query, const Json& stats,
                              std::vector<std::string>& overrides) {
-  overrides.emplace_back("runtime=null");
+  // One process must hold the state of all the nodes.
+  overrides.insert(overrides.end(), {"runtime=null", "runtime.state_limit=1TiB"});
   for (const char* section : {"sources", "operators", "sinks"}) {
     if (!query.contains(section)) continue;
     for (const auto& [name, part] : query[section].items()) {
@@ -32,6 +33,7 @@ void add_reference_overrides(const Json& query, const Json& stats,
       if (part["type"] == "file" && part.contains("input")) {
         overrides.insert(overrides.end(), {path + "type=stdout", path + "path=null"});
       }
+      if (part["type"] == "nexmark") overrides.push_back(path + "rate=null");
       if (part["type"] != "generate") continue;
       if (part.contains("duration") || part.value("rate", Json()).is_array()) {
         overrides.push_back(path + "tuples=" + stats["sources"][name]["rows"].dump());
@@ -68,7 +70,8 @@ std::optional<std::string> compare_sinks(const Json& found, const Json& expected
 
 std::optional<std::string> Checker::fault_in(const Json& stats,
                                              std::vector<std::string> overrides) {
-  add_reference_overrides(Document(query_, overrides).root(), stats, overrides);
+  const Document query(query_, overrides);
+  add_reference_overrides(query.root(), stats, overrides);
   const Document reference(query_, overrides);
   Json& expected = expected_sinks_[reference.canonical_text()];
   if (expected.is_null()) {
@@ -77,9 +80,10 @@ std::optional<std::string> Checker::fault_in(const Json& stats,
       return "it could not be checked in one process: " + run.value("error", "interrupted");
     }
     expected = run["sinks"];
-    forget_order_after_merges(plan_query(reference).graph, expected);
   }
-  return compare_sinks(stats["sinks"], expected);
+  Json comparable = expected;
+  forget_order_after_merges(plan_query(query).graph, comparable);
+  return compare_sinks(stats["sinks"], comparable);
 }
 
 }  // namespace swell

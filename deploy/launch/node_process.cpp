@@ -185,7 +185,7 @@ class NodeProcess final : private Lifecycle::Effects {
     };
     try {
       node_.emplace(plan_.graph, launch_.node, options_, connect, report);
-      if (stopped_) node_->stop_sources();
+      if (stopped_) pass_on_stop();
       node_->start();
       spdlog::debug("node '{}' runs as process {}", name_of(launch_.node), getpid());
     } catch (const std::exception&) {
@@ -245,9 +245,12 @@ class NodeProcess final : private Lifecycle::Effects {
   }
 
   void stop_sources() override {
-    if (std::exchange(stopped_, true)) return;
-    loop_.after(patience, [this] { say_what_is_draining(); });
-    if (node_) node_->stop_sources();
+    if (!std::exchange(stopped_, true)) loop_.after(patience, [this] { say_what_is_draining(); });
+    if (node_) pass_on_stop();
+  }
+
+  void pass_on_stop() {
+    lifecycle_.outcome().failure ? node_->stop_sources_after_failure() : node_->stop_sources();
   }
 
   std::optional<Failure> commit() override { return node_->commit(); }

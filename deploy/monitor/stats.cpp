@@ -69,6 +69,28 @@ void add_measurement(const Measurement& measurement, Json& sink, Json& latencies
   for (const auto& bucket : measurement.latency.buckets()) latencies.push_back(bucket);
 }
 
+// What this part adds to the figures of the operator that it works for, or null.
+Json operator_figures(const Part& part, const PartFacts& facts, const PartStats& counts) {
+  using enum PartFacts::Role;
+  if (facts.role == divider || facts.role == merger) return {};
+  Json figures = {
+      {"rows_in", facts.role == second_half ? 0 : counts.rows_in},
+      {"rows_out", facts.role == first_half || facts.role == table ? 0 : counts.rows_out}};
+  if (part.late_output) figures["late"] = counts.late_rows;
+  if (part.late_output || facts.type == "lookup")
+    figures["peak_state_bytes"] = counts.peak_state_bytes;
+  if (facts.role == table) figures["bad"] = counts.bad_rows;
+  // The two are not read at one instant.
+  if (facts.type == "shed")
+    figures["shed"] = counts.rows_in - std::min(counts.rows_in, counts.rows_out);
+  return figures;
+}
+
+void add_up(Json& total, const Json& share) {
+  for (const auto& [key, value] : share.items())
+    total[key] = (total.contains(key) ? total[key].get<uint64_t>() : 0) + value.get<uint64_t>();
+}
+
 std::string transport_of(const Plan& plan, const LinkStats& link) {
   if (plan.transport.name != "auto") return plan.transport.name;
   return link.shares_memory ? "shm" : "tcp";
@@ -106,15 +128,15 @@ Json node_figures(const Plan& plan, NodeId node, const NodeStats& stats, bool ha
   figures["latencies"] = figures["first_rows"] = figures["ends"] = Json::array();
   for (const PartStats& counts : stats.parts) {
     const Part& part = graph.parts[counts.part];
-    if (part.inputs.empty()) {
-      // A row can be late only where there is event time, which no source has.
+    const PartFacts& facts = plan.facts[counts.part];
+    if (part.inputs.empty() && facts.role == PartFacts::Role::itself) {
       figures["sources"][part.name] = {
-          {"rows", counts.rows_out}, {"bad", counts.bad_rows}, {"late", 0}};
+          {"rows", counts.rows_out}, {"bad", counts.bad_rows}, {"late", counts.late_rows}};
       if (counts.first_row != never)
         figures["first_rows"].push_back(clock.unix_ns(counts.first_row));
     } else if (!part.outputs.empty()) {
-      figures["operators"][part.name] = {{"rows_in", counts.rows_in},
-                                         {"rows_out", counts.rows_out}};
+      if (const Json share = operator_figures(part, facts, counts); !share.is_null())
+        add_up(figures["operators"][part.name], share);
     } else {
       Json sink = {{"rows", counts.rows_in}};
       const auto& measurement = plan.facts[counts.part].measurement;
@@ -156,7 +178,9 @@ Json run_figures(std::span<const Json> nodes) {
   std::vector<int64_t> first_rows;
   std::vector<int64_t> ends;
   for (const Json& node : nodes) {
-    for (const char* key : {"sources", "operators", "sinks", "nodes"}) all[key].update(node[key]);
+    for (const char* key : {"sources", "sinks", "nodes"}) all[key].update(node[key]);
+    for (const auto& [name, share] : node["operators"].items())
+      add_up(all["operators"][name], share);
     for (const Json& link : node["links"]) all["links"].push_back(link);
     for (const Json& bucket : node["latencies"]) latency.record(bucket[0], bucket[1]);
     first_rows.insert(first_rows.end(), node["first_rows"].begin(), node["first_rows"].end());

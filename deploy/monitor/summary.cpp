@@ -14,13 +14,17 @@ std::string rate(const Json& per_second) {
 
 std::string rows_in_and_out(const Json& figures) {
   uint64_t out = 0;
-  uint64_t bad = 0;
   for (const Json& sink : figures["sinks"]) out += sink["rows"].get<uint64_t>();
-  for (const Json& source : figures["sources"]) bad += source["bad"].get<uint64_t>();
   const uint64_t in = figures["tuples"];
   std::string text =
       fmt::format("{} {} in, {} out", grouped(in), in == 1 ? "row" : "rows", grouped(out));
-  if (bad > 0) text += fmt::format(", {} bad", grouped(bad));
+  for (const char* fate : {"bad", "late", "shed"}) {
+    uint64_t rows = 0;
+    for (const char* section : {"sources", "operators"}) {
+      for (const Json& part : figures[section]) rows += part.value(fate, uint64_t{0});
+    }
+    if (rows > 0) text += fmt::format(", {} {}", grouped(rows), fate);
+  }
   return text + fmt::format(", {:.2f} s", figures["seconds"].get<double>());
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <set>
 #include <variant>
 
 #include <fmt/format.h>
@@ -12,8 +13,11 @@
 namespace swell {
 namespace {
 
-// A stream's columns, or why they cannot be known yet.
-using Columns = std::variant<std::string, Schema>;
+// While they are unknown, the schema is an open one, on which all else can still be checked.
+struct Columns {
+  Schema schema;
+  std::optional<std::string> unknown = {};  // Why.
+};
 
 struct Findings {
   std::vector<Columns> streams;
@@ -28,8 +32,8 @@ void bind_part(const Plan& plan, PartId id, bool remote, Findings& findings) {
   std::vector<Schema> inputs;
   for (const StreamId input : part.inputs) {
     const Columns& columns = findings.streams[input];
-    if (const auto* schema = std::get_if<Schema>(&columns)) inputs.push_back(*schema);
-    if (const auto* reason = std::get_if<std::string>(&columns)) unknown = *reason;
+    inputs.push_back(columns.schema);
+    if (columns.unknown) unknown = columns.unknown;
   }
 
   std::vector<Schema> outputs;
@@ -40,16 +44,20 @@ void bind_part(const Plan& plan, PartId id, bool remote, Findings& findings) {
     if (remote && facts.type == "file" && !std::filesystem::exists(facts.files[0])) {
       unknown = facts.files[0].string() + " is not on this machine";
     }
-    if (!unknown) outputs = {source->open()};
-    const std::vector<Schema> asides = source->asides();
-    findings.streams[part.outputs[0]] = unknown ? Columns(*unknown) : Columns(outputs[0]);
-    for (size_t i = 0; i < asides.size(); ++i) findings.streams[part.outputs[i + 1]] = asides[i];
+    findings.streams[part.outputs[0]] = {
+        unknown ? Schema{{}, true, facts.timed ? Timing::rows : Timing::none} : source->open(),
+        unknown};
+    for (Port port = 1; const Schema& aside : source->asides()) {
+      findings.streams[part.outputs[port]] = {aside,
+                                              port == part.late_output ? unknown : std::nullopt};
+      ++port;
+    }
     return;
   }
   if (const auto* make_operator = std::get_if<MakeOperator>(&part.make)) {
     if (plan.options[part.node].schedule == Schedule::pipelined)
       helpers.push_back("process (" + part.name + ")");
-    if (!unknown) outputs = (*make_operator)()->bind(inputs);
+    outputs = (*make_operator)()->bind(inputs);
   } else if (remote && facts.type == "file") {
     helpers.emplace_back("write");
   } else {
@@ -58,7 +66,7 @@ void bind_part(const Plan& plan, PartId id, bool remote, Findings& findings) {
     if (!unknown) sink->bind(inputs[0]);
   }
   for (size_t i = 0; i < part.outputs.size(); ++i) {
-    findings.streams[part.outputs[i]] = unknown ? Columns(*unknown) : Columns(outputs[i]);
+    findings.streams[part.outputs[i]] = {outputs[i], unknown};
   }
 }
 
@@ -98,7 +106,10 @@ std::string describe_node(const Plan& plan, NodeId node, const Cluster* cluster,
   for (PartId id = 0; id < graph.parts.size(); ++id) {
     const Part& part = graph.parts[id];
     if (part.node != node) continue;
-    text += fmt::format("  {}: {}", part.name, plan.facts[id].type);
+    constexpr std::array roles{"", ", partial",  ", final", ", dividing its input",
+                               "", ", its table"};
+    text += fmt::format("  {}: {}{}", part.name, plan.facts[id].type,
+                        roles.at(static_cast<size_t>(plan.facts[id].role)));
     for (size_t i = 0; i < part.inputs.size(); ++i) {
       text += (i == 0 ? ", reads " : " and ") + graph.streams[part.inputs[i]].name;
     }
@@ -108,10 +119,8 @@ std::string describe_node(const Plan& plan, NodeId node, const Cluster* cluster,
 }
 
 std::string describe_columns(const Columns& columns) {
-  if (const auto* reason = std::get_if<std::string>(&columns)) {
-    return "  columns unknown: " + *reason + "\n";
-  }
-  const auto& schema = std::get<Schema>(columns);
+  if (columns.unknown) return "  columns unknown: " + *columns.unknown + "\n";
+  const Schema& schema = columns.schema;
   std::string text = schema.open ? "  any columns: the input is empty\n" : "";
   for (const Field& field : schema.fields) {
     const std::string_view type = field.type == Type::null ? "any" : name_of(field.type);
@@ -141,9 +150,19 @@ std::string explain(const Plan& plan, const Cluster* cluster) {
     text += fmt::format("  {} -> {}: {}\n", graph.nodes[link.from], graph.nodes[link.to],
                         graph.streams[link.stream].name);
   }
+  std::set<std::string> told;
   for (StreamId stream = 0; stream < graph.streams.size(); ++stream) {
-    text += fmt::format("\nstream {}\n{}", graph.streams[stream].name,
-                        describe_columns(findings.streams[stream]));
+    using enum PartFacts::Role;
+    const auto& [name, producer] = graph.streams[stream];
+    const PartFacts::Role role = plan.facts[producer].role;
+    const bool is_late = name.ends_with(".late") && graph.parts[producer].late_output;
+    if (is_late || role == divider || role == merger || role == first_half ||
+        !told.insert(name).second)
+      continue;
+    const Columns& columns = findings.streams[stream];
+    text +=
+        fmt::format("\nstream {}{}\n{}", name, columns.schema.is_timed() ? ", with event time" : "",
+                    describe_columns(columns));
   }
   return text;
 }

@@ -16,6 +16,7 @@ struct FileUse {
   bool followed;
   std::filesystem::path written;  // As the query has it.
   std::filesystem::path here;     // Absolute.
+  bool is_table = false;
 
   // Changes it in the root of a query.
   void move_to(const std::filesystem::path& path, Json& root) const;

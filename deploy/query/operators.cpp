@@ -2,12 +2,23 @@
 
 #include <set>
 
+#include <nlohmann/json.hpp>
+
 #include "deploy/query/part_spec.hpp"
+#include "deploy/query/times.hpp"
 #include "engine/data/error.hpp"
 #include "engine/data/suggestion.hpp"
+#include "operators/aggregate.hpp"
 #include "operators/filter.hpp"
+#include "operators/join.hpp"
+#include "operators/lookup.hpp"
 #include "operators/map.hpp"
+#include "operators/nearby.hpp"
 #include "operators/route.hpp"
+#include "operators/shed.hpp"
+#include "operators/sort.hpp"
+#include "operators/spread.hpp"
+#include "operators/top.hpp"
 #include "operators/union.hpp"
 
 namespace swell {
@@ -17,6 +28,37 @@ std::vector<std::string> texts_of(const Setting& list) {
   std::vector<std::string> texts;
   for (const Setting& item : list.items()) texts.push_back(item.text());
   return texts;
+}
+
+// One name, or a list of any number.
+std::vector<std::string> names_of(const Setting& names) {
+  if (!names || names.json() == Json::array()) return {};
+  return names.is_text() ? std::vector{names.text()} : texts_of(names);
+}
+
+std::vector<std::string> required_names_of(const Setting& names) {
+  return names.is_list() ? texts_of(names) : std::vector{names.text()};
+}
+
+void add_late_output(PartSpec& spec) {
+  spec.has_late_output = true;
+  spec.outputs.push_back(spec.setting.key() + ".late");
+}
+
+void divide_by_groups(PartSpec& spec, const std::vector<std::string>& group_by) {
+  if (group_by.empty()) return;
+  spec.divide = [group_by](Port, size_t ways) { return make_group_divider(group_by, ways); };
+}
+
+void take_two_sides(PartSpec& spec, const std::string& on) {
+  spec.inputs = {spec.setting["left"], spec.setting["right"]};
+  add_late_output(spec);
+  if (has_join_key(on))
+    spec.divide = [on](Port side, size_t ways) { return make_join_divider(on, side, ways); };
+}
+
+bool is_left_join(const Setting& op) {
+  return op["kind"] && op["kind"].choice({"inner", "left"}) == "left";
 }
 
 void read_filter(PartSpec& spec) {
@@ -57,23 +99,116 @@ void read_union(PartSpec& spec) {
       MakeOperator([names = texts_of(spec.setting["inputs"])] { return make_union(names); });
 }
 
+void read_aggregate(PartSpec& spec) {
+  const Setting& op = spec.setting;
+  op.allow({"type", "node", "input", "window", "group_by", "select"});
+  const AggregateOptions options{read_window(op["window"]), names_of(op["group_by"]),
+                                 names_of(op["select"])};
+  spec.make = MakeOperator([options] { return make_aggregate(options); });
+  add_late_output(spec);
+  divide_by_groups(spec, options.group_by);
+  if (!options.can_be_halved()) return;
+  spec.first_half = [options] { return make_aggregate(options, Half::first); };
+  spec.second_half = [options] { return make_aggregate(options, Half::second); };
+}
+
+void read_top(PartSpec& spec) {
+  const Setting& op = spec.setting;
+  op.allow({"type", "node", "input", "by", "limit", "group_by", "window"});
+  const TopOptions options{required_names_of(op["by"]), op["limit"].integer(1, UINT32_MAX),
+                           names_of(op["group_by"]), read_window(op["window"])};
+  spec.make = MakeOperator([options] { return make_top(options); });
+  add_late_output(spec);
+  divide_by_groups(spec, options.group_by);
+}
+
+void read_join(PartSpec& spec) {
+  const Setting& op = spec.setting;
+  op.allow({"type", "node", "left", "right", "on", "within", "kind", "select"});
+  const JoinOptions options{
+      op["on"].text(), op["within"].duration(), is_left_join(op),
+      op["select"] ? required_names_of(op["select"]) : std::vector<std::string>()};
+  spec.make = MakeOperator([options] { return make_join(options); });
+  take_two_sides(spec, options.on);
+}
+
+void read_lookup(PartSpec& spec) {
+  const Setting& op = spec.setting;
+  op.allow({"type", "node", "input", "table", "on", "kind", "select"});
+  const LookupOptions options{
+      op["on"].text(), is_left_join(op),
+      op["select"] ? required_names_of(op["select"]) : std::vector<std::string>()};
+  spec.make = MakeOperator([options] { return make_lookup(options); });
+  spec.table = std::make_shared<PartSpec>(read_table(op["table"]));
+}
+
+void read_nearby(PartSpec& spec) {
+  const Setting& op = spec.setting;
+  op.allow({"type", "node", "left", "right", "on", "within", "select"});
+  NearbyOptions options{op["within"].duration(), required_names_of(op["select"])};
+  if (op["on"]) options.on = op["on"].text();
+  spec.make = MakeOperator([options] { return make_nearby(options); });
+  take_two_sides(spec, options.on);
+}
+
+void read_sort(PartSpec& spec) {
+  const Setting& op = spec.setting;
+  op.allow({"type", "node", "input", "by", "slack"});
+  SortOptions options;
+  if (op["by"] || op["slack"])
+    options = {required_names_of(op["by"]), op["slack"].integer(0, UINT32_MAX / 2)};
+  spec.make = MakeOperator([options] { return make_sort(options); });
+  add_late_output(spec);
+}
+
+void read_shed(PartSpec& spec) {
+  const Setting& op = spec.setting;
+  op.allow({"type", "node", "input", "fraction", "seed"});
+  spec.make = MakeOperator([fraction = op["fraction"].number(0, 1),
+                            seed = op["seed"] ? op["seed"].integer(0, UINT64_MAX) : 0] {
+    return make_shed(fraction, seed);
+  });
+}
+
+struct Kind {
+  const char* type;
+  void (*read)(PartSpec&);
+  bool takes_any_rows = false;
+};
+
+constexpr auto kinds = std::to_array<Kind>({
+    {"filter", read_filter, true},
+    {"route", read_route, true},
+    {"map", read_map, true},
+    {"union", read_union, true},
+    {"aggregate", read_aggregate},
+    {"top", read_top},
+    {"join", read_join},
+    {"lookup", read_lookup, true},
+    {"sort", read_sort},
+    {"nearby", read_nearby},
+    {"shed", read_shed},
+});
+
 }  // namespace
 
-PartSpec read_operator(const Setting& op) {
-  const std::string type =
-      op["type"].choice({"filter", "route", "map", "union"},
-                        {"aggregate", "top", "join", "lookup", "sort", "nearby", "shed"});
-  PartSpec spec{.setting = op, .facts = {type}, .inputs = {op["input"]}, .outputs = {op.key()}};
-  if (type == "filter") read_filter(spec);
-  if (type == "route") read_route(spec);
-  if (type == "map") read_map(spec);
-  if (type == "union") read_union(spec);
-  try {
-    std::get<MakeOperator>(spec.make)();  // Finds a syntax error before any node starts.
-  } catch (const QueryError& error) {
-    throw UsageError(error.at(op.label()));
-  }
+PartSpec read_operator(const Setting& op) try {
+  Setting::Names types;
+  for (const Kind& kind : kinds) types.emplace_back(kind.type);
+  const std::string type = op["type"].choice(types);
+  const Kind& kind = *std::ranges::find(kinds, type, &Kind::type);
+
+  PartSpec spec{.setting = op,
+                .facts = {type},
+                .inputs = {op["input"]},
+                .outputs = {op.key()},
+                .takes_any_rows = kind.takes_any_rows};
+  if (kind.takes_any_rows) spec.divide = [](Port, size_t ways) { return make_dealer(ways); };
+  kind.read(spec);
+  std::get<MakeOperator>(spec.make)();  // Finds a syntax error before any node starts.
   return spec;
+} catch (const QueryError& error) {
+  throw UsageError(error.at(op.label()));
 }
 
 }  // namespace swell

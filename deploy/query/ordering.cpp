@@ -30,6 +30,10 @@ size_t producer_of(const Setting& input, const Producers& producers) {
     input.refuse("there is no stream " + quote(name) +
                  R"(; only a text source with "on_error": "skip" has one)");
   }
+  if (name.ends_with(".late") && producers.contains(name.substr(0, name.rfind('.')))) {
+    input.refuse("there is no stream " + quote(name) +
+                 "; only a source with `time`, and an operator that goes by time, has one");
+  }
   std::vector<std::string> streams;
   for (const auto& [stream, producer] : producers) streams.push_back(stream);
   input.refuse("there is no stream " + quote(name) + "; " + suggest(name, streams));

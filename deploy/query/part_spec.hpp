@@ -21,6 +21,9 @@ struct PartFacts {
   std::vector<std::filesystem::path> files = {};  // That it reads, or writes.
   std::shared_ptr<Measurement> measurement = {};
   bool writes_csv = false;
+  bool timed = false;  // A source whose rows have times.
+  // What it does for the part of the query whose name it has.
+  enum class Role { itself, first_half, second_half, divider, merger, table } role = Role::itself;
 };
 
 struct PartSpec {
@@ -29,9 +32,19 @@ struct PartSpec {
   decltype(Part::make) make = {};
   std::vector<Setting> inputs = {};       // Each names a stream.
   std::vector<std::string> outputs = {};  // The names of its streams.
+  bool has_late_output = false;           // The last.
+
+  // Makes what divides one of its inputs among so many copies of it. Null if it can have only one.
+  std::function<std::unique_ptr<Operator>(Port input, size_t ways)> divide = {};
+  bool takes_any_rows = false;  // So it does not matter how they are divided.
+  // The two halves that can stand for it, if there are such. The first has its late rows.
+  MakeOperator first_half = {};
+  MakeOperator second_half = {};
+  std::shared_ptr<const PartSpec> table = {};  // A source of its own, for a last input.
 };
 
 PartSpec read_source(const Setting& source, const NodeOptions& options);
+PartSpec read_table(const Setting& table);
 PartSpec read_operator(const Setting& op);
 
 struct SinkContext {

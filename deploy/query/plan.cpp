@@ -8,23 +8,12 @@
 #include <fmt/format.h>
 
 #include "deploy/query/files.hpp"
-#include "deploy/query/ordering.hpp"
+#include "deploy/query/layout.hpp"
 #include "deploy/query/runtime.hpp"
 #include "engine/data/suggestion.hpp"
 
 namespace swell {
 namespace {
-
-std::optional<std::string> node_named_by(const Setting& part) {
-  Setting node = part["node"];
-  if (!node) return std::nullopt;
-  if (node.is_list()) {
-    if (node.items().size() > 1) node.refuse_as_unsupported("a list of several nodes");
-    node = node.items()[0];
-  }
-  check_name(node, node.text());
-  return node.text();
-}
 
 // In the order in which the query first names them.
 std::vector<std::string> read_nodes(const Setting& query) {
@@ -39,8 +28,9 @@ std::vector<std::string> read_nodes(const Setting& query) {
     }
     for (const Setting& part : parts) {
       check_name(section, part.key());
-      const auto node = node_named_by(part);
-      if (node && std::ranges::find(nodes, *node) == nodes.end()) nodes.push_back(*node);
+      for (const std::string& node : nodes_named_by(part)) {
+        if (std::ranges::find(nodes, node) == nodes.end()) nodes.push_back(node);
+      }
       if (nodes.size() > max_nodes)
         part.refuse(fmt::format("past the limit of {} nodes", max_nodes));
     }
@@ -49,10 +39,11 @@ std::vector<std::string> read_nodes(const Setting& query) {
   return nodes;
 }
 
-NodeId node_of(const Setting& part, const Graph& graph, NodeId by_default) {
-  const auto name = node_named_by(part);
-  if (!name) return by_default;
-  return static_cast<NodeId>(std::ranges::find(graph.nodes, *name) - graph.nodes.begin());
+size_t node_of_source(const Setting& source, const Graph& graph) {
+  const std::vector<std::string> names = nodes_named_by(source);
+  return names.empty()
+             ? 0
+             : static_cast<size_t>(std::ranges::find(graph.nodes, names[0]) - graph.nodes.begin());
 }
 
 std::vector<Setting> required_members(const Setting& section) {
@@ -65,7 +56,7 @@ std::vector<PartSpec> read_parts(const Setting& query, Plan& plan) {
   std::vector<PartSpec> specs;
   bool stdin_taken = false;
   for (const Setting& source : required_members(query["sources"])) {
-    specs.push_back(read_source(source, plan.options[node_of(source, plan.graph, 0)]));
+    specs.push_back(read_source(source, plan.options[node_of_source(source, plan.graph)]));
     plan.live |= specs.back().facts.live;
     if (specs.back().facts.type == "stdin" && std::exchange(stdin_taken, true)) {
       source.refuse("only one source may read stdin; any number of parts may read that source");
@@ -85,7 +76,7 @@ std::vector<PartSpec> read_parts(const Setting& query, Plan& plan) {
 void check_files(const Document& query, const std::vector<PartSpec>& specs) {
   std::vector<std::pair<std::filesystem::path, const PartSpec*>> used{{query.file(), nullptr}};
   for (const PartSpec& spec : specs) {
-    for (const std::filesystem::path& file : spec.facts.files) {
+    for (const std::filesystem::path& file : (spec.table ? *spec.table : spec).facts.files) {
       for (size_t i = 0; i < used.size() && spec.facts.is_sink; ++i) {
         const auto& [other, user] = used[i];
         const bool both_stdout =
@@ -99,42 +90,6 @@ void check_files(const Document& query, const std::vector<PartSpec>& specs) {
       }
       used.emplace_back(file, &spec);
     }
-  }
-}
-
-// Adds the parts to the plan's graph, each after those that it reads.
-void join_parts(const std::vector<PartSpec>& specs, Plan& plan) {
-  Graph& graph = plan.graph;
-  std::map<std::string, StreamId> streams;
-  std::vector<const PartSpec*> gatekeepers{nullptr};
-  for (const PartSpec* spec : in_flow_order(specs)) {
-    const auto id = static_cast<PartId>(graph.parts.size());
-    Part& part = graph.parts.emplace_back();
-    part.name = spec->setting.key();
-    part.label = spec->setting.label();
-    part.make = spec->make;
-    for (const Setting& input : spec->inputs) {
-      part.inputs.push_back(streams.at(input.text()));
-      const Part& producer = graph.parts[graph.streams[part.inputs.back()].producer];
-      if (part.inputs.size() == 1) part.node = producer.node;
-      part.gate = producer.gate;
-      if (part.gate != 0 && spec->inputs.size() > 1) {
-        gatekeepers[part.gate]->setting.refuse(
-            fmt::format("this live source feeds {}, which has several inputs, so it must list all "
-                        R"(its `columns` and say "infer": false)",
-                        quote(part.name)));
-      }
-    }
-    part.node = node_of(spec->setting, graph, part.node);
-    if (spec->facts.learns_columns) {
-      part.gate = static_cast<GateId>(gatekeepers.size());
-      gatekeepers.push_back(spec);
-    }
-    for (const std::string& name : spec->outputs) {
-      part.outputs.push_back(streams[name] = static_cast<StreamId>(graph.streams.size()));
-      graph.streams.push_back({name, id});
-    }
-    plan.facts.push_back(spec->facts);
   }
 }
 
@@ -165,7 +120,8 @@ Plan plan_query(const Document& query) {
   plan.metrics = read_metrics(root["runtime"], plan.graph.nodes);
   const std::vector<PartSpec> specs = read_parts(root, plan);
   check_files(query, specs);
-  join_parts(specs, plan);
+  plan.graph.live = plan.live;
+  lay_out(specs, plan);
   return plan;
 }
 

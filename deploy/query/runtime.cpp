@@ -81,8 +81,8 @@ void read_node(const Setting& runtime, NodeOptions& options) {
   }
   if (const auto budget = runtime["latency_budget"])
     options.wait.latency_budget = budget.duration();
-  // Any limit is met, since no operator holds state.
-  if (const auto limit = runtime["state_limit"]) limit.size(1, size_t{1} << 60);
+  if (const auto limit = runtime["state_limit"])
+    options.state_limit = limit.size(1, size_t{1} << 60);
 }
 
 }  // namespace

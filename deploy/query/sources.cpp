@@ -1,7 +1,9 @@
 // The `sources` section of a query.
 
 #include "deploy/query/part_spec.hpp"
+#include "deploy/query/times.hpp"
 #include "loadgen/generator.hpp"
+#include "loadgen/nexmark.hpp"
 #include "operators/input/text_source.hpp"
 
 namespace swell {
@@ -13,12 +15,16 @@ constexpr double max_rate = 1e12;
 TextOptions read_text(PartSpec& spec, const NodeOptions& node, Setting::Names keys,
                       bool skips = false) {
   const Setting& source = spec.setting;
-  keys.insert(keys.end(), {"type", "node", "format", "columns", "infer", "on_error"});
-  source.allow(keys, {"time", "delimiter", "header", "skip_lines", "decimal", "nulls", "encoding",
+  const bool is_table = spec.facts.role == PartFacts::Role::table;
+  keys.insert(keys.end(), {"type", "format", "columns", "infer", "on_error"});
+  if (!is_table) keys.insert(keys.end(), {"node", "time"});
+  source.allow(keys, {"delimiter", "header", "skip_lines", "decimal", "nulls", "encoding",
                       "timestamp_format", "timezone"});
   TextOptions options;
   options.name = source.key();
   options.batch_rows = node.batch_rows;
+  options.is_table = is_table;
+  options.may_reject = static_cast<bool>(source["time"]);
   if (const auto format = source["format"]) {
     options.format = format.choice({"csv", "jsonl"}) == "csv" ? TextFormat::csv : TextFormat::jsonl;
   }
@@ -84,7 +90,7 @@ std::vector<RateStep> read_steps(const Setting& rate) {
 
 void read_generate(PartSpec& spec, const NodeOptions& node) {
   const Setting& source = spec.setting;
-  source.allow({"type", "node", "tuples", "duration", "rate", "tuple_bytes"}, {"time"});
+  source.allow({"type", "node", "tuples", "duration", "rate", "tuple_bytes", "time"});
   GeneratorOptions options;
   if (const auto tuples = source["tuples"]) options.tuples = tuples.integer(0, INT64_MAX);
   if (const auto duration = source["duration"]) options.duration = duration.duration();
@@ -103,16 +109,46 @@ void read_generate(PartSpec& spec, const NodeOptions& node) {
   spec.make = MakeSource([=] { return make_generator(options); });
 }
 
+void read_nexmark(PartSpec& spec) {
+  using Stream = NexmarkOptions::Stream;
+  const Setting& source = spec.setting;
+  source.allow({"type", "node", "stream", "events", "rate", "seed", "time"});
+  const std::string stream = source["stream"].choice({"person", "auction", "bid"});
+  NexmarkOptions options{stream == "person"    ? Stream::person
+                         : stream == "auction" ? Stream::auction
+                                               : Stream::bid};
+  // More would take their times past the last that a timestamp holds.
+  if (const auto events = source["events"]) options.events = events.integer(0, 70'000'000'000'000);
+  if (const auto rate = source["rate"]) options.rate = rate.number(min_rate, max_rate);
+  if (const auto seed = source["seed"]) options.seed = seed.integer(0, UINT64_MAX);
+  spec.facts.live = !options.events;
+  spec.make = MakeSource([=] { return make_nexmark(options); });
+}
+
 }  // namespace
+
+PartSpec read_table(const Setting& table) {
+  if (table["type"]) table["type"].choice({"file"});
+  if (table["follow"])
+    table["follow"].refuse(
+        "a table is read once; to follow a file, make it a source and use a join");
+  PartSpec spec{.setting = table,
+                .facts = {.type = "file", .role = PartFacts::Role::table},
+                .outputs = {table.key()}};
+  read_file(spec, {});
+  return spec;
+}
 
 PartSpec read_source(const Setting& source, const NodeOptions& options) {
   const std::string type =
-      source["type"].choice({"file", "stdin", "socket", "generate"}, {"nexmark"});
+      source["type"].choice({"file", "stdin", "socket", "generate", "nexmark"});
   PartSpec spec{.setting = source, .facts = {type}, .outputs = {source.key()}};
   if (type == "file") read_file(spec, options);
   if (type == "stdin") read_stdin(spec, options);
   if (type == "socket") read_socket(spec, options);
   if (type == "generate") read_generate(spec, options);
+  if (type == "nexmark") read_nexmark(spec);
+  if (source["time"] || type == "nexmark") add_times(spec);
   return spec;
 }
 

@@ -75,7 +75,8 @@ class HostPreparation {
     return errand;
   }
 
-  void plan_copies(const Errand& inspection, Json& query, std::vector<Errand>& copies) {
+  void plan_copies(const Errand& inspection, Json& query, std::map<std::string, fs::path>& tables,
+                   std::vector<Errand>& copies) {
     inspection.check();
     answers_ = inspection.answers;
     if (answers_.size() != 3 + questions_.size())
@@ -93,7 +94,17 @@ class HostPreparation {
     for (const Shipment::File& file : shipment_.files) {
       if (!at_hand) copy_unless_there(file.path, place_of(file), file.sha256, copies);
     }
-    for (const FileUse& use : uses_) use.move_to(path_for(use, copies), query);
+    for (const FileUse& use : uses_) {
+      const fs::path path = path_for(use, copies);
+      // Every node is given the same query.
+      if (use.is_table && tables.emplace(use.part, path).first->second != path) {
+        throw UsageError(
+            fmt::format("the table of '{}' would be at {} on one host and at {} on {}; put it at "
+                        "one absolute path on all",
+                        use.part, tables[use.part].string(), path.string(), host_));
+      }
+      use.move_to(path, query);
+    }
   }
 
   Errand trial() const {
@@ -199,9 +210,10 @@ Provisioned provision(const Access& access, const Document& query, const Plan& p
   run_errands(access, errands);
 
   Provisioned result{query.root(), {}};
+  std::map<std::string, fs::path> tables;
   std::vector<Errand> copies;
   for (size_t i = 0; i < hosts.size(); ++i) {
-    hosts[i].plan_copies(errands[i], result.query, copies);
+    hosts[i].plan_copies(errands[i], result.query, tables, copies);
     errands[i] = hosts[i].trial();
   }
   run_and_check(access, std::exchange(copies, {}));

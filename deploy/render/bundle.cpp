@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "deploy/machine/description.hpp"
+#include "engine/data/event_time.hpp"
 
 namespace swell {
 namespace {
@@ -20,13 +21,6 @@ std::string slug(const std::string& name) {
   if (text == name && !text.empty() && text.size() <= longest && text.back() != '-') return text;
   text.resize(std::min(text.size(), longest - 7));
   return text + (text.empty() || text.back() == '-' ? "" : "-") + sha256_text(name).substr(0, 6);
-}
-
-std::string duration_text(Duration duration) {
-  for (const auto& [unit, length] : {std::pair("s", 1'000'000'000), {"ms", 1'000'000}}) {
-    if (duration.count() % length == 0) return fmt::format("{}{}", duration.count() / length, unit);
-  }
-  return fmt::format("{}ns", duration.count());
 }
 
 }  // namespace
@@ -53,8 +47,8 @@ std::string cluster_file(const Cluster& cluster, const std::filesystem::path& fo
     root["tls"] = {{"ca", folder / "ca.pem"},
                    {"certificate", folder / "certificate.pem"},
                    {"key", folder / "key.pem"}};
-  root["connect_timeout"] = duration_text(cluster.connect_timeout);
-  root["peer_timeout"] = duration_text(cluster.peer_timeout);
+  root["connect_timeout"] = spell_duration(cluster.connect_timeout);
+  root["peer_timeout"] = spell_duration(cluster.peer_timeout);
   for (size_t i = 0; i < cluster.nodes.size(); ++i) {
     Json& node =
         root["nodes"][cluster.nodes[i].name] = {{"address", cluster.nodes[i].address.text()}};

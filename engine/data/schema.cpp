@@ -27,6 +27,14 @@ std::optional<size_t> Schema::find(std::string_view name) const {
   return static_cast<size_t>(found - fields.begin());
 }
 
+std::vector<Type> Schema::types() const {
+  std::vector<Type> types;
+  types.reserve(fields.size() + 1);
+  for (const Field& field : fields) types.push_back(field.type);
+  if (is_timed()) types.push_back(Type::timestamp);
+  return types;
+}
+
 std::vector<std::string> Schema::names() const {
   std::vector<std::string> names;
   names.reserve(fields.size());

@@ -5,6 +5,8 @@
 #include <variant>
 
 #include "engine/data/batch.hpp"
+#include "engine/data/error.hpp"
+#include "engine/data/event_time.hpp"
 #include "engine/data/schema.hpp"
 #include "transport/core/instant.hpp"
 
@@ -27,7 +29,7 @@ struct Aside {
 };
 
 // A batch has at least one row.
-using Pulled = std::variant<Batch, Lull, EndReason, Aside>;
+using Pulled = std::variant<Batch, Lull, EndReason, Aside, Watermark>;
 
 class Source {
  public:
@@ -52,6 +54,13 @@ class Source {
   // How much has been pulled in all, where 1 is what can pile up unread without holding its writer
   // back. A source that leaves this at 0 is never left to pile up.
   virtual double intake() const { return 0; }
+
+  // Says that a row of the last batch is bad after all. Throws RowError, unless such rows are
+  // skipped.
+  virtual void reject(uint32_t /*row*/, const std::string& why) { throw RowError(why); }
+
+  // What would have kept its late rows so far, as the end of a sentence.
+  virtual std::string cure_for_lateness() const { return {}; }
 
   // Rows that were read and left out, with a warning. Called from any thread.
   virtual uint64_t skipped_rows() const { return 0; }

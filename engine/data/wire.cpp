@@ -56,7 +56,7 @@ struct Encoding {
 };
 
 void encode_schema(const Schema& schema, ByteWriter& out) {
-  out.put(uint8_t{schema.open});
+  out.put(static_cast<uint8_t>(uint8_t{schema.open} | static_cast<uint8_t>(schema.timing) << 1));
   out.put(static_cast<uint32_t>(schema.fields.size()));
   for (const Field& field : schema.fields) {
     out.put(field.type);
@@ -69,7 +69,10 @@ void encode_schema(const Schema& schema, ByteWriter& out) {
 Schema decode_schema(Bytes bytes) {
   ByteReader in(bytes);
   Schema schema;
-  schema.open = in.get<uint8_t>() != 0;
+  const auto flags = in.get<uint8_t>();
+  schema.open = (flags & 1) != 0;
+  schema.timing = static_cast<Timing>(flags >> 1);
+  if (schema.timing > Timing::sessions) throw Malformed("an unknown kind of time");
   schema.fields.resize(get_count(in, 0, max_columns, "columns"));
   for (Field& field : schema.fields) {
     field.type = in.get_enum(Type::json, "column type");
@@ -135,12 +138,14 @@ std::span<const Bytes> encode_in_place(const Batch& batch, Arena& arena) {
 
 Batch decode_batch(const Schema& schema, ByteReader& in, Arena& arena) {
   const size_t before = in.remaining();
-  const Bytes start = in.take(padded(header_bytes(schema.fields.size())));
+  const size_t fields = schema.fields.size();
+  const size_t width = fields + (schema.is_timed() ? 1 : 0);
+  const Bytes start = in.take(padded(header_bytes(width)));
   ByteReader header(start);
   const auto rows = Selection::all(get_count(header, 1, max_batch_rows, "rows in a batch"));
-  const auto columns = arena.allocate<Column>(schema.fields.size());
+  const auto columns = arena.allocate<Column>(width);
   for (size_t i = 0; i < columns.size(); ++i) {
-    Column& column = columns[i] = {.type = schema.fields[i].type};
+    Column& column = columns[i] = {.type = i < fields ? schema.fields[i].type : Type::timestamp};
     if (header.get<uint8_t>() != 0) {
       if (column.type == Type::null) throw Malformed("validity bits on a column with no values");
       column.validity = take_buffer<uint8_t>(in, validity_bytes(rows.count));
@@ -159,6 +164,17 @@ Batch decode_batch(const Schema& schema, ByteReader& in, Arena& arena) {
           bytes.size(),
           {},
           &(arena.allocate<Encoding>(1)[0] = {columns, rows.count, bytes})};
+}
+
+void encode_watermark(const Watermark& watermark, std::byte* out) {
+  const std::array<int64_t, 2> words{int64_t{watermark.idle} << 32, watermark.time};
+  std::memcpy(out, words.data(), encoded_watermark_bytes);
+}
+
+std::optional<Watermark> decode_watermark(ByteReader& in) {
+  if (ByteReader(in).get<uint32_t>() != 0) return std::nullopt;
+  const bool idle = in.get<uint64_t>() != 0;
+  return Watermark{in.get<EventTime>(), idle};
 }
 
 Bytes encoded_form(const Batch& batch) {

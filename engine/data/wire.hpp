@@ -8,6 +8,7 @@
 
 #include "engine/data/arena.hpp"
 #include "engine/data/batch.hpp"
+#include "engine/data/event_time.hpp"
 #include "engine/data/schema.hpp"
 #include "transport/core/bytes.hpp"
 
@@ -34,5 +35,11 @@ Bytes encoded_form(const Batch& batch);
 // Takes one batch from `in`, which is aligned. The result has no lease: it views the bytes of `in`
 // and the arena. Throws Malformed.
 Batch decode_batch(const Schema& schema, ByteReader& in, Arena& arena);
+
+// A watermark lies among batches, as one of no rows.
+inline constexpr size_t encoded_watermark_bytes = 16;
+void encode_watermark(const Watermark& watermark, std::byte* out);
+// Takes one from `in`, if that is what comes next. Throws Malformed.
+std::optional<Watermark> decode_watermark(ByteReader& in);
 
 }  // namespace swell

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <variant>
 #include <vector>
@@ -28,14 +29,25 @@ using MakeSource = std::function<std::unique_ptr<Source>()>;
 using MakeOperator = std::function<std::unique_ptr<Operator>()>;
 using MakeSink = std::function<std::unique_ptr<Sink>()>;
 
+// How an operator's inputs bear on each other's time.
+struct Clocks {
+  // For each input, the first that has the same sources. Those are idle only together. If this is
+  // empty, no two have.
+  std::vector<Port> groups = {};
+  // Nothing else ties the inputs together, so one that is far ahead can be left to wait.
+  bool may_pause = false;
+};
+
 struct Part {
-  std::string name;
-  std::string label;  // What its errors start with.
+  std::string name = {};
+  std::string label = {};  // What its errors start with.
   std::variant<MakeSource, MakeOperator, MakeSink> make;
   NodeId node = 0;
   std::vector<StreamId> inputs = {};
   std::vector<StreamId> outputs = {};
   GateId gate = 0;
+  Clocks clocks = {};
+  std::optional<Port> late_output = {};
 };
 
 struct Stream {
@@ -56,6 +68,7 @@ struct Graph {
   std::vector<std::string> nodes;
   std::vector<Part> parts;  // Each comes after those that it reads.
   std::vector<Stream> streams;
+  bool live = false;  // Being stopped is then the proper end of its input.
 
   // In the same order on every node.
   std::vector<Link> links() const;

@@ -1,4 +1,4 @@
-// What a stream carries: its schema, then batches, then its end.
+// What a stream carries: its schema, then batches and watermarks, then its end.
 #pragma once
 
 #include <algorithm>
@@ -21,7 +21,7 @@ struct Held {
   Duration most;
 };
 
-using Message = std::variant<SchemaPtr, Batch, Held, EndReason>;
+using Message = std::variant<SchemaPtr, Batch, Held, EndReason, Watermark>;
 
 // The outlet of a stream, which holds its batches to the node's `batch` setting.
 class StreamOutlet : public Outlet<Message> {
@@ -30,6 +30,7 @@ class StreamOutlet : public Outlet<Message> {
 
   void emit(Schema schema) { push(std::make_shared<const Schema>(std::move(schema)), 0); }
   void emit(Held held) { push(held, 0); }
+  void emit(Watermark watermark) { push(watermark, 0); }
   void emit(EndReason reason) { push(reason, 0); }
   void emit(Batch batch) {
     const size_t weight = batch.weight;

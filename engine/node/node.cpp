@@ -117,7 +117,8 @@ void Node::add_part(PartId id) {
     for (const StreamId input : part.inputs) inputs.push_back(&consume(input, stage, part.name));
     for (const StreamId output : part.outputs) outputs.push_back(&produce(output, stage));
     add_agent<OperatorAgent>(stage, part.label, local.state, std::get<MakeOperator>(part.make)(),
-                             std::move(inputs), std::move(outputs));
+                             std::move(inputs), std::move(outputs),
+                             OperatorTerms{part.clocks, graph_.live, &budget_});
   }
 }
 
@@ -182,6 +183,11 @@ void Node::stop_sources() {
   ring_all();
 }
 
+void Node::stop_sources_after_failure() {
+  for (LocalPart& part : parts_) part.state.stopped_by_failure.store(true);
+  stop_sources();
+}
+
 std::optional<Failure> Node::commit() {
   for (LocalPart& part : parts_) {
     try {
@@ -195,7 +201,7 @@ std::optional<Failure> Node::commit() {
 
 void Node::halt() {
   for (Runner* runner : runners()) runner->stop();
-  stop_sources();
+  stop_sources_after_failure();
   for (LocalPart& part : parts_) {
     if (part.sink) part.sink->cancel();
   }
@@ -208,7 +214,8 @@ NodeStats Node::stats() {
     const PartState& state = part.state;
     stats.parts.push_back({state.id, state.rows_in.get(), state.rows_out.get(),
                            state.bad_rows.get() + (part.source ? part.source->skipped_rows() : 0),
-                           state.first_row.load(), state.ended.load()});
+                           state.first_row.load(), state.ended.load(), state.late_rows.get(),
+                           state.peak_state_bytes.get()});
   }
   const auto stall = [this](const Counter& total_ns, const std::atomic<Instant>& counted) {
     const Duration total(total_ns.get());

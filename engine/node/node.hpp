@@ -17,6 +17,7 @@
 #include "engine/node/node_stats.hpp"
 #include "engine/node/part_state.hpp"
 #include "engine/node/stage.hpp"
+#include "engine/node/state_budget.hpp"
 #include "engine/queue/controller.hpp"
 #include "transport/link/link_sender.hpp"
 
@@ -35,6 +36,7 @@ struct NodeOptions {
   LinkOptions link;
   uint32_t batch_rows = max_batch_rows;
   bool coalesce = true;
+  size_t state_limit = size_t{1} << 30;
 };
 
 // Gives this node's end of a link. Called once for each.
@@ -55,6 +57,8 @@ class Node {
   void open_gate(GateId gate);
   // The sources end, and what they have read drains.
   void stop_sources();
+  // The same, but they end as having failed, so that no unfinished window is emitted.
+  void stop_sources_after_failure();
   // After every part has ended. Reports a failure to commit by returning it.
   std::optional<Failure> commit();
   // Ends the threads, wherever they are. Connections stay open until the node is destroyed.
@@ -69,7 +73,8 @@ class Node {
 
  private:
   struct LocalPart {
-    LocalPart(PartId id, const Part& part, const Report& report) : state{id, part.label, report} {}
+    LocalPart(PartId id, const Part& part, const Report& report)
+        : state{.id = id, .label = part.label, .report = report, .late_output = part.late_output} {}
 
     PartState state;
     std::unique_ptr<Source> source;
@@ -98,6 +103,7 @@ class Node {
   const Graph& graph_;
   NodeOptions options_;
   Report report_;
+  StateBudget budget_{options_.state_limit};
   bool started_ = false;  // On real threads, and so on the real clock.
 
   // Doorbells come first so that they go last: dropping a lease may ring one.

@@ -19,6 +19,8 @@ struct PartStats {
   uint64_t bad_rows;
   Instant first_row;  // `never` unless it is a source that has given one.
   Instant ended;      // `never` unless it is a sink that has ended.
+  uint64_t late_rows = 0;
+  uint64_t peak_state_bytes = 0;
 };
 
 // As the sending node sees it.

@@ -25,6 +25,11 @@ Packer::Packer(size_t frame_bytes, bool coalesce, Outlet<Frame>& out)
 
 void Packer::pack(const Message& message) {
   if (const auto* batch = std::get_if<Batch>(&message)) return pack_batch(*batch);
+  if (const auto* watermark = std::get_if<Watermark>(&message)) {
+    watermark_ = *watermark;
+    if (watermark->idle != idle_ || ++watermarks_passed_over_ == 16) pack_watermark();
+    return;
+  }
   if (const auto* reason = std::get_if<EndReason>(&message)) {
     return send_copy_of(FrameKind::end, bytes_of(*reason));
   }
@@ -34,6 +39,13 @@ void Packer::pack(const Message& message) {
   ByteWriter schema;
   encode_schema(*std::get<SchemaPtr>(message), schema);
   send_copy_of(FrameKind::schema, schema.bytes());
+}
+
+void Packer::pack_watermark() {
+  end_run();
+  encode_watermark(*watermark_, room_for_copy(encoded_watermark_bytes).data());
+  idle_ = std::exchange(watermark_, std::nullopt)->idle;
+  watermarks_passed_over_ = 0;
 }
 
 void Packer::pack_batch(const Batch& batch) {
@@ -115,6 +127,7 @@ std::span<std::byte> Packer::room_for_copy(size_t size) {
 }
 
 void Packer::flush() {
+  if (watermark_) pack_watermark();
   end_run();
   send_copies();
 }

@@ -26,6 +26,7 @@ class Packer {
   void flush();
 
  private:
+  void pack_watermark();
   void pack_batch(const Batch& batch);
   void add_to_run(Bytes encoded, const Lease& lease);
   void end_run();
@@ -49,6 +50,11 @@ class Packer {
   // Batches as they arrived, which come after those copies.
   Bytes run_;
   Lease run_lease_;
+
+  // The latest, until it is packed. It waits behind a few batches, since it may cost a frame.
+  std::optional<Watermark> watermark_;
+  int watermarks_passed_over_ = 0;
+  bool idle_ = false;
 };
 
 }  // namespace swell

@@ -31,12 +31,16 @@ struct PartState {
   const std::string& label;
   const Report& report;
 
-  std::atomic<bool> gate_open{false};  // Written by the node, which then rings.
+  std::atomic<bool> gate_open{false};           // Written by the node, which then rings.
+  std::atomic<bool> stopped_by_failure{false};  // Likewise, before it stops a source.
+  std::optional<Port> late_output = {};
 
   // Written by the agent.
   Counter rows_in = {};
   Counter rows_out = {};
   Counter bad_rows = {};
+  Counter late_rows = {};
+  Counter peak_state_bytes = {};
   std::atomic<Instant> first_row{never};  // Of a source.
   std::atomic<Instant> ended{never};      // Of a sink.
 

@@ -16,11 +16,12 @@ bool SinkAgent::step(Instant now) {
   while (takes_input() && input_.has_item()) {
     const Message message = pop_and_prefetch(input_);
     if (const auto* batch = std::get_if<Batch>(&message)) {
-      sink_.write(*batch, now);
+      timed_ ? sink_.write(without_times(*batch), now) : sink_.write(*batch, now);
       part_.rows_in.add(batch->size());
       unflushed_ = true;
     } else if (const auto* schema = std::get_if<SchemaPtr>(&message)) {
-      sink_.bind(**schema);
+      timed_ = (*schema)->is_timed();
+      sink_.bind({(*schema)->fields, (*schema)->open});
       phase_ = Phase::at_gate;
       part_.report_bound();
     } else if (std::holds_alternative<EndReason>(message)) {

@@ -24,6 +24,7 @@ class SinkAgent final : public Agent {
   Sink& sink_;
   Lane<Message>& input_;
   Phase phase_ = Phase::unbound;
+  bool timed_ = false;
   bool unflushed_ = false;
 };
 

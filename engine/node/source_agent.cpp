@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include <spdlog/spdlog.h>
+
 #include "engine/data/error.hpp"
 
 namespace swell {
@@ -47,9 +49,15 @@ bool SourceAgent::read(Instant now) {
       part_.rows_out.add(batch->size());
       outputs_[0]->emit(std::move(*batch));
     } else if (auto* aside = std::get_if<Aside>(&pulled)) {
-      outputs_[aside->index + 1]->emit(std::move(aside->batch));
+      on_aside(aside->index + 1, std::move(aside->batch));
+    } else if (const auto* watermark = std::get_if<Watermark>(&pulled)) {
+      outputs_[0]->emit(*watermark);
     } else if (const auto* reason = std::get_if<EndReason>(&pulled)) {
-      for (StreamOutlet* output : outputs_) output->emit(*reason);
+      // Windows close when a live query is stopped, but not if a bad row elsewhere has stopped it.
+      const bool failed = *reason == EndReason::stopped && part_.stopped_by_failure.load();
+      for (StreamOutlet* output : outputs_) output->emit(failed ? EndReason::failed : *reason);
+      if (part_.late_rows.get() > 1)
+        warn_of_late_rows(fmt::format("{} rows in all were late, and are", part_.late_rows.get()));
       ended_ = true;
       inlet_.close();
       part_.report_ended();
@@ -60,6 +68,19 @@ bool SourceAgent::read(Instant now) {
   }
   inlet_.took(source_.intake() - before, lull_.has_value());
   return progressed;
+}
+
+void SourceAgent::on_aside(Port port, Batch batch) {
+  if (port == part_.late_output) {
+    if (part_.late_rows.get() == 0) warn_of_late_rows("a row is late, and is");
+    part_.late_rows.add(batch.size());
+  }
+  outputs_[port]->emit(std::move(batch));
+}
+
+void SourceAgent::warn_of_late_rows(const std::string& start) const {
+  if (outputs_[*part_.late_output]->has_consumer()) return;
+  spdlog::warn("{}: {} left out; {}", part_.label, start, source_.cure_for_lateness());
 }
 
 Pulled SourceAgent::pull(Instant now) {

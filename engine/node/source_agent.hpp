@@ -25,6 +25,8 @@ class SourceAgent final : public Agent {
   bool may_pull() const { return !ended_ && part_.gate_open.load(); }
   void open();
   bool read(Instant now);
+  void on_aside(Port port, Batch batch);
+  void warn_of_late_rows(const std::string& start) const;
   Pulled pull(Instant now);
 
   PartState& part_;

@@ -69,13 +69,25 @@ void Unpacker::unpack_message(FrameKind kind, Bytes message, Lease lease) {
     return out_.emit(in.get_enum(EndReason::failed, "reason for the end"));
   }
   arena_.keep(std::move(lease));
-  while (in.remaining() > 0) batches_.push_back(decode_batch(*schema_, in, arena_));
+  // Only the frame's last watermark is passed on, but the end of idleness goes before its rows.
+  std::optional<Watermark> last;
+  while (in.remaining() > 0) {
+    const auto watermark = schema_->is_timed() ? decode_watermark(in) : std::nullopt;
+    if (!watermark) {
+      batches_.push_back(decode_batch(*schema_, in, arena_));
+      continue;
+    }
+    if (!watermark->idle && passed_on_.idle)
+      out_.emit(passed_on_ = {std::min(passed_on_.time, watermark->time)});
+    last = watermark;
+  }
   const Lease shared = arena_.seal();
   for (Batch& batch : batches_) {
     batch.lease = shared;
     out_.emit(std::move(batch));
   }
   batches_.clear();
+  if (last) out_.emit(passed_on_ = *last);
 }
 
 }  // namespace swell

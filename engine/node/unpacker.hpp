@@ -30,6 +30,7 @@ class Unpacker {
   std::optional<Schema> schema_;
   bool ended_ = false;
   Duration held_{};
+  Watermark passed_on_;
   Arena arena_;
   std::vector<Batch> batches_;
 

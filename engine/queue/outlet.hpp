@@ -26,6 +26,8 @@ class Outlet {
  public:
   void connect(Lane<T>& lane) { lanes_.push_back(&lane); }
 
+  bool has_consumer() const { return !lanes_.empty(); }
+
   bool has_room() { return backlog_.empty() && lanes_have_room(); }
 
   void push(T item, size_t weight) {

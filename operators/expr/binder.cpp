@@ -9,6 +9,7 @@
 #include "operators/expr/calendar.hpp"
 #include "operators/expr/comparison.hpp"
 #include "operators/expr/function.hpp"
+#include "operators/expr/parser.hpp"
 #include "operators/expr/strings.hpp"
 #include "operators/expr/typing.hpp"
 
@@ -261,6 +262,11 @@ class Binder {
 }  // namespace
 
 void check_functions(const Syntax& syntax, const Origin& origin) {
+  if (syntax.kind == Kind::call && is_aggregate(syntax.name)) {
+    origin.refuse(syntax.text, "misplaced aggregate " + quote(syntax.name),
+                  "it goes in the `select` of an aggregate or a nearby, and not inside another; "
+                  "for one row's values, use least or greatest");
+  }
   if (syntax.kind == Kind::call && syntax.name != "NOT" && overloads_of(syntax.name).empty() &&
       std::ranges::count(generic_functions, syntax.name) == 0) {
     std::vector<std::string> names = function_names();

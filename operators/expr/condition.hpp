@@ -18,6 +18,8 @@ class Condition {
  public:
   // Both throw QueryError, with `key`.
   Condition(std::string key, const std::string& text);
+  Condition(Origin origin, Syntax syntax)
+      : origin_(std::move(origin)), syntax_(std::move(syntax)) {}
   void bind(const Scope& scope);
 
   // For each of `rows`, 1 if the condition is true and 0 if it is false or null. The caller may

@@ -56,6 +56,26 @@ std::optional<int64_t> modulo(int64_t a, int64_t b) {
   return b == -1 ? 0 : a % b;  // The least int64 over -1 would trap.
 }
 
+// Division is slow, so a constant divisor is multiplied by instead, which falls at most 1 short.
+Vector modulo_of_rows(const Call& call) {
+  const Vector& divisor = call.arguments[1];
+  if (call.arguments[0].constant || !divisor.constant || !divisor.has_value(0) ||
+      divisor.at<int64_t>(0) < 1)
+    return by_row([](int64_t a, int64_t b) { return modulo(a, b); })(call);
+  const auto by = static_cast<uint64_t>(divisor.at<int64_t>(0));
+  const uint64_t inverse = UINT64_MAX / by;
+  const auto* values = call.arguments[0].as<int64_t>();
+  auto* out = call.work.allocate<int64_t>(call.rows);
+  for (size_t i = 0, rows = call.rows; i < rows; ++i) {
+    const auto bits = static_cast<uint64_t>(values[i]);
+    const uint64_t size = values[i] < 0 ? -bits : bits;
+    uint64_t rest = size - static_cast<uint64_t>(__uint128_t{size} * inverse >> 64) * by;
+    rest = std::min(rest, rest - by);
+    out[i] = static_cast<int64_t>(values[i] < 0 ? -rest : rest);
+  }
+  return {.values = out, .valid = joint_validity(call)};
+}
+
 int64_t round_integer(int64_t value, int64_t digits) {
   if (digits >= 0) return value;
   if (digits < -19) return 0;
@@ -89,7 +109,7 @@ Functions number_functions() {
       {"+", {int64, int64}, on_integers(add)},
       {"-", {int64, int64}, on_integers(subtract)},
       {"*", {int64, int64}, on_integers(multiply)},
-      {"%", {int64, int64}, {int64, by_row([](int64_t a, int64_t b) { return modulo(a, b); })}},
+      {"%", {int64, int64}, {int64, modulo_of_rows}},
       {"+", {float64, float64}, on_floats(std::plus())},
       {"-", {float64, float64}, on_floats(std::minus())},
       {"*", {float64, float64}, on_floats(std::multiplies())},

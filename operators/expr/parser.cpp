@@ -376,7 +376,13 @@ class Parser {
       node.operands.push_back(string());
       expect("from", "FROM");
       node.operands.push_back(bracketed());
+    } else if (node.name == "count" && accept("*")) {
+      expect(")", "')'");
     } else if (!accept(")")) {
+      const bool before_value = ahead_.kind != Token::Kind::end &&
+                                level_of(ahead_) == Level::none && !ahead_.is(")") &&
+                                !ahead_.is(",") && !ahead_.is(".");
+      if (is_aggregate(node.name) && before_value && accept("distinct")) node.value = true;
       list(node);
     }
     return node;
@@ -472,6 +478,12 @@ class Parser {
 };
 
 }  // namespace
+
+bool is_aggregate(Text function) {
+  constexpr auto names =
+      std::to_array<Text>({"count", "sum", "avg", "min", "max", "first", "last", "stddev"});
+  return std::ranges::count(names, function) > 0;
+}
 
 Syntax parse_expression(const Origin& origin) { return Parser(origin).whole_expression(); }
 

@@ -9,6 +9,9 @@
 
 namespace swell::expr {
 
+// By its name in lower case.
+bool is_aggregate(Text function);
+
 // One entry of a `select` list.
 struct SelectItem {
   std::optional<Syntax> expression;  // Absent for `*`.

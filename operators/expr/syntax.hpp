@@ -23,7 +23,8 @@ struct Syntax {
     string,         // name is the content
     interval,       // value, and an operand if that is to be multiplied by one
     column,         // name, with its dots
-    call,           // name is a function's in lower case, or an operator such as "-" or "LIKE"
+    call,           // name is a function's in lower case, or an operator such as "-" or "LIKE";
+                    // value is true after DISTINCT
     arithmetic,     // two or more operands; name has one of + - * / % for each after the first
     concatenation,  // two or more operands
     comparison,     // name is one of = <> < <= > >=
@@ -46,5 +47,11 @@ struct Syntax {
   std::vector<Syntax> operands = {};
   size_t height = 0;  // The longest way down to a leaf.
 };
+
+// `syntax` may be const or not.
+void for_each_column(auto& syntax, const auto& visit) {
+  if (syntax.kind == Syntax::Kind::column) visit(syntax);
+  for (auto& operand : syntax.operands) for_each_column(operand, visit);
+}
 
 }  // namespace swell::expr

@@ -26,17 +26,17 @@ Schema BadRows::schema() {
   return {{{"line", Type::int64}, {"error", Type::string}, {"text", Type::string}}};
 }
 
-void BadRows::add(const RowReader& rows, const std::string& error) {
+void BadRows::add(const Row& row, const std::string& error) {
   if (count() == 0) {
     spdlog::warn(
         "sources.{0}: {1}: {2}; it is skipped, and later bad rows are only counted and sent on "
         "{0}.errors",
-        source_, rows.place(), error);
+        source_, row.place(), error);
   }
   count_.add();
-  const std::string line = std::to_string(rows.line());
-  const std::string reason = as_utf8(rows.origin() ? rows.origin()->name + ": " + error : error);
-  const std::string text = as_utf8(rows.text());
+  const std::string line = std::to_string(row.line);
+  const std::string reason = as_utf8(row.several ? std::string(row.input) + ": " + error : error);
+  const std::string text = as_utf8(row.text);
   builder_.add(std::array<Cell, 3>{
       {{line, Cell::Kind::number}, {reason, Cell::Kind::string}, {text, Cell::Kind::string}}});
 }

@@ -13,8 +13,16 @@ class BadRows {
 
   static Schema schema();
 
-  // The row that `rows` has just given.
-  void add(const RowReader& rows, const std::string& error);
+  struct Row {
+    std::string_view input;  // The name of the file, or of the origin if it is one of `several`.
+    bool several;
+    uint64_t line;
+    std::string_view text;
+
+    std::string place() const { return std::string(input) + ", line " + std::to_string(line); }
+  };
+
+  void add(const Row& row, const std::string& error);
   bool empty() const { return builder_.empty(); }
   bool full() const { return builder_.full(); }
   Batch finish() { return builder_.finish(); }

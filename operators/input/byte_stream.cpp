@@ -116,6 +116,11 @@ size_t ByteStream::read_feed(std::span<char> room, Instant deadline) {
   return 0;
 }
 
+bool ByteStream::is_silent() {
+  if (feed_) feed_->read({});
+  return !stopping() && (feed_ ? feed_->pieces.empty() : !seekable() && !wait(Instant()));
+}
+
 void ByteStream::stop() {
   stopping_.store(true);
   ::eventfd_write(stop_event_.get(), 1);

@@ -47,6 +47,9 @@ class ByteStream {
   // Returns 0 if the deadline passes or the stream ends. After stop(), a pipe gives what it already
   // holds and then, for a short while, more for as long as the caller is `mid_row`.
   size_t read(std::span<char> room, Instant deadline, bool mid_row);
+  // It has had no input so far, and has not been stopped. Never waits.
+  bool is_silent();
+
   std::optional<EndReason> end() const { return end_; }
 
   void stop();

@@ -19,6 +19,8 @@ struct TextOptions {
   bool infer = true;                // False if `columns` is complete.
   uint32_t batch_rows = max_batch_rows;
   bool skip_bad_rows = false;  // They are counted, and go on a stream of their own.
+  bool may_reject = false;     // It remembers where each row of a batch was, for Source::reject().
+  bool is_table = false;       // It must be a regular file, and a stop does not cut it short.
 };
 
 }  // namespace swell

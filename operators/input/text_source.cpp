@@ -14,9 +14,11 @@
 #include "operators/input/follow_feed.hpp"
 #include "operators/input/input_error.hpp"
 #include "operators/input/json_parser.hpp"
+#include "operators/input/row_places.hpp"
 #include "operators/input/sample.hpp"
 #include "operators/input/socket_feed.hpp"
 #include "transport/core/counter.hpp"
+#include "transport/core/invariant.hpp"
 
 namespace swell {
 namespace {
@@ -42,6 +44,8 @@ class TextSource final : public Source {
       throw QueryError("columns", fmt::format("more than the limit of {} columns", max_columns));
     }
     const bool regular_file = stream_.probe();
+    if (options_.is_table && !regular_file)
+      throw QueryError("path", "a table must be a regular file, and " + stream_.name() + " is not");
     try {
       if (options_.infer || regular_file) start(/*sampling=*/true);
       schema_ = options_.infer ? infer_schema() : listed_schema();
@@ -53,6 +57,8 @@ class TextSource final : public Source {
   }
 
   Pulled pull(Instant /*now*/) override {
+    for (; !rejected_.empty() && !bad_rows_.full(); rejected_.pop_front())
+      bad_rows_.add(places_[rejected_.front().first], rejected_.front().second);
     if (file_was_stopped() && bad_rows_.empty()) return EndReason::stopped;
     try {
       if (!failure_ && bad_rows_.empty()) read_rows();
@@ -67,7 +73,15 @@ class TextSource final : public Source {
     return *stream_.end();
   }
 
-  void stop() override { stream_.stop(); }
+  void stop() override {
+    if (!options_.is_table) stream_.stop();
+  }
+
+  void reject(uint32_t row, const std::string& why) override {
+    ensure(options_.may_reject, "a source is told beforehand that its rows may be rejected");
+    if (!options_.skip_bad_rows) throw RowError(places_[row].place() + ": " + why);
+    rejected_.emplace_back(row, why);
+  }
 
   // A part of a row counts, since its writer may be waiting to write the rest.
   double intake() const override {
@@ -78,7 +92,7 @@ class TextSource final : public Source {
 
  private:
   void start(bool sampling) {
-    stream_.open();
+    if (!std::exchange(opened_, true)) stream_.open();
     rows_.emplace(stream_, options_.format, sampling);
     options_.format = rows_->format();
   }
@@ -116,7 +130,11 @@ class TextSource final : public Source {
 
   // Takes only what has arrived, unless it is stopping and must wait for the end of a last row.
   void read_rows() {
+    if (!std::exchange(opened_, true)) stream_.open();
+    // Starting waits for input, and a source that has none must be free to say so.
+    if (!rows_ && stream_.is_silent()) return;
     if (!rows_) start(/*sampling=*/false);
+    places_.clear();
     if (!parser_) {
       parser_ = is_csv() ? make_csv_parser(schema_.fields, options_)
                          : make_json_parser(schema_.fields, options_);
@@ -135,15 +153,24 @@ class TextSource final : public Source {
     const auto row = rows_->take();
     if (!row) return false;
     parser_->set_origin(rows_->origin());
-    if (const auto cells = parser_->parse(*row)) builder_->add(*cells);
+    if (const auto cells = parser_->parse(*row)) {
+      builder_->add(*cells);
+      if (options_.may_reject) places_.add(last_row(options_.skip_bad_rows));
+    }
     return true;
   } catch (const LongRow&) {
     throw;
   } catch (const BadRow& fault) {
     if (!options_.skip_bad_rows) throw;
     if (dynamic_cast<const BadQuote*>(&fault)) rows_->keep_first_line();
-    bad_rows_.add(*rows_, fault.what());
+    bad_rows_.add(last_row(true), fault.what());
     return true;
+  }
+
+  BadRows::Row last_row(bool with_text) const {
+    const InputOrigin* origin = rows_->origin();
+    return {origin ? origin->name : name_, origin != nullptr, rows_->line(),
+            with_text ? rows_->text() : ""};
   }
 
   void report_cut_row() {
@@ -156,6 +183,8 @@ class TextSource final : public Source {
 
   TextOptions options_;
   ByteStream stream_;
+  std::string name_ = stream_.name();
+  bool opened_ = false;
   Schema schema_;
   std::optional<RowReader> rows_;
   std::unique_ptr<RowParser> parser_;
@@ -163,6 +192,8 @@ class TextSource final : public Source {
   std::optional<std::string> failure_;  // Held back until the rows before it have been pulled.
   Counter skipped_;
   BadRows bad_rows_{options_.name};
+  RowPlaces places_;
+  std::deque<std::pair<uint32_t, std::string>> rejected_;  // And not yet among the bad rows.
 };
 
 }  // namespace

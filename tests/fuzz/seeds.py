@@ -47,6 +47,8 @@ SEEDS = {
             (1, 0, BATCH[16:]),
             (2, 0, b"\0"),
         ),
+        # With times, and a watermark.
+        frames((0, 0, b"\2" + bytes(4)), (1, 0, padded(b"\1\0\0\0\0") + bytes(8) + bytes(16))),
         frames(*((3, 0, struct.pack("<QQ", 8 + received, received)) for received in (0, 4, 8))),
     ],
     "handshake": [

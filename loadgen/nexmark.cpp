@@ -1,0 +1,53 @@
+#include "loadgen/nexmark.hpp"
+
+#include <atomic>
+
+#include "loadgen/nexmark_events.hpp"
+#include "loadgen/pace.hpp"
+
+namespace swell {
+namespace {
+
+// So that a batch about fills a frame, and a wave still crosses the query in cache.
+constexpr uint32_t rows_per_batch = 400;
+constexpr double backlog_events = 10'000;
+
+class Nexmark final : public Source {
+ public:
+  explicit Nexmark(const NexmarkOptions& options)
+      : options_(options), events_(options.stream, options.seed), next_(events_.next_from(0)) {}
+
+  bool blocks() const override { return false; }
+  Schema open() override { return events_.schema(); }
+  void stop() override { stopped_.store(true); }
+  double intake() const override { return static_cast<double>(next_) / backlog_events; }
+
+  Pulled pull(Instant now) override {
+    uint64_t end = options_.events.value_or(UINT64_MAX);
+    if (next_ >= end) return EndReason::complete;
+    if (stopped_.load()) return EndReason::stopped;
+    if (options_.rate) {
+      if (!pace_) pace_.emplace(*options_.rate, now, 0);
+      end = std::min(end, pace_->due_by(now));
+      if (next_ >= end) return Lull{.until = pace_->tick_of(next_).at};
+    }
+    for (; next_ < end && events_.rows() < rows_per_batch; next_ = events_.next_from(next_ + 1))
+      events_.add(next_);
+    return events_.finish();
+  }
+
+ private:
+  NexmarkOptions options_;
+  NexmarkEvents events_;
+  uint64_t next_;
+  std::optional<Pace> pace_;
+  std::atomic<bool> stopped_{false};
+};
+
+}  // namespace
+
+std::unique_ptr<Source> make_nexmark(const NexmarkOptions& options) {
+  return std::make_unique<Nexmark>(options);
+}
+
+}  // namespace swell

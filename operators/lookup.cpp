@@ -1,0 +1,89 @@
+#include "operators/lookup.hpp"
+
+#include "engine/data/stateful_operator.hpp"
+#include "operators/match/matcher.hpp"
+
+namespace swell {
+namespace {
+
+class Lookup final : public StatefulOperator {
+ public:
+  explicit Lookup(const LookupOptions& options)
+      : keeps_unmatched_(options.keeps_unmatched_left),
+        matcher_({options.on, std::nullopt, {false, true}}),
+        items_(parse_pair_select(options.select)) {}
+
+  std::vector<Schema> bind(std::span<const Schema> inputs) override {
+    Sides sides(inputs);
+    sides.select(items_, output_);
+    matcher_.bind(inputs, sides);
+    return {
+        output_.finish(sides.both().fields.size(), inputs[left_side].timing, sides.both().open)};
+  }
+
+  std::optional<Port> first_input() const override { return right_side; }
+  size_t state_bytes() const override { return matcher_.bytes(); }
+  const char* cure_for_size() const override {
+    return "make the table smaller, or `select` fewer of its columns";
+  }
+  void on_batch(Port port, const Batch& batch, Output& /*output*/) override {
+    matcher_.add(port, batch);
+  }
+
+  Flow advance(EventTime /*now*/, Output& output) override {
+    if (!matcher_.is_probing() && !probe_more()) return Flow::done;
+    matcher_.next(pairs_);
+    if (keeps_unmatched_) add_unmatched();
+    if (pairs_.size() > 0) output_.run_up_to_fault(matcher_.gather(pairs_), output);
+    return Flow::more;
+  }
+
+ private:
+  // False, with the stream's rows dropped, once all have been looked up.
+  bool probe_more() {
+    const RowStore& rows = matcher_.rows_of(left_side);
+    if (probed_ == rows.size()) {
+      if (std::exchange(probed_, 0) > 0) matcher_.forget_all(left_side);
+      return false;
+    }
+    number_from(probed_, std::min(rows.size() - probed_, rows_per_piece), probing_);
+    probing_.resize(rows.piece_of(probing_));
+    probed_ += probing_.size();
+    settled_ = 0;
+    matcher_.probe(left_side, probing_);
+    return true;
+  }
+
+  // Each goes in its place among the pairs.
+  void add_unmatched() {
+    Pairs all;
+    const auto settle_up_to = [&](size_t probe) {
+      for (; settled_ < probe; ++settled_) {
+        if (!matcher_.was_matched(probing_[settled_])) all.add(probing_[settled_], no_row, 0);
+      }
+    };
+    for (size_t i = 0; i < pairs_.size(); ++i) {
+      settle_up_to(pairs_.probes[i]);
+      all.add(pairs_.rows[left_side][i], pairs_.rows[right_side][i], 0);
+    }
+    settle_up_to(matcher_.finished());
+    pairs_ = std::move(all);
+  }
+
+  bool keeps_unmatched_;
+  Matcher matcher_;
+  std::vector<expr::Selected> items_;
+  expr::SelectList output_;
+  size_t probed_ = 0;
+  std::vector<uint32_t> probing_;
+  size_t settled_ = 0;  // Of those.
+  Pairs pairs_;
+};
+
+}  // namespace
+
+std::unique_ptr<Operator> make_lookup(const LookupOptions& options) {
+  return std::make_unique<Lookup>(options);
+}
+
+}  // namespace swell

@@ -1,0 +1,127 @@
+#include "operators/match/sides.hpp"
+
+#include "engine/data/suggestion.hpp"
+#include "operators/expr/binder.hpp"
+
+namespace swell {
+namespace {
+
+constexpr std::array<std::string_view, 2> prefixes{"left.", "right."};
+
+}  // namespace
+
+std::optional<Port> side_named_in(const std::string& name) {
+  for (const Port side : {left_side, right_side}) {
+    if (expr::lower(name).starts_with(prefixes[side])) return side;
+  }
+  return std::nullopt;
+}
+
+std::vector<expr::Selected> parse_pair_select(const std::vector<std::string>& select) {
+  std::vector<std::string> texts = select.empty() ? std::vector<std::string>{"*"} : select;
+  const auto is_side_star = [](const std::string& text) {
+    const auto side = side_named_in(text);
+    return side && text.substr(prefixes[*side].size()) == "*";
+  };
+  std::ranges::replace_if(texts, is_side_star, "*");
+  std::vector<expr::Selected> items = expr::parse_select(texts);
+  for (size_t i = 0; i < select.size(); ++i) {
+    if (is_side_star(select[i])) items[i].item.alias = select[i];
+  }
+  for (const auto& [origin, item] : items) {
+    if (item.expression) expr::check_functions(*item.expression, origin);
+  }
+  return items;
+}
+
+Sides::Sides(std::span<const Schema> inputs)
+    : inputs_{inputs[0], inputs[1]}, scopes_{expr::Scope(inputs_[0]), expr::Scope(inputs_[1])} {
+  for (const Port side : {left_side, right_side}) {
+    for (const Field& field : inputs[side].fields) {
+      by_lower_name_[side].emplace(expr::lower(field.name), field.name);
+      qualified_[side].fields.push_back({std::string(prefixes[side]) + field.name, field.type});
+      both_.fields.push_back(qualified_[side].fields.back());
+    }
+    both_.open |= qualified_[side].open = inputs[side].open;
+    needed_[side].resize(inputs[side].fields.size());
+  }
+}
+
+int Sides::has(Port side, const std::string& name) const {
+  const auto [first, last] = by_lower_name_[side].equal_range(expr::lower(name));
+  return first == last                                                                     ? 0
+         : std::any_of(first, last, [&](const auto& each) { return each.second == name; }) ? 2
+                                                                                           : 1;
+}
+
+std::vector<Field> Sides::starred() const {
+  std::vector<Field> fields;
+  for (const Port side : {left_side, right_side}) {
+    for (const Field& field : inputs_[side].fields) {
+      const bool stands_alone = has(1 - side, field.name) == 0 && !side_named_in(field.name);
+      fields.push_back(stands_alone ? field : both_.fields[fields.size()]);
+    }
+  }
+  return fields;
+}
+
+void Sides::qualify(expr::Syntax& syntax, const expr::Origin& origin,
+                    std::optional<Port> preferred) {
+  expr::for_each_column(syntax,
+                        [&](expr::Syntax& column) { qualify_column(column, origin, preferred); });
+}
+
+void Sides::qualify_column(expr::Syntax& column, const expr::Origin& origin,
+                           std::optional<Port> preferred) {
+  std::optional<Port> side = side_named_in(column.name);
+  if (side) {
+    column.name.erase(0, prefixes[*side].size());
+  } else if (const int left = has(left_side, column.name), right = has(right_side, column.name);
+             left > 0 && right > 0) {
+    side = preferred;
+    if (!side) {
+      origin.refuse(
+          column.text, "both sides have a column " + quote(column.name),
+          "write left." + std::string(column.text) + " or right." + std::string(column.text));
+    }
+  } else if (left > 0 || right > 0) {
+    side = left > 0 ? left_side : right_side;
+  } else if (both_.open) {
+    side = inputs_[left_side].open ? left_side : right_side;
+  } else {
+    origin.refuse(column.text, "unknown column " + quote(column.name),
+                  suggest(column.name, Schema{starred()}.names()));
+  }
+
+  const auto index = scopes_[*side].resolve(column, origin);
+  if (index) needed_[*side][*index] = true;
+  column.name =
+      index ? qualified_[*side].fields[*index].name : std::string(prefixes[*side]) + column.name;
+}
+
+void Sides::select(std::vector<expr::Selected>& items, expr::SelectList& list) {
+  const expr::Scope scope(both_);
+  for (expr::Selected& selected : items) {
+    auto& [expression, alias] = selected.item;
+    if (!expression && alias) {
+      const Port side = *side_named_in(*alias);
+      need_all_of(side);
+      for (size_t i = side == left_side ? 0 : inputs_[left_side].fields.size();
+           const Field& field : inputs_[side].fields)
+        list.pass(i++, field, selected.origin.key());
+      continue;
+    }
+    if (!expression) {
+      need_all_of(left_side);
+      need_all_of(right_side);
+      for (size_t i = 0; Field & field : starred())
+        list.pass(i++, std::move(field), selected.origin.key());
+      continue;
+    }
+    if (!alias && expression->kind == expr::Syntax::Kind::column) alias = expression->name;
+    qualify(*expression, selected.origin);
+    list.add(selected, scope);
+  }
+}
+
+}  // namespace swell

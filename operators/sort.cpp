@@ -1,0 +1,135 @@
+#include "operators/sort.hpp"
+
+#include <set>
+
+#include "engine/data/stateful_operator.hpp"
+#include "operators/expr/select_list.hpp"
+#include "operators/state/keys.hpp"
+#include "operators/state/row_store.hpp"
+#include "operators/state/timing.hpp"
+
+namespace swell {
+namespace {
+
+class Sort final : public StatefulOperator {
+ public:
+  explicit Sort(SortOptions options) : options_(std::move(options)) {}
+
+  std::vector<Schema> bind(std::span<const Schema> inputs) override {
+    const Schema& input = inputs[0];
+    const expr::Scope scope(input);
+    for (const std::string& name : options_.by) {
+      if (const auto column = expr::column_named(name, "by", scope)) by_.push_back(*column);
+    }
+    if (by_time()) {
+      require_times(input, "");
+      by_ = {input.fields.size()};
+    }
+    holds_time_back_ = input.is_timed() && !by_time();
+    rows_ = RowStore(input.types());
+    return {input, {input.fields, input.open}};
+  }
+
+  void on_batch(Port /*port*/, const Batch& batch, Output& output) override {
+    const auto [timely, late] = sift(batch, released_time_, arena_);
+    if (late.size() > 0) output.emit(late_port, without_times(late));
+    if (timely.size() == 0) return;
+    const uint32_t first = rows_.size();
+    rows_.append(timely.columns, timely.rows);
+    for (uint32_t i = 0; i < timely.size(); ++i) {
+      Held& held = heap_.emplace_back(Held{{}, first + i});
+      for (const size_t column : by_)
+        append_sort_key(timely.columns[column], timely.rows[i], Nulls::greatest, held.key);
+      key_bytes_ += held.key.size();
+      if (holds_time_back_) times_.insert(time_of(held.row));
+      std::ranges::push_heap(heap_, std::greater());
+      if (!by_time() && heap_.size() > options_.slack) release_least();
+    }
+  }
+
+  Flow advance(EventTime now, Output& output) override {
+    if (given_ == released_.size()) {
+      released_.clear();
+      given_ = 0;
+      while (!heap_.empty() && released_.size() < rows_per_piece &&
+             (by_time() ? time_of(heap_[0].row) <= now : now == end_of_time))
+        release_least();
+    }
+    if (released_.empty()) {
+      tidy();
+      return Flow::done;
+    }
+    const Ids rest = Ids(released_).subspan(given_);
+    const Ids piece = rest.first(rows_.piece_of(rest));
+    given_ += piece.size();
+    const auto columns = rows_.take(piece, arena_);
+    output.emit(0, arena_.seal(columns, Selection::all(static_cast<uint32_t>(piece.size()))));
+    return Flow::more;
+  }
+
+  EventTime watermark(EventTime now) const override {
+    return times_.empty() ? now : std::min(now, *times_.begin());
+  }
+
+  size_t state_bytes() const override {
+    constexpr size_t per_tree_node = 48;
+    return rows_.bytes() + key_bytes_ + sizeof(Held) * heap_.size() + per_tree_node * times_.size();
+  }
+
+  const char* cure_for_size() const override {
+    return by_time() ? "give the source a shorter time.delay" : "give it less `slack`";
+  }
+
+ private:
+  struct Held {
+    std::string key;
+    uint32_t row;  // These rise in the order of arrival.
+
+    auto operator<=>(const Held&) const = default;
+  };
+
+  bool by_time() const { return options_.by.empty(); }
+  EventTime time_of(uint32_t row) const { return rows_.word(rows_.width() - 1, row); }
+
+  void release_least() {
+    std::ranges::pop_heap(heap_, std::greater());
+    const uint32_t row = released_.emplace_back(heap_.back().row);
+    key_bytes_ -= heap_.back().key.size();
+    heap_.pop_back();
+    if (by_time()) released_time_ = time_of(row);
+    if (holds_time_back_) times_.erase(times_.find(time_of(row)));
+  }
+
+  void tidy() {
+    if (heap_.size() == rows_.size() || 2 * heap_.size() > rows_.size()) return;
+    std::vector<uint32_t> kept;
+    kept.reserve(heap_.size());
+    for (const Held& held : heap_) kept.push_back(held.row);
+    std::ranges::sort(kept);
+    for (Held& held : heap_)
+      held.row = static_cast<uint32_t>(std::ranges::lower_bound(kept, held.row) - kept.begin());
+    rows_.retain(kept);
+  }
+
+  SortOptions options_;
+  std::vector<size_t> by_;
+  bool holds_time_back_ = false;
+
+  RowStore rows_;
+  std::vector<Held> heap_;
+  size_t key_bytes_ = 0;
+  std::multiset<EventTime> times_;  // Of the heap's rows, if it holds time back.
+
+  std::vector<uint32_t> released_;
+  size_t given_ = 0;  // Of those.
+  EventTime released_time_ = dawn_of_time;
+  Arena arena_;
+};
+
+}  // namespace
+
+std::unique_ptr<Operator> make_sort(const SortOptions& options) {
+  return std::make_unique<Sort>(options);
+}
+
+}  // namespace swell

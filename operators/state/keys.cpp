@@ -1,0 +1,61 @@
+#include "operators/state/keys.hpp"
+
+#include <bit>
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#include "engine/data/scramble.hpp"
+#include "engine/data/spelling.hpp"
+#include "operators/state/column_builder.hpp"
+
+namespace swell {
+namespace {
+
+constexpr uint64_t sign_bit = uint64_t{1} << 63;
+
+uint64_t hash_value(const Column& column, size_t row, Hashing how) {
+  if (!column.has_value(row)) return 0x6E756C6C;
+  if (is_text(column.type)) return XXH3_64bits(column.text(row).data(), column.text(row).size());
+  const uint64_t word = key_word(column, row);
+  if (how == Hashing::exact) return word;
+  if (column.type == Type::int64)
+    return std::bit_cast<uint64_t>(static_cast<double>(static_cast<int64_t>(word)));
+  return column.type == Type::date ? word * ns_per_day : word;
+}
+
+}  // namespace
+
+uint64_t key_word(const Column& column, size_t row) {
+  const auto word = static_cast<uint64_t>(word_at(column, row));
+  return column.type == Type::float64 && word == sign_bit ? 0 : word;
+}
+
+void hash_rows(std::span<const Column> columns, Selection rows, Hashing how,
+               std::vector<uint64_t>& hashes) {
+  hashes.assign(rows.count, 1);
+  for (const Column& column : columns) {
+    for (size_t i = 0; i < rows.count; ++i)
+      hashes[i] = scramble(hashes[i] + hash_value(column, rows[i], how));
+  }
+}
+
+void append_sort_key(const Column& column, size_t row, Nulls nulls, std::string& key) {
+  if (!column.has_value(row)) return key.push_back(nulls == Nulls::least ? 0 : 2);
+  key.push_back(1);
+  if (is_text(column.type)) {
+    // Two zeros end it, so that a longer text is greater whatever follows.
+    for (const char c : column.text(row)) {
+      key.push_back(c);
+      if (c == 0) key.push_back(1);
+    }
+    key.append(2, 0);
+    return;
+  }
+  const uint64_t word = key_word(column, row);
+  const uint64_t rising =
+      column.type == Type::float64 && word >= sign_bit ? ~word : word ^ sign_bit;
+  for (int shift = 56; shift >= 0; shift -= 8) key.push_back(static_cast<char>(rising >> shift));
+}
+
+}  // namespace swell

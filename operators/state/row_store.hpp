@@ -1,0 +1,65 @@
+// Rows that an operator keeps: copies, a column at a time, numbered as they were added.
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "engine/data/arena.hpp"
+
+namespace swell {
+
+// The numbers of some rows or groups, in any order.
+using Ids = std::span<const uint32_t>;
+inline constexpr uint32_t no_row = UINT32_MAX;
+
+// About the most that an operator emits at once.
+inline constexpr size_t rows_per_piece = 2048;
+inline constexpr size_t bytes_per_piece = size_t{1} << 20;
+
+// Sets `ids` to `count` numbers from `first` on.
+void number_from(size_t first, size_t count, std::vector<uint32_t>& ids);
+
+class RowStore {
+ public:
+  // A column given as Type::null is not kept, whatever is appended.
+  explicit RowStore(std::span<const Type> types = {});
+
+  uint32_t size() const { return rows_; }
+  size_t width() const { return columns_.size(); }
+  size_t bytes() const { return bytes_; }
+
+  void append(std::span<const Column> columns, Selection rows);
+  void append(const RowStore& other, Ids rows);
+  // Keeps only these, which are numbered afresh in this order.
+  void retain(Ids rows);
+
+  // no_row gives null.
+  Column take(size_t column, Ids rows, Arena& arena) const;
+  std::span<const Column> take(Ids rows, Arena& arena) const;
+  // How many of these, and at least one, make a piece.
+  size_t piece_of(Ids rows) const;
+  size_t text_bytes(uint32_t row) const;
+
+  int64_t word(size_t column, uint32_t row) const { return columns_[column].words[row]; }
+  // As keys are compared: null is equal to null, and 0.0 to -0.0.
+  bool equals(uint32_t row, std::span<const Column> columns, uint32_t other) const;
+  bool equals(uint32_t row, const RowStore& store, uint32_t other) const;
+
+ private:
+  struct Stored {
+    Type type;
+    std::vector<uint8_t> present = {};
+    std::vector<int64_t> words = {};  // Each value's bits, or where its text ends.
+    std::string text = {};
+
+    std::string_view text_at(uint32_t row) const;
+  };
+
+  std::vector<Stored> columns_;
+  std::vector<size_t> text_columns_;
+  uint32_t rows_ = 0;
+  size_t bytes_ = 0;
+};
+
+}  // namespace swell

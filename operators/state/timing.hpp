@@ -1,0 +1,33 @@
+// What the operators that go by event time share.
+#pragma once
+
+#include "engine/data/arena.hpp"
+#include "engine/data/event_time.hpp"
+#include "engine/data/operator.hpp"
+#include "engine/data/schema.hpp"
+
+namespace swell {
+
+// Their second output, for rows that come too late. It has no times.
+inline constexpr Port late_port = 1;
+
+// Throws QueryError, which blames the setting `key`, unless the stream has times.
+void require_times(const Schema& input, const std::string& key);
+
+struct TimeRange {
+  EventTime least;
+  EventTime greatest;
+};
+
+TimeRange time_range(const Batch& batch);
+
+// Either may have no rows.
+struct Sifted {
+  Batch timely;
+  Batch late;
+};
+
+// Rows before `open_from` are late.
+Sifted sift(const Batch& batch, EventTime open_from, Arena& arena);
+
+}  // namespace swell

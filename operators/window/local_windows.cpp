@@ -1,0 +1,78 @@
+#include "operators/window/local_windows.hpp"
+
+#include <filesystem>
+#include <numeric>
+
+#include "engine/data/error.hpp"
+#include "engine/data/spelling.hpp"
+#include "engine/data/suggestion.hpp"
+
+namespace swell {
+namespace {
+
+std::vector<std::string> zone_names() {
+  const std::filesystem::path folder = "/usr/share/zoneinfo";
+  std::vector<std::string> names;
+  std::error_code ignored;
+  for (const auto& entry : std::filesystem::recursive_directory_iterator(folder, ignored)) {
+    const std::string name = entry.path().lexically_relative(folder);
+    if (entry.is_regular_file(ignored) && name[0] <= 'Z') names.push_back(name);
+  }
+  std::ranges::sort(names);
+  return names;
+}
+
+}  // namespace
+
+LocalWindows::LocalWindows(const std::string& zone, int64_t size) : size_(size) {
+  // A path, or `localtime`, would mean another zone on each host.
+  const bool is_name =
+      zone[0] >= 'A' && zone[0] <= 'Z' && zone.find_first_of(".:") == std::string::npos;
+  if (is_name && cctz::load_time_zone(zone, &zone_)) return;
+  const std::vector<std::string> names = zone_names();
+  const std::string advice = names.empty() ? "install the package tzdata" : suggest(zone, names);
+  throw QueryError(
+      "window.timezone",
+      "unknown time zone " + quote(zone) + "; " +
+          (advice.starts_with("expected") ? "expected a name such as 'America/New_York'" : advice));
+}
+
+int64_t LocalWindows::offset_at(EventTime time) const {
+  const cctz::time_point<cctz::seconds> second(cctz::seconds(floor_divide(time, ns_per_second)));
+  return zone_.lookup(second).offset * ns_per_second;
+}
+
+__int128_t LocalWindows::steady_start(EventTime time) const {
+  const __int128_t past = (__int128_t{time} + offset_at(time)) % size_;
+  return time - (past < 0 ? past + size_ : past);
+}
+
+// The two have different offsets.
+EventTime LocalWindows::change_between(EventTime before, EventTime after) const {
+  while (before + 1 < after) {
+    const EventTime middle = std::midpoint(before, after);
+    (offset_at(middle) == offset_at(before) ? before : after) = middle;
+  }
+  return after;
+}
+
+bool LocalWindows::goes_on_through(EventTime change) const {
+  const int64_t jump = offset_at(change) - offset_at(change - 1);
+  return std::abs(jump) < size_ && steady_start(change) + jump == steady_start(change - 1);
+}
+
+EventTime LocalWindows::start_at(EventTime time) const {
+  const EventTime start = saturated(steady_start(time));
+  if (start == dawn_of_time || offset_at(start - 1) == offset_at(time)) return start;
+  const EventTime change = change_between(start - 1, time);
+  return goes_on_through(change) ? start_at(change - 1) : change;
+}
+
+EventTime LocalWindows::end_at(EventTime time) const {
+  const EventTime end = saturated(steady_start(time) + size_);
+  if (offset_at(end) == offset_at(time)) return end;
+  const EventTime change = change_between(time, end);
+  return goes_on_through(change) ? end_at(change) : change;
+}
+
+}  // namespace swell

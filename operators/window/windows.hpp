@@ -1,0 +1,60 @@
+// Gathers rows into groups and windows, and gives each group's results when its window closes.
+#pragma once
+
+#include "operators/state/key_table.hpp"
+#include "operators/window/accumulator.hpp"
+#include "operators/window/window.hpp"
+
+namespace swell {
+
+struct Grouping {
+  std::vector<Type> keys;
+  States blank;
+  bool timed = false;
+  Half half = Half::both;
+};
+
+struct Bounds {
+  EventTime start;
+  EventTime end;
+};
+
+class Windows {
+ public:
+  // Where the columns of a result are. The keys are followed by one column for each aggregate, and
+  // then by the times.
+  static constexpr size_t start_column = 0;
+  static constexpr size_t end_column = 1;
+  static constexpr size_t first_key_column = 2;
+
+  explicit Windows(Grouping grouping) : grouping_(std::move(grouping)) {}
+  virtual ~Windows() = default;
+
+  // A row before this has missed its window.
+  virtual EventTime open_from() const = 0;
+  // Its columns are the keys, then what the aggregates read, and then any times.
+  virtual void add(const Batch& rows) = 0;
+  // The next piece of the results that are due, which has no rows if there are none. Throws
+  // RowError.
+  virtual Batch take(EventTime now) = 0;
+  virtual size_t bytes() const = 0;
+
+ protected:
+  const Grouping& grouping() const { return grouping_; }
+  void accumulate(States& states, Ids groups, const Batch& rows) const;
+  // A row for each of `keys`, `groups` and `bounds`.
+  Batch results(const KeyTable& table, Ids keys, const States& states, Ids groups,
+                std::span<const Bounds> bounds);
+
+ private:
+  Grouping grouping_;
+  Arena arena_;
+};
+
+// Each is for its own kinds of window. Only the first can be cut in halves, and it throws
+// QueryError.
+std::unique_ptr<Windows> make_sliced_windows(const Window& window, Grouping grouping);
+std::unique_ptr<Windows> make_session_windows(const Window& window, Grouping grouping);
+std::unique_ptr<Windows> make_count_windows(const Window& window, Grouping grouping);
+
+}  // namespace swell
