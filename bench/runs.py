@@ -13,15 +13,20 @@ ROOT = Path(__file__).resolve().parents[1]
 Figures = dict[str, Any]
 
 
-def run_chain(program: Path, tuples: int, changes: list[str], threshold: int = 1000) -> Figures:
-    """The stats of examples/chain.json, with some --set options."""
-    changes = [f"sources.load.tuples={tuples}", *changes]
+def run_query(program: Path, query: Path, changes: list[str]) -> Figures:
+    """Its stats, with some --set options."""
     with tempfile.NamedTemporaryFile() as stats:
-        words = ["run", str(ROOT / "examples/chain.json"), "--quiet", "--stats", stats.name]
+        words = ["run", str(query), "--quiet", "--stats", stats.name]
         status = subprocess.call([program, *words, *(f"--set={change}" for change in changes)])
         if status != 0:
             sys.exit(status)
-        figures: Figures = json.load(stats)
+        return dict(json.load(stats))
+
+
+def run_chain(program: Path, tuples: int, changes: list[str], threshold: int = 1000) -> Figures:
+    """The same for examples/chain.json, whose result is checked."""
+    changes = [f"sources.load.tuples={tuples}", *changes]
+    figures = run_query(program, ROOT / "examples/chain.json", changes)
     expected = (*expected_totals(tuples, threshold), 0)
     for sink in figures["sinks"].values():
         if (sink["rows"], sink["sum"], sink["out_of_order"]) != expected:
