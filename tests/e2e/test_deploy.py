@@ -122,7 +122,7 @@ def test_rows_of_several_nodes_never_mix(swell, deploy):
 def test_ctrl_c_drains_what_was_typed(swell, deploy):
     run = running_live(deploy)
     run.write('{"a":2}\n' * 1000)
-    os.killpg(run.pid, signal.SIGINT)
+    run.signal(signal.SIGINT)  # Not its group, which with these stand-ins holds the nodes too.
     assert (run.wait().status, len(run.rows)) == (0, 1000)
 
 

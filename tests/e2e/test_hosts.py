@@ -116,21 +116,19 @@ def test_files_are_copied_when_they_are_needed(desk):
 def test_a_hundred_resets(desk, encrypted):
     run = desk.start_chain(**({"tls": make_certificates(desk.folder)} if encrypted else {}))
     reset = "limit rate 8/second burst 1 packets counter reject with tcp reset"
-    for name in NODES[1:]:
-        # Frames, and every third heartbeat.
-        desk.hosts.filter(
-            name,
-            [
-                f"tcp dport {PORT} meta length > 3000 {reset}",
-                f"tcp dport {PORT} meta length {64 + 22 * encrypted} "
-                "numgen inc mod 3 0 reject with tcp reset",
-            ],
-        )
-    wait_for(
-        lambda: (
-            run.popen.poll() is not None or sum(map(desk.hosts.packets_counted, NODES[1:])) >= 120
-        )
-    )
+    # Frames, and every third heartbeat.
+    heartbeat = f"meta length {64 + 22 * encrypted} numgen inc mod 3 0 reject with tcp reset"
+    rules = [f"tcp dport {PORT} {rule}" for rule in (f"meta length > 3000 {reset}", heartbeat)]
+    resets = 0
+    while resets < 130 and run.popen.poll() is None:
+        for name in NODES[1:]:
+            desk.hosts.filter(name, rules)
+        time.sleep(1)
+        # With a pause, since on a slow machine every new connection would meet a reset at once.
+        for name in NODES[1:]:
+            resets += desk.hosts.packets_counted(name)
+            desk.hosts.filter(name)
+        time.sleep(0.4)
     desk.stop_exactly(run)
     assert sum(link["reconnects"] for link in desk.stats["links"]) >= 100
 
