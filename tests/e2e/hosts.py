@@ -50,6 +50,10 @@ class Hosts:
         self.ip("desk", "link add bridge0 up type bridge")
         self.ip("desk", "address add 10.77.0.1/24 dev bridge0")
         self.furnish_desk()
+        (self.folder / "sshd_config").write_text(
+            f"HostKey {self.folder}/host_key\nAuthorizedKeysFile {self.folder}/user_key.pub\n"
+            "StrictModes no\nPidFile none\n"
+        )
         self.servers = [self.start_host(name) for name in NODES]
         for name in NODES:
             wait_for(lambda name=name: ":22 " in run(*self.inside(name), "ss", "-ltn"))
@@ -83,10 +87,6 @@ class Hosts:
         self.ip(name, "link set eth0 up")
         self.home(name).mkdir()
         (self.home(name) / ".bashrc").write_text("echo Welcome\n")
-        (self.folder / "sshd_config").write_text(
-            f"HostKey {self.folder}/host_key\nAuthorizedKeysFile {self.folder}/user_key.pub\n"
-            "StrictModes no\nPidFile none\n"
-        )
         # `ip netns exec` gives it mounts of its own.
         script = (
             f"mount -t tmpfs none {self.desk} && mount --bind {self.home(name)} ~root && "
