@@ -3,6 +3,7 @@ project(swell VERSION 0.1.0 LANGUAGES CXX)
 
 option(SWELL_TESTS "Build the tests" OFF)
 option(SWELL_WERROR "Treat warnings as errors" OFF)
+option(SWELL_UNITY "Compile each folder as one file" ON)
 set(SWELL_SANITIZE "" CACHE STRING "The value of -fsanitize, such as thread")
 
 include(cmake/compiler.cmake)
@@ -20,16 +21,8 @@ swell_folder(sink PUBLIC swell_engine PRIVATE spdlog::spdlog)
 swell_folder(loadgen PUBLIC swell_engine)
 swell_folder(deploy PUBLIC swell_operators swell_sink swell_loadgen nlohmann_json::nlohmann_json
                     PRIVATE Boost::headers CLI11::CLI11 OpenSSL::Crypto PkgConfig::utf8proc spdlog::spdlog)
+target_compile_options(swell_deploy PRIVATE -O1)  # No row passes through it.
 set_property(TARGET swell_transport PROPERTY POSITION_INDEPENDENT_CODE ON)  # Modules link it.
-
-set(SWELL_VERSION_DEFINITION SWELL_VERSION="${PROJECT_VERSION}")
-set_property(SOURCE deploy/cli/deploy.cpp deploy/cli/info.cpp deploy/cli/program.cpp
-             transport/posted/module_loader.cpp
-             PROPERTY COMPILE_DEFINITIONS ${SWELL_VERSION_DEFINITION})
-
-set_property(SOURCE deploy/machine/description.cpp PROPERTY COMPILE_DEFINITIONS
-             ${SWELL_VERSION_DEFINITION}
-             SWELL_COMPILER="${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}")
 
 add_executable(swell deploy/cli/main.cpp)
 target_compile_options(swell PRIVATE ${SWELL_WARNINGS})

@@ -1,7 +1,8 @@
 # swell_bench(PROGRAM FOLDER) makes a benchmark from the sources in FOLDER.
 function(swell_bench program folder)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
-  add_executable(${program} ${sources})
+  add_executable(${program})
+  swell_sources(${program} ${sources})
   target_compile_options(${program} PRIVATE ${SWELL_WARNINGS})
   target_link_libraries(${program} PRIVATE swell_deploy CLI11::CLI11 spdlog::spdlog)
   set_target_properties(${program} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

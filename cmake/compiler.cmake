@@ -17,9 +17,17 @@ if(CCACHE)
       ${CMAKE_COMMAND} -E env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} CCACHE_NOHASHDIR=1 ${CCACHE})
 endif()
 
+add_compile_options(-fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=)
+add_compile_definitions(SWELL_VERSION="${PROJECT_VERSION}"
+                        SWELL_COMPILER="${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}")
+
 set(SWELL_WARNINGS -Wall -Wextra -Wconversion)
 if(SWELL_WERROR)
   list(APPEND SWELL_WARNINGS -Werror)
+endif()
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND SWELL_UNITY)
+  # It takes a source file that is included for a header.
+  list(APPEND SWELL_WARNINGS -Wno-subobject-linkage)
 endif()
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
   # GCC 12 reports overlaps inside std::string's operator+ that cannot happen (GCC bug 105329).

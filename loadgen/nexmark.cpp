@@ -9,7 +9,7 @@ namespace swell {
 namespace {
 
 // So that a batch about fills a frame, and a wave still crosses the query in cache.
-constexpr uint32_t rows_per_batch = 400;
+constexpr uint32_t events_per_batch = 400;
 constexpr double backlog_events = 10'000;
 
 class Nexmark final : public Source {
@@ -31,7 +31,7 @@ class Nexmark final : public Source {
       end = std::min(end, pace_->due_by(now));
       if (next_ >= end) return Lull{.until = pace_->tick_of(next_).at};
     }
-    for (; next_ < end && events_.rows() < rows_per_batch; next_ = events_.next_from(next_ + 1))
+    for (; next_ < end && events_.rows() < events_per_batch; next_ = events_.next_from(next_ + 1))
       events_.add(next_);
     return events_.finish();
   }

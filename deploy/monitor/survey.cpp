@@ -7,7 +7,7 @@
 namespace swell {
 namespace {
 
-constexpr Duration patience = std::chrono::seconds(2);
+constexpr Duration survey_patience = std::chrono::seconds(2);
 
 // It lives for as long as the timer of its deadline, and holds no socket once it is over.
 class Survey {
@@ -20,8 +20,8 @@ class Survey {
     visits_.resize(cluster.nodes.size());
     for (size_t node = 0; node < visits_.size(); ++node) {
       snapshots_.push_back({{"node", cluster.nodes[node].name}, {"trouble", "it does not answer"}});
-      visits_[node].step =
-          switchboard_->dial(cluster.nodes[node].address, patience, [this, node](Dialled dialled) {
+      visits_[node].step = switchboard_->dial(
+          cluster.nodes[node].address, survey_patience, [this, node](Dialled dialled) {
             dialled.socket ? greet(node, std::move(dialled.socket)) : fail(node, dialled.trouble);
           });
     }
@@ -108,7 +108,7 @@ struct Answering {
 
 void survey(ControlLoop& loop, const Cluster& cluster,
             std::function<void(std::vector<Json>)> done) {
-  loop.after(patience, [round = std::make_shared<Survey>(loop, cluster, std::move(done))] {
+  loop.after(survey_patience, [round = std::make_shared<Survey>(loop, cluster, std::move(done))] {
     round->finish();
   });
 }
@@ -117,7 +117,7 @@ void answer_survey(EventLoop& loop, Socket socket, const Json& snapshot) {
   const auto answering = std::make_shared<Answering>(
       Answering{std::move(socket), snapshot.dump(-1, ' ', false, Json::error_handler_t::replace)});
   answering->write(loop);
-  if (answering->socket) loop.after(patience, [answering] {});
+  if (answering->socket) loop.after(survey_patience, [answering] {});
 }
 
 }  // namespace swell

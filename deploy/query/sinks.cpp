@@ -29,7 +29,7 @@ void read_stdout(PartSpec& spec, const SinkContext& context) {
   spec.make = MakeSink([=] { return make_stdout_sink(options); });
 }
 
-void read_file(PartSpec& spec, const SinkContext& context) {
+void read_file_sink(PartSpec& spec, const SinkContext& context) {
   spec.setting.allow({"type", "node", "input", "path", "format"}, {"spreadsheet"});
   const std::filesystem::path path = spec.setting["path"].file();
   const auto is_named = [&path](const char* extension) {
@@ -53,7 +53,7 @@ void read_file(PartSpec& spec, const SinkContext& context) {
   });
 }
 
-void read_socket(PartSpec& spec) {
+void read_socket_sink(PartSpec& spec) {
   spec.setting.allow({"type", "node", "input", "connect", "format"}, {"spreadsheet"});
   const SocketOptions options{spec.setting["connect"].address(), read_format(spec.setting, false)};
   spec.make = MakeSink([=] { return make_socket_sink(options); });
@@ -72,8 +72,8 @@ PartSpec read_sink(const Setting& sink, const SinkContext& context) {
   PartSpec spec{
       .setting = sink, .facts = {.type = type, .is_sink = true}, .inputs = {sink["input"]}};
   if (type == "stdout") read_stdout(spec, context);
-  if (type == "file") read_file(spec, context);
-  if (type == "socket") read_socket(spec);
+  if (type == "file") read_file_sink(spec, context);
+  if (type == "socket") read_socket_sink(spec);
   if (type == "measure") read_measure(spec);
   return spec;
 }

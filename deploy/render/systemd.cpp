@@ -15,7 +15,7 @@ namespace swell {
 namespace {
 
 // For the rest of a line, in which only specifiers are expanded.
-std::string literal(const std::string& text) {
+std::string unexpanded(const std::string& text) {
   std::string escaped;
   for (const char c : text) {
     if (static_cast<unsigned char>(c) < ' ') throw UsageError("a unit cannot hold " + quote(text));
@@ -27,7 +27,7 @@ std::string literal(const std::string& text) {
 // For a command line, in which variables and escapes are too.
 std::string word(const std::string& text) {
   std::string escaped;
-  for (const char c : literal(text)) {
+  for (const char c : unexpanded(text)) {
     if (c == '"' || c == '\\') escaped += '\\';
     escaped.append(c == '$' ? 2 : 1, c);
   }
@@ -51,7 +51,8 @@ std::string unit_for(const Plan& plan, const Cluster& cluster, NodeId node,
   std::string credentials;
   for (const RenderedFile& file : credentials_of(cluster)) {
     if (file.is_secret)
-      credentials += fmt::format("LoadCredential={}:{}\n", file.name, literal(folder / file.name));
+      credentials +=
+          fmt::format("LoadCredential={}:{}\n", file.name, unexpanded(folder / file.name));
   }
   return fmt::format(
       R"([Unit]
@@ -76,7 +77,7 @@ WantedBy=multi-user.target
 )",
       label_of(plan, node),
       plan.live ? "StartLimitIntervalSec=0" : "StartLimitIntervalSec=1h\nStartLimitBurst=7",
-      literal(user()), program(), word(folder / "query.json"), word(folder / "cluster.json"),
+      unexpanded(user()), program(), word(folder / "query.json"), word(folder / "cluster.json"),
       word("--name=" + plan.graph.nodes[node]), credentials,
       plan.live ? "always" : "on-failure\nRestartPreventExitStatus=130 143");
 }

@@ -46,7 +46,7 @@ Text take_while(Text& text, auto belongs) {
   return taken;
 }
 
-bool add(Interval& sum, Text number, Unit unit) {
+bool add_part(Interval& sum, Text number, Unit unit) {
   const Interval length = length_of(unit);
   const size_t point = std::min(number.find('.'), number.size());
   const auto count = parse_int64(number.substr(0, point));
@@ -71,7 +71,7 @@ bool add_clock(Interval& sum, Text clock) {
   clock.remove_prefix(sign.size());
   for (const Unit unit : {Unit::hour, Unit::minute, Unit::second}) {
     const Text field = take_while(clock, [](char c) { return c != ':'; });
-    if (!add(sum, sign + std::string(field), unit)) return false;
+    if (!add_part(sum, sign + std::string(field), unit)) return false;
     if (clock.empty()) return true;
     clock.remove_prefix(1);
   }
@@ -113,7 +113,7 @@ std::optional<Interval> parse_interval(Text text) {
       if (!add_clock(sum, number)) return std::nullopt;
     } else {
       const auto unit = unit_named(take_while(text, in_unit), Unit::millennium);
-      if (!unit || !add(sum, number, *unit)) return std::nullopt;
+      if (!unit || !add_part(sum, number, *unit)) return std::nullopt;
       take_while(text, is_space);
     }
   } while (!text.empty());

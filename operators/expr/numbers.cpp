@@ -16,7 +16,7 @@ constexpr auto add = [](int64_t a, int64_t b, int64_t& out) {
   out = static_cast<int64_t>(static_cast<uint64_t>(a) + static_cast<uint64_t>(b));
   return static_cast<uint64_t>((a ^ out) & (b ^ out)) >> 63;
 };
-constexpr auto subtract = [](int64_t a, int64_t b, int64_t& out) {
+constexpr auto minus = [](int64_t a, int64_t b, int64_t& out) {
   out = static_cast<int64_t>(static_cast<uint64_t>(a) - static_cast<uint64_t>(b));
   return static_cast<uint64_t>((a ^ b) & (a ^ out)) >> 63;
 };
@@ -107,7 +107,7 @@ Functions number_functions() {
   const Kernel same = [](const Call& call) { return call.arguments[0]; };
   return {
       {"+", {int64, int64}, on_integers(add)},
-      {"-", {int64, int64}, on_integers(subtract)},
+      {"-", {int64, int64}, on_integers(minus)},
       {"*", {int64, int64}, on_integers(multiply)},
       {"%", {int64, int64}, {int64, modulo_of_rows}},
       {"+", {float64, float64}, on_floats(std::plus())},

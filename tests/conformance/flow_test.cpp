@@ -28,8 +28,6 @@ struct TestLink {
   Receiving receiver;
 };
 
-constexpr size_t full = body_capacity(LinkOptions().frame_bytes);
-
 TEST_CASE("frames of every size from empty to full arrive whole and in order") {
   const std::string name = GENERATE(from_range(all_transports()));
   CAPTURE(name);

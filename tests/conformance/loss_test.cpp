@@ -15,7 +15,6 @@
 namespace swell::conformance {
 namespace {
 
-constexpr size_t full = body_capacity(LinkOptions().frame_bytes);
 constexpr int peer_socket = 100;
 
 std::unique_ptr<Connection> wait_for(Opening& opening) {

@@ -9,6 +9,8 @@
 
 namespace swell::conformance {
 
+inline constexpr size_t full = body_capacity(LinkOptions().frame_bytes);
+
 class Rig {
  public:
   virtual ~Rig() = default;

@@ -7,10 +7,10 @@
 namespace swell::sim {
 namespace {
 
-constexpr uint64_t seeds = SWELL_SEEDS / 2;
+constexpr uint64_t ending_seeds = SWELL_SEEDS / 2;
 
 TEST_CASE("a bad row at the source delivers the rows before it, and stops the other sources") {
-  const uint64_t seed = GENERATE(range(uint64_t{0}, seeds));
+  const uint64_t seed = GENERATE(range(uint64_t{0}, ending_seeds));
   CAPTURE(seed);
   Scenario scenario(seed, 3);
   Feed bad{.offered = 1000, .bad_row = static_cast<int64_t>(seed * 7)};
@@ -28,7 +28,7 @@ TEST_CASE("a bad row at the source delivers the rows before it, and stops the ot
 }
 
 TEST_CASE("an operator delivers the rows before the one that it cannot compute") {
-  const uint64_t seed = GENERATE(range(uint64_t{0}, seeds));
+  const uint64_t seed = GENERATE(range(uint64_t{0}, ending_seeds));
   CAPTURE(seed);
   Scenario scenario(seed, 3);
   Feed feed{.offered = INT64_MAX};
@@ -43,7 +43,7 @@ TEST_CASE("an operator delivers the rows before the one that it cannot compute")
 }
 
 TEST_CASE("a wrong column on one node keeps every source from starting") {
-  const uint64_t seed = GENERATE(range(uint64_t{0}, seeds));
+  const uint64_t seed = GENERATE(range(uint64_t{0}, ending_seeds));
   CAPTURE(seed);
   Scenario scenario(seed, 3);
   Feed first{.offered = 10};
@@ -60,7 +60,7 @@ TEST_CASE("a wrong column on one node keeps every source from starting") {
 }
 
 TEST_CASE("a signal at any moment drains what was read, and all sinks commit or none does") {
-  const uint64_t seed = GENERATE(range(uint64_t{0}, 3 * seeds));
+  const uint64_t seed = GENERATE(range(uint64_t{0}, 3 * ending_seeds));
   CAPTURE(seed);
   Scenario scenario(seed, 3);
   Feed feed{.offered = 30, .closed = true};
@@ -70,7 +70,7 @@ TEST_CASE("a signal at any moment drains what was read, and all sinks commit or 
   scenario.sink(1, in, near);
   scenario.sink(2, in, far);
   Cluster cluster(scenario.graph, Settings::random(seed, 3), seed);
-  cluster.settle(seed * 300 / seeds);
+  cluster.settle(seed * 300 / ending_seeds);
   cluster.signal(seed % 3, SIGTERM);
   cluster.settle();
   const Outcome outcome = agreed_outcome(cluster);

@@ -7,7 +7,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr uint64_t seeds = SWELL_SEEDS / 4;
+constexpr uint64_t fault_seeds = SWELL_SEEDS / 4;
 
 // A chain of filters, which has started to deliver. The first seed has the most nodes that there
 // may be, unless sanitizers are slowing it.
@@ -73,7 +73,7 @@ struct Chain {
 };
 
 TEST_CASE("a hundred resets") {
-  Chain chain(GENERATE(range(uint64_t{0}, seeds)));
+  Chain chain(GENERATE(range(uint64_t{0}, fault_seeds)));
   CAPTURE(chain.seed);
   for (int resets = 0; resets < 100; resets += chain.cluster->network.reset_one() ? 1 : 0)
     chain.flow(chain.seed == 0 ? 1 : 10);
@@ -82,7 +82,7 @@ TEST_CASE("a hundred resets") {
 }
 
 TEST_CASE("rows that a reset took are sent again though no more follow") {
-  Chain chain(GENERATE(range(uint64_t{1}, seeds)));
+  Chain chain(GENERATE(range(uint64_t{1}, fault_seeds)));
   CAPTURE(chain.seed);
   for (int round = 0; round < 10; ++round) {
     chain.flow(5);
@@ -93,7 +93,7 @@ TEST_CASE("rows that a reset took are sent again though no more follow") {
 }
 
 TEST_CASE("resets while the run is ending") {
-  Chain chain(GENERATE(range(uint64_t{1}, 4 * seeds)));
+  Chain chain(GENERATE(range(uint64_t{1}, 4 * fault_seeds)));
   CAPTURE(chain.seed);
   chain.feed.closed = true;
   for (int i = 0; i < 40; ++i) {
@@ -105,7 +105,7 @@ TEST_CASE("resets while the run is ending") {
 }
 
 TEST_CASE("one write in twenty is lost") {
-  Chain chain(GENERATE(range(uint64_t{0}, seeds)));
+  Chain chain(GENERATE(range(uint64_t{0}, fault_seeds)));
   CAPTURE(chain.seed);
   chain.cluster->network.lose_one_in(20);
   chain.flow(chain.seed == 0 ? 30 : 200);
@@ -113,7 +113,7 @@ TEST_CASE("one write in twenty is lost") {
 }
 
 TEST_CASE("a partition that heals") {
-  Chain chain(GENERATE(range(uint64_t{0}, seeds)));
+  Chain chain(GENERATE(range(uint64_t{0}, fault_seeds)));
   CAPTURE(chain.seed);
   // The longer outlasts the kernel's own tries, so its connections must be made again.
   for (const Duration length : {3s, 6s}) {
@@ -130,7 +130,7 @@ TEST_CASE("a partition that heals") {
 
 TEST_CASE("a node that is killed, or cut off for good") {
   const bool killed = GENERATE(true, false);
-  Chain chain(GENERATE(range(uint64_t{0}, seeds)));
+  Chain chain(GENERATE(range(uint64_t{0}, fault_seeds)));
   CAPTURE(chain.seed, killed);
   chain.cluster->run_for(Duration(chain.dice.between(0, 2'000'000'000)));
   chain.flow(50);

@@ -8,7 +8,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr uint64_t seeds = SWELL_SEEDS / 10;
+constexpr uint64_t wave_seeds = SWELL_SEEDS / 10;
 constexpr Duration budget = WaitOptions().latency_budget;
 
 Settings defaults(size_t nodes) { return {std::vector<NodeOptions>(nodes), 128 << 10, 50us}; }
@@ -34,7 +34,7 @@ uint64_t handovers(Cluster& cluster, NodeId node) {
 }
 
 TEST_CASE("the budget holds over any number of hops, as the rate steps, and then all is still") {
-  const uint64_t seed = GENERATE(range(uint64_t{0}, seeds));
+  const uint64_t seed = GENERATE(range(uint64_t{0}, wave_seeds));
   const NodeId hops = GENERATE(2, 8);
   CAPTURE(seed, hops);
   std::deque<Feed> feeds(1);
@@ -62,7 +62,7 @@ TEST_CASE("the budget holds over any number of hops, as the rate steps, and then
 }
 
 TEST_CASE("a receiver gathers many thin streams, and does not hold one that comes in waves") {
-  const uint64_t seed = GENERATE(range(uint64_t{0}, seeds));
+  const uint64_t seed = GENERATE(range(uint64_t{0}, wave_seeds));
   CAPTURE(seed);
   constexpr NodeId senders = 20;
   Scenario scenario(seed, senders + 1);
