@@ -16,7 +16,8 @@ swell_folder(transport PUBLIC fmt::fmt Threads::Threads
 swell_folder(engine PUBLIC swell_transport PRIVATE PkgConfig::utf8proc spdlog::spdlog)
 swell_folder(operators PUBLIC swell_engine
                        PRIVATE Boost::headers ${CCTZ}
-                               PkgConfig::re2 PkgConfig::utf8proc simdjson::simdjson spdlog::spdlog)
+                               PkgConfig::re2 PkgConfig::utf8proc simdjson::simdjson spdlog::spdlog
+                               PkgConfig::zstd ZLIB::ZLIB)
 swell_folder(sink PUBLIC swell_engine PRIVATE spdlog::spdlog)
 swell_folder(loadgen PUBLIC swell_engine)
 swell_folder(deploy PUBLIC swell_operators swell_sink swell_loadgen nlohmann_json::nlohmann_json

@@ -28,6 +28,8 @@ endif()
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND SWELL_UNITY)
   # It takes a source file that is included for a header.
   list(APPEND SWELL_WARNINGS -Wno-subobject-linkage)
+  # It rations inlining in a large file, which would leave calls in the loops over rows.
+  add_compile_options(--param=large-unit-insns=100000)
 endif()
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
   # GCC 12 reports overlaps inside std::string's operator+ that cannot happen (GCC bug 105329).

@@ -34,14 +34,24 @@ void append_cell(std::string& out, std::string_view text, bool quoted) {
   out += '"';
 }
 
+// An apostrophe tells a spreadsheet that the rest is text. It may divide cells at semicolons or
+// tabs, whatever the file has, so those are quoted too.
+void append_inert_cell(std::string& out, std::string_view text, bool quoted) {
+  const size_t first = text.find_first_not_of(' ');
+  const bool active = first != text.npos && text.find_first_of("=+-@\t\r\n", first) == first;
+  append_cell(out, (active ? "'" : "") + std::string(text),
+              quoted || text.find_first_of(";\t") != text.npos);
+}
+
 class CsvWriter final : public RowWriter {
  public:
-  explicit CsvWriter(const Schema& schema) : names_(schema.names()) {}
+  CsvWriter(const Schema& schema, bool spreadsheet)
+      : names_(schema.names()), append_text_(spreadsheet ? append_inert_cell : append_cell) {}
 
   std::string header() const override {
     std::string line;
     for (const std::string& name : names_) {
-      append_cell(line, name, needs_quotes(name) || misleads_in_header(name));
+      append_text_(line, name, needs_quotes(name) || misleads_in_header(name));
       line += &name == &names_.back() ? '\n' : ',';
     }
     return line;
@@ -52,7 +62,7 @@ class CsvWriter final : public RowWriter {
       if (&column != columns.data()) out += ',';
       if (!column.has_value(row)) continue;
       if (is_text(column.type)) {
-        append_cell(out, column.text(row), needs_quotes(column.text(row)));
+        append_text_(out, column.text(row), needs_quotes(column.text(row)));
       } else {
         append_plain(out, column, row);
       }
@@ -62,12 +72,13 @@ class CsvWriter final : public RowWriter {
 
  private:
   std::vector<std::string> names_;
+  decltype(&append_cell) append_text_;
 };
 
 }  // namespace
 
-std::unique_ptr<RowWriter> make_csv_writer(const Schema& schema) {
-  return std::make_unique<CsvWriter>(schema);
+std::unique_ptr<RowWriter> make_csv_writer(const Schema& schema, bool spreadsheet) {
+  return std::make_unique<CsvWriter>(schema, spreadsheet);
 }
 
 }  // namespace swell

@@ -54,7 +54,8 @@ bool is_locked_elsewhere(const Descriptor& file) {
 
 class FileSink final : public TextSink {
  public:
-  explicit FileSink(FileOptions options) : TextSink(options.format), options_(std::move(options)) {}
+  explicit FileSink(FileOptions options)
+      : TextSink(options.format, options.spreadsheet), options_(std::move(options)) {}
 
   void open() override {
     const auto target = follow_links(options_.path);

@@ -13,6 +13,7 @@ struct FileOptions {
   std::filesystem::path path;
   TextFormat format = TextFormat::jsonl;
   bool live = false;  // Append to the file, in place of replacing it when the query has succeeded.
+  bool spreadsheet = false;
 };
 
 std::unique_ptr<Sink> make_file_sink(FileOptions options);

@@ -23,7 +23,7 @@ class RowWriter {
 };
 
 // No two columns have the same name.
-std::unique_ptr<RowWriter> make_csv_writer(const Schema& schema);
+std::unique_ptr<RowWriter> make_csv_writer(const Schema& schema, bool spreadsheet = false);
 std::unique_ptr<RowWriter> make_json_writer(const Schema& schema);
 
 // Appends a value that is not null, with no quotes or escapes.

@@ -21,7 +21,7 @@ constexpr int longest_pause_ms = 2048;
 class SocketSink final : public TextSink {
  public:
   explicit SocketSink(SocketOptions options)
-      : TextSink(options.format), options_(std::move(options)) {}
+      : TextSink(options.format, options.spreadsheet), options_(std::move(options)) {}
 
   void open() override {
     for (const Instant deadline = Clock::now() + options_.patience; !socket_;) {

@@ -13,6 +13,7 @@ struct SocketOptions {
   Address address;
   TextFormat format = TextFormat::jsonl;
   Duration patience = std::chrono::seconds(5);  // For a server that is starting too.
+  bool spreadsheet = false;
 };
 
 std::unique_ptr<Sink> make_socket_sink(SocketOptions options);

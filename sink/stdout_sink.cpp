@@ -19,7 +19,8 @@ int set_lock(short type) {
 
 class StdoutSink final : public TextSink {
  public:
-  explicit StdoutSink(StdoutOptions options) : TextSink(options.format), shared_(options.shared) {}
+  explicit StdoutSink(StdoutOptions options)
+      : TextSink(options.format, options.spreadsheet), shared_(options.shared) {}
 
   void open() override { emit(header()); }
 

@@ -11,6 +11,7 @@ namespace swell {
 struct StdoutOptions {
   TextFormat format = TextFormat::jsonl;
   bool shared = false;  // Other sinks, in this process or others, write there too.
+  bool spreadsheet = false;
 };
 
 std::unique_ptr<Sink> make_stdout_sink(StdoutOptions options);

@@ -23,7 +23,8 @@ void TextSink::bind(const Schema& schema) {
       throw QueryError("input", "two columns are named " + quote(field.name) + "; rename one");
     }
   }
-  writer_ = format_ == TextFormat::csv ? make_csv_writer(schema) : make_json_writer(schema);
+  writer_ =
+      format_ == TextFormat::csv ? make_csv_writer(schema, spreadsheet_) : make_json_writer(schema);
 }
 
 void TextSink::write(const Batch& batch, Instant /*now*/) {

@@ -24,7 +24,8 @@ class TextSink : public Sink {
   void cancel() final { cancelled_.store(true); }
 
  protected:
-  explicit TextSink(TextFormat format) : format_(format) {}
+  explicit TextSink(TextFormat format, bool spreadsheet = false)
+      : format_(format), spreadsheet_(spreadsheet) {}
 
   // Writes some whole lines, or throws.
   virtual void emit(std::string_view lines) = 0;
@@ -48,6 +49,7 @@ class TextSink : public Sink {
 
  private:
   TextFormat format_;
+  bool spreadsheet_;  // No text of CSV may pass for a formula.
   std::unique_ptr<RowWriter> writer_;
   std::string lines_;
   std::atomic<bool> cancelled_ = false;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <optional>
 #include <set>
+#include <sstream>
 #include <variant>
 
 #include <fmt/format.h>
@@ -17,6 +18,7 @@ namespace {
 struct Columns {
   Schema schema;
   std::optional<std::string> unknown = {};  // Why.
+  std::string findings = {};                // Of a source.
 };
 
 struct Findings {
@@ -41,12 +43,13 @@ void bind_part(const Plan& plan, PartId id, bool remote, Findings& findings) {
     const auto source = (*make_source)();
     if (source->blocks()) helpers.emplace_back("read");
     if (facts.learns_columns) unknown = "they are inferred from live input";
-    if (remote && facts.type == "file" && !std::filesystem::exists(facts.files[0])) {
+    if (remote && facts.type == "file" && !std::filesystem::exists(facts.files.back())) {
       unknown = facts.files[0].string() + " is not on this machine";
     }
     findings.streams[part.outputs[0]] = {
         unknown ? Schema{{}, true, facts.timed ? Timing::rows : Timing::none} : source->open(),
         unknown};
+    findings.streams[part.outputs[0]].findings = source->findings();
     for (Port port = 1; const Schema& aside : source->asides()) {
       findings.streams[part.outputs[port]] = {aside,
                                               port == part.late_output ? unknown : std::nullopt};
@@ -126,6 +129,9 @@ std::string describe_columns(const Columns& columns) {
     const std::string_view type = field.type == Type::null ? "any" : name_of(field.type);
     text += fmt::format("  {:<10} {}\n", type, field.name);
   }
+  if (!columns.findings.empty()) text += "  as keys of the source:\n";
+  std::istringstream lines(columns.findings);
+  for (std::string line; std::getline(lines, line);) text += "    " + line + "\n";
   return text;
 }
 

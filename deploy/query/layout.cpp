@@ -63,6 +63,7 @@ class Layout {
                              .gate = own.gate,
                              .clocks = clocks},
                             spec.outputs);
+      part.is_read = spec.is_read;
       if (spec.has_late_output) part.late_output = spec.outputs.size() - 1;
       for (Port port = 0; port < (halved ? 1 : spec.outputs.size()); ++port)
         flows_[spec.outputs[port]].shards.push_back(part.outputs[port]);

@@ -30,12 +30,6 @@ std::vector<std::string> texts_of(const Setting& list) {
   return texts;
 }
 
-// One name, or a list of any number.
-std::vector<std::string> names_of(const Setting& names) {
-  if (!names || names.json() == Json::array()) return {};
-  return names.is_text() ? std::vector{names.text()} : texts_of(names);
-}
-
 std::vector<std::string> required_names_of(const Setting& names) {
   return names.is_list() ? texts_of(names) : std::vector{names.text()};
 }
@@ -102,8 +96,8 @@ void read_union(PartSpec& spec) {
 void read_aggregate(PartSpec& spec) {
   const Setting& op = spec.setting;
   op.allow({"type", "node", "input", "window", "group_by", "select"});
-  const AggregateOptions options{read_window(op["window"]), names_of(op["group_by"]),
-                                 names_of(op["select"])};
+  const AggregateOptions options{read_window(op["window"]), op["group_by"].texts(),
+                                 op["select"].texts()};
   spec.make = MakeOperator([options] { return make_aggregate(options); });
   add_late_output(spec);
   divide_by_groups(spec, options.group_by);
@@ -116,7 +110,7 @@ void read_top(PartSpec& spec) {
   const Setting& op = spec.setting;
   op.allow({"type", "node", "input", "by", "limit", "group_by", "window"});
   const TopOptions options{required_names_of(op["by"]), op["limit"].integer(1, UINT32_MAX),
-                           names_of(op["group_by"]), read_window(op["window"])};
+                           op["group_by"].texts(), read_window(op["window"])};
   spec.make = MakeOperator([options] { return make_top(options); });
   add_late_output(spec);
   divide_by_groups(spec, options.group_by);

@@ -41,6 +41,7 @@ struct PartSpec {
   MakeOperator first_half = {};
   MakeOperator second_half = {};
   std::shared_ptr<const PartSpec> table = {};  // A source of its own, for a last input.
+  ColumnTest is_read = {};                     // Of a source, unless all of its columns are.
 };
 
 PartSpec read_source(const Setting& source, const NodeOptions& options);

@@ -7,6 +7,7 @@
 
 #include <fmt/format.h>
 
+#include "deploy/query/column_use.hpp"
 #include "deploy/query/files.hpp"
 #include "deploy/query/layout.hpp"
 #include "deploy/query/runtime.hpp"
@@ -118,8 +119,9 @@ Plan plan_query(const Document& query) {
   plan.options = read_runtime(root["runtime"], plan.graph.nodes);
   plan.transport = read_transport(root["runtime"]);
   plan.metrics = read_metrics(root["runtime"], plan.graph.nodes);
-  const std::vector<PartSpec> specs = read_parts(root, plan);
+  std::vector<PartSpec> specs = read_parts(root, plan);
   check_files(query, specs);
+  find_column_use(specs);
   plan.graph.live = plan.live;
   lay_out(specs, plan);
   return plan;

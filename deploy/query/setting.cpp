@@ -111,6 +111,14 @@ std::vector<Setting> Setting::items() const {
   return items;
 }
 
+std::vector<std::string> Setting::texts() const {
+  if (!value_ || *value_ == Json::array()) return {};
+  if (is_text()) return {text()};
+  std::vector<std::string> all;
+  for (const Setting& item : items()) all.push_back(item.text());
+  return all;
+}
+
 std::string Setting::text() const {
   if (!is_text()) expected("a string");
   return value_->get<std::string>();

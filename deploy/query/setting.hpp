@@ -38,6 +38,8 @@ class Setting {
   // Of a list that is not empty.
   std::vector<Setting> items() const;
 
+  // One text, or a list of any number. None for an empty place.
+  std::vector<std::string> texts() const;
   // Whatever it is. The place must not be empty.
   const Json& json() const { return *value_; }
   std::string text() const;

@@ -21,16 +21,24 @@ TextFormat read_format(const Setting& sink, bool csv_by_default) {
   return csv ? TextFormat::csv : TextFormat::jsonl;
 }
 
+bool is_for_spreadsheet(const Setting& sink, TextFormat format) {
+  const bool wanted = sink["spreadsheet"] && sink["spreadsheet"].boolean();
+  if (wanted && format != TextFormat::csv)
+    sink["spreadsheet"].refuse(R"(it is for CSV; set "format": "csv")");
+  return wanted;
+}
+
 void read_stdout(PartSpec& spec, const SinkContext& context) {
-  spec.setting.allow({"type", "node", "input", "format"}, {"spreadsheet"});
-  const StdoutOptions options{read_format(spec.setting, false), context.shared_stdout};
+  spec.setting.allow({"type", "node", "input", "format", "spreadsheet"});
+  StdoutOptions options{read_format(spec.setting, false), context.shared_stdout};
+  options.spreadsheet = is_for_spreadsheet(spec.setting, options.format);
   spec.facts.files = {"/dev/stdout"};
   spec.facts.writes_csv = options.format == TextFormat::csv;
   spec.make = MakeSink([=] { return make_stdout_sink(options); });
 }
 
 void read_file_sink(PartSpec& spec, const SinkContext& context) {
-  spec.setting.allow({"type", "node", "input", "path", "format"}, {"spreadsheet"});
+  spec.setting.allow({"type", "node", "input", "path", "format", "spreadsheet"});
   const std::filesystem::path path = spec.setting["path"].file();
   const auto is_named = [&path](const char* extension) {
     return strcasecmp(path.extension().c_str(), extension) == 0;
@@ -40,7 +48,8 @@ void read_file_sink(PartSpec& spec, const SinkContext& context) {
     spec.setting["path"].refuse("a sink writes plain CSV or JSON Lines, not " +
                                 path.extension().string() + "; rename it, or set `format`");
   }
-  const FileOptions options{path, read_format(spec.setting, is_named(".csv")), context.live};
+  FileOptions options{path, read_format(spec.setting, is_named(".csv")), context.live};
+  options.spreadsheet = is_for_spreadsheet(spec.setting, options.format);
   spec.facts.files = {path};
   spec.facts.writes_csv = options.format == TextFormat::csv;
   if (!context.live) spec.facts.files.emplace_back(path.string() + ".partial");
@@ -54,8 +63,9 @@ void read_file_sink(PartSpec& spec, const SinkContext& context) {
 }
 
 void read_socket_sink(PartSpec& spec) {
-  spec.setting.allow({"type", "node", "input", "connect", "format"}, {"spreadsheet"});
-  const SocketOptions options{spec.setting["connect"].address(), read_format(spec.setting, false)};
+  spec.setting.allow({"type", "node", "input", "connect", "format", "spreadsheet"});
+  SocketOptions options{spec.setting["connect"].address(), read_format(spec.setting, false)};
+  options.spreadsheet = is_for_spreadsheet(spec.setting, options.format);
   spec.make = MakeSink([=] { return make_socket_sink(options); });
 }
 

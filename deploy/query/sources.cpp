@@ -1,9 +1,12 @@
 // The `sources` section of a query.
 
 #include "deploy/query/part_spec.hpp"
+#include "deploy/query/text_keys.hpp"
 #include "deploy/query/times.hpp"
+#include "engine/data/error.hpp"
 #include "loadgen/generator.hpp"
 #include "loadgen/nexmark.hpp"
+#include "operators/input/glob.hpp"
 #include "operators/input/text_source.hpp"
 
 namespace swell {
@@ -16,28 +19,15 @@ TextOptions read_text(PartSpec& spec, const NodeOptions& node, Setting::Names ke
                       bool skips = false) {
   const Setting& source = spec.setting;
   const bool is_table = spec.facts.role == PartFacts::Role::table;
-  keys.insert(keys.end(), {"type", "format", "columns", "infer", "on_error"});
+  keys.emplace_back("type");
+  std::ranges::copy(text_keys(), std::back_inserter(keys));
   if (!is_table) keys.insert(keys.end(), {"node", "time"});
-  source.allow(keys, {"delimiter", "header", "skip_lines", "decimal", "nulls", "encoding",
-                      "timestamp_format", "timezone"});
-  TextOptions options;
-  options.name = source.key();
+  source.allow(keys);
+
+  TextOptions options = read_text_keys(source);
   options.batch_rows = node.batch_rows;
   options.is_table = is_table;
   options.may_reject = static_cast<bool>(source["time"]);
-  if (const auto format = source["format"]) {
-    options.format = format.choice({"csv", "jsonl"}) == "csv" ? TextFormat::csv : TextFormat::jsonl;
-  }
-  for (const Setting& column : source["columns"].members()) {
-    options.columns.push_back({column.key(), *type_named(column.choice(type_names()))});
-    if (options.columns.size() > max_columns) {
-      column.refuse("past the limit of " + std::to_string(max_columns) + " columns");
-    }
-  }
-  if (const auto infer = source["infer"]) options.infer = infer.boolean();
-  if (!options.infer && options.columns.empty()) {
-    source["infer"].refuse("false says that `columns` is complete, but it lists none");
-  }
   if (const auto on_error = source["on_error"]) skips = on_error.choice({"fail", "skip"}) == "skip";
   options.skip_bad_rows = skips;
   if (skips) spec.outputs.push_back(source.key() + ".errors");
@@ -50,6 +40,12 @@ void read_file(PartSpec& spec, const NodeOptions& node) {
   const TextOptions options = read_text(spec, node, {"path", "follow"}, follow);
   const std::filesystem::path path = spec.setting["path"].file();
   spec.facts.files = {path};
+  try {
+    if (is_glob(path))
+      std::ranges::copy(files_matching(path), std::back_inserter(spec.facts.files));
+  } catch (const QueryError& error) {
+    throw UsageError(error.at(spec.setting.label()));
+  }
   spec.make = MakeSource([=] {
     return follow ? make_following_source(path, options) : make_file_source(path, options);
   });

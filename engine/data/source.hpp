@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <variant>
 
 #include "engine/data/batch.hpp"
@@ -31,6 +32,9 @@ struct Aside {
 // A batch has at least one row.
 using Pulled = std::variant<Batch, Lull, EndReason, Aside, Watermark>;
 
+// Says if anything reads the column of that name.
+using ColumnTest = std::function<bool(const std::string&)>;
+
 class Source {
  public:
   virtual ~Source() = default;
@@ -41,8 +45,13 @@ class Source {
   // The columns of its other streams.
   virtual std::vector<Schema> asides() const { return {}; }
 
+  // Before open(), if at all. It may give a column that nothing reads as one of Type::null.
+  virtual void narrow(const ColumnTest& /*is_read*/) {}
+
   // Called once, first. Throws QueryError.
   virtual Schema open() = 0;
+  // After that: what it found out about its input, as lines for the user.
+  virtual std::string findings() const { return {}; }
 
   // Throws RowError for a bad row, once every row before it has been pulled.
   virtual Pulled pull(Instant now) = 0;

@@ -32,16 +32,18 @@ class Fields {
     rest_.remove_prefix(1);
     return true;
   }
-  void require(bool condition) { good_ = good_ && condition; }
+  void require(bool condition) { good_ &= condition; }
 
   int number(size_t digits, int most) {
+    require(rest_.size() >= digits);
+    if (!good_) return 0;
     int value = 0;
     for (size_t i = 0; i < digits; ++i) {
-      require(at_digit());
-      value = value * 10 + (good_ ? take_digit() : 0);
+      require(is_digit(rest_[0]));
+      value = value * 10 + take_digit();
     }
     require(value <= most);
-    return value;
+    return good_ ? value : 0;
   }
 
   int64_t days() {
@@ -108,13 +110,13 @@ std::optional<double> parse_float64(std::string_view text) {
   return value && std::isfinite(*value) ? value : std::nullopt;
 }
 
-std::optional<int64_t> parse_date(std::string_view text) {
+[[gnu::flatten]] std::optional<int64_t> parse_date(std::string_view text) {
   Fields fields(text);
   const int64_t days = fields.days();
   return fields.good() && fields.at_end() ? std::optional(days) : std::nullopt;
 }
 
-std::optional<int64_t> parse_timestamp(std::string_view text) {
+[[gnu::flatten]] std::optional<int64_t> parse_timestamp(std::string_view text) {
   Fields fields(text);
   int64_t seconds = fields.days() * 86'400;
   int64_t fraction = 0;

@@ -48,6 +48,7 @@ struct Part {
   GateId gate = 0;
   Clocks clocks = {};
   std::optional<Port> late_output = {};
+  ColumnTest is_read = {};  // Of a source, unless all of its columns are.
 };
 
 struct Stream {

@@ -96,6 +96,7 @@ void Node::add_part(PartId id) {
   LocalPart& local = parts_.emplace_back(id, part, report_);
   if (const auto* make_source = std::get_if<MakeSource>(&part.make)) {
     local.source = (*make_source)();
+    if (part.is_read) local.source->narrow(part.is_read);
     Stage& stage = local.source->blocks() ? add_helper("read") : *receive_;
     std::vector<StreamOutlet*> asides;
     for (const StreamId aside : std::span(part.outputs).subspan(1))

@@ -1,7 +1,8 @@
 #include "operators/input/bad_rows.hpp"
 
 #include <spdlog/spdlog.h>
-#include <utf8proc.h>
+
+#include "operators/input/characters.hpp"
 
 namespace swell {
 namespace {
@@ -9,11 +10,9 @@ namespace {
 std::string as_utf8(std::string_view text) {
   std::string valid;
   while (!text.empty()) {
-    utf8proc_int32_t character = 0;
-    const auto length = utf8proc_iterate(reinterpret_cast<const uint8_t*>(text.data()),
-                                         std::ssize(text), &character);
-    valid += length > 0 ? text.substr(0, static_cast<size_t>(length)) : "\uFFFD";
-    text.remove_prefix(length > 0 ? static_cast<size_t>(length) : 1);
+    const size_t length = character_bytes(text);
+    valid += length > 0 ? text.substr(0, length) : "\uFFFD";
+    text.remove_prefix(std::max<size_t>(length, 1));
   }
   return valid;
 }

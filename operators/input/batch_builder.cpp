@@ -32,29 +32,53 @@ BatchBuilder::BatchBuilder(std::span<const Field> fields, const TextOptions& opt
 
 bool BatchBuilder::full() const { return rows_ >= max_rows_ || bytes_ >= batch_bytes; }
 
-void BatchBuilder::add(std::span<const Cell> cells) {
-  size_t bytes = row_bytes_;
-  for (size_t i = 0; i < cells.size(); ++i) {
-    const Cell& cell = cells[i];
-    Draft& draft = drafts_[i];
-    const Type type = draft.field.type;
-    const bool null = cell.kind == Cell::Kind::null;
-    int64_t value = 0;
-    const bool present = !null && decode(cell, type, draft.fit, value);
-    if (!present && !null && !spells_null(cell)) throw BadRow(describe_misfit(cell, draft.field));
-    draft.present[rows_] = present;
-    if (is_text(type)) {
-      put_text(draft, present ? cell.text : "");
-      bytes += cell.text.size();
-    } else {
-      draft.values[rows_] = value;
+void BatchBuilder::set_notations(std::span<const Notation> notations) {
+  for (size_t i = 0; i < notations.size(); ++i) drafts_[i].notation = notations[i];
+}
+
+// False for a null. The commonest cells are read here, with no call.
+inline bool BatchBuilder::take(const Cell& cell, const Draft& draft, int64_t& value) {
+  const Type type = draft.field.type;
+  const Notation& notation = draft.notation;
+  if (cell.kind == Cell::Kind::null) return false;
+  if (notation.conventions->nulls && is_listed_null(cell, *notation.conventions)) return false;
+  if (type == Type::string && cell.kind <= Cell::Kind::string) return true;
+  if ((type == Type::int64 || type == Type::float64) &&
+      (cell.from_csv() || cell.kind == Cell::Kind::number)) {
+    const char mark = cell.from_csv() && notation.decimal == Decimal::comma ? ',' : '.';
+    if (ShortNumber number;
+        number.read(cell.text, mark) && (type != Type::int64 || number.places == 0)) {
+      value = type == Type::int64 ? number.integer() : std::bit_cast<int64_t>(number.real());
+      return true;
     }
+  }
+  if (decode(cell, type, draft.fit, value, notation)) return true;
+  if (spells_null(cell, *notation.conventions)) return false;
+  throw BadRow(describe_misfit(cell, draft.field, notation));
+}
+
+void BatchBuilder::add(std::span<const Cell> cells) {
+  const uint32_t row = rows_;
+  size_t bytes = row_bytes_;
+  Draft* draft = drafts_.data();
+  for (const Cell& cell : cells) {
+    int64_t value = 0;
+    const bool present = take(cell, *draft, value);
+    if (draft->kept) {
+      if (is_text(draft->field.type)) {
+        put_text(*draft, present ? cell.text : "");
+      } else {
+        draft->values[row] = value;
+      }
+      draft->present[row] = present;
+    }
+    if (is_text(draft++->field.type)) bytes += cell.text.size();
   }
   bytes_ += bytes;
   ++rows_;
 }
 
-void BatchBuilder::put_text(Draft& draft, std::string_view text) const {
+inline void BatchBuilder::put_text(Draft& draft, std::string_view text) const {
   const size_t begin = draft.offsets[rows_];
   const size_t end = begin + text.size();
   if (end > draft.text.size()) draft.text.resize(end + end / 8);
@@ -71,7 +95,7 @@ Batch BatchBuilder::finish() {
 
 Column BatchBuilder::finish(Draft& draft) {
   const Type type = draft.field.type;
-  if (type == Type::null) return {};
+  if (type == Type::null || !draft.kept) return {};
   const uint8_t* validity = pack_validity(draft);
   if (type == Type::boolean) return {type, store<uint8_t>(draft.values, rows_), validity};
   if (!is_text(type)) return {type, store<int64_t>(draft.values, rows_), validity};

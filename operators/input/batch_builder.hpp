@@ -17,6 +17,11 @@ class BatchBuilder {
  public:
   BatchBuilder(std::span<const Field> fields, const TextOptions& options);
 
+  // For each field. Their conventions must outlive this.
+  void set_notations(std::span<const Notation> notations);
+  // Its cells are still checked, but its column is of Type::null.
+  void leave_out(size_t field) { drafts_[field].kept = false; }
+
   bool empty() const { return rows_ == 0; }
   bool full() const;
 
@@ -29,12 +34,15 @@ class BatchBuilder {
   struct Draft {
     Field field;
     Fit fit;
+    bool kept = true;
+    Notation notation = {};
     std::vector<uint8_t> present = {};
     std::vector<int64_t> values = {};    // For a fixed width.
     std::vector<uint32_t> offsets = {};  // For text.
     std::string text = {};               // Room, in use up to offsets[rows_].
   };
 
+  static bool take(const Cell& cell, const Draft& draft, int64_t& value);
   void put_text(Draft& draft, std::string_view text) const;
   Column finish(Draft& draft);
   const uint8_t* pack_validity(const Draft& draft);

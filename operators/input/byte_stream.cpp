@@ -22,10 +22,8 @@ namespace {
 constexpr std::chrono::milliseconds last_row_patience{250};
 
 [[noreturn]] void refuse(const std::string& path, int error) {
-  const bool pattern = error == ENOENT && path.find_first_of("*?[") != std::string::npos;
   throw QueryError(
-      "path", fmt::format("cannot read '{}': {}{}", path, std::generic_category().message(error),
-                          pattern ? "; a glob is not expanded, so name one file" : ""));
+      "path", fmt::format("cannot read '{}': {}", path, std::generic_category().message(error)));
 }
 
 [[noreturn]] void fail(const std::string& name) {
@@ -48,10 +46,10 @@ ByteStream::ByteStream(std::optional<std::filesystem::path> path)
   if (path_ == "/dev/stdin") path_.reset();
 }
 
-ByteStream::ByteStream(std::unique_ptr<Feed> feed, std::optional<TextFormat> format)
+ByteStream::ByteStream(std::unique_ptr<Feed> feed, const TextOptions& options)
     : ByteStream(std::nullopt) {
   feed_ = std::move(feed);
-  feed_format_ = format;
+  feed_options_ = &options;
 }
 
 bool ByteStream::probe() const {
@@ -67,7 +65,7 @@ bool ByteStream::probe() const {
 
 void ByteStream::open() {
   if (feed_) {
-    feed_->open(feed_format_);
+    feed_->open(*feed_options_);
     fd_ = feed_->descriptor();
     capacity_ = size_t{64} << 10;  // What a socket starts with.
     return;
@@ -84,6 +82,13 @@ void ByteStream::open() {
   // A pipe counts in pages, and writes of the worst size leave each half empty.
   if (const int size = ::fcntl(fd_, F_GETPIPE_SZ); size > 0)
     capacity_ = static_cast<size_t>(size) / 2;
+}
+
+void ByteStream::open_instead(std::filesystem::path path) {
+  path_ = std::move(path);
+  end_.reset();
+  drain_.reset();
+  open();
 }
 
 void ByteStream::rewind() {
@@ -114,11 +119,6 @@ size_t ByteStream::read_feed(std::span<char> room, Instant deadline) {
     wait(deadline);
   }
   return 0;
-}
-
-bool ByteStream::is_silent() {
-  if (feed_) feed_->read({});
-  return !stopping() && (feed_ ? feed_->pieces.empty() : !seekable() && !wait(Instant()));
 }
 
 void ByteStream::stop() {

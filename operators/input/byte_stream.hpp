@@ -22,7 +22,8 @@ class ByteStream {
  public:
   // Without a path, standard input.
   explicit ByteStream(std::optional<std::filesystem::path> path);
-  ByteStream(std::unique_ptr<Feed> feed, std::optional<TextFormat> format);
+  // `options` must outlive this.
+  ByteStream(std::unique_ptr<Feed> feed, const TextOptions& options);
 
   Feed* feed() const { return feed_.get(); }
 
@@ -30,12 +31,13 @@ class ByteStream {
   std::string name() const {
     return feed_ ? feed_->name() : path_ ? path_->string() : "standard input";
   }
-  std::string extension() const { return path_ ? path_->extension().string() : ""; }
 
   // Checks that the path can be read, without opening it, which a FIFO's writer would notice.
   // True if it is a regular file. Throws QueryError, as open() does.
   bool probe() const;
   void open();
+  // Goes on to another regular file.
+  void open_instead(std::filesystem::path path);
 
   // True for a regular file, which never makes a reader wait and can be read again.
   bool seekable() const { return start_.has_value(); }
@@ -47,9 +49,6 @@ class ByteStream {
   // Returns 0 if the deadline passes or the stream ends. After stop(), a pipe gives what it already
   // holds and then, for a short while, more for as long as the caller is `mid_row`.
   size_t read(std::span<char> room, Instant deadline, bool mid_row);
-  // It has had no input so far, and has not been stopped. Never waits.
-  bool is_silent();
-
   std::optional<EndReason> end() const { return end_; }
 
   void stop();
@@ -69,7 +68,7 @@ class ByteStream {
 
   std::optional<std::filesystem::path> path_;
   std::unique_ptr<Feed> feed_;
-  std::optional<TextFormat> feed_format_;
+  const TextOptions* feed_options_ = nullptr;
   Descriptor owned_;
   int fd_ = STDIN_FILENO;
   size_t capacity_ = 4096;  // A terminal's, which is the least.

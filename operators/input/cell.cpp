@@ -1,5 +1,8 @@
 #include "operators/input/cell.hpp"
 
+#include <strings.h>
+
+#include <algorithm>
 #include <bit>
 
 #include <fmt/format.h>
@@ -31,21 +34,47 @@ bool rounds_an_integer(std::string_view text, double value) {
   return !integer || value >= 0x1p63 || static_cast<int64_t>(value) != *integer;
 }
 
-bool decode_boolean(std::string_view text, int64_t& value) {
-  value = text == "true" || text == "True" || text == "TRUE";
-  return value != 0 || text == "false" || text == "False" || text == "FALSE";
-}
-
-bool decode_float64(std::string_view text, Fit fit, int64_t& bits) {
-  const auto value = parse_float64(text);
-  if (!value) return false;
-  bits = std::bit_cast<int64_t>(*value);
-  return fit == Fit::convert || !(is_code(text) || rounds_an_integer(text, *value));
+// Inference leaves the others as text: NO may be Norway.
+bool decode_boolean(std::string_view text, Fit fit, int64_t& value) {
+  value = text == "true";
+  if (value != 0 || text == "false") return true;
+  static constexpr auto words = std::to_array<std::string_view>(
+      {"false", "true", "no", "yes", "f", "t", "n", "y", "0", "1", "off", "on"});
+  for (size_t i = 0; i < (fit == Fit::exact ? 2 : words.size()); ++i) {
+    value = static_cast<int64_t>(i % 2);
+    if (text.size() == words[i].size() &&
+        strncasecmp(text.data(), words[i].data(), text.size()) == 0)
+      return true;
+  }
+  return false;
 }
 
 bool unwrap(std::optional<int64_t> parsed, int64_t& value) {
   value = parsed.value_or(0);
   return parsed.has_value();
+}
+
+bool decode_plain_number(std::string_view text, Type type, Fit fit, int64_t& value) {
+  if (fit == Fit::exact && is_code(text)) return false;
+  if (type == Type::int64) {
+    // Tools that hold every number as a float write 12.0.
+    const size_t point = fit == Fit::convert ? text.find_last_not_of('0') : text.npos;
+    return unwrap(
+        parse_int64(point != text.npos && text[point] == '.' ? text.substr(0, point) : text),
+        value);
+  }
+  const auto real = parse_float64(text);
+  value = std::bit_cast<int64_t>(real.value_or(0));
+  return real && (fit == Fit::convert || !rounds_an_integer(text, *real));
+}
+
+bool decode_number(std::string_view text, Type type, Fit fit, Decimal decimal, int64_t& value) {
+  if (decimal != Decimal::comma && decode_plain_number(text, type, fit, value)) return true;
+  const bool may_be_address = text.size() == 15 && std::ranges::count(text, '.') == 3;
+  if (fit == Fit::exact && may_be_address) return false;
+  const auto plain =
+      plain_number(text, decimal, fit == Fit::convert || text.find(',') != text.npos);
+  return plain && decode_plain_number(*plain, type, fit, value);
 }
 
 // JSON says what kind of value each is, and inference does not overrule it.
@@ -56,36 +85,59 @@ bool kind_suits(const Cell& cell, Type type) {
   return cell.kind == Kind::string;
 }
 
-Type type_that_accepts(const Cell& cell, Type type) {
-  if (type == Type::int64 && fits(cell, Type::float64, Fit::exact)) return Type::float64;
-  if (type == Type::date && fits(cell, Type::timestamp, Fit::exact)) return Type::timestamp;
+Type type_that_accepts(const Cell& cell, Type type, const Notation& notation) {
+  if (type == Type::int64 && fits(cell, Type::float64, Fit::exact, notation)) return Type::float64;
+  if (type == Type::date && fits(cell, Type::timestamp, Fit::exact, notation))
+    return Type::timestamp;
   const bool all_strings = cell.kind == Kind::string && kind_suits(cell, type);
   return cell.from_csv() || all_strings ? Type::string : Type::json;
 }
 
-}  // namespace
-
-bool spells_null(const Cell& cell) {
-  const std::string_view text = trimmed(cell);
-  if (text.empty()) return cell.from_csv();
-  return text == "NA" || text == "N/A" || text == "NULL" || text == "null" || text == "\\N";
+// A cure that keeps the type, if one is likely.
+std::string other_cure(const Cell& cell, Type type, const Notation& notation) {
+  if (!cell.from_csv() && cell.kind != Kind::string) return "";
+  if (type == Type::date || type == Type::timestamp)
+    return R"(, or say how it is written in "timestamp_format")";
+  for (const Decimal decimal : {Decimal::comma, Decimal::point}) {
+    if ((type == Type::int64 || type == Type::float64) &&
+        !fits(cell, Type::float64, Fit::convert, notation) &&
+        fits(cell, Type::float64, Fit::convert, {decimal}))
+      return R"(, or set "decimal" to "," or ".")";
+  }
+  return apparent_type(cell) == Type::string && type != Type::json
+             ? R"(, or list it in "nulls" if it stands for no value)"
+             : "";
 }
 
-bool decode(const Cell& cell, Type type, Fit fit, int64_t& value) {
+}  // namespace
+
+bool is_listed_null(const Cell& cell, const Conventions& conventions) {
+  return conventions.nulls && std::ranges::count(*conventions.nulls, trimmed(cell)) > 0;
+}
+
+bool spells_null(const Cell& cell, const Conventions& conventions) {
+  const std::string_view text = trimmed(cell);
+  if (text.empty()) return cell.from_csv();
+  return !conventions.nulls &&
+         (text == "NA" || text == "N/A" || text == "NULL" || text == "null" || text == "\\N");
+}
+
+bool decode(const Cell& cell, Type type, Fit fit, int64_t& value, const Notation& notation) {
   if (fit == Fit::exact && !kind_suits(cell, type)) return false;
   if (type == Type::string) return true;
   const std::string_view text = trimmed(cell);
   switch (type) {
     case Type::boolean:
-      return decode_boolean(text, value);
+      return decode_boolean(text, fit, value);
     case Type::int64:
-      return (fit == Fit::convert || !is_code(text)) && unwrap(parse_int64(text), value);
     case Type::float64:
-      return decode_float64(text, fit, value);
+      return decode_number(text, type, fit,
+                           cell.kind == Kind::number ? Decimal::unknown : notation.decimal, value);
     case Type::date:
-      return unwrap(parse_date(text), value);
+      return unwrap(notation.conventions->times.date(text, notation.order), value);
     case Type::timestamp:
-      return unwrap(parse_timestamp(text), value);
+      return (notation.conventions->times.is_plain() && unwrap(parse_timestamp(text), value)) ||
+             unwrap(notation.conventions->times.timestamp(text, notation.order), value);
     case Type::json:
       return !cell.from_csv() || is_json(text);
     default:
@@ -93,11 +145,21 @@ bool decode(const Cell& cell, Type type, Fit fit, int64_t& value) {
   }
 }
 
-std::string describe_misfit(const Cell& cell, const Field& field) {
-  return fmt::format("column {}: {}{} does not fit the type {}; to accept it, set {}",
+Type apparent_type(const Cell& cell) {
+  for (const Type type : {Type::float64, Type::timestamp}) {
+    if (fits(cell, type, Fit::convert, {Decimal::point, DateOrder::day_first}) ||
+        fits(cell, type, Fit::convert, {Decimal::comma, DateOrder::month_first}))
+      return type;
+  }
+  return fits(cell, Type::boolean, Fit::exact) ? Type::boolean : Type::string;
+}
+
+std::string describe_misfit(const Cell& cell, const Field& field, const Notation& notation) {
+  return fmt::format("column {}: {}{} does not fit the type {}; to accept it, set {}{}",
                      quote(field.name), cell.kind == Kind::string ? "the string " : "",
                      quote(cell.text), name_of(field.type),
-                     columns_entry(field.name, type_that_accepts(cell, field.type)));
+                     columns_entry(field.name, type_that_accepts(cell, field.type, notation)),
+                     other_cure(cell, field.type, notation));
 }
 
 std::string columns_entry(std::string_view name, Type type) {

@@ -7,20 +7,28 @@
 #include <vector>
 
 #include "operators/input/cell.hpp"
+#include "operators/input/dialect.hpp"
 
 namespace swell {
 
 class CsvCells {
  public:
-  // None for a row of nothing but commas and spaces. They are valid until the next call, and as
+  explicit CsvCells(const Dialect& dialect = {})
+      : delimiter_(dialect.delimiter), spaced_(dialect.spaced) {}
+
+  // None for a row of nothing but delimiters and spaces. They are valid until the next call, and as
   // long as `row`. Throws BadRow.
   std::span<const Cell> split(std::string_view row);
 
  private:
-  size_t add_quoted(std::string_view row, size_t open);
+  size_t read_quoted(std::string_view row, size_t open, Cell& cell);
+  size_t skip_spaces(std::string_view row, size_t at) const;
+  Cell* make_room(Cell* next);
   std::string_view unescape(std::string_view text);
 
-  std::vector<Cell> cells_;
+  char delimiter_;
+  bool spaced_;
+  std::vector<Cell> cells_;  // Room for those of a row.
   std::string unescaped_;
 };
 

@@ -1,85 +1,99 @@
 #include "operators/input/csv_header.hpp"
 
 #include <algorithm>
-#include <array>
+#include <map>
 #include <set>
-#include <utility>
 
 #include <fmt/format.h>
 
 #include "engine/data/suggestion.hpp"
+#include "operators/expr/utf8.hpp"
 #include "operators/input/characters.hpp"
-#include "operators/input/csv_cells.hpp"
 #include "operators/input/input_error.hpp"
 
 namespace swell {
 namespace {
 
-size_t count_outside_quotes(std::string_view row, char wanted) {
-  size_t count = 0;
-  bool in_quotes = false;
-  for (const char c : row) {
-    in_quotes = in_quotes != (c == '"');
-    if (c == wanted && !in_quotes) ++count;
-  }
-  return count;
-}
-
-void refuse_other_forms(std::string_view row) {
-  if (!is_utf8(row) || row.find('\0') != std::string_view::npos) {
-    throw InputError(fmt::format("the header {} is not UTF-8; convert the file to it", quote(row)));
-  }
-  if (row.starts_with("{\"") || row.starts_with("[{") || row == "{" || row == "[") {
-    throw InputError(R"(this looks like JSON, not CSV; set "format": "jsonl")");
-  }
-  constexpr std::array<std::pair<char, const char*>, 3> delimiters{
-      {{';', "semicolons"}, {'\t', "tabs"}, {'|', "bars"}}};
-  const size_t commas = count_outside_quotes(row, ',');
-  for (const auto& [delimiter, name] : delimiters) {
-    // A tab that follows each comma is only spacing.
-    const bool spacing = delimiter == '\t' && row.find(",\t") != std::string_view::npos;
-    if (!spacing && count_outside_quotes(row, delimiter) >= std::max<size_t>(commas, 1)) {
-      throw InputError(fmt::format(
-          "the header {} seems to be separated by {}, and only commas are read; convert the file, "
-          "or put its names in double quotes if they really hold {}",
-          quote(row), name, name));
-    }
-  }
-}
-
-std::vector<std::string> split_names(std::string_view row) try {
-  CsvCells cells;
-  std::vector<std::string> names;
-  for (const Cell& cell : cells.split(row)) names.emplace_back(trim(cell.text));
-  return names;
-} catch (const BadRow& error) {
-  throw InputError(error.what());
-}
+std::string name_by_place(size_t index) { return fmt::format("column{}", index + 1); }
 
 }  // namespace
 
-std::vector<std::string> read_csv_header(std::string_view row, std::span<const Field> listed) {
-  refuse_other_forms(trim(row));
-  std::vector<std::string> names = split_names(row);
-  if (names.empty()) return names;
-  std::set<std::string_view> seen;
-  for (const std::string& name : names) {
-    if (name.empty()) {
-      throw InputError(fmt::format(
-          "column {} of the header {} has no name; name it, or remove this line if it is a title",
-          seen.size() + 1, quote(row)));
-    }
-    if (!seen.insert(name).second) {
-      throw InputError(fmt::format("the header names {} twice; rename one", quote(name)));
-    }
-  }
+std::string folded_name(std::string_view name) { return expr::lower(trim(name)); }
+
+std::vector<CsvColumn> columns_of_header(std::span<const Cell> cells,
+                                         std::span<const Field> listed) {
+  std::set<std::string, std::less<>> given;
+  for (const Cell& cell : cells) given.emplace(trim(cell.text));
+  std::map<std::string, std::string> respelt;
   for (const Field& field : listed) {
-    if (seen.contains(field.name)) continue;
-    throw InputError(fmt::format("the header has no column {}; {}", quote(field.name),
-                                 suggest(field.name, names)),
-                     "columns");
+    if (!given.contains(field.name)) respelt.emplace(folded_name(field.name), field.name);
   }
-  return names;
+  const Schema exact{{listed.begin(), listed.end()}};
+
+  std::vector<CsvColumn> columns;
+  std::set<std::string> taken;
+  std::map<std::string, size_t> uses;
+  for (const Cell& cell : cells) {
+    CsvColumn column{std::string(trim(cell.text))};
+    if (const auto found = respelt.find(folded_name(column.name));
+        found != respelt.end() && !exact.find(column.name)) {
+      column.name = found->second;
+    } else if (column.name.empty()) {
+      column = {name_by_place(columns.size()), true};
+    }
+    const std::string stem = column.name;
+    size_t& count = uses[stem];
+    if (column.unnamed ? given.contains(stem) : !taken.insert(stem).second) {
+      column.renamed = !column.unnamed;
+      for (count = std::max<size_t>(count, 2);
+           !given.insert(column.name = fmt::format("{}_{}", stem, count)).second;)
+        ++count;
+    }
+    columns.push_back(std::move(column));
+  }
+  return columns;
+}
+
+std::vector<CsvColumn> columns_without_header(size_t width, std::span<const Field> listed) {
+  std::vector<CsvColumn> columns;
+  for (size_t i = 0; i < width; ++i) columns.push_back({name_by_place(i)});
+  const auto is_by_place = [&](const Field& field) {
+    return std::ranges::count(columns, field.name, &CsvColumn::name) > 0;
+  };
+  if (listed.size() != width || std::ranges::all_of(listed, is_by_place)) return columns;
+  for (size_t i = 0; i < width; ++i) columns[i].name = listed[i].name;
+  return columns;
+}
+
+void require_listed(std::span<const Field> listed, const std::vector<std::string>& names,
+                    bool header) {
+  const auto is_there = [&](const Field& field) {
+    return std::ranges::count(names, field.name) > 0;
+  };
+  const auto missing = std::ranges::find_if_not(listed, is_there);
+  if (missing == listed.end()) return;
+  if (!header) {
+    throw InputError(
+        fmt::format(
+            "the rows have {} cells, and this lists {}; with no header, list every column in "
+            "its order, or call them column1, column2 and so on",
+            names.size(), listed.size()),
+        "columns");
+  }
+  throw InputError(fmt::format("the header has no column {}; {}{}", quote(missing->name),
+                               suggest(missing->name, names),
+                               std::ranges::any_of(listed, is_there)
+                                   ? ""
+                                   : R"( (if the first row is data, set "header": false))"),
+                   "columns");
+}
+
+void refuse_other_forms(std::string_view row) {
+  row = trim(row);
+  if (!is_utf8(row) || row.find('\0') != std::string_view::npos)
+    throw InputError(fmt::format(R"(the header {} is not UTF-8; set "encoding")", quote(row)));
+  if (row.starts_with("{\"") || row.starts_with("[{") || row == "{" || row == "[")
+    throw InputError(R"(this looks like JSON, not CSV; set "format": "jsonl")");
 }
 
 }  // namespace swell

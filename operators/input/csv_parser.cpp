@@ -1,267 +1,188 @@
 #include "operators/input/csv_parser.hpp"
 
-#include <algorithm>
+#include <strings.h>
+
+#include <set>
 
 #include <fmt/format.h>
 #include <spdlog/spdlog.h>
 
 #include "engine/data/suggestion.hpp"
-#include "operators/expr/utf8.hpp"
 #include "operators/input/characters.hpp"
-#include "operators/input/csv_cells.hpp"
-#include "operators/input/csv_header.hpp"
+#include "operators/input/csv_table.hpp"
 #include "operators/input/input_error.hpp"
-#include "operators/input/type_evidence.hpp"
 
 namespace swell {
 namespace {
 
-// What both passes share: takes the header, and checks each later row against it.
-class CsvTable {
- public:
-  // The header must name every one of `required`.
-  CsvTable(std::span<const Field> required, bool warns) : required_(required), warns_(warns) {}
-
-  const std::vector<std::string>& names() const { return names_; }
-
-  // In the order of names(). None for a header, and for a blank row.
-  std::span<const Cell> cells(std::string_view row, InputOrigin* origin) {
-    if (names_.empty()) {
-      names_ = origin ? header_among_several(row, *origin) : read_csv_header(row, required_);
-      if (origin && !names_.empty()) set_layout(*origin, {names_.size()});
-      return {};
-    }
-    const auto cells = cells_.split(row);
-    if (cells.empty()) return {};
-    if (origin && (!origin->layout || origin->layout->width == 0)) {
-      if (take_later_header(cells, *origin)) return {};
-      const auto usual = origin->inherited && *origin->inherited
-                             ? **origin->inherited
-                             : InputOrigin::Layout{names_.size()};
-      // A header may yet follow a line of junk.
-      if (cells.size() != usual.width) refuse_width(row, cells.size(), usual.width);
-      origin->layout = usual;
-    }
-    const size_t width = origin ? origin->layout->width : names_.size();
-    if (cells.size() != width) refuse_width(row, cells.size(), width);
-    const auto arranged =
-        origin && !origin->layout->places.empty() ? arrange(cells, origin->layout->places) : cells;
-    if (!is_utf8(row)) refuse_encoding(arranged);
-    any_rows_ = true;
-    return arranged;
-  }
-
- private:
-  // One client's fault must not end the others' rows, nor its next row pass for the header.
-  std::vector<std::string> header_among_several(std::string_view row, InputOrigin& origin) const {
-    if (origin.layout && required_.empty()) throw BadRow("it follows a header that was refused");
-    try {
-      return read_csv_header(row, required_);
-    } catch (const InputError& error) {
-      if (origin.inherited) throw;
-      // Bad rows are told of only after the sample, which waits for a good one.
-      if (!origin.layout && !warns_) spdlog::warn("{}: {}", origin.name, error.what());
-      origin.layout = {0};
-      throw BadRow(error.what());
-    }
-  }
-
-  static void set_layout(InputOrigin& origin, InputOrigin::Layout layout) {
-    origin.layout = std::move(layout);
-    if (origin.inherited) *origin.inherited = origin.layout;
-  }
-
-  // A later origin may repeat the header, in any order and letter case, or go straight on with
-  // rows.
-  bool take_later_header(std::span<const Cell> cells, InputOrigin& origin) const {
-    std::vector<size_t> places;
-    for (const std::string& name : names_) {
-      const auto text = [](const Cell& cell) { return trim(cell.text); };
-      auto found = std::ranges::find(cells, name, text);
-      if (found == cells.end())
-        found = std::ranges::find(cells, expr::lower(name),
-                                  [&](const Cell& cell) { return expr::lower(text(cell)); });
-      places.push_back(found == cells.end() ? SIZE_MAX
-                                            : static_cast<size_t>(found - cells.begin()));
-    }
-    const size_t named = places.size() - static_cast<size_t>(std::ranges::count(places, SIZE_MAX));
-    if (2 * named <= names_.size()) return false;
-    if (warns_ && (named < names_.size() || named < cells.size())) {
-      spdlog::warn("{}: its header has {} of the {} columns, and {} others, which are left out",
-                   origin.name, named, names_.size(), cells.size() - named);
-    }
-    set_layout(origin, {cells.size(), std::move(places)});
-    return true;
-  }
-
-  std::span<const Cell> arrange(std::span<const Cell> cells, const std::vector<size_t>& places) {
-    arranged_.clear();
-    for (const size_t place : places)
-      arranged_.push_back(place == SIZE_MAX ? Cell() : cells[place]);
-    return arranged_;
-  }
-
-  [[noreturn]] void refuse_width(std::string_view row, size_t width, size_t expected) const {
-    const char* hint = "";
-    if (width > expected) {
-      hint = any_rows_ && names_.size() > 1
-                 ? "; a cell that holds a comma must be in double quotes"
-                 : "; is there a title above the header, or a comma that needs quotes?";
-    }
-    throw BadRow(fmt::format("the row has {} cell{} and the header has {}: {}{}", width,
-                             width == 1 ? "" : "s", expected, quote(row), hint));
-  }
-
-  [[noreturn]] void refuse_encoding(std::span<const Cell> cells) const {
-    size_t i = 0;
-    while (i + 1 < cells.size() && is_utf8(cells[i].text)) ++i;
-    throw BadRow(fmt::format(
-        "column {}: {} is not UTF-8; if the file is in Windows-1252 or the like, convert it",
-        quote(names_[i]), quote(cells[i].text)));
-  }
-
-  std::span<const Field> required_;
-  bool warns_;
-  std::vector<Cell> arranged_;
-  std::vector<std::string> names_;
-  CsvCells cells_;
-  bool any_rows_ = false;
-};
-
-// Finds the value, such as "Total" or "#DIV/0!", that makes text of a column of numbers.
-class StrayFinder {
- public:
-  void observe(const Cell& cell) {
-    if (spells_null(cell)) return;
-    if (fits(cell, Type::float64, Fit::convert)) {
-      ++lead_;
-    } else {
-      --lead_;
-      if (first_.empty()) first_ = quote(cell.text);
-    }
-  }
-
-  // Quoted. Empty unless most values are numbers, and one is not.
-  std::string stray() const { return lead_ > 0 ? first_ : ""; }
-
- private:
-  int64_t lead_ = 0;  // Of numbers over other values.
-  std::string first_;
-};
+bool is_a_total(std::span<const Cell> cells) {
+  const auto first =
+      std::ranges::find_if(cells, [](const Cell& cell) { return !cell.text.empty(); });
+  const std::string_view word = first == cells.end() ? "" : trim(first->text);
+  return !word.empty() && word[0] >= 'G' &&
+         std::ranges::any_of(std::array{"total", "totals", "total:", "grand total", "sum"},
+                             [&](std::string_view total) {
+                               return word.size() == total.size() &&
+                                      strncasecmp(word.data(), total.data(), word.size()) == 0;
+                             });
+}
 
 class CsvSampler final : public RowSampler {
  public:
-  explicit CsvSampler(const TextOptions& options)
-      : source_(options.name), listed_{options.columns}, table_(options.columns, false) {}
+  CsvSampler(const TextOptions& options, ColumnSurvey& survey)
+      : options_(options), survey_(survey) {}
+
+  void begin_file(const Dialect& dialect, bool stands_alone) override {
+    // Its names are to be spelt as those of the files before it.
+    known_ = options_.columns;
+    if (!stands_alone && dialect.header)
+      known_.insert(known_.end(), fields_.begin(), fields_.end());
+    table_.emplace(dialect, options_, known_, stands_alone, /*warns=*/false);
+    has_header_ = dialect.header;
+    evidence_.clear();
+  }
 
   bool observe(std::string_view row) override {
-    const auto cells = table_.cells(row, origin());
-    evidence_.resize(table_.names().size());
-    for (size_t i = 0; i < cells.size(); ++i) {
-      if (cells[i].kind == Cell::Kind::null) continue;
-      evidence_[i].type.observe(cells[i]);
-      evidence_[i].strays.observe(cells[i]);
-    }
-    return !cells.empty();
+    const auto cells = table_->cells(row, origin());
+    if (evidence_.empty()) add_columns();
+    if (cells.empty()) return false;
+    for (size_t i = 0; i < cells.size(); ++i) evidence_[i]->observe(cells[i]);
+    ends_in_total_ = is_a_total(cells);
+    totals_ += ends_in_total_ ? 1 : 0;
+    return true;
   }
 
   std::optional<std::vector<Field>> fields(bool whole) override {
-    if (table_.names().empty()) return std::nullopt;
-    std::vector<Field> fields;
-    for (const std::string& name : table_.names()) {
-      const auto listed = listed_.find(name);
-      fields.push_back({name, listed ? listed_.fields[*listed].type
-                                     : infer(name, evidence_[fields.size()], whole)});
+    if (fields_.empty()) return std::nullopt;
+    require_listed(options_.columns, Schema{fields_}.names(), has_header_);
+    // Spreadsheets write the empty columns around a table too.
+    std::erase_if(fields_, [this](const Field& field) {
+      return unnamed_.contains(field.name) && !survey_.of(field.name).has_value() &&
+             !Schema{options_.columns}.find(field.name);
+    });
+    for (Field& field : fields_)
+      field.type = survey_.of(field.name).type(whole ? Type::null : Type::string);
+    if (has_header_ && !options_.header && options_.columns.empty()) refuse_data_as_header();
+    if (whole && ends_in_total_ && totals_ == 1) {
+      spdlog::warn(
+          "sources.{}: the last row seems to be a total, and is read like the others; to leave it "
+          "out, filter it",
+          options_.name);
     }
-    if (listed_.fields.empty()) refuse_data_as_header(fields);
-    return fields;
+    return fields_;
   }
 
  private:
-  struct Evidence {
-    TypeEvidence type;
-    StrayFinder strays;
-  };
-
-  Type infer(const std::string& name, const Evidence& evidence, bool whole) const {
-    if (const std::string stray = evidence.strays.stray(); !stray.empty()) {
-      spdlog::warn(
-          "sources.{}: the column {} is mostly numbers, but is read as text because of {}; if that "
-          "is right, set {}",
-          source_, quote(name), stray, columns_entry(name, Type::string));
+  void add_columns() {
+    for (const CsvColumn& column : table_->columns()) {
+      evidence_.push_back(&survey_.of(column.name));
+      if (!names_.insert(column.name).second) continue;
+      fields_.push_back({column.name});
+      if (column.unnamed) unnamed_.insert(column.name);
+      if (column.renamed)
+        spdlog::warn("sources.{}: the header repeats a name, so a later column is called {}",
+                     options_.name, quote(column.name));
     }
-    return evidence.type.type(whole ? Type::null : Type::string);
+    if (fields_.size() > max_columns)
+      throw InputError(
+          fmt::format("the files have more than the limit of {} columns", max_columns));
   }
 
   // A file with no header would lose its first row in silence.
-  static void refuse_data_as_header(std::span<const Field> fields) {
+  void refuse_data_as_header() const {
     const Field* example = nullptr;
-    for (const Field& field : fields) {
-      if (field.type == Type::string || field.type == Type::null) continue;
+    for (const Field& field : fields_) {
       const Cell name{field.name, Cell::Kind::bare};
-      if (spells_null(name)) continue;
+      if (field.type == Type::string || field.type == Type::null || spells_null(name)) continue;
       const Type type = field.type == Type::int64 ? Type::float64 : field.type;
-      if (!fits(name, type, Fit::exact)) return;
+      if (!fits(name, type, Fit::exact, survey_.of(field.name).notation(0))) return;
       example = &field;
     }
     if (!example) return;
     throw InputError(fmt::format(
-        "the first row looks like data, not a header: {} is like the values below it; add a "
-        "header, or confirm this one with {}",
-        quote(example->name), columns_entry(example->name, example->type)));
+        R"(the first row looks like data, not a header: {} is like the values below it; set "header" to true or false)",
+        quote(example->name)));
   }
 
-  std::string source_;
-  Schema listed_;
-  CsvTable table_;
-  std::vector<Evidence> evidence_;
+  const TextOptions& options_;
+  ColumnSurvey& survey_;
+  std::vector<Field> fields_;  // Of all files.
+  std::set<std::string> names_;
+  std::set<std::string> unnamed_;
+  size_t totals_ = 0;
+  bool ends_in_total_ = false;
+  // Of this file.
+  std::vector<Field> known_;
+  std::optional<CsvTable> table_;
+  bool has_header_ = true;
+  std::vector<TypeEvidence*> evidence_;
 };
 
 class CsvParser final : public RowParser {
  public:
   CsvParser(std::span<const Field> fields, const TextOptions& options)
-      : fields_(fields), options_(options), table_(fields, true), picked_(fields.size()) {}
+      : fields_(fields), options_(options), picked_(fields.size()) {}
+
+  void begin_file(const Dialect& dialect, bool stands_alone) override {
+    table_.emplace(dialect, options_, dialect.header && !stands_alone ? fields_ : options_.columns,
+                   stands_alone, /*warns=*/true);
+    positions_.clear();
+  }
 
   std::optional<std::span<const Cell>> parse(std::string_view row) override {
-    const auto cells = table_.cells(row, origin());
+    const auto cells = table_->cells(row, origin());
     if (cells.empty()) return std::nullopt;
-    if (!matched_) match_header();
+    if (positions_.empty()) match_header();
     if (in_order_) return cells;
-    for (size_t i = 0; i < picked_.size(); ++i) picked_[i] = cells[positions_[i]];
+    for (const size_t at : watched_) {
+      if (!trim(cells[at].text).empty())
+        leave_out(table_->columns()[at].name, "had no value in the sample");
+    }
+    for (size_t i = 0; i < picked_.size(); ++i)
+      picked_[i] = positions_[i] == SIZE_MAX ? Cell() : cells[positions_[i]];
     return picked_;
   }
 
  private:
-  // A complete list of columns need not be in the header's order, nor name all of them.
+  // The fields need not be in the header's order, nor be the same ones.
   void match_header() {
-    const auto& names = table_.names();
-    positions_.resize(fields_.size());
-    for (size_t at = 0; at < names.size(); ++at) {
-      const auto field = std::ranges::find(fields_, names[at], &Field::name);
+    const auto& columns = table_->columns();
+    positions_.assign(fields_.size(), SIZE_MAX);
+    watched_.clear();
+    for (size_t at = 0; at < columns.size(); ++at) {
+      const auto field = std::ranges::find(fields_, columns[at].name, &Field::name);
       if (field != fields_.end()) {
         positions_[static_cast<size_t>(field - fields_.begin())] = at;
+      } else if (columns[at].unnamed) {
+        watched_.push_back(at);
       } else {
-        spdlog::warn("sources.{}: the column {} is not in \"columns\", so it is left out",
-                     options_.name, quote(names[at]));
+        leave_out(columns[at].name, R"(is not in "columns")");
       }
     }
-    in_order_ = std::ranges::equal(names, fields_, {}, {}, &Field::name);
-    matched_ = true;
+    in_order_ = std::ranges::equal(columns, fields_, {}, &CsvColumn::name, &Field::name);
+  }
+
+  void leave_out(const std::string& name, const char* reason) {
+    if (left_out_.insert(name).second)
+      spdlog::warn("sources.{}: the column {} {}, so it is left out", options_.name, quote(name),
+                   reason);
   }
 
   std::span<const Field> fields_;
   const TextOptions& options_;
-  CsvTable table_;
-  bool matched_ = false;
-  bool in_order_ = false;
-  std::vector<size_t> positions_;  // Of each field in the header.
+  std::set<std::string> left_out_;
   std::vector<Cell> picked_;
+  // Of this file.
+  std::optional<CsvTable> table_;
+  bool in_order_ = false;
+  std::vector<size_t> positions_;  // Of each field in the header, or SIZE_MAX.
+  std::vector<size_t> watched_;    // Columns that have no name, and should have no values.
 };
 
 }  // namespace
 
-std::unique_ptr<RowSampler> make_csv_sampler(const TextOptions& options) {
-  return std::make_unique<CsvSampler>(options);
+std::unique_ptr<RowSampler> make_csv_sampler(const TextOptions& options, ColumnSurvey& survey) {
+  return std::make_unique<CsvSampler>(options, survey);
 }
 
 std::unique_ptr<RowParser> make_csv_parser(std::span<const Field> fields,

@@ -1,5 +1,7 @@
 #include "operators/input/detection.hpp"
 
+#include <strings.h>
+
 #include <array>
 #include <cctype>
 
@@ -11,7 +13,6 @@ namespace {
 
 constexpr size_t max_examined_bytes = 4096;
 constexpr std::string_view utf8_mark = "\xEF\xBB\xBF";
-constexpr const char* wide_text = "this is UTF-16 or UTF-32, or not text; convert it to UTF-8";
 
 struct Signature {
   std::string_view bytes;
@@ -19,11 +20,11 @@ struct Signature {
 };
 
 constexpr std::array<Signature, 8> signatures{{
-    {"\xFF\xFE", wide_text},
-    {"\xFE\xFF", wide_text},
-    {"\x1F\x8B", "this is compressed with gzip; decompress it first"},
-    {"\x28\xB5\x2F\xFD", "this is compressed with zstd; decompress it first"},
-    {"\xFD\x37zXZ", "this is compressed with xz; decompress it first"},
+    {"\x1F\x8B", "gzip is read only once, and not from a socket or a followed file"},
+    {"\x28\xB5\x2F\xFD", "zstd is read only once, and not from a socket or a followed file"},
+    {"\xFD\x37zXZ", "this is compressed with xz; decompress it, or use gzip or zstd"},
+    {"BZh91AY&SY", "this is compressed with bzip2; decompress it, or use gzip or zstd"},
+    {"\x04\x22\x4D\x18", "this is compressed with lz4; decompress it, or use gzip or zstd"},
     {"PK\x03\x04", "this is a zip archive or a workbook; unpack it, or save it as CSV"},
     {"\xD0\xCF\x11\xE0", "this is a workbook; save it as CSV"},
     {"PAR1\x15", "this is Parquet; export it as CSV or JSON Lines"},
@@ -33,11 +34,18 @@ constexpr std::array<Signature, 8> signatures{{
 
 std::optional<TextFormat> format_of_extension(std::string extension) {
   for (char& c : extension) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
-  if (extension == ".csv") return TextFormat::csv;
+  if (extension == ".csv" || extension == ".tsv") return TextFormat::csv;
   if (extension == ".jsonl" || extension == ".ndjson" || extension == ".json") {
     return TextFormat::jsonl;
   }
   return std::nullopt;
+}
+
+std::string text_extension(const std::filesystem::path& path) {
+  const auto is = [&](const char* suffix) {
+    return strcasecmp(path.extension().c_str(), suffix) == 0;
+  };
+  return (is(".gz") || is(".zst") || is(".zstd") ? path.stem() : path).extension();
 }
 
 std::optional<Detected> detect(std::string_view start, bool all, std::optional<TextFormat> known) {
@@ -48,7 +56,8 @@ std::optional<Detected> detect(std::string_view start, bool all, std::optional<T
     if (start.starts_with(bytes)) throw InputError(refusal);
     if (more && bytes.starts_with(start)) return std::nullopt;
   }
-  if (start.substr(0, 2).find('\0') != std::string_view::npos) throw InputError(wide_text);
+  if (start.substr(0, 2).find('\0') != std::string_view::npos)
+    throw InputError(R"(this is not text; if it is, set "encoding")");
 
   const size_t mark_bytes = start.starts_with(utf8_mark) ? utf8_mark.size() : 0;
   const std::string_view text = trim(start.substr(mark_bytes));

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <filesystem>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -9,6 +10,9 @@
 #include "engine/data/text_format.hpp"
 
 namespace swell {
+
+// That of the text in a file, which may be compressed: ".csv" for a.csv.gz.
+std::string text_extension(const std::filesystem::path& path);
 
 // `extension` includes its dot.
 std::optional<TextFormat> format_of_extension(std::string extension);

@@ -9,6 +9,7 @@
 #include "engine/data/limits.hpp"
 #include "operators/input/characters.hpp"
 #include "operators/input/input_error.hpp"
+#include "operators/input/probe.hpp"
 
 namespace swell {
 namespace {
@@ -18,8 +19,9 @@ constexpr uint64_t lines_in_a_suspect_quote = 100;
 
 }  // namespace
 
-void Feed::open(std::optional<TextFormat> format) {
-  format_ = format;
+void Feed::open(const TextOptions& options) {
+  options_ = &options;
+  format_ = options.format;
   epoll_ = Descriptor(epoll_create1(EPOLL_CLOEXEC));
   start();
 }
@@ -63,7 +65,30 @@ void Feed::put(const std::shared_ptr<InputOrigin>& origin, uint64_t line, std::s
 Feed::Inflow::Inflow(Feed& feed, InputOrigin origin)
     : feed_(&feed), origin_(std::make_shared<InputOrigin>(std::move(origin))) {}
 
-void Feed::Inflow::add(std::string_view bytes) {
+void Feed::Inflow::add(std::string_view bytes) { decode(bytes, false); }
+
+void Feed::Inflow::end() {
+  decode({}, true);
+  pass_on(true);
+}
+
+void Feed::Inflow::decode(std::string_view bytes, bool at_end) {
+  if (decoder_ && !*decoder_) return add_text(bytes);
+  undecoded_ += bytes;
+  const auto& encoding = feed_->options_->encoding;
+  if (!decoder_)
+    decoder_ = encoding ? make_transcoder(*encoding)
+                        : choose_transcoder(undecoded_, at_end, /*guess=*/false);
+  if (!decoder_) return;
+  if (!*decoder_) return add_text(std::exchange(undecoded_, {}));
+  std::string_view rest = undecoded_;
+  std::string text = (*decoder_)->decode_all(rest);
+  undecoded_ = std::string(rest);
+  if (at_end && !undecoded_.empty()) text += '\xFF';  // Half a character makes a bad row.
+  add_text(text);
+}
+
+void Feed::Inflow::add_text(std::string_view bytes) {
   if (skipping_) {
     const size_t end = bytes.find('\n');
     skipping_ = end == std::string_view::npos;
@@ -73,26 +98,43 @@ void Feed::Inflow::add(std::string_view bytes) {
   pass_on(false);
 }
 
-// True once it is past any byte-order mark, and the format is known.
+// True once it is past any byte-order mark, and the dialect is known.
 bool Feed::Inflow::start(bool at_end) {
   constexpr std::string_view mark = "\xEF\xBB\xBF";
   if (!at_end && mark.starts_with(held_)) return false;
   if (held_.starts_with(mark)) held_.erase(0, mark.size());
-  if (!feed_->format_) {
-    const std::string_view text = trim(held_);
-    if (text.empty() && held_.size() > bytes_kept_of_a_cut_row) held_.clear();
-    if (text.empty()) return false;
-    const bool json = text.starts_with('{') || text.starts_with('[');
-    // A word on its own, such as a health check's, must not make CSV of all that follows.
-    if (!json && text.size() < bytes_kept_of_a_cut_row &&
-        text.find_first_of(",\r\n") == std::string_view::npos) {
-      if (at_end)
-        feed_->put(origin_, 1, std::exchange(held_, {}), "it came before the format was known");
-      return false;
-    }
-    feed_->format_ = json ? TextFormat::jsonl : TextFormat::csv;
+  if (!feed_->format_ && !find_format(at_end)) return false;
+
+  Probe probe(held_, at_end, *feed_->format_, *feed_->options_);
+  if (!probe.can_tell(false) || trim(held_).empty()) return false;
+  // How much of a client's text has come is a matter of chance.
+  if (!origin_->inherited) probe.shorten();
+  Dialect& dialect = origin_->dialect;
+  if (feed_->dialect_ && feed_->format_ == TextFormat::csv) {
+    dialect = *feed_->dialect_;
+    dialect.skip_lines = feed_->options_->skip_lines.value_or(0);
+  } else {
+    dialect = probe.dialect();
   }
-  splitter_.emplace(*feed_->format_);
+  if (!feed_->dialect_) feed_->dialect_ = dialect;
+  splitter_.emplace(dialect);
+  return true;
+}
+
+bool Feed::Inflow::find_format(bool at_end) {
+  const std::string_view text =
+      trim(Probe(held_, at_end, TextFormat::csv, *feed_->options_).text());
+  if (trim(held_).empty() && held_.size() > bytes_kept_of_a_cut_row) held_.clear();
+  if (text.empty()) return false;
+  const bool json = text.starts_with('{') || text.starts_with('[');
+  // A word on its own, such as a health check's, must not make CSV of all that follows.
+  if (!json && text.size() < bytes_kept_of_a_cut_row &&
+      text.find_first_of(",;|\t\r\n") == text.npos) {
+    if (at_end)
+      feed_->put(origin_, 1, std::exchange(held_, {}), "it came before the format was known");
+    return false;
+  }
+  feed_->format_ = json ? TextFormat::jsonl : TextFormat::csv;
   return true;
 }
 
@@ -108,9 +150,15 @@ void Feed::Inflow::pass_on(bool at_end) {
       if (begin == end) line = splitter_->line();
       if (begin == end && row->text.empty()) begin += row->bytes;
       end += row->bytes;
+      if (!origin_->dialect.spread) continue;
+      // The reader is to see none of the brackets around the rows.
+      feed_->put(origin_, line, row->text);
+      begin = end;
     }
   } catch (const LongRow& error) {
     fault = error.what();
+  } catch (const BadRow& error) {
+    feed_->put(origin_, splitter_->line(), "[", error.what());
   }
   feed_->put(origin_, line, std::string_view(held_).substr(begin, end - begin));
   held_.erase(0, end);
@@ -125,30 +173,31 @@ void Feed::Inflow::pass_on(bool at_end) {
   // The row may have ended in the very bytes that took it past the limit.
   const std::string rest = held_.substr(max_row_bytes);
   cut(fault);
-  add(rest);
+  add_text(rest);
 }
 
 // The lines that an open quote has swallowed are most likely good rows.
 bool Feed::Inflow::cut_at_stray_quote() {
   if (splitter_->lines_in_quotes() == 0) return false;
-  const size_t end = held_.find_first_of("\r\n");
+  const size_t end = find_any<'\r', '\n'>(held_, 0);
   feed_->put(origin_, splitter_->line(),
              std::string_view(held_).substr(0, std::min(end, bytes_kept_of_a_cut_row)),
              "a quote is never closed");
-  held_.erase(0, end + (std::string_view(held_).substr(end).starts_with("\r\n") ? 2 : 1));
+  held_.erase(0, next_line(held_));
   splitter_->go_on_from_next_line();
   pass_on(false);
   return true;
 }
 
 void Feed::Inflow::cut(const std::string& reason) {
+  if (!decoder_) decode({}, true);
   if (!splitter_) start(true);
   if (!splitter_) return;
   while (cut_at_stray_quote()) continue;
   if (trim(held_).empty()) return;
   feed_->put(origin_, splitter_->line(), std::string_view(held_).substr(0, bytes_kept_of_a_cut_row),
              reason);
-  splitter_ = RowSplitter(*feed_->format_, splitter_->line() + 1);
+  splitter_ = RowSplitter(origin_->dialect, splitter_->line() + 1);
   std::string().swap(held_);
   skipping_ = true;
 }

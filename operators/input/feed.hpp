@@ -5,8 +5,10 @@
 #include <optional>
 #include <span>
 
+#include "operators/input/decoder.hpp"
 #include "operators/input/origin.hpp"
 #include "operators/input/row_splitter.hpp"
+#include "operators/input/text_options.hpp"
 #include "transport/core/descriptor.hpp"
 
 namespace swell {
@@ -20,7 +22,8 @@ class Feed {
   // Finds what is wrong without starting anything. Throws QueryError.
   virtual void probe() const {}
 
-  void open(std::optional<TextFormat> format);
+  // `options` must outlive this.
+  void open(const TextOptions& options);
   // Readable when more may have come.
   int descriptor() const { return epoll_.get(); }
   // Never waits, and may give nothing though more has come.
@@ -30,6 +33,8 @@ class Feed {
 
   // Known once there is a piece.
   std::optional<TextFormat> format() const { return format_; }
+  // That of the first origin to have a row. The others share its delimiter.
+  const std::optional<Dialect>& dialect() const { return dialect_; }
   // Of all that read() has given or is about to. The reader drops those that it is done with.
   std::deque<Piece> pieces;
 
@@ -41,18 +46,23 @@ class Feed {
 
     void add(std::string_view bytes);
     // Its last row needs no line end.
-    void end() { pass_on(true); }
+    void end();
     // What there is of a row is a bad row, for this reason.
     void cut(const std::string& reason);
     size_t held() const { return held_.size(); }
 
    private:
+    void decode(std::string_view bytes, bool at_end);
+    void add_text(std::string_view text);
     void pass_on(bool at_end);
     bool start(bool at_end);
+    bool find_format(bool at_end);
     bool cut_at_stray_quote();
 
     Feed* feed_;
     std::shared_ptr<InputOrigin> origin_;
+    std::string undecoded_;
+    DecoderChoice decoder_;
     std::string held_;
     std::optional<RowSplitter> splitter_;
     bool skipping_ = false;  // The rest of a line that was cut.
@@ -72,7 +82,9 @@ class Feed {
            std::string fault = {});
 
   Descriptor epoll_;
+  const TextOptions* options_ = nullptr;
   std::optional<TextFormat> format_;
+  std::optional<Dialect> dialect_;
   std::string ready_;
   size_t given_ = 0;  // Of `ready_`.
   uint64_t total_ = 0;

@@ -8,12 +8,14 @@
 
 #include <algorithm>
 #include <cstring>
+#include <fstream>
 #include <list>
 
 #include <fmt/format.h>
 #include <spdlog/spdlog.h>
 
 #include "engine/data/error.hpp"
+#include "operators/input/glob.hpp"
 #include "transport/core/instant.hpp"
 
 namespace swell {
@@ -43,12 +45,15 @@ class FollowFeed final : public Feed {
     std::error_code ignored;
     if (!is_directory(folder_, ignored)) refuse("its folder does not exist");
     if (!exists(path_, ignored)) {
-      if (name().find_first_of("*?[") != std::string::npos)
-        refuse("a glob is not followed, so name one file");
+      if (is_glob(path_)) refuse("a glob is not followed, so name one file");
       return spdlog::warn("{} does not exist yet; waiting for it", name());
     }
     if (!is_regular_file(path_, ignored)) refuse("it is not a regular file");
     if (access(path_.c_str(), R_OK) != 0) refuse(std::generic_category().message(errno));
+    std::array<char, 4> start{};
+    std::ifstream(path_).read(start.data(), start.size());
+    if (const auto compression = *choose_decompressor({start.data(), start.size()}, true))
+      refuse("it is compressed with " + compression->name());
   }
 
  private:

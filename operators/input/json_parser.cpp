@@ -12,7 +12,6 @@
 #include "operators/input/characters.hpp"
 #include "operators/input/input_error.hpp"
 #include "operators/input/json_walker.hpp"
-#include "operators/input/type_evidence.hpp"
 
 namespace swell {
 namespace {
@@ -47,8 +46,9 @@ class KeyBudget {
 // A column is known by its dotted name, so {"a.b": 1} and {"a": {"b": 1}} fill the same one.
 class JsonSampler final : public RowSampler {
  public:
-  explicit JsonSampler(const TextOptions& options)
+  JsonSampler(const TextOptions& options, ColumnSurvey& survey)
       : source_(options.name),
+        survey_(survey),
         listed_{nested_by_dots(options.columns)},
         listed_objects_(objects_around(listed_.fields)) {}
 
@@ -57,7 +57,7 @@ class JsonSampler final : public RowSampler {
     if (row.empty()) return false;
     for (const Member& member : walker_.walk(row)) {
       Seen& seen = seen_[*member.key->slot];
-      seen.evidence.observe(member.cell);
+      seen.evidence->observe(member.cell);
       seen.in_good_row = true;
       if (member.cell.kind != Cell::Kind::null && !member.is_object()) seen.as_value = true;
     }
@@ -83,7 +83,7 @@ class JsonSampler final : public RowSampler {
 
  private:
   struct Seen {
-    TypeEvidence evidence;
+    TypeEvidence* evidence;
     bool in_good_row = false;
     bool as_value = false;  // Neither null nor an object.
     bool added = false;
@@ -93,7 +93,7 @@ class JsonSampler final : public RowSampler {
     if (!budget_.take(key)) refuse_key(*key.parent);
     key.opens = !listed_.find(key.name) || listed_objects_.contains(key.name);
     key.slot = slots_.try_emplace(key.name, slots_.size()).first->second;
-    seen_.resize(slots_.size());
+    if (key.slot == seen_.size()) seen_.push_back({&survey_.of(key.name)});
     return true;
   }
 
@@ -118,14 +118,14 @@ class JsonSampler final : public RowSampler {
       if (!listed && !seen.as_value && std::ranges::any_of(key->children, was_seen)) {
         add_columns(*key, valueless, fields);
       } else if (!std::exchange(seen.added, true)) {
-        fields.push_back({key->name,
-                          listed ? listed_.fields[*listed].type : seen.evidence.type(valueless),
+        fields.push_back({key->name, seen.evidence->type(valueless),
                           parent.parent ? key->path() : std::vector<std::string>()});
       }
     }
   }
 
   std::string source_;
+  ColumnSurvey& survey_;
   Schema listed_;
   std::set<std::string> listed_objects_;
   std::map<std::string, size_t> slots_;  // By name, into `seen_`.
@@ -184,8 +184,10 @@ class JsonParser final : public RowParser {
   void place(const Member& member, size_t column) {
     if (member.cell.kind == Cell::Kind::null) return;
     if (cells_[column].kind != Cell::Kind::null) {
-      throw BadRow(fmt::format("{} appears twice, as a key with a dot and inside an object",
-                               quote(member.key->name)));
+      throw BadRow(
+          fmt::format("{} appears twice, as a key with a dot and inside an object; to keep them "
+                      "apart, list the object in \"columns\" as json",
+                      quote(member.key->name)));
     }
     const bool as_written = fields_[column].type == Type::json;
     cells_[column] = as_written ? Cell{member.written, Cell::Kind::json} : member.cell;
@@ -235,8 +237,8 @@ std::vector<Field> nested_by_dots(std::vector<Field> fields) {
   return fields;
 }
 
-std::unique_ptr<RowSampler> make_json_sampler(const TextOptions& options) {
-  return std::make_unique<JsonSampler>(options);
+std::unique_ptr<RowSampler> make_json_sampler(const TextOptions& options, ColumnSurvey& survey) {
+  return std::make_unique<JsonSampler>(options, survey);
 }
 
 std::unique_ptr<RowParser> make_json_parser(std::span<const Field> fields,

@@ -1,10 +1,11 @@
-// JSON Lines: an object on each line, whose nested objects become columns with dotted names.
+// JSON: an object for each row, whose nested objects become columns with dotted names.
 #pragma once
 
 #include <memory>
 #include <span>
 #include <vector>
 
+#include "operators/input/column_survey.hpp"
 #include "operators/input/row_parser.hpp"
 #include "operators/input/text_options.hpp"
 
@@ -14,7 +15,7 @@ namespace swell {
 std::vector<Field> nested_by_dots(std::vector<Field> fields);
 
 // The arguments must outlive the result.
-std::unique_ptr<RowSampler> make_json_sampler(const TextOptions& options);
+std::unique_ptr<RowSampler> make_json_sampler(const TextOptions& options, ColumnSurvey& survey);
 std::unique_ptr<RowParser> make_json_parser(std::span<const Field> fields,
                                             const TextOptions& options);
 

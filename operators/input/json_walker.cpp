@@ -43,23 +43,34 @@ bool is_json_number(std::string_view text) {
 }
 
 Kind kind_of_word(std::string_view word) {
+  using namespace std::string_view_literals;
   if (is_json_number(word)) return Kind::number;
-  if (word == "null") return Kind::null;
-  if (word == "true" || word == "false") return Kind::boolean;
+  if (word == "null"sv) return Kind::null;
+  if (word == "true"sv || word == "false"sv) return Kind::boolean;
   throw BadRow(fmt::format("expected a JSON value, found {}", quote(word)));
+}
+
+[[noreturn]] void refuse_depth() {
+  throw BadRow(fmt::format("JSON is nested deeper than the limit of {}", max_nesting));
 }
 
 // `fault` is where parsing stopped, if it is known.
 std::string describe_invalid(std::string_view row, const char* fault) {
-  if (!is_utf8(row)) {
-    return fmt::format("{} is not UTF-8; if the file is in Windows-1252 or the like, convert it",
+  if (!is_utf8(row))
+    return fmt::format(R"({} is not UTF-8; if the input is in another, set "encoding")",
                        quote(row));
-  }
+  const auto count = [row](char c) { return std::ranges::count(row, c); };
+  if (count('[') + count('{') - count(']') - count('}') > std::ptrdiff_t{max_nesting})
+    refuse_depth();
   std::string hint;
   if (row.starts_with('[')) {
-    hint = "; an array of rows is not read, so put each object on a line of its own";
+    hint = "; an array of rows is not read unless it is the whole input, and holds objects";
   } else if (row.starts_with('{') && !row.ends_with('}')) {
-    hint = "; an object must begin and end on the same line, with nothing after it";
+    hint = count('\n') > 0 ? "; it is never closed"
+                           : "; where the first one does, an object must begin and end on the same "
+                             "line, with nothing after it";
+  } else if (!row.starts_with('{')) {
+    hint = R"(; lines above the first row can be left out with "skip_lines")";
   } else if (fault && fault != row.data()) {
     hint = fmt::format("; it goes wrong near byte {}", fault - row.data() + 1);
   }
@@ -76,6 +87,7 @@ class JsonWalker::Walk {
   std::span<const Member> row(std::string_view text) {
     members_.clear();
     ++row_;
+    has_escapes_ = text.find('\\') != text.npos;
     if (!begin(text)) throw BadRow(describe_invalid(text, nullptr));
     try {
       visit(document_.get_object(), &keys_->root(), 1);
@@ -90,6 +102,7 @@ class JsonWalker::Walk {
   }
 
   bool is_value(std::string_view text) try {
+    has_escapes_ = true;
     // As the one element of an array, a scalar needs no treatment of its own.
     padded_.assign("[").append(text).append("]").append(read_padding, ' ');
     return begin({padded_.data(), text.size() + 2}) && visit(document_.get_array(), 0) == 1 &&
@@ -112,12 +125,24 @@ class JsonWalker::Walk {
     return document_.current_location().get(next) == simdjson::SUCCESS ? next : nullptr;
   }
 
+  // `raw` is the text of a key that has no escapes, up to its quote.
+  static bool is_spelt(std::string_view text, const char* raw) {
+    for (const char c : text) {
+      if (c != *raw++ || c == '"') return false;
+    }
+    return *raw == '"';
+  }
+
   // Without a `parent`, the members are checked and not listed.
   void visit(ondemand::object object, Key* parent, size_t depth) {
     Key* key = nullptr;
     for (ondemand::field field : object) {
-      const std::string_view text = field.unescaped_key();
-      if (parent) key = keys_->child(*parent, key, text);
+      Key* expected = parent && !has_escapes_ ? KeyTree::guess(*parent, key) : nullptr;
+      if (expected && is_spelt(expected->text, field.key().raw())) {
+        key = expected;
+      } else if (const std::string_view text = field.unescaped_key(); parent) {
+        key = keys_->child(*parent, key, text);
+      }
       if (key && std::exchange(key->last_row, row_) == row_) {
         throw BadRow(fmt::format("the key {} appears twice", quote(key->name)));
       }
@@ -135,15 +160,15 @@ class JsonWalker::Walk {
   }
 
   // `depth` counts the objects and arrays around the value.
-  void visit(ondemand::value& value, Key* key, size_t depth) {
+  [[gnu::always_inline]] void visit(ondemand::value& value, Key* key, size_t depth) {
     std::string_view written = trim(value.raw_json_token());
     Cell cell;
-    if (written.starts_with('"')) {
+    if (written.starts_with('"') && !has_escapes_) {
+      cell = {{value.get_raw_json_string().value().raw(), written.size() - 2}, Kind::string};
+    } else if (written.starts_with('"')) {
       cell = {value.get_string(), Kind::string};
     } else if (written.starts_with('{') || written.starts_with('[')) {
-      if (depth == max_nesting) {
-        throw BadRow(fmt::format("JSON is nested deeper than the limit of {}", max_nesting));
-      }
+      if (depth == max_nesting) refuse_depth();
       if (written.starts_with('{')) {
         visit(value.get_object(), key && key->opens ? key : nullptr, depth + 1);
       } else {
@@ -163,6 +188,7 @@ class JsonWalker::Walk {
   ondemand::document document_;
   std::vector<Member> members_;
   uint64_t row_ = 0;
+  bool has_escapes_ = false;  // If not, strings are used where they lie.
   std::string padded_;
 };
 

@@ -45,9 +45,13 @@ class KeyTree {
 
   // `previous` is the key before this one in its object, if any. Null if the key is not kept.
   Key* child(Key& parent, Key* previous, std::string_view text) {
-    Key*& guess = previous ? previous->likely_next : parent.likely_first;
-    if (!guess || guess->text != text) guess = find_or_add(parent, text);
-    return guess;
+    Key*& key = guess(parent, previous);
+    if (!key || key->text != text) key = find_or_add(parent, text);
+    return key;
+  }
+
+  static Key*& guess(Key& parent, Key* previous) {
+    return previous ? previous->likely_next : parent.likely_first;
   }
 
  private:

@@ -7,6 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "operators/input/dialect.hpp"
+
 namespace swell {
 
 struct InputOrigin {
@@ -21,6 +23,7 @@ struct InputOrigin {
   std::optional<Layout> layout = {};
   // Shared by the files of one path: that of the last header, for a file that has none.
   std::shared_ptr<std::optional<Layout>> inherited = {};
+  Dialect dialect = {};
 };
 
 // A stretch of a stream that holds whole rows of one origin, or else the start of one that is bad.

@@ -29,7 +29,7 @@ size_t round_up(size_t bytes) { return round_down(bytes + working_bytes - 1); }
 
 }  // namespace
 
-ReadBuffer::ReadBuffer(ByteStream& stream, bool sampling)
+ReadBuffer::ReadBuffer(DecodedStream& stream, bool sampling)
     : stream_(stream),
       memory_(reserve()),
       released_(working_bytes),

@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <string_view>
 
-#include "operators/input/byte_stream.hpp"
+#include "operators/input/decoded_stream.hpp"
 
 namespace swell {
 
@@ -18,7 +18,7 @@ inline constexpr size_t read_padding = 64;
 class ReadBuffer {
  public:
   // While `sampling`, which rewind() ends, fill() only at positions less than sample_bytes.
-  ReadBuffer(ByteStream& stream, bool sampling);
+  ReadBuffer(DecodedStream& stream, bool sampling);
   ReadBuffer(const ReadBuffer&) = delete;
   ReadBuffer& operator=(const ReadBuffer&) = delete;
   ~ReadBuffer();
@@ -43,7 +43,7 @@ class ReadBuffer {
  private:
   void discard(size_t from, size_t to);
 
-  ByteStream& stream_;
+  DecodedStream& stream_;
   // Addresses for the worst case, of which only the pages in use are resident.
   char* memory_;
   size_t begin_ = 0;

@@ -10,13 +10,19 @@
 
 #include "engine/data/schema.hpp"
 #include "operators/input/cell.hpp"
+#include "operators/input/dialect.hpp"
 #include "operators/input/origin.hpp"
 
 namespace swell {
 
-// Is told where the coming rows are from, if the input has several origins.
+// Is told where the coming rows are from.
 class OriginAware {
  public:
+  virtual ~OriginAware() = default;
+
+  // Before the first row of each. It `stands_alone` unless it is one of a glob's.
+  virtual void begin_file(const Dialect& /*dialect*/, bool /*stands_alone*/) {}
+  // If one input has several origins.
   void set_origin(InputOrigin* origin) { origin_ = origin; }
 
  protected:
@@ -28,8 +34,6 @@ class OriginAware {
 
 class RowSampler : public OriginAware {
  public:
-  virtual ~RowSampler() = default;
-
   // False if this was no row of data.
   virtual bool observe(std::string_view row) = 0;
 
@@ -39,8 +43,6 @@ class RowSampler : public OriginAware {
 
 class RowParser : public OriginAware {
  public:
-  virtual ~RowParser() = default;
-
   // A cell for each field, valid until the next call; nothing if this was no row of data.
   virtual std::optional<std::span<const Cell>> parse(std::string_view row) = 0;
 };

@@ -9,6 +9,7 @@
 #include "engine/data/limits.hpp"
 #include "engine/data/schema.hpp"
 #include "engine/data/text_format.hpp"
+#include "operators/input/notation.hpp"
 
 namespace swell {
 
@@ -21,6 +22,15 @@ struct TextOptions {
   bool skip_bad_rows = false;  // They are counted, and go on a stream of their own.
   bool may_reject = false;     // It remembers where each row of a batch was, for Source::reject().
   bool is_table = false;       // It must be a regular file, and a stop does not cut it short.
+
+  // What is detected unless it is given.
+  std::optional<std::string> encoding = {};  // As iconv names it.
+  std::optional<uint64_t> skip_lines = {};
+  Conventions conventions = {};
+  // CSV's.
+  std::optional<std::string> delimiter = {};  // A character, and a space if one follows each.
+  std::optional<bool> header = {};
+  bool pad_short_rows = false;
 };
 
 }  // namespace swell

@@ -11,7 +11,10 @@
 #include "operators/input/batch_builder.hpp"
 #include "operators/input/characters.hpp"
 #include "operators/input/csv_parser.hpp"
+#include "operators/input/detection.hpp"
+#include "operators/input/findings.hpp"
 #include "operators/input/follow_feed.hpp"
+#include "operators/input/glob.hpp"
 #include "operators/input/input_error.hpp"
 #include "operators/input/json_parser.hpp"
 #include "operators/input/row_places.hpp"
@@ -23,15 +26,22 @@
 namespace swell {
 namespace {
 
+// Of each file of a glob, however many there are.
+constexpr size_t least_sample_bytes = size_t{256} << 10;
+
+TextOptions with_format_of(const std::filesystem::path& path, TextOptions options) {
+  if (!options.format) options.format = format_of_extension(text_extension(path));
+  return options;
+}
+
 class TextSource final : public Source {
  public:
   TextSource(std::optional<std::filesystem::path> path, TextOptions options)
-      : options_(std::move(options)), stream_(std::move(path)) {
-    if (!options_.format) options_.format = format_of_extension(stream_.extension());
-  }
-
+      : options_(std::move(options)),
+        glob_(path && is_glob(*path) ? path : std::nullopt),
+        stream_(std::move(path)) {}
   TextSource(std::unique_ptr<Feed> feed, TextOptions options)
-      : options_(std::move(options)), stream_(std::move(feed), options_.format) {}
+      : options_(std::move(options)), stream_(std::move(feed), options_) {}
 
   bool blocks() const override { return true; }
 
@@ -43,17 +53,34 @@ class TextSource final : public Source {
     if (options_.columns.size() > max_columns) {
       throw QueryError("columns", fmt::format("more than the limit of {} columns", max_columns));
     }
-    const bool regular_file = stream_.probe();
+    if (glob_) files_ = files_matching(*glob_);
+    if (glob_ && files_.empty())
+      throw QueryError("path", "no file matches '" + glob_->string() + "'");
+    const bool regular_file = glob_ || stream_.probe();
     if (options_.is_table && !regular_file)
       throw QueryError("path", "a table must be a regular file, and " + stream_.name() + " is not");
     try {
-      if (options_.infer || regular_file) start(/*sampling=*/true);
-      schema_ = options_.infer ? infer_schema() : listed_schema();
+      schema_ = options_.infer || regular_file ? sample() : Schema{listed_fields()};
     } catch (const InputError& error) {
       throw QueryError(error.key(), fmt::format("{}: {}", stream_.name(), error.what()));
     }
     builder_.emplace(schema_.fields, options_);
-    return schema_;
+    Schema given = schema_;
+    for (size_t i = 0; i < given.fields.size(); ++i) {
+      if (!is_read_ || is_read_(given.fields[i].name)) continue;
+      builder_->leave_out(i);
+      given.fields[i].type = Type::null;
+    }
+    return given;
+  }
+
+  void narrow(const ColumnTest& is_read) override { is_read_ = is_read; }
+
+  std::string findings() const override {
+    if (described_.empty() || schema_.open) return "";
+    return (glob_ ? fmt::format("// {} files, of which the first has:\n", files_.size()) : "") +
+           described_ +
+           describe_columns(schema_.fields, survey_.notations(schema_.fields, 0), *options_.format);
   }
 
   Pulled pull(Instant /*now*/) override {
@@ -63,14 +90,19 @@ class TextSource final : public Source {
     try {
       if (!failure_ && bad_rows_.empty()) read_rows();
     } catch (const InputError& error) {
-      failure_ = fmt::format("{}: {}", rows_ ? rows_->place() : stream_.name(), error.what());
+      failure_ = fmt::format("{}: {}", begun_ ? rows_->place() : stream_.name(), error.what());
+    } catch (const QueryError& error) {
+      failure_ = error.what();  // A file has gone since it was sampled.
     }
+    if (begun_) guesses_.warn_of(*rows_, name_);
     if (!builder_->empty()) return builder_->finish();
     if (!bad_rows_.empty()) return Aside{0, bad_rows_.finish()};
     if (failure_) throw RowError(*failure_);
-    if (!stream_.end()) return Lull{.descriptor = stream_.descriptor()};
-    if (stream_.end() == EndReason::stopped && !stream_.seekable()) report_cut_row();
-    return *stream_.end();
+    if (!rows_ || !rows_->end()) return Lull{.descriptor = stream_.descriptor()};
+    if (rows_->end() == EndReason::failed)
+      throw RowError(rows_->place() + ": " + rows_->decoded().fault());
+    if (rows_->end() == EndReason::stopped && !stream_.seekable()) report_cut_row();
+    return *rows_->end();
   }
 
   void stop() override {
@@ -85,16 +117,23 @@ class TextSource final : public Source {
 
   // A part of a row counts, since its writer may be waiting to write the rest.
   double intake() const override {
-    const uint64_t bytes = rows_ ? rows_->position() + rows_->remainder().size() : 0;
+    const uint64_t bytes = rows_ && !glob_ ? rows_->position() + rows_->remainder().size() : 0;
     return static_cast<double>(bytes) / static_cast<double>(stream_.capacity());
   }
   uint64_t skipped_rows() const override { return skipped_.get() + bad_rows_.count(); }
 
  private:
-  void start(bool sampling) {
-    if (!std::exchange(opened_, true)) stream_.open();
-    rows_.emplace(stream_, options_.format, sampling);
-    options_.format = rows_->format();
+  void open_file(size_t index, bool sampling) {
+    rows_.reset();
+    file_ = index;
+    if (glob_) {
+      stream_.open_instead(files_[index]);
+    } else if (!opened_) {
+      stream_.open();
+    }
+    opened_ = true;
+    name_ = stream_.name();
+    rows_.emplace(stream_, options_, sampling);
   }
 
   bool is_csv() const { return options_.format == TextFormat::csv; }
@@ -106,46 +145,76 @@ class TextSource final : public Source {
     return is_csv() ? options_.columns : nested_by_dots(options_.columns);
   }
 
-  Schema listed_schema() {
-    // When a file is at hand, a wrong header can be refused before any data moves.
-    if (rows_ && is_csv()) take_sample(stream_, *rows_, *make_csv_sampler(options_), 1);
-    if (rows_) rows_->rewind();
-    return {listed_fields()};
-  }
-
-  Schema infer_schema() {
-    const auto sampler = is_csv() ? make_csv_sampler(options_) : make_json_sampler(options_);
-    const Sample sample = take_sample(stream_, *rows_, *sampler, SIZE_MAX, options_.skip_bad_rows);
-    if (file_was_stopped()) return {listed_fields(), true};
-    if (sample.rows == 0 && !sample.whole) {
-      throw InputError(fmt::format("the first {} MiB hold no row", sample_bytes >> 20));
+  // With a complete list of columns, it still finds a wrong header before any data moves, and how
+  // the values are written.
+  Schema sample() {
+    const size_t most_bytes = options_.infer ? sample_bytes : least_sample_bytes;
+    std::unique_ptr<RowSampler> sampler;
+    Sample sample;
+    for (size_t file = 0; file < std::max<size_t>(files_.size(), 1) && !file_was_stopped();
+         ++file) {
+      open_file(file, /*sampling=*/true);
+      const bool is_empty = rows_->end() && trim(rows_->remainder()).empty();
+      if (!sampler && (!is_empty || file + 1 >= files_.size())) {
+        options_.format = rows_->dialect().format;
+        sampler =
+            is_csv() ? make_csv_sampler(options_, survey_) : make_json_sampler(options_, survey_);
+      }
+      if (sampler && (options_.infer || is_csv())) {
+        sampler->begin_file(rows_->dialect(), !glob_);
+        sample.take(
+            *rows_, *sampler,
+            std::max(most_bytes - std::min<size_t>(sample.bytes, most_bytes), least_sample_bytes),
+            options_.skip_bad_rows);
+      }
+      survey_.end_file(rows_->dialect().delimiter);
+      guesses_.warn_of(*rows_, name_);
+      if (file == 0) described_ = describe_dialect(*rows_);
     }
+    if (file_was_stopped()) return {listed_fields(), options_.infer};
+    if (options_.infer && sample.rows == 0 && !sample.whole)
+      throw InputError(fmt::format("the first {} MiB hold no row", sample_bytes >> 20));
+    if (glob_) open_file(0, /*sampling=*/true);
     rows_->rewind();
+
+    const auto fields = sampler->fields(sample.whole && options_.infer);
+    survey_.warn_of_doubts(options_.infer && fields ? *fields : options_.columns);
+    if (!options_.infer) return {listed_fields()};
     // If the first row is bad the columns may be wrong too. With any name allowed, the user hears
     // of that row, and not of some column that the query cannot find.
     failure_ = sample.first_fault;
-    const auto fields = sampler->fields(sample.whole);
     return {fields.value_or(listed_fields()), !fields || failure_};
   }
 
   // Takes only what has arrived, unless it is stopping and must wait for the end of a last row.
   void read_rows() {
-    if (!std::exchange(opened_, true)) stream_.open();
-    // Starting waits for input, and a source that has none must be free to say so.
-    if (!rows_ && stream_.is_silent()) return;
-    if (!rows_) start(/*sampling=*/false);
+    if (!rows_) open_file(0, /*sampling=*/false);
     places_.clear();
-    if (!parser_) {
-      parser_ = is_csv() ? make_csv_parser(schema_.fields, options_)
-                         : make_json_parser(schema_.fields, options_);
-    }
     rows_->release();
     while (!builder_->full() && !bad_rows_.full()) {
-      if (read_row()) continue;
-      if (stream_.end() ||
-          !rows_->fill(builder_->empty() && stream_.stopping() ? never : Instant()))
+      if ((begun_ || begin_file()) && read_row()) continue;
+      if (rows_->end() == EndReason::complete && file_ + 1 < files_.size()) {
+        begun_ = false;
+        open_file(file_ + 1, /*sampling=*/true);
+        rows_->rewind();
+      } else if (rows_->end() ||
+                 !rows_->fill(builder_->empty() && stream_.stopping() ? never : Instant())) {
         return;
+      }
     }
+  }
+
+  // False while too little has come to tell its dialect.
+  bool begin_file() {
+    if (!rows_->find_dialect()) return false;
+    if (!parser_) {
+      parser_ = rows_->dialect().format == TextFormat::csv
+                    ? make_csv_parser(schema_.fields, options_)
+                    : make_json_parser(schema_.fields, options_);
+    }
+    parser_->begin_file(rows_->dialect(), !glob_);
+    builder_->set_notations(survey_.notations(schema_.fields, file_));
+    return begun_ = true;
   }
 
   // False if no whole row is at hand.
@@ -169,7 +238,7 @@ class TextSource final : public Source {
 
   BadRows::Row last_row(bool with_text) const {
     const InputOrigin* origin = rows_->origin();
-    return {origin ? origin->name : name_, origin != nullptr, rows_->line(),
+    return {origin ? origin->name : name_, origin || glob_, rows_->line(),
             with_text ? rows_->text() : ""};
   }
 
@@ -182,9 +251,17 @@ class TextSource final : public Source {
   }
 
   TextOptions options_;
+  ColumnTest is_read_;
+  std::optional<std::filesystem::path> glob_;
+  std::vector<std::filesystem::path> files_;  // That it matches.
+  size_t file_ = 0;
   ByteStream stream_;
   std::string name_ = stream_.name();
   bool opened_ = false;
+  bool begun_ = false;  // The parser has been told of this file.
+  ColumnSurvey survey_{options_};
+  Guesses guesses_{options_};
+  std::string described_;
   Schema schema_;
   std::optional<RowReader> rows_;
   std::unique_ptr<RowParser> parser_;
@@ -199,13 +276,13 @@ class TextSource final : public Source {
 }  // namespace
 
 std::unique_ptr<Source> make_file_source(const std::filesystem::path& path, TextOptions options) {
-  return std::make_unique<TextSource>(path, std::move(options));
+  return std::make_unique<TextSource>(path, with_format_of(path, std::move(options)));
 }
 
 std::unique_ptr<Source> make_following_source(const std::filesystem::path& path,
                                               TextOptions options) {
-  if (!options.format) options.format = format_of_extension(path.extension());
-  return std::make_unique<TextSource>(make_follow_feed(path), std::move(options));
+  return std::make_unique<TextSource>(make_follow_feed(path),
+                                      with_format_of(path, std::move(options)));
 }
 
 std::unique_ptr<Source> make_socket_source(const Address& address, TextOptions options) {

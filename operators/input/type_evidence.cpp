@@ -1,21 +1,190 @@
 #include "operators/input/type_evidence.hpp"
 
+#include <fmt/format.h>
+
+#include "engine/data/suggestion.hpp"
+
 namespace swell {
+namespace {
+
+// Narrowest first. Each has three bits, for the three values of its Decimal or DateOrder.
+constexpr std::array readable_types{Type::boolean, Type::int64, Type::float64, Type::date,
+                                    Type::timestamp};
+constexpr uint16_t as_string = 1 << 15;
+
+constexpr uint16_t bits_of(Type type, unsigned notations = 0b111) {
+  constexpr std::array<unsigned, 8> lowest{0, 1, 1 << 3, 1 << 6, 0, 1 << 9, 1 << 12, 0};
+  return static_cast<uint16_t>(notations * lowest[static_cast<size_t>(type)]);
+}
+
+constexpr uint16_t as_number = bits_of(Type::int64) | bits_of(Type::float64);
+constexpr uint16_t as_time = bits_of(Type::date) | bits_of(Type::timestamp);
+
+// Of every type.
+constexpr uint16_t bits_in(auto notation) {
+  return static_cast<uint16_t>(0b001'001'001'001'001 << static_cast<int>(notation));
+}
+
+}  // namespace
+
+TypeEvidence::TypeEvidence(const Conventions& conventions, std::optional<Type> listed)
+    : conventions_(&conventions),
+      listed_(listed),
+      possible_(listed ? bits_of(*listed) : UINT16_MAX) {
+  if (conventions.decimal != Decimal::unknown)
+    possible_ &= static_cast<Readings>(~as_number | bits_in(conventions.decimal));
+  alive_ = possible_;
+}
+
+TypeEvidence::Readings TypeEvidence::readings_of(const Cell& cell) {
+  const bool is_text = cell.from_csv() || cell.kind == Cell::Kind::string;
+  Readings readings = is_text ? as_string : 0;
+  if (const TimeText& times = conventions_->times; times.has_format() && (alive_ & as_time)) {
+    if ((listed_ || (is_text && !times.format_is_a_count())) && times.fits_format(cell.text)) {
+      met_format_ = true;
+      const bool is_date = times.date(cell.text, DateOrder::unknown).has_value();
+      return readings | bits_of(Type::timestamp, 1) | bits_of(Type::date, is_date ? 1 : 0);
+    }
+  }
+  if (ShortNumber number;
+      (alive_ & as_number) && cell.kind != Cell::Kind::string && number.read(cell.text, '.')) {
+    if (number.places == 0) return readings | as_number;
+    if (!is_text) return bits_of(Type::float64);
+    if (!allows(Decimal::comma)) return readings | bits_of(Type::float64, 0b011);
+  }
+
+  const Fit fit = listed_ ? Fit::convert : Fit::exact;
+  const bool counts_are_not_times = !listed_ && conventions_->times.format_is_a_count();
+  for (const Type type : readable_types) {
+    for (uint8_t way = 0; way < 3 && (alive_ & ~readings & bits_of(type)); ++way) {
+      const Notation notation{Decimal{way}, DateOrder{way},
+                              counts_are_not_times ? &no_conventions : conventions_};
+      if ((way > 0 && !(alive_ & ~readings & bits_of(type, 1U << way))) ||
+          !fits(cell, type, fit, notation))
+        continue;
+      // What needs no notation fits any, except that a point is no decimal comma.
+      const bool has_point = (bits_of(type) & as_number) && cell.kind != Cell::Kind::number;
+      readings |= bits_of(type, way > 0 ? 1U << way : has_point ? 0b011 : 0b111);
+    }
+  }
+  if ((readings & as_number) && is_text && marked_.find(',') == marked_.npos &&
+      cell.text.find_first_of(marked_.empty() ? ".," : ",") != cell.text.npos)
+    marked_ = cell.text;
+  return readings;
+}
 
 void TypeEvidence::observe(const Cell& cell) {
-  if (cell.kind == Cell::Kind::null) return;
-  if (spells_null(cell)) {
+  const bool is_settled =
+      looks_left_ == 0 && (alive_ == 0 || (alive_ == as_string && cell.kind <= Cell::Kind::string));
+  if (cell.kind == Cell::Kind::null || is_settled || is_listed_null(cell, *conventions_)) return;
+  if (spells_null(cell, *conventions_)) {
     has_quoted_null_ = has_quoted_null_ || cell.kind != Cell::Kind::bare;
     return;
   }
+  const auto left = static_cast<Readings>(alive_ & readings_of(cell));
+  // In a column of a listed type, a value that does not fit is a bad row, and no evidence.
+  if (left != 0 || !listed_) alive_ = left;
+  if (!listed_) count_strays(cell);
   has_value_ = true;
-  std::erase_if(candidates_,
-                [&](Type type) { return type != Type::json && !fits(cell, type, Fit::exact); });
+}
+
+void TypeEvidence::count_strays(const Cell& cell) {
+  if (alive_ & (as_number | as_time)) {
+    if (lead_++ == 0) first_ = cell.text;
+    are_times_ = (alive_ & as_time) != 0;
+    return;
+  }
+  if (looks_left_ == 0 || (alive_ & bits_of(Type::boolean))) return;
+  --looks_left_;
+  const bool formatted = met_format_ && conventions_->times.fits_format(cell.text);
+  const Type type = formatted ? Type::timestamp : apparent_type(cell);
+  // JSON's strings are never numbers, and a code such as 007 is text on purpose.
+  const auto is_exact = [&](Decimal decimal) { return fits(cell, type, Fit::exact, {decimal}); };
+  if (type == Type::float64 && !is_exact(Decimal::point) && !is_exact(Decimal::comma)) {
+    lead_ = looks_left_ = 0;
+    return;
+  }
+  if (stray_.empty()) stray_ = quote(cell.text);
+  if (type == Type::timestamp) are_times_ = true;
+  lead_ += type == Type::timestamp || type == Type::float64 ? 1 : -1;
+}
+
+bool TypeEvidence::allows(Decimal decimal) const { return alive_ & as_number & bits_in(decimal); }
+bool TypeEvidence::allows(DateOrder order) const { return alive_ & as_time & bits_in(order); }
+
+Decimal TypeEvidence::decimal_shown(char delimiter) const {
+  if (allows(Decimal::point) == allows(Decimal::comma)) return Decimal::unknown;
+  if (allows(Decimal::point)) return Decimal::point;
+  // 1.234.567 may be a version, and among commas "1,5" may be a list.
+  const bool proven = listed_ || (delimiter != ',' && marked_.find(',') != marked_.npos);
+  return proven ? Decimal::comma : Decimal::unknown;
+}
+
+Decimal TypeEvidence::choose_decimal(Decimal usual, char delimiter) {
+  if (conventions_->decimal != Decimal::unknown) return conventions_->decimal;
+  if (const Decimal shown = decimal_shown(delimiter); shown != Decimal::unknown) return shown;
+  if (marked_.empty() || !(alive_ & as_number)) return usual;
+
+  const bool has_comma = marked_.find(',') != marked_.npos;
+  Decimal chosen = usual != Decimal::unknown && allows(usual) ? usual : Decimal::unknown;
+  if (chosen == Decimal::unknown && delimiter == ';' && has_comma) chosen = Decimal::comma;
+  const bool as_usual = allows(Decimal::unknown) && chosen != Decimal::comma;
+  if (as_usual && (delimiter != ';' || chosen == Decimal::point)) return chosen;
+
+  const auto plain = allows(chosen) ? plain_number(marked_, chosen, true) : std::nullopt;
+  if (decimal_doubt_.empty() && (plain || !listed_)) {
+    decimal_doubt_ = fmt::format(
+        R"(has {}, which is read as {}; to say what its decimal mark is, set "decimal" to "," or ".")",
+        quote(marked_), plain.value_or("text"));
+  }
+  return chosen;
+}
+
+void TypeEvidence::end_file(size_t file, Decimal usual, char delimiter) {
+  const Decimal decimal = choose_decimal(usual, delimiter);
+  decimals_.resize(file + 1, conventions_->decimal);
+  decimals_[file] = decimal;
+  marked_.clear();
+  for (const Type type : {Type::int64, Type::float64}) {
+    const bool holds = listed_ || (alive_ & bits_of(type) & bits_in(decimal));
+    alive_ =
+        static_cast<Readings>((alive_ & ~bits_of(type)) | (holds ? possible_ & bits_of(type) : 0));
+  }
+}
+
+Notation TypeEvidence::notation(size_t file) const {
+  DateOrder order = DateOrder::unknown;
+  if (!allows(order) && allows(DateOrder::day_first) != allows(DateOrder::month_first))
+    order = allows(DateOrder::day_first) ? DateOrder::day_first : DateOrder::month_first;
+  return {file < decimals_.size() ? decimals_[file] : conventions_->decimal, order, conventions_};
 }
 
 Type TypeEvidence::type(Type otherwise) const {
-  if (has_value_) return candidates_.front();
-  return has_quoted_null_ ? Type::string : otherwise;
+  if (listed_) return *listed_;
+  if (!has_value_) return has_quoted_null_ ? Type::string : otherwise;
+  const auto alive = static_cast<Readings>(alive_ & (~as_time | bits_in(notation(0).order)));
+  for (const Type type : readable_types) {
+    if (alive & bits_of(type)) return type;
+  }
+  return alive & as_string ? Type::string : Type::json;
+}
+
+std::string TypeEvidence::doubt(std::string_view name) const {
+  const bool is_string = type(Type::null) == Type::string && !listed_;
+  const std::string cure =
+      is_string ? "; if it is text, set " + columns_entry(name, Type::string) : "";
+  if (is_string && has_value_ && allows(DateOrder::day_first)) {
+    return fmt::format(
+        R"(is read as text, since either the day or the month may come first in {}; say which in "timestamp_format"{})",
+        quote(first_), cure);
+  }
+  if (is_string && lead_ > 0 && !stray_.empty()) {
+    return fmt::format(
+        R"(is mostly {}, but is read as text because of {}; if that stands for no value, list it in "nulls", and for another notation set "{}"{})",
+        are_times_ ? "times" : "numbers", stray_, are_times_ ? "timestamp_format" : "decimal",
+        cure);
+  }
+  return decimal_doubt_.empty() ? "" : decimal_doubt_ + cure;
 }
 
 }  // namespace swell

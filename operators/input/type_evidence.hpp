@@ -1,26 +1,62 @@
-// Infers the type of one column: the narrowest that holds every sampled value unchanged.
+// Infers the type of one column, the narrowest that holds every sampled value unchanged, and the
+// notation of its values. A date's order holds for all files, and a decimal mark for one.
 #pragma once
 
+#include <optional>
+#include <string>
 #include <vector>
 
-#include "engine/data/schema.hpp"
 #include "operators/input/cell.hpp"
 
 namespace swell {
 
 class TypeEvidence {
  public:
+  // If the query has `listed` the type, only the notation is left to find.
+  explicit TypeEvidence(const Conventions& conventions = no_conventions,
+                        std::optional<Type> listed = {});
+
   void observe(const Cell& cell);
+
+  // What this file's values prove, if anything.
+  Decimal decimal_shown(char delimiter) const;
+  // Chooses the decimal mark of the file with that index, whose other columns show the `usual` one.
+  void end_file(size_t file, Decimal usual, char delimiter);
 
   // `otherwise` if no cell had a value.
   Type type(Type otherwise) const;
+  Notation notation(size_t file) const;
+  bool has_value() const { return has_value_; }
+  bool met_format() const { return met_format_; }
+  // Why the reading may not be what was meant, and the cure, as the end of a sentence. Or empty.
+  std::string doubt(std::string_view name) const;
 
  private:
-  // Narrowest first. The last one fits every cell of JSON, and `string` every cell of CSV.
-  std::vector<Type> candidates_{Type::boolean,   Type::int64,  Type::float64, Type::date,
-                                Type::timestamp, Type::string, Type::json};
+  using Readings = uint16_t;  // A bit for each type in each of its notations.
+
+  Readings readings_of(const Cell& cell);
+  bool allows(Decimal decimal) const;
+  bool allows(DateOrder order) const;
+  Decimal choose_decimal(Decimal usual, char delimiter);
+  void count_strays(const Cell& cell);
+
+  const Conventions* conventions_;
+  std::optional<Type> listed_;
+  Readings possible_;  // Before any value.
+  Readings alive_;
+  std::vector<Decimal> decimals_;  // For each file.
   bool has_value_ = false;
   bool has_quoted_null_ = false;  // Such as "NA": text, unless other values show otherwise.
+  bool met_format_ = false;
+  std::string marked_;  // This file's first number with a comma, or else with a point.
+  std::string decimal_doubt_;
+  std::string first_;  // Of the values.
+
+  // For the value, such as Total or #DIV/0!, that makes text of a column of numbers or times.
+  std::string stray_;
+  int64_t lead_ = 0;  // Of those over other values.
+  bool are_times_ = false;
+  int looks_left_ = 1000;
 };
 
 }  // namespace swell

@@ -30,6 +30,8 @@ class TimedSource final : public Source {
 
   bool blocks() const override { return source_->blocks(); }
   void stop() override { source_->stop(); }
+  void narrow(const ColumnTest& is_read) override { source_->narrow(is_read); }
+  std::string findings() const override { return source_->findings(); }
   double intake() const override { return source_->intake(); }
   uint64_t skipped_rows() const override { return source_->skipped_rows(); }
 

@@ -1,41 +1,14 @@
 #include "operators/window/local_windows.hpp"
 
-#include <filesystem>
 #include <numeric>
 
-#include "engine/data/error.hpp"
 #include "engine/data/spelling.hpp"
-#include "engine/data/suggestion.hpp"
+#include "operators/time/zone.hpp"
 
 namespace swell {
-namespace {
 
-std::vector<std::string> zone_names() {
-  const std::filesystem::path folder = "/usr/share/zoneinfo";
-  std::vector<std::string> names;
-  std::error_code ignored;
-  for (const auto& entry : std::filesystem::recursive_directory_iterator(folder, ignored)) {
-    const std::string name = entry.path().lexically_relative(folder);
-    if (entry.is_regular_file(ignored) && name[0] <= 'Z') names.push_back(name);
-  }
-  std::ranges::sort(names);
-  return names;
-}
-
-}  // namespace
-
-LocalWindows::LocalWindows(const std::string& zone, int64_t size) : size_(size) {
-  // A path, or `localtime`, would mean another zone on each host.
-  const bool is_name =
-      zone[0] >= 'A' && zone[0] <= 'Z' && zone.find_first_of(".:") == std::string::npos;
-  if (is_name && cctz::load_time_zone(zone, &zone_)) return;
-  const std::vector<std::string> names = zone_names();
-  const std::string advice = names.empty() ? "install the package tzdata" : suggest(zone, names);
-  throw QueryError(
-      "window.timezone",
-      "unknown time zone " + quote(zone) + "; " +
-          (advice.starts_with("expected") ? "expected a name such as 'America/New_York'" : advice));
-}
+LocalWindows::LocalWindows(const std::string& zone, int64_t size)
+    : zone_(zone_named(zone, "window.timezone")), size_(size) {}
 
 int64_t LocalWindows::offset_at(EventTime time) const {
   const cctz::time_point<cctz::seconds> second(cctz::seconds(floor_divide(time, ns_per_second)));

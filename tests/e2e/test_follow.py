@@ -90,8 +90,8 @@ def test_a_stop_tells_of_what_is_unread(log):
 
 
 def test_a_header_that_is_refused_ends_the_run(swell):
-    query = pipeline(file(swell.write("log.csv", ",a\n0,1\n"), follow=True))
-    swell.run(query).assert_failed(2, "has no name")
+    query = pipeline(file(swell.write("log.csv", b"\xe4,a\n0,1\n"), follow=True))
+    swell.run(query).assert_failed(2, "is not UTF-8")
 
 
 def test_rotations_that_were_missed_are_told(log):

@@ -82,8 +82,8 @@ def test_a_health_check_does_not_set_the_format(swell, listen, good):
 
 def test_a_row_does_not_take_the_place_of_a_refused_header(swell, listen):
     run, port = listen()
-    send(port, b",name,city\nr0,ann,oslo\nr1,bob,rome\n")
-    run.await_log("has no name")
+    send(port, b"\xe4,name,city\nr0,ann,oslo\nr1,bob,rome\n")
+    run.await_log("is not UTF-8")
     send(port, b"a,b\n1,2\n")
     assert run.read_row() == {"a": 1, "b": 2}
     assert (stopped(run).rows, len(errors(swell))) == ([], 3)

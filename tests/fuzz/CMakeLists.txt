@@ -1,10 +1,10 @@
 # Each is a program only under libFuzzer; see scripts/fuzz. Otherwise it is just compiled.
-foreach(target frames handshake)
+foreach(target csv expression frames handshake)
   if(SWELL_SANITIZE MATCHES fuzzer)
     add_executable(fuzz_${target} ${target}.cpp)
     target_link_options(fuzz_${target} PRIVATE -fsanitize=fuzzer)
   else()
     add_library(fuzz_${target} OBJECT ${target}.cpp)
   endif()
-  target_link_libraries(fuzz_${target} PRIVATE swell_engine)
+  target_link_libraries(fuzz_${target} PRIVATE swell_operators spdlog::spdlog)
 endforeach()

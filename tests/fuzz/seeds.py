@@ -1,5 +1,6 @@
 """Writes a few well-formed inputs for a fuzzer to start from: seeds.py TARGET FOLDER."""
 
+import gzip
 import struct
 import sys
 from pathlib import Path
@@ -57,8 +58,23 @@ SEEDS = {
     ],
 }
 
+SEEDS = {name: [WHOLE_READS + seed for seed in seeds] for name, seeds in SEEDS.items()}
+TABLES = [
+    b'a,b,c\r\n1.5,2024-03-10 05:00Z,"x ""y""\nz"\r\nNA,25/04/2024 1:02 PM,K\xf6ln\r\n',
+    b"sep=;\nTitle;;\n\na;b;b;\n1.234,5;Wed, 31 Jan 2024;true;\nTotal;;;\n",
+    b'[{"a": 1, "o": {"x": "\\n"}},\n {"a": [2]}]',
+]
+TABLES += [gzip.compress(TABLES[0]), TABLES[1].decode().encode("utf-16")]
+SEEDS["csv"] = [bytes([options]) + table for options in (0, 1, 21, 70) for table in TABLES]
+SEEDS["expression"] = [
+    b"CASE WHEN i BETWEEN 1 AND 9 OR NOT b THEN f * -2e3 % 7 ELSE round(f, i) END AS x",
+    b"s || 'a' NOT ILIKE '%_' AND regexp_extract(s, '(a+)', 1) IN (substr(s, i, 2), NULL)",
+    b"extract(year FROM date_trunc('week', t + INTERVAL '5' MINUTE)) + epoch_ms(t) AS `a b`",
+    b"coalesce(TRY_CAST(j AS int64), CAST(d - 1 AS VARCHAR)::BIGINT, length(split_part(s, ' ', 2)))",
+]
+
 if __name__ == "__main__":
     folder = Path(sys.argv[2])
     folder.mkdir(parents=True, exist_ok=True)
     for number, seed in enumerate(SEEDS[sys.argv[1]]):
-        (folder / f"seed-{number}").write_bytes(WHOLE_READS + seed)
+        (folder / f"seed-{number}").write_bytes(seed)

@@ -89,10 +89,11 @@ TEST_CASE("a bad row of CSV comes after the rows before it") {
   const std::vector<BadCase> cases{
       {"a,b\n1,2\n3\n4,5\n", "[1|2]", "line 3: the row has 1 cell and the header has 2: '3'"},
       {"a,b\r\n\"x\r\ny\",2\r\n\r\n3,4,5\r\n", "[x\r\ny|2]", "line 5: the row has 3 cells"},
-      {"Towns\n\na,b\n1,2\n", "", "is there a title above the header"},
+      {"Towns\na,b\nx,y\n", "", "is there a title above the header"},
+      {"a,b\n1,2\n3,4,\n", "[1|2]", "line 3: the row has 3 cells"},
       {"a,b\nx,1\n\"y,2\nz,3\n", "[x|1]", "line 3: cell 1 opens a quote that is never closed"},
       {"a,b\n1,\"x\\\"y\"\n", "", "line 2: cell 2 goes on after its closing quote"},
-      {"a,b\n1,x\n2,K\xF6ln\n", "[1|x]", "line 3: column 'b': 'K\\xf6ln' is not UTF-8"},
+      {"a,b\n1,é\n2,K\xF6ln\n", "[1|é]", "line 3: column 'b': 'K\\xf6ln' is not UTF-8"},
       {"a\nx\n" + repeat("y,", max_columns), "[x]", "the limit of 4096 columns"},
       {"a\nx\n\"" + std::string(max_row_bytes, '\n'), "[x]",
        "line 3: the row is longer than the limit of 16 MiB; is a quote never closed?"},
@@ -101,24 +102,15 @@ TEST_CASE("a bad row of CSV comes after the rows before it") {
 }
 
 TEST_CASE("if the first row is bad, no name is refused before that is reported") {
-  CHECK(read_file("in.csv", "Towns\na,b\n1,2\n").schema == "Towns:null...");
+  CHECK(read_file("in.csv", "Towns\na,b\nx,y\n").schema == "Towns:null...");
 }
 
 TEST_CASE("a form that is not read is refused by name") {
   const std::vector<std::pair<std::string, std::string>> cases{
-      {"a;b\n1;2\n", "separated by semicolons"},
-      {"\"a\";\"b\"\n1;2\n", "separated by semicolons"},
-      {"item;price, net\ntea;1,5\n", "separated by semicolons"},
-      {"a\tb\n1\t2\n", "separated by tabs"},
-      {"a|b\n1|2\n", "separated by bars"},
-      {"\xFF\xFE\x61\0"s, "UTF-16"},
-      {"a\0,\0b\0"s, "UTF-16"},
-      {"\x1F\x8B\x08", "gzip"},
       {"PK\x03\x04", "workbook"},
-      {"K\xF6ln,b\n1,2\n", "is not UTF-8"},
-      {"Report,,\na,b,c\n", "column 2 of the header 'Report,,' has no name"},
-      {"a,b,a\n", "names 'a' twice"},
-      {"tea,1.5\nrye,2\n", "the first row looks like data"},
+      {"\xFD\x37zXZ\0"s, "xz"},
+      {"k,2024\nx,1\n", "the first row looks like data"},
+      {"0,1\n5,7\n", R"(set "header")"},
       {"{\"a\":1}\n", "looks like JSON"},
       {repeat("y,", max_columns), "the limit of 4096 columns"},
   };

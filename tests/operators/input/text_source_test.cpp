@@ -50,7 +50,7 @@ TEST_CASE("a path that cannot be read is a fault of the query") {
     return read_all(*make_file_source(folder / name, listing_a())).refusal;
   };
   CHECK_THAT(refusal("no.csv"), mentions("in.path: ") && mentions("no.csv': No such file"));
-  CHECK_THAT(refusal("*.csv"), mentions("a glob is not expanded"));
+  CHECK_THAT(refusal("*.csv"), mentions("no file matches"));
   CHECK_THAT(refusal("."), mentions("Is a directory"));
 }
 
@@ -74,6 +74,17 @@ TEST_CASE("a key that is first seen after the sample gets one warning") {
   CHECK_THAT(reading.warnings, mentions("sources.in: the key 'late' was not in the sample"));
   CHECK(std::ranges::count(reading.warnings, '\n') == 1);
   CHECK_THAT(reading.bad_row, mentions("the string 'x'") && mentions(R"({"n": "json"})"));
+}
+
+TEST_CASE("a column that nothing reads is checked, and not built") {
+  const ScratchFolder folder;
+  const auto source = make_file_source(folder.write("in.csv", "a,b,c\n1,x,2\n3,y,z\n"),
+                                       {.columns = {{"c", Type::int64}}});
+  source->narrow([](const std::string& name) { return name == "a"; });
+  const Reading reading = read_all(*source);
+  CHECK(reading.schema == "a:int64 b:null c:null");
+  CHECK(reading.rows == "[1|~|~]");
+  CHECK_THAT(reading.bad_row, mentions("line 3: column 'c'"));
 }
 
 TEST_CASE("batches are bounded in rows and in bytes") {

@@ -1,0 +1,62 @@
+#include "operators/input/csv_dialect.hpp"
+
+#include <tuple>
+
+#include "operators/input/characters.hpp"
+#include "operators/input/csv_trial.hpp"
+
+namespace swell {
+namespace {
+
+std::vector<CsvTrial> try_delimiters(std::string_view lines, const TextOptions& options) {
+  std::vector<CsvTrial> trials;
+  for (const char delimiter :
+       options.delimiter ? options.delimiter->substr(0, 1) : usual_delimiters)
+    trials.emplace_back(lines, delimiter, options);
+  return trials;
+}
+
+// Excel's way of saying so.
+std::optional<char> stated_delimiter(std::string_view lines) {
+  const std::string_view first = lines.substr(0, lines.find_first_of("\r\n"));
+  const bool stated =
+      first.size() == 5 && first.starts_with("sep=") && first[4] != '"' && first[4] > 0;
+  return stated ? std::optional(first[4]) : std::nullopt;
+}
+
+Dialect one_column(const std::vector<CsvTrial>& trials, const TextOptions& options) {
+  Dialect dialect = trials.back().dialect();
+  const bool numbers = options.conventions.decimal == Decimal::comma ||
+                       (options.columns.size() == 1 && options.columns[0].type == Type::float64);
+  if (numbers && !options.delimiter) dialect.delimiter = ';';
+  for (const CsvTrial& trial : trials) {
+    if (!options.delimiter && trial.divides_all_data() && trial.dialect().delimiter != ',')
+      dialect.other_delimiter = trial.dialect().delimiter;
+  }
+  return dialect;
+}
+
+}  // namespace
+
+Dialect find_csv_dialect(std::string_view lines, const TextOptions& options) {
+  if (const auto stated = stated_delimiter(lines); stated && !options.skip_lines) {
+    TextOptions told = options;
+    told.delimiter = options.delimiter.value_or(std::string(1, *stated));
+    Dialect dialect =
+        find_csv_dialect(lines.substr(std::min(next_line(lines), lines.size())), told);
+    ++dialect.skip_lines;
+    return dialect;
+  }
+  const std::vector<CsvTrial> trials = try_delimiters(lines, options);
+  const auto rank = [](const CsvTrial& trial) {
+    return std::tuple(trial.is_confirmed(), trial.width() > 1, -trial.cost(), trial.width());
+  };
+  const CsvTrial& best = *std::ranges::max_element(trials, {}, rank);
+  return best.width() > 1 ? best.dialect() : one_column(trials, options);
+}
+
+bool names_listed_columns(std::string_view line, const TextOptions& options) {
+  return std::ranges::any_of(try_delimiters(line, options), &CsvTrial::is_confirmed);
+}
+
+}  // namespace swell

@@ -1,0 +1,83 @@
+#include "operators/input/findings.hpp"
+
+#include <fmt/format.h>
+#include <spdlog/spdlog.h>
+
+#include "engine/data/json_string.hpp"
+#include "engine/data/suggestion.hpp"
+
+namespace swell {
+namespace {
+
+std::string as_json(std::string_view text) {
+  std::string json;
+  append_json_string(json, text);
+  return json;
+}
+
+}  // namespace
+
+void Guesses::warn_of(const RowReader& reader, const std::string& input) {
+  const Dialect& dialect = reader.dialect();
+  const auto is_new = [this](Kind kind) { return told_.insert(kind).second; };
+  const auto warn = [&](const std::string& text) {
+    spdlog::warn("sources.{}: {}: {}", options_.name, input, text);
+  };
+  if (!dialect.title.empty() && is_new(Kind::title)) {
+    warn(fmt::format(
+        R"(the table seems to start on line {}, so {} and any other lines above it are left out; to confirm that, set "skip_lines": {})",
+        dialect.skip_lines + 1, quote(dialect.title), dialect.skip_lines));
+  }
+  if (!dialect.header && !options_.header && is_new(Kind::no_header)) {
+    warn(
+        R"(the first row looks like data, so the columns are called column1, column2 and so on; to say if it is, set "header" to false or true)");
+  }
+  if (dialect.other_delimiter != 0 && is_new(Kind::one_column)) {
+    warn(fmt::format(
+        R"(this is read as one column, though its rows all hold {}; if the first line is a title, set "skip_lines": 1, and else "delimiter": ",")",
+        quote({&dialect.other_delimiter, 1})));
+  }
+  if (reader.is_windows_text() && is_new(Kind::windows_text))
+    warn(R"(this is not UTF-8, so it is read as Windows-1252; to say what it is, set "encoding")");
+}
+
+std::string describe_dialect(const RowReader& reader) {
+  const Dialect& dialect = reader.dialect();
+  const Decoder* transcoder = reader.decoded().transcoder();
+  std::string text = fmt::format(R"("format": "{}", "encoding": "{}", "skip_lines": {})",
+                                 dialect.format == TextFormat::csv ? "csv" : "jsonl",
+                                 transcoder                 ? transcoder->name()
+                                 : reader.is_windows_text() ? "windows-1252"
+                                                            : "utf-8",
+                                 dialect.skip_lines);
+  if (dialect.format == TextFormat::csv) {
+    text += fmt::format(R"(, "delimiter": {}, "header": {})",
+                        as_json(dialect.delimiter + std::string(dialect.spaced ? " " : "")),
+                        dialect.header);
+  }
+  text += ",\n";
+  if (const Decoder* decompressor = reader.decoded().decompressor())
+    text += "// compressed with " + decompressor->name() + "\n";
+  if (dialect.spread) text += "// an array, or objects over several lines\n";
+  return text;
+}
+
+std::string describe_columns(std::span<const Field> fields, std::span<const Notation> notations,
+                             TextFormat format) {
+  std::string notes;
+  std::string entries;
+  for (size_t i = 0; i < fields.size(); ++i) {
+    const std::string name = as_json(fields[i].name);
+    Type type = fields[i].type;
+    if (type == Type::null) type = format == TextFormat::csv ? Type::string : Type::json;
+    entries += fmt::format(R"({}{}: "{}")", i > 0 ? ", " : "", name, name_of(type));
+    if (type == Type::float64 && notations[i].decimal == Decimal::comma)
+      notes += fmt::format("// {} has decimal commas\n", name);
+    if (!is_text(type) && notations[i].order != DateOrder::unknown)
+      notes += fmt::format("// {} has the {} first\n", name,
+                           notations[i].order == DateOrder::day_first ? "day" : "month");
+  }
+  return notes + R"("columns": {)" + entries + "}\n";
+}
+
+}  // namespace swell

@@ -1,0 +1,58 @@
+// Any text is refused as an expression, or is computed for a few rows of every type.
+#include <array>
+
+#include "engine/data/error.hpp"
+#include "operators/input/batch_builder.hpp"
+#include "operators/input/characters.hpp"
+#include "operators/map.hpp"
+
+namespace swell::fuzz {
+namespace {
+
+const Schema schema{{{"i", Type::int64},
+                     {"f", Type::float64},
+                     {"s", Type::string},
+                     {"b", Type::boolean},
+                     {"d", Type::date},
+                     {"t", Type::timestamp},
+                     {"j", Type::json}}};
+
+Batch some_rows() {
+  BatchBuilder builder(schema.fields, {});
+  using Row = std::array<const char*, 7>;
+  for (const Row& row :
+       {Row{"7", "2.5", "é b", "true", "2024-03-10", "2024-03-10T05:00Z", "[1]"},
+        Row{"-9223372036854775808", "-1e308", "%", "false", "0001-01-01", "2262-04-11", "{}"},
+        Row{}}) {
+    std::vector<Cell> cells;
+    for (const char* text : row) cells.push_back(text ? Cell{text, Cell::Kind::bare} : Cell());
+    builder.add(cells);
+  }
+  return builder.finish();
+}
+
+struct Nowhere final : Output {
+  void emit(Port /*port*/, Batch /*batch*/) override {}
+};
+
+void compute(const std::string& text) try {
+  static const Batch rows = some_rows();
+  const auto map = make_map({text});
+  map->bind({&schema, 1});
+  Nowhere nowhere;
+  map->on_batch(0, rows, nowhere);
+} catch (const QueryError&) {
+  return;
+} catch (const RowError&) {
+  return;
+}
+
+}  // namespace
+}  // namespace swell::fuzz
+
+// NOLINTNEXTLINE(readability-identifier-naming)
+extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
+  // A query is JSON, whose reader has seen to the encoding.
+  if (const std::string text(data, data + size); swell::is_utf8(text)) swell::fuzz::compute(text);
+  return 0;
+}
