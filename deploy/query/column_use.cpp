@@ -25,7 +25,8 @@ struct Use {
   bool add_expressions(const Setting& setting) {
     bool named = true;
     for (const std::string& text : setting.texts()) {
-      if (text.ends_with(".*")) return false;
+      if (const std::string item = expr::lower(text); item == "left.*" || item == "right.*")
+        return false;
       const expr::Origin origin(setting.key(), text);
       const auto syntax = expr::parse_select_item(origin).expression;
       if (syntax)
@@ -39,6 +40,7 @@ struct Use {
 Use use_by(const PartSpec& spec) {
   const Setting& part = spec.setting;
   const std::string& type = spec.facts.type;
+  if (spec.facts.is_custom) return {{}, !spec.inputs.empty()};
   if (spec.facts.is_sink) return {{"seq", "value", "created"}, type != "measure"};
   Use use;
   for (const Setting& names : {part["group_by"], part["by"], part["time"]["column"]}) {

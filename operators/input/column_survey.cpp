@@ -47,6 +47,9 @@ void ColumnSurvey::warn_of_doubts(std::span<const Field> fields) const {
     if (const std::string doubt = found->second.doubt(field.name); !doubt.empty())
       spdlog::warn("sources.{}: the column {} {}", options_.name, quote(field.name), doubt);
   }
+  if (options_.conventions.times.format_lacks_year())
+    spdlog::warn("sources.{}.timestamp_format: it has no year, so its times are in 1970",
+                 options_.name);
   if (options_.conventions.times.has_format() && any_values && !met_format) {
     spdlog::warn(
         R"(sources.{}.timestamp_format: no column's values fit it; to see why, list one in "columns" as a timestamp)",

@@ -50,6 +50,11 @@ CsvTrial::CsvTrial(std::string_view lines, char delimiter, const TextOptions& op
   if (!options.header && options.columns.empty()) dialect_.header = !starts_with_data();
   if (!options.delimiter) dialect_.spaced = is_spaced();
   dialect_.spare_cells = spare_cells();
+  // A table's own index has no name, but that is its first column.
+  dialect_.few_names = dialect_.header && !options.header && !options.skip_lines && !confirmed_ &&
+                       first_ + 1 < rows_.size() && !rows_[first_].cells.empty() &&
+                       !trim(rows_[first_].cells[0].text).empty() &&
+                       2 * rows_[first_].filled() <= rows_[first_ + 1].filled();
 }
 
 void CsvTrial::read(std::string_view lines) {

@@ -21,6 +21,7 @@ struct Dialect {
   bool header = true;
   size_t spare_cells = 0;    // Rows end with so many empty cells that the header lacks.
   std::string title = {};    // The first of the lines that were found to be above the table.
+  bool few_names = false;    // The header leaves out half of those with values, so it may be none.
   char other_delimiter = 0;  // Divides every row of a table that is read as one column.
 };
 

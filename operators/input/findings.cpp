@@ -32,6 +32,10 @@ void Guesses::warn_of(const RowReader& reader, const std::string& input) {
     warn(
         R"(the first row looks like data, so the columns are called column1, column2 and so on; to say if it is, set "header" to false or true)");
   }
+  if (dialect.few_names && is_new(Kind::few_names)) {
+    warn(
+        R"(the first row names few of the columns; if it is a title, set "skip_lines", and else set "header" to true or false)");
+  }
   if (dialect.other_delimiter != 0 && is_new(Kind::one_column)) {
     warn(fmt::format(
         R"(this is read as one column, though its rows all hold {}; if the first line is a title, set "skip_lines": 1, and else "delimiter": ",")",
@@ -62,21 +66,30 @@ std::string describe_dialect(const RowReader& reader) {
   return text;
 }
 
-std::string describe_columns(std::span<const Field> fields, std::span<const Notation> notations,
-                             TextFormat format) {
+std::string describe_columns(std::span<const Field> fields,
+                             std::span<const std::vector<Notation>> files) {
   std::string notes;
   std::string entries;
+  std::set<bool> has_commas;
   for (size_t i = 0; i < fields.size(); ++i) {
     const std::string name = as_json(fields[i].name);
-    Type type = fields[i].type;
-    if (type == Type::null) type = format == TextFormat::csv ? Type::string : Type::json;
-    entries += fmt::format(R"({}{}: "{}")", i > 0 ? ", " : "", name, name_of(type));
-    if (type == Type::float64 && notations[i].decimal == Decimal::comma)
-      notes += fmt::format("// {} has decimal commas\n", name);
-    if (!is_text(type) && notations[i].order != DateOrder::unknown)
+    const Type type = fields[i].type;
+    if (type == Type::null) {
+      notes += fmt::format("// {} has no values\n", name);
+      continue;
+    }
+    entries += fmt::format(R"({}{}: "{}")", entries.empty() ? "" : ", ", name, name_of(type));
+    for (const std::vector<Notation>& file : files) {
+      if (type == Type::float64 || (type == Type::int64 && file[i].decimal != Decimal::unknown))
+        has_commas.insert(file[i].decimal == Decimal::comma);
+    }
+    if (const DateOrder order = files[0][i].order; !is_text(type) && order != DateOrder::unknown)
       notes += fmt::format("// {} has the {} first\n", name,
-                           notations[i].order == DateOrder::day_first ? "day" : "month");
+                           order == DateOrder::day_first ? "day" : "month");
   }
+  if (has_commas.contains(true))
+    notes += has_commas.size() == 1 ? "\"decimal\": \",\",\n"
+                                    : "// some numbers have decimal commas, and some points\n";
   return notes + R"("columns": {)" + entries + "}\n";
 }
 

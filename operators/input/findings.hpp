@@ -17,7 +17,7 @@ class Guesses {
   void warn_of(const RowReader& reader, const std::string& input);
 
  private:
-  enum class Kind { title, no_header, one_column, windows_text };
+  enum class Kind { title, no_header, few_names, one_column, windows_text };
 
   const TextOptions& options_;
   std::set<Kind> told_;
@@ -25,8 +25,9 @@ class Guesses {
 
 // A line, with keys to paste into the source.
 std::string describe_dialect(const RowReader& reader);
-// Lines for the notations that are not the usual ones, and one with `columns` to paste.
-std::string describe_columns(std::span<const Field> fields, std::span<const Notation> notations,
-                             TextFormat format);
+// Lines for the notations, in each file, that are not the usual ones, and one with `columns` to
+// paste.
+std::string describe_columns(std::span<const Field> fields,
+                             std::span<const std::vector<Notation>> files);
 
 }  // namespace swell

@@ -23,7 +23,7 @@ void add_matches(const Path& folder, Path::iterator part, const Path::iterator& 
   const auto next = std::next(part);
   if (!is_glob(folder / *part)) return add_matches(folder / *part, next, end, found);
 
-  const bool any_depth = *part == "**" && next != end;
+  const bool any_depth = *part == "**";
   if (any_depth) add_matches(folder, next, end, found);
   for (const auto& entry :
        std::filesystem::directory_iterator(folder.empty() ? "." : folder, error)) {
@@ -50,7 +50,8 @@ bool is_glob(const Path& path) {
 
 std::vector<Path> files_matching(const Path& pattern) {
   std::set<Path> found;
-  add_matches({}, pattern.begin(), pattern.end(), found);
+  const Path whole = pattern.filename() == "**" ? pattern / "*" : pattern;
+  add_matches({}, whole.begin(), whole.end(), found);
   return {found.begin(), found.end()};
 }
 

@@ -78,9 +78,14 @@ class TextSource final : public Source {
 
   std::string findings() const override {
     if (described_.empty() || schema_.open) return "";
-    return (glob_ ? fmt::format("// {} files, of which the first has:\n", files_.size()) : "") +
-           described_ +
-           describe_columns(schema_.fields, survey_.notations(schema_.fields, 0), *options_.format);
+    std::vector<std::vector<Notation>> notations;
+    for (size_t file = 0; file < std::max<size_t>(files_.size(), 1); ++file)
+      notations.push_back(survey_.notations(schema_.fields, file));
+    // Keys would hold for every file.
+    return (glob_ ? fmt::format("// {} files\n", files_.size()) : "") +
+           (described_.size() == 1 ? *described_.begin()
+                                   : "// they are saved in different ways\n") +
+           describe_columns(schema_.fields, notations);
   }
 
   Pulled pull(Instant /*now*/) override {
@@ -169,7 +174,7 @@ class TextSource final : public Source {
       }
       survey_.end_file(rows_->dialect().delimiter);
       guesses_.warn_of(*rows_, name_);
-      if (file == 0) described_ = describe_dialect(*rows_);
+      if (!is_empty) described_.insert(describe_dialect(*rows_));
     }
     if (file_was_stopped()) return {listed_fields(), options_.infer};
     if (options_.infer && sample.rows == 0 && !sample.whole)
@@ -261,7 +266,7 @@ class TextSource final : public Source {
   bool begun_ = false;  // The parser has been told of this file.
   ColumnSurvey survey_{options_};
   Guesses guesses_{options_};
-  std::string described_;
+  std::set<std::string> described_;
   Schema schema_;
   std::optional<RowReader> rows_;
   std::unique_ptr<RowParser> parser_;

@@ -41,6 +41,7 @@ TimeText::TimeText(const std::optional<std::string>& format,
     if (!is_among("%aAbBCdDeFhjmntuwyYcfHIklMprRsSTXxz"))
       refuse_format(quote(format->substr(at - 1, 2)) + " is not one of strptime's conversions");
     format_has_time_ |= is_among("cfHIklMprRsSTX");
+    format_has_year_ |= is_among("cDFsxyY");
     // Without a width, cctz would take all of 20240310 for the year.
     format_ += letter == 'Y'   ? "E4Y"
                : letter == 'F' ? "E4Y-%m-%d"

@@ -24,6 +24,7 @@ class TimeText {
   std::optional<int64_t> timestamp(std::string_view text, DateOrder order) const;
 
   bool has_format() const { return !format_.empty(); }
+  bool format_lacks_year() const { return has_format() && !format_has_year_; }
   bool is_plain() const { return !has_format() && !zone_; }
   bool fits_format(std::string_view text) const { return by_format(text, {}).has_value(); }
   // Then any integer fits it, so it says nothing of which columns are times.
@@ -40,6 +41,7 @@ class TimeText {
 
   std::string format_;  // As cctz spells it.
   bool format_has_time_ = false;
+  bool format_has_year_ = false;
   std::optional<cctz::time_zone> zone_;
 };
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "engine/data/suggestion.hpp"
+#include "operators/input/characters.hpp"
 
 namespace swell {
 namespace {
@@ -30,7 +31,8 @@ constexpr uint16_t bits_in(auto notation) {
 TypeEvidence::TypeEvidence(const Conventions& conventions, std::optional<Type> listed)
     : conventions_(&conventions),
       listed_(listed),
-      possible_(listed ? bits_of(*listed) : UINT16_MAX) {
+      // That 12.375 is no integer does not show that its point stands between thousands.
+      possible_(listed ? bits_of(listed == Type::int64 ? Type::float64 : *listed) : UINT16_MAX) {
   if (conventions.decimal != Decimal::unknown)
     possible_ &= static_cast<Readings>(~as_number | bits_in(conventions.decimal));
   alive_ = possible_;
@@ -81,11 +83,39 @@ void TypeEvidence::observe(const Cell& cell) {
     has_quoted_null_ = has_quoted_null_ || cell.kind != Cell::Kind::bare;
     return;
   }
-  const auto left = static_cast<Readings>(alive_ & readings_of(cell));
-  // In a column of a listed type, a value that does not fit is a bad row, and no evidence.
-  if (left != 0 || !listed_) alive_ = left;
-  if (!listed_) count_strays(cell);
   has_value_ = true;
+  if (listed_) return observe_listed(cell);
+  alive_ &= readings_of(cell);
+  count_strays(cell);
+  note_date_mark(cell);
+}
+
+// A value that does not fit is a bad row, and no evidence. Of two decimal marks, the commoner wins.
+void TypeEvidence::observe_listed(const Cell& cell) {
+  const Readings before = alive_;
+  if (possible_ & as_number) alive_ = possible_;
+  alive_ &= readings_of(cell);
+  commas_lead_ += int{allows(Decimal::comma)} - int{allows(Decimal::point)};
+  if (allows(Decimal::comma) && pointed_.empty() && std::ranges::count(cell.text, '.') == 1 &&
+      cell.text.find(',') == cell.text.npos)
+    pointed_ = cell.text;
+  note_date_mark(cell);
+  if (alive_ == 0) {
+    alive_ = before;
+  } else if ((alive_ &= before) == 0) {
+    const Readings commas = bits_in(Decimal::comma);
+    alive_ = static_cast<Readings>(possible_ & (commas_lead_ > 0 ? commas : ~commas));
+  }
+}
+
+// 03/25/2024 says little of 03.04.2024.
+void TypeEvidence::note_date_mark(const Cell& cell) {
+  if (!(alive_ & as_time) || allows(DateOrder::unknown)) return;
+  const std::string_view text = trim(cell.text);
+  const size_t mark = text.find_first_not_of("0123456789");
+  if (mark > 2 || text.size() < 4 || !is_digit(text[mark + 1])) return;
+  if (date_mark_ == 0) date_mark_ = text[mark];
+  if (date_mark_ != text[mark] && odd_date_.empty()) odd_date_ = text;
 }
 
 void TypeEvidence::count_strays(const Cell& cell) {
@@ -122,29 +152,40 @@ Decimal TypeEvidence::decimal_shown(char delimiter) const {
 
 Decimal TypeEvidence::choose_decimal(Decimal usual, char delimiter) {
   if (conventions_->decimal != Decimal::unknown) return conventions_->decimal;
-  if (const Decimal shown = decimal_shown(delimiter); shown != Decimal::unknown) return shown;
+  const auto doubt = [this](const std::string& number, const std::string& reading) {
+    if (!decimal_doubt_.empty()) return;
+    decimal_doubt_ = fmt::format(
+        R"(has {}, which is read as {}; to say what its decimal mark is, set "decimal" to "," or ".")",
+        quote(number), reading);
+  };
+  if (const Decimal shown = decimal_shown(delimiter); shown != Decimal::unknown) {
+    if (shown == Decimal::comma && delimiter == ',' && !pointed_.empty())
+      doubt(pointed_, plain_number(trim(pointed_), shown, true).value_or("text"));
+    return shown;
+  }
   if (marked_.empty() || !(alive_ & as_number)) return usual;
 
   const bool has_comma = marked_.find(',') != marked_.npos;
   Decimal chosen = usual != Decimal::unknown && allows(usual) ? usual : Decimal::unknown;
   if (chosen == Decimal::unknown && delimiter == ';' && has_comma) chosen = Decimal::comma;
+  if (chosen == Decimal::unknown && listed_ == Type::int64 && has_comma) return Decimal::point;
   const bool as_usual = allows(Decimal::unknown) && chosen != Decimal::comma;
   if (as_usual && (delimiter != ';' || chosen == Decimal::point)) return chosen;
 
   const auto plain = allows(chosen) ? plain_number(marked_, chosen, true) : std::nullopt;
-  if (decimal_doubt_.empty() && (plain || !listed_)) {
-    decimal_doubt_ = fmt::format(
-        R"(has {}, which is read as {}; to say what its decimal mark is, set "decimal" to "," or ".")",
-        quote(marked_), plain.value_or("text"));
-  }
+  if (plain || !listed_) doubt(marked_, plain.value_or("text"));
   return chosen;
 }
 
 void TypeEvidence::end_file(size_t file, Decimal usual, char delimiter) {
+  if (usual == Decimal::unknown && delimiter == last_delimiter_) usual = decimals_.back();
+  last_delimiter_ = delimiter;
   const Decimal decimal = choose_decimal(usual, delimiter);
   decimals_.resize(file + 1, conventions_->decimal);
   decimals_[file] = decimal;
   marked_.clear();
+  pointed_.clear();
+  commas_lead_ = 0;
   for (const Type type : {Type::int64, Type::float64}) {
     const bool holds = listed_ || (alive_ & bits_of(type) & bits_in(decimal));
     alive_ =
@@ -154,7 +195,8 @@ void TypeEvidence::end_file(size_t file, Decimal usual, char delimiter) {
 
 Notation TypeEvidence::notation(size_t file) const {
   DateOrder order = DateOrder::unknown;
-  if (!allows(order) && allows(DateOrder::day_first) != allows(DateOrder::month_first))
+  const bool is_told = listed_ && conventions_->times.has_format();
+  if (!is_told && !allows(order) && allows(DateOrder::day_first) != allows(DateOrder::month_first))
     order = allows(DateOrder::day_first) ? DateOrder::day_first : DateOrder::month_first;
   return {file < decimals_.size() ? decimals_[file] : conventions_->decimal, order, conventions_};
 }
@@ -177,6 +219,12 @@ std::string TypeEvidence::doubt(std::string_view name) const {
     return fmt::format(
         R"(is read as text, since either the day or the month may come first in {}; say which in "timestamp_format"{})",
         quote(first_), cure);
+  }
+  if (const DateOrder order = notation(0).order;
+      order != DateOrder::unknown && !odd_date_.empty()) {
+    return fmt::format(
+        R"(has dates written in two ways, and all are read with the {} first, {} too; if that is wrong, give each way a source with its own "timestamp_format")",
+        order == DateOrder::day_first ? "day" : "month", quote(odd_date_));
   }
   if (is_string && lead_ > 0 && !stray_.empty()) {
     return fmt::format(

@@ -38,6 +38,8 @@ class TypeEvidence {
   bool allows(Decimal decimal) const;
   bool allows(DateOrder order) const;
   Decimal choose_decimal(Decimal usual, char delimiter);
+  void observe_listed(const Cell& cell);
+  void note_date_mark(const Cell& cell);
   void count_strays(const Cell& cell);
 
   const Conventions* conventions_;
@@ -48,9 +50,15 @@ class TypeEvidence {
   bool has_value_ = false;
   bool has_quoted_null_ = false;  // Such as "NA": text, unless other values show otherwise.
   bool met_format_ = false;
-  std::string marked_;  // This file's first number with a comma, or else with a point.
+  std::string marked_;   // This file's first number with a comma, or else with a point.
+  std::string pointed_;  // Of a listed column: its first such as 1.125.
+  int64_t commas_lead_ =
+      0;  // Likewise: its values that need a decimal comma, less those that need a point.
+  char last_delimiter_ = 0;
   std::string decimal_doubt_;
-  std::string first_;  // Of the values.
+  char date_mark_ = 0;
+  std::string odd_date_;  // The first with another mark.
+  std::string first_;     // Of the values.
 
   // For the value, such as Total or #DIV/0!, that makes text of a column of numbers or times.
   std::string stray_;

@@ -17,10 +17,9 @@ from saving import random_table, saved, zstd
 SEEDS = range(int(os.environ.get("SWELL_SEEDS", "8" if SANITIZED else "40")))
 
 
-def write(swell, name, data):
-    swell.write(name, "")
-    (swell.folder / name).write_bytes(data)
-    return name
+def keys_from_check(swell, source):
+    keys = swell.check(pipeline(source)).out.split("as keys of the source:")[1].splitlines()
+    return json.loads("{" + "".join(key for key in keys if key.strip()[:2] != "//") + "}")
 
 
 def write_in_pieces(process, data, random):
@@ -37,14 +36,12 @@ def write_in_pieces(process, data, random):
 def test_a_table_reads_the_same_however_it_is_saved(swell, seed):
     random = Random(seed)
     table = random_table(random, random.choice([3, 20, 3000]))
-    source = file(write(swell, "in", saved(random, table)))
+    source = file(swell.write("in", saved(random, table)))
     done = swell.run(pipeline(source))
     assert (done.status, done.rows) == (0, table), done.err
 
     # What `check` prints says the same.
-    keys = swell.check(pipeline(source)).out.split("as keys of the source:")[1].splitlines()
-    pasted = json.loads("{" + "".join(key for key in keys if key.strip()[:2] != "//") + "}")
-    done = swell.run(pipeline(source | pasted), "--quiet")
+    done = swell.run(pipeline(source | keys_from_check(swell, source)), "--quiet")
     assert (done.rows, done.err) == (table, "")
 
 
@@ -90,10 +87,30 @@ def test_what_a_sink_writes_a_source_reads_back(swell, seed, extension):
     assert done.rows == rows, done.err
 
 
+def test_a_decimal_mark_carries_over_to_a_like_file(swell):
+    swell.write("g/1.csv", "a\tb\n1.234,5\tx\n")
+    swell.write("g/more/2.csv", "a\tb\n1.234\ty\n")
+    assert [row["a"] for row in swell.run(pipeline(file("g/**"))).rows] == [1234.5, 1234]
+
+
+def test_check_gives_only_keys_that_hold_for_every_file(swell):
+    swell.write("g/1.csv", "Title\n\na,b,c\nx,1.5,NA\n")
+    swell.write("g/2.csv", "a;b;c\ny;2,5;NA\n")
+    source = file("g/*.csv")
+    pasted = keys_from_check(swell, source)
+    assert pasted == {"columns": {"a": "string", "b": "float64"}}
+    assert swell.run(pipeline(source | pasted)).rows == swell.run(pipeline(source)).rows
+
+
+def test_a_comment_that_ends_like_a_star_hides_no_column(swell):
+    source = file(swell.write("in.csv", "a,b\n1,2\n"))
+    assert swell.run(pipeline(source, where("a = 1 -- was b.*"), columns("b"))).rows == [{"b": 2}]
+
+
 def test_the_files_of_a_glob_are_matched_by_name(swell):
     swell.write("data [1]/a.csv", "")
     swell.write("data [1]/b.csv", "id,day,price\n1,03/04/2024,2.5\n")
-    write(swell, "data [1]/c/d.csv", gzip.compress(b"PRICE;note;day\n1,5;x;25/04/2024\n"))
+    swell.write("data [1]/c/d.csv", gzip.compress(b"PRICE;note;day\n1,5;x;25/04/2024\n"))
     swell.write("data [1]/c/e.csv", "id\nthree\n")
     swell.write("data [1]/.hidden.csv", "id\n9\n")
     query = pipeline(file("data [1]/**/*.csv", columns={"id": "int64"}))
@@ -110,14 +127,14 @@ def test_the_files_of_a_glob_are_matched_by_name(swell):
 @pytest.mark.parametrize("compress", [gzip.compress, zstd])
 def test_a_compressed_file_that_is_cut_short_fails_after_its_rows(swell, compress):
     data = compress("".join(f"{n}\n" for n in ["n", *range(200_000)]).encode())
-    done = swell.run(pipeline(file(write(swell, "in.csv.gz", data[:-99]), on_error="skip")))
+    done = swell.run(pipeline(file(swell.write("in.csv.gz", data[:-99]), on_error="skip")))
     done.assert_failed(1, "in.csv.gz, line", "cut short")
     assert [row["n"] for row in done.rows] == list(range(len(done.rows))) != []
 
 
 def test_a_followed_file_and_a_socket_have_dialects_too(swell, free_port):
     port = free_port()
-    write(swell, "log.csv", "Log\r\n\r\nk;v\r\nä;1,5\r\n".encode("utf-16"))
+    swell.write("log.csv", "Log\r\n\r\nk;v\r\nä;1,5\r\n".encode("utf-16"))
     assert swell.start(pipeline(file("log.csv", follow=True))).read_row() == {"k": "ä", "v": 1.5}
     process = swell.start(pipeline({"type": "socket", "listen": f"127.0.0.1:{port}"}))
     for text in (b'[{"a": 1},\n{"a":\n2}]', b'{\n"a": 1\n}{"a": 2}'):
@@ -177,7 +194,7 @@ def test_a_wrong_override_is_refused(swell, keys):
     ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_a_gibibyte_past_a_limit_is_refused_in_little_memory(swell, name, start, limit):
-    os.truncate(swell.folder / write(swell, name, start), 1 << 30)
+    os.truncate(swell.folder / swell.write(name, start), 1 << 30)
 
     def cap():
         if not SANITIZED:

@@ -76,6 +76,35 @@ TEST_CASE("a listed type takes more spellings") {
              mentions("timestamp_format"));
 }
 
+TEST_CASE("listing a type does not make thousands of a fraction") {
+  const TextOptions integers{.columns = {{"a", Type::int64}}};
+  CHECK_THAT(read_file("in.csv", "a,b\n12.375,1\n", integers).bad_row, mentions("'12.375'"));
+  CHECK_THAT(read_file("in.jsonl", R"({"a":"12.375"})", integers).bad_row, mentions("'12.375'"));
+  CHECK(read_file("in.csv", "a,b\n\"12,375\",1.125\n", integers).rows == "[12375|1.125]");
+
+  const TextOptions reals{.columns = {{"a", Type::float64}}};
+  CHECK(read_file("in.csv", "a,b\n1.125,1\n\"2,5\",2\n4.75,3\n", reals).rows == "[1.125|1]");
+  CHECK_THAT(read_file("in.csv", "a,b\n1.125,1\n\"2,5\",2\n", reals).warnings,
+             mentions("'1.125', which is read as 1125"));
+}
+
+TEST_CASE("what is detected does not overrule a format") {
+  const TextOptions options{.columns = {{"v", Type::date}},
+                            .conventions = {.times = {"%d/%m/%Y", {}}}};
+  CHECK_THAT(read_values({"06/25/2024", "03/04/2024"}, options).bad_row, mentions("'06/25/2024'"));
+  CHECK(read_values({"03/04/2024", "06/25/2024"}, options).rows == "[2024-04-03]");
+}
+
+TEST_CASE("a guess at a date or a header is told of") {
+  CHECK_THAT(read_values({"03/25/2024", "03.04.2024"}).warnings,
+             mentions("month first, '03.04.2024' too"));
+  CHECK_THAT(read_values({"Mar 10"}, {.conventions = {.times = {"%b %d", {}}}}).warnings,
+             mentions("no year"));
+  for (const char* text : {"Report,,\nname,city,z\nx,a,c\n", "Ann,\nBob,15\nCy,17\n"})
+    CHECK_THAT(read_file("in.csv", text).warnings, mentions("names few of the columns"));
+  CHECK(read_file("in.csv", ",a\n0,x\n").warnings.empty());
+}
+
 TEST_CASE("the usual spellings of dates and times are recognised") {
   for (const char* day :
        {"2024/01/31", "2024-1-31", "31/01/2024", "1/31/2024", "31.01.2024", "31-01-2024",
