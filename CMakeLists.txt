@@ -22,6 +22,9 @@ swell_folder(sink PUBLIC swell_engine PRIVATE spdlog::spdlog)
 swell_folder(loadgen PUBLIC swell_engine)
 swell_folder(deploy PUBLIC swell_operators swell_sink swell_loadgen nlohmann_json::nlohmann_json
                     PRIVATE Boost::headers CLI11::CLI11 OpenSSL::Crypto PkgConfig::utf8proc spdlog::spdlog)
+swell_folder(library PRIVATE swell_deploy)
+target_include_directories(swell_library PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/library/include>)
+add_library(swell::swell ALIAS swell_library)
 target_compile_options(swell_deploy PRIVATE -O1)  # No row passes through it.
 set_property(TARGET swell_transport PROPERTY POSITION_INDEPENDENT_CODE ON)  # Modules link it.
 
@@ -32,6 +35,11 @@ target_link_libraries(swell PRIVATE swell_deploy)
 swell_module(libfabric transport/fabric libfabric>=1.17)
 swell_module(ucx transport/ucx ucx>=1.13)
 
+include(cmake/install.cmake)
+
+if(SWELL_TESTS)
+  add_subdirectory(examples/library)
+endif()
 if(NOT SWELL_SANITIZE)
   add_subdirectory(bench)
 endif()

@@ -10,3 +10,10 @@ endfunction()
 
 swell_bench(queue_bench queues)
 swell_bench(broadcast_bench broadcast)
+swell_bench(scheduling_bench scheduling)
+
+find_package(TBB QUIET)
+if(TBB_FOUND)
+  swell_bench(kernel_bench kernels)
+  target_link_libraries(kernel_bench PRIVATE swell::swell TBB::tbb ZLIB::ZLIB)
+endif()

@@ -17,13 +17,14 @@ function(swell_folder name)
   list(FILTER sources EXCLUDE REGEX "/(main|module/[^/]*)\\.cpp$")
   add_library(swell_${name} STATIC)
   swell_sources(swell_${name} ${sources})
-  target_include_directories(swell_${name} PUBLIC ${PROJECT_SOURCE_DIR})
+  target_include_directories(swell_${name} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
   target_compile_options(swell_${name} PRIVATE ${SWELL_WARNINGS})
   target_link_libraries(swell_${name} ${ARGN})
+  install(TARGETS swell_${name} EXPORT swell DESTINATION lib/swell COMPONENT dev)
 endfunction()
 
 # swell_module(NAME FOLDER PACKAGE) makes swell-NAME.so from FOLDER/module, if pkg-config knows
-# PACKAGE. The program loads it on demand, from its own folder.
+# PACKAGE. The program loads it on demand.
 function(swell_module name folder package)
   pkg_check_modules(${name} IMPORTED_TARGET ${package})
   if(NOT ${name}_FOUND)
@@ -37,4 +38,5 @@ function(swell_module name folder package)
   target_compile_options(swell-${name} PRIVATE ${SWELL_WARNINGS})
   target_link_libraries(swell-${name} PRIVATE swell_transport PkgConfig::${name})
   add_dependencies(swell swell-${name})
+  install(TARGETS swell-${name} DESTINATION lib/swell COMPONENT modules)
 endfunction()

@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "engine/data/error.hpp"
 #include "operators/match/join_condition.hpp"
 #include "operators/state/keys.hpp"
 
@@ -26,8 +27,8 @@ class Divider final : public Operator {
  public:
   using ProjectKeys = std::function<void(const Schema&, expr::Projection&)>;
 
-  Divider(ProjectKeys project_keys, size_t ways)
-      : project_keys_(std::move(project_keys)), shares_(ways) {}
+  Divider(ProjectKeys project_keys, Ways ways)
+      : project_keys_(std::move(project_keys)), earlier_(ways.earlier), shares_(ways.count) {}
 
   std::vector<Schema> bind(std::span<const Schema> inputs) override {
     project_keys_(inputs[0], keys_);
@@ -37,8 +38,10 @@ class Divider final : public Operator {
   void on_batch(Port /*port*/, const Batch& batch, Output& output) override {
     for (size_t place = 0; const Batch& keys : expr::projected(keys_, batch)) {
       hash_rows(keys.columns, keys.rows, Hashing::across_types, hashes_);
-      for (const uint64_t hash : hashes_)
-        shares_[(hash >> 32) * shares_.size() >> 32].push_back(batch.rows[place++]);
+      for (const uint64_t hash : hashes_) {
+        const auto within_share = static_cast<uint32_t>((hash >> 32) * earlier_);
+        shares_[within_share * shares_.size() >> 32].push_back(batch.rows[place++]);
+      }
     }
     for (Port port = 0; port < shares_.size(); ++port) {
       std::vector<uint32_t>& share = shares_[port];
@@ -53,19 +56,64 @@ class Divider final : public Operator {
 
  private:
   ProjectKeys project_keys_;
+  size_t earlier_;
   expr::Projection keys_;
   std::vector<uint64_t> hashes_;
   std::vector<std::vector<uint32_t>> shares_;  // Empty between calls.
   Arena arena_;
 };
 
+class Splitter final : public Operator {
+ public:
+  Splitter(MakeDivider divide, Ways ways) : divide_(std::move(divide)), ways_(ways) {}
+
+  std::vector<Schema> bind(std::span<const Schema> inputs) override {
+    try {
+      for (Port port = 0; port < inputs.size(); ++port)
+        dividers_.emplace_back(divide_(port, ways_))->bind(inputs.subspan(port, 1));
+    } catch (const QueryError&) {
+      dividers_.clear();
+    }
+    std::vector<Schema> outputs;
+    for (size_t way = 0; way < ways_.count; ++way)
+      outputs.insert(outputs.end(), inputs.begin(), inputs.end());
+    return outputs;
+  }
+
+  void on_batch(Port port, const Batch& batch, Output& output) override {
+    if (dividers_.empty()) return output.emit(port, batch);
+    Renumbered shares(output, port, dividers_.size());
+    dividers_[port]->on_batch(0, batch, shares);
+  }
+
+ private:
+  struct Renumbered final : Output {
+    Renumbered(Output& to, Port of, size_t among) : output(to), input(of), inputs(among) {}
+    void emit(Port way, Batch batch) override {
+      output.emit(way * inputs + input, std::move(batch));
+    }
+
+    Output& output;
+    Port input;
+    size_t inputs;
+  };
+
+  MakeDivider divide_;
+  Ways ways_;
+  std::vector<std::unique_ptr<Operator>> dividers_;
+};
+
 }  // namespace
+
+std::unique_ptr<Operator> make_splitter(MakeDivider divide, Ways ways) {
+  return std::make_unique<Splitter>(std::move(divide), ways);
+}
 
 std::unique_ptr<Operator> make_dealer(size_t ways) { return std::make_unique<Dealer>(ways); }
 
 std::unique_ptr<Operator> make_merger() { return make_dealer(1); }
 
-std::unique_ptr<Operator> make_group_divider(std::vector<std::string> columns, size_t ways) {
+std::unique_ptr<Operator> make_group_divider(std::vector<std::string> columns, Ways ways) {
   const auto project_keys = [columns = std::move(columns)](const Schema& input,
                                                            expr::Projection& keys) {
     const expr::Scope scope(input);
@@ -76,7 +124,7 @@ std::unique_ptr<Operator> make_group_divider(std::vector<std::string> columns, s
   return std::make_unique<Divider>(project_keys, ways);
 }
 
-std::unique_ptr<Operator> make_join_divider(const std::string& on, Port side, size_t ways) {
+std::unique_ptr<Operator> make_join_divider(const std::string& on, Port side, Ways ways) {
   const auto project_keys = [condition = JoinCondition(on), side](const Schema& input,
                                                                   expr::Projection& keys) {
     condition.project_keys(side, input, keys);

@@ -11,7 +11,7 @@ build_packages=(
   nlohmann-json3-dev libcli11-dev libsimdjson-dev libre2-dev libutf8proc-dev libfabric-dev libucx-dev
   libcctz-dev libxxhash-dev libzstd-dev zlib1g-dev tzdata
 )
-test_packages=(catch2 python3 python3-venv ca-certificates openssl zstd)
+test_packages=(catch2 python3 python3-venv ca-certificates openssl zstd libtbb-dev)
 # Some of these start a service, so only CI installs them. Without them, some tests are skipped.
 ci_packages=(openssh-server openssh-client iproute2 nftables systemd prometheus)
 fuzz_packages=(clang-19 libclang-rt-19-dev python3)

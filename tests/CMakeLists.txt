@@ -15,9 +15,13 @@ function(swell_tests folder)
   set_tests_properties(${folder} PROPERTIES TIMEOUT 900)
 endfunction()
 
-foreach(folder transport engine operators sink loadgen deploy)
+foreach(folder transport engine operators sink loadgen deploy library)
   swell_tests(${folder} swell_${folder})
 endforeach()
+
+add_executable(testing_swell e2e/testing_swell.cpp)
+target_link_libraries(testing_swell PRIVATE swell::swell)
+set_target_properties(testing_swell PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 # These two have one thread, so ThreadSanitizer would have nothing to watch.
 if(NOT SWELL_SANITIZE STREQUAL thread)

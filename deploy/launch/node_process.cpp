@@ -32,9 +32,9 @@ std::unique_ptr<Transport> transport_for(const Plan& plan, const NodeLaunch& lau
   if (!launch.link_host.empty()) options.host = launch.link_host;
   // A part may have a file, a way to be stopped and a thread. A local run's nodes inherit some.
   const auto parts = std::ranges::count(plan.graph.parts, launch.node, &Part::node);
-  options.descriptors_needed = spare_descriptors + plan.graph.nodes.size() +
-                               channels_of(plan.graph, launch.node).size() +
-                               3 * static_cast<size_t>(parts);
+  options.descriptors_needed =
+      spare_descriptors + plan.graph.nodes.size() + channels_of(plan.graph, launch.node).size() +
+      3 * static_cast<size_t>(parts) + plan.options[launch.node].workers.value_or(0);
   return make_transport(options);
 }
 

@@ -16,6 +16,13 @@ NodeOptions tailor_options(const Plan& plan, const Cluster& cluster, NodeId node
     spdlog::warn("the provider '{}' cannot block, so its links are polled even when quiet",
                  plan.transport.provider);
   }
+  if (options.schedule == Schedule::dynamic && !options.workers) {
+    // Not its share of a host: idle workers cost nothing, and its neighbours may be idle.
+    const double cores = node < cluster.cores.size() && cluster.cores[node]
+                             ? cluster.cores_for(node, usable_cores())
+                             : usable_cores();
+    options.workers = workers_for(cores);
+  }
   if (!options.adaptive) return options;
 
   ControllerOptions& controller = options.controller;

@@ -48,7 +48,7 @@ Document::Document(std::filesystem::path file, std::span<const std::string> over
     if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
       throw UsageError("it is in UTF-16; save it as UTF-8");
     }
-    root_ = std::make_unique<Json>(parse_strict_json(text));
+    root_ = std::make_shared<Json>(parse_strict_json(text));
     for (const std::string& assignment : overrides) {
       place = "--set " + quote(assignment);
       apply(assignment);
@@ -58,14 +58,12 @@ Document::Document(std::filesystem::path file, std::span<const std::string> over
   }
 }
 
-Document::Document(std::unique_ptr<Json> root, std::filesystem::path file)
+Document::Document(std::shared_ptr<Json> root, std::filesystem::path file)
     : file_(std::move(file)), root_(std::move(root)) {}
 
 Document Document::of(std::filesystem::path file, const Json& root) {
-  return {std::make_unique<Json>(root), std::move(file)};
+  return {std::make_shared<Json>(root), std::move(file)};
 }
-
-Document::~Document() = default;
 
 void Document::apply(const std::string& assignment) {
   const size_t equals = assignment.find('=');

@@ -26,7 +26,6 @@ class Document {
   explicit Document(std::filesystem::path file, std::span<const std::string> overrides = {});
   // As if `file` held `root`.
   static Document of(std::filesystem::path file, const Json& root);
-  ~Document();
 
   const std::filesystem::path& file() const { return file_; }
   const Json& root() const { return *root_; }
@@ -36,12 +35,12 @@ class Document {
   std::string canonical_text() const;
 
  private:
-  Document(std::unique_ptr<Json> root, std::filesystem::path file);
+  Document(std::shared_ptr<Json> root, std::filesystem::path file);
 
   void apply(const std::string& assignment);
 
   std::filesystem::path file_;
-  std::unique_ptr<Json> root_;
+  std::shared_ptr<Json> root_;  // Copies share it, since only the constructor changes it.
   std::vector<std::string> overridden_;
 };
 

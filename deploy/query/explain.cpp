@@ -98,6 +98,9 @@ std::string describe_node(const Plan& plan, NodeId node, const Cluster* cluster,
   text += options.stages == Stages::one_thread    ? "\n  threads: inline"
           : options.schedule == Schedule::chained ? "\n  threads: receive, process, prepare, send"
                                                   : "\n  threads: receive, prepare, send";
+  if (options.schedule == Schedule::dynamic)
+    text +=
+        options.workers ? fmt::format(", worker ({})", *options.workers) : ", worker (one a core)";
   for (const std::string& helper : findings.helper_threads[node]) text += ", " + helper;
   text += fmt::format(", control\n  wait: {}", name_of(options.wait.mode));
   if (options.wait.mode == WaitMode::automatic) {
@@ -115,6 +118,10 @@ std::string describe_node(const Plan& plan, NodeId node, const Cluster* cluster,
                         roles.at(static_cast<size_t>(plan.facts[id].role)));
     for (size_t i = 0; i < part.inputs.size(); ++i) {
       text += (i == 0 ? ", reads " : " and ") + graph.streams[part.inputs[i]].name;
+    }
+    if (options.schedule == Schedule::dynamic && options.workers != 1) {
+      if (part.sharing.stateless) text += "; on all workers at once";
+      if (part.sharing.split) text += "; split by key among the workers";
     }
     text += '\n';
   }

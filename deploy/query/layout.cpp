@@ -9,6 +9,7 @@
 #include "deploy/query/time_ties.hpp"
 #include "engine/data/suggestion.hpp"
 #include "operators/spread.hpp"
+#include "operators/time_merger.hpp"
 
 namespace swell {
 namespace {
@@ -23,6 +24,16 @@ struct Flow {
   GateId gate = 0;
   TimedSources sources = {};
 };
+
+// Of a copy of the operator, of which there are so many on different nodes.
+Sharing sharing_of(const PartSpec& spec, size_t copies) {
+  if (spec.takes_any_rows) return {.stateless = spec.inputs.size() == 1 && !spec.table};
+  if (!spec.divide || spec.order_is_needed) return {};
+  return {.split = [divide = spec.divide,
+                    copies](size_t ways) { return make_splitter(divide, {ways, copies}); },
+          .merge_first = spec.emits_in_time ? make_time_merger : make_merger,
+          .merge_others = make_merger};
+}
 
 class Layout {
  public:
@@ -64,6 +75,7 @@ class Layout {
                              .clocks = clocks},
                             spec.outputs);
       part.is_read = spec.is_read;
+      part.sharing = sharing_of(spec, own.home.size());
       if (spec.has_late_output) part.late_output = spec.outputs.size() - 1;
       for (Port port = 0; port < (halved ? 1 : spec.outputs.size()); ++port)
         flows_[spec.outputs[port]].shards.push_back(part.outputs[port]);
@@ -149,15 +161,18 @@ class Layout {
         continue;
       }
       const MakeOperator make = [divide = spec.divide, port, ways = home.size()] {
-        return divide(port, ways);
+        return divide(port, {ways});
       };
       const std::string name =
           fmt::format("{} (for {}{})", graph_.streams[shard].name, spec.setting.key(),
                       spec.inputs.size() > 1 ? fmt::format(", input {}", port + 1) : "");
-      const Part& divider =
-          add_part(spec, Role::divider,
-                   {.make = make, .node = node_of(shard), .inputs = {shard}, .gate = input.gate},
-                   std::vector(home.size(), name));
+      const Part& divider = add_part(spec, Role::divider,
+                                     {.make = make,
+                                      .node = node_of(shard),
+                                      .inputs = {shard},
+                                      .gate = input.gate,
+                                      .sharing = {.stateless = !spec.takes_any_rows}},
+                                     std::vector(home.size(), name));
       for (size_t copy = 0; copy < home.size(); ++copy)
         routes[copy].push_back(divider.outputs[copy]);
     }
@@ -206,9 +221,11 @@ std::vector<std::string> nodes_named_by(const Setting& part) {
   return names;
 }
 
-void lay_out(const std::vector<PartSpec>& specs, Plan& plan) {
+void lay_out(std::vector<PartSpec>& specs, Plan& plan) {
+  const std::vector<PartSpec*> order = in_flow_order(specs);
+  find_needs_for_order(order);
   Layout layout(plan);
-  for (const PartSpec* spec : in_flow_order(specs)) layout.add(*spec);
+  for (const PartSpec* spec : order) layout.add(*spec);
 }
 
 }  // namespace swell

@@ -14,6 +14,6 @@ namespace swell {
 std::vector<std::string> nodes_named_by(const Setting& part);
 
 // Fills in the parts, streams and facts of a plan that has its nodes. Throws UsageError.
-void lay_out(const std::vector<PartSpec>& specs, Plan& plan);
+void lay_out(std::vector<PartSpec>& specs, Plan& plan);
 
 }  // namespace swell

@@ -4,11 +4,13 @@
 
 #include <nlohmann/json.hpp>
 
+#include "deploy/query/custom_parts.hpp"
 #include "deploy/query/part_spec.hpp"
 #include "deploy/query/times.hpp"
 #include "engine/data/error.hpp"
 #include "engine/data/suggestion.hpp"
 #include "operators/aggregate.hpp"
+#include "operators/expr/parser.hpp"
 #include "operators/filter.hpp"
 #include "operators/join.hpp"
 #include "operators/lookup.hpp"
@@ -39,16 +41,24 @@ void add_late_output(PartSpec& spec) {
   spec.outputs.push_back(spec.setting.key() + ".late");
 }
 
-void divide_by_groups(PartSpec& spec, const std::vector<std::string>& group_by) {
-  if (group_by.empty()) return;
-  spec.divide = [group_by](Port, size_t ways) { return make_group_divider(group_by, ways); };
-}
-
 void take_two_sides(PartSpec& spec, const std::string& on) {
   spec.inputs = {spec.setting["left"], spec.setting["right"]};
   add_late_output(spec);
   if (has_join_key(on))
-    spec.divide = [on](Port side, size_t ways) { return make_join_divider(on, side, ways); };
+    spec.divide = [on](Port side, Ways ways) { return make_join_divider(on, side, ways); };
+}
+
+// Its windows, or else the ties of `first` and `last`, may go by the order of arrival.
+void note_order(PartSpec& spec, const Window& window = {}) {
+  const bool counts = window.kind == Window::Kind::count;
+  spec.needs_order =
+      counts || std::ranges::any_of(spec.setting["select"].texts(), [](const std::string& item) {
+        const std::string text = expr::lower(item);
+        return text.find("first") != text.npos || text.find("last") != text.npos;
+      });
+  spec.emits_in_time = true;
+  spec.order_is_needed =
+      counts;  // Those leave as their last rows come, which no merger could tell.
 }
 
 bool is_left_join(const Setting& op) {
@@ -101,6 +111,7 @@ void read_aggregate(PartSpec& spec) {
   spec.make = MakeOperator([options] { return make_aggregate(options); });
   add_late_output(spec);
   divide_by_groups(spec, options.group_by);
+  note_order(spec, options.window);
   if (!options.can_be_halved()) return;
   spec.first_half = [options] { return make_aggregate(options, Half::first); };
   spec.second_half = [options] { return make_aggregate(options, Half::second); };
@@ -114,6 +125,7 @@ void read_top(PartSpec& spec) {
   spec.make = MakeOperator([options] { return make_top(options); });
   add_late_output(spec);
   divide_by_groups(spec, options.group_by);
+  note_order(spec, options.window);
 }
 
 void read_join(PartSpec& spec) {
@@ -142,6 +154,7 @@ void read_nearby(PartSpec& spec) {
   NearbyOptions options{op["within"].duration(), required_names_of(op["select"])};
   if (op["on"]) options.on = op["on"].text();
   spec.make = MakeOperator([options] { return make_nearby(options); });
+  note_order(spec);
   take_two_sides(spec, options.on);
 }
 
@@ -152,6 +165,7 @@ void read_sort(PartSpec& spec) {
   if (op["by"] || op["slack"])
     options = {required_names_of(op["by"]), op["slack"].integer(0, UINT32_MAX / 2)};
   spec.make = MakeOperator([options] { return make_sort(options); });
+  spec.needs_order = static_cast<bool>(op["slack"]);
   add_late_output(spec);
 }
 
@@ -162,6 +176,7 @@ void read_shed(PartSpec& spec) {
                             seed = op["seed"] ? op["seed"].integer(0, UINT64_MAX) : 0] {
     return make_shed(fraction, seed);
   });
+  spec.needs_order = true;
 }
 
 struct Kind {
@@ -186,19 +201,21 @@ constexpr auto kinds = std::to_array<Kind>({
 
 }  // namespace
 
+void divide_by_groups(PartSpec& spec, const std::vector<std::string>& group_by) {
+  if (group_by.empty()) return;
+  spec.divide = [group_by](Port, Ways ways) { return make_group_divider(group_by, ways); };
+}
+
 PartSpec read_operator(const Setting& op) try {
   Setting::Names types;
   for (const Kind& kind : kinds) types.emplace_back(kind.type);
-  const std::string type = op["type"].choice(types);
-  const Kind& kind = *std::ranges::find(kinds, type, &Kind::type);
-
-  PartSpec spec{.setting = op,
-                .facts = {type},
-                .inputs = {op["input"]},
-                .outputs = {op.key()},
-                .takes_any_rows = kind.takes_any_rows};
-  if (kind.takes_any_rows) spec.divide = [](Port, size_t ways) { return make_dealer(ways); };
-  kind.read(spec);
+  PartSpec spec{.setting = op, .facts = {}, .inputs = {op["input"]}, .outputs = {op.key()}};
+  if (const auto type = read_type(Section::operators, types, spec)) {
+    const Kind& kind = *std::ranges::find(kinds, *type, &Kind::type);
+    spec.takes_any_rows = kind.takes_any_rows;
+    kind.read(spec);
+  }
+  if (spec.takes_any_rows) spec.divide = [](Port, Ways ways) { return make_dealer(ways.count); };
   std::get<MakeOperator>(spec.make)();  // Finds a syntax error before any node starts.
   return spec;
 } catch (const QueryError& error) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <ranges>
 #include <set>
 
 #include "engine/data/suggestion.hpp"
@@ -41,7 +42,7 @@ size_t producer_of(const Setting& input, const Producers& producers) {
 
 }  // namespace
 
-std::vector<const PartSpec*> in_flow_order(const std::vector<PartSpec>& specs) {
+std::vector<PartSpec*> in_flow_order(std::vector<PartSpec>& specs) {
   const Producers producers = find_producers(specs);
   std::vector<std::vector<size_t>> readers(specs.size());
   std::vector<size_t> unplaced_inputs(specs.size());
@@ -53,7 +54,7 @@ std::vector<const PartSpec*> in_flow_order(const std::vector<PartSpec>& specs) {
     if (specs[i].inputs.empty()) ready.insert(i);
   }
 
-  std::vector<const PartSpec*> order;
+  std::vector<PartSpec*> order;
   while (!ready.empty()) {
     const size_t next = ready.extract(ready.begin()).value();
     order.push_back(&specs[next]);
@@ -75,6 +76,16 @@ std::vector<const PartSpec*> in_flow_order(const std::vector<PartSpec>& specs) {
     }
   }
   specs[part].setting.refuse("its output comes back to its input, and a query may hold no cycle");
+}
+
+void find_needs_for_order(const std::vector<PartSpec*>& specs) {
+  std::set<std::string> needed;
+  for (PartSpec* spec : specs | std::views::reverse) {
+    for (const std::string& output : spec->outputs)
+      spec->order_is_needed |= needed.contains(output);
+    if (!spec->needs_order && !spec->order_is_needed) continue;
+    for (const Setting& input : spec->inputs) needed.insert(input.text());
+  }
 }
 
 }  // namespace swell

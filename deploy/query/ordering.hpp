@@ -8,6 +8,9 @@
 namespace swell {
 
 // Each part after those that it reads. Refuses a name that is unknown or used twice, and a cycle.
-std::vector<const PartSpec*> in_flow_order(const std::vector<PartSpec>& specs);
+std::vector<PartSpec*> in_flow_order(std::vector<PartSpec>& specs);
+
+// Given them in that order, sets `order_is_needed`.
+void find_needs_for_order(const std::vector<PartSpec*>& specs);
 
 }  // namespace swell

@@ -8,6 +8,7 @@
 
 #include "deploy/query/setting.hpp"
 #include "engine/node/node.hpp"
+#include "operators/spread.hpp"
 #include "sink/measure_sink.hpp"
 
 namespace swell {
@@ -21,7 +22,8 @@ struct PartFacts {
   std::vector<std::filesystem::path> files = {};  // That it reads, or writes.
   std::shared_ptr<Measurement> measurement = {};
   bool writes_csv = false;
-  bool timed = false;  // A source whose rows have times.
+  bool is_custom = false;  // Its type is one that a program has added.
+  bool timed = false;      // A source whose rows have times.
   // What it does for the part of the query whose name it has.
   enum class Role { itself, first_half, second_half, divider, merger, table } role = Role::itself;
 };
@@ -35,8 +37,11 @@ struct PartSpec {
   bool has_late_output = false;           // The last.
 
   // Makes what divides one of its inputs among so many copies of it. Null if it can have only one.
-  std::function<std::unique_ptr<Operator>(Port input, size_t ways)> divide = {};
+  MakeDivider divide = {};
   bool takes_any_rows = false;  // So it does not matter how they are divided.
+  bool emits_in_time = false;  // And only on watermarks, so its copies' rows can be merged by time.
+  bool needs_order = false;    // Which rows it gives depends on the order of those that it takes.
+  bool order_is_needed = false;  // By something downstream, so its workers may not change that.
   // The two halves that can stand for it, if there are such. The first has its late rows.
   MakeOperator first_half = {};
   MakeOperator second_half = {};
@@ -47,6 +52,8 @@ struct PartSpec {
 PartSpec read_source(const Setting& source, const NodeOptions& options);
 PartSpec read_table(const Setting& table);
 PartSpec read_operator(const Setting& op);
+// Lets an operator have several copies, if it has any such keys.
+void divide_by_groups(PartSpec& spec, const std::vector<std::string>& group_by);
 
 struct SinkContext {
   bool live = false;           // The query is.

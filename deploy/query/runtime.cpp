@@ -14,11 +14,10 @@ constexpr size_t min_frame_bytes = 128;
 constexpr size_t max_frame_bytes = size_t{64} << 20;
 
 Setting::Names node_keys() {
-  return {"wait",   "latency_budget", "wave",        "batch", "coalesce", "stages",
-          "queues", "schedule",       "state_limit", "power", "metrics"};
+  return {"wait",     "latency_budget", "wave",  "batch",       "coalesce", "stages", "queues",
+          "schedule", "workers",        "rules", "state_limit", "power",    "metrics"};
 }
 Setting::Names link_keys() { return {"transport", "provider", "credits", "frame_bytes"}; }
-Setting::Names unsupported_keys() { return {"workers"}; }
 
 LinkOptions read_link(const Setting& runtime) {
   LinkOptions link;
@@ -43,6 +42,27 @@ void read_power(const Setting& power, PowerTerms& terms) {
   if (const auto cap = power["cap_watts"]) terms.cap_watts = cap.number(0, 1e6);
   if (const auto interval = power["interval"]) terms.interval = interval.duration(min_interval);
   if (const auto cooldown = power["cooldown"]) terms.cooldown = cooldown.duration();
+}
+
+void read_schedule(const Setting& runtime, NodeOptions& options) {
+  const Setting workers = runtime["workers"];
+  const Setting rules = runtime["rules"];
+  if (workers) options.workers = workers.integer(1, max_workers);
+  rules.allow({"queue_events", "speculation", "random"});
+  if (const auto rule = rules["queue_events"]) options.rules.queue_events = rule.boolean();
+  if (const auto rule = rules["speculation"]) options.rules.speculation = rule.boolean();
+  if (const auto rule = rules["random"]) options.rules.random = rule.boolean();
+
+  if (workers || rules) options.schedule = Schedule::dynamic;
+  if (!runtime["schedule"]) return;
+  const std::string schedule = runtime["schedule"].choice({"chained", "pipelined", "dynamic"});
+  options.schedule = schedule == "chained"     ? Schedule::chained
+                     : schedule == "pipelined" ? Schedule::pipelined
+                                               : Schedule::dynamic;
+  const bool is_met = !workers || (schedule == "chained" && options.workers == 1);
+  if (schedule != "dynamic" && (rules || !is_met))
+    (rules ? rules : workers)
+        .refuse("it is for the schedule 'dynamic', and this one is " + quote(schedule));
 }
 
 void read_node(const Setting& runtime, NodeOptions& options) {
@@ -75,10 +95,7 @@ void read_node(const Setting& runtime, NodeOptions& options) {
                                                : QueueMode::blocking;
   }
   read_power(runtime["power"], options.controller.terms);
-  if (const auto schedule = runtime["schedule"]) {
-    const bool chained = schedule.choice({"chained", "pipelined"}, {"dynamic"}) == "chained";
-    options.schedule = chained ? Schedule::chained : Schedule::pipelined;
-  }
+  read_schedule(runtime, options);
   if (const auto budget = runtime["latency_budget"])
     options.wait.latency_budget = budget.duration();
   if (const auto limit = runtime["state_limit"])
@@ -92,7 +109,7 @@ std::vector<NodeOptions> read_runtime(const Setting& runtime,
   Setting::Names keys = node_keys();
   std::ranges::copy(link_keys(), std::back_inserter(keys));
   keys.emplace_back("nodes");
-  runtime.allow(keys, unsupported_keys());
+  runtime.allow(keys);
 
   NodeOptions shared;
   shared.link = read_link(runtime);
@@ -107,7 +124,7 @@ std::vector<NodeOptions> read_runtime(const Setting& runtime,
       if (node[key])
         node[key].refuse("both ends of a link must agree, so set it as runtime." + key);
     }
-    node.allow(node_keys(), unsupported_keys());
+    node.allow(node_keys());
     read_node(node, options[static_cast<size_t>(found - nodes.begin())]);
   }
   return options;

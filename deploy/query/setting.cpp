@@ -34,7 +34,8 @@ std::optional<double> quantity(const std::string& text,
 
 }  // namespace
 
-Setting::Setting(const Document& document) : document_(&document), value_(&document.root()) {}
+Setting::Setting(const Document& document)
+    : document_(std::make_shared<Document>(document)), value_(&document.root()) {}
 
 Setting::Setting(const Setting& parent, const Json* value, const std::string& step, std::string key)
     : document_(parent.document_),
@@ -56,10 +57,6 @@ std::string Setting::label() const {
 
 void Setting::refuse(const std::string& message) const {
   throw UsageError(label() + ": " + message);
-}
-
-void Setting::refuse_as_unsupported(const std::string& what) const {
-  refuse(what + " is not supported in this version of swell");
 }
 
 void Setting::expected(const std::string& what) const {
@@ -89,10 +86,9 @@ std::vector<Setting> Setting::members() const {
   return members;
 }
 
-void Setting::allow(const Names& keys, const Names& unsupported) const {
+void Setting::allow(const Names& keys) const {
   for (const Setting& member : members()) {
     const std::string& key = member.key();
-    if (contains(unsupported, key)) member.refuse_as_unsupported("this key");
     if (contains(keys, key)) continue;
     if (const size_t dot = key.find('.'); contains(keys, key.substr(0, dot))) {
       member.refuse(fmt::format(R"(unknown key; dots show nesting, so write "{}": {{"{}": ...}})",
@@ -124,10 +120,9 @@ std::string Setting::text() const {
   return value_->get<std::string>();
 }
 
-std::string Setting::choice(const Names& choices, const Names& unsupported) const {
+std::string Setting::choice(const Names& choices) const {
   if (!is_text()) expected(fmt::format("one of '{}'", fmt::join(choices, "', '")));
   std::string chosen = text();
-  if (contains(unsupported, chosen)) refuse_as_unsupported(quote(chosen));
   if (!contains(choices, chosen)) {
     refuse(fmt::format("unknown value {}; {}", quote(chosen), suggest(chosen, choices)));
   }
@@ -201,7 +196,7 @@ std::filesystem::path Setting::file() const {
 void check_version(const Setting& root) {
   const Setting version = root["version"];
   if (version && version.integer(1, UINT32_MAX) != 1) {
-    version.refuse_as_unsupported("any version but 1");
+    version.refuse("any version but 1 is not supported in this version of swell");
   }
 }
 

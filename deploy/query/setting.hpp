@@ -27,13 +27,12 @@ class Setting {
   // "query.json: operators.fast"
   std::string label() const;
   [[noreturn]] void refuse(const std::string& message) const;
-  [[noreturn]] void refuse_as_unsupported(const std::string& what) const;
 
   // Of an object; an empty place counts as an empty object.
   Setting operator[](const std::string& key) const;
   std::vector<Setting> members() const;
-  // Refuses every other key. Those in `unsupported` are ours, but not in this version.
-  void allow(const Names& keys, const Names& unsupported = {}) const;
+  // Refuses every other key.
+  void allow(const Names& keys) const;
 
   // Of a list that is not empty.
   std::vector<Setting> items() const;
@@ -44,7 +43,7 @@ class Setting {
   const Json& json() const { return *value_; }
   std::string text() const;
   // One of `choices`.
-  std::string choice(const Names& choices, const Names& unsupported = {}) const;
+  std::string choice(const Names& choices) const;
   bool boolean() const;
   double number(double least, double most) const;
   uint64_t integer(uint64_t least, uint64_t most) const;
@@ -63,7 +62,7 @@ class Setting {
   Setting member(const std::string& key, const Json* value) const;
   [[noreturn]] void expected(const std::string& what) const;
 
-  const Document* document_;
+  std::shared_ptr<const Document> document_;  // So a setting may be kept.
   const Json* value_;
   std::string path_;
   std::string key_;

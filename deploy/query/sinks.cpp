@@ -6,6 +6,7 @@
 #include <array>
 #include <stdexcept>
 
+#include "deploy/query/custom_parts.hpp"
 #include "deploy/query/files.hpp"
 #include "deploy/query/part_spec.hpp"
 #include "sink/file_sink.hpp"
@@ -78,9 +79,8 @@ void read_measure(PartSpec& spec) {
 }  // namespace
 
 PartSpec read_sink(const Setting& sink, const SinkContext& context) {
-  const std::string type = sink["type"].choice({"stdout", "file", "socket", "measure"});
-  PartSpec spec{
-      .setting = sink, .facts = {.type = type, .is_sink = true}, .inputs = {sink["input"]}};
+  PartSpec spec{.setting = sink, .facts = {.type = {}, .is_sink = true}, .inputs = {sink["input"]}};
+  const auto type = read_type(Section::sinks, {"stdout", "file", "socket", "measure"}, spec);
   if (type == "stdout") read_stdout(spec, context);
   if (type == "file") read_file_sink(spec, context);
   if (type == "socket") read_socket_sink(spec);

@@ -1,5 +1,6 @@
 // The `sources` section of a query.
 
+#include "deploy/query/custom_parts.hpp"
 #include "deploy/query/part_spec.hpp"
 #include "deploy/query/text_keys.hpp"
 #include "deploy/query/times.hpp"
@@ -136,9 +137,9 @@ PartSpec read_table(const Setting& table) {
 }
 
 PartSpec read_source(const Setting& source, const NodeOptions& options) {
-  const std::string type =
-      source["type"].choice({"file", "stdin", "socket", "generate", "nexmark"});
-  PartSpec spec{.setting = source, .facts = {type}, .outputs = {source.key()}};
+  PartSpec spec{.setting = source, .facts = {}, .outputs = {source.key()}};
+  const auto type =
+      read_type(Section::sources, {"file", "stdin", "socket", "generate", "nexmark"}, spec);
   if (type == "file") read_file(spec, options);
   if (type == "stdin") read_stdin(spec, options);
   if (type == "socket") read_socket(spec, options);

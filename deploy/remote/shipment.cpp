@@ -5,13 +5,14 @@
 #include <algorithm>
 
 #include "deploy/machine/description.hpp"
+#include "transport/posted/module_loader.hpp"
 
 namespace swell {
 
 Shipment Shipment::of_this_program(const std::string& transport) {
   const std::filesystem::path program = std::filesystem::read_symlink("/proc/self/exe");
   Shipment shipment{{{program, sha256_of_file(program)}}};
-  const std::filesystem::path module = program.parent_path() / ("swell-" + transport + ".so");
+  const std::filesystem::path module = module_file(transport);
   if (exists(module)) shipment.files.push_back({module, sha256_of_file(module)});
   return shipment;
 }

@@ -27,6 +27,11 @@ class StatefulOperator : public Operator {
   // What would make that less, as a command to the user.
   virtual const char* cure_for_size() const = 0;
 
+  // For one that merges its inputs: while it does not want one, it is given nothing from there. It
+  // is told each input's own watermark, and end_of_time when that has ended for any reason.
+  virtual bool wants(Port /*port*/) const { return true; }
+  virtual void on_time(Port /*port*/, EventTime /*time*/) {}
+
   // An input that must be read to its end before any other. Nothing else may read that stream.
   virtual std::optional<Port> first_input() const { return std::nullopt; }
 };

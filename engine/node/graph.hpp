@@ -38,6 +38,16 @@ struct Clocks {
   bool may_pause = false;
 };
 
+// How several workers may share an operator.
+struct Sharing {
+  bool stateless = false;  // It has one input, and any copy of it can take any batch.
+  // If it can be split by key: makes what gives output `way * inputs + input` its share of each
+  // input, and what brings together the copies' first outputs, and each of their others.
+  std::function<std::unique_ptr<Operator>(size_t ways)> split = {};
+  MakeOperator merge_first = {};
+  MakeOperator merge_others = {};
+};
+
 struct Part {
   std::string name = {};
   std::string label = {};  // What its errors start with.
@@ -49,6 +59,7 @@ struct Part {
   Clocks clocks = {};
   std::optional<Port> late_output = {};
   ColumnTest is_read = {};  // Of a source, unless all of its columns are.
+  Sharing sharing = {};
 };
 
 struct Stream {
@@ -75,6 +86,7 @@ struct Graph {
   std::vector<Link> links() const;
   std::string label_of(const Link& link) const;
   size_t gates() const;
+  bool is_read(StreamId stream) const;
 };
 
 }  // namespace swell

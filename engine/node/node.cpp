@@ -5,9 +5,11 @@
 #include <fmt/format.h>
 
 #include "engine/node/operator_agent.hpp"
+#include "engine/node/parallel_kernel.hpp"
 #include "engine/node/prepare_agent.hpp"
 #include "engine/node/receive_agent.hpp"
 #include "engine/node/send_agent.hpp"
+#include "engine/node/sequential_kernel.hpp"
 #include "engine/node/sink_agent.hpp"
 #include "engine/node/source_agent.hpp"
 #include "engine/queue/manager.hpp"
@@ -17,6 +19,9 @@ namespace swell {
 Node::Node(const Graph& graph, NodeId self, const NodeOptions& options, const Connect& connect,
            Report report)
     : graph_(graph), options_(options), report_(std::move(report)) {
+  report_of_failures_ = [this](const Event& event) {
+    if (std::holds_alternative<Failure>(event)) report_(event);
+  };
   if (options.stages == Stages::one_thread) {
     receive_ = process_ = prepare_ = send_ = &add_stage("inline");
   } else {
@@ -25,17 +30,18 @@ Node::Node(const Graph& graph, NodeId self, const NodeOptions& options, const Co
     prepare_ = &add_stage("prepare");
     send_ = &add_stage("send");
   }
+  if (options.schedule == Schedule::dynamic) add_pool();
   // Upstream first, so that one step of a stage carries a batch through all its agents.
   std::vector<Link> links_out;
   for (const Link& link : graph.links()) {
     if (link.to == self) add_link_in(link, connect(link));
     if (link.from == self) links_out.push_back(link);
   }
-  for (PartId id = 0; id < graph.parts.size(); ++id) {
+  for (const Task& task : tasks_of(graph, self, pool_ ? pool_->workers() : 1, stream_names_)) {
     try {
-      if (graph.parts[id].node == self) add_part(id);
+      add_part(task);
     } catch (const std::exception&) {
-      throw Failed(Failure::from_current_exception(graph.parts[id].label));
+      throw Failed(Failure::from_current_exception(task.part.label));
     }
   }
   add_links_out(links_out, connect);
@@ -71,56 +77,85 @@ Lane<T>& Node::add_lane(std::string name, Stage& from, Stage& to) {
   return static_cast<Lane<T>&>(*lanes_.back());
 }
 
-StreamOutlet& Node::produce(StreamId stream, Stage& stage) {
-  return streams_.emplace(stream, LocalStream{StreamOutlet(options_.batch_rows), &stage})
+StreamOutlet& Node::produce(StreamId stream, Place place) {
+  return streams_.emplace(stream, LocalStream{StreamOutlet(options_.batch_rows), place})
       .first->second.outlet;
 }
 
-Lane<Message>& Node::consume(StreamId stream, Stage& stage, const std::string& consumer) {
+Lane<Message>& Node::consume(StreamId stream, Place place, const std::string& consumer) {
   LocalStream& local = streams_.at(stream);
-  auto& lane =
-      add_lane<Message>(graph_.streams[stream].name + " -> " + consumer, *local.producer, stage);
+  auto& lane = add_lane<Message>(stream_names_[stream].name + " -> " + consumer,
+                                 local.producer.stage, place.stage);
   local.outlet.connect(lane);
+  if (pool_) pool_->connect(lane, local.producer.kernel, place.kernel);
   return lane;
+}
+
+void Node::add_pool() {
+  pool_.emplace(options_.rules);
+  for (size_t i = 0; i < options_.workers.value_or(1); ++i) {
+    Stage& stage = add_stage("worker");
+    stage.add(pool_->add_worker(stage.bell()), "a worker");
+    if (i == 0) process_ = &stage;
+  }
 }
 
 void Node::add_link_in(const Link& link, std::unique_ptr<Connection> connection) {
   add_agent<ReceiveAgent>(
       *receive_, graph_.label_of(link),
       LinkReceiver(std::move(connection), link.stream, options_.link, receive_->bell()),
-      receive_->gatherer().add_inlet(), produce(link.stream, *receive_));
+      receive_->gatherer().add_inlet(), produce(link.stream, {*receive_}));
 }
 
-void Node::add_part(PartId id) {
-  const Part& part = graph_.parts[id];
-  LocalPart& local = parts_.emplace_back(id, part, report_);
+void Node::add_part(const Task& task) {
+  const Part& part = task.part;
+  const bool speaks = task.role == Task::Role::whole || task.role == Task::Role::first_merger;
+  LocalPart& local = parts_.emplace_back(task, speaks ? report_ : report_of_failures_);
   if (const auto* make_source = std::get_if<MakeSource>(&part.make)) {
     local.source = (*make_source)();
     if (part.is_read) local.source->narrow(part.is_read);
     Stage& stage = local.source->blocks() ? add_helper("read") : *receive_;
     std::vector<StreamOutlet*> asides;
     for (const StreamId aside : std::span(part.outputs).subspan(1))
-      asides.push_back(&produce(aside, stage));
+      asides.push_back(&produce(aside, {stage}));
     add_agent<SourceAgent>(stage, part.label, local.state, *local.source,
-                           stage.gatherer().add_inlet(), produce(part.outputs[0], stage),
+                           stage.gatherer().add_inlet(), produce(part.outputs[0], {stage}),
                            std::move(asides));
   } else if (const auto* make_sink = std::get_if<MakeSink>(&part.make)) {
     local.sink = (*make_sink)();
     Stage& stage = local.sink->blocks() ? add_helper("write") : *send_;
     add_agent<SinkAgent>(stage, part.label, local.state, *local.sink,
-                         consume(part.inputs[0], stage, part.name));
+                         consume(part.inputs[0], {stage}, part.name));
   } else {
-    Stage& stage = options_.schedule == Schedule::pipelined ? add_stage("process") : *process_;
-    std::vector<Lane<Message>*> inputs;
-    std::vector<StreamOutlet*> outputs;
-    inputs.reserve(part.inputs.size());
-    outputs.reserve(part.outputs.size());
-    for (const StreamId input : part.inputs) inputs.push_back(&consume(input, stage, part.name));
-    for (const StreamId output : part.outputs) outputs.push_back(&produce(output, stage));
-    add_agent<OperatorAgent>(stage, part.label, local.state, std::get<MakeOperator>(part.make)(),
-                             std::move(inputs), std::move(outputs),
-                             OperatorTerms{part.clocks, graph_.live, &budget_});
+    add_operator(local);
   }
+}
+
+void Node::add_operator(LocalPart& local) {
+  const Part& part = local.task.part;
+  const auto& make = std::get<MakeOperator>(part.make);
+  Place place{options_.schedule == Schedule::pipelined ? add_stage("process") : *process_};
+  if (pool_) place.kernel = pool_->next_id();
+  std::vector<Lane<Message>*> inputs;
+  std::vector<StreamOutlet*> outputs;
+  inputs.reserve(part.inputs.size());
+  outputs.reserve(part.outputs.size());
+  for (const StreamId input : part.inputs) inputs.push_back(&consume(input, place, part.name));
+  for (const StreamId output : part.outputs) outputs.push_back(&produce(output, place));
+
+  const OperatorTerms terms{part.clocks, graph_.live, &budget_};
+  if (!pool_) {
+    add_agent<OperatorAgent>(place.stage, part.label, local.state, make(), inputs, outputs, terms);
+    return;
+  }
+  if (part.sharing.stateless && pool_->workers() > 1) {
+    kernels_.push_back(
+        std::make_unique<ParallelKernel>(local.state, make, *inputs[0], outputs, *pool_));
+  } else {
+    kernels_.push_back(std::make_unique<SequentialKernel>(
+        part.label, std::make_unique<OperatorAgent>(local.state, make(), inputs, outputs, terms)));
+  }
+  pool_->add(*kernels_.back(), local.task.worker);
 }
 
 void Node::add_links_out(const std::vector<Link>& links, const Connect& connect) {
@@ -130,7 +165,7 @@ void Node::add_links_out(const std::vector<Link>& links, const Connect& connect)
     PrepareAgent*& packer = packers[link.stream];
     if (!packer) {
       packer = &add_agent<PrepareAgent>(*prepare_, graph_.parts[stream.producer].label,
-                                        consume(link.stream, *prepare_, "(prepare)"),
+                                        consume(link.stream, {*prepare_}, "(prepare)"),
                                         options_.link.frame_bytes, options_.coalesce);
     }
     auto& frames = add_lane<Frame>(
@@ -166,7 +201,7 @@ void Node::start() {
 }
 
 void Node::ring_all() {
-  for (Stage& stage : stages_) stage.bell().ring();
+  for (Stage& stage : stages_) stage.bell().ring_owner();
 }
 
 void Node::open_gate(GateId gate) {
@@ -213,10 +248,15 @@ NodeStats Node::stats() {
   NodeStats stats;
   for (const LocalPart& part : parts_) {
     const PartState& state = part.state;
-    stats.parts.push_back({state.id, state.rows_in.get(), state.rows_out.get(),
-                           state.bad_rows.get() + (part.source ? part.source->skipped_rows() : 0),
-                           state.first_row.load(), state.ended.load(), state.late_rows.get(),
-                           state.peak_state_bytes.get()});
+    if (stats.parts.empty() || stats.parts.back().part != state.id)
+      stats.parts.push_back({state.id, 0, 0, 0, state.first_row.load(), state.ended.load()});
+    if (part.task.role != Task::Role::whole && part.task.role != Task::Role::copy) continue;
+    PartStats& sum = stats.parts.back();
+    sum.rows_in += state.rows_in.get();
+    sum.rows_out += state.rows_out.get();
+    sum.bad_rows += state.bad_rows.get() + (part.source ? part.source->skipped_rows() : 0);
+    sum.late_rows += state.late_rows.get();
+    sum.peak_state_bytes += state.peak_state_bytes.get();
   }
   const auto stall = [this](const Counter& total_ns, const std::atomic<Instant>& counted) {
     const Duration total(total_ns.get());

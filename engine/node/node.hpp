@@ -13,22 +13,26 @@
 #include <vector>
 
 #include "engine/node/graph.hpp"
+#include "engine/node/key_split.hpp"
 #include "engine/node/message.hpp"
 #include "engine/node/node_stats.hpp"
 #include "engine/node/part_state.hpp"
 #include "engine/node/stage.hpp"
 #include "engine/node/state_budget.hpp"
 #include "engine/queue/controller.hpp"
+#include "engine/schedule/pool.hpp"
 #include "transport/link/link_sender.hpp"
 
 namespace swell {
 
 enum class Stages { threads, one_thread };
-enum class Schedule { chained, pipelined };
+enum class Schedule { chained, pipelined, dynamic };
 
 struct NodeOptions {
   Stages stages = Stages::threads;
   Schedule schedule = Schedule::chained;
+  std::optional<size_t> workers;  // Of a dynamic schedule, once that is settled.
+  Rules rules;
   WaitOptions wait;
   LaneOptions lanes = {.items = 1024};  // A step of small batches is then long enough too.
   bool adaptive = true;  // The lanes start out blocking, and a controller switches them.
@@ -73,17 +77,28 @@ class Node {
 
  private:
   struct LocalPart {
-    LocalPart(PartId id, const Part& part, const Report& report)
-        : state{.id = id, .label = part.label, .report = report, .late_output = part.late_output} {}
+    LocalPart(Task given, const Report& report)
+        : task(std::move(given)),
+          state{.id = task.of,
+                .label = task.part.label,
+                .report = report,
+                .late_output = task.part.late_output} {}
 
+    Task task;
     PartState state;
     std::unique_ptr<Source> source;
     std::unique_ptr<Sink> sink;
   };
 
+  // Where an agent runs. For a kernel, the stage is that of the pool's first worker.
+  struct Place {
+    Stage& stage;
+    std::optional<KernelId> kernel = {};
+  };
+
   struct LocalStream {
     StreamOutlet outlet;
-    Stage* producer;
+    Place producer;
   };
 
   Stage& add_stage(const char* name);
@@ -92,17 +107,21 @@ class Node {
   SomeAgent& add_agent(Stage& stage, std::string label, Arguments&&... arguments);
   template <class T>
   Lane<T>& add_lane(std::string name, Stage& from, Stage& to);
-  StreamOutlet& produce(StreamId stream, Stage& stage);
-  Lane<Message>& consume(StreamId stream, Stage& stage, const std::string& consumer);
+  StreamOutlet& produce(StreamId stream, Place place);
+  Lane<Message>& consume(StreamId stream, Place place, const std::string& consumer);
 
   void add_link_in(const Link& link, std::unique_ptr<Connection> connection);
-  void add_part(PartId id);
+  void add_pool();
+  void add_part(const Task& task);
+  void add_operator(LocalPart& local);
   void add_links_out(const std::vector<Link>& links, const Connect& connect);
   void add_manager(NodeId self);
 
   const Graph& graph_;
   NodeOptions options_;
   Report report_;
+  Report report_of_failures_;  // For a task that does not speak for its part.
+  std::vector<Stream> stream_names_ = graph_.streams;
   StateBudget budget_{options_.state_limit};
   bool started_ = false;  // On real threads, and so on the real clock.
 
@@ -112,12 +131,14 @@ class Node {
   Stage* process_ = nullptr;  // Under a pipelined schedule, each operator has its own.
   Stage* prepare_;
   Stage* send_;
+  std::optional<Pool> pool_;
 
   std::deque<LocalPart> parts_;
   std::map<StreamId, LocalStream> streams_;
   std::map<Link, LinkCounters> links_out_;
   std::vector<std::unique_ptr<LaneControl>> lanes_;
   std::vector<std::unique_ptr<Agent>> agents_;
+  std::vector<std::unique_ptr<Kernel>> kernels_;
 };
 
 }  // namespace swell

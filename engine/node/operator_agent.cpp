@@ -41,7 +41,7 @@ OperatorAgent::OperatorAgent(PartState& part, std::unique_ptr<Operator> op,
 
 bool OperatorAgent::step(Instant /*now*/) {
   bool progressed = false;
-  for (int i = 0; behind_ && i < max_advances_per_step && have_room(outputs_); ++i) {
+  for (int i = 0; behind_ && i < max_advances_per_step && has_room(); ++i) {
     advance();
     progressed = true;
   }
@@ -49,7 +49,7 @@ bool OperatorAgent::step(Instant /*now*/) {
   for (size_t i = 0; i < inputs_.size(); ++i) {
     const Port port = (first + i) % inputs_.size();
     Lane<Message>& input = *inputs_[port];
-    while (!behind_ && input.has_item() && have_room(outputs_) && may_take(port)) {
+    while (!behind_ && input.has_item() && has_room() && may_take(port)) {
       on_message(port, pop_and_prefetch(input));
       first_port_ = port + 1;
       progressed = true;
@@ -66,18 +66,20 @@ bool OperatorAgent::may_take(Port port) {
   const Message& next = *inputs_[port]->peek(0);
   if (std::holds_alternative<SchemaPtr>(next)) return true;
   if (schemas_seen_ < inputs_.size() || first_input_.value_or(port) != port) return false;
+  if (stateful_ && !stateful_->wants(port)) return false;
   return failed_ || !std::holds_alternative<Batch>(next) || !clock_.is_far_ahead(port);
 }
 
 void OperatorAgent::on_message(Port port, const Message& message) {
   if (const auto* batch = std::get_if<Batch>(&message)) {
     ensure(schemas_seen_ == inputs_.size(), "no row moves before its operator is bound");
-    if (port != first_input_) part_.rows_in.add(batch->size());
+    if (port != first_input_) count_in(*batch);
     if (clock_.may_pause()) clock_.on_bytes(port, encoded_size(batch->columns, batch->rows));
     on_batch(port, *batch);
     if (!stateful_) return;
   } else if (const auto* watermark = std::get_if<Watermark>(&message)) {
     clock_.on_watermark(port, *watermark);
+    if (stateful_) stateful_->on_time(port, watermark->time);
   } else if (const auto* schema = std::get_if<SchemaPtr>(&message)) {
     return on_schema(port, **schema);
   } else if (const auto* held = std::get_if<Held>(&message)) {
@@ -166,6 +168,7 @@ void OperatorAgent::on_batch(Port port, const Batch& batch) {
 void OperatorAgent::on_end(Port port, EndReason reason) {
   worst_end_ = std::max(worst_end_, reason);
   ++inputs_ended_;
+  if (stateful_) stateful_->on_time(port, end_of_time);
   clock_.on_end(port,
                 reason == EndReason::complete || (reason == EndReason::stopped && terms_.live));
   if (port != first_input_) return;
@@ -180,7 +183,7 @@ void OperatorAgent::end_outputs(EndReason reason) {
 }
 
 void OperatorAgent::emit(Port port, Batch batch) {
-  if (batch.size() == 0) return;
+  if (batch.size() == 0 || failed_) return;
   const bool late = port == part_.late_output;
   if (late && part_.late_rows.get() == 0 && !outputs_[port]->has_consumer()) {
     spdlog::warn(

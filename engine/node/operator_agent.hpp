@@ -26,10 +26,15 @@ class OperatorAgent final : public Agent, private Output {
 
   bool step(Instant now) override;
   bool arm(WakeSet& wakes) override;
+  bool has_room() { return have_room(outputs_); }
+
+  // For a caller that reads the input in place of step(), and may have a batch's results already.
+  void on_message(Port port, const Message& message);
+  void count_in(const Batch& batch) { part_.rows_in.add(batch.size()); }
+  void emit(Port port, Batch batch) override;
 
  private:
   bool may_take(Port port);
-  void on_message(Port port, const Message& message);
   void on_schema(Port port, const Schema& schema);
   void on_batch(Port port, const Batch& batch);
   void announce_held();
@@ -38,7 +43,6 @@ class OperatorAgent final : public Agent, private Output {
   void count_state();
   void fail();
   void end_outputs(EndReason reason);
-  void emit(Port port, Batch batch) override;
 
   PartState& part_;
   std::unique_ptr<Operator> operator_;

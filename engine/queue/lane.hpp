@@ -37,8 +37,13 @@ struct Traffic {
 // The part of a lane that does not depend on what it carries: where each end is, and how it waits.
 class LaneControl {
  public:
-  LaneControl(std::string name, QueueMode mode, Doorbell& producer, Doorbell& consumer)
-      : producer_(producer), consumer_(consumer), name_(std::move(name)), mode_(mode) {}
+  LaneControl(std::string name, const LaneOptions& options, Doorbell& producer, Doorbell& consumer)
+      : producer_(producer),
+        consumer_(consumer),
+        max_items_(options.items),
+        max_weight_(options.weight),
+        name_(std::move(name)),
+        mode_(options.mode) {}
   virtual ~LaneControl() = default;
 
   const std::string& name() const { return name_; }
@@ -52,6 +57,14 @@ class LaneControl {
   uint64_t rollbacks() const { return rollbacks_.get(); }
   Traffic traffic() const {
     return {producer_.steps.get(), consumer_.steps.get(), consumer_.shown_weight.get()};
+  }
+  // From 0 to about 1.
+  double fill() const {
+    const auto share = [](uint64_t taken, uint64_t given, size_t most) {
+      return static_cast<double>(given - std::min(taken, given)) / static_cast<double>(most);
+    };
+    return std::max(share(consumer_.visible.load(), producer_.visible.load(), max_items_),
+                    share(consumer_.shown_weight.get(), producer_.shown_weight.get(), max_weight_));
   }
 
   // For one thread, which may be any. The mode decides only whether an end asks to be woken, and
@@ -100,7 +113,7 @@ class LaneControl {
   };
 
   void await(End& end, WakeSet& wakes) const {
-    if (!joins_threads()) return;
+    if (!joins_threads() && !consumer_bell().has_deputy()) return;
     const QueueMode how = mode();
     if (how == QueueMode::blocking) end.waiter.want();
     wakes.spin |= how == QueueMode::nonblocking;
@@ -109,6 +122,8 @@ class LaneControl {
 
   End producer_;
   End consumer_;
+  size_t max_items_;
+  size_t max_weight_;
 
  private:
   std::string name_;
@@ -121,9 +136,7 @@ template <class T>
 class Lane final : public LaneControl {
  public:
   Lane(std::string name, const LaneOptions& options, Doorbell& producer, Doorbell& consumer)
-      : LaneControl(std::move(name), options.mode, producer, consumer),
-        max_items_(options.items),
-        max_weight_(options.weight),
+      : LaneControl(std::move(name), options, producer, consumer),
         slots_(std::bit_ceil(options.items)) {}
 
   // The producer's end.
@@ -199,8 +212,6 @@ class Lane final : public LaneControl {
     return set_limits(consumer_, producer_.visible.load(), UINT64_MAX);
   }
 
-  size_t max_items_;
-  size_t max_weight_;
   std::vector<Slot> slots_;
 };
 

@@ -88,8 +88,10 @@ void Runner::start() {
 
 void Runner::stop() {
   stopping_.store(true);
-  bell_.ring();
+  bell_.ring_owner();
 }
+
+void Runner::await_end() { thread_.join(); }
 
 void Runner::join() {
   if (!thread_.joinable()) return;

@@ -31,6 +31,8 @@ class Runner {
   void start();
   // Asks the thread to end after its current step.
   void stop();
+  // Waits until some other thread has stopped it.
+  void await_end();
   // Stops the thread and waits for it, interrupting any system call that it is stuck in.
   void join();
 

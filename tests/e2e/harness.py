@@ -16,6 +16,7 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 PROGRAM = os.environ.get("SWELL", str(ROOT / "build" / "swell"))
+BUILD = Path(PROGRAM).parent
 SANITIZED = bool(os.environ.get("SWELL_SANITIZE"))
 # Only a hang should ever reach this.
 PATIENCE_S = 120

@@ -1,4 +1,4 @@
-"""Windows and joins give the rows that DuckDB gives, on one node and divided among three.
+"""Windows and joins give the rows that DuckDB gives, on one thread, on workers, and on three nodes.
 
 SWELL_SEEDS widens the search, as in SWELL_SEEDS=500.
 """
@@ -72,6 +72,13 @@ def test_random_queries(swell, seed):
         }
         print(json.dumps(query), case.sql)
         assert_same(swell.run(query), database.execute(case.sql), case.ordered)
+        workers = settings(f"runtime.workers={2 + seed % 3}")
+        # Workers keep the order of time, but not of rows with one time and different keys.
+        done, is_split = swell.run(query, *workers), case.operator["type"] == "nearby"
+        assert_same(done, database.execute(case.sql), case.ordered and not is_split)
+        if is_split:
+            times = [float(comparable("t", row["t"])) for row in done.rows]
+            assert times == sorted(times)
 
         places = {
             "sources.all_a": "x",
@@ -81,6 +88,7 @@ def test_random_queries(swell, seed):
         if dealt:
             places |= {"operators.a": THREE, "operators.b": THREE[1:]}
         words = settings(*(f"{part}.node={json.dumps(node)}" for part, node in places.items()))
+        words += workers if seed % 2 else []
         print(words)
         assert_same(swell.run(query, *words), database.execute(case.sql))
         (timely,) = database.execute("SELECT count(*) FROM a").fetchone()

@@ -21,7 +21,10 @@ Settings Settings::random(uint64_t seed, size_t nodes) {
     node.lanes.weight = dice.pick<size_t>({1, 600, 1 << 20});
     node.batch_rows = dice.pick({1U, 7U, max_batch_rows, max_batch_rows});
     node.coalesce = !dice.one_in(3);
-    node.schedule = dice.one_in(4) ? Schedule::pipelined : Schedule::chained;
+    node.schedule = dice.one_in(4)   ? Schedule::pipelined
+                    : dice.one_in(3) ? Schedule::dynamic
+                                     : Schedule::chained;
+    node.workers = dice.one_in(2) ? 3 : 1;
     node.wait.latency_budget = std::chrono::milliseconds(dice.pick({0, 2, 20}));
     if (all_asleep) continue;
     node.wait.mode =

@@ -25,9 +25,14 @@ Doorbell::Doorbell() : eventfd_(eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)) {
 }
 
 void Doorbell::ring() {
+  if (!ring_owner() && deputy_) deputy_->ring();
+}
+
+bool Doorbell::ring_owner() {
   const State before = state_.exchange(State::rung);
   if (before == State::on_futex) syscall(SYS_futex, &state_, FUTEX_WAKE_PRIVATE, 1);
   if (before == State::on_eventfd) eventfd_write(eventfd_.get(), 1);
+  return before == State::on_futex || before == State::on_eventfd;
 }
 
 bool Doorbell::fall_asleep(State how) {

@@ -19,6 +19,13 @@ class Doorbell {
 
   // Any thread. The ring is remembered until the owner clears it.
   void ring();
+  // The same, for the owner and no deputy. True if it was asleep.
+  bool ring_owner();
+
+  // Before any thread rings. For threads that share their work: a ring that finds the owner awake
+  // goes on to the deputy's bell, and so wakes the first of them that is asleep.
+  void set_deputy(Doorbell& deputy) { deputy_ = &deputy; }
+  bool has_deputy() const { return deputy_ != nullptr; }
 
   // The rest are the owner's. Clear, look for work, and only then sleep.
   void clear() { state_.exchange(State::quiet); }
@@ -38,6 +45,7 @@ class Doorbell {
   bool fall_asleep(State how);
 
   std::atomic<State> state_{State::quiet};
+  Doorbell* deputy_ = nullptr;
   Descriptor eventfd_;
   Counter sleeps_;
   Counter wakes_;

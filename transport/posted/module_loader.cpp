@@ -27,11 +27,27 @@ class KeepSignalHandlers {
   std::array<struct sigaction, 32> saved_{};
 };
 
+std::filesystem::path& module_folder() {
+  static std::filesystem::path folder;
+  return folder;
+}
+
 }  // namespace
 
+std::filesystem::path module_file(const std::string& name) {
+  const auto own = std::filesystem::read_symlink("/proc/self/exe").parent_path();
+  const std::string file = "swell-" + name + ".so";
+  for (const auto& folder : {own, own.parent_path() / "lib/swell", module_folder()}) {
+    if (std::error_code ignored; !folder.empty() && exists(folder / file, ignored))
+      return folder / file;
+  }
+  return own / file;
+}
+
+void set_module_folder(std::filesystem::path folder) { module_folder() = std::move(folder); }
+
 const Module& load_module(const ModuleRecipe& recipe) {
-  const std::filesystem::path file = std::filesystem::read_symlink("/proc/self/exe")
-                                         .replace_filename("swell-" + recipe.name + ".so");
+  const std::filesystem::path file = module_file(recipe.name);
   if (!std::filesystem::exists(file)) {
     throw Unavailable(
         fmt::format("{} is missing; copy it beside swell, or install {} and build again",

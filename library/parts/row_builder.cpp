@@ -1,0 +1,131 @@
+#include "library/parts/row_builder.hpp"
+
+#include <bit>
+#include <cmath>
+
+#include "engine/data/limits.hpp"
+#include "engine/data/suggestion.hpp"
+#include "operators/input/characters.hpp"
+#include "operators/state/column_builder.hpp"
+
+namespace swell {
+
+template <ColumnValue T>
+std::optional<T> Row::operator[](InputColumn<T> input) const {
+  if (input.index >= batch_.columns.size())
+    throw std::logic_error("it read a column that did not come from reads()");
+  const Column& column = batch_.columns[input.index];
+  const uint32_t row = batch_.rows[place_];
+  if (!column.has_value(row)) return std::nullopt;
+  if constexpr (std::same_as<T, std::string_view>) {
+    return column.text(row);
+  } else if constexpr (std::same_as<T, double>) {
+    return column.type == Type::int64 ? static_cast<double>(word_at(column, row))
+                                      : value_at<double>(column, row);
+  } else if constexpr (std::integral<T>) {
+    return static_cast<T>(word_at(column, row));
+  } else {
+    return T(typename T::duration(word_at(column, row)));
+  }
+}
+
+template <ColumnValue T>
+void Emitter::set(OutputColumn<T> column, std::type_identity_t<std::optional<T>> value) {
+  RowBuilder::Value& to = builder_.value_of(column.index, type_for<T>);
+  const auto require = [&to](bool holds, const char* what) {
+    if (!holds) throw RowError("column " + quote(to.field.name) + ": " + what);
+  };
+  to.validity = value.has_value();
+  if (!value) return;
+  if constexpr (std::same_as<T, std::string_view>) {
+    require(value->size() <= max_row_bytes, "the text is past the limit of 16 MiB for a row");
+    require(is_utf8(*value), "the text is not UTF-8");
+    to.text = *value;
+  } else if constexpr (std::same_as<T, double>) {
+    to.validity = std::isfinite(*value);
+    to.word = std::bit_cast<int64_t>(*value);
+  } else if constexpr (std::integral<T>) {
+    to.word = *value;
+  } else {
+    if constexpr (std::same_as<T, Date>) {
+      using std::chrono::year;
+      require(*value >= Date(year(0) / 1 / 1) && *value <= Date(year(9999) / 12 / 31),
+              "a date outside the years 0 to 9999");
+    }
+    to.word = value->time_since_epoch().count();
+  }
+}
+
+// NOLINTBEGIN(bugprone-macro-parentheses)
+#define SWELL_VALUES_OF(T)                                         \
+  template std::optional<T> Row::operator[](InputColumn<T>) const; \
+  template void Emitter::set<T>(OutputColumn<T>, std::optional<T>);
+// NOLINTEND(bugprone-macro-parentheses)
+SWELL_FOR_EACH_COLUMN_VALUE(SWELL_VALUES_OF)
+
+void Emitter::emit() { builder_.emit(); }
+
+RowBuilder::RowBuilder(const Setup::Context& context, bool timed) : timed_(timed) {
+  if (context.keeps_columns) kept_types_ = Schema{context.input->fields}.types();
+  for (const Field& field : context.written) row_.push_back({field});
+  if (timed) row_.push_back({{"", Type::timestamp}});
+  for (const Value& value : row_) written_types_.push_back(value.field.type);
+  written_ = RowStore(written_types_);
+}
+
+RowBuilder::Value& RowBuilder::value_of(size_t column, Type type) {
+  if (column >= row_.size() - (timed_ ? 1 : 0) || row_[column].field.type != type)
+    throw std::logic_error("it set a column that did not come from writes()");
+  return row_[column];
+}
+
+void RowBuilder::set_time(EventTime time) {
+  if (!timed_) return;
+  row_.back().validity = 1;
+  row_.back().word = time;
+}
+
+void RowBuilder::emit() {
+  columns_.clear();
+  size_t bytes = 0;
+  for (Value& value : row_) {
+    const Type type = value.field.type;
+    bytes += value.offsets[1] = value.validity ? static_cast<uint32_t>(value.text.size()) : 0;
+    const void* values = is_text(type) ? static_cast<void*>(value.text.data()) : &value.word;
+    columns_.push_back({type, values, &value.validity, value.offsets.data()});
+  }
+  if (bytes > max_row_bytes) throw RowError("the row is past the limit of 16 MiB");
+  written_.append(columns_, Selection::all(1));
+  places_.push_back(place_);
+  clear_row();
+}
+
+void RowBuilder::clear_row() {
+  for (Value& value : std::span(row_).first(row_.size() - (timed_ ? 1 : 0))) value.validity = 0;
+}
+
+std::vector<Batch> RowBuilder::finish(const Batch& input) {
+  std::vector<Batch> batches;
+  RowStore kept(kept_types_);
+  if (input.size() > 0 && !places_.empty()) kept.append(input.columns, input.rows);
+  std::vector<uint32_t> ids;
+  for (size_t done = 0; done < places_.size(); done += ids.size()) {
+    const Ids places = Ids(places_).subspan(done);
+    number_from(done,
+                input.size() > 0 ? kept.piece_of(places) : std::min(places.size(), rows_per_piece),
+                ids);
+    ids.resize(written_.piece_of(ids));
+    const auto columns = arena_.allocate<Column>(kept.width() + written_.width());
+    for (size_t i = 0; i < kept.width(); ++i)
+      columns[i] = kept.take(i, places.first(ids.size()), arena_);
+    for (size_t i = 0; i < written_.width(); ++i)
+      columns[kept.width() + i] = written_.take(i, ids, arena_);
+    batches.push_back(arena_.seal(columns, Selection::all(static_cast<uint32_t>(ids.size()))));
+  }
+  places_.clear();
+  written_ = RowStore(written_types_);
+  clear_row();
+  return batches;
+}
+
+}  // namespace swell

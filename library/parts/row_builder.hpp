@@ -1,0 +1,63 @@
+// Turns the rows that a user's part emits into batches.
+#pragma once
+
+#include <array>
+
+#include "engine/data/error.hpp"
+#include "engine/data/event_time.hpp"
+#include "library/parts/setup.hpp"
+#include "operators/state/row_store.hpp"
+
+namespace swell {
+
+class RowBuilder {
+ public:
+  RowBuilder(const Setup::Context& context, bool timed);
+
+  // Calls the user's code for the row at that place of the coming input, or for no_row. If that
+  // throws, this throws RowError and has none of the call's rows.
+  void call(uint32_t place, EventTime time, const auto& code) {
+    place_ = place;
+    set_time(time);
+    const size_t before = places_.size();
+    Emitter emitter(*this);
+    try {
+      call_user<RowError>([&] { code(emitter); });
+    } catch (const RowError&) {
+      places_.resize(before);
+      throw;
+    }
+    clear_row();
+  }
+
+  // Gives all the rows so far.
+  std::vector<Batch> finish(const Batch& input = {});
+
+ private:
+  friend class Emitter;
+
+  struct Value {
+    Field field;
+    uint8_t validity = 0;
+    int64_t word = 0;
+    std::string text = {};
+    std::array<uint32_t, 2> offsets = {};
+  };
+
+  Value& value_of(size_t column, Type type);
+  void set_time(EventTime time);
+  void emit();
+  void clear_row();
+
+  std::vector<Type> kept_types_;
+  std::vector<Type> written_types_;  // With that of the times.
+  bool timed_;
+  std::vector<Value> row_;
+  uint32_t place_ = no_row;
+  RowStore written_;
+  std::vector<uint32_t> places_;  // For each of those that counts.
+  std::vector<Column> columns_;
+  Arena arena_;
+};
+
+}  // namespace swell

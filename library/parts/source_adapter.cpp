@@ -1,0 +1,52 @@
+#include <atomic>
+#include <deque>
+
+#include "library/parts/adapters.hpp"
+#include "library/parts/row_builder.hpp"
+
+namespace swell {
+namespace {
+
+class SourceAdapter final : public Source {
+ public:
+  SourceAdapter(const Setting& part, const Program::Make<RowSource>& make)
+      : context_{part, nullptr, true}, source_(set_up(make, context_)), builder_(context_, false) {}
+
+  bool blocks() const override { return true; }
+  Schema open() override { return context_.output(); }
+
+  Pulled pull(Instant /*now*/) override {
+    while (ready_.empty()) {
+      if (!has_more_) return EndReason::complete;
+      if (stopped_.load()) return EndReason::stopped;
+      bool has_more = false;
+      builder_.call(no_row, 0, [&](Emitter& output) { has_more = source_->next(output); });
+      // One that ends because it was stopped has not given all of its rows.
+      has_more_ = has_more || stopped_.load();
+      std::ranges::move(builder_.finish(), std::back_inserter(ready_));
+    }
+    Batch batch = std::move(ready_.front());
+    ready_.pop_front();
+    return batch;
+  }
+
+  void stop() override {
+    if (!stopped_.exchange(true)) source_->stop();
+  }
+
+ private:
+  Setup::Context context_;
+  std::unique_ptr<RowSource> source_;
+  RowBuilder builder_;
+  std::deque<Batch> ready_;
+  bool has_more_ = true;
+  std::atomic<bool> stopped_{false};
+};
+
+}  // namespace
+
+std::unique_ptr<Source> adapt_source(const Setting& part, const Program::Make<RowSource>& make) {
+  return std::make_unique<SourceAdapter>(part, make);
+}
+
+}  // namespace swell

@@ -1,0 +1,69 @@
+#include "operators/time_merger.hpp"
+
+#include <utility>
+
+#include "engine/data/stateful_operator.hpp"
+
+namespace swell {
+namespace {
+
+class TimeMerger final : public StatefulOperator {
+ public:
+  std::vector<Schema> bind(std::span<const Schema> inputs) override {
+    timed_ = inputs[0].is_timed();
+    heads_.resize(inputs.size());
+    watermarks_.resize(inputs.size(), dawn_of_time);
+    return {inputs[0]};
+  }
+
+  bool wants(Port port) const override { return heads_[port].size() == 0; }
+  void on_batch(Port port, const Batch& batch, Output& /*output*/) override {
+    heads_[port] = batch;
+  }
+  void on_time(Port port, EventTime time) override { watermarks_[port] = time; }
+
+  Flow advance(EventTime /*now*/, Output& output) override {
+    Rank first = last_rank;
+    Rank second = last_rank;
+    for (Port port = 0; port < heads_.size(); ++port) {
+      const Rank next = wants(port) ? Rank(watermarks_[port], heads_.size()) : rank_of(port, 0);
+      second = std::min(second, std::max(first, next));
+      first = std::min(first, next);
+    }
+    const Port port = first.second;
+    if (port >= heads_.size()) return Flow::done;
+
+    Batch& head = heads_[port];
+    uint32_t rows = 1;
+    while (rows < head.size() && rank_of(port, rows) < second) ++rows;
+    Batch given = head.slice(0, rows);
+    given.weight = head.weight * rows / head.size();
+    head.weight -= given.weight;
+    head = rows < head.size() ? head.slice(rows, head.size() - rows) : Batch();
+    output.emit(0, std::move(given));
+    return Flow::more;
+  }
+
+  size_t state_bytes() const override { return 0; }
+  const char* cure_for_size() const override { return ""; }
+
+ private:
+  // An input that holds nothing ranks by its watermark, after any row of that time.
+  using Rank = std::pair<EventTime, Port>;
+  static constexpr Rank last_rank{end_of_time, SIZE_MAX};
+
+  Rank rank_of(Port port, uint32_t row) const {
+    const Batch& head = heads_[port];
+    return {timed_ ? times_of(head)[head.rows[row]] : 0, port};
+  }
+
+  bool timed_ = false;
+  std::vector<Batch> heads_;
+  std::vector<EventTime> watermarks_;
+};
+
+}  // namespace
+
+std::unique_ptr<Operator> make_time_merger() { return std::make_unique<TimeMerger>(); }
+
+}  // namespace swell

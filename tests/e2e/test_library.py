@@ -1,0 +1,149 @@
+"""Sources, operators and sinks of one's own, in a program that is built on the library."""
+
+import signal
+import subprocess
+
+import pytest
+from harness import BUILD, PATIENCE_S, ROOT, SANITIZED, file, pipeline, settings, spread
+
+OWN = {"program": [BUILD / "testing_swell"]}
+REPEAT = {"type": "repeat"}
+TOTALS = {"type": "totals", "group_by": "key"}
+JOURNAL = {"type": "journal", "path": "journal"}
+
+
+def numbers(count, **keys):
+    return {"type": "numbers", "count": count, **keys}
+
+
+def repeated(count):
+    return [(n, copy) for n in range(count) for copy in range(n % 3)]
+
+
+def journal(swell):
+    return (swell.folder / "journal").read_text().splitlines()
+
+
+@pytest.fixture(params=["chained", "spread", "workers"])
+def run(swell, request):
+    def run(query, *words):
+        workers = settings("runtime.workers=3") if request.param == "workers" else []
+        return swell.run(
+            spread(query) if request.param == "spread" else query, *words, *workers, **OWN
+        )
+
+    return run
+
+
+def test_a_source_gives_every_type(run):
+    assert run(pipeline(numbers(2))).rows == [
+        {"n": 0, "key": "k0", "half": None, "odd": False}
+        | {"day": "1970-01-01", "at": "1970-01-01T00:00:00Z"},
+        {"n": 1, "key": "k1", "half": 0.5, "odd": True}
+        | {"day": "1970-01-02", "at": "1970-01-01T00:00:01Z"},
+    ]
+
+
+def test_an_operator_keeps_its_order(run):
+    rows = run(pipeline(numbers(20_000), REPEAT)).rows
+    assert [(row["n"], row["copy"]) for row in rows] == repeated(20_000)
+
+
+def test_event_time_passes_through(run):
+    count = {"type": "aggregate", "window": {"type": "tumbling", "size": "3s"}}
+    count["select"] = "count(*) AS rows"
+    rows = run(pipeline(numbers(3000, time={"column": "at", "delay": "0s"}), REPEAT, count)).rows
+    assert [row["rows"] for row in rows] == [3] * 1000
+
+
+@pytest.mark.parametrize("nodes", [[], ['operators.op0.node=["x","y"]']])
+def test_a_key_stays_with_one_copy(run, nodes):
+    rows = run(pipeline(numbers(5000), TOTALS), *settings(*nodes)).rows
+    assert sorted((row["key"], row["sum"]) for row in rows) == [
+        (f"k{key}", sum(range(key, 5000, 7))) for key in range(7)
+    ]
+
+
+def test_state_is_held_to_the_limit(run):
+    done = run(pipeline(numbers(5000), TOTALS), *settings("runtime.state_limit=2MiB"))
+    done.assert_failed(1, "op0", "state_limit")
+
+
+def test_a_sink_is_called_in_order(swell, run):
+    assert run(pipeline(numbers(2), sink=JOURNAL)).status == 0
+    assert journal(swell) == ["open", "row 0", "row 1", "close", "commit"]
+
+
+def test_a_live_source_is_stopped(swell):
+    process = swell.start(pipeline({"type": "live_numbers", "count": 1}), **OWN)
+    assert process.read_row()["n"] == 0
+    process.signal(signal.SIGINT)
+    assert process.finish().status == 0
+
+
+def test_rows_before_an_exception_are_delivered(run):
+    done = run(pipeline(numbers(20_000), REPEAT | {"fail": "row 9002"}))
+    done.assert_failed(1, "op0", "failed at row 9002")
+    assert [(row["n"], row["copy"]) for row in done.rows] == repeated(9002)
+
+
+@pytest.mark.parametrize(
+    ("part", "place"),
+    [("sources.in", "row 150"), ("sources.in", "oddly row 150"), ("operators.op0", "oddly row 5")]
+    + [("sinks.out", place) for place in ("open", "row 5", "oddly row 5", "close", "commit")],
+)
+def test_an_exception_fails_the_run(swell, run, part, place):
+    swell.write("journal", "")
+    done = run(pipeline(numbers(500), REPEAT, sink=JOURNAL), *settings(f"{part}.fail={place}"))
+    done.assert_failed(1, part, "not a std::exception" if "oddly" in place else place)
+    assert "commit" not in journal(swell)
+
+
+@pytest.mark.parametrize("place", ["row 70", "end"])
+def test_an_exception_from_an_operator_with_state(run, place):
+    done = run(pipeline(numbers(500), TOTALS | {"fail": place}))
+    done.assert_failed(1, "op0", place)
+    # Other copies may have ended well.
+    assert all(row["key"] != "k0" for row in done.rows)
+
+
+@pytest.mark.parametrize(
+    ("query", "words"),
+    [
+        (pipeline(numbers(-1)), ["count", "negative"]),
+        (pipeline(numbers("many")), ["count"]),
+        (pipeline({"type": "numbers"}), ["count"]),
+        (pipeline(numbers(1, cuont=1)), ["cuont", "count"]),
+        (pipeline(numbers(1), {"type": "repaet"}), ["repeat"]),
+        (pipeline(numbers(1), REPEAT, REPEAT), ["two columns", "copy"]),
+        (pipeline(numbers(1), TOTALS | {"group_by": "kye"}), ["kye", "key"]),
+        (pipeline(file("text.csv"), REPEAT), ["is string, expected int64"]),
+    ],
+)
+def test_a_wrong_query_is_refused(swell, query, words):
+    swell.write("text.csv", "n\nx\n")
+    for command in ("check", "run"):
+        swell.command(command, swell.write("q.json", query), **OWN).finish().assert_failed(
+            2, *words
+        )
+
+
+@pytest.mark.skipif(SANITIZED, reason="the installed library would need the sanitizer's flags")
+def test_a_project_builds_against_the_installed_package(swell):
+    def cmake(*words):
+        subprocess.run(["cmake", *words], cwd=swell.folder, check=True, timeout=5 * PATIENCE_S)
+
+    cmake("--install", BUILD, "--prefix", swell.folder / "first")
+    (swell.folder / "first").rename(swell.folder / "moved")
+    cmake("-E", "copy_directory", ROOT / "examples/library", "project")
+    cmake("-S", "project", "-B", "built", "-GNinja", f"-DCMAKE_PREFIX_PATH={swell.folder}/moved")
+    cmake("--build", "built")
+
+    means = swell.command(program=["built/moving_average"]).finish()
+    assert [round(mean, 2) for mean in means.rows] == [1.67, 4.67, 9.67, 16.67]
+    for transport in ("shm", "tcp", "libfabric", "ucx"):
+        words = ["run", "project/words.json", *settings(f"runtime.transport={transport}")]
+        done = swell.command(*words, "--stats", "stats.json", program=["built/my_swell"])
+        rows = done.finish(b'{"line": "to be or"}\n{"line": "to be"}\n').rows
+        assert {row["word"]: row["n"] for row in rows} == {"to": 2, "be": 2, "or": 1}, done.err
+        assert len(swell.stats["nodes"]) == 2

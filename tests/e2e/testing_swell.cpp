@@ -1,0 +1,176 @@
+// A `swell` program with a part of each kind, which can be told to throw. For test_library.py.
+
+#include <fstream>
+#include <map>
+#include <semaphore>
+
+#include <swell/program.hpp>
+
+namespace {
+
+using swell::Emitter;
+using swell::Row;
+using swell::Setup;
+
+// Throws at the place that the key `fail` names.
+class Trap {
+ public:
+  explicit Trap(const Setup& setup) : place_(setup.has("fail") ? setup.text("fail") : "") {
+    pass("setup");
+  }
+
+  void pass(const std::string& place) const {
+    if (place == place_) throw std::runtime_error("failed at " + place);
+    if ("oddly " + place == place_) throw 7;
+  }
+  void pass(int64_t n) const { pass("row " + std::to_string(n)); }
+
+ private:
+  std::string place_;
+};
+
+// Rows with a column of each type. A live one then waits.
+template <swell::Extent extent>
+class Numbers : public swell::RowSource {
+ public:
+  explicit Numbers(Setup& setup)
+      : trap_(setup),
+        count_(setup.integer("count")),
+        n_(setup.writes<int64_t>("n")),
+        key_(setup.writes<std::string_view>("key")),
+        half_(setup.writes<double>("half")),
+        odd_(setup.writes<bool>("odd")),
+        day_(setup.writes<swell::Date>("day")),
+        at_(setup.writes<swell::Timestamp>("at")) {
+    if (count_ < 0) setup.refuse("count", "it is negative");
+  }
+
+  bool next(Emitter& output) override {
+    if (next_ == count_) {
+      if (extent == swell::Extent::live) stopped_.acquire();
+      return false;
+    }
+    for (const int64_t end = std::min(count_, next_ + 100); next_ < end; ++next_) {
+      trap_.pass(next_);
+      output.set(n_, next_);
+      output.set(key_, "k" + std::to_string(next_ % 7));
+      if (next_ > 0) output.set(half_, static_cast<double>(next_) / 2);
+      output.set(odd_, next_ % 2 == 1);
+      output.set(day_, swell::Date(std::chrono::days(next_)));
+      output.set(at_, swell::Timestamp(std::chrono::seconds(next_)));
+      output.emit();
+    }
+    return true;
+  }
+
+  void stop() noexcept override { stopped_.release(); }
+
+ private:
+  Trap trap_;
+  int64_t count_;
+  int64_t next_ = 0;
+  std::counting_semaphore<> stopped_{0};
+  swell::OutputColumn<int64_t> n_;
+  swell::OutputColumn<std::string_view> key_;
+  swell::OutputColumn<double> half_;
+  swell::OutputColumn<bool> odd_;
+  swell::OutputColumn<swell::Date> day_;
+  swell::OutputColumn<swell::Timestamp> at_;
+};
+
+// Gives each row n % 3 times.
+class Repeat : public swell::RowOperator {
+ public:
+  explicit Repeat(Setup& setup)
+      : trap_(setup), n_(setup.reads<int64_t>("n")), copy_(setup.writes<int64_t>("copy")) {
+    setup.keeps_columns();
+  }
+
+  void on_row(const Row& row, Emitter& output) override {
+    const int64_t n = row[n_].value_or(0);
+    for (int64_t copy = 0; copy < n % 3; ++copy) {
+      output.set(copy_, copy);
+      output.emit();
+    }
+    trap_.pass(n);
+  }
+
+ private:
+  Trap trap_;
+  swell::InputColumn<int64_t> n_;
+  swell::OutputColumn<int64_t> copy_;
+};
+
+// Gives each key's sum at the end.
+class Totals : public swell::RowOperator {
+ public:
+  explicit Totals(Setup& setup)
+      : trap_(setup),
+        key_(setup.reads<std::string_view>("key")),
+        n_(setup.reads<int64_t>("n")),
+        name_(setup.writes<std::string_view>("key")),
+        sum_(setup.writes<int64_t>("sum")) {}
+
+  void on_row(const Row& row, Emitter& /*output*/) override {
+    trap_.pass(*row[n_]);
+    sums_[std::string(*row[key_])] += *row[n_];
+  }
+
+  void on_end(Emitter& output) override {
+    trap_.pass("end");
+    for (const auto& [key, sum] : sums_) {
+      output.set(name_, key);
+      output.set(sum_, sum);
+      output.emit();
+    }
+  }
+
+  size_t state_bytes() const override { return sums_.size() << 20; }
+
+ private:
+  Trap trap_;
+  swell::InputColumn<std::string_view> key_;
+  swell::InputColumn<int64_t> n_;
+  swell::OutputColumn<std::string_view> name_;
+  swell::OutputColumn<int64_t> sum_;
+  std::map<std::string, int64_t> sums_;
+};
+
+// Writes a line for each call.
+class Journal : public swell::RowSink {
+ public:
+  explicit Journal(Setup& setup)
+      : trap_(setup), path_(setup.path("path")), n_(setup.reads<int64_t>("n")) {}
+
+  void open() override {
+    file_.open(path_);
+    note("open");
+  }
+  void write(const Row& row) override { note("row " + std::to_string(*row[n_])); }
+  void close() override { note("close"); }
+  void commit() override { note("commit"); }
+
+ private:
+  void note(const std::string& call) {
+    trap_.pass(call);
+    file_ << call << '\n' << std::flush;
+  }
+
+  Trap trap_;
+  std::filesystem::path path_;
+  swell::InputColumn<int64_t> n_;
+  std::ofstream file_;
+};
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  using enum swell::Extent;
+  swell::Program program;
+  program.add_source<Numbers<bounded>>("numbers", {"count", "fail"});
+  program.add_source<Numbers<live>>("live_numbers", {"count"}, live);
+  program.add_operator<Repeat>("repeat", {"fail"}, swell::State::none);
+  program.add_operator<Totals>("totals", {"fail"}, swell::State::by_key);
+  program.add_sink<Journal>("journal", {"path", "fail"});
+  return program.run(argc, argv);
+}
