@@ -28,27 +28,30 @@ class Divider final : public Operator {
   using ProjectKeys = std::function<void(const Schema&, expr::Projection&)>;
 
   Divider(ProjectKeys project_keys, Ways ways)
-      : project_keys_(std::move(project_keys)), earlier_(ways.earlier), shares_(ways.count) {}
+      : project_keys_(std::move(project_keys)), earlier_(ways.earlier), counts_(ways.count) {}
 
   std::vector<Schema> bind(std::span<const Schema> inputs) override {
     project_keys_(inputs[0], keys_);
-    return {shares_.size(), inputs[0]};
+    return {counts_.size(), inputs[0]};
   }
 
   void on_batch(Port /*port*/, const Batch& batch, Output& output) override {
+    const size_t ways = counts_.size();
+    const size_t rows = batch.size();
+    shares_.resize(std::max(shares_.size(), ways * rows));
+    std::ranges::fill(counts_, 0);
+    const Selection selection = batch.rows;
     for (size_t place = 0; const Batch& keys : expr::projected(keys_, batch)) {
       hash_rows(keys.columns, keys.rows, Hashing::across_types, hashes_);
       for (const uint64_t hash : hashes_) {
-        const auto within_share = static_cast<uint32_t>((hash >> 32) * earlier_);
-        shares_[within_share * shares_.size() >> 32].push_back(batch.rows[place++]);
+        const size_t way = static_cast<uint32_t>((hash >> 32) * earlier_) * ways >> 32;
+        shares_[way * rows + counts_[way]++] = selection[place++];
       }
     }
-    for (Port port = 0; port < shares_.size(); ++port) {
-      std::vector<uint32_t>& share = shares_[port];
-      if (share.empty()) continue;
-      const auto list = arena_.allocate<uint32_t>(share.size());
-      std::ranges::copy(share, list.begin());
-      share.clear();
+    for (Port port = 0; port < ways; ++port) {
+      if (counts_[port] == 0) continue;
+      const auto list = arena_.allocate<uint32_t>(counts_[port]);
+      std::copy_n(&shares_[port * rows], list.size(), list.begin());
       arena_.keep(batch);
       output.emit(port, arena_.seal(batch.columns, Selection::of(list)));
     }
@@ -59,7 +62,8 @@ class Divider final : public Operator {
   size_t earlier_;
   expr::Projection keys_;
   std::vector<uint64_t> hashes_;
-  std::vector<std::vector<uint32_t>> shares_;  // Empty between calls.
+  std::vector<uint32_t> shares_;  // Room for a whole batch, for each way.
+  std::vector<size_t> counts_;
   Arena arena_;
 };
 

@@ -20,9 +20,20 @@ constexpr size_t run_length = 65'536;
   return run;
 }
 
+// Without a branch on the keys, since the last merges cannot be shared among workers.
 [[gnu::noinline]] Run merged(const RunPair& pair) {
-  Run both(pair.first.size() + pair.second.size());
-  std::ranges::merge(pair.first, pair.second, both.begin());
+  const auto& [left, right] = pair;
+  Run both(left.size() + right.size());
+  auto a = left.begin();
+  auto b = right.begin();
+  auto out = both.begin();
+  while (a != left.end() && b != right.end()) {
+    const bool from_right = *b < *a;
+    *out++ = std::min(*a, *b);
+    a += !from_right;
+    b += from_right;
+  }
+  std::copy(b, right.end(), std::copy(a, left.end(), out));
   return both;
 }
 

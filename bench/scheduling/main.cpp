@@ -1,4 +1,4 @@
-// Compares the scheduling rules with random work stealing, on more cores than this machine has.
+// Compares the scheduling rules with random work stealing, on any number of cores.
 #include <cmath>
 #include <functional>
 
@@ -14,14 +14,15 @@ namespace {
 using Kernels = std::vector<ImaginedKernel>;
 
 // A source, some lines of kernels side by side, and a sink. Three in four kernels of a line are
-// parallel, and take from 2 to 200 µs. The others take up to a hundredth of all those together.
-Kernels lines_of(size_t lines, size_t length, uint64_t seed) {
+// parallel, and take from 2 to 200 µs, times `scale`. The others take up to a hundredth of all
+// those together.
+Kernels lines_of(size_t lines, size_t length, double scale, uint64_t seed) {
   Kernels kernels{{0, false, {}}};
   std::vector<KernelId> ends;
   double parallel_us = 0;
   for (size_t i = 0; i < lines * length; ++i) {
     const bool parallel = i % 4 != 3;
-    const double mean_us = parallel ? 2 * std::pow(100, uniform(seed, i)) : 0;
+    const double mean_us = parallel ? scale * 2 * std::pow(100, uniform(seed, i)) : 0;
     kernels.push_back({mean_us, parallel, {i % length == 0 ? 0 : i}});
     parallel_us += mean_us;
     if ((i + 1) % length == 0) ends.push_back(i + 1);
@@ -47,6 +48,7 @@ int run(int argc, char** argv) {
     const char* name;
     size_t lines;
     size_t length;
+    double scale = 1;
     double first_speed = 1;
   };
   fmt::print(
@@ -54,7 +56,8 @@ int run(int argc, char** argv) {
       "|---|---|---|---|---|\n");
   for (const Shape& shape :
        {Shape{"A line of 8", 1, 8}, Shape{"A line of 64", 1, 64}, Shape{"16 lines of 4", 16, 4},
-        Shape{"A line of 8, one core at a tenth of its speed", 1, 8, 0.1}}) {
+        Shape{"A line of 64, with a twentieth of the work", 1, 64, 0.05},
+        Shape{"A line of 8, one core at a tenth of its speed", 1, 8, 1, 0.1}}) {
     fmt::print("| {} |", shape.name);
     std::vector<double> speeds(workers, 1);
     speeds[0] = shape.first_speed;
@@ -62,8 +65,8 @@ int run(int argc, char** argv) {
                                Rules{true, true, false}, Rules{}}) {
       std::vector<double> gains(seeds);
       for (uint64_t seed = 0; seed < seeds; ++seed)
-        gains[seed] =
-            simulate({lines_of(shape.lines, shape.length, seed), speeds, items, seed}, rules);
+        gains[seed] = simulate(
+            {lines_of(shape.lines, shape.length, shape.scale, seed), speeds, items, seed}, rules);
       fmt::print(" {:.1f} |", median(gains));
     }
     fmt::print("\n");

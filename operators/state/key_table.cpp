@@ -21,10 +21,13 @@ KeyTable::KeyTable(std::span<const Type> types)
 
 std::span<const uint64_t> KeyTable::words_of(std::span<const Column> columns,
                                              Selection rows) const {
-  if (one_word_ && !rows.list && types_[0] != Type::boolean && types_[0] != Type::float64)
-    return {columns[0].as<uint64_t>() + rows.first, rows.count};
+  const bool as_stored = one_word_ && types_[0] != Type::boolean && types_[0] != Type::float64;
+  if (as_stored && !rows.list) return {columns[0].as<uint64_t>() + rows.first, rows.count};
   thread_local std::vector<uint64_t> words;  // Shared, since there may be a great many tables.
-  if (one_word_) {
+  if (as_stored) {
+    words.resize(rows.count);
+    for (size_t i = 0; i < rows.count; ++i) words[i] = columns[0].as<uint64_t>()[rows.list[i]];
+  } else if (one_word_) {
     words.resize(rows.count);
     for (size_t i = 0; i < rows.count; ++i) words[i] = key_word(columns[0], rows[i]);
   } else {

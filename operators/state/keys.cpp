@@ -6,6 +6,7 @@
 #include <xxhash.h>
 
 #include "engine/data/scramble.hpp"
+#include "engine/data/simd.hpp"
 #include "engine/data/spelling.hpp"
 #include "operators/state/column_builder.hpp"
 
@@ -14,13 +15,22 @@ namespace {
 
 constexpr uint64_t sign_bit = uint64_t{1} << 63;
 
+uint64_t hash_integer(int64_t value, Hashing how) {
+  return how == Hashing::exact ? static_cast<uint64_t>(value)
+                               : std::bit_cast<uint64_t>(static_cast<double>(value));
+}
+
+// The commonest key, in a loop that has no branch.
+SWELL_SIMD void add_integers(const int64_t* values, size_t count, Hashing how, uint64_t* hashes) {
+  for (size_t i = 0; i < count; ++i) hashes[i] = scramble(hashes[i] + hash_integer(values[i], how));
+}
+
 uint64_t hash_value(const Column& column, size_t row, Hashing how) {
   if (!column.has_value(row)) return 0x6E756C6C;
   if (is_text(column.type)) return XXH3_64bits(column.text(row).data(), column.text(row).size());
+  if (column.type == Type::int64) return hash_integer(column.as<int64_t>()[row], how);
   const uint64_t word = key_word(column, row);
   if (how == Hashing::exact) return word;
-  if (column.type == Type::int64)
-    return std::bit_cast<uint64_t>(static_cast<double>(static_cast<int64_t>(word)));
   return column.type == Type::date ? word * ns_per_day : word;
 }
 
@@ -35,6 +45,10 @@ void hash_rows(std::span<const Column> columns, Selection rows, Hashing how,
                std::vector<uint64_t>& hashes) {
   hashes.assign(rows.count, 1);
   for (const Column& column : columns) {
+    if (column.type == Type::int64 && !column.validity && !rows.list) {
+      add_integers(column.as<int64_t>() + rows.first, rows.count, how, hashes.data());
+      continue;
+    }
     for (size_t i = 0; i < rows.count; ++i)
       hashes[i] = scramble(hashes[i] + hash_value(column, rows[i], how));
   }

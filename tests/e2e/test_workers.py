@@ -67,4 +67,5 @@ def test_an_idle_pool_uses_no_cpu(swell, workers):
 def test_the_benchmarks_pass_their_own_checks(swell, words):
     program, *options = words.split()
     done = swell.command(*options, program=[BUILD / program]).finish()
-    assert (done.status, len(done.out.splitlines())) == (0, 6), done.err
+    assert done.status == 0, done.err
+    assert len(done.out.splitlines()) >= 6
