@@ -2,6 +2,13 @@
 # program looks for its modules in ../lib/swell, so those two places are fixed.
 
 install(TARGETS swell DESTINATION bin COMPONENT program)
+install(FILES README.md DESTINATION share/swell COMPONENT program)
+install(DIRECTORY docs examples schemas DESTINATION share/swell COMPONENT program)
+install(FILES completion/swell.bash DESTINATION share/bash-completion/completions RENAME swell
+        COMPONENT program)
+install(FILES completion/swell.zsh DESTINATION share/zsh/vendor-completions RENAME _swell
+        COMPONENT program)
+install(FILES completion/swell.fish DESTINATION share/fish/vendor_completions.d COMPONENT program)
 
 set_target_properties(swell_library PROPERTIES EXPORT_NAME swell)
 target_compile_features(swell_library INTERFACE cxx_std_20)

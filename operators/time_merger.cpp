@@ -21,6 +21,7 @@ class TimeMerger final : public StatefulOperator {
     heads_[port] = batch;
   }
   void on_time(Port port, EventTime time) override { watermarks_[port] = time; }
+  void on_cut_short(Port port) override { limit_ = std::min(limit_, watermarks_[port]); }
 
   Flow advance(EventTime /*now*/, Output& output) override {
     Rank first = last_rank;
@@ -34,6 +35,11 @@ class TimeMerger final : public StatefulOperator {
     if (port >= heads_.size()) return Flow::done;
 
     Batch& head = heads_[port];
+    if (first.first >= limit_) {
+      head = {};
+      return Flow::more;
+    }
+    second = std::min(second, Rank(limit_, 0));
     uint32_t rows = 1;
     while (rows < head.size() && rank_of(port, rows) < second) ++rows;
     Batch given = head.slice(0, rows);
@@ -58,6 +64,7 @@ class TimeMerger final : public StatefulOperator {
   }
 
   bool timed_ = false;
+  EventTime limit_ = end_of_time;  // From here on, some input's rows will never come.
   std::vector<Batch> heads_;
   std::vector<EventTime> watermarks_;
 };

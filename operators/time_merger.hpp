@@ -2,7 +2,8 @@
 // Of rows with one time, or with none, those of an earlier input come first.
 //
 // It holds one batch of each input, and waits for those that are behind. That is safe only where
-// the copies emit on watermarks, and all get the same ones.
+// the copies emit on watermarks, and all get the same ones. If one fails, the result stops at
+// its last watermark, since any later window would lack its keys.
 #pragma once
 
 #include <memory>

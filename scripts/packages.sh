@@ -6,12 +6,14 @@ if grep -qsE '^VERSION_CODENAME=bookworm' /etc/os-release; then
   boost_package=libboost1.81-dev # Debian 12's default is too old.
 fi
 
-build_packages=(
-  g++ cmake ninja-build ccache pkg-config "$boost_package" libssl-dev libfmt-dev libspdlog-dev
-  nlohmann-json3-dev libcli11-dev libsimdjson-dev libre2-dev libutf8proc-dev libfabric-dev libucx-dev
-  libcctz-dev libxxhash-dev libzstd-dev zlib1g-dev tzdata
+# Whatever links Swell's library needs these too.
+library_packages=(
+  pkg-config "$boost_package" libssl-dev libfmt-dev libspdlog-dev nlohmann-json3-dev libcli11-dev
+  libsimdjson-dev libre2-dev libutf8proc-dev libcctz-dev libxxhash-dev libzstd-dev zlib1g-dev
 )
-test_packages=(catch2 python3 python3-venv ca-certificates openssl zstd libtbb-dev)
+build_packages=(g++ cmake ninja-build ccache "${library_packages[@]}" libfabric-dev libucx-dev tzdata)
+packaging_packages=(dpkg-dev file)
+test_packages=(catch2 python3 python3-venv ca-certificates openssl zstd libtbb-dev "${packaging_packages[@]}")
 # Some of these start a service, so only CI installs them. Without them, some tests are skipped.
 ci_packages=(openssh-server openssh-client iproute2 nftables systemd prometheus)
 fuzz_packages=(clang-19 libclang-rt-19-dev python3)

@@ -5,14 +5,12 @@
 
 #include <csignal>
 
-#include <CLI/CLI.hpp>
 #include <spdlog/sinks/stdout_sinks.h>
 #include <spdlog/spdlog.h>
 
+#include "deploy/cli/command_line.hpp"
 #include "deploy/cli/commands.hpp"
 #include "deploy/query/document.hpp"
-#include "deploy/remote/agent.hpp"
-#include "engine/data/suggestion.hpp"
 #include "transport/core/transport.hpp"
 
 namespace swell {
@@ -35,117 +33,12 @@ void prepare_process() {
   spdlog::set_pattern("swell: %l: %v");
 }
 
-// CLI11 would only say that something is missing or left over.
-void refuse_unknown_word(const CLI::App& app) {
-  const auto chosen = app.get_subcommands();
-  const std::vector<std::string> left = app.remaining(true);
-  if (left.empty()) return;
-  if (!chosen.empty() && !app.remaining().empty()) {
-    throw UsageError("unexpected " + quote(left[0]) + "; options come after the command");
-  }
-  std::vector<std::string> valid;
-  for (const CLI::App* command : app.get_subcommands(nullptr)) {
-    if (chosen.empty() && !command->get_group().empty()) valid.push_back(command->get_name());
-  }
-  for (const CLI::Option* option : (chosen.empty() ? &app : chosen[0])->get_options()) {
-    if (option->nonpositional()) valid.push_back(option->get_name());
-  }
-  throw UsageError("unexpected " + quote(left[0]) + "; " + suggest(left[0], valid));
-}
-
-int dispatch(int argc, char** argv) {
-  Arguments arguments;
-  std::string log_level;
-  CLI::App app("Swell runs stream queries on one machine or a few.", "swell");
-  app.set_version_flag("--version", "swell " SWELL_VERSION);
-  app.require_subcommand(1);
-  auto* run = app.add_subcommand("run", "Run a query on this machine, a process for each node");
-  auto* check = app.add_subcommand("check", "Validate a query and print its plan");
-  auto* node = app.add_subcommand("node", "Run one node of a query on a cluster");
-  auto* deploy = app.add_subcommand(
-      "deploy",
-      "Run a query on a cluster, or write the files that systemd or Kubernetes runs it from");
-  auto* top = app.add_subcommand("top", "Watch a query that is running on a cluster");
-  auto* agent = app.add_subcommand("agent", "What deploy runs on each host")->group("");
-  auto* bench =
-      app.add_subcommand("bench", "Run a query over a grid of settings, and write a report");
-  auto* info =
-      app.add_subcommand("info", "Describe this machine: its cores, queue costs and transports");
-
-  const CLI::Validator not_empty(
-      [](const std::string& text) { return text.empty() ? "it is empty" : ""; }, "");
-  const auto add = [&](CLI::App* command, const char* name, std::string& value, const char* type,
-                       const char* help) {
-    return command->add_option(name, value, help)->type_name(type)->check(not_empty);
-  };
-  add(bench, "EXPERIMENT", arguments.experiment, "", "The experiment file")->required();
-  add(bench, "--out", arguments.out, "DIR", "Where the results go, or are resumed from")
-      ->required();
-  for (CLI::App* command : {run, check, node, deploy, bench}) {
-    if (command != bench) add(command, "QUERY", arguments.query, "", "The query file")->required();
-    command->add_option("--set", arguments.overrides, "Change a key of the query; null removes it")
-        ->type_name("PATH=VALUE")
-        ->allow_extra_args(false);
-  }
-  add(check, "--cluster", arguments.cluster, "FILE", "A cluster file to check with it");
-  add(info, "--address", arguments.address, "IP", "Try them on this address of the machine");
-  info->add_flag("--calibrate", arguments.calibrate,
-                 "First measure what queues cost, and save that");
-  for (CLI::App* command : {node, deploy, top})
-    add(command, "--cluster", arguments.cluster, "FILE", "The cluster file")->required();
-  add(node, "--listen", arguments.listen, "HOST",
-      "Listen there, in place of the host that others call");
-  top->add_flag("--once", arguments.once, "Print one second's figures, and end");
-  for (CLI::App* command : {deploy, bench})
-    add(command, "--via", arguments.via, "", "How to reach the hosts")
-        ->check(CLI::IsMember({"ssh", "slurm"}));
-  add(bench, "--cluster", arguments.cluster, "FILE", "Run on this cluster")->needs("--via");
-  bench->get_option("--via")->needs("--cluster");
-  deploy->add_option("--port-offset", arguments.port_offset, "Add this to each port of the nodes")
-      ->check(CLI::Range(0, 65535))
-      ->needs("--via");
-  top->add_option("--port-offset", arguments.port_offset, "The one that it was deployed with")
-      ->check(CLI::Range(0, 65535));
-  auto* render = add(deploy, "--render", arguments.render, "", "Write files for that system")
-                     ->check(CLI::IsMember({"systemd", "kubernetes"}));
-  render->needs(add(deploy, "--out", arguments.out, "DIR", "Where they go")->needs(render));
-  add(deploy, "--image", arguments.image, "NAME", "The pods' image (swell:" SWELL_VERSION ")")
-      ->needs(render);
-  add(node, "--name", arguments.node, "NODE", "The node to run")->required();
-  for (CLI::App* command : {run, node, deploy, bench}) {
-    if (command != bench)
-      add(command, "--stats", arguments.stats, "FILE", "Write the run's figures there, as JSON");
-    command->add_flag("--quiet", arguments.quiet, "Print only warnings and errors");
-    add(command, "--log-level", log_level, "", "The least level to print (info)")
-        ->check(CLI::IsMember({"trace", "debug", "info", "warn", "warning", "error"}));
-  }
-
-  render->excludes("--via", "--stats");
-  try {
-    app.parse(argc, argv);
-  } catch (const CLI::Success& help) {
-    return app.exit(help);
-  } catch (const CLI::ParseError& error) {
-    refuse_unknown_word(app);
-    throw UsageError(std::string(error.what()) + "; see swell --help");
-  }
-  if (log_level.empty()) log_level = arguments.quiet ? "warn" : "info";
-  spdlog::set_level(spdlog::level::from_str(log_level));
-  arguments.quiet |= !spdlog::should_log(spdlog::level::info);
-  if (*deploy) return deploy_command(arguments);
-  if (*top) return top_command(arguments);
-  if (*agent) return run_agent();
-  if (*bench) return bench_command(arguments);
-  if (*info) return info_command(arguments);
-  return (*run ? run_command : *check ? check_command : node_command)(arguments);
-}
-
 }  // namespace
 
 int run_program(int argc, char** argv) {
   try {
     prepare_process();
-    return dispatch(argc, argv);
+    return run_command_line(argc, argv);
   } catch (const UsageError& error) {
     spdlog::error("{}", error.what());
     return exit_usage;

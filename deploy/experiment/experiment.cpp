@@ -58,9 +58,9 @@ void add_axis(const Setting& setting, Experiment& experiment) {
     if (std::ranges::count(axis.values, value.json()) > 0) value.refuse("this value is repeated");
     axis.values.push_back(value.json());
   }
-  for (const Cell& before : std::exchange(experiment.cells, {})) {
+  for (const GridCell& before : std::exchange(experiment.cells, {})) {
     for (const Setting& value : values) {
-      Cell& cell = experiment.cells.emplace_back(before);
+      GridCell& cell = experiment.cells.emplace_back(before);
       cell.settings[path] = value.json();
       if (path == instances_key) {
         cell.instances = value.integer(1, max_instances);
@@ -83,7 +83,7 @@ std::string plain_text(const Json& value) {
   return value.is_string() ? value.get<std::string>() : value.dump();
 }
 
-std::string Cell::label() const {
+std::string GridCell::label() const {
   std::string text;
   for (const auto& [path, value] : settings.items()) {
     text += (text.empty() ? "" : " ") + path + "=" + plain_text(value);
@@ -93,9 +93,8 @@ std::string Cell::label() const {
 
 Experiment read_experiment(const Document& file, const std::vector<std::string>& overrides) {
   const Setting root(file);
-  check_version(root);
-  root.allow({"version", "name", "query", "set", "grid", "repeats", "warm_up", instances_key,
-              "timeout", "check", "search"});
+  check_root(root, {"name", "query", "set", "grid", "repeats", "warm_up", instances_key, "timeout",
+                    "check", "search"});
   Experiment experiment;
   experiment.name = root["name"] ? root["name"].text() : file.file().stem().string();
   experiment.source = file.root();
@@ -107,7 +106,7 @@ Experiment read_experiment(const Document& file, const std::vector<std::string>&
   if (const auto check = root["check"]) experiment.check = check.boolean();
   if (const auto search = root["search"]) experiment.search = read_search(search);
 
-  Cell base{Json::object(), {}, 1};
+  GridCell base{Json::object(), {}, 1};
   if (const auto instances = root[instances_key]) {
     if (root["grid"][instances_key]) instances.refuse("the grid varies this too");
     base.instances = instances.integer(1, max_instances);

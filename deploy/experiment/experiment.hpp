@@ -28,7 +28,7 @@ struct RateSearch {
 };
 
 // One point of the grid.
-struct Cell {
+struct GridCell {
   Json settings;  // Each axis's value.
   std::vector<std::string> overrides;
   size_t instances;
@@ -42,7 +42,7 @@ struct Experiment {
   Json source;  // The file, as it was read.
   std::filesystem::path query;
   std::vector<Axis> axes;
-  std::vector<Cell> cells;  // The last axis varies the fastest.
+  std::vector<GridCell> cells;  // The last axis varies the fastest.
   size_t repeats = 3;
   Duration warm_up = {};
   Duration timeout = std::chrono::minutes(10);

@@ -49,7 +49,7 @@ Laboratory::Laboratory(const Experiment& experiment, Venue venue)
       checker_(experiment.query, experiment.timeout) {
   const auto rate = experiment.search ? std::optional(experiment.search->from) : std::nullopt;
   std::vector<std::string> refusals;
-  for (const Cell& cell : experiment.cells) {
+  for (const GridCell& cell : experiment.cells) {
     try {
       const Plan plan = plan_query(Document(experiment.query, overrides_for(cell, rate)));
       if (!venue_.cluster.empty())
@@ -66,7 +66,7 @@ Laboratory::Laboratory(const Experiment& experiment, Venue venue)
   }
 }
 
-std::vector<std::string> Laboratory::overrides_for(const Cell& cell,
+std::vector<std::string> Laboratory::overrides_for(const GridCell& cell,
                                                    std::optional<double> rate) const {
   std::vector<std::string> overrides = cell.overrides;
   Plan plan = plan_query(Document(experiment_.query, overrides));
@@ -101,7 +101,7 @@ std::vector<std::string> Laboratory::overrides_for(const Cell& cell,
   return overrides;
 }
 
-Json Laboratory::measure(const Cell& cell, std::optional<double> rate) {
+Json Laboratory::measure(const GridCell& cell, std::optional<double> rate) {
   const std::vector<std::string> overrides = overrides_for(cell, rate);
   if (experiment_.warm_up > Duration()) {
     run_instances(experiment_.query, overrides, cell.instances, experiment_.warm_up, venue_);
@@ -120,7 +120,7 @@ Json Laboratory::measure(const Cell& cell, std::optional<double> rate) {
   return figures;
 }
 
-Json Laboratory::search(const Cell& cell) {
+Json Laboratory::search(const GridCell& cell) {
   const RateSearch& terms = *experiment_.search;
   Json best;
   Json last;
@@ -154,7 +154,7 @@ Json Laboratory::search(const Cell& cell) {
   return best;
 }
 
-Json Laboratory::run(const Cell& cell) try {
+Json Laboratory::run(const GridCell& cell) try {
   return experiment_.search ? search(cell) : measure(cell, std::nullopt);
 } catch (const UsageError& error) {
   return failed_run(error.what());

@@ -17,13 +17,13 @@ class Laboratory {
 
   // The top-level stats, with `status`, an `error` if it failed, and each instance's own under
   // `instances`. A search adds `rate` and `tries`. Throws Interrupted.
-  Json run(const Cell& cell);
+  Json run(const GridCell& cell);
 
  private:
   // The cell's, with those of a search at `rate`. Throws UsageError if the result cannot be run.
-  std::vector<std::string> overrides_for(const Cell& cell, std::optional<double> rate) const;
-  Json measure(const Cell& cell, std::optional<double> rate);
-  Json search(const Cell& cell);
+  std::vector<std::string> overrides_for(const GridCell& cell, std::optional<double> rate) const;
+  Json measure(const GridCell& cell, std::optional<double> rate);
+  Json search(const GridCell& cell);
 
   const Experiment& experiment_;
   Venue venue_;

@@ -112,7 +112,7 @@ std::string render_panels(const Experiment& experiment, const std::vector<Figure
   for (const std::string& name : labels_of(layout.series, html)) blank.series.push_back({name, {}});
   html += "</ul>\n";
   for (size_t first = 0; first < experiment.cells.size(); first += panel_cells) {
-    Cell fixed = experiment.cells[first];
+    GridCell fixed = experiment.cells[first];
     fixed.settings.erase(layout.along.path);
     fixed.settings.erase(layout.series.path);
     html += "<h3>" + escape_markup(fixed.label()) + "</h3><div class=charts>\n";

@@ -82,7 +82,8 @@ void Results::load() {
         refuse("results that differ from these in their " + key);
     }
     for (const Json& run : saved.at("runs")) {
-      const auto cell = std::ranges::find(experiment_.cells, run.at("settings"), &Cell::settings);
+      const auto cell =
+          std::ranges::find(experiment_.cells, run.at("settings"), &GridCell::settings);
       if (cell == experiment_.cells.end()) refuse("a run that is not in the grid");
       const RunId id{run.at("repeat"), static_cast<size_t>(cell - experiment_.cells.begin())};
       if (id.repeat > experiment_.repeats) refuse("more repeats than these");

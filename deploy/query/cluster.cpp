@@ -148,8 +148,7 @@ Cluster read_cluster(const Document& file, const std::vector<std::string>& names
 Cluster read_cluster(const Document& file, const std::vector<std::string>& names,
                      const Placement& place) {
   const Setting root(file);
-  check_version(root);
-  root.allow({"version", "secret_file", "nodes", "connect_timeout", "peer_timeout", "tls"});
+  check_root(root, {"secret_file", "nodes", "connect_timeout", "peer_timeout", "tls"});
 
   Cluster cluster;
   if (const auto tls = root["tls"]) cluster.tls = read_tls(tls);

@@ -3,6 +3,7 @@
 #include <set>
 
 #include <nlohmann/json.hpp>
+#include <re2/re2.h>
 
 #include "deploy/query/custom_parts.hpp"
 #include "deploy/query/part_spec.hpp"
@@ -10,7 +11,6 @@
 #include "engine/data/error.hpp"
 #include "engine/data/suggestion.hpp"
 #include "operators/aggregate.hpp"
-#include "operators/expr/parser.hpp"
 #include "operators/filter.hpp"
 #include "operators/join.hpp"
 #include "operators/lookup.hpp"
@@ -51,14 +51,14 @@ void take_two_sides(PartSpec& spec, const std::string& on) {
 // Its windows, or else the ties of `first` and `last`, may go by the order of arrival.
 void note_order(PartSpec& spec, const Window& window = {}) {
   const bool counts = window.kind == Window::Kind::count;
+  static const RE2 by_arrival(R"((?i)\b(first|last)\b)");
   spec.needs_order =
       counts || std::ranges::any_of(spec.setting["select"].texts(), [](const std::string& item) {
-        const std::string text = expr::lower(item);
-        return text.find("first") != text.npos || text.find("last") != text.npos;
+        return RE2::PartialMatch(item, by_arrival);
       });
   spec.emits_in_time = true;
-  spec.order_is_needed =
-      counts;  // Those leave as their last rows come, which no merger could tell.
+  // Those leave as their last rows come, which no merger could tell.
+  spec.order_is_needed = counts;
 }
 
 bool is_left_join(const Setting& op) {

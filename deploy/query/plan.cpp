@@ -110,8 +110,7 @@ bool Plan::uses(const std::filesystem::path& file, NodeId node) const {
 
 Plan plan_query(const Document& query) {
   const Setting root(query);
-  check_version(root);
-  root.allow({"version", "name", "sources", "operators", "sinks", "runtime"});
+  check_root(root, {"name", "sources", "operators", "sinks", "runtime"});
   Plan plan;
   plan.name = root["name"] ? root["name"].text() : query.file().stem().string();
   plan.text = query.canonical_text();

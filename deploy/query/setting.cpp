@@ -200,4 +200,11 @@ void check_version(const Setting& root) {
   }
 }
 
+void check_root(const Setting& root, Setting::Names keys) {
+  check_version(root);
+  keys.insert(keys.end(), {"version", "$schema"});
+  root.allow(keys);
+  if (root["$schema"]) root["$schema"].text();
+}
+
 }  // namespace swell

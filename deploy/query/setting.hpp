@@ -70,5 +70,7 @@ class Setting {
 
 // Every kind of document may state its `version`, and there is only one so far.
 void check_version(const Setting& root);
+// The same for a file that users write, which may have these keys, and `$schema` for their editor.
+void check_root(const Setting& root, Setting::Names keys);
 
 }  // namespace swell

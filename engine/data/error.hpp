@@ -30,6 +30,13 @@ class RowError : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+// The same, from an operator that may not be given a row twice. It has emitted the results of the
+// rows before that one.
+class FinalRowError : public RowError {
+ public:
+  using RowError::RowError;
+};
+
 // Nobody reads standard output any more. The run ends quietly.
 class OutputClosed : public std::runtime_error {
  public:

@@ -28,9 +28,11 @@ class StatefulOperator : public Operator {
   virtual const char* cure_for_size() const = 0;
 
   // For one that merges its inputs: while it does not want one, it is given nothing from there. It
-  // is told each input's own watermark, and end_of_time when that has ended for any reason.
+  // is told each input's own watermark, and end_of_time when that has ended for any reason. If that
+  // was before all of its rows had come, it is first told so.
   virtual bool wants(Port /*port*/) const { return true; }
   virtual void on_time(Port /*port*/, EventTime /*time*/) {}
+  virtual void on_cut_short(Port /*port*/) {}
 
   // An input that must be read to its end before any other. Nothing else may read that stream.
   virtual std::optional<Port> first_input() const { return std::nullopt; }

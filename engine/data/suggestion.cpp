@@ -11,7 +11,7 @@ namespace swell {
 namespace {
 
 constexpr size_t max_quoted_bytes = 80;
-constexpr size_t max_listed = 16;
+constexpr size_t max_listed = 24;
 
 bool same_letter(char a, char b) {
   return std::tolower(static_cast<unsigned char>(a)) == std::tolower(static_cast<unsigned char>(b));

@@ -123,6 +123,12 @@ void OperatorAgent::count_state() {
   if (terms_.budget) terms_.budget->change(before, bytes, stateful_->cure_for_size());
 }
 
+void OperatorAgent::fail_with(const std::exception_ptr& row_error) try {
+  if (!failed_) std::rethrow_exception(row_error);
+} catch (const RowError&) {
+  fail();
+}
+
 // In a handler of RowError.
 void OperatorAgent::fail() {
   part_.report_current_exception();
@@ -157,6 +163,8 @@ void OperatorAgent::on_batch(Port port, const Batch& batch) {
   if (failed_) return;
   try {
     return operator_->on_batch(port, batch, *this);
+  } catch (const FinalRowError&) {
+    return fail();
   } catch (const RowError&) {
     if (batch.size() == 1) return fail();
   }
@@ -168,9 +176,10 @@ void OperatorAgent::on_batch(Port port, const Batch& batch) {
 void OperatorAgent::on_end(Port port, EndReason reason) {
   worst_end_ = std::max(worst_end_, reason);
   ++inputs_ended_;
+  const bool whole = reason == EndReason::complete || (reason == EndReason::stopped && terms_.live);
+  if (stateful_ && !whole) stateful_->on_cut_short(port);
   if (stateful_) stateful_->on_time(port, end_of_time);
-  clock_.on_end(port,
-                reason == EndReason::complete || (reason == EndReason::stopped && terms_.live));
+  clock_.on_end(port, whole);
   if (port != first_input_) return;
   first_input_.reset();
   // No row can be right without all of it. Whatever cut it short has said why.

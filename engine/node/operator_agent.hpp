@@ -2,6 +2,7 @@
 // waiting for one in particular would deadlock a diamond, unless the plan shows that there is none.
 #pragma once
 
+#include <exception>
 #include <vector>
 
 #include "engine/data/stateful_operator.hpp"
@@ -32,6 +33,7 @@ class OperatorAgent final : public Agent, private Output {
   void on_message(Port port, const Message& message);
   void count_in(const Batch& batch) { part_.rows_in.add(batch.size()); }
   void emit(Port port, Batch batch) override;
+  void fail_with(const std::exception_ptr& row_error);
 
  private:
   bool may_take(Port port);

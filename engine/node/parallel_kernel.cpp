@@ -70,6 +70,9 @@ void ParallelKernel::work(WorkerId worker, Slot& slot, const Schema& schema) try
     if (!copy) (copy = make_())->bind({&schema, 1});
     copy->on_batch(0, *batch, slot);
   }
+} catch (const FinalRowError&) {
+  ++slot.worked;
+  slot.failure = std::current_exception();
 } catch (const RowError&) {  // NOLINT(bugprone-empty-catch): the agent meets it again, in its turn.
 }
 
@@ -87,6 +90,7 @@ bool ParallelKernel::commit() {
       agent_.count_in(*batch);
       for (; result != slot.results.end() && result->message == i; ++result)
         agent_.emit(result->port, std::move(result->batch));
+      if (slot.failure && i + 1 == slot.worked) agent_.fail_with(std::exchange(slot.failure, {}));
     }
     slot.messages.clear();
     slot.results.clear();

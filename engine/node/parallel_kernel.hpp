@@ -34,6 +34,7 @@ class ParallelKernel final : public Kernel {
     std::vector<Message> messages;
     size_t worked = 0;  // The others come from a bad row on, and are left to the agent.
     std::vector<Result> results;
+    std::exception_ptr failure;  // In the last that was worked, if that may not be tried again.
   };
 
   void take_input(Slot& slot);

@@ -1,5 +1,6 @@
 // A `swell` program with one more operator, which gives a row for each word of a column.
 
+#include <iostream>
 #include <sstream>
 
 #include <swell/program.hpp>
@@ -23,8 +24,11 @@ class Words : public swell::RowOperator {
   swell::OutputColumn<std::string_view> word_;
 };
 
-int main(int argc, char** argv) {
+int main(int argc, char** argv) try {
   swell::Program program;
   program.add_operator<Words>("words", {"column"}, swell::State::none);
   return program.run(argc, argv);
+} catch (const std::exception& error) {
+  std::cerr << error.what() << '\n';
+  return 1;
 }

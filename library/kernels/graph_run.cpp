@@ -6,6 +6,7 @@
 
 #include "deploy/machine/cores.hpp"
 #include "engine/data/suggestion.hpp"
+#include "library/kernels/reach.hpp"
 #include "library/kernels/standstill.hpp"
 
 namespace swell {
@@ -46,6 +47,31 @@ void find_ends(const std::vector<KernelSpec>& specs, Joints& joints) {
   }
 }
 
+// For each kernel, the queues that leave the cycle that it is in, or else its own outputs.
+std::vector<std::vector<const Ring*>> find_exits(const std::vector<KernelSpec>& specs,
+                                                 const Joints& joints) {
+  std::vector<std::set<KernelId>> reached;
+  for (KernelId id = 0; id < specs.size(); ++id) {
+    reached.push_back(reached_from(id, [&](KernelId kernel) {
+      std::vector<KernelId> next;
+      for (const AnyQueue& queue : specs[kernel].outputs)
+        next.push_back(joints.at(&queue.any_items()).consumers[0]);
+      return next;
+    }));
+  }
+  const auto are_together = [&reached](KernelId a, KernelId b) {
+    return a == b || (reached[a].contains(b) && reached[b].contains(a));
+  };
+  std::vector<std::vector<const Ring*>> exits(specs.size());
+  for (KernelId id = 0; id < specs.size(); ++id) {
+    for (const auto& [items, joint] : joints) {
+      if (are_together(id, joint.producers[0]) && !are_together(id, joint.consumers[0]))
+        exits[id].push_back(joint.ring);
+    }
+  }
+  return exits;
+}
+
 }  // namespace
 
 GraphRun::GraphRun(const std::vector<AnyQueue>& queues, std::vector<KernelSpec> specs,
@@ -73,6 +99,7 @@ GraphRun::GraphRun(const std::vector<AnyQueue>& queues, std::vector<KernelSpec> 
     pool_.connect(*ring, producers[0], consumers[0]);
   }
 
+  const auto exits = find_exits(specs, joints);
   for (KernelSpec& spec : specs) {
     std::vector<RingKernel::End> ends;
     for (const bool pushes : {false, true}) {
@@ -82,7 +109,9 @@ GraphRun::GraphRun(const std::vector<AnyQueue>& queues, std::vector<KernelSpec> 
       }
     }
     const auto owner = spec.share ? std::optional(*spec.share % workers) : std::nullopt;
-    pool_.add(kernels_.emplace_back(std::move(spec), std::move(ends), pool_), owner);
+    pool_.add(
+        kernels_.emplace_back(std::move(spec), std::move(ends), exits[kernels_.size()], pool_),
+        owner);
   }
 }
 

@@ -6,7 +6,7 @@
 #include <fmt/format.h>
 
 #include "engine/data/suggestion.hpp"
-#include "library/user_code.hpp"
+#include "engine/node/user_code.hpp"
 
 namespace swell {
 
@@ -45,8 +45,10 @@ bool RingKernel::End::has(size_t count) const {
   return pushes ? ring->is_abandoned() || ring->room() >= count : ring->items() >= count;
 }
 
-RingKernel::RingKernel(KernelSpec spec, std::vector<End> ends, const Pool& pool)
+RingKernel::RingKernel(KernelSpec spec, std::vector<End> ends, std::vector<const Ring*> exits,
+                       const Pool& pool)
     : spec_(std::move(spec)),
+      exits_(std::move(exits)),
       pool_(pool),
       copies_(pool.workers()),
       ends_(std::move(ends)),
@@ -98,7 +100,10 @@ Attempt RingKernel::attempt(WorkerId worker, std::unique_lock<std::mutex>& lock)
     }
     end_of_input();
   }
-  ending_ |= activation.finished_;
+  if (activation.finished_) {
+    ending_ = true;
+    last_ticket_ = std::min(last_ticket_, ticket);
+  }
   commit();
   return {Attempt::Event::ran};
 }
@@ -139,14 +144,18 @@ void RingKernel::check(const detail::Claim& claim, std::initializer_list<detail:
 
 bool RingKernel::try_claims(std::initializer_list<detail::Claim> claims, WorkerId worker,
                             bool& calls_help) {
-  for (const detail::Claim& claim : claims) {
-    check(claim, claims);
-    End& end = end_of(*claim.queue, claim.pushes);
-    const size_t least =
-        claim.or_rest && end.was_closed ? std::min<size_t>(claim.count, 1) : claim.count;
-    if (end.has(least)) continue;
-    needs_.push_back({&end, least});
-    return false;
+  for (const detail::Claim& claim : claims) check(claim, claims);
+  // Inputs first, since a lack of room does not matter to a kernel that has nothing left to do.
+  for (const bool pushes : {false, true}) {
+    for (const detail::Claim& claim : claims) {
+      if (claim.pushes != pushes) continue;
+      End& end = end_of(*claim.queue, pushes);
+      const size_t least =
+          claim.or_rest && end.was_closed ? std::min<size_t>(claim.count, 1) : claim.count;
+      if (end.has(least)) continue;
+      needs_.push_back({&end, least});
+      return false;
+    }
   }
 
   needs_.clear();
@@ -189,7 +198,7 @@ void RingKernel::commit() {
       if (used > 0 && ring.is_closed())
         throw std::logic_error(
             fmt::format("it pushed to {} after that cycle had ended", quote(ring.name())));
-      const bool is_dropped = ring.is_abandoned();
+      const bool is_dropped = ring.is_abandoned() || ticket > last_ticket_;
       is_dropped ? end->items->drop_staged(slot) : end->items->put_staged(slot, ring.tail());
       ring.commit(reserved, is_dropped ? 0 : used);
     }
@@ -200,9 +209,7 @@ void RingKernel::commit() {
 }
 
 bool RingKernel::is_unheard() const {
-  return !spec_.outputs.empty() && std::ranges::all_of(ends_, [](const End& end) {
-    return !end.pushes || end.ring->is_abandoned();
-  });
+  return !exits_.empty() && std::ranges::all_of(exits_, &Ring::is_abandoned);
 }
 
 bool RingKernel::may_go_on() const {

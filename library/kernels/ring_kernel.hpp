@@ -40,7 +40,9 @@ class RingKernel final : public Kernel {
     size_t count;
   };
 
-  RingKernel(KernelSpec spec, std::vector<End> ends, const Pool& pool);
+  // `exits` are its outputs or, if it is in a cycle, the queues that leave that.
+  RingKernel(KernelSpec spec, std::vector<End> ends, std::vector<const Ring*> exits,
+             const Pool& pool);
 
   // Throws KernelError.
   Attempt activate(WorkerId worker, Instant now) override;
@@ -74,6 +76,7 @@ class RingKernel final : public Kernel {
   void commit();
 
   KernelSpec spec_;
+  std::vector<const Ring*> exits_;
   const Pool& pool_;
   std::vector<KernelGraph::Body> copies_;  // Of a parallel one's body. Each is made by its worker.
 
@@ -81,7 +84,8 @@ class RingKernel final : public Kernel {
   std::vector<End> ends_;
   Tickets<Slot> tickets_;
   std::vector<Need> needs_;
-  bool ending_ = false;  // No activation may start.
+  uint64_t last_ticket_ = UINT64_MAX;  // Later ones were out when it finished, and give nothing.
+  bool ending_ = false;                // No activation may start.
   bool failed_ = false;  // It is then never at rest, so that the cause is told, and no deadlock.
 };
 

@@ -5,46 +5,37 @@
 #include <fmt/format.h>
 
 #include "engine/data/suggestion.hpp"
+#include "library/kernels/reach.hpp"
 
 namespace swell {
 namespace {
 
 using Kernels = std::deque<RingKernel>;
 
-// The kernels that one or more steps lead to, where `ends_of` gives a kernel's steps.
-std::set<KernelId> reached_from(KernelId start, const auto& ends_of) {
-  std::set<KernelId> reached;
-  for (std::vector<KernelId> next{start}; !next.empty();) {
-    const KernelId kernel = next.back();
-    next.pop_back();
-    for (const RingKernel::End* end : ends_of(kernel)) {
-      if (reached.insert(end->other).second) next.push_back(end->other);
-    }
-  }
-  return reached;
-}
+bool is_open_input(const RingKernel::End& end) { return !end.pushes && !end.ring->is_closed(); }
 
 // One that nothing outside can still feed, and whose queues hold nothing new.
 bool end_a_cycle(const Kernels& kernels) {
-  const auto open_inputs = [&kernels](KernelId kernel) {
-    std::vector<const RingKernel::End*> ends;
+  const auto feeders = [&kernels](KernelId kernel) {
+    std::vector<KernelId> others;
     for (const RingKernel::End& end : kernels[kernel].ends()) {
-      if (!end.pushes && !end.ring->is_closed() && !kernels[kernel].has_ended())
-        ends.push_back(&end);
+      if (is_open_input(end) && !kernels[kernel].has_ended()) others.push_back(end.other);
     }
-    return ends;
+    return others;
   };
   for (KernelId kernel = 0; kernel < kernels.size(); ++kernel) {
-    const std::set<KernelId> cycle = reached_from(kernel, open_inputs);
+    const std::set<KernelId> cycle = reached_from(kernel, feeders);
     const auto is_spent = [&](KernelId member) {
-      return reached_from(member, open_inputs).contains(kernel) &&
+      return reached_from(member, feeders).contains(kernel) &&
              std::ranges::none_of(kernels[member].ends(), [](const RingKernel::End& end) {
                return !end.pushes && end.has_unseen();
              });
     };
     if (cycle.empty() || !std::ranges::all_of(cycle, is_spent)) continue;
     for (const KernelId member : cycle) {
-      for (const RingKernel::End* end : open_inputs(member)) end->ring->close();
+      for (const RingKernel::End& end : kernels[member].ends()) {
+        if (is_open_input(end)) end.ring->close();
+      }
     }
     return true;
   }
@@ -55,11 +46,11 @@ bool end_a_cycle(const Kernels& kernels) {
 // follow from those.
 [[noreturn]] void report_deadlock(const Kernels& kernels) {
   const auto awaited = [&kernels](KernelId kernel) {
-    std::vector<const RingKernel::End*> ends;
+    std::vector<KernelId> others;
     for (const RingKernel::Need& need : kernels[kernel].needs()) {
-      if (!kernels[kernel].has_ended()) ends.push_back(need.end);
+      if (!kernels[kernel].has_ended()) others.push_back(need.end->other);
     }
-    return ends;
+    return others;
   };
   std::string message = "no kernel can go on";
   std::vector<std::string> queues;
@@ -72,7 +63,9 @@ bool end_a_cycle(const Kernels& kernels) {
           "; {} needs {} {} the queue {}, which holds {} of {}{}", quote(kernels[kernel].name()),
           end->pushes ? fmt::format("room for {}", count) : std::to_string(count),
           end->pushes ? "in" : "from", quote(ring.name()), ring.items(), ring.capacity(),
-          ring.is_closed() ? " and has ended" : "");
+          ring.is_closed() ? " and has ended (a kernel that is to drop what its other inputs hold "
+                             "calls finish() once has_ended() is true)"
+                           : "");
       if (std::ranges::count(queues, ring.name()) == 0) queues.push_back(ring.name());
     }
   }

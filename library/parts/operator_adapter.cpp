@@ -59,9 +59,9 @@ class StatelessAdapter final : public Operator {
   void on_batch(Port /*port*/, const Batch& batch, Output& output) override {
     try {
       applied_.run(batch);
-    } catch (const RowError&) {
-      applied_.builder().finish(batch);
-      throw;
+    } catch (const RowError& error) {
+      applied_.emit(batch, output);
+      throw FinalRowError(error.what());
     }
     applied_.emit(batch, output);
   }

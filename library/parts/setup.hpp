@@ -5,7 +5,7 @@
 
 #include "deploy/query/setting.hpp"
 #include "engine/data/schema.hpp"
-#include "library/user_code.hpp"
+#include "engine/node/user_code.hpp"
 
 namespace swell {
 

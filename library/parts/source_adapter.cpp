@@ -17,12 +17,10 @@ class SourceAdapter final : public Source {
 
   Pulled pull(Instant /*now*/) override {
     while (ready_.empty()) {
+      if (failure_) std::rethrow_exception(failure_);
       if (!has_more_) return EndReason::complete;
       if (stopped_.load()) return EndReason::stopped;
-      bool has_more = false;
-      builder_.call(no_row, 0, [&](Emitter& output) { has_more = source_->next(output); });
-      // One that ends because it was stopped has not given all of its rows.
-      has_more_ = has_more || stopped_.load();
+      builder_.call(no_row, 0, [this](Emitter& output) { take_next(output); });
       std::ranges::move(builder_.finish(), std::back_inserter(ready_));
     }
     Batch batch = std::move(ready_.front());
@@ -35,10 +33,19 @@ class SourceAdapter final : public Source {
   }
 
  private:
+  // The rows that it has emitted go ahead of its failure.
+  void take_next(Emitter& output) try {
+    // One that ends because it was stopped has not given all of its rows.
+    has_more_ = call_user<RowError>([&] { return source_->next(output); }) || stopped_.load();
+  } catch (const RowError&) {
+    failure_ = std::current_exception();
+  }
+
   Setup::Context context_;
   std::unique_ptr<RowSource> source_;
   RowBuilder builder_;
   std::deque<Batch> ready_;
+  std::exception_ptr failure_;
   bool has_more_ = true;
   std::atomic<bool> stopped_{false};
 };

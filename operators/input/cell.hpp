@@ -10,9 +10,6 @@
 
 namespace swell {
 
-// An experiment has cells too, and the linker must tell the two apart.
-inline namespace input {
-
 struct Cell {
   enum class Kind : uint8_t {
     null,
@@ -29,8 +26,6 @@ struct Cell {
 
   bool from_csv() const { return kind == Kind::bare || kind == Kind::quoted; }
 };
-
-}  // namespace input
 
 // A type that the query chose converts what it can: 007 becomes 7. One that was inferred takes only
 // the values that it leaves unchanged.

@@ -21,10 +21,7 @@ struct Bounds {
 
 class Windows {
  public:
-  // Where the columns of a result are. The keys are followed by one column for each aggregate, and
-  // then by the times.
-  static constexpr size_t start_column = 0;
-  static constexpr size_t end_column = 1;
+  // A result has the start and the end, the keys, one column for each aggregate, and the times.
   static constexpr size_t first_key_column = 2;
 
   explicit Windows(Grouping grouping) : grouping_(std::move(grouping)) {}

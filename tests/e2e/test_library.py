@@ -87,6 +87,11 @@ def test_rows_before_an_exception_are_delivered(run):
     assert [(row["n"], row["copy"]) for row in done.rows] == repeated(9002)
 
 
+def test_a_source_delivers_what_it_emitted_before_an_exception(run):
+    done = run(pipeline(numbers(500, fail="row 150")))
+    assert (done.status, [row["n"] for row in done.rows]) == (1, list(range(150)))
+
+
 @pytest.mark.parametrize(
     ("part", "place"),
     [("sources.in", "row 150"), ("sources.in", "oddly row 150"), ("operators.op0", "oddly row 5")]

@@ -53,6 +53,24 @@ def test_windows_that_are_split_by_key_leave_in_order_of_time(swell, workers):
 
 
 @pytest.mark.parametrize("workers", WORKERS)
+def test_no_window_follows_a_bad_row_of_one_key(swell, workers):
+    rows = [row | {"text": "x" if row["n"] == 20_500 else "1"} for row in NUMBERS]
+    time = {"column": "n", "unit": "ms", "delay": "0s"}
+    source = file(swell.write_rows("in.jsonl", rows), time=time)
+    sums = {"window": {"type": "tumbling", "size": "1s"}, "select": "sum(CAST(text AS int64))"}
+    done = swell.run(pipeline(source, SUMS | sums), *workers, *settings("runtime.batch=100"))
+    done.assert_failed(1, "'x'")
+    assert len(done.rows) == 20 * 101
+
+
+@pytest.mark.parametrize(("item", "splits"), [("max(total) AS last_hour", 1), ("LAST (total)", 0)])
+def test_an_operator_is_not_split_if_its_order_matters(swell, item, splits):
+    source = file(swell.write_rows("in.jsonl", NUMBERS[:5]))
+    plan = swell.check(pipeline(source, SUMS, {"type": "aggregate", "select": item}), *WORKERS[1])
+    assert (plan.status, plan.out.count("split by key")) == (0, splits)
+
+
+@pytest.mark.parametrize("workers", WORKERS)
 def test_an_idle_pool_uses_no_cpu(swell, workers):
     source = generate(rate=[{"rate": 100_000, "for": "200ms"}, {"rate": 0}])
     process = swell.start(pipeline(source, where("seq = 10000"), columns("seq")), *workers)

@@ -1,6 +1,8 @@
 // A `swell` program with a part of each kind, which can be told to throw. For test_library.py.
 
+#include <atomic>
 #include <fstream>
+#include <iostream>
 #include <map>
 #include <semaphore>
 
@@ -19,8 +21,10 @@ class Trap {
     pass("setup");
   }
 
+  // Only once in a process, so a second try would succeed.
   void pass(const std::string& place) const {
-    if (place == place_) throw std::runtime_error("failed at " + place);
+    static std::atomic<bool> sprung = false;
+    if (place == place_ && !sprung.exchange(true)) throw std::runtime_error("failed at " + place);
     if ("oddly " + place == place_) throw 7;
   }
   void pass(int64_t n) const { pass("row " + std::to_string(n)); }
@@ -30,11 +34,11 @@ class Trap {
 };
 
 // Rows with a column of each type. A live one then waits.
-template <swell::Extent extent>
 class Numbers : public swell::RowSource {
  public:
-  explicit Numbers(Setup& setup)
+  Numbers(Setup& setup, bool waits)
       : trap_(setup),
+        waits_(waits),
         count_(setup.integer("count")),
         n_(setup.writes<int64_t>("n")),
         key_(setup.writes<std::string_view>("key")),
@@ -47,7 +51,7 @@ class Numbers : public swell::RowSource {
 
   bool next(Emitter& output) override {
     if (next_ == count_) {
-      if (extent == swell::Extent::live) stopped_.acquire();
+      if (waits_) stopped_.acquire();
       return false;
     }
     for (const int64_t end = std::min(count_, next_ + 100); next_ < end; ++next_) {
@@ -67,6 +71,7 @@ class Numbers : public swell::RowSource {
 
  private:
   Trap trap_;
+  bool waits_;
   int64_t count_;
   int64_t next_ = 0;
   std::counting_semaphore<> stopped_{0};
@@ -164,13 +169,16 @@ class Journal : public swell::RowSink {
 
 }  // namespace
 
-int main(int argc, char** argv) {
+int main(int argc, char** argv) try {
   using enum swell::Extent;
   swell::Program program;
-  program.add_source<Numbers<bounded>>("numbers", {"count", "fail"});
-  program.add_source<Numbers<live>>("live_numbers", {"count"}, live);
+  program.add_source<Numbers>("numbers", {"count", "fail"}, bounded, false);
+  program.add_source<Numbers>("live_numbers", {"count"}, live, true);
   program.add_operator<Repeat>("repeat", {"fail"}, swell::State::none);
   program.add_operator<Totals>("totals", {"fail"}, swell::State::by_key);
   program.add_sink<Journal>("journal", {"path", "fail"});
   return program.run(argc, argv);
+} catch (const std::exception& error) {
+  std::cerr << error.what() << '\n';
+  return 1;
 }

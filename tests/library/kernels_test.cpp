@@ -187,6 +187,52 @@ TEST_CASE("an endless source ends with its reader, and items need only move") {
   CHECK(sum == 4950);
 }
 
+TEST_CASE("a cycle ends with its reader") {
+  KernelGraph graph;
+  const auto last = graph.queue<int>("last", 2);
+  const auto counts = graph.queue<int>("counts", 2);
+  graph.sequential("count", {last}, {last, counts}, [=](Activation& now) {
+    if (auto got = now.reserve(last.pop(now.ticket() > 0), last.push(), counts.push())) {
+      auto [in, again, out] = *got;
+      again = out = {in.empty() ? 0 : in[0] + 1};
+    }
+  });
+  Numbers found;
+  graph.sequential("take", {counts}, {}, [=, &found](Activation& now) {
+    if (found.size() == 10) return now.finish();
+    if (auto got = now.reserve(counts.pop())) found.push_back(std::get<0>(*got)[0]);
+  });
+  graph.run(any_options());
+  CHECK(found == up_to(10));
+}
+
+TEST_CASE("nothing follows the activation that finishes") {
+  const auto until = [](Activation& now, auto input, auto output) {
+    if (auto got = now.reserve(output.push(), input.pop())) {
+      auto [out, in] = *got;
+      if (in[0] != 100) return out.push_back(in[0]);
+      for (int i = 0; i < 20; ++i) std::this_thread::yield();
+      now.finish();
+    }
+  };
+  CHECK(Rig().through(up_to(200), any_options(), until) == up_to(100));
+}
+
+TEST_CASE("a kernel whose input has ended needs no room") {
+  Rig rig;
+  const auto input = rig.give({1});
+  const auto output = rig.queue<int>("output", 4);
+  rig.sequential("work", {input}, {output}, [=](Activation& now) {
+    if (auto got = now.reserve(output.push(4), input.pop())) std::get<0>(*got) = {1};
+  });
+  size_t taken = 0;
+  rig.sequential("take", {output}, {}, [=, &taken](Activation& now) {
+    if (auto got = now.reserve(output.pop(4).or_rest())) taken += std::get<0>(*got).size();
+  });
+  rig.run(any_options());
+  CHECK(taken == 1);
+}
+
 TEST_CASE("a deadlock names the queues at fault, and no other") {
   Rig rig;
   const auto input = rig.give(up_to(100));

@@ -44,7 +44,8 @@ class Activation {
   // Before reserving: it is empty, and nothing more will come.
   bool has_ended(const AnyQueue& input);
 
-  // No activation of the kernel starts after this one. What is left in its inputs is dropped.
+  // This activation is the kernel's last, and what is left in its inputs is dropped. Other workers
+  // may have begun later ones, and what those push is dropped too.
   void finish() { finished_ = true; }
 
   // Counts the kernel's reservations from 0. Each of its outputs gets their items in that order.
@@ -120,8 +121,8 @@ class Deadlock : public std::runtime_error {
 // that is put together wrongly throws std::invalid_argument.
 //
 // A kernel ends when it calls finish(), when its inputs have ended and it reserves nothing, or when
-// all that it feeds have ended. The queues of a cycle end once they are empty, and all that feeds
-// the cycle has ended.
+// all that it or its cycle feeds have ended. The queues of a cycle end once they are empty, and all
+// that feeds the cycle has ended.
 class KernelGraph {
  public:
   using Queues = std::vector<AnyQueue>;

@@ -13,6 +13,7 @@
 
 #include <functional>
 #include <memory>
+#include <stdexcept>
 
 #include "swell/rows.hpp"
 
@@ -78,17 +79,24 @@ class Program {
  public:
   using Keys = std::vector<std::string>;
 
+  // Any `extras` are copied, and follow the Setup in each call of the constructor.
   template <std::derived_from<RowSource> T>
-  void add_source(const std::string& type, const Keys& keys = {}, Extent extent = Extent::bounded) {
-    add(type, keys, Make<RowSource>(construct<T>), extent);
+  void add_source(const std::string& type, const Keys& keys = {}, Extent extent = Extent::bounded,
+                  const auto&... extras) {
+    add(type, keys, maker<RowSource, T>(extras...), extent);
   }
   template <std::derived_from<RowOperator> T>
-  void add_operator(const std::string& type, const Keys& keys = {}, State state = State::any) {
-    add(type, keys, Make<RowOperator>(construct<T>), state);
+  void add_operator(const std::string& type, const Keys& keys = {}, State state = State::any,
+                    const auto&... extras) {
+    constexpr bool lacks_on_end =
+        requires { requires std::same_as<decltype(&T::on_end), decltype(&RowOperator::on_end)>; };
+    if (state == State::none && !lacks_on_end)
+      throw std::invalid_argument(type + ": an operator with State::none cannot have on_end()");
+    add(type, keys, maker<RowOperator, T>(extras...), state);
   }
   template <std::derived_from<RowSink> T>
-  void add_sink(const std::string& type, const Keys& keys = {}) {
-    add(type, keys, Make<RowSink>(construct<T>));
+  void add_sink(const std::string& type, const Keys& keys = {}, const auto&... extras) {
+    add(type, keys, maker<RowSink, T>(extras...));
   }
 
   // Takes every command of `swell`, and gives the exit status. It forks, and sets how signals are
@@ -99,9 +107,9 @@ class Program {
   using Make = std::function<std::unique_ptr<Part>(Setup&)>;
 
  private:
-  template <class T>
-  static std::unique_ptr<T> construct(Setup& setup) {
-    return std::make_unique<T>(setup);
+  template <class Part, class T>
+  static Make<Part> maker(auto... extras) {
+    return [=](Setup& setup) { return std::make_unique<T>(setup, extras...); };
   }
 
   void add(const std::string& type, const Keys& keys, const Make<RowSource>& make, Extent extent);

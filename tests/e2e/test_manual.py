@@ -1,0 +1,158 @@
+"""Runs the examples of the manual, and follows its links."""
+
+import json
+import os
+import re
+import shlex
+import subprocess
+from pathlib import Path
+
+import pytest
+from harness import (
+    BUILD,
+    PATIENCE_S,
+    ROOT,
+    SANITIZED,
+    call,
+    columns,
+    file,
+    make_certificates,
+    pipeline,
+)
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+BLOCK = re.compile(r"(<!-- not run: .* -->\n)?^```(\w+)\n((?s:.*?))^```", re.MULTILINE)
+# It has every column that an example names.
+ROW = {"taken": "2025-01-01T00:00:00Z", "symbol": "S", "price": 2, "size": 3}
+ROW |= {"Speed IAS in knots": 250, "Flight Date": "2002-07-02", "properties": {"felt": 1}}
+
+
+def examples(*languages, marked=False):
+    found = [
+        pytest.param(text, id=f"{page.stem}-{number}")
+        for page in PAGES
+        for number, (mark, language, text) in enumerate(BLOCK.findall(page.read_text()))
+        if language in languages and bool(mark) == marked
+    ]
+    assert found
+    return found
+
+
+def example_in(page, language="json"):
+    blocks = BLOCK.findall((ROOT / page).read_text())
+    return next(text for _, each, text in blocks if each == language)
+
+
+@pytest.fixture
+def desk(swell):
+    """A folder like the checkout, with the manual's own query and cluster in it."""
+    for name, target in {"build": BUILD, "examples": ROOT / "examples"}.items():
+        (swell.folder / name).symlink_to(target)
+    for name in ("readings.csv", "chain.json"):
+        swell.write(name, (ROOT / "examples" / name).read_text())
+    swell.write("query.json", example_in("README.md"))
+    swell.write("cluster.json", example_in("docs/clusters.md"))
+    swell.write("secret", "s3cret")
+    return swell
+
+
+def shell(desk, script):
+    if SANITIZED and "cmake" in script:
+        pytest.skip("the installed library would need the sanitizer's flags")
+    environment = os.environ | {"HOME": str(desk.folder), "PATH": f"{BUILD}:{os.environ['PATH']}"}
+    options = {"cwd": desk.folder, "env": environment, "timeout": 5 * PATIENCE_S, "text": True}
+    return subprocess.check_output(["bash", "-euo", "pipefail", "-c", script], **options)
+
+
+def test_every_language_is_tested():
+    found = {block[1] for page in PAGES for block in BLOCK.findall(page.read_text())}
+    assert found == {"console", "sh", "json", "sql", "cpp"}
+
+
+@pytest.mark.parametrize("text", examples("console"))
+def test_a_session_prints_what_it_shows(desk, text):
+    lines = text.replace("\\\n", "").splitlines()
+    script = "\n".join(line[2:] for line in lines if line.startswith("$ "))
+    assert shell(desk, script).splitlines() == [line for line in lines if line[:2] != "$ "]
+
+
+@pytest.mark.parametrize("text", examples("sh"))
+def test_a_script_succeeds(desk, text):
+    shell(desk, text)
+
+
+@pytest.mark.parametrize("text", examples("sh", marked=True))
+def test_a_script_that_is_not_run_names_real_things(swell, text):
+    for path in re.findall(r"\b(?:scripts|bench)/[\w./-]+", text):
+        assert (ROOT / path).exists()
+    for words in re.findall(r"\bswell (deploy .*)", text):
+        swell.command(*shlex.split(words)).finish().assert_failed(2, "query.json")
+
+
+def run_operator(desk, operator):
+    tables = {"orders": {"id": 1, "total": 5}, "payments": {"order_id": 1, "paid": 5}}
+    names = [operator[key] for key in ("input", "left", "right") if key in operator]
+    sources = {
+        name: file(
+            desk.write_rows(f"{name}.jsonl", [ROW | tables.get(name, {})]), time={"column": "taken"}
+        )
+        for name in names
+    }
+    sinks = {"out": {"type": "stdout", "input": "op"}}
+    return desk.run({"sources": sources, "operators": {"op": operator}, "sinks": sinks})
+
+
+@pytest.mark.parametrize("text", examples("json"))
+def test_json_works(desk, text, free_port):
+    value = json.loads(text if text.startswith("{") else "{" + text + "}")
+    if "listen" in value:
+        port = free_port()
+        process = desk.start(pipeline(value | {"listen": f"127.0.0.1:{port}"}))
+        with call(port) as client:
+            client.sendall(json.dumps(ROW).encode() + b"\n")
+            assert process.read_row() == ROW
+        return
+    if "grid" in value:
+        words = ["--set=sources.load.tuples=100", "--out=results"]
+        shorter = {"repeats": 1, "warm_up": "1ms"}
+        done = desk.command("bench", desk.write("experiment.json", value | shorter), *words)
+    elif "nodes" in value or "tls" in value:
+        make_certificates(desk.folder)
+        desk.write("cluster.json", json.loads(example_in("docs/clusters.md")) | value)
+        done = desk.command("check", "query.json", "--cluster", "cluster.json")
+    elif "type" in value:
+        done = run_operator(desk, value)
+        assert done.rows, done.err
+        return
+    else:
+        done = desk.start(json.loads(example_in("README.md")) | value)
+    assert done.finish().status == 0, done.err
+
+
+@pytest.mark.parametrize("text", examples("sql"))
+def test_expressions_have_values(swell, text):
+    query = pipeline(file(swell.write_rows("in.jsonl", [ROW])), columns(*text.splitlines()))
+    [row] = swell.run(query).rows
+    assert all(row.values())
+
+
+@pytest.mark.parametrize("text", examples("cpp"))
+def test_cpp_is_from_an_example_that_is_built(text):
+    sources = [path.read_text() for path in (ROOT / "examples").rglob("*.cpp")]
+    assert any(" ".join(text.split()) in " ".join(source.split()) for source in sources)
+
+
+def test_the_channel_example(swell):
+    assert swell.command(program=[BUILD / "channel_example"]).finish().out == "5 bytes\n"
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+def test_links_lead_somewhere(page):
+    for path, anchor in re.findall(r"\]\(([^)#:]*)(?:#([^)]*))?\)", page.read_text()):
+        target = page.parent / Path(path or page.name)
+        assert target.exists(), path
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
+            slugs = [re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings]
+            assert anchor in slugs, path
+    assert page.name == "README.md" or f"(docs/{page.name})" in PAGES[0].read_text()
