@@ -18,7 +18,8 @@ from pathlib import Path
 import duckdb
 from runs import ROOT
 
-ROW = """SELECT i AS id, strftime(make_timestamp(1700000000000000 + i * 1000000), '%Y-%m-%dT%H:%M:%SZ') AS seen,
+ROW = """SELECT i AS id,
+  strftime(make_timestamp(1700000000000000 + i * 1000000), '%Y-%m-%dT%H:%M:%SZ') AS seen,
   'sensor-' || hash(i) % 5000 AS sensor, (hash(i + 1) % 1000)::INT AS level,
   (hash(i + 2) % 100000) / 100 AS reading, hash(i + 3) % 2 = 0 AS ok,
   CASE WHEN i % 10 > 0 THEN md5(i::VARCHAR)[:8 + i % 17] END AS note,

@@ -14,7 +14,7 @@ constexpr size_t side = 128;
 // Young and van Vliet's, for a deviation of about 3 pixels.
 constexpr std::array<float, 3> feedback{1.7616F, -1.1148F, 0.2489F};
 
-void blur_line(auto first, auto last) {
+void blur_line(auto first, const auto& last) {
   constexpr float gain = 1 - feedback[0] - feedback[1] - feedback[2];
   std::array<float, 3> past{*first, *first, *first};
   for (; first != last; ++first) {

@@ -35,13 +35,13 @@ void add_digest(KernelGraph& graph, const Queue<std::vector<T>>& from, Digest& d
 }
 
 template <class From>
-auto in_order(auto function) {
+auto in_order(const auto& function) {
   return tbb::make_filter<From, decltype(function(std::declval<From>()))>(
       tbb::filter_mode::serial_in_order, function);
 }
 
 template <class From>
-auto in_parallel(auto function) {
+auto in_parallel(const auto& function) {
   return tbb::make_filter<From, decltype(function(std::declval<From>()))>(
       tbb::filter_mode::parallel, function);
 }

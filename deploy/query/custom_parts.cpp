@@ -20,7 +20,7 @@ void add_custom_type(Section section, const std::string& type,
 std::optional<std::string> read_type(Section section, Setting::Names built_in, PartSpec& spec) {
   const auto& custom = custom_types(section);
   for (const auto& [type, read] : custom) built_in.push_back(type);
-  const std::string type = spec.facts.type = spec.setting["type"].choice(built_in);
+  std::string type = spec.facts.type = spec.setting["type"].choice(built_in);
   if (!custom.contains(type)) return type;
   spec.facts.type += " (custom)";
   spec.facts.is_custom = true;

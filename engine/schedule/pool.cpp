@@ -25,7 +25,8 @@ class alignas(4096) Pool::Worker final : public Agent {
     if (std::exchange(idle_, false)) pool_.idle_.fetch_sub(1);
     const size_t kernels = pool_.members_.size();
     if (kernels == 0) return false;
-    if (++steps_ % steps_per_fair_turn == 0 &&
+    ++steps_;
+    if (steps_ % steps_per_fair_turn == 0 &&
         ran(activate(steps_ / steps_per_fair_turn % kernels, now)))
       return true;
     return follow_rules(now) || sweep(false, now) || sweep(true, now);

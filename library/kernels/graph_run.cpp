@@ -50,14 +50,15 @@ void find_ends(const std::vector<KernelSpec>& specs, Joints& joints) {
 // For each kernel, the queues that leave the cycle that it is in, or else its own outputs.
 std::vector<std::vector<const Ring*>> find_exits(const std::vector<KernelSpec>& specs,
                                                  const Joints& joints) {
-  std::vector<std::set<KernelId>> reached;
+  std::vector<std::set<KernelId>> reached(specs.size());
   for (KernelId id = 0; id < specs.size(); ++id) {
-    reached.push_back(reached_from(id, [&](KernelId kernel) {
+    reached[id] = reached_from(id, [&](KernelId kernel) {
       std::vector<KernelId> next;
+      next.reserve(specs[kernel].outputs.size());
       for (const AnyQueue& queue : specs[kernel].outputs)
         next.push_back(joints.at(&queue.any_items()).consumers[0]);
       return next;
-    }));
+    });
   }
   const auto are_together = [&reached](KernelId a, KernelId b) {
     return a == b || (reached[a].contains(b) && reached[b].contains(a));

@@ -1,7 +1,5 @@
 #include "operators/input/cell.hpp"
 
-#include <strings.h>
-
 #include <algorithm>
 #include <bit>
 
@@ -42,9 +40,7 @@ bool decode_boolean(std::string_view text, Fit fit, int64_t& value) {
       {"false", "true", "no", "yes", "f", "t", "n", "y", "0", "1", "off", "on"});
   for (size_t i = 0; i < (fit == Fit::exact ? 2 : words.size()); ++i) {
     value = static_cast<int64_t>(i % 2);
-    if (text.size() == words[i].size() &&
-        strncasecmp(text.data(), words[i].data(), text.size()) == 0)
-      return true;
+    if (equal_in_any_case(text, words[i])) return true;
   }
   return false;
 }

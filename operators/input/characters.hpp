@@ -79,4 +79,10 @@ bool is_utf8(std::string_view text);
 // The bytes of the valid character that `text` starts with, or 0.
 size_t character_bytes(std::string_view text);
 
+// Of ASCII letters.
+inline bool equal_in_any_case(std::string_view a, std::string_view b) {
+  const auto lower = [](char c) { return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c; };
+  return std::ranges::equal(a, b, {}, lower, lower);
+}
+
 }  // namespace swell

@@ -55,8 +55,8 @@ std::vector<CsvColumn> columns_of_header(std::span<const Cell> cells,
 }
 
 std::vector<CsvColumn> columns_without_header(size_t width, std::span<const Field> listed) {
-  std::vector<CsvColumn> columns;
-  for (size_t i = 0; i < width; ++i) columns.push_back({name_by_place(i)});
+  std::vector<CsvColumn> columns(width);
+  for (size_t i = 0; i < width; ++i) columns[i].name = name_by_place(i);
   const auto is_by_place = [&](const Field& field) {
     return std::ranges::count(columns, field.name, &CsvColumn::name) > 0;
   };

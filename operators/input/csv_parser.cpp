@@ -1,7 +1,5 @@
 #include "operators/input/csv_parser.hpp"
 
-#include <strings.h>
-
 #include <set>
 
 #include <fmt/format.h>
@@ -20,11 +18,9 @@ bool is_a_total(std::span<const Cell> cells) {
       std::ranges::find_if(cells, [](const Cell& cell) { return !cell.text.empty(); });
   const std::string_view word = first == cells.end() ? "" : trim(first->text);
   return !word.empty() && word[0] >= 'G' &&
-         std::ranges::any_of(std::array{"total", "totals", "total:", "grand total", "sum"},
-                             [&](std::string_view total) {
-                               return word.size() == total.size() &&
-                                      strncasecmp(word.data(), total.data(), word.size()) == 0;
-                             });
+         std::ranges::any_of(
+             std::array{"total", "totals", "total:", "grand total", "sum"},
+             [&](std::string_view total) { return equal_in_any_case(word, total); });
 }
 
 class CsvSampler final : public RowSampler {

@@ -85,6 +85,7 @@ void CsvTable::name_columns_among_several(std::string_view row, InputOrigin& ori
 // A later origin may repeat the header, in any order and letter case, or go straight on with rows.
 bool CsvTable::take_later_header(std::span<const Cell> cells, InputOrigin& origin) const {
   std::vector<Field> known;
+  known.reserve(columns_.size());
   for (const CsvColumn& column : columns_) known.push_back({column.name});
   const std::vector<CsvColumn> later = columns_of_header(cells, known);
   std::vector<size_t> places;

@@ -34,8 +34,10 @@ struct ShortNumber {
     for (size_t i = 0; i < text.size(); ++i) {
       if (is_digit(text[i])) {
         digits = digits * 10 + (text[i] - '0');
-      } else if (text[i] != mark || places > 0 || (places = text.size() - i - 1) == 0) {
+      } else if (text[i] != mark || places > 0 || i + 1 == text.size()) {
         return false;
+      } else {
+        places = text.size() - i - 1;
       }
     }
     return true;

@@ -102,7 +102,9 @@ void TypeEvidence::observe_listed(const Cell& cell) {
   note_date_mark(cell);
   if (alive_ == 0) {
     alive_ = before;
-  } else if ((alive_ &= before) == 0) {
+  } else if ((alive_ & before) != 0) {
+    alive_ &= before;
+  } else {
     const Readings commas = bits_in(Decimal::comma);
     alive_ = static_cast<Readings>(possible_ & (commas_lead_ > 0 ? commas : ~commas));
   }

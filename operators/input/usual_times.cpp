@@ -1,7 +1,5 @@
 #include "operators/input/usual_times.hpp"
 
-#include <strings.h>
-
 #include <algorithm>
 #include <array>
 #include <span>
@@ -9,6 +7,7 @@
 #include <fmt/format.h>
 
 #include "engine/data/spelling.hpp"
+#include "operators/input/characters.hpp"
 
 namespace swell {
 namespace {
@@ -35,7 +34,8 @@ class UsualTime {
 
  private:
   void date(DateOrder order) {
-    if ((month_ = name(month_names)) > 0) {
+    month_ = name(month_names);
+    if (month_ > 0) {
       separator("-./ ");
       day_ = number(1, 2);
       separator(",-/ ");
@@ -105,8 +105,7 @@ class UsualTime {
 
   // In any letter case.
   bool skip(std::string_view word) {
-    if (rest_.size() < word.size() || strncasecmp(rest_.data(), word.data(), word.size()) != 0)
-      return false;
+    if (!equal_in_any_case(rest_.substr(0, word.size()), word)) return false;
     rest_.remove_prefix(word.size());
     return true;
   }

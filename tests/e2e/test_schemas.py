@@ -15,7 +15,8 @@ MISSING = object()
 WRONG = [MISSING, ODD, True, -1, 0, 1.5, 10**18, [], [7], {}]
 # The parser's refusals of a value for its kind, and not for what it means.
 OF_KIND = re.compile(
-    "unknown (key|value)|key is missing|, expected (a string|true or false|an object|a list of"
+    "(?<!address): this key is missing"  # Slurm gives a node its address.
+    "|unknown (key|value)|, expected (a string|true or false|an object|a list of"
     '|one of|a number from|a whole number|a duration such as "250|a number of bytes|"HOST:)'
 )
 

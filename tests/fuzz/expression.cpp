@@ -9,16 +9,19 @@
 namespace swell::fuzz {
 namespace {
 
-const Schema schema{{{"i", Type::int64},
-                     {"f", Type::float64},
-                     {"s", Type::string},
-                     {"b", Type::boolean},
-                     {"d", Type::date},
-                     {"t", Type::timestamp},
-                     {"j", Type::json}}};
+const Schema& schema() {
+  static const Schema columns{{{"i", Type::int64},
+                               {"f", Type::float64},
+                               {"s", Type::string},
+                               {"b", Type::boolean},
+                               {"d", Type::date},
+                               {"t", Type::timestamp},
+                               {"j", Type::json}}};
+  return columns;
+}
 
 Batch some_rows() {
-  BatchBuilder builder(schema.fields, {});
+  BatchBuilder builder(schema().fields, {});
   using Row = std::array<const char*, 7>;
   for (const Row& row :
        {Row{"7", "2.5", "é b", "true", "2024-03-10", "2024-03-10T05:00Z", "[1]"},
@@ -38,7 +41,7 @@ struct Nowhere final : Output {
 void compute(const std::string& text) try {
   static const Batch rows = some_rows();
   const auto map = make_map({text});
-  map->bind({&schema, 1});
+  map->bind({&schema(), 1});
   Nowhere nowhere;
   map->on_batch(0, rows, nowhere);
 } catch (const QueryError&) {

@@ -70,7 +70,7 @@ SEEDS["expression"] = [
     b"CASE WHEN i BETWEEN 1 AND 9 OR NOT b THEN f * -2e3 % 7 ELSE round(f, i) END AS x",
     b"s || 'a' NOT ILIKE '%_' AND regexp_extract(s, '(a+)', 1) IN (substr(s, i, 2), NULL)",
     b"extract(year FROM date_trunc('week', t + INTERVAL '5' MINUTE)) + epoch_ms(t) AS `a b`",
-    b"coalesce(TRY_CAST(j AS int64), CAST(d - 1 AS VARCHAR)::BIGINT, length(split_part(s, ' ', 2)))",
+    b"coalesce(TRY_CAST(j AS int64), CAST(d - 1 AS TEXT)::BIGINT, length(split_part(s, ' ', 2)))",
 ]
 
 if __name__ == "__main__":
