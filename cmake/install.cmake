@@ -3,6 +3,7 @@
 
 install(TARGETS swell DESTINATION bin COMPONENT program)
 install(FILES README.md DESTINATION share/swell COMPONENT program)
+install(DIRECTORY bench/experiments DESTINATION share/swell/bench COMPONENT program)
 install(DIRECTORY docs examples schemas DESTINATION share/swell COMPONENT program)
 install(FILES completion/swell.bash DESTINATION share/bash-completion/completions RENAME swell
         COMPONENT program)

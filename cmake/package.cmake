@@ -3,7 +3,7 @@
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_CONTACT "The Swell project")
 set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "stream processing engine")
-set(CPACK_PACKAGE_DESCRIPTION "Filters, windows and joins fast streams on one machine or a few.")
+set(CPACK_COMPONENT_PROGRAM_DESCRIPTION "Filters, windows and joins fast streams on one machine or a few.")
 set(CPACK_STRIP_FILES ON)
 set(CPACK_DEB_COMPONENT_INSTALL ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)

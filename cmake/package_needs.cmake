@@ -9,7 +9,9 @@ execute_process(COMMAND dpkg-shlibdeps -O -dDepends ${CPACK_SWELL_BUILD}/swell -
 string(REGEX MATCH "Depends=([^\n]*)" line "${found}")
 set(CPACK_DEBIAN_PROGRAM_PACKAGE_DEPENDS "${CMAKE_MATCH_1}, tzdata")
 if(found MATCHES "Recommends=([^\n]*)")
-  set(CPACK_DEBIAN_PROGRAM_PACKAGE_RECOMMENDS "${CMAKE_MATCH_1}")
+  # The module asks for a later version of the interface than its symbols show.
+  string(REGEX REPLACE "libfabric1 \\(>= 1\\.([0-9]|1[0-6])\\.[^)]*" "libfabric1 (>= 1.17"
+         CPACK_DEBIAN_PROGRAM_PACKAGE_RECOMMENDS "${CMAKE_MATCH_1}")
 endif()
 set(CPACK_DEBIAN_PROGRAM_PACKAGE_SUGGESTS openssh-client)
 

@@ -76,16 +76,18 @@ int run_command_line(int argc, char** argv) {
       "Listen there, in place of the host that others call");
   top->add_flag("--once", arguments.once, "Print one second's figures, and end");
   for (CLI::App* command : {deploy, bench})
-    add(command, "--via", arguments.via, "", "How to reach the hosts")
+    add(command, "--via", arguments.via, "WAY", "How to reach the hosts")
         ->check(CLI::IsMember({"ssh", "slurm"}));
   add(bench, "--cluster", arguments.cluster, "FILE", "Run on this cluster")->needs("--via");
   bench->get_option("--via")->needs("--cluster");
   deploy->add_option("--port-offset", arguments.port_offset, "Add this to each port of the nodes")
-      ->check(CLI::Range(0, 65535))
+      ->type_name("N")
+      ->check(CLI::Range(0, 65535).description(""))
       ->needs("--via");
   top->add_option("--port-offset", arguments.port_offset, "The one that it was deployed with")
-      ->check(CLI::Range(0, 65535));
-  auto* render = add(deploy, "--render", arguments.render, "", "Write files for that system")
+      ->type_name("N")
+      ->check(CLI::Range(0, 65535).description(""));
+  auto* render = add(deploy, "--render", arguments.render, "SYSTEM", "Write files for that system")
                      ->check(CLI::IsMember({"systemd", "kubernetes"}));
   render->needs(add(deploy, "--out", arguments.out, "DIR", "Where they go")->needs(render));
   add(deploy, "--image", arguments.image, "NAME", "The pods' image (swell:" SWELL_VERSION ")")
@@ -95,8 +97,8 @@ int run_command_line(int argc, char** argv) {
     if (command != bench)
       add(command, "--stats", arguments.stats, "FILE", "Write the run's figures there, as JSON");
     command->add_flag("--quiet", arguments.quiet, "Print only warnings and errors");
-    add(command, "--log-level", log_level, "", "The least level to print (info)")
-        ->check(CLI::IsMember({"trace", "debug", "info", "warn", "warning", "error"}));
+    add(command, "--log-level", log_level, "LEVEL", "The least level to print (info)")
+        ->check(CLI::IsMember({"debug", "info", "warn", "error"}));
   }
 
   render->excludes("--via", "--stats");

@@ -4,15 +4,13 @@
 #include <unistd.h>
 
 #include <fstream>
-#include <sstream>
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
 
 #include "deploy/machine/cores.hpp"
+#include "deploy/machine/sha256.hpp"
 #include "engine/queue/power.hpp"
-#include "transport/link/handshake.hpp"
 
 namespace swell {
 namespace {
@@ -44,16 +42,6 @@ Json describe_versions() {
   return {{"swell", SWELL_VERSION},
           {"compiler", SWELL_COMPILER},
           {"sha256", sha256_of_file("/proc/self/exe")}};
-}
-
-std::string sha256_text(std::string_view bytes) {
-  return fmt::format("{:02x}", fmt::join(digest_of(bytes), ""));
-}
-
-std::string sha256_of_file(const std::filesystem::path& path) {
-  std::ostringstream bytes;
-  bytes << std::ifstream(path, std::ios::binary).rdbuf();
-  return sha256_text(bytes.view());
 }
 
 }  // namespace swell

@@ -32,7 +32,7 @@ std::vector<std::string> texts_of(const Setting& list) {
   return texts;
 }
 
-std::vector<std::string> required_names_of(const Setting& names) {
+std::vector<std::string> one_or_more(const Setting& names) {
   return names.is_list() ? texts_of(names) : std::vector{names.text()};
 }
 
@@ -73,7 +73,7 @@ void read_filter(PartSpec& spec) {
 void read_map(PartSpec& spec) {
   spec.setting.allow({"type", "node", "input", "select"});
   spec.make =
-      MakeOperator([select = texts_of(spec.setting["select"])] { return make_map(select); });
+      MakeOperator([select = one_or_more(spec.setting["select"])] { return make_map(select); });
 }
 
 void read_route(PartSpec& spec) {
@@ -120,7 +120,7 @@ void read_aggregate(PartSpec& spec) {
 void read_top(PartSpec& spec) {
   const Setting& op = spec.setting;
   op.allow({"type", "node", "input", "by", "limit", "group_by", "window"});
-  const TopOptions options{required_names_of(op["by"]), op["limit"].integer(1, UINT32_MAX),
+  const TopOptions options{one_or_more(op["by"]), op["limit"].integer(1, UINT32_MAX),
                            op["group_by"].texts(), read_window(op["window"])};
   spec.make = MakeOperator([options] { return make_top(options); });
   add_late_output(spec);
@@ -131,9 +131,8 @@ void read_top(PartSpec& spec) {
 void read_join(PartSpec& spec) {
   const Setting& op = spec.setting;
   op.allow({"type", "node", "left", "right", "on", "within", "kind", "select"});
-  const JoinOptions options{
-      op["on"].text(), op["within"].duration(), is_left_join(op),
-      op["select"] ? required_names_of(op["select"]) : std::vector<std::string>()};
+  const JoinOptions options{op["on"].text(), op["within"].duration(), is_left_join(op),
+                            op["select"] ? one_or_more(op["select"]) : std::vector<std::string>()};
   spec.make = MakeOperator([options] { return make_join(options); });
   take_two_sides(spec, options.on);
 }
@@ -143,7 +142,7 @@ void read_lookup(PartSpec& spec) {
   op.allow({"type", "node", "input", "table", "on", "kind", "select"});
   const LookupOptions options{
       op["on"].text(), is_left_join(op),
-      op["select"] ? required_names_of(op["select"]) : std::vector<std::string>()};
+      op["select"] ? one_or_more(op["select"]) : std::vector<std::string>()};
   spec.make = MakeOperator([options] { return make_lookup(options); });
   spec.table = std::make_shared<PartSpec>(read_table(op["table"]));
 }
@@ -151,7 +150,7 @@ void read_lookup(PartSpec& spec) {
 void read_nearby(PartSpec& spec) {
   const Setting& op = spec.setting;
   op.allow({"type", "node", "left", "right", "on", "within", "select"});
-  NearbyOptions options{op["within"].duration(), required_names_of(op["select"])};
+  NearbyOptions options{op["within"].duration(), one_or_more(op["select"])};
   if (op["on"]) options.on = op["on"].text();
   spec.make = MakeOperator([options] { return make_nearby(options); });
   note_order(spec);
@@ -163,7 +162,7 @@ void read_sort(PartSpec& spec) {
   op.allow({"type", "node", "input", "by", "slack"});
   SortOptions options;
   if (op["by"] || op["slack"])
-    options = {required_names_of(op["by"]), op["slack"].integer(0, UINT32_MAX / 2)};
+    options = {one_or_more(op["by"]), op["slack"].integer(0, UINT32_MAX / 2)};
   spec.make = MakeOperator([options] { return make_sort(options); });
   spec.needs_order = static_cast<bool>(op["slack"]);
   add_late_output(spec);

@@ -116,6 +116,8 @@ std::vector<std::string> Setting::texts() const {
 }
 
 std::string Setting::text() const {
+  if (!is_text() && value_ && value_->is_primitive() && document_->is_overridden(path_))
+    expected(fmt::format(R"(a string; --set reads JSON, so write '"{}"')", value_->dump()));
   if (!is_text()) expected("a string");
   return value_->get<std::string>();
 }
@@ -155,6 +157,11 @@ uint64_t Setting::integer(uint64_t least, uint64_t most) const {
     expected(fmt::format("a whole number from {} to {}", least, most));
   }
   return *whole;
+}
+
+int64_t Setting::signed_integer() const {
+  const bool is_negative = value_ && value_->is_number_integer() && !value_->is_number_unsigned();
+  return is_negative ? value_->get<int64_t>() : static_cast<int64_t>(integer(0, INT64_MAX));
 }
 
 Duration Setting::duration(Duration least) const {

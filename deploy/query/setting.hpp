@@ -47,6 +47,7 @@ class Setting {
   bool boolean() const;
   double number(double least, double most) const;
   uint64_t integer(uint64_t least, uint64_t most) const;
+  int64_t signed_integer() const;
   // Such as "10ms".
   Duration duration(Duration least = {}) const;
   // A number of bytes, or such as "64KiB".

@@ -8,7 +8,7 @@
 #include <fmt/format.h>
 #include <spdlog/spdlog.h>
 
-#include "deploy/machine/description.hpp"
+#include "deploy/machine/sha256.hpp"
 #include "deploy/query/file_uses.hpp"
 #include "deploy/remote/errands.hpp"
 #include "deploy/remote/shipment.hpp"

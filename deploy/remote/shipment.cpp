@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "deploy/machine/description.hpp"
+#include "deploy/machine/sha256.hpp"
 #include "transport/posted/module_loader.hpp"
 
 namespace swell {

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include "deploy/machine/description.hpp"
+#include "deploy/machine/sha256.hpp"
 #include "engine/data/event_time.hpp"
 
 namespace swell {

@@ -7,7 +7,7 @@
 #include <openssl/evp.h>
 
 #include "deploy/launch/listeners.hpp"
-#include "deploy/machine/description.hpp"
+#include "deploy/machine/sha256.hpp"
 #include "deploy/query/file_uses.hpp"
 #include "deploy/render/yaml.hpp"
 

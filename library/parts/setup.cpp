@@ -1,7 +1,6 @@
 #include "library/parts/setup.hpp"
 
 #include <fmt/format.h>
-#include <nlohmann/json.hpp>
 
 #include "engine/data/error.hpp"
 #include "engine/data/limits.hpp"
@@ -64,12 +63,7 @@ std::vector<std::string> Setup::texts(const std::string& key) const {
 }
 
 int64_t Setup::integer(const std::string& key) const {
-  return read_key(context_.part, key, [](const Setting& setting) {
-    const bool is_negative =
-        setting && setting.json().is_number_integer() && !setting.json().is_number_unsigned();
-    return is_negative ? setting.json().get<int64_t>()
-                       : static_cast<int64_t>(setting.integer(0, INT64_MAX));
-  });
+  return read_key(context_.part, key, &Setting::signed_integer);
 }
 
 double Setup::number(const std::string& key) const {

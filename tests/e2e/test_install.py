@@ -21,6 +21,7 @@ def test_the_debian_package(swell):
     assert "libre2" in required
     for name in ("libfabric", "libucx"):
         assert name in recommended and name not in required
+    assert "libfabric1 (>= 1.11" not in recommended
     assert "usr/include/swell/program.hpp" in output_of("dpkg-deb", "--contents", library)
 
     output_of("dpkg-deb", "--extract", package, swell.folder / "root")

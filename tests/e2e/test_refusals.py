@@ -130,3 +130,8 @@ def test_stats_of_an_unreadable_query_replace_no_other_file(swell):
     swell.write("stats.json", "a\n1\n")
     swell.run(pipeline(file("stats.json", typo=1))).assert_failed(2, "typo")
     assert (swell.folder / "stats.json").read_text() == "a\n1\n"
+
+
+def test_a_text_that_set_took_for_json_is_explained(swell):
+    done = swell.run(pipeline(generate(tuples=1), where("true")), "--set=operators.op0.where=true")
+    done.assert_failed(2, """write '"true"'""")

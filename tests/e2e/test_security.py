@@ -15,7 +15,7 @@ PAYLOAD = b"Z" * 32
 @pytest.mark.parametrize("encrypted", [False, True])
 def test_what_an_eavesdropper_sees(swell, ports, encrypted):
     keys = {"tls": make_certificates(swell.folder)} if encrypted else {}
-    words = [*settings("runtime.transport=tcp"), "--log-level=trace"]
+    words = [*settings("runtime.transport=tcp"), "--log-level=debug"]
     relay = Relay(ports["out"])
     nodes = [
         start_node(swell, TWO, name, addresses, *words, f"--stats={name}.stats", **keys)

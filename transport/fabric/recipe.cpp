@@ -14,7 +14,10 @@ ModuleRecipe fabric_recipe(const TransportOptions& options) {
   for (const char* provider : {"TCP", "NET", "SOCKETS", "UDP", "VERBS"}) {
     recipe.environment.emplace_back(std::string("FI_") + provider + "_IFACE", interface);
   }
-  if (options.provider == "tcp;ofi_rxm") {
+  // Plain `tcp` does not read these, but the library reads them once, whichever provider is first.
+  if (options.provider.starts_with("tcp")) {
+    // Version 2.1 crashes if an endpoint closes in the middle of a message that it has segmented.
+    recipe.environment.emplace_back("FI_OFI_RXM_SAR_LIMIT", "0");
     // Frames go straight into posted buffers, in place of 100 MiB of the provider's own a link.
     recipe.environment.insert(recipe.environment.end(),
                               {{"FI_OFI_RXM_USE_SRX", "0"},

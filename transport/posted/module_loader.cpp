@@ -49,9 +49,9 @@ void set_module_folder(std::filesystem::path folder) { module_folder() = std::mo
 const Module& load_module(const ModuleRecipe& recipe) {
   const std::filesystem::path file = module_file(recipe.name);
   if (!std::filesystem::exists(file)) {
-    throw Unavailable(
-        fmt::format("{} is missing; copy it beside swell, or install {} and build again",
-                    file.string(), recipe.build_package));
+    throw Unavailable(fmt::format(
+        "{} is missing; copy it there or into ../lib/swell; it is built only where {} is installed",
+        file.string(), recipe.build_package));
   }
   for (const auto& [name, value] : recipe.environment) setenv(name.c_str(), value.c_str(), 0);
 
