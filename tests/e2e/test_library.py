@@ -108,8 +108,8 @@ def test_an_exception_fails_the_run(swell, run, part, place):
 def test_an_exception_from_an_operator_with_state(run, place):
     done = run(pipeline(numbers(500), TOTALS | {"fail": place}))
     done.assert_failed(1, "op0", place)
-    # Other copies may have ended well.
-    assert all(row["key"] != "k0" for row in done.rows)
+    # Other copies may have ended well, but no sum is of only some of its rows.
+    assert all(row["sum"] == sum(range(int(row["key"][1]), 500, 7)) for row in done.rows)
 
 
 @pytest.mark.parametrize(
