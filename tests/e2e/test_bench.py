@@ -120,7 +120,8 @@ def test_it_resumes_after_an_interruption(swell, number):
     keys = {"set": {"sources.in.rate": 10_000}, "grid": WAITS, "repeats": 5}
     first = start(swell, **keys)
     wait_for(lambda: (swell.folder / "out/results.csv").exists() and len(rows(swell)) > 1)
-    start(swell, **keys).finish().assert_failed(2, "another swell bench")
+    # Not by start(), which would rewrite the files that the first is reading.
+    swell.command(*first.popen.args[1:]).finish().assert_failed(2, "another swell bench")
     running = wait_for(first.children)
     first.signal(number)
     assert first.wait().status == (130 if number == signal.SIGINT else -number)
