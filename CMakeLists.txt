@@ -25,7 +25,9 @@ swell_folder(deploy PUBLIC swell_operators swell_sink swell_loadgen nlohmann_jso
 swell_folder(library PRIVATE swell_deploy)
 target_include_directories(swell_library PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/library/include>)
 add_library(swell::swell ALIAS swell_library)
-target_compile_options(swell_deploy PRIVATE -O1)  # No row passes through it.
+if(NOT SWELL_SANITIZE)
+  target_compile_options(swell_deploy PRIVATE -O1)  # No row passes through it.
+endif()
 set_property(TARGET swell_transport PROPERTY POSITION_INDEPENDENT_CODE ON)  # Modules link it.
 
 add_executable(swell deploy/cli/main.cpp)

@@ -42,8 +42,13 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND SWELL_SANITIZE STREQUAL thread)
 endif()
 
 if(SWELL_SANITIZE)
+  # With a sanitizer, -Og compiles in half the time of -O1. A fuzzer runs long enough to repay that.
+  set(level -Og)
+  if(SWELL_SANITIZE MATCHES fuzzer)
+    set(level -O1)
+  endif()
   add_compile_options(-fsanitize=${SWELL_SANITIZE} -fno-sanitize-recover=all
-                      -fno-omit-frame-pointer -O1 -g1)
+                      -fno-omit-frame-pointer ${level} -g1)
   add_compile_definitions(_GLIBCXX_ASSERTIONS)
   add_link_options(-fsanitize=${SWELL_SANITIZE})
 endif()

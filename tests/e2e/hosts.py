@@ -53,6 +53,7 @@ class Hosts:
         (self.folder / "sshd_config").write_text(
             f"HostKey {self.folder}/host_key\nAuthorizedKeysFile {self.folder}/user_key.pub\n"
             "StrictModes no\nPidFile none\n"
+            f"SetEnv ASAN_OPTIONS={os.environ.get('ASAN_OPTIONS', '')}\n"
         )
         self.servers = [self.start_host(name) for name in NODES]
         for name in NODES:
