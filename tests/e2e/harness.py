@@ -190,6 +190,9 @@ class Process:
 
     def signal(self, number):
         self.popen.send_signal(number)
+        if number == signal.SIGSTOP:
+            # Its threads run on until each has taken the signal.
+            os.waitid(os.P_PID, self.popen.pid, os.WSTOPPED | os.WEXITED | os.WNOWAIT)
 
     def wait(self):
         """Waits for the exit with every pipe left as it is."""
