@@ -46,6 +46,8 @@ def test_stats(swell):
     assert stats["operators"] == {"op0": {"rows_in": 5000, "rows_out": 1234}}
     assert 0 < stats["p50_ms"] <= stats["p99_ms"] <= stats["seconds"] * 1010
     assert stats["tuples_per_cpu_s"] == 5000 / stats["cpu_s"]
+    assert stats["tuples_per_s"] == 5000 / stats["seconds"]
+    assert all(link["credit_messages"] > 0 for link in stats["links"])
     assert stats["cpu_s"] == sum(node["cpu_s"] for node in stats["nodes"].values())
     assert len({node["pid"] for node in stats["nodes"].values()}) == 3
     assert [(link["from"], link["to"]) for link in stats["links"]] == [
