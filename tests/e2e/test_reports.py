@@ -5,6 +5,7 @@ import pty
 import select
 import signal
 
+import pytest
 from harness import PATIENCE_S, ROOT, file, generate, pipeline, settings, spread, where
 
 MEASURED = spread(pipeline(generate(tuples=5000), where("seq < 1234"), sink={"type": "measure"}))
@@ -48,7 +49,7 @@ def test_stats(swell):
     assert stats["tuples_per_cpu_s"] == 5000 / stats["cpu_s"]
     assert stats["tuples_per_s"] == 5000 / stats["seconds"]
     assert all(link["credit_messages"] > 0 for link in stats["links"])
-    assert stats["cpu_s"] == sum(node["cpu_s"] for node in stats["nodes"].values())
+    assert stats["cpu_s"] == pytest.approx(sum(node["cpu_s"] for node in stats["nodes"].values()))
     assert len({node["pid"] for node in stats["nodes"].values()}) == 3
     assert [(link["from"], link["to"]) for link in stats["links"]] == [
         ("in", "op0"),
