@@ -16,6 +16,7 @@
 #include "deploy/monitor/summary.hpp"
 #include "deploy/query/cluster.hpp"
 #include "deploy/query/files.hpp"
+#include "deploy/query/slips.hpp"
 
 namespace swell {
 namespace {
@@ -118,7 +119,10 @@ int attend(const Arguments& arguments, std::optional<Document>& query, const Lau
       result.outcome.failure = failure_to_start();
     }
   };
-  attempt([&] { plan = plan_query(query.emplace(arguments.query, arguments.overrides)); });
+  attempt([&] {
+    plan = plan_query(query.emplace(arguments.query, arguments.overrides));
+    warn_of_slips(*query, plan);
+  });
   if (!arguments.stats.empty()) check_stats_path(arguments, plan);
   const bool wants_stats =
       !arguments.stats.empty() && (!result.outcome.failure || holds_only_stats(arguments.stats));

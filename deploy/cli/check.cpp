@@ -5,13 +5,16 @@
 
 #include "deploy/cli/commands.hpp"
 #include "deploy/query/explain.hpp"
+#include "deploy/query/slips.hpp"
 #include "deploy/remote/allocation.hpp"
 #include "transport/link/transports.hpp"
 
 namespace swell {
 
 int check_command(const Arguments& arguments) {
-  const Plan plan = plan_query(Document(arguments.query, arguments.overrides));
+  const Document query(arguments.query, arguments.overrides);
+  const Plan plan = plan_query(query);
+  warn_of_slips(query, plan);
   std::optional<Cluster> cluster;
   if (!arguments.cluster.empty()) {
     const Document file(arguments.cluster);

@@ -3,7 +3,9 @@
 
 #include "deploy/cli/attend.hpp"
 #include "deploy/launch/listeners.hpp"
+#include "deploy/query/explain.hpp"
 #include "deploy/query/files.hpp"
+#include "deploy/query/slips.hpp"
 #include "deploy/remote/deployment.hpp"
 #include "deploy/render/kubernetes.hpp"
 #include "deploy/render/systemd.hpp"
@@ -44,6 +46,12 @@ int render(const Arguments& arguments) {
     if (plan.uses("/dev/stdin", node))
       throw UsageError(
           "a service has no standard input; use a `socket` source, or a file with `follow`");
+  }
+  warn_of_slips(query, plan);
+  try {
+    check_for_other_machines(plan);
+  } catch (const UsageError& error) {  // Not a refusal, since the files there may differ.
+    spdlog::warn("with the inputs on this machine, the query would fail: {}", error.what());
   }
   const Document cluster(arguments.cluster);
   const fs::path folder = fs::weakly_canonical(fs::absolute(arguments.out));

@@ -82,7 +82,11 @@ void Document::apply(const std::string& assignment) {
       place = &(*place)[index];
       path += fmt::format("[{}]", index);
     } else if (place->is_object() || place->is_null()) {
-      if (value.is_null() && !place->contains(key)) return;
+      if (value.is_null() && !place->contains(key)) {
+        warnings_.push_back(fmt::format("--set {} removes nothing, since there is no key {}",
+                                        quote(assignment), quote(key)));
+        return;
+      }
       if (remove) return static_cast<void>(place->erase(key));
       place = &(*place)[key];
       path += (path.empty() ? "" : ".") + key;

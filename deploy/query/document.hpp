@@ -31,6 +31,8 @@ class Document {
   const Json& root() const { return *root_; }
   // True if the value at this JSON path came from the command line.
   bool is_overridden(const std::string& path) const;
+  // Of each override that removes a key which is not there.
+  const std::vector<std::string>& warnings() const { return warnings_; }
   // The same for documents that differ only in comments and spacing.
   std::string canonical_text() const;
 
@@ -42,6 +44,7 @@ class Document {
   std::filesystem::path file_;
   std::shared_ptr<Json> root_;  // Copies share it, since only the constructor changes it.
   std::vector<std::string> overridden_;
+  std::vector<std::string> warnings_;
 };
 
 }  // namespace swell

@@ -1,6 +1,7 @@
 #include "deploy/query/explain.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <optional>
 #include <set>
 #include <sstream>
@@ -73,7 +74,7 @@ void bind_part(const Plan& plan, PartId id, bool remote, Findings& findings) {
   }
 }
 
-Findings bind_all(const Plan& plan, const Cluster* cluster) {
+Findings bind_all(const Plan& plan, const std::function<bool(NodeId)>& is_remote) {
   const Graph& graph = plan.graph;
   Findings findings;
   findings.streams.resize(graph.streams.size());
@@ -81,7 +82,7 @@ Findings bind_all(const Plan& plan, const Cluster* cluster) {
   for (PartId id = 0; id < graph.parts.size(); ++id) {
     const Part& part = graph.parts[id];
     try {
-      bind_part(plan, id, cluster && !cluster->nodes[part.node].address.is_loopback(), findings);
+      bind_part(plan, id, is_remote(part.node), findings);
     } catch (const std::exception&) {
       throw UsageError(Failure::from_current_exception(part.label).message);
     }
@@ -146,7 +147,9 @@ std::string describe_columns(const Columns& columns) {
 
 std::string explain(const Plan& plan, const Cluster* cluster) {
   const Graph& graph = plan.graph;
-  const Findings findings = bind_all(plan, cluster);
+  const Findings findings = bind_all(plan, [cluster](NodeId node) {
+    return cluster && !cluster->nodes[node].address.is_loopback();
+  });
   std::string text = fmt::format("query {}: {}\n", plan.name, plan.live ? "live" : "bounded");
   for (NodeId node = 0; node < graph.nodes.size(); ++node) {
     text += describe_node(plan, node, cluster, findings);
@@ -178,6 +181,10 @@ std::string explain(const Plan& plan, const Cluster* cluster) {
                     describe_columns(columns));
   }
   return text;
+}
+
+void check_for_other_machines(const Plan& plan) {
+  bind_all(plan, [](NodeId) { return true; });
 }
 
 }  // namespace swell

@@ -12,4 +12,7 @@ namespace swell {
 // be null. Throws UsageError.
 std::string explain(const Plan& plan, const Cluster* cluster);
 
+// Binds every part in the same way, with no need for its files to be here. Throws UsageError.
+void check_for_other_machines(const Plan& plan);
+
 }  // namespace swell

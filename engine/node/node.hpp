@@ -80,6 +80,7 @@ class Node {
     LocalPart(Task given, const Report& report)
         : task(std::move(given)),
           state{.id = task.of,
+                .name = task.part.name,
                 .label = task.part.label,
                 .report = report,
                 .late_output = task.part.late_output} {}

@@ -28,6 +28,7 @@ using Report = std::function<void(Event)>;
 
 struct PartState {
   PartId id;
+  const std::string& name;
   const std::string& label;
   const Report& report;
 

@@ -80,7 +80,8 @@ void SourceAgent::on_aside(Port port, Batch batch) {
 
 void SourceAgent::warn_of_late_rows(const std::string& start) const {
   if (outputs_[*part_.late_output]->has_consumer()) return;
-  spdlog::warn("{}: {} left out; {}", part_.label, start, source_.cure_for_lateness());
+  spdlog::warn("{}: {} left out; {}, and late rows can be read from the stream {}.late",
+               part_.label, start, source_.cure_for_lateness(), part_.name);
 }
 
 Pulled SourceAgent::pull(Instant now) {

@@ -271,6 +271,7 @@ void check_functions(const Syntax& syntax, const Origin& origin) {
       std::ranges::count(generic_functions, syntax.name) == 0) {
     std::vector<std::string> names = function_names();
     names.insert(names.end(), generic_functions.begin(), generic_functions.end());
+    names.insert(names.end(), aggregate_names.begin(), aggregate_names.end());
     std::ranges::sort(names);
     origin.refuse(syntax.text, "unknown function " + quote(syntax.name),
                   suggest(syntax.name, names));

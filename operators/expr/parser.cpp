@@ -128,6 +128,9 @@ class Parser {
       return item;
     }
     item.expression = expression(Level::disjunction);
+    if (token_.kind == Token::Kind::word && !token_.is("as") && ahead_.kind == Token::Kind::end &&
+        item.expression->kind != Kind::column)
+      expected("AS before a name");
     if (accept("as")) item.alias = dotted_name();
     expect_end(item.alias ? "the end" : "an operator, AS or the end");
     return item;
@@ -479,11 +482,7 @@ class Parser {
 
 }  // namespace
 
-bool is_aggregate(Text function) {
-  constexpr auto names =
-      std::to_array<Text>({"count", "sum", "avg", "min", "max", "first", "last", "stddev"});
-  return std::ranges::count(names, function) > 0;
-}
+bool is_aggregate(Text function) { return std::ranges::count(aggregate_names, function) > 0; }
 
 Syntax parse_expression(const Origin& origin) { return Parser(origin).whole_expression(); }
 

@@ -1,6 +1,7 @@
 // Reads the text of an expression into syntax. It knows no columns and no functions.
 #pragma once
 
+#include <array>
 #include <optional>
 #include <string>
 
@@ -8,6 +9,9 @@
 #include "operators/expr/syntax.hpp"
 
 namespace swell::expr {
+
+inline constexpr auto aggregate_names =
+    std::to_array<Text>({"count", "sum", "avg", "min", "max", "first", "last", "stddev"});
 
 // By its name in lower case.
 bool is_aggregate(Text function);

@@ -1,9 +1,6 @@
 #include "operators/input/detection.hpp"
 
-#include <strings.h>
-
 #include <array>
-#include <cctype>
 
 #include "operators/input/characters.hpp"
 #include "operators/input/input_error.hpp"
@@ -32,18 +29,16 @@ constexpr std::array<Signature, 8> signatures{{
 
 }  // namespace
 
-std::optional<TextFormat> format_of_extension(std::string extension) {
-  for (char& c : extension) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
-  if (extension == ".csv" || extension == ".tsv") return TextFormat::csv;
-  if (extension == ".jsonl" || extension == ".ndjson" || extension == ".json") {
-    return TextFormat::jsonl;
-  }
+std::optional<TextFormat> format_of_extension(std::string_view extension) {
+  const auto is = [&](std::string_view suffix) { return equal_in_any_case(extension, suffix); };
+  if (is(".csv") || is(".tsv")) return TextFormat::csv;
+  if (is(".jsonl") || is(".ndjson") || is(".json")) return TextFormat::jsonl;
   return std::nullopt;
 }
 
 std::string text_extension(const std::filesystem::path& path) {
-  const auto is = [&](const char* suffix) {
-    return strcasecmp(path.extension().c_str(), suffix) == 0;
+  const auto is = [&](std::string_view suffix) {
+    return equal_in_any_case(path.extension().native(), suffix);
   };
   return (is(".gz") || is(".zst") || is(".zstd") ? path.stem() : path).extension();
 }

@@ -15,7 +15,7 @@ namespace swell {
 std::string text_extension(const std::filesystem::path& path);
 
 // `extension` includes its dot.
-std::optional<TextFormat> format_of_extension(std::string extension);
+std::optional<TextFormat> format_of_extension(std::string_view extension);
 
 struct Detected {
   TextFormat format;

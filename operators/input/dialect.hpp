@@ -11,6 +11,7 @@ namespace swell {
 struct Dialect {
   TextFormat format = TextFormat::csv;
   uint64_t skip_lines = 0;
+  bool all_skipped = false;  // The input has lines, and `skip_lines` leaves none.
 
   // JSON.
   bool spread = false;  // Rows are the values of an array, or objects over any number of lines.

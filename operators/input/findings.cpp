@@ -23,6 +23,8 @@ void Guesses::warn_of(const RowReader& reader, const std::string& input) {
   const auto warn = [&](const std::string& text) {
     spdlog::warn("sources.{}: {}: {}", options_.name, input, text);
   };
+  if (dialect.all_skipped && is_new(Kind::all_skipped))
+    warn(R"("skip_lines" leaves out every line)");
   if (!dialect.title.empty() && is_new(Kind::title)) {
     warn(fmt::format(
         R"(the table seems to start on line {}, so {} and any other lines above it are left out; to confirm that, set "skip_lines": {})",

@@ -17,7 +17,7 @@ class Guesses {
   void warn_of(const RowReader& reader, const std::string& input);
 
  private:
-  enum class Kind { title, no_header, few_names, one_column, windows_text };
+  enum class Kind { all_skipped, title, no_header, few_names, one_column, windows_text };
 
   const TextOptions& options_;
   std::set<Kind> told_;

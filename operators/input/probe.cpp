@@ -20,6 +20,7 @@ Probe::Probe(std::string_view text, bool all, TextFormat format, const TextOptio
     text_.remove_prefix(std::min(next_line(text_), text_.size()));
   if (text.size() - text_.size() > max_row_bytes - probe_bytes)
     throw InputError("the lines to skip are past the limit of 15 MiB", "skip_lines");
+  all_skipped_ = all && !text.empty() && text_.empty();
 
   const bool ended = all && text_.size() <= probe_bytes;
   text_ = text_.substr(0, probe_bytes);
@@ -58,6 +59,7 @@ Dialect Probe::dialect() const {
                         ? find_csv_dialect(lines, options_)
                         : Dialect{.format = format_, .spread = is_spread_json(text_, lines)};
   dialect.skip_lines += options_.skip_lines.value_or(0);
+  dialect.all_skipped = all_skipped_;
   return dialect;
 }
 

@@ -31,6 +31,7 @@ class Probe {
   TextFormat format_;
   const TextOptions& options_;
   std::string_view text_;
+  bool all_skipped_ = false;
   bool full_;
   size_t first_row_end_ = 0;
   size_t lines_end_ = 0;

@@ -75,7 +75,14 @@ void Sides::qualify_column(expr::Syntax& column, const expr::Origin& origin,
                            std::optional<Port> preferred) {
   std::optional<Port> side = side_named_in(column.name);
   if (side) {
+    const std::string written = column.name;
     column.name.erase(0, prefixes[*side].size());
+    for (const Port holder : {*side, 1 - *side}) {
+      if (has(*side, column.name) > 0 || has(holder, written) == 0) continue;
+      origin.refuse(column.text, "unknown column " + quote(column.name),
+                    "for the column that an earlier join named " + quote(written) + ", write " +
+                        quote(std::string(prefixes[holder]) + written));
+    }
   } else if (const int left = has(left_side, column.name), right = has(right_side, column.name);
              left > 0 && right > 0) {
     side = preferred;

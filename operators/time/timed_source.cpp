@@ -49,8 +49,7 @@ class TimedSource final : public Source {
   }
 
   std::string cure_for_lateness() const override {
-    return "a time.delay of " + spell_duration(worst_lateness_) +
-           " would have been enough, and late rows can be read from the source's stream `.late`";
+    return "a time.delay of " + spell_duration(worst_lateness_) + " would have been enough";
   }
 
   Pulled pull(Instant now) override {

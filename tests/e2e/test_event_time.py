@@ -72,10 +72,11 @@ def test_late_rows_are_counted_and_the_cure_is_named(swell):
     assert (
         "2 rows in all were late" in run.err
         and "time.delay of 22s" in run.err
+        and "from the stream in.late" in run.err
         and "2 late" in run.err
     )
     run = swell.run(query, "--set=sinks.out.input=in.late")
-    assert ([row["t"][17:] for row in run.rows], "warning" in run.err) == (["06Z", "03Z"], False)
+    assert ([row["t"][17:] for row in run.rows], "left out" in run.err) == (["06Z", "03Z"], False)
 
 
 def test_a_row_with_no_time_is_bad(swell):
@@ -394,6 +395,8 @@ JOIN = {"type": "join", "input": None, "left": "in", "right": "in", "within": "1
         (count(TENS | {"type": "sliding", "every": "1us"}), [], ["100,000 windows"]),
         (count(select=["x + count(*)"]), [], ["'x' is outside", "group_by"]),
         (count(select=["sum(count(*))"]), [], ["misplaced aggregate"]),
+        (count(select=["stdev(x)"]), [], ["did you mean 'stddev'"]),
+        (count(select=["count(*) n"]), [], ["AS before a name"]),
         (count(select=["sum(t)"]), [], ["sum of timestamp"]),
         (count(node=["x", "y"]), [], ["op0.node", "group_by"]),
         (where("max(x) > 1"), [], ["misplaced aggregate"]),
@@ -408,3 +411,11 @@ def test_what_check_refuses(swell, operator, changes, words):
         key: value for key, value in query["operators"]["op0"].items() if value is not None
     }
     swell.check(query, *settings(*changes)).assert_failed(2, *words)
+
+
+def test_a_second_join_is_told_how_to_name_the_columns_of_the_first(swell):
+    table = {"path": swell.write("table.csv", "k\n1\n")}
+    lookup = {"type": "lookup", "table": table, "on": "left.k = right.k"}
+    query = pipeline({"type": "file", **table}, lookup, lookup | {"select": ["k"]})
+    swell.check(query).assert_failed(2, "op1.on", "write 'left.left.k'")
+    assert swell.run(query, "--set=operators.op1.on=left.left.k = k").rows == [{"k": 1}]

@@ -78,6 +78,32 @@ def test_a_file_that_is_no_query(swell, text, words):
     swell.run(text).assert_failed(2, "query.json", *words)
 
 
+@pytest.mark.parametrize(
+    ("change", "warning"),
+    [
+        ("sources.in.ratte=null", "removes nothing, since there is no key 'ratte'"),
+        ("operators.op.where=null", "no key 'op'"),
+        ("sinks.out.input=in", "operators.op0: nothing reads"),
+        ('sources.more={"type":"generate","tuples":1}', "sources.more: nothing reads"),
+        (
+            'operators.f={"type":"filter","input":"in","where":"true","node":["a","b"]}',
+            "operators.f: nothing reads",
+        ),
+    ],
+)
+def test_a_likely_slip_gets_one_warning(swell, change, warning):
+    for command in (swell.run, swell.check):
+        assert "warning" not in command(QUERY).err
+        done = command(QUERY, *settings(change))
+        assert done.status == 0 and done.err.count("warning") == 1 and warning in done.err
+
+
+def test_skipping_every_line_gets_a_warning(swell):
+    query = pipeline(file(swell.write("in.csv", "title\na\n1\n"), skip_lines=9))
+    assert '"skip_lines" leaves out every line' in swell.run(query).err
+    assert "warning" not in swell.run(query, "--set=sources.in.skip_lines=1").err
+
+
 def test_too_many_nodes_or_operators(swell):
     many = [{**where("true"), "node": f"n{n}"} for n in range(257)]
     swell.run(pipeline(generate(), *many)).assert_failed(2, "limit of 256 nodes")

@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 import yaml
-from harness import file, generate, make_certificates, need, pipeline, spread
+from harness import file, generate, make_certificates, need, pipeline, spread, where
 
 AWKWARD = """-a "b" 'c' $(HOME) ${HOME} %h \\ # é😀"""
 
@@ -62,6 +62,16 @@ def test_the_units_run_the_query(swell, free_port):
         nodes.append(swell.command(*words[1:], program=words[:1]))
     assert [node.finish().status for node in nodes] == [0, 0]
     assert (swell.folder / "result.csv").read_text() == "a\n1\n"
+
+
+@pytest.mark.parametrize(("path", "warns"), [("in.csv", True), ("elsewhere.csv", False)])
+def test_columns_are_checked_against_inputs_that_are_here(swell, path, warns):
+    swell.write("in.csv", "a\n1\n")
+    query = swell.write("query.json", pipeline(file(path), where("b > 1")))
+    cluster = swell.write("cluster.json", {"nodes": {"local": {"address": "127.0.0.1:7400"}}})
+    words = ("--cluster", cluster, "--render=systemd", "--out=units")
+    done = swell.command("deploy", query, *words).finish()
+    assert done.status == 0 and ("unknown column 'b'" in done.err) == warns
 
 
 def test_systemd_accepts_the_units(swell, free_port):
