@@ -75,8 +75,9 @@ def test_late_rows_are_counted_and_the_cure_is_named(swell):
         and "from the stream in.late" in run.err
         and "2 late" in run.err
     )
+    query["sinks"]["counts"] = {"type": "file", "input": "op0", "path": "counts.jsonl"}
     run = swell.run(query, "--set=sinks.out.input=in.late")
-    assert ([row["t"][17:] for row in run.rows], "left out" in run.err) == (["06Z", "03Z"], False)
+    assert ([row["t"][17:] for row in run.rows], "warning" in run.err) == (["06Z", "03Z"], False)
 
 
 def test_a_row_with_no_time_is_bad(swell):
