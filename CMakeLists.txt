@@ -13,19 +13,23 @@ include(cmake/folder.cmake)
 # From the bottom of the house to the top: a folder links only those above it in this list.
 swell_folder(transport PUBLIC fmt::fmt Threads::Threads
                        PRIVATE Boost::headers OpenSSL::SSL spdlog::spdlog ${CMAKE_DL_LIBS})
-swell_folder(engine PUBLIC swell_transport PRIVATE PkgConfig::utf8proc spdlog::spdlog)
-swell_folder(operators PUBLIC swell_engine
+swell_folder(data PUBLIC swell_transport PRIVATE ${CCTZ} PkgConfig::utf8proc)
+swell_folder(engine PUBLIC swell_data)
+swell_folder(expr PUBLIC swell_engine PRIVATE PkgConfig::re2 simdjson::simdjson)
+swell_folder(format PUBLIC swell_expr)
+swell_folder(source PUBLIC swell_format)
+swell_folder(operators PUBLIC swell_format
                        PRIVATE Boost::headers ${CCTZ}
-                               PkgConfig::re2 PkgConfig::utf8proc simdjson::simdjson spdlog::spdlog
+                               PkgConfig::re2 PkgConfig::utf8proc simdjson::simdjson
                                PkgConfig::zstd ZLIB::ZLIB)
-swell_folder(sink PUBLIC swell_engine PRIVATE spdlog::spdlog)
+swell_folder(sink PUBLIC swell_format)
 swell_folder(loadgen PUBLIC swell_engine)
-swell_folder(deploy PUBLIC swell_operators swell_sink swell_loadgen nlohmann_json::nlohmann_json
-                    PRIVATE Boost::headers CLI11::CLI11 OpenSSL::Crypto PkgConfig::re2 PkgConfig::utf8proc spdlog::spdlog)
+swell_folder(deploy PUBLIC swell_operators swell_source swell_sink swell_loadgen nlohmann_json::nlohmann_json
+                    PRIVATE Boost::headers CLI11::CLI11 OpenSSL::Crypto PkgConfig::re2 PkgConfig::utf8proc)
 swell_folder(library PRIVATE swell_deploy)
 target_include_directories(swell_library PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/library/include>)
 add_library(swell::swell ALIAS swell_library)
-if(NOT SWELL_SANITIZE)
+if(CMAKE_BUILD_TYPE STREQUAL Release AND NOT SWELL_SANITIZE)
   target_compile_options(swell_deploy PRIVATE -O1)  # No row passes through it.
 endif()
 set_property(TARGET swell_transport PROPERTY POSITION_INDEPENDENT_CODE ON)  # Modules link it.

@@ -4,7 +4,7 @@ function(swell_bench program folder)
   add_executable(${program})
   swell_sources(${program} ${sources})
   target_compile_options(${program} PRIVATE ${SWELL_WARNINGS})
-  target_link_libraries(${program} PRIVATE swell_deploy CLI11::CLI11 spdlog::spdlog)
+  target_link_libraries(${program} PRIVATE swell_deploy CLI11::CLI11)
   set_target_properties(${program} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 endfunction()
 

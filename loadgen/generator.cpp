@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <atomic>
 
-#include "engine/data/arena.hpp"
-#include "engine/data/simd.hpp"
+#include "data/arena.hpp"
+#include "data/simd.hpp"
 #include "loadgen/pace.hpp"
 
 namespace swell {
@@ -40,10 +40,10 @@ class Generator final : public Source {
   bool blocks() const override { return false; }
 
   Schema open() override {
-    return {{{"seq", Type::int64},
-             {"created", Type::int64},
-             {"value", Type::int64},
-             {"payload", Type::string}}};
+    return {{{"seq", TypeId::int64},
+             {"created", TypeId::int64},
+             {"value", TypeId::int64},
+             {"payload", TypeId::string}}};
   }
 
   Pulled pull(Instant now) override {
@@ -58,12 +58,12 @@ class Generator final : public Source {
       begin_step(step_.end);
     }
     if (stopped_.load()) return EndReason::stopped;
-    if (next_ == step_.last) return Lull{.until = step_.end, .deadline = step_.end};
+    if (next_ == step_.last) return Pending{.until = step_.end, .deadline = step_.end};
 
     uint64_t due = step_.last;
     if (step_.pace) {
       if (const Instant first_due = step_.pace->tick_of(next_).at; first_due > now) {
-        return Lull{.until = first_due, .deadline = step_.end};
+        return Pending{.until = first_due, .deadline = step_.end};
       }
       due = std::min(due, step_.pace->due_by(now));
     }
@@ -100,7 +100,7 @@ class Generator final : public Source {
     const auto text = arena_.allocate<char>(rows_per_batch_ * length);
     for (size_t i = 0; i < offsets.size(); ++i) offsets[i] = static_cast<uint32_t>(i * length);
     std::ranges::fill(text, 'Z');
-    payload_ = {Type::string, text.data(), nullptr, offsets.data()};
+    payload_ = {Layout::text, text.data(), nullptr, offsets.data()};
     payload_lease_ = arena_.seal();
   }
 
@@ -108,9 +108,9 @@ class Generator final : public Source {
     const auto numbers = arena_.allocate<int64_t>((step_.pace ? 3 : 2) * size_t{rows});
     const auto columns = arena_.allocate<Column>(4);
     number_tuples(next_, rows, numbers.data(), &numbers[rows]);
-    columns[0] = {Type::int64, numbers.data()};
-    columns[1] = {Type::int64, step_.pace ? stamp_as_due(numbers.last(rows)) : stamp_with(now)};
-    columns[2] = {Type::int64, &numbers[rows]};
+    columns[0] = {Layout::int64, numbers.data()};
+    columns[1] = {Layout::int64, step_.pace ? stamp_as_due(numbers.last(rows)) : stamp_with(now)};
+    columns[2] = {Layout::int64, &numbers[rows]};
     columns[3] = payload_;
     next_ += rows;
     arena_.keep(step_.pace ? payload_lease_ : stamps_.lease());

@@ -7,9 +7,9 @@
 #include <optional>
 #include <vector>
 
-#include "engine/data/limits.hpp"
-#include "engine/data/source.hpp"
-#include "engine/data/wall_clock.hpp"
+#include "data/limits.hpp"
+#include "engine/graph/source.hpp"
+#include "engine/run/wall_clock.hpp"
 
 namespace swell {
 

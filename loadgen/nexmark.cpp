@@ -29,7 +29,7 @@ class Nexmark final : public Source {
     if (options_.rate) {
       if (!pace_) pace_.emplace(*options_.rate, now, 0);
       end = std::min(end, pace_->due_by(now));
-      if (next_ >= end) return Lull{.until = pace_->tick_of(next_).at};
+      if (next_ >= end) return Pending{.until = pace_->tick_of(next_).at};
     }
     for (; next_ < end && events_.rows() < events_per_batch; next_ = events_.next_from(next_ + 1))
       events_.add(next_);

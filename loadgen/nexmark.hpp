@@ -6,7 +6,7 @@
 #include <memory>
 #include <optional>
 
-#include "engine/data/source.hpp"
+#include "engine/graph/source.hpp"
 
 namespace swell {
 

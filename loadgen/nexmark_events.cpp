@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "engine/data/scramble.hpp"
+#include "data/scramble.hpp"
 
 namespace swell {
 namespace {
@@ -51,7 +51,7 @@ NexmarkEvents::NexmarkEvents(Stream stream, uint64_t seed)
 }
 
 Schema NexmarkEvents::schema() const {
-  using enum Type;
+  using enum TypeId;
   const Field time{nexmark_time_column, timestamp};
   if (stream_ == Stream::person) {
     return {{{"id", int64},
@@ -181,9 +181,9 @@ Batch NexmarkEvents::finish() {
   };
   const auto columns = arena_.allocate<Column>(drafts_.size());
   for (size_t i = 0; Draft & draft : drafts_) {
-    columns[i++] = is_text(draft.type)
-                       ? Column{draft.type, copy_of(draft.text), nullptr, copy_of(draft.offsets)}
-                       : Column{draft.type, copy_of(draft.numbers)};
+    columns[i++] = is_text(draft.type) ? Column{draft.type.layout(), copy_of(draft.text), nullptr,
+                                                copy_of(draft.offsets)}
+                                       : Column{draft.type.layout(), copy_of(draft.numbers)};
     draft.numbers.clear();
     draft.offsets.resize(1);
     draft.text.clear();

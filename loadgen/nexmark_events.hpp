@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "engine/data/arena.hpp"
+#include "data/arena.hpp"
 #include "loadgen/nexmark.hpp"
 
 namespace swell {
@@ -24,7 +24,7 @@ class NexmarkEvents {
 
  private:
   struct Draft {
-    Type type;
+    DataType type;
     std::vector<int64_t> numbers = {};
     std::vector<uint32_t> offsets = {0};
     std::string text = {};

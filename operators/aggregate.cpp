@@ -1,7 +1,7 @@
 #include "operators/aggregate.hpp"
 
-#include "engine/data/error.hpp"
-#include "engine/data/suggestion.hpp"
+#include "data/error.hpp"
+#include "data/suggestion.hpp"
 #include "operators/window/aggregate_list.hpp"
 #include "operators/window/windowed.hpp"
 
@@ -23,12 +23,12 @@ class Aggregate final : public Windowed {
     const Schema& input = inputs[0];
     const expr::Scope scope(input);
     const std::vector<Field> keys = project_keys(options_.group_by, scope);
-    const std::vector<Type> arguments = half_ == Half::second
-                                            ? project_saved(input, keys.size())
-                                            : list_.project_arguments(projection(), scope);
+    const std::vector<DataType> arguments = half_ == Half::second
+                                                ? project_saved(input, keys.size())
+                                                : list_.project_arguments(projection(), scope);
     States blank = list_.make_states(arguments, keys.size());
 
-    Schema closed{{{"window_start", Type::timestamp}, {"window_end", Type::timestamp}}};
+    Schema closed{{{"window_start", TypeId::timestamp}, {"window_end", TypeId::timestamp}}};
     for (size_t i = 0; i < closed.fields.size(); ++i) {
       // Without bounds, the names are free for keys, as when a window's results are summed up.
       if (!options_.window.goes_by_time()) closed.fields[i].name.clear();
@@ -47,11 +47,11 @@ class Aggregate final : public Windowed {
     return {output_.finish(closed.fields.size(), timing, false), {input.fields, input.open}};
   }
 
-  Flow advance(EventTime now, Output& output) override {
+  Progress advance(EventTime now, Output& output) override {
     const Batch closed = windows().take(now);
-    if (closed.size() == 0) return Flow::done;
+    if (closed.size() == 0) return Progress::done;
     output_.run_up_to_fault(closed, output);
-    return Flow::more;
+    return Progress::more;
   }
 
  private:
@@ -71,19 +71,20 @@ class Aggregate final : public Windowed {
   }
 
   // The name of a saved state starts with the type of its argument, which the second half needs.
-  void select_saved(std::span<const Type> arguments, size_t first_result) {
+  void select_saved(std::span<const DataType> arguments, size_t first_result) {
     for (size_t i = 0; i < arguments.size(); ++i) {
-      output_.pass(first_result + i,
-                   {std::string(name_of(arguments[i])) + "\x1f" + std::to_string(i), Type::string},
-                   "select");
+      output_.pass(
+          first_result + i,
+          {std::string(name_of(arguments[i])) + "\x1f" + std::to_string(i), TypeId::string},
+          "select");
     }
   }
 
-  std::vector<Type> project_saved(const Schema& input, size_t first) {
-    std::vector<Type> arguments;
+  std::vector<DataType> project_saved(const Schema& input, size_t first) {
+    std::vector<DataType> arguments;
     for (size_t i = first; i < first + list_.aggregates().size(); ++i) {
       const std::string& name = input.fields.at(i).name;
-      arguments.push_back(type_named(name.substr(0, name.find('\x1f'))).value_or(Type::null));
+      arguments.push_back(type_named(name.substr(0, name.find('\x1f'))).value_or(TypeId::null));
       projection().pass(i);
     }
     return arguments;

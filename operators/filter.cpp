@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "operators/expr/condition.hpp"
+#include "expr/bind/condition.hpp"
 
 namespace swell {
 namespace {

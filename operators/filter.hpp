@@ -4,7 +4,7 @@
 #include <memory>
 #include <string>
 
-#include "engine/data/operator.hpp"
+#include "engine/graph/operator.hpp"
 
 namespace swell {
 

@@ -20,7 +20,7 @@ class Join final : public TimedPairing {
             std::move(late)};
   }
 
-  Flow advance(EventTime now, Output& output) override {
+  Progress advance(EventTime now, Output& output) override {
     if (!matcher().is_probing()) probe_new_rows();
     if (matcher().is_probing()) {
       matcher().next(pairs_);
@@ -29,10 +29,10 @@ class Join final : public TimedPairing {
         matcher().forget_before(side, shifted(now, -within_));
         probed_[side] = matcher().rows_of(side).size();
       }
-      return Flow::done;
+      return Progress::done;
     }
     if (pairs_.size() > 0) output_.run_up_to_fault(matcher().gather(pairs_), output);
-    return Flow::more;
+    return Progress::more;
   }
 
  private:

@@ -1,6 +1,6 @@
 #include "operators/lookup.hpp"
 
-#include "engine/data/stateful_operator.hpp"
+#include "engine/graph/stateful_operator.hpp"
 #include "operators/match/matcher.hpp"
 
 namespace swell {
@@ -23,19 +23,19 @@ class Lookup final : public StatefulOperator {
 
   std::optional<Port> first_input() const override { return right_side; }
   size_t state_bytes() const override { return matcher_.bytes(); }
-  const char* cure_for_size() const override {
+  const char* state_hint() const override {
     return "make the table smaller, or `select` fewer of its columns";
   }
   void on_batch(Port port, const Batch& batch, Output& /*output*/) override {
     matcher_.add(port, batch);
   }
 
-  Flow advance(EventTime /*now*/, Output& output) override {
-    if (!matcher_.is_probing() && !probe_more()) return Flow::done;
+  Progress advance(EventTime /*now*/, Output& output) override {
+    if (!matcher_.is_probing() && !probe_more()) return Progress::done;
     matcher_.next(pairs_);
     if (keeps_unmatched_) add_unmatched();
     if (pairs_.size() > 0) output_.run_up_to_fault(matcher_.gather(pairs_), output);
-    return Flow::more;
+    return Progress::more;
   }
 
  private:

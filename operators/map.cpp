@@ -1,8 +1,8 @@
 #include "operators/map.hpp"
 
-#include "engine/data/error.hpp"
-#include "operators/expr/binder.hpp"
-#include "operators/expr/select_list.hpp"
+#include "data/error.hpp"
+#include "expr/bind/binder.hpp"
+#include "expr/bind/select_list.hpp"
 
 namespace swell {
 namespace {

@@ -1,6 +1,6 @@
 #include "operators/nearby.hpp"
 
-#include "engine/data/suggestion.hpp"
+#include "data/suggestion.hpp"
 #include "operators/match/timed_pairing.hpp"
 #include "operators/window/aggregate_list.hpp"
 
@@ -38,13 +38,13 @@ class Nearby final : public TimedPairing {
 
   size_t state_bytes() const override { return TimedPairing::state_bytes() + states_.bytes(); }
 
-  Flow advance(EventTime now, Output& output) override {
+  Progress advance(EventTime now, Output& output) override {
     if (!matcher().is_probing()) {
       matcher().take_due(now, due_);
       if (due_.empty()) {
         matcher().forget_before(left_side, shifted(now, -within_));
         matcher().forget_before(right_side, shifted(now, -2 * within_));
-        return Flow::done;
+        return Progress::done;
       }
       states_ = States(blank_);
       states_.resize(due_.size());
@@ -53,7 +53,7 @@ class Nearby final : public TimedPairing {
     matcher().next(pairs_);
     accumulate();
     if (!matcher().is_probing()) emit_results(output);
-    return Flow::more;
+    return Progress::more;
   }
 
  private:

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "engine/data/operator.hpp"
+#include "engine/graph/operator.hpp"
 #include "transport/core/instant.hpp"
 
 namespace swell {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "engine/data/operator.hpp"
+#include "engine/graph/operator.hpp"
 
 namespace swell {
 

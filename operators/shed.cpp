@@ -1,7 +1,7 @@
 #include "operators/shed.hpp"
 
-#include "engine/data/scramble.hpp"
-#include "operators/expr/condition.hpp"
+#include "data/scramble.hpp"
+#include "expr/bind/condition.hpp"
 
 namespace swell {
 namespace {

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <memory>
 
-#include "engine/data/operator.hpp"
+#include "engine/graph/operator.hpp"
 
 namespace swell {
 

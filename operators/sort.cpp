@@ -2,8 +2,8 @@
 
 #include <set>
 
-#include "engine/data/stateful_operator.hpp"
-#include "operators/expr/select_list.hpp"
+#include "engine/graph/stateful_operator.hpp"
+#include "expr/bind/select_list.hpp"
 #include "operators/state/keys.hpp"
 #include "operators/state/row_store.hpp"
 #include "operators/state/timing.hpp"
@@ -26,7 +26,7 @@ class Sort final : public StatefulOperator {
       by_ = {input.fields.size()};
     }
     holds_time_back_ = input.is_timed() && !by_time();
-    rows_ = RowStore(input.types());
+    rows_ = RowStore(input.layouts());
     return {input, {input.fields, input.open}};
   }
 
@@ -47,24 +47,24 @@ class Sort final : public StatefulOperator {
     }
   }
 
-  Flow advance(EventTime now, Output& output) override {
+  Progress advance(EventTime now, Output& output) override {
     if (given_ == released_.size()) {
       released_.clear();
       given_ = 0;
       while (!heap_.empty() && released_.size() < rows_per_piece &&
-             (by_time() ? time_of(heap_[0].row) <= now : now == end_of_time))
+             (by_time() ? time_of(heap_[0].row) <= now : now == max_time))
         release_least();
     }
     if (released_.empty()) {
       tidy();
-      return Flow::done;
+      return Progress::done;
     }
     const Ids rest = Ids(released_).subspan(given_);
     const Ids piece = rest.first(rows_.piece_of(rest));
     given_ += piece.size();
     const auto columns = rows_.take(piece, arena_);
     output.emit(0, arena_.seal(columns, Selection::all(static_cast<uint32_t>(piece.size()))));
-    return Flow::more;
+    return Progress::more;
   }
 
   EventTime watermark(EventTime now) const override {
@@ -76,7 +76,7 @@ class Sort final : public StatefulOperator {
     return rows_.bytes() + key_bytes_ + sizeof(Held) * heap_.size() + per_tree_node * times_.size();
   }
 
-  const char* cure_for_size() const override {
+  const char* state_hint() const override {
     return by_time() ? "give the source a shorter time.delay" : "give it less `slack`";
   }
 
@@ -122,7 +122,7 @@ class Sort final : public StatefulOperator {
 
   std::vector<uint32_t> released_;
   size_t given_ = 0;  // Of those.
-  EventTime released_time_ = dawn_of_time;
+  EventTime released_time_ = min_time;
   Arena arena_;
 };
 

@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "engine/data/error.hpp"
+#include "data/error.hpp"
 #include "operators/match/join_condition.hpp"
 #include "operators/state/keys.hpp"
 

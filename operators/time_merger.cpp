@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "engine/data/stateful_operator.hpp"
+#include "engine/graph/stateful_operator.hpp"
 
 namespace swell {
 namespace {
@@ -12,7 +12,7 @@ class TimeMerger final : public StatefulOperator {
   std::vector<Schema> bind(std::span<const Schema> inputs) override {
     timed_ = inputs[0].is_timed();
     heads_.resize(inputs.size());
-    watermarks_.resize(inputs.size(), dawn_of_time);
+    watermarks_.resize(inputs.size(), min_time);
     return {inputs[0]};
   }
 
@@ -23,7 +23,7 @@ class TimeMerger final : public StatefulOperator {
   void on_time(Port port, EventTime time) override { watermarks_[port] = time; }
   void on_cut_short(Port port) override { limit_ = std::min(limit_, watermarks_[port]); }
 
-  Flow advance(EventTime /*now*/, Output& output) override {
+  Progress advance(EventTime /*now*/, Output& output) override {
     Rank first = last_rank;
     Rank second = last_rank;
     for (Port port = 0; port < heads_.size(); ++port) {
@@ -32,12 +32,12 @@ class TimeMerger final : public StatefulOperator {
       first = std::min(first, next);
     }
     const Port port = first.second;
-    if (port >= heads_.size()) return Flow::done;
+    if (port >= heads_.size()) return Progress::done;
 
     Batch& head = heads_[port];
     if (first.first >= limit_) {
       head = {};
-      return Flow::more;
+      return Progress::more;
     }
     second = std::min(second, Rank(limit_, 0));
     uint32_t rows = 1;
@@ -47,16 +47,16 @@ class TimeMerger final : public StatefulOperator {
     head.weight -= given.weight;
     head = rows < head.size() ? head.slice(rows, head.size() - rows) : Batch();
     output.emit(0, std::move(given));
-    return Flow::more;
+    return Progress::more;
   }
 
   size_t state_bytes() const override { return 0; }
-  const char* cure_for_size() const override { return ""; }
+  const char* state_hint() const override { return ""; }
 
  private:
   // An input that holds nothing ranks by its watermark, after any row of that time.
   using Rank = std::pair<EventTime, Port>;
-  static constexpr Rank last_rank{end_of_time, SIZE_MAX};
+  static constexpr Rank last_rank{max_time, SIZE_MAX};
 
   Rank rank_of(Port port, uint32_t row) const {
     const Batch& head = heads_[port];
@@ -64,7 +64,7 @@ class TimeMerger final : public StatefulOperator {
   }
 
   bool timed_ = false;
-  EventTime limit_ = end_of_time;  // From here on, some input's rows will never come.
+  EventTime limit_ = max_time;  // From here on, some input's rows will never come.
   std::vector<Batch> heads_;
   std::vector<EventTime> watermarks_;
 };

@@ -8,7 +8,7 @@
 
 #include <memory>
 
-#include "engine/data/operator.hpp"
+#include "engine/graph/operator.hpp"
 
 namespace swell {
 

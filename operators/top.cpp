@@ -1,6 +1,6 @@
 #include "operators/top.hpp"
 
-#include "operators/window/leaders.hpp"
+#include "operators/window/top_n.hpp"
 #include "operators/window/windowed.hpp"
 
 namespace swell {
@@ -26,35 +26,35 @@ class Top final : public Windowed {
     }
 
     States blank;
-    blank.push_back(make_leaders({keys.size(), input.fields.size(), by, options_.limit}));
+    blank.push_back(make_top_n({keys.size(), input.fields.size(), by, options_.limit}));
     untimed_ = {input.fields, input.open};
     output_ = {input.fields, input.open,
                open_windows(options_.window, input, keys, std::move(blank), Half::both)};
     return {output_, untimed_};
   }
 
-  Flow advance(EventTime now, Output& output) override {
-    if (next_group_ == closed_.size() && !leaders_.has_more()) {
+  Progress advance(EventTime now, Output& output) override {
+    if (next_group_ == closed_.size() && !top_rows_.has_more()) {
       closed_ = windows().take(now);
       next_group_ = 0;
-      if (closed_.size() == 0) return Flow::done;
+      if (closed_.size() == 0) return Progress::done;
     }
-    RowStore piece(output_.types());
+    RowStore piece(output_.layouts());
     while (piece.size() < rows_per_piece && piece.bytes() < bytes_per_piece &&
-           (leaders_.has_more() || next_group_ < closed_.size())) {
-      if (!leaders_.has_more())
-        leaders_ = LeaderReader(closed_.columns[closed_.columns.size() - 2].text(next_group_++));
-      if (!leaders_.has_more()) continue;
-      const Batch row = leaders_.next(untimed_, scratch_);
+           (top_rows_.has_more() || next_group_ < closed_.size())) {
+      if (!top_rows_.has_more())
+        top_rows_ = TopNReader(closed_.columns[closed_.columns.size() - 2].text(next_group_++));
+      if (!top_rows_.has_more()) continue;
+      const Batch row = top_rows_.next(untimed_, scratch_);
       columns_.assign(row.columns.begin(), row.columns.end());
-      columns_.push_back({Type::timestamp, times_of(closed_) + next_group_ - 1});
+      columns_.push_back({Layout::int64, times_of(closed_) + next_group_ - 1});
       piece.append(columns_, row.rows);
       scratch_.clear();
     }
     number_from(0, piece.size(), ids_);
     const auto columns = piece.take(ids_, arena_);
     output.emit(0, arena_.seal(columns, Selection::all(piece.size())));
-    return Flow::more;
+    return Progress::more;
   }
 
  private:
@@ -62,10 +62,10 @@ class Top final : public Windowed {
   Schema untimed_;
   Schema output_;
 
-  // A row for each group, of which one column holds all its leaders.
+  // A row for each group, of which one column holds all its top rows.
   Batch closed_;
   uint32_t next_group_ = 0;
-  LeaderReader leaders_;
+  TopNReader top_rows_;
 
   std::vector<Column> columns_;
   std::vector<uint32_t> ids_;

@@ -8,11 +8,11 @@
 
 #include <fmt/format.h>
 
-#include "engine/data/error.hpp"
-#include "engine/data/limits.hpp"
-#include "engine/data/suggestion.hpp"
-#include "operators/expr/cast.hpp"
-#include "operators/expr/projection.hpp"
+#include "data/error.hpp"
+#include "data/limits.hpp"
+#include "data/suggestion.hpp"
+#include "expr/bind/projection.hpp"
+#include "expr/functions/cast.hpp"
 
 namespace swell {
 namespace {
@@ -84,7 +84,7 @@ class Union final : public Operator {
     }
   }
 
-  void widen(Merged& column, Port port, Type type) const {
+  void widen(Merged& column, Port port, DataType type) const {
     const auto both = expr::wider(column.field.type, type);
     if (!both) {
       throw QueryError("inputs",
@@ -101,16 +101,16 @@ class Union final : public Operator {
   void project(const Merged& column, Port port, const Schema& input) {
     expr::Projection& projection = projections_[port];
     const auto place = column.places[port];
-    const Type from = place ? input.fields[*place].type : Type::null;
-    const Type to = column.field.type;
+    const DataType from = place ? input.fields[*place].type : TypeId::null;
+    const DataType to = column.field.type;
     if (place && from == to) {
       projection.pass(*place);
-    } else if (from == Type::null) {
+    } else if (from == TypeId::null) {
       projection.compute(expr::make_null(to));
     } else {
-      projection.compute(
-          expr::make_call(to == Type::float64 ? expr::exact_float64() : *expr::conversion(from, to),
-                          column.field.name, expr::list_of(expr::make_column(*place, from))));
+      projection.compute(expr::make_call(
+          to == TypeId::float64 ? expr::exact_float64() : *expr::conversion(from, to),
+          column.field.name, expr::list_of(expr::make_column(*place, from))));
     }
   }
 

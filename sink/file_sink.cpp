@@ -9,8 +9,8 @@
 
 #include <fmt/format.h>
 
-#include "engine/data/error.hpp"
-#include "engine/data/suggestion.hpp"
+#include "data/error.hpp"
+#include "data/suggestion.hpp"
 #include "sink/text_sink.hpp"
 #include "transport/core/descriptor.hpp"
 

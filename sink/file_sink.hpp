@@ -4,8 +4,8 @@
 #include <filesystem>
 #include <memory>
 
-#include "engine/data/sink.hpp"
-#include "engine/data/text_format.hpp"
+#include "engine/graph/sink.hpp"
+#include "format/text_format.hpp"
 
 namespace swell {
 

@@ -7,8 +7,8 @@
 #include <utility>
 #include <vector>
 
-#include "engine/data/limits.hpp"
-#include "engine/data/simd.hpp"
+#include "data/limits.hpp"
+#include "data/simd.hpp"
 
 namespace swell {
 namespace {
@@ -40,10 +40,11 @@ SWELL_SIMD bool all_alike(std::span<const int64_t> values) {
   return differences == 0;
 }
 
-std::optional<size_t> find(const Schema& schema, std::string_view name, Type type, Type or_type) {
+std::optional<size_t> find(const Schema& schema, std::string_view name, DataType type,
+                           DataType or_type) {
   const auto index = schema.find(name);
   if (!index) return std::nullopt;
-  const Type found = schema.fields[*index].type;
+  const DataType found = schema.fields[*index].type;
   return found == type || found == or_type ? index : std::nullopt;
 }
 
@@ -55,11 +56,11 @@ class MeasureSink final : public Sink {
   bool blocks() const override { return false; }
 
   void bind(const Schema& schema) override {
-    value_ = find(schema, "value", Type::int64, Type::float64);
-    seq_ = find(schema, "seq", Type::int64, Type::int64);
-    created_ = find(schema, "created", Type::int64, Type::timestamp);
-    if (value_ && schema.fields[*value_].type == Type::int64) result_->sum = int64_t{0};
-    if (value_ && schema.fields[*value_].type == Type::float64) result_->sum = 0.0;
+    value_ = find(schema, "value", TypeId::int64, TypeId::float64);
+    seq_ = find(schema, "seq", TypeId::int64, TypeId::int64);
+    created_ = find(schema, "created", TypeId::int64, TypeId::timestamp);
+    if (value_ && schema.fields[*value_].type == TypeId::int64) result_->sum = int64_t{0};
+    if (value_ && schema.fields[*value_].type == TypeId::float64) result_->sum = 0.0;
     if (seq_) result_->out_of_order = 0;
   }
 

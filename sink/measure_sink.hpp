@@ -6,8 +6,8 @@
 #include <optional>
 #include <variant>
 
-#include "engine/data/sink.hpp"
-#include "engine/data/wall_clock.hpp"
+#include "engine/graph/sink.hpp"
+#include "engine/run/wall_clock.hpp"
 #include "sink/latency_histogram.hpp"
 
 namespace swell {

@@ -6,9 +6,8 @@
 #include <poll.h>
 #include <sys/ioctl.h>
 
-#include <spdlog/spdlog.h>
-
 #include "sink/text_sink.hpp"
+#include "transport/core/log.hpp"
 
 namespace swell {
 namespace {
@@ -45,8 +44,8 @@ class SocketSink final : public TextSink {
     for (int unconfirmed = 0, pause = 1;
          ioctl(socket_.get(), SIOCOUTQ, &unconfirmed) == 0 && unconfirmed > 1;) {
       if (pause == longest_pause_ms / 2)
-        spdlog::warn("waiting for {} to read the last {} bytes", options_.address.text(),
-                     unconfirmed);
+        log_warning("waiting for {} to read the last {} bytes", options_.address.text(),
+                    unconfirmed);
       wait(0, std::exchange(pause, std::min(2 * pause, longest_pause_ms)));
     }
     const Instant deadline = Clock::now() + time_to_hear_of_a_reset;

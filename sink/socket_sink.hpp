@@ -3,8 +3,8 @@
 
 #include <memory>
 
-#include "engine/data/sink.hpp"
-#include "engine/data/text_format.hpp"
+#include "engine/graph/sink.hpp"
+#include "format/text_format.hpp"
 #include "transport/link/address.hpp"
 
 namespace swell {

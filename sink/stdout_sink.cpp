@@ -5,7 +5,7 @@
 
 #include <mutex>
 
-#include "engine/data/error.hpp"
+#include "data/error.hpp"
 #include "sink/text_sink.hpp"
 
 namespace swell {

@@ -5,8 +5,8 @@
 
 #include <set>
 
-#include "engine/data/error.hpp"
-#include "engine/data/suggestion.hpp"
+#include "data/error.hpp"
+#include "data/suggestion.hpp"
 
 namespace swell {
 namespace {

@@ -8,9 +8,9 @@
 #include <string_view>
 #include <system_error>
 
-#include "engine/data/sink.hpp"
-#include "engine/data/text_format.hpp"
-#include "sink/row_writer.hpp"
+#include "engine/graph/sink.hpp"
+#include "format/row_writer.hpp"
+#include "format/text_format.hpp"
 
 namespace swell {
 

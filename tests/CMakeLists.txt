@@ -6,7 +6,7 @@ function(swell_tests folder)
   add_executable(${folder}_tests)
   swell_sources(${folder}_tests ${sources})
   target_link_libraries(${folder}_tests PRIVATE Catch2::Catch2WithMain ${ARGN})
-  if(NOT SWELL_SANITIZE)
+  if(CMAKE_BUILD_TYPE STREQUAL Release AND NOT SWELL_SANITIZE)
     target_compile_options(${folder}_tests PRIVATE -O1)  # Halves the time to compile them.
   endif()
   # Beside the transports' modules, which a program looks for in its own folder.
@@ -15,9 +15,11 @@ function(swell_tests folder)
   set_tests_properties(${folder} PROPERTIES TIMEOUT 900)
 endfunction()
 
-foreach(folder transport engine operators sink loadgen deploy library)
+foreach(folder transport data engine operators sink loadgen deploy library)
   swell_tests(${folder} swell_${folder})
 endforeach()
+
+target_link_libraries(operators_tests PRIVATE swell_source)
 
 add_executable(testing_swell e2e/testing_swell.cpp)
 target_link_libraries(testing_swell PRIVATE swell::swell)
@@ -27,7 +29,7 @@ set_target_properties(testing_swell PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJEC
 if(NOT SWELL_SANITIZE STREQUAL thread)
   swell_tests(conformance swell_engine)
   target_sources(conformance_tests PRIVATE sim/network.cpp)
-  swell_tests(sim swell_deploy spdlog::spdlog)
+  swell_tests(sim swell_deploy)
   # Sanitizers make it five times slower, and need few seeds to reach every line.
   set(seeds 200)
   if(SWELL_SANITIZE)

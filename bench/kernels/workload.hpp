@@ -8,7 +8,7 @@
 
 #include <swell/kernels.hpp>
 
-#include "engine/data/scramble.hpp"
+#include "data/scramble.hpp"
 
 namespace swell::bench {
 

@@ -7,11 +7,11 @@
 
 #include <CLI/CLI.hpp>
 #include <fmt/format.h>
-#include <spdlog/spdlog.h>
 
 #include "bench/queues/line.hpp"
 #include "deploy/machine/cores.hpp"
 #include "deploy/machine/saved_costs.hpp"
+#include "transport/core/log.hpp"
 
 namespace swell::bench {
 namespace {
@@ -117,7 +117,7 @@ int run(int argc, char** argv) {
   if (options.ring && (rate || stages == 0)) {
     return app.exit(CLI::ValidationError("a ring takes no --rate, and at least 1 for --stages"));
   }
-  if (verbose) spdlog::set_level(spdlog::level::debug);
+  if (verbose) swell::set_log_level(swell::LogLevel::debug);
 
   options.stages = stages.value_or(options.ring ? 1 : 0);
   const auto queues = static_cast<double>(options.stages + 1);

@@ -5,7 +5,7 @@
 #include <map>
 #include <stdexcept>
 
-#include "engine/data/scramble.hpp"
+#include "data/scramble.hpp"
 #include "engine/queue/ring.hpp"
 #include "engine/schedule/pool.hpp"
 #include "engine/schedule/tickets.hpp"

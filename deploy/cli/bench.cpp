@@ -1,14 +1,14 @@
 // swell bench
 #include <fmt/format.h>
-#include <spdlog/spdlog.h>
 
 #include "deploy/cli/commands.hpp"
+#include "deploy/experiment/cell_runner.hpp"
 #include "deploy/experiment/chart.hpp"
 #include "deploy/experiment/instances.hpp"
-#include "deploy/experiment/laboratory.hpp"
 #include "deploy/experiment/results.hpp"
 #include "deploy/launch/signals.hpp"
 #include "deploy/machine/description.hpp"
+#include "transport/core/log.hpp"
 
 namespace swell {
 namespace {
@@ -30,20 +30,20 @@ std::string in_brief(const Experiment& experiment, const Json& run) {
 
 // Every cell runs once before any runs twice, so that a drift in the machine touches them alike.
 // Gives the number that failed.
-size_t run_grid(const Experiment& experiment, Laboratory& laboratory, Results& results) {
+size_t run_grid(const Experiment& experiment, CellRunner& runner, Results& results) {
   const size_t total = experiment.repeats * experiment.cells.size();
   const auto run_number = [&](size_t i) {
     return RunId{1 + i / experiment.cells.size(), i % experiment.cells.size()};
   };
   size_t kept = 0;
   for (size_t i = 0; i < total; ++i) kept += results.has_succeeded(run_number(i)) ? 1U : 0U;
-  if (kept > 0) spdlog::info("resuming, with {} of {} runs done", kept, total);
+  if (kept > 0) log_info("resuming, with {} of {} runs done", kept, total);
   const Instant start = Clock::now();
   size_t failures = 0;
   for (size_t i = 0, done = kept; i < total; ++i) {
     const RunId id = run_number(i);
     if (results.has_succeeded(id)) continue;
-    const Json run = laboratory.run(experiment.cells[id.cell]);
+    const Json run = runner.run(experiment.cells[id.cell]);
     results.add(id, run);
     ++done;
     const double left_s = to_seconds(Clock::now() - start) * static_cast<double>(total - done) /
@@ -52,9 +52,9 @@ size_t run_grid(const Experiment& experiment, Laboratory& laboratory, Results& r
         fmt::format("[{}/{}, {:.0f} s left] repeat {}{}{}", done, total, left_s, id.repeat,
                     experiment.axes.empty() ? "" : " of ", experiment.cells[id.cell].label());
     if (run["status"] == "ok") {
-      spdlog::info("{}: {}", place, in_brief(experiment, run));
+      log_info("{}: {}", place, in_brief(experiment, run));
     } else {
-      spdlog::warn("{}: {}", place, run.value("error", ""));
+      log_warning("{}: {}", place, run.value("error", ""));
       ++failures;
     }
   }
@@ -67,7 +67,7 @@ size_t run_grid(const Experiment& experiment, Laboratory& laboratory, Results& r
 int bench_command(const Arguments& arguments) {
   const Experiment experiment =
       read_experiment(Document(arguments.experiment), arguments.overrides);
-  Laboratory laboratory(experiment, {arguments.cluster, arguments.via});
+  CellRunner runner(experiment, {arguments.cluster, arguments.via});
   Json machine = describe_machine();
   if (!arguments.cluster.empty())
     machine["cluster"] = {{"via", arguments.via}, {"file", Document(arguments.cluster).root()}};
@@ -78,21 +78,21 @@ int bench_command(const Arguments& arguments) {
                    {"versions", describe_versions()},
                    {"experiment", experiment.source},
                    {"overrides", arguments.overrides},
-                   {"inputs", laboratory.inputs()},
+                   {"inputs", runner.inputs()},
                    {"query", Document(experiment.query).root()}});
   results.save();
   const std::string report = (std::filesystem::path(arguments.out) / "report.html").string();
   try {
-    if (const size_t failures = run_grid(experiment, laboratory, results)) {
-      spdlog::error("{} of {} runs failed; see {}", failures, results.runs().size(), report);
+    if (const size_t failures = run_grid(experiment, runner, results)) {
+      log_error("{} of {} runs failed; see {}", failures, results.runs().size(), report);
       return exit_failed;
     }
   } catch (const Interrupted& interruption) {
     results.save();
-    spdlog::warn("interrupted after {} runs; the same command resumes", results.runs().size());
+    log_warning("interrupted after {} runs; the same command resumes", results.runs().size());
     return exit_on_signal(interruption.signal);
   }
-  spdlog::info("done; see {}", report);
+  log_info("done; see {}", report);
   return exit_done;
 }
 

@@ -1,13 +1,13 @@
 #include "deploy/cli/command_line.hpp"
 
 #include <CLI/CLI.hpp>
-#include <spdlog/spdlog.h>
 
+#include "data/suggestion.hpp"
 #include "deploy/cli/commands.hpp"
 #include "deploy/cli/completion.hpp"
 #include "deploy/query/document.hpp"
 #include "deploy/remote/agent.hpp"
-#include "engine/data/suggestion.hpp"
+#include "transport/core/log.hpp"
 
 namespace swell {
 namespace {
@@ -34,7 +34,8 @@ void refuse_unknown_word(const CLI::App& app) {
 
 int run_command_line(int argc, char** argv) {
   Arguments arguments;
-  std::string log_level;
+  const std::vector<std::string> levels{"debug", "info", "warn", "error"};  // By LogLevel.
+  std::string level;
   CLI::App app("Swell runs stream queries on one machine or a few.", "swell");
   app.set_version_flag("--version", "swell " SWELL_VERSION);
   app.require_subcommand(1);
@@ -97,8 +98,8 @@ int run_command_line(int argc, char** argv) {
     if (command != bench)
       add(command, "--stats", arguments.stats, "FILE", "Write the run's figures there, as JSON");
     command->add_flag("--quiet", arguments.quiet, "Print only warnings and errors");
-    add(command, "--log-level", log_level, "LEVEL", "The least level to print (info)")
-        ->check(CLI::IsMember({"debug", "info", "warn", "error"}));
+    add(command, "--log-level", level, "LEVEL", "The least level to print (info)")
+        ->check(CLI::IsMember(levels));
   }
 
   render->excludes("--via", "--stats");
@@ -113,9 +114,9 @@ int run_command_line(int argc, char** argv) {
     refuse_unknown_word(app);
     throw UsageError(std::string(error.what()) + "; see swell --help");
   }
-  if (log_level.empty()) log_level = arguments.quiet ? "warn" : "info";
-  spdlog::set_level(spdlog::level::from_str(log_level));
-  arguments.quiet |= !spdlog::should_log(spdlog::level::info);
+  if (level.empty()) level = arguments.quiet ? "warn" : "info";
+  set_log_level(LogLevel(std::ranges::find(levels, level) - levels.begin()));
+  arguments.quiet |= log_level() > LogLevel::info;
   if (*deploy) return deploy_command(arguments);
   if (*top) return top_command(arguments);
   if (*agent) return run_agent();

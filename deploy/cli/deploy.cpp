@@ -1,7 +1,5 @@
 // swell deploy
-#include <spdlog/spdlog.h>
-
-#include "deploy/cli/attend.hpp"
+#include "deploy/cli/reported_run.hpp"
 #include "deploy/launch/listeners.hpp"
 #include "deploy/query/explain.hpp"
 #include "deploy/query/files.hpp"
@@ -9,6 +7,7 @@
 #include "deploy/remote/deployment.hpp"
 #include "deploy/render/kubernetes.hpp"
 #include "deploy/render/systemd.hpp"
+#include "transport/core/log.hpp"
 
 namespace swell {
 namespace {
@@ -33,8 +32,7 @@ void write_all(const Rendered& rendered, const fs::path& folder, const Arguments
   if (error) throw UsageError("--out: cannot write in " + folder.string() + ": " + error.message());
   for (const RenderedFile& file : rendered.files)
     (file.is_secret ? replace_secret_file : replace_file)(folder / file.name, file.text);
-  spdlog::info("wrote {} files in {}; {}", rendered.files.size(), folder.string(),
-               rendered.next_steps);
+  log_info("wrote {} files in {}; {}", rendered.files.size(), folder.string(), rendered.next_steps);
 }
 
 int render(const Arguments& arguments) {
@@ -51,7 +49,7 @@ int render(const Arguments& arguments) {
   try {
     check_for_other_machines(plan);
   } catch (const UsageError& error) {  // Not a refusal, since the files there may differ.
-    spdlog::warn("with the inputs on this machine, the query would fail: {}", error.what());
+    log_warning("with the inputs on this machine, the query would fail: {}", error.what());
   }
   const Document cluster(arguments.cluster);
   const fs::path folder = fs::weakly_canonical(fs::absolute(arguments.out));
@@ -71,7 +69,7 @@ int deploy_command(const Arguments& arguments) {
   if (arguments.via.empty())
     throw UsageError("deploy needs --via ssh|slurm, or --render systemd|kubernetes with --out");
   std::optional<Document> query;
-  return attend(arguments, query, [&](const Plan& plan, const ShowProgress& show_progress) {
+  return run_and_report(arguments, query, [&](const Plan& plan, const ShowProgress& show_progress) {
     Access access = read_access(arguments.via, Document(arguments.cluster), plan.graph.nodes);
     for (NodeId node = 0; node < plan.graph.nodes.size(); ++node)
       access.cluster.metrics[node] = metrics_address(access.cluster, plan, node);

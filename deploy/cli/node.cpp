@@ -2,14 +2,14 @@
 
 #include <algorithm>
 
-#include "deploy/cli/attend.hpp"
+#include "data/suggestion.hpp"
+#include "deploy/cli/reported_run.hpp"
 #include "deploy/launch/listeners.hpp"
-#include "engine/data/suggestion.hpp"
 
 namespace swell {
 
 int node_command(const Arguments& arguments) {
-  return attend(arguments, [&](const Plan& plan, const ShowProgress& show_progress) {
+  return run_and_report(arguments, [&](const Plan& plan, const ShowProgress& show_progress) {
     const std::vector<std::string>& names = plan.graph.nodes;
     const auto found = std::ranges::find(names, arguments.node);
     if (found == names.end()) {

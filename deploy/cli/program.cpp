@@ -5,12 +5,10 @@
 
 #include <csignal>
 
-#include <spdlog/sinks/stdout_sinks.h>
-#include <spdlog/spdlog.h>
-
 #include "deploy/cli/command_line.hpp"
 #include "deploy/cli/commands.hpp"
 #include "deploy/query/document.hpp"
+#include "transport/core/log.hpp"
 #include "transport/core/transport.hpp"
 
 namespace swell {
@@ -29,8 +27,7 @@ void prepare_process() {
     files.rlim_cur = files.rlim_max;
     setrlimit(RLIMIT_NOFILE, &files);
   }
-  spdlog::set_default_logger(spdlog::stderr_logger_mt("swell"));
-  spdlog::set_pattern("swell: %l: %v");
+  start_log();
 }
 
 }  // namespace
@@ -40,13 +37,13 @@ int run_program(int argc, char** argv) {
     prepare_process();
     return run_command_line(argc, argv);
   } catch (const UsageError& error) {
-    spdlog::error("{}", error.what());
+    log_error("{}", error.what());
     return exit_usage;
   } catch (const Unavailable& error) {
-    spdlog::error("{}", error.what());
+    log_error("{}", error.what());
     return exit_usage;
   } catch (const std::exception& error) {
-    spdlog::error("{}", error.what());
+    log_error("{}", error.what());
     return exit_failed;
   }
 }

@@ -1,10 +1,10 @@
 // swell run
 
-#include "deploy/cli/attend.hpp"
+#include "deploy/cli/reported_run.hpp"
 #include "deploy/launch/local.hpp"
 
 namespace swell {
 
-int run_command(const Arguments& arguments) { return attend(arguments, run_locally); }
+int run_command(const Arguments& arguments) { return run_and_report(arguments, run_locally); }
 
 }  // namespace swell

@@ -5,9 +5,9 @@
 
 #include <fmt/format.h>
 
+#include "data/suggestion.hpp"
 #include "deploy/experiment/instances.hpp"
 #include "deploy/query/plan.hpp"
-#include "engine/data/suggestion.hpp"
 
 namespace swell {
 namespace {

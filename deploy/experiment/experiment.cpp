@@ -4,8 +4,8 @@
 
 #include <fmt/format.h>
 
+#include "data/suggestion.hpp"
 #include "deploy/query/setting.hpp"
-#include "engine/data/suggestion.hpp"
 
 namespace swell {
 namespace {

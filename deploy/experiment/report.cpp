@@ -54,8 +54,8 @@ std::vector<Figure> summarise(const Experiment& experiment, const Runs& runs) {
 
 // How the grid is drawn. The last axis that varies runs along each chart, and the one before it
 // gives the series. Cells are numbered with the last axis fastest, so each panel's are neighbours.
-struct Layout {
-  explicit Layout(const Experiment& experiment) {
+struct ReportLayout {
+  explicit ReportLayout(const Experiment& experiment) {
     for (const Axis& axis : experiment.axes) {
       if (axis.values.size() > 1 || along.values.size() == 1) series = std::exchange(along, axis);
     }
@@ -104,7 +104,7 @@ Chart chart_of(const Figure& figure, Chart chart, size_t first_cell) {
 }
 
 std::string render_panels(const Experiment& experiment, const std::vector<Figure>& figures) {
-  const Layout layout(experiment);
+  const ReportLayout layout(experiment);
   const size_t panel_cells = layout.along.values.size() * layout.series.values.size();
   std::string html = "<ul>";
   Chart blank{"", layout.along.path, layout.series.path, labels_of(layout.along, html),

@@ -7,8 +7,8 @@
 #include <memory>
 #include <optional>
 
-#include "engine/node/failure.hpp"
-#include "engine/node/graph.hpp"
+#include "engine/graph/failure.hpp"
+#include "engine/graph/graph.hpp"
 #include "transport/core/transport.hpp"
 #include "transport/link/control_loop.hpp"
 

@@ -13,11 +13,11 @@
 namespace swell {
 namespace {
 
-class LocalCrew final : public Crew {
+class LocalNodes final : public NodeGroup {
  public:
   // The listeners exist before any child does, so there is no port to race for. The secret exists
   // only in the memory of this run's processes.
-  LocalCrew(const Plan& plan, bool shows_progress) {
+  LocalNodes(const Plan& plan, bool shows_progress) {
     preload_transport(plan.transport);
     const Nonce secret = random_nonce();
     cluster_.secret.assign(secret.begin(), secret.end());
@@ -87,9 +87,9 @@ RunResult run_locally(const Plan& plan, const ShowProgress& show_progress) {
       launch.metrics = listen_for_metrics(*address);
     return run_node(plan, {}, std::move(launch));
   }
-  LocalCrew crew(plan, show_progress != nullptr);
+  LocalNodes group(plan, show_progress != nullptr);
   ControlLoop loop;  // Only now, so that no child shares it.
-  return supervise(loop, crew, plan.graph, show_progress);
+  return supervise(loop, group, plan.graph, show_progress);
 }
 
 }  // namespace swell

@@ -4,17 +4,17 @@
 #include <utility>
 
 #include <fmt/format.h>
-#include <spdlog/spdlog.h>
 
-#include "deploy/launch/channels.hpp"
+#include "deploy/launch/connections.hpp"
 #include "deploy/launch/link_opener.hpp"
+#include "deploy/launch/resolved_options.hpp"
 #include "deploy/launch/signals.hpp"
-#include "deploy/launch/tailoring.hpp"
 #include "deploy/monitor/endpoint.hpp"
 #include "deploy/monitor/stats.hpp"
 #include "deploy/monitor/survey.hpp"
 #include "engine/queue/power.hpp"
 #include "transport/core/interface.hpp"
+#include "transport/core/log.hpp"
 #include "transport/link/mesh.hpp"
 #include "transport/link/transports.hpp"
 
@@ -33,7 +33,7 @@ std::unique_ptr<Transport> transport_for(const Plan& plan, const NodeLaunch& lau
   // A part may have a file, a way to be stopped and a thread. A local run's nodes inherit some.
   const auto parts = std::ranges::count(plan.graph.parts, launch.node, &Part::node);
   options.descriptors_needed =
-      spare_descriptors + plan.graph.nodes.size() + channels_of(plan.graph, launch.node).size() +
+      spare_descriptors + plan.graph.nodes.size() + connections_of(plan.graph, launch.node).size() +
       3 * static_cast<size_t>(parts) + plan.options[launch.node].workers.value_or(0);
   return make_transport(options);
 }
@@ -45,7 +45,7 @@ class NodeProcess final : private Lifecycle::Effects {
         cluster_(cluster),
         launch_(std::move(launch)),
         transport_(transport_for(plan, launch_)),
-        options_(tailor_options(plan, cluster, launch_.node, *transport_, launch_.speaks)),
+        options_(resolve_options(plan, cluster, launch_.node, *transport_, launch_.speaks)),
         lifecycle_(plan.graph, launch_.node, *this),
         links_(loop_, plan.graph, launch_.node, *transport_,
                {[this] { start_if_joined(); },
@@ -120,13 +120,13 @@ class NodeProcess final : private Lifecycle::Effects {
   void join_peers() {
     mesh_.emplace(
         loop_,
-        make_switchboard(loop_, std::move(launch_.listener),
-                         cluster_.peer_timeout / beats_per_timeout),
+        make_socket_provider(loop_, std::move(launch_.listener),
+                             cluster_.peer_timeout / beats_per_timeout),
         Membership{cluster_.nodes, launch_.node, cluster_.secret, digest_of(plan_.text),
                    cluster_.tls, cluster_.peer_timeout},
-        channels_of(plan_.graph, launch_.node),
+        connections_of(plan_.graph, launch_.node),
         Mesh::Handlers{
-            .link = [this](const Channel& channel,
+            .link = [this](const ConnectionId& channel,
                            const Socket& socket) { open_link(channel, socket); },
             .progressed = [this] { start_if_joined(); },
             .renewed =
@@ -142,7 +142,7 @@ class NodeProcess final : private Lifecycle::Effects {
             .visited =
                 [this](Socket visitor) { answer_survey(loop_, std::move(visitor), snapshot()); }});
     loop_.after(patience, [this] {
-      if (!node_ && !over_) spdlog::info("waiting for {}", describe_missing());
+      if (!node_ && !over_) log_info("waiting for {}", describe_missing());
     });
     loop_.after(cluster_.connect_timeout, [this] {
       if (node_ || over_) return;
@@ -152,7 +152,7 @@ class NodeProcess final : private Lifecycle::Effects {
     });
   }
 
-  void open_link(const Channel& channel, const Socket& socket) {
+  void open_link(const ConnectionId& channel, const Socket& socket) {
     if (over_ || node_) return;
     const bool chooses = plan_.transport.name == "auto";
     const auto adapt = [this, channel, socket, chooses](std::unique_ptr<Connection> opened) {
@@ -187,7 +187,7 @@ class NodeProcess final : private Lifecycle::Effects {
       node_.emplace(plan_.graph, launch_.node, options_, connect, report);
       if (stopped_) pass_on_stop();
       node_->start();
-      spdlog::debug("node '{}' runs as process {}", name_of(launch_.node), getpid());
+      log_debug("node '{}' runs as process {}", name_of(launch_.node), getpid());
     } catch (const std::exception&) {
       on_event(Failure::from_current_exception(fmt::format("node '{}'", name_of(launch_.node))));
     }
@@ -230,9 +230,9 @@ class NodeProcess final : private Lifecycle::Effects {
     const auto& failure = lifecycle_.outcome().failure;
     for (const PartStats& part : node_->stats().parts) {
       if (!plan_.facts[part.part].is_sink || part.ended != never) continue;
-      return spdlog::warn("{}waiting for sink '{}' to write its last rows",
-                          failure ? failure->message + "; " : "stopping; a second signal aborts; ",
-                          plan_.graph.parts[part.part].name);
+      return log_warning("{}waiting for sink '{}' to write its last rows",
+                         failure ? failure->message + "; " : "stopping; a second signal aborts; ",
+                         plan_.graph.parts[part.part].name);
     }
   }
 

@@ -8,7 +8,7 @@
 #include <nlohmann/json.hpp>
 
 #include "deploy/query/document.hpp"
-#include "engine/node/lifecycle.hpp"
+#include "engine/control/lifecycle.hpp"
 
 namespace swell {
 

@@ -10,24 +10,24 @@ namespace {
 
 class Supervisor {
  public:
-  Supervisor(ControlLoop& loop, Crew& crew, const Graph& graph)
-      : loop_(loop), crew_(crew), graph_(graph), running_(graph.nodes.size()) {}
+  Supervisor(ControlLoop& loop, NodeGroup& group, const Graph& graph)
+      : loop_(loop), group_(group), graph_(graph), running_(graph.nodes.size()) {}
 
   RunResult run(const ShowProgress& show_progress) {
-    crew_.watch(loop_, {[this](NodeId node, const auto& outcome, const auto& death) {
-                          on_ended(node, outcome, death);
-                        },
-                        [this](const Failure& failure) { on_failure(failure); }});
+    group_.watch(loop_, {[this](NodeId node, const auto& outcome, const auto& death) {
+                           on_ended(node, outcome, death);
+                         },
+                         [this](const Failure& failure) { on_failure(failure); }});
     watch_stop_signals(
-        loop_, [this](int signal) { crew_.stop(signal); },
+        loop_, [this](int signal) { group_.stop(signal); },
         [this](int signal) {
           abort_signal_ = signal;
           on_failure({Failure::Kind::aborted, "aborted by a second signal"});
         });
-    if (show_progress) loop_.every(progress_interval, [&] { show_progress(crew_.figures()); });
+    if (show_progress) loop_.every(progress_interval, [&] { show_progress(group_.figures()); });
     loop_.run();
     if (abort_signal_ != 0) outcome_.signal = abort_signal_;
-    return {outcome_, crew_.figures()};
+    return {outcome_, group_.figures()};
   }
 
  private:
@@ -48,16 +48,16 @@ class Supervisor {
     if (!outcome_.failure || failure.kind < outcome_.failure->kind) outcome_.failure = failure;
     // After a bad row every node has drained, but its last rows may still be on their way here.
     if (failure.kind == Failure::Kind::row) return;
-    crew_.abort();
+    group_.abort();
     // The time to report. One that is cut off cannot.
     loop_.after(std::chrono::seconds(failure.kind == Failure::Kind::lost_peer ? 1 : 2), [this] {
       killed_ = true;
-      crew_.kill();
+      group_.kill();
     });
   }
 
   ControlLoop& loop_;
-  Crew& crew_;
+  NodeGroup& group_;
   const Graph& graph_;
   size_t running_;
   Outcome outcome_;
@@ -67,9 +67,9 @@ class Supervisor {
 
 }  // namespace
 
-RunResult supervise(ControlLoop& loop, Crew& crew, const Graph& graph,
+RunResult supervise(ControlLoop& loop, NodeGroup& group, const Graph& graph,
                     const ShowProgress& show_progress) {
-  return Supervisor(loop, crew, graph).run(show_progress);
+  return Supervisor(loop, group, graph).run(show_progress);
 }
 
 }  // namespace swell

@@ -8,7 +8,7 @@
 namespace swell {
 
 // The nodes of a run, wherever they are. They have been started.
-class Crew {
+class NodeGroup {
  public:
   struct Handlers {
     // Once for each node. `death` says why, if it did not end by itself.
@@ -19,7 +19,7 @@ class Crew {
     std::function<void(const Failure&)> failed;
   };
 
-  virtual ~Crew() = default;
+  virtual ~NodeGroup() = default;
 
   virtual void watch(ControlLoop& loop, Handlers handlers) = 0;
   virtual void stop(int signal) = 0;
@@ -31,7 +31,7 @@ class Crew {
 };
 
 // Stop signals must already be held.
-RunResult supervise(ControlLoop& loop, Crew& crew, const Graph& graph,
+RunResult supervise(ControlLoop& loop, NodeGroup& group, const Graph& graph,
                     const ShowProgress& show_progress);
 
 }  // namespace swell

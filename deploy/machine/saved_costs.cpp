@@ -8,10 +8,10 @@
 #include <system_error>
 
 #include <nlohmann/json.hpp>
-#include <spdlog/spdlog.h>
 
 #include "deploy/query/files.hpp"
 #include "deploy/query/setting.hpp"
+#include "transport/core/log.hpp"
 
 namespace swell {
 namespace {
@@ -54,8 +54,8 @@ std::optional<QueueCosts> load_costs() try {
   for (const auto& [key, cost] : keys) costs.*cost = Duration(root[key].integer(0, max_cost_ns));
   return costs;
 } catch (const UsageError& error) {
-  spdlog::warn("{}; typical queue costs are used until `swell info --calibrate` is run again",
-               error.what());
+  log_warning("{}; typical queue costs are used until `swell info --calibrate` is run again",
+              error.what());
   return std::nullopt;
 }
 

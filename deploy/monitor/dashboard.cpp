@@ -5,7 +5,7 @@
 
 #include <fmt/format.h>
 
-#include "engine/data/suggestion.hpp"
+#include "data/suggestion.hpp"
 
 namespace swell {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "transport/link/introduction.hpp"
+#include "transport/link/handshake_steps.hpp"
 
 namespace swell {
 namespace {
@@ -15,12 +15,12 @@ class Survey {
   Survey(ControlLoop& loop, const Cluster& cluster, std::function<void(std::vector<Json>)> done)
       : loop_(loop),
         credentials_{cluster.secret, cluster.tls},
-        switchboard_(make_switchboard(loop)),
+        sockets_(make_socket_provider(loop)),
         done_(std::move(done)) {
     visits_.resize(cluster.nodes.size());
     for (size_t node = 0; node < visits_.size(); ++node) {
       snapshots_.push_back({{"node", cluster.nodes[node].name}, {"trouble", "it does not answer"}});
-      visits_[node].step = switchboard_->dial(
+      visits_[node].step = sockets_->dial(
           cluster.nodes[node].address, survey_patience, [this, node](Dialled dialled) {
             dialled.socket ? greet(node, std::move(dialled.socket)) : fail(node, dialled.trouble);
           });
@@ -36,20 +36,20 @@ class Survey {
  private:
   struct Visit {
     Socket socket;
-    Pending step;
+    Cancellable step;
     std::string text;
   };
 
   void greet(size_t node, Socket socket) {
-    const Hello hello{{}, {0, 0, Channel::visit}, {}, {}, random_nonce()};
-    visits_[node].step = introduce(loop_, std::move(socket), credentials_, hello, std::nullopt,
-                                   false, [this, node](Introduced end) {
-                                     if (end.result == Introduced::Result::refused)
-                                       snapshots_[node]["refused"] = true;
-                                     if (!end.socket) return fail(node, end.reason);
-                                     visits_[node].socket = std::move(end.socket);
-                                     read(node);
-                                   });
+    const Hello hello{{}, {0, 0, ConnectionId::visit}, {}, {}, random_nonce()};
+    visits_[node].step = start_handshake(loop_, std::move(socket), credentials_, hello,
+                                         std::nullopt, false, [this, node](HandshakeEnd end) {
+                                           if (end.result == HandshakeEnd::Result::refused)
+                                             snapshots_[node]["refused"] = true;
+                                           if (!end.socket) return fail(node, end.reason);
+                                           visits_[node].socket = std::move(end.socket);
+                                           read(node);
+                                         });
   }
 
   void read(size_t node) try {
@@ -76,7 +76,7 @@ class Survey {
 
   ControlLoop& loop_;
   Credentials credentials_;
-  std::unique_ptr<Switchboard> switchboard_;
+  std::unique_ptr<SocketProvider> sockets_;
   std::function<void(std::vector<Json>)> done_;
   std::vector<Visit> visits_;
   std::vector<Json> snapshots_;
@@ -86,7 +86,7 @@ class Survey {
 struct Answering {
   Socket socket;
   std::string text;
-  Pending wait = {};
+  Cancellable wait = {};
 
   void write(EventLoop& loop) {
     try {

@@ -5,9 +5,9 @@
 
 #include <fmt/format.h>
 
+#include "data/suggestion.hpp"
 #include "deploy/query/files.hpp"
 #include "deploy/query/setting.hpp"
-#include "engine/data/suggestion.hpp"
 
 namespace swell {
 namespace {

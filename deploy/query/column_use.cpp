@@ -3,7 +3,7 @@
 #include <map>
 #include <set>
 
-#include "operators/expr/parser.hpp"
+#include "expr/parse/parser.hpp"
 
 namespace swell {
 namespace {

@@ -6,11 +6,11 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include "data/limits.hpp"
+#include "data/spelling.hpp"
+#include "data/suggestion.hpp"
 #include "deploy/query/files.hpp"
 #include "deploy/query/strict_json.hpp"
-#include "engine/data/limits.hpp"
-#include "engine/data/spelling.hpp"
-#include "engine/data/suggestion.hpp"
 
 namespace swell {
 namespace {

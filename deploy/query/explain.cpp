@@ -51,8 +51,8 @@ void bind_part(const Plan& plan, PartId id, bool remote, Findings& findings) {
         unknown ? Schema{{}, true, facts.timed ? Timing::rows : Timing::none} : source->open(),
         unknown};
     findings.streams[part.outputs[0]].findings = source->findings();
-    for (Port port = 1; const Schema& aside : source->asides()) {
-      findings.streams[part.outputs[port]] = {aside,
+    for (Port port = 1; const Schema& side_output : source->side_outputs()) {
+      findings.streams[part.outputs[port]] = {side_output,
                                               port == part.late_output ? unknown : std::nullopt};
       ++port;
     }
@@ -134,7 +134,7 @@ std::string describe_columns(const Columns& columns) {
   const Schema& schema = columns.schema;
   std::string text = schema.open ? "  any columns: the input is empty\n" : "";
   for (const Field& field : schema.fields) {
-    const std::string_view type = field.type == Type::null ? "any" : name_of(field.type);
+    const std::string_view type = field.type == TypeId::null ? "any" : name_of(field.type);
     text += fmt::format("  {:<10} {}\n", type, field.name);
   }
   if (!columns.findings.empty()) text += "  as keys of the source:\n";

@@ -5,9 +5,9 @@
 
 #include <fmt/format.h>
 
+#include "data/suggestion.hpp"
 #include "deploy/query/ordering.hpp"
 #include "deploy/query/time_ties.hpp"
-#include "engine/data/suggestion.hpp"
 #include "operators/spread.hpp"
 #include "operators/time_merger.hpp"
 
@@ -35,9 +35,9 @@ Sharing sharing_of(const PartSpec& spec, size_t copies) {
           .merge_others = make_merger};
 }
 
-class Layout {
+class GraphLayout {
  public:
-  explicit Layout(Plan& plan) : plan_(plan), graph_(plan.graph) {}
+  explicit GraphLayout(Plan& plan) : plan_(plan), graph_(plan.graph) {}
 
   void add(const PartSpec& spec) {
     std::vector<Flow> inputs;
@@ -224,7 +224,7 @@ std::vector<std::string> nodes_named_by(const Setting& part) {
 void lay_out(std::vector<PartSpec>& specs, Plan& plan) {
   const std::vector<PartSpec*> order = in_flow_order(specs);
   find_needs_for_order(order);
-  Layout layout(plan);
+  GraphLayout layout(plan);
   for (const PartSpec* spec : order) layout.add(*spec);
 }
 

@@ -5,11 +5,11 @@
 #include <nlohmann/json.hpp>
 #include <re2/re2.h>
 
+#include "data/error.hpp"
+#include "data/suggestion.hpp"
 #include "deploy/query/custom_parts.hpp"
 #include "deploy/query/part_spec.hpp"
 #include "deploy/query/times.hpp"
-#include "engine/data/error.hpp"
-#include "engine/data/suggestion.hpp"
 #include "operators/aggregate.hpp"
 #include "operators/filter.hpp"
 #include "operators/join.hpp"

@@ -5,7 +5,7 @@
 #include <ranges>
 #include <set>
 
-#include "engine/data/suggestion.hpp"
+#include "data/suggestion.hpp"
 
 namespace swell {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "engine/data/suggestion.hpp"
+#include "data/suggestion.hpp"
 
 namespace swell {
 

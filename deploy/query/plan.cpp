@@ -7,11 +7,11 @@
 
 #include <fmt/format.h>
 
+#include "data/suggestion.hpp"
 #include "deploy/query/column_use.hpp"
 #include "deploy/query/files.hpp"
 #include "deploy/query/layout.hpp"
 #include "deploy/query/runtime.hpp"
-#include "engine/data/suggestion.hpp"
 
 namespace swell {
 namespace {

@@ -8,7 +8,7 @@
 #include "deploy/query/document.hpp"
 #include "deploy/query/part_spec.hpp"
 #include "deploy/query/runtime.hpp"
-#include "engine/node/graph.hpp"
+#include "engine/graph/graph.hpp"
 #include "transport/core/transport.hpp"
 
 namespace swell {

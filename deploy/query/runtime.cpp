@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "engine/data/suggestion.hpp"
+#include "data/suggestion.hpp"
 #include "transport/link/transports.hpp"
 
 namespace swell {

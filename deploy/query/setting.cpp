@@ -10,8 +10,8 @@
 #include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
 
-#include "engine/data/spelling.hpp"
-#include "engine/data/suggestion.hpp"
+#include "data/spelling.hpp"
+#include "data/suggestion.hpp"
 
 namespace swell {
 namespace {

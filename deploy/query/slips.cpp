@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <set>
 
-#include <spdlog/spdlog.h>
+#include "transport/core/log.hpp"
 
 namespace swell {
 
 void warn_of_slips(const Document& query, const Plan& plan) {
-  for (const std::string& warning : query.warnings()) spdlog::warn("{}", warning);
+  for (const std::string& warning : query.warnings()) log_warning("{}", warning);
 
   std::set<StreamId> read;
   for (const Part& part : plan.graph.parts) read.insert(part.inputs.begin(), part.inputs.end());
@@ -17,8 +17,8 @@ void warn_of_slips(const Document& query, const Plan& plan) {
   for (const Part& part : plan.graph.parts) {
     if (part.outputs.empty() || std::ranges::any_of(part.outputs, is_read)) continue;
     if (told.insert(part.name).second) {
-      spdlog::warn("{}: nothing reads its rows; name it as the input of a sink or an operator",
-                   part.label);
+      log_warning("{}: nothing reads its rows; name it as the input of a sink or an operator",
+                  part.label);
     }
   }
 }

@@ -1,10 +1,10 @@
 // The `sources` section of a query.
 
+#include "data/error.hpp"
 #include "deploy/query/custom_parts.hpp"
 #include "deploy/query/part_spec.hpp"
 #include "deploy/query/text_keys.hpp"
 #include "deploy/query/times.hpp"
-#include "engine/data/error.hpp"
 #include "loadgen/generator.hpp"
 #include "loadgen/nexmark.hpp"
 #include "operators/input/glob.hpp"

@@ -6,8 +6,8 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include "engine/data/limits.hpp"
-#include "engine/data/suggestion.hpp"
+#include "data/limits.hpp"
+#include "data/suggestion.hpp"
 
 namespace swell {
 namespace {

@@ -1,7 +1,7 @@
 #include "deploy/query/text_keys.hpp"
 
-#include "engine/data/error.hpp"
-#include "engine/data/suggestion.hpp"
+#include "data/error.hpp"
+#include "data/suggestion.hpp"
 #include "operators/input/decoder.hpp"
 #include "operators/input/detection.hpp"
 

@@ -8,7 +8,7 @@
 #include <set>
 #include <vector>
 
-#include "engine/node/graph.hpp"
+#include "engine/graph/graph.hpp"
 
 namespace swell {
 

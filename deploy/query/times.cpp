@@ -1,7 +1,7 @@
 #include "deploy/query/times.hpp"
 
 #include "loadgen/nexmark.hpp"
-#include "operators/time/timed_source.hpp"
+#include "source/time/timed_source.hpp"
 
 namespace swell {
 namespace {

@@ -5,14 +5,15 @@
 
 #include <csignal>
 
-#include <spdlog/spdlog.h>
+#include <fmt/format.h>
 
 #include "deploy/launch/child.hpp"
 #include "deploy/launch/listeners.hpp"
 #include "deploy/launch/signals.hpp"
 #include "deploy/remote/session.hpp"
 #include "deploy/remote/streams.hpp"
-#include "engine/data/wall_clock.hpp"
+#include "engine/run/wall_clock.hpp"
+#include "transport/core/log.hpp"
 
 namespace swell {
 namespace {
@@ -70,7 +71,7 @@ class NodeAgent {
     dup2(log_.writer.get(), STDERR_FILENO);
     input_pipe_.writer = {};
     lifeline_.writer = {};
-    spdlog::set_level(static_cast<spdlog::level::level_enum>(job_.log_level));
+    set_log_level(static_cast<LogLevel>(job_.log_level));
     const Plan plan = plan_query(Document::of(job_.query_file, job_.query));
     try {
       NodeLaunch launch = launch_in(job_.cluster, plan, job_.node);
@@ -135,7 +136,7 @@ class NodeAgent {
   ControlLoop loop_;  // After the child, which must not share it.
   Outbox input_;
   Outbox reports_;
-  Pending orders_;
+  Cancellable orders_;
   int silent_beats_ = 0;
   std::optional<std::string> death_;  // If it was this that ended the node, unasked.
   bool log_ended_ = false;

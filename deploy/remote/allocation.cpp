@@ -6,9 +6,9 @@
 
 #include <fmt/format.h>
 
+#include "data/suggestion.hpp"
 #include "deploy/launch/subprocess.hpp"
 #include "deploy/query/setting.hpp"
-#include "engine/data/suggestion.hpp"
 
 namespace swell {
 namespace {

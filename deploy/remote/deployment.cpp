@@ -4,12 +4,13 @@
 
 #include <deque>
 
-#include <spdlog/spdlog.h>
+#include <fmt/format.h>
 
 #include "deploy/launch/supervisor.hpp"
 #include "deploy/remote/input_relay.hpp"
 #include "deploy/remote/provision.hpp"
 #include "deploy/remote/remote_node.hpp"
+#include "transport/core/log.hpp"
 
 namespace swell {
 namespace {
@@ -27,7 +28,7 @@ std::optional<bool> rows_are_csv(const Plan& plan, NodeId node) {
   return csv;
 }
 
-class RemoteCrew final : public Crew {
+class RemoteCrew final : public NodeGroup {
  public:
   RemoteCrew(ControlLoop& loop, const Access& access, const Plan& plan,
              const Provisioned& provisioned, Job job)
@@ -138,10 +139,10 @@ RunResult run_remotely(const Access& access, const Document& query, const Plan& 
                        const ShowProgress& show_progress) try {
   const Provisioned provisioned = provision(access, query, plan);
   ControlLoop loop;
-  RemoteCrew crew(loop, access, plan, provisioned,
-                  {query.file(), provisioned.query, access.cluster, 0, access.longest_silence(),
-                   spdlog::get_level(), show_progress != nullptr});
-  return supervise(loop, crew, plan.graph, show_progress);
+  RemoteCrew group(loop, access, plan, provisioned,
+                   {query.file(), provisioned.query, access.cluster, 0, access.longest_silence(),
+                    static_cast<int>(log_level()), show_progress != nullptr});
+  return supervise(loop, group, plan.graph, show_progress);
 } catch (const Interrupted& interruption) {
   return {
       {Failure{Failure::Kind::aborted, "stopped before any node had started"}, interruption.signal},

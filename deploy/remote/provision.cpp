@@ -6,12 +6,12 @@
 #include <set>
 
 #include <fmt/format.h>
-#include <spdlog/spdlog.h>
 
 #include "deploy/machine/sha256.hpp"
 #include "deploy/query/file_uses.hpp"
-#include "deploy/remote/errands.hpp"
-#include "deploy/remote/shipment.hpp"
+#include "deploy/remote/host_scripts.hpp"
+#include "deploy/remote/program_files.hpp"
+#include "transport/core/log.hpp"
 
 namespace swell {
 namespace {
@@ -53,14 +53,14 @@ struct Age {
   std::string exact;
 };
 
-// Each step adds the errands that a host needs next.
+// Each step adds the scripts that a host needs next.
 class HostPreparation {
  public:
-  HostPreparation(std::string host, const Shipment& shipment, std::vector<FileUse> uses)
-      : host_(std::move(host)), shipment_(shipment), uses_(std::move(uses)) {}
+  HostPreparation(std::string host, const ProgramFiles& program_files, std::vector<FileUse> uses)
+      : host_(std::move(host)), shipment_(program_files), uses_(std::move(uses)) {}
 
-  Errand inspection() {
-    for (const Shipment::File& file : shipment_.files) {
+  HostScript inspection() {
+    for (const ProgramFiles::File& file : shipment_.files) {
       questions_.emplace_back("sum", file.path);
       questions_.emplace_back("copy", place_of(file));
     }
@@ -69,14 +69,14 @@ class HostPreparation {
       questions_.emplace_back("age", use.here.parent_path());
       questions_.emplace_back("copy", place_of(use));
     }
-    Errand errand{host_, "run a command", inspect_script};
+    HostScript script{host_, "run a command", inspect_script};
     for (const auto& [kind, path] : questions_)
-      errand.arguments.insert(errand.arguments.end(), {kind, path});
-    return errand;
+      script.arguments.insert(script.arguments.end(), {kind, path});
+    return script;
   }
 
-  void plan_copies(const Errand& inspection, Json& query, std::map<std::string, fs::path>& tables,
-                   std::vector<Errand>& copies) {
+  void plan_copies(const HostScript& inspection, Json& query,
+                   std::map<std::string, fs::path>& tables, std::vector<HostScript>& copies) {
     inspection.check();
     answers_ = inspection.answers;
     if (answers_.size() != 3 + questions_.size())
@@ -91,7 +91,7 @@ class HostPreparation {
     });
     program = {libraries(),
                at_hand ? shipment_.files[0].path : cache() / place_of(shipment_.files[0])};
-    for (const Shipment::File& file : shipment_.files) {
+    for (const ProgramFiles::File& file : shipment_.files) {
       if (!at_hand) copy_unless_there(file.path, place_of(file), file.sha256, copies);
     }
     for (const FileUse& use : uses_) {
@@ -107,12 +107,12 @@ class HostPreparation {
     }
   }
 
-  Errand trial() const {
+  HostScript trial() const {
     return {host_, "run swell", run_script + std::string(" --version"), program};
   }
 
-  void plan_libraries(std::vector<Errand>& copies) const {
-    for (const fs::path& library : Shipment::libraries())
+  void plan_libraries(std::vector<HostScript>& copies) const {
+    for (const fs::path& library : ProgramFiles::libraries())
       copies.push_back(copying(library, libraries() / library.filename(), ""));
   }
 
@@ -130,7 +130,7 @@ class HostPreparation {
   }
 
   // Within the cache.
-  fs::path place_of(const Shipment::File& file) const {
+  fs::path place_of(const ProgramFiles::File& file) const {
     const bool is_program = &file == shipment_.files.data();
     return fs::path(shipment_.files[0].sha256.substr(0, 16)) /
            (is_program ? "swell" : file.path.filename());
@@ -141,7 +141,7 @@ class HostPreparation {
            use.here.filename();
   }
 
-  Errand copying(const fs::path& from, const fs::path& to, const std::string& stamp) const {
+  HostScript copying(const fs::path& from, const fs::path& to, const std::string& stamp) const {
     return {host_,
             "store " + from.filename().string(),
             copy_script,
@@ -150,19 +150,19 @@ class HostPreparation {
   }
 
   void copy_unless_there(const fs::path& from, const fs::path& place, const std::string& stamp,
-                         std::vector<Errand>& copies) {
+                         std::vector<HostScript>& copies) {
     if (answer("copy", place) == stamp || !copied_.insert(place).second) return;
-    spdlog::info("copying {} to {}", from.string(), host_);
+    log_info("copying {} to {}", from.string(), host_);
     copies.push_back(copying(from, cache() / place, stamp));
   }
 
-  fs::path path_for(const FileUse& use, std::vector<Errand>& copies) {
+  fs::path path_for(const FileUse& use, std::vector<HostScript>& copies) {
     const bool relative = use.written.is_relative();
     const std::string& there = answer("age", use.here);
     if (const Age age(use.here); !use.is_sink && !use.followed && !age.rough.empty()) {
       if (there == age.rough) return use.here;
       if (!relative && !there.empty()) {
-        spdlog::warn(
+        log_warning(
             "source '{}' reads the {} that is on {}, whose size or time differs from this "
             "machine's",
             use.part, use.here.string(), host_);
@@ -178,55 +178,55 @@ class HostPreparation {
                         "make " + path.parent_path().string(),
                         R"(mkdir -p -- "$1")",
                         {path.parent_path()}});
-    if (use.is_sink) spdlog::info("sink '{}' writes {} on {}", use.part, path.string(), host_);
+    if (use.is_sink) log_info("sink '{}' writes {} on {}", use.part, path.string(), host_);
     return path;
   }
 
   std::string host_;
-  const Shipment& shipment_;
+  const ProgramFiles& shipment_;
   std::vector<FileUse> uses_;
   std::vector<std::pair<std::string, std::string>> questions_;
   std::vector<std::string> answers_;
   std::set<fs::path> copied_;
 };
 
-void run_and_check(const Access& access, std::vector<Errand> errands) {
-  run_errands(access, errands);
-  std::ranges::for_each(errands, &Errand::check);
+void run_and_check(const Access& access, std::vector<HostScript> scripts) {
+  run_on_hosts(access, scripts);
+  std::ranges::for_each(scripts, &HostScript::check);
 }
 
 }  // namespace
 
 Provisioned provision(const Access& access, const Document& query, const Plan& plan) {
-  const Shipment shipment = Shipment::of_this_program(plan.transport.name);
+  const ProgramFiles program_files = ProgramFiles::of_this_program(plan.transport.name);
   const std::set<std::string> names(access.hosts.begin(), access.hosts.end());
   std::vector<HostPreparation> hosts;
-  std::vector<Errand> errands;
+  std::vector<HostScript> scripts;
   for (const std::string& name : names) {
     std::vector<FileUse> uses = file_uses(query, plan);
     std::erase_if(uses, [&](const FileUse& use) { return access.hosts[use.node] != name; });
-    errands.push_back(hosts.emplace_back(name, shipment, std::move(uses)).inspection());
+    scripts.push_back(hosts.emplace_back(name, program_files, std::move(uses)).inspection());
   }
-  run_errands(access, errands);
+  run_on_hosts(access, scripts);
 
   Provisioned result{query.root(), {}};
   std::map<std::string, fs::path> tables;
-  std::vector<Errand> copies;
+  std::vector<HostScript> copies;
   for (size_t i = 0; i < hosts.size(); ++i) {
-    hosts[i].plan_copies(errands[i], result.query, tables, copies);
-    errands[i] = hosts[i].trial();
+    hosts[i].plan_copies(scripts[i], result.query, tables, copies);
+    scripts[i] = hosts[i].trial();
   }
   run_and_check(access, std::exchange(copies, {}));
 
-  run_errands(access, errands);
-  std::vector<Errand> retrials;
+  run_on_hosts(access, scripts);
+  std::vector<HostScript> retrials;
   for (size_t i = 0; i < hosts.size(); ++i) {
-    if (errands[i].status != 0) {
-      spdlog::info("copying libraries to {}, which says: {}", errands[i].host, errands[i].errors);
+    if (scripts[i].status != 0) {
+      log_info("copying libraries to {}, which says: {}", scripts[i].host, scripts[i].errors);
       hosts[i].plan_libraries(copies);
       retrials.push_back(hosts[i].trial());
     }
-    result.programs[errands[i].host] = hosts[i].program;
+    result.programs[scripts[i].host] = hosts[i].program;
   }
   run_and_check(access, copies);
   run_and_check(access, retrials);

@@ -6,7 +6,7 @@
 
 #include <fmt/format.h>
 
-#include "engine/data/wall_clock.hpp"
+#include "engine/run/wall_clock.hpp"
 
 namespace swell {
 namespace {

@@ -4,8 +4,8 @@
 
 #include <mutex>
 
+#include "data/error.hpp"
 #include "deploy/remote/session.hpp"
-#include "engine/data/error.hpp"
 
 namespace swell {
 namespace {

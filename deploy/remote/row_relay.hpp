@@ -7,7 +7,7 @@
 #include <optional>
 #include <thread>
 
-#include "engine/node/failure.hpp"
+#include "engine/graph/failure.hpp"
 #include "transport/core/descriptor.hpp"
 
 namespace swell {

@@ -27,7 +27,7 @@ class Outbox {
   Descriptor pipe_;
   std::function<void(size_t)> on_written_;
   std::string waiting_;
-  Pending wait_;
+  Cancellable wait_;
   bool finishing_ = false;
 };
 

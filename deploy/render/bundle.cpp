@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include "data/event_time.hpp"
 #include "deploy/machine/sha256.hpp"
-#include "engine/data/event_time.hpp"
 
 namespace swell {
 namespace {

@@ -8,8 +8,8 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include "data/suggestion.hpp"
 #include "deploy/query/file_uses.hpp"
-#include "engine/data/suggestion.hpp"
 
 namespace swell {
 namespace {

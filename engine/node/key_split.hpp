@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "engine/node/graph.hpp"
+#include "engine/graph/graph.hpp"
 
 namespace swell {
 

@@ -4,14 +4,14 @@
 
 #include <fmt/format.h>
 
-#include "engine/node/operator_agent.hpp"
-#include "engine/node/parallel_kernel.hpp"
-#include "engine/node/prepare_agent.hpp"
-#include "engine/node/receive_agent.hpp"
-#include "engine/node/send_agent.hpp"
-#include "engine/node/sequential_kernel.hpp"
-#include "engine/node/sink_agent.hpp"
-#include "engine/node/source_agent.hpp"
+#include "engine/agents/operator_agent.hpp"
+#include "engine/agents/parallel_kernel.hpp"
+#include "engine/agents/prepare_agent.hpp"
+#include "engine/agents/receive_agent.hpp"
+#include "engine/agents/send_agent.hpp"
+#include "engine/agents/sequential_kernel.hpp"
+#include "engine/agents/sink_agent.hpp"
+#include "engine/agents/source_agent.hpp"
 #include "engine/queue/manager.hpp"
 
 namespace swell {
@@ -115,12 +115,12 @@ void Node::add_part(const Task& task) {
     local.source = (*make_source)();
     if (part.is_read) local.source->narrow(part.is_read);
     Stage& stage = local.source->blocks() ? add_helper("read") : *receive_;
-    std::vector<StreamOutlet*> asides;
-    for (const StreamId aside : std::span(part.outputs).subspan(1))
-      asides.push_back(&produce(aside, {stage}));
+    std::vector<StreamOutlet*> side_outputs;
+    for (const StreamId side_output : std::span(part.outputs).subspan(1))
+      side_outputs.push_back(&produce(side_output, {stage}));
     add_agent<SourceAgent>(stage, part.label, local.state, *local.source,
                            stage.gatherer().add_inlet(), produce(part.outputs[0], {stage}),
-                           std::move(asides));
+                           std::move(side_outputs));
   } else if (const auto* make_sink = std::get_if<MakeSink>(&part.make)) {
     local.sink = (*make_sink)();
     Stage& stage = local.sink->blocks() ? add_helper("write") : *send_;

@@ -12,14 +12,14 @@
 #include <memory>
 #include <vector>
 
-#include "engine/node/graph.hpp"
+#include "engine/agents/part_state.hpp"
+#include "engine/agents/state_budget.hpp"
+#include "engine/graph/graph.hpp"
 #include "engine/node/key_split.hpp"
-#include "engine/node/message.hpp"
 #include "engine/node/node_stats.hpp"
-#include "engine/node/part_state.hpp"
 #include "engine/node/stage.hpp"
-#include "engine/node/state_budget.hpp"
 #include "engine/queue/controller.hpp"
+#include "engine/queue/message.hpp"
 #include "engine/schedule/pool.hpp"
 #include "transport/link/link_sender.hpp"
 

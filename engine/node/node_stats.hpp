@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "engine/node/graph.hpp"
+#include "engine/graph/graph.hpp"
 #include "engine/queue/lane.hpp"
 #include "engine/run/runner.hpp"
 

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "engine/node/part_state.hpp"
+#include "engine/agents/part_state.hpp"
 #include "engine/run/gatherer.hpp"
 #include "engine/run/runner.hpp"
 

@@ -5,7 +5,7 @@
 #include <map>
 #include <utility>
 
-#include <spdlog/spdlog.h>
+#include "transport/core/log.hpp"
 
 namespace swell {
 namespace {
@@ -120,8 +120,8 @@ void Manager::carry_out(const std::vector<Decision>& decisions) {
     LaneControl& lane = *lanes_[decision.queue];
     lane.set_mode(decision.spins() ? QueueMode::nonblocking : QueueMode::blocking);
     if (decision.kind == Decision::Kind::roll_back) lane.count_rollback();
-    spdlog::debug("{}: queue '{}' {}: {}", label_, lane.name(),
-                  verbs.at(static_cast<size_t>(decision.kind)), decision.reason);
+    log_debug("{}: queue '{}' {}: {}", label_, lane.name(),
+              verbs.at(static_cast<size_t>(decision.kind)), decision.reason);
   }
 }
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "engine/data/scramble.hpp"
+#include "data/scramble.hpp"
 
 namespace swell {
 namespace {

@@ -4,8 +4,8 @@
 
 #include <fmt/format.h>
 
+#include "data/suggestion.hpp"
 #include "deploy/machine/cores.hpp"
-#include "engine/data/suggestion.hpp"
 #include "library/kernels/reach.hpp"
 #include "library/kernels/standstill.hpp"
 

@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "engine/data/suggestion.hpp"
+#include "data/suggestion.hpp"
 #include "library/kernels/graph_run.hpp"
 
 namespace swell {

@@ -5,8 +5,8 @@
 
 #include <fmt/format.h>
 
-#include "engine/data/suggestion.hpp"
-#include "engine/node/user_code.hpp"
+#include "data/suggestion.hpp"
+#include "library/kernels/user_code.hpp"
 
 namespace swell {
 

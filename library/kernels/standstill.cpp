@@ -4,7 +4,7 @@
 
 #include <fmt/format.h>
 
-#include "engine/data/suggestion.hpp"
+#include "data/suggestion.hpp"
 #include "library/kernels/reach.hpp"
 
 namespace swell {

@@ -4,9 +4,9 @@
 #include <swell/program.hpp>
 
 #include "deploy/query/setting.hpp"
-#include "engine/data/operator.hpp"
-#include "engine/data/sink.hpp"
-#include "engine/data/source.hpp"
+#include "engine/graph/operator.hpp"
+#include "engine/graph/sink.hpp"
+#include "engine/graph/source.hpp"
 
 namespace swell {
 

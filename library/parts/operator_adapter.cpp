@@ -1,7 +1,7 @@
-#include "engine/data/stateful_operator.hpp"
+#include "engine/graph/stateful_operator.hpp"
+#include "expr/bind/select_list.hpp"
 #include "library/parts/adapters.hpp"
 #include "library/parts/row_builder.hpp"
-#include "operators/expr/select_list.hpp"
 
 namespace swell {
 namespace {
@@ -26,7 +26,7 @@ class Applied {
 
   // Throws RowError. Gives the greatest time.
   EventTime run(const Batch& batch) {
-    EventTime latest = dawn_of_time;
+    EventTime latest = min_time;
     for (uint32_t place = 0; place < batch.size(); ++place) {
       const EventTime time = timed_ ? times_of(batch)[batch.rows[place]] : 0;
       latest = std::max(latest, time);
@@ -93,29 +93,29 @@ class StatefulAdapter final : public StatefulOperator {
     applied_.emit(batch, output);
   }
 
-  Flow advance(EventTime now, Output& output) override {
+  Progress advance(EventTime now, Output& output) override {
     if (failure_) std::rethrow_exception(failure_);
-    if (now != end_of_time) {
+    if (now != max_time) {
       latest_ = std::max(latest_, now);
     } else if (!std::exchange(ended_, true)) {
-      applied_.builder().call(no_row, latest_ == dawn_of_time ? 0 : latest_,
+      applied_.builder().call(no_row, latest_ == min_time ? 0 : latest_,
                               [this](Emitter& emitter) { applied_.user()->on_end(emitter); });
       applied_.emit({}, output);
     }
-    return Flow::done;
+    return Progress::done;
   }
 
   size_t state_bytes() const override {
     return call_user<std::runtime_error>(
         [this] { return applied_.user() ? applied_.user()->state_bytes() : 0; });
   }
-  const char* cure_for_size() const override { return "have it keep less"; }
+  const char* state_hint() const override { return "have it keep less"; }
 
  private:
   Applied applied_;
   std::vector<std::string> group_by_;
   std::exception_ptr failure_;
-  EventTime latest_ = dawn_of_time;
+  EventTime latest_ = min_time;
   bool ended_ = false;
 };
 

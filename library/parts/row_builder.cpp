@@ -3,8 +3,8 @@
 #include <bit>
 #include <cmath>
 
-#include "engine/data/limits.hpp"
-#include "engine/data/suggestion.hpp"
+#include "data/limits.hpp"
+#include "data/suggestion.hpp"
 #include "operators/input/characters.hpp"
 #include "operators/state/column_builder.hpp"
 
@@ -20,8 +20,8 @@ std::optional<T> Row::operator[](InputColumn<T> input) const {
   if constexpr (std::same_as<T, std::string_view>) {
     return column.text(row);
   } else if constexpr (std::same_as<T, double>) {
-    return column.type == Type::int64 ? static_cast<double>(word_at(column, row))
-                                      : value_at<double>(column, row);
+    return column.layout == Layout::int64 ? static_cast<double>(word_at(column, row))
+                                          : value_at<double>(column, row);
   } else if constexpr (std::integral<T>) {
     return static_cast<T>(word_at(column, row));
   } else {
@@ -66,14 +66,14 @@ SWELL_FOR_EACH_COLUMN_VALUE(SWELL_VALUES_OF)
 void Emitter::emit() { builder_.emit(); }
 
 RowBuilder::RowBuilder(const Setup::Context& context, bool timed) : timed_(timed) {
-  if (context.keeps_columns) kept_types_ = Schema{context.input->fields}.types();
+  if (context.keeps_columns) kept_layouts_ = Schema{context.input->fields}.layouts();
   for (const Field& field : context.written) row_.push_back({field});
-  if (timed) row_.push_back({{"", Type::timestamp}});
-  for (const Value& value : row_) written_types_.push_back(value.field.type);
-  written_ = RowStore(written_types_);
+  if (timed) row_.push_back({{"", TypeId::timestamp}});
+  for (const Value& value : row_) written_layouts_.push_back(value.field.type.layout());
+  written_ = RowStore(written_layouts_);
 }
 
-RowBuilder::Value& RowBuilder::value_of(size_t column, Type type) {
+RowBuilder::Value& RowBuilder::value_of(size_t column, DataType type) {
   if (column >= row_.size() - (timed_ ? 1 : 0) || row_[column].field.type != type)
     throw std::logic_error("it set a column that did not come from writes()");
   return row_[column];
@@ -89,10 +89,10 @@ void RowBuilder::emit() {
   columns_.clear();
   size_t bytes = 0;
   for (Value& value : row_) {
-    const Type type = value.field.type;
+    const DataType type = value.field.type;
     bytes += value.offsets[1] = value.validity ? static_cast<uint32_t>(value.text.size()) : 0;
     const void* values = is_text(type) ? static_cast<void*>(value.text.data()) : &value.word;
-    columns_.push_back({type, values, &value.validity, value.offsets.data()});
+    columns_.push_back({type.layout(), values, &value.validity, value.offsets.data()});
   }
   if (bytes > max_row_bytes) throw RowError("the row is past the limit of 16 MiB");
   written_.append(columns_, Selection::all(1));
@@ -106,7 +106,7 @@ void RowBuilder::clear_row() {
 
 std::vector<Batch> RowBuilder::finish(const Batch& input) {
   std::vector<Batch> batches;
-  RowStore kept(kept_types_);
+  RowStore kept(kept_layouts_);
   if (input.size() > 0 && !places_.empty()) kept.append(input.columns, input.rows);
   std::vector<uint32_t> ids;
   for (size_t done = 0; done < places_.size(); done += ids.size()) {
@@ -123,7 +123,7 @@ std::vector<Batch> RowBuilder::finish(const Batch& input) {
     batches.push_back(arena_.seal(columns, Selection::all(static_cast<uint32_t>(ids.size()))));
   }
   places_.clear();
-  written_ = RowStore(written_types_);
+  written_ = RowStore(written_layouts_);
   clear_row();
   return batches;
 }

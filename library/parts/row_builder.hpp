@@ -3,8 +3,8 @@
 
 #include <array>
 
-#include "engine/data/error.hpp"
-#include "engine/data/event_time.hpp"
+#include "data/error.hpp"
+#include "data/event_time.hpp"
 #include "library/parts/setup.hpp"
 #include "operators/state/row_store.hpp"
 
@@ -44,13 +44,13 @@ class RowBuilder {
     std::array<uint32_t, 2> offsets = {};
   };
 
-  Value& value_of(size_t column, Type type);
+  Value& value_of(size_t column, DataType type);
   void set_time(EventTime time);
   void emit();
   void clear_row();
 
-  std::vector<Type> kept_types_;
-  std::vector<Type> written_types_;  // With that of the times.
+  std::vector<Layout> kept_layouts_;
+  std::vector<Layout> written_layouts_;  // With that of the times.
   bool timed_;
   std::vector<Value> row_;
   uint32_t place_ = no_row;

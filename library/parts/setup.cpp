@@ -2,10 +2,10 @@
 
 #include <fmt/format.h>
 
-#include "engine/data/error.hpp"
-#include "engine/data/limits.hpp"
-#include "engine/data/suggestion.hpp"
-#include "operators/expr/select_list.hpp"
+#include "data/error.hpp"
+#include "data/limits.hpp"
+#include "data/suggestion.hpp"
+#include "expr/bind/select_list.hpp"
 #include "operators/input/characters.hpp"
 
 namespace swell {
@@ -92,18 +92,18 @@ std::vector<std::string> Setup::columns() const { return input_of(context_).name
 
 std::string Setup::type_of(const std::string& column) const {
   const auto index = find_input(context_, column);
-  const Type type = index ? context_.input->fields[*index].type : Type::null;
-  return type == Type::null ? "null" : std::string(name_of(type));
+  const DataType type = index ? context_.input->fields[*index].type : TypeId::null;
+  return type == TypeId::null ? "null" : std::string(name_of(type));
 }
 
 template <ColumnValue T>
 InputColumn<T> Setup::reads(const std::string& column) {
   const auto index = find_input(context_, column);
   if (!index) return {};
-  constexpr Type wanted = type_for<T>;
-  const Type found = context_.input->fields[*index].type;
-  if (found != wanted && found != Type::null && !(is_text(found) && is_text(wanted)) &&
-      !(found == Type::int64 && wanted == Type::float64)) {
+  constexpr DataType wanted = type_for<T>;
+  const DataType found = context_.input->fields[*index].type;
+  if (found != wanted && found != TypeId::null && !(is_text(found) && is_text(wanted)) &&
+      !(found == TypeId::int64 && wanted == TypeId::float64)) {
     refuse("", fmt::format(
                    "the column {} is {}, expected {}; CAST it in a map, or list it in `columns`",
                    quote(column), name_of(found), name_of(wanted)));

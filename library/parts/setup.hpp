@@ -3,9 +3,9 @@
 
 #include <swell/program.hpp>
 
+#include "data/schema.hpp"
 #include "deploy/query/setting.hpp"
-#include "engine/data/schema.hpp"
-#include "engine/node/user_code.hpp"
+#include "library/kernels/user_code.hpp"
 
 namespace swell {
 
@@ -27,12 +27,12 @@ std::unique_ptr<Part> set_up(const Program::Make<Part>& make, Setup::Context& co
 }
 
 template <ColumnValue T>
-constexpr Type type_for = std::same_as<T, bool>               ? Type::boolean
-                          : std::same_as<T, int64_t>          ? Type::int64
-                          : std::same_as<T, double>           ? Type::float64
-                          : std::same_as<T, std::string_view> ? Type::string
-                          : std::same_as<T, Date>             ? Type::date
-                                                              : Type::timestamp;
+constexpr DataType type_for = std::same_as<T, bool>               ? TypeId::boolean
+                              : std::same_as<T, int64_t>          ? TypeId::int64
+                              : std::same_as<T, double>           ? TypeId::float64
+                              : std::same_as<T, std::string_view> ? TypeId::string
+                              : std::same_as<T, Date>             ? TypeId::date
+                                                                  : TypeId::timestamp;
 
 // The public headers only declare what is for each of these.
 #define SWELL_FOR_EACH_COLUMN_VALUE(DO) \

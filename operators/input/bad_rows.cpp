@@ -1,8 +1,7 @@
 #include "operators/input/bad_rows.hpp"
 
-#include <spdlog/spdlog.h>
-
 #include "operators/input/characters.hpp"
+#include "transport/core/log.hpp"
 
 namespace swell {
 namespace {
@@ -22,12 +21,12 @@ std::string as_utf8(std::string_view text) {
 BadRows::BadRows(std::string source) : source_(std::move(source)), builder_(schema().fields, {}) {}
 
 Schema BadRows::schema() {
-  return {{{"line", Type::int64}, {"error", Type::string}, {"text", Type::string}}};
+  return {{{"line", TypeId::int64}, {"error", TypeId::string}, {"text", TypeId::string}}};
 }
 
 void BadRows::add(const Row& row, const std::string& error) {
   if (count() == 0) {
-    spdlog::warn(
+    log_warning(
         "sources.{0}: {1}: {2}; it is skipped, and later bad rows are only counted and sent on "
         "{0}.errors",
         source_, row.place(), error);

@@ -38,17 +38,17 @@ void BatchBuilder::set_notations(std::span<const Notation> notations) {
 
 // False for a null. The commonest cells are read here, with no call.
 inline bool BatchBuilder::take(const Cell& cell, const Draft& draft, int64_t& value) {
-  const Type type = draft.field.type;
+  const DataType type = draft.field.type;
   const Notation& notation = draft.notation;
   if (cell.kind == Cell::Kind::null) return false;
   if (notation.conventions->nulls && is_listed_null(cell, *notation.conventions)) return false;
-  if (type == Type::string && cell.kind <= Cell::Kind::string) return true;
-  if ((type == Type::int64 || type == Type::float64) &&
+  if (type == TypeId::string && cell.kind <= Cell::Kind::string) return true;
+  if ((type == TypeId::int64 || type == TypeId::float64) &&
       (cell.from_csv() || cell.kind == Cell::Kind::number)) {
     const char mark = cell.from_csv() && notation.decimal == Decimal::comma ? ',' : '.';
     if (ShortNumber number;
-        number.read(cell.text, mark) && (type != Type::int64 || number.places == 0)) {
-      value = type == Type::int64 ? number.integer() : std::bit_cast<int64_t>(number.real());
+        number.read(cell.text, mark) && (type != TypeId::int64 || number.places == 0)) {
+      value = type == TypeId::int64 ? number.integer() : std::bit_cast<int64_t>(number.real());
       return true;
     }
   }
@@ -94,19 +94,20 @@ Batch BatchBuilder::finish() {
 }
 
 Column BatchBuilder::finish(Draft& draft) {
-  const Type type = draft.field.type;
-  if (type == Type::null || !draft.kept) return {};
+  const DataType type = draft.field.type;
+  if (type == TypeId::null || !draft.kept) return {};
   const uint8_t* validity = pack_validity(draft);
-  if (type == Type::boolean) return {type, store<uint8_t>(draft.values, rows_), validity};
-  if (!is_text(type)) return {type, store<int64_t>(draft.values, rows_), validity};
+  if (type == TypeId::boolean)
+    return {type.layout(), store<uint8_t>(draft.values, rows_), validity};
+  if (!is_text(type)) return {type.layout(), store<int64_t>(draft.values, rows_), validity};
 
   const size_t length = draft.offsets[rows_];
-  if (type == Type::json) {
+  if (type == TypeId::json) {
     // A value must be on one line, and in valid JSON a line end can only be spacing.
     const auto ends_line = [](char c) { return c == '\n' || c == '\r'; };
     std::ranges::replace_if(std::span(draft.text).first(length), ends_line, ' ');
   }
-  const Column column{type, store<char>(draft.text, length), validity,
+  const Column column{type.layout(), store<char>(draft.text, length), validity,
                       store<uint32_t>(draft.offsets, rows_ + 1)};
   // Or else each column would keep room for the longest value that it ever had.
   if (draft.text.size() > 8 * std::max(length, batch_bytes / drafts_.size())) {

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "engine/data/arena.hpp"
+#include "data/arena.hpp"
 #include "operators/input/cell.hpp"
 #include "operators/input/text_options.hpp"
 
@@ -19,7 +19,7 @@ class BatchBuilder {
 
   // For each field. Their conventions must outlive this.
   void set_notations(std::span<const Notation> notations);
-  // Its cells are still checked, but its column is of Type::null.
+  // Its cells are still checked, but its column is of TypeId::null.
   void leave_out(size_t field) { drafts_[field].kept = false; }
 
   bool empty() const { return rows_ == 0; }

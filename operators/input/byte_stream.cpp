@@ -14,7 +14,7 @@
 
 #include <fmt/format.h>
 
-#include "engine/data/error.hpp"
+#include "data/error.hpp"
 
 namespace swell {
 namespace {

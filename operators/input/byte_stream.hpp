@@ -10,7 +10,7 @@
 #include <span>
 #include <string>
 
-#include "engine/data/source.hpp"
+#include "engine/graph/source.hpp"
 #include "operators/input/feed.hpp"
 #include "transport/core/descriptor.hpp"
 #include "transport/core/instant.hpp"

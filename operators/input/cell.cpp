@@ -5,9 +5,9 @@
 
 #include <fmt/format.h>
 
-#include "engine/data/json_string.hpp"
-#include "engine/data/spelling.hpp"
-#include "engine/data/suggestion.hpp"
+#include "data/json_string.hpp"
+#include "data/spelling.hpp"
+#include "data/suggestion.hpp"
 #include "operators/input/characters.hpp"
 #include "operators/input/json_walker.hpp"
 
@@ -50,9 +50,9 @@ bool unwrap(std::optional<int64_t> parsed, int64_t& value) {
   return parsed.has_value();
 }
 
-bool decode_plain_number(std::string_view text, Type type, Fit fit, int64_t& value) {
+bool decode_plain_number(std::string_view text, DataType type, Fit fit, int64_t& value) {
   if (fit == Fit::exact && is_code(text)) return false;
-  if (type == Type::int64) {
+  if (type == TypeId::int64) {
     // Tools that hold every number as a float write 12.0.
     const size_t point = fit == Fit::convert ? text.find_last_not_of('0') : text.npos;
     return unwrap(
@@ -64,7 +64,7 @@ bool decode_plain_number(std::string_view text, Type type, Fit fit, int64_t& val
   return real && (fit == Fit::convert || !rounds_an_integer(text, *real));
 }
 
-bool decode_number(std::string_view text, Type type, Fit fit, Decimal decimal, int64_t& value) {
+bool decode_number(std::string_view text, DataType type, Fit fit, Decimal decimal, int64_t& value) {
   if (decimal != Decimal::comma && decode_plain_number(text, type, fit, value)) return true;
   const bool may_be_address = text.size() == 15 && std::ranges::count(text, '.') == 3;
   if (fit == Fit::exact && may_be_address) return false;
@@ -74,33 +74,34 @@ bool decode_number(std::string_view text, Type type, Fit fit, Decimal decimal, i
 }
 
 // JSON says what kind of value each is, and inference does not overrule it.
-bool kind_suits(const Cell& cell, Type type) {
-  if (cell.from_csv() || type == Type::json) return true;
-  if (type == Type::boolean) return cell.kind == Kind::boolean;
-  if (type == Type::int64 || type == Type::float64) return cell.kind == Kind::number;
+bool kind_suits(const Cell& cell, DataType type) {
+  if (cell.from_csv() || type == TypeId::json) return true;
+  if (type == TypeId::boolean) return cell.kind == Kind::boolean;
+  if (type == TypeId::int64 || type == TypeId::float64) return cell.kind == Kind::number;
   return cell.kind == Kind::string;
 }
 
-Type type_that_accepts(const Cell& cell, Type type, const Notation& notation) {
-  if (type == Type::int64 && fits(cell, Type::float64, Fit::exact, notation)) return Type::float64;
-  if (type == Type::date && fits(cell, Type::timestamp, Fit::exact, notation))
-    return Type::timestamp;
+DataType type_that_accepts(const Cell& cell, DataType type, const Notation& notation) {
+  if (type == TypeId::int64 && fits(cell, TypeId::float64, Fit::exact, notation))
+    return TypeId::float64;
+  if (type == TypeId::date && fits(cell, TypeId::timestamp, Fit::exact, notation))
+    return TypeId::timestamp;
   const bool all_strings = cell.kind == Kind::string && kind_suits(cell, type);
-  return cell.from_csv() || all_strings ? Type::string : Type::json;
+  return cell.from_csv() || all_strings ? TypeId::string : TypeId::json;
 }
 
-// A cure that keeps the type, if one is likely.
-std::string other_cure(const Cell& cell, Type type, const Notation& notation) {
+// A hint that keeps the type, if one is likely.
+std::string other_cure(const Cell& cell, DataType type, const Notation& notation) {
   if (!cell.from_csv() && cell.kind != Kind::string) return "";
-  if (type == Type::date || type == Type::timestamp)
+  if (type == TypeId::date || type == TypeId::timestamp)
     return R"(, or say how it is written in "timestamp_format")";
   for (const Decimal decimal : {Decimal::comma, Decimal::point}) {
-    if ((type == Type::int64 || type == Type::float64) &&
-        !fits(cell, Type::float64, Fit::convert, notation) &&
-        fits(cell, Type::float64, Fit::convert, {decimal}))
+    if ((type == TypeId::int64 || type == TypeId::float64) &&
+        !fits(cell, TypeId::float64, Fit::convert, notation) &&
+        fits(cell, TypeId::float64, Fit::convert, {decimal}))
       return R"(, or set "decimal" to "," or ".")";
   }
-  return apparent_type(cell) == Type::string && type != Type::json
+  return apparent_type(cell) == TypeId::string && type != TypeId::json
              ? R"(, or list it in "nulls" if it stands for no value)"
              : "";
 }
@@ -118,36 +119,36 @@ bool spells_null(const Cell& cell, const Conventions& conventions) {
          (text == "NA" || text == "N/A" || text == "NULL" || text == "null" || text == "\\N");
 }
 
-bool decode(const Cell& cell, Type type, Fit fit, int64_t& value, const Notation& notation) {
+bool decode(const Cell& cell, DataType type, Fit fit, int64_t& value, const Notation& notation) {
   if (fit == Fit::exact && !kind_suits(cell, type)) return false;
-  if (type == Type::string) return true;
+  if (type == TypeId::string) return true;
   const std::string_view text = trimmed(cell);
-  switch (type) {
-    case Type::boolean:
+  switch (type.id) {
+    case TypeId::boolean:
       return decode_boolean(text, fit, value);
-    case Type::int64:
-    case Type::float64:
+    case TypeId::int64:
+    case TypeId::float64:
       return decode_number(text, type, fit,
                            cell.kind == Kind::number ? Decimal::unknown : notation.decimal, value);
-    case Type::date:
+    case TypeId::date:
       return unwrap(notation.conventions->times.date(text, notation.order), value);
-    case Type::timestamp:
+    case TypeId::timestamp:
       return (notation.conventions->times.is_plain() && unwrap(parse_timestamp(text), value)) ||
              unwrap(notation.conventions->times.timestamp(text, notation.order), value);
-    case Type::json:
+    case TypeId::json:
       return !cell.from_csv() || is_json(text);
     default:
       return false;
   }
 }
 
-Type apparent_type(const Cell& cell) {
-  for (const Type type : {Type::float64, Type::timestamp}) {
+DataType apparent_type(const Cell& cell) {
+  for (const DataType type : {TypeId::float64, TypeId::timestamp}) {
     if (fits(cell, type, Fit::convert, {Decimal::point, DateOrder::day_first}) ||
         fits(cell, type, Fit::convert, {Decimal::comma, DateOrder::month_first}))
       return type;
   }
-  return fits(cell, Type::boolean, Fit::exact) ? Type::boolean : Type::string;
+  return fits(cell, TypeId::boolean, Fit::exact) ? TypeId::boolean : TypeId::string;
 }
 
 std::string describe_misfit(const Cell& cell, const Field& field, const Notation& notation) {
@@ -158,7 +159,7 @@ std::string describe_misfit(const Cell& cell, const Field& field, const Notation
                      other_cure(cell, field.type, notation));
 }
 
-std::string columns_entry(std::string_view name, Type type) {
+std::string columns_entry(std::string_view name, DataType type) {
   std::string key;
   append_json_string(key, name);
   return fmt::format(R"("columns": {{{}: "{}"}})", key, name_of(type));

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "engine/data/schema.hpp"
+#include "data/schema.hpp"
 #include "operators/input/notation.hpp"
 
 namespace swell {
@@ -38,21 +38,22 @@ bool spells_null(const Cell& cell, const Conventions& conventions = no_conventio
 
 // True if the cell, which is not null, fits the type. For a fixed width this sets `value`, to its
 // bits for a float64. An optional result was measurably slower, and this runs for every cell.
-bool decode(const Cell& cell, Type type, Fit fit, int64_t& value, const Notation& notation = {});
+bool decode(const Cell& cell, DataType type, Fit fit, int64_t& value,
+            const Notation& notation = {});
 
-inline bool fits(const Cell& cell, Type type, Fit fit, const Notation& notation = {}) {
+inline bool fits(const Cell& cell, DataType type, Fit fit, const Notation& notation = {}) {
   int64_t value = 0;
   return decode(cell, type, fit, value, notation);
 }
 
 // What a cell of CSV would be if it were written in any notation: a boolean, a float64 or a
 // timestamp, or else a string.
-Type apparent_type(const Cell& cell);
+DataType apparent_type(const Cell& cell);
 
 // Says that `cell` does not fit `field`, and which setting would make it.
 std::string describe_misfit(const Cell& cell, const Field& field, const Notation& notation = {});
 
 // "columns": {"name": "type"}, ready to paste into a query.
-std::string columns_entry(std::string_view name, Type type);
+std::string columns_entry(std::string_view name, DataType type);
 
 }  // namespace swell

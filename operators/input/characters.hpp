@@ -13,7 +13,7 @@
 #include <emmintrin.h>
 #endif
 
-#include "engine/data/spelling.hpp"
+#include "data/spelling.hpp"
 
 namespace swell {
 

@@ -2,9 +2,8 @@
 
 #include <set>
 
-#include <spdlog/spdlog.h>
-
-#include "engine/data/suggestion.hpp"
+#include "data/suggestion.hpp"
+#include "transport/core/log.hpp"
 
 namespace swell {
 
@@ -43,15 +42,15 @@ void ColumnSurvey::warn_of_doubts(std::span<const Field> fields) const {
     const auto found = columns_.find(field.name);
     if (found == columns_.end()) continue;
     met_format |= found->second.met_format();
-    any_values |= field.type != Type::null;
+    any_values |= field.type != TypeId::null;
     if (const std::string doubt = found->second.doubt(field.name); !doubt.empty())
-      spdlog::warn("sources.{}: the column {} {}", options_.name, quote(field.name), doubt);
+      log_warning("sources.{}: the column {} {}", options_.name, quote(field.name), doubt);
   }
   if (options_.conventions.times.format_lacks_year())
-    spdlog::warn("sources.{}.timestamp_format: it has no year, so its times are in 1970",
-                 options_.name);
+    log_warning("sources.{}.timestamp_format: it has no year, so its times are in 1970",
+                options_.name);
   if (options_.conventions.times.has_format() && any_values && !met_format) {
-    spdlog::warn(
+    log_warning(
         R"(sources.{}.timestamp_format: no column's values fit it; to see why, list one in "columns" as a timestamp)",
         options_.name);
   }

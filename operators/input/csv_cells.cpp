@@ -4,8 +4,8 @@
 
 #include <fmt/format.h>
 
-#include "engine/data/limits.hpp"
-#include "engine/data/suggestion.hpp"
+#include "data/limits.hpp"
+#include "data/suggestion.hpp"
 #include "operators/input/characters.hpp"
 #include "operators/input/input_error.hpp"
 

@@ -27,7 +27,7 @@ std::optional<char> stated_delimiter(std::string_view lines) {
 Dialect one_column(const std::vector<CsvTrial>& trials, const TextOptions& options) {
   Dialect dialect = trials.back().dialect();
   const bool numbers = options.conventions.decimal == Decimal::comma ||
-                       (options.columns.size() == 1 && options.columns[0].type == Type::float64);
+                       (options.columns.size() == 1 && options.columns[0].type == TypeId::float64);
   if (numbers && !options.delimiter) dialect.delimiter = ';';
   for (const CsvTrial& trial : trials) {
     if (!options.delimiter && trial.divides_all_data() && trial.dialect().delimiter != ',')

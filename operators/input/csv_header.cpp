@@ -6,8 +6,8 @@
 
 #include <fmt/format.h>
 
-#include "engine/data/suggestion.hpp"
-#include "operators/expr/utf8.hpp"
+#include "data/suggestion.hpp"
+#include "data/utf8.hpp"
 #include "operators/input/characters.hpp"
 #include "operators/input/input_error.hpp"
 

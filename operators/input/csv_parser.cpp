@@ -3,12 +3,12 @@
 #include <set>
 
 #include <fmt/format.h>
-#include <spdlog/spdlog.h>
 
-#include "engine/data/suggestion.hpp"
+#include "data/suggestion.hpp"
 #include "operators/input/characters.hpp"
 #include "operators/input/csv_table.hpp"
 #include "operators/input/input_error.hpp"
+#include "transport/core/log.hpp"
 
 namespace swell {
 namespace {
@@ -57,10 +57,10 @@ class CsvSampler final : public RowSampler {
              !Schema{options_.columns}.find(field.name);
     });
     for (Field& field : fields_)
-      field.type = survey_.of(field.name).type(whole ? Type::null : Type::string);
+      field.type = survey_.of(field.name).type(whole ? TypeId::null : TypeId::string);
     if (has_header_ && !options_.header && options_.columns.empty()) refuse_data_as_header();
     if (whole && ends_in_total_ && totals_ == 1) {
-      spdlog::warn(
+      log_warning(
           "sources.{}: the last row seems to be a total, and is read like the others; to leave it "
           "out, filter it",
           options_.name);
@@ -76,8 +76,8 @@ class CsvSampler final : public RowSampler {
       fields_.push_back({column.name});
       if (column.unnamed) unnamed_.insert(column.name);
       if (column.renamed)
-        spdlog::warn("sources.{}: the header repeats a name, so a later column is called {}",
-                     options_.name, quote(column.name));
+        log_warning("sources.{}: the header repeats a name, so a later column is called {}",
+                    options_.name, quote(column.name));
     }
     if (fields_.size() > max_columns)
       throw InputError(
@@ -89,8 +89,8 @@ class CsvSampler final : public RowSampler {
     const Field* example = nullptr;
     for (const Field& field : fields_) {
       const Cell name{field.name, Cell::Kind::bare};
-      if (field.type == Type::string || field.type == Type::null || spells_null(name)) continue;
-      const Type type = field.type == Type::int64 ? Type::float64 : field.type;
+      if (field.type == TypeId::string || field.type == TypeId::null || spells_null(name)) continue;
+      const DataType type = field.type == TypeId::int64 ? TypeId::float64 : field.type;
       if (!fits(name, type, Fit::exact, survey_.of(field.name).notation(0))) return;
       example = &field;
     }
@@ -160,8 +160,8 @@ class CsvParser final : public RowParser {
 
   void leave_out(const std::string& name, const char* reason) {
     if (left_out_.insert(name).second)
-      spdlog::warn("sources.{}: the column {} {}, so it is left out", options_.name, quote(name),
-                   reason);
+      log_warning("sources.{}: the column {} {}, so it is left out", options_.name, quote(name),
+                  reason);
   }
 
   std::span<const Field> fields_;

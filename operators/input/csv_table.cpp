@@ -1,16 +1,16 @@
 #include "operators/input/csv_table.hpp"
 
 #include <fmt/format.h>
-#include <spdlog/spdlog.h>
 
-#include "engine/data/suggestion.hpp"
+#include "data/suggestion.hpp"
 #include "operators/input/characters.hpp"
 #include "operators/input/input_error.hpp"
+#include "transport/core/log.hpp"
 
 namespace swell {
 namespace {
 
-void set_layout(InputOrigin& origin, InputOrigin::Layout layout) {
+void set_layout(InputOrigin& origin, InputOrigin::ColumnPlaces layout) {
   origin.layout = std::move(layout);
   if (origin.inherited) *origin.inherited = origin.layout;
 }
@@ -37,7 +37,7 @@ std::span<const Cell> CsvTable::cells(std::string_view row, InputOrigin* origin)
     if (dialect_.header && take_later_header(cells, *origin)) return {};
     const auto usual = origin->inherited && *origin->inherited
                            ? **origin->inherited
-                           : InputOrigin::Layout{columns_.size()};
+                           : InputOrigin::ColumnPlaces{columns_.size()};
     // A header may yet follow a line of junk.
     if (cells.size() != usual.width) fit_width(cells, usual.width, row);
     origin->layout = usual;
@@ -75,7 +75,7 @@ void CsvTable::name_columns_among_several(std::string_view row, InputOrigin& ori
   } catch (const InputError& error) {
     if (origin.inherited) throw;
     // Bad rows are told of only after the sample, which waits for a good one.
-    if (!origin.layout && !warns_) spdlog::warn("{}: {}", origin.name, error.what());
+    if (!origin.layout && !warns_) log_warning("{}: {}", origin.name, error.what());
     origin.layout = {0};
     throw BadRow(error.what());
   }
@@ -96,8 +96,8 @@ bool CsvTable::take_later_header(std::span<const Cell> cells, InputOrigin& origi
   const size_t named = places.size() - static_cast<size_t>(std::ranges::count(places, SIZE_MAX));
   if (2 * named <= columns_.size()) return false;
   if (warns_ && (named < columns_.size() || named < cells.size())) {
-    spdlog::warn("{}: its header has {} of the {} columns, and {} others, which are left out",
-                 origin.name, named, columns_.size(), cells.size() - named);
+    log_warning("{}: its header has {} of the {} columns, and {} others, which are left out",
+                origin.name, named, columns_.size(), cells.size() - named);
   }
   set_layout(origin, {cells.size(), std::move(places)});
   return true;

@@ -16,7 +16,7 @@ namespace {
 
 constexpr size_t most_title_rows = 50;
 
-bool is_typed(Type type) { return type != Type::null && type != Type::string; }
+bool is_typed(DataType type) { return type != TypeId::null && type != TypeId::string; }
 
 bool is_year(std::string_view text) {
   const auto number = parse_int64(trim(text));
@@ -32,7 +32,7 @@ size_t CsvTrial::Row::filled() const {
 
 bool CsvTrial::Row::may_be_names() const {
   return std::ranges::all_of(cells, [](const Sampled& cell) {
-    return cell.type == Type::string || trim(cell.text).empty();
+    return cell.type == TypeId::string || trim(cell.text).empty();
   });
 }
 
@@ -67,7 +67,7 @@ void CsvTrial::read(std::string_view lines) {
     try {
       for (const Cell& cell : splitting.split(row.text)) {
         row.cells.push_back({std::string(cell.text),
-                             spells_null(cell) ? Type::null : apparent_type(cell),
+                             spells_null(cell) ? TypeId::null : apparent_type(cell),
                              cell.kind == Cell::Kind::quoted});
       }
       if (row.filled() == 0) continue;
@@ -122,7 +122,7 @@ bool CsvTrial::follows_gap(size_t row) const {
 
 bool CsvTrial::has_data_above(size_t row) const {
   for (size_t column = 0; column < rows_[row].cells.size(); ++column) {
-    const Type below = type_below(row, column);
+    const DataType below = type_below(row, column);
     for (const Row& above : std::span(rows_).first(row)) {
       if (is_typed(below) && column < above.cells.size() && above.cells[column].type == below)
         return true;
@@ -132,10 +132,10 @@ bool CsvTrial::has_data_above(size_t row) const {
 }
 
 // That of most values there, or null if it has none.
-Type CsvTrial::type_below(size_t row, size_t column) const {
-  std::map<Type, size_t> counts{{Type::null, 0}};
+DataType CsvTrial::type_below(size_t row, size_t column) const {
+  std::map<DataType, size_t> counts{{TypeId::null, 0}};
   for (const Row& below : std::span(rows_).subspan(row + 1)) {
-    if (column < below.cells.size() && below.cells[column].type != Type::null)
+    if (column < below.cells.size() && below.cells[column].type != TypeId::null)
       ++counts[below.cells[column].type];
   }
   return std::ranges::max_element(counts, {}, [](const auto& count) { return count.second; })
@@ -145,7 +145,7 @@ Type CsvTrial::type_below(size_t row, size_t column) const {
 bool CsvTrial::names_typed_columns(size_t row) const {
   const std::vector<Sampled>& cells = rows_[row].cells;
   for (size_t column = 0; column < cells.size(); ++column) {
-    if (cells[column].type == Type::string && is_typed(type_below(row, column))) return true;
+    if (cells[column].type == TypeId::string && is_typed(type_below(row, column))) return true;
   }
   return false;
 }
@@ -157,9 +157,9 @@ bool CsvTrial::starts_with_data() const {
   bool counts_from_zero = cells.size() > 1;
   for (size_t column = 0; column < cells.size(); ++column) {
     const Sampled& cell = cells[column];
-    const Type below = type_below(first_, column);
+    const DataType below = type_below(first_, column);
     counts_from_zero &= cell.text == std::to_string(column);
-    if (is_typed(below) && cell.type != Type::null && cell.type != below) return false;
+    if (is_typed(below) && cell.type != TypeId::null && cell.type != below) return false;
     const bool alone = first_ + 1 == rows_.size();
     const bool years_below =
         !alone && column < rows_.back().cells.size() && is_year(rows_.back().cells[column].text);
@@ -203,7 +203,7 @@ bool CsvTrial::divides_all_data() const {
 
 double CsvTrial::cost() const {
   const auto holds_a_delimiter = [](const Sampled& cell) {
-    return !cell.quoted && cell.type == Type::string &&
+    return !cell.quoted && cell.type == TypeId::string &&
            trim(cell.text).find_first_of(usual_delimiters) != std::string_view::npos;
   };
   const auto table = std::span(rows_).subspan(first_);

@@ -29,7 +29,7 @@ class CsvTrial {
  private:
   struct Sampled {
     std::string text;
-    Type type;  // Apparent, or null.
+    DataType type;  // Apparent, or null.
     bool quoted;
   };
 
@@ -48,7 +48,7 @@ class CsvTrial {
   size_t find_table() const;
   bool follows_gap(size_t row) const;
   bool has_data_above(size_t row) const;
-  Type type_below(size_t row, size_t column) const;
+  DataType type_below(size_t row, size_t column) const;
   bool names_typed_columns(size_t row) const;
   bool starts_with_data() const;
   bool is_spaced() const;

@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-#include "engine/data/text_format.hpp"
+#include "format/text_format.hpp"
 
 namespace swell {
 

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <string>
 
-#include "engine/data/text_format.hpp"
+#include "format/text_format.hpp"
 
 namespace swell {
 

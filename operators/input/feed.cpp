@@ -4,12 +4,11 @@
 
 #include <array>
 
-#include <spdlog/spdlog.h>
-
-#include "engine/data/limits.hpp"
+#include "data/limits.hpp"
 #include "operators/input/characters.hpp"
 #include "operators/input/input_error.hpp"
 #include "operators/input/probe.hpp"
+#include "transport/core/log.hpp"
 
 namespace swell {
 namespace {
@@ -165,7 +164,7 @@ void Feed::Inflow::pass_on(bool at_end) {
   if (held_.empty() && held_.capacity() > size_t{1} << 20) held_.shrink_to_fit();
   if (splitter_->lines_in_quotes() >= lines_in_a_suspect_quote &&
       std::exchange(warned_of_line_, splitter_->line()) != splitter_->line()) {
-    spdlog::warn(
+    log_warning(
         "{}, line {}: a quote is still open, so the lines after it are held back until it closes",
         origin_->name, splitter_->line());
   }

@@ -1,10 +1,10 @@
 #include "operators/input/findings.hpp"
 
 #include <fmt/format.h>
-#include <spdlog/spdlog.h>
 
-#include "engine/data/json_string.hpp"
-#include "engine/data/suggestion.hpp"
+#include "data/json_string.hpp"
+#include "data/suggestion.hpp"
+#include "transport/core/log.hpp"
 
 namespace swell {
 namespace {
@@ -21,7 +21,7 @@ void Guesses::warn_of(const RowReader& reader, const std::string& input) {
   const Dialect& dialect = reader.dialect();
   const auto is_new = [this](Kind kind) { return told_.insert(kind).second; };
   const auto warn = [&](const std::string& text) {
-    spdlog::warn("sources.{}: {}: {}", options_.name, input, text);
+    log_warning("sources.{}: {}: {}", options_.name, input, text);
   };
   if (dialect.all_skipped && is_new(Kind::all_skipped))
     warn(R"("skip_lines" leaves out every line)");
@@ -75,14 +75,14 @@ std::string describe_columns(std::span<const Field> fields,
   std::set<bool> has_commas;
   for (size_t i = 0; i < fields.size(); ++i) {
     const std::string name = as_json(fields[i].name);
-    const Type type = fields[i].type;
-    if (type == Type::null) {
+    const DataType type = fields[i].type;
+    if (type == TypeId::null) {
       notes += fmt::format("// {} has no values\n", name);
       continue;
     }
     entries += fmt::format(R"({}{}: "{}")", entries.empty() ? "" : ", ", name, name_of(type));
     for (const std::vector<Notation>& file : files) {
-      if (type == Type::float64 || (type == Type::int64 && file[i].decimal != Decimal::unknown))
+      if (type == TypeId::float64 || (type == TypeId::int64 && file[i].decimal != Decimal::unknown))
         has_commas.insert(file[i].decimal == Decimal::comma);
     }
     if (const DateOrder order = files[0][i].order; !is_text(type) && order != DateOrder::unknown)

@@ -12,11 +12,11 @@
 #include <list>
 
 #include <fmt/format.h>
-#include <spdlog/spdlog.h>
 
-#include "engine/data/error.hpp"
+#include "data/error.hpp"
 #include "operators/input/glob.hpp"
 #include "transport/core/instant.hpp"
+#include "transport/core/log.hpp"
 
 namespace swell {
 namespace {
@@ -46,7 +46,7 @@ class FollowFeed final : public Feed {
     if (!is_directory(folder_, ignored)) refuse("its folder does not exist");
     if (!exists(path_, ignored)) {
       if (is_glob(path_)) refuse("a glob is not followed, so name one file");
-      return spdlog::warn("{} does not exist yet; waiting for it", name());
+      return log_warning("{} does not exist yet; waiting for it", name());
     }
     if (!is_regular_file(path_, ignored)) refuse("it is not a regular file");
     if (access(path_.c_str(), R_OK) != 0) refuse(std::generic_category().message(errno));
@@ -100,8 +100,8 @@ class FollowFeed final : public Feed {
     // A writer that is quiet for a long time must not make them pile up.
     while (files_.size() > most_files && std::next(files_.begin())->offset == 0) {
       if (!std::exchange(told_of_empty_files_, true))
-        spdlog::warn("{} is rotated while empty; only the last {} such files are still watched",
-                     name(), most_files - 1);
+        log_warning("{} is rotated while empty; only the last {} such files are still watched",
+                    name(), most_files - 1);
       inotify_rm_watch(notices_.get(), std::next(files_.begin())->watch);
       files_.erase(std::next(files_.begin()));
     }
@@ -113,9 +113,9 @@ class FollowFeed final : public Feed {
       if (file.offset >= file.status.st_size) {
         file.inflow.cut("the query was stopped in the middle of this line");
       } else {
-        spdlog::warn("stopped with {} bytes of {} still unread",
-                     file.status.st_size - file.offset + static_cast<off_t>(file.inflow.held()),
-                     name());
+        log_warning("stopped with {} bytes of {} still unread",
+                    file.status.st_size - file.offset + static_cast<off_t>(file.inflow.held()),
+                    name());
       }
     }
   }
@@ -143,13 +143,13 @@ class FollowFeed final : public Feed {
     if (std::ranges::any_of(files_, is_known)) return static_cast<void>(unopened_ = 0);
     Descriptor opened(::open(path_.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC));
     if (!opened && errno != ENOENT && !std::exchange(complained_, true)) {
-      spdlog::warn("cannot read the new {}: {}; trying again", name(),
-                   std::generic_category().message(errno));
+      log_warning("cannot read the new {}: {}; trying again", name(),
+                  std::generic_category().message(errno));
     }
     if (!opened || fstat(opened.get(), &status) != 0 || std::ranges::any_of(files_, is_known))
       return;
     if (const size_t arrivals = std::exchange(unopened_, 0); arrivals > 1) {
-      spdlog::warn(
+      log_warning(
           "{} was replaced {} times before it could be read, so the rows of all but the last are "
           "missed",
           name(), arrivals);
@@ -170,7 +170,7 @@ class FollowFeed final : public Feed {
     if (count < 0) throw std::system_error(errno, std::generic_category(), "cannot read " + name());
     const std::string_view bytes(chunk_.data(), static_cast<size_t>(count));
     if (!bytes.starts_with(file.tail)) {
-      spdlog::warn(
+      log_warning(
           "{} was truncated, and is read from its start; lines that were not yet read are missed",
           name());
       file.inflow.cut("the file was truncated in the middle of this line");
@@ -193,7 +193,8 @@ class FollowFeed final : public Feed {
 
   fs::path path_;
   fs::path folder_;
-  decltype(InputOrigin::inherited) layout_ = std::make_shared<std::optional<InputOrigin::Layout>>();
+  decltype(InputOrigin::inherited) layout_ =
+      std::make_shared<std::optional<InputOrigin::ColumnPlaces>>();
   Descriptor timer_;
   Descriptor more_;  // Readable while a file has more than was read.
   Descriptor notices_;

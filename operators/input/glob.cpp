@@ -4,7 +4,7 @@
 
 #include <set>
 
-#include "engine/data/error.hpp"
+#include "data/error.hpp"
 
 namespace swell {
 namespace {

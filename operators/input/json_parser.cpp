@@ -6,12 +6,12 @@
 #include <utility>
 
 #include <fmt/format.h>
-#include <spdlog/spdlog.h>
 
-#include "engine/data/suggestion.hpp"
+#include "data/suggestion.hpp"
 #include "operators/input/characters.hpp"
 #include "operators/input/input_error.hpp"
 #include "operators/input/json_walker.hpp"
+#include "transport/core/log.hpp"
 
 namespace swell {
 namespace {
@@ -67,14 +67,14 @@ class JsonSampler final : public RowSampler {
   std::optional<std::vector<Field>> fields(bool whole) override {
     if (!any_rows_) return std::nullopt;
     Schema schema;
-    add_columns(keys_.root(), whole ? Type::null : Type::json, schema.fields);
+    add_columns(keys_.root(), whole ? TypeId::null : TypeId::json, schema.fields);
     const std::vector<std::string> found = schema.names();
     for (const Field& field : listed_.fields) {
       if (schema.find(field.name)) continue;
       schema.fields.push_back(field);
       if (whole && !slots_.contains(field.name)) {
-        spdlog::warn("sources.{}.columns: no row has the key {}; {}", source_, quote(field.name),
-                     suggest(field.name, found));
+        log_warning("sources.{}.columns: no row has the key {}; {}", source_, quote(field.name),
+                    suggest(field.name, found));
       }
     }
     if (schema.fields.size() > max_columns) refuse_key(keys_.root());
@@ -105,11 +105,11 @@ class JsonSampler final : public RowSampler {
     throw InputError(fmt::format(
         "the keys pass the limit of {} columns, or of {} MiB for their names; {}", max_columns,
         max_row_bytes >> 20,
-        widest->parent ? "keep an object whole with " + columns_entry(widest->name, Type::json)
+        widest->parent ? "keep an object whole with " + columns_entry(widest->name, TypeId::json)
                        : R"(list those that you need in "columns", with "infer": false)"));
   }
 
-  void add_columns(const Key& parent, Type valueless, std::vector<Field>& fields) {
+  void add_columns(const Key& parent, DataType valueless, std::vector<Field>& fields) {
     const auto was_seen = [&](const Key* key) { return seen_[*key->slot].in_good_row; };
     for (const Key* key : parent.children) {
       if (!was_seen(key)) continue;
@@ -172,7 +172,7 @@ class JsonParser final : public RowParser {
     if (key.reported) return false;
     if (strangers_.take(key)) return true;
     if (!std::exchange(too_many_strangers_, true)) {
-      spdlog::warn("sources.{}: yet more keys are left out, and will not be named", options_.name);
+      log_warning("sources.{}: yet more keys are left out, and will not be named", options_.name);
     }
     return false;
   }
@@ -189,7 +189,7 @@ class JsonParser final : public RowParser {
                       "apart, list the object in \"columns\" as json",
                       quote(member.key->name)));
     }
-    const bool as_written = fields_[column].type == Type::json;
+    const bool as_written = fields_[column].type == TypeId::json;
     cells_[column] = as_written ? Cell{member.written, Cell::Kind::json} : member.cell;
   }
 
@@ -200,12 +200,12 @@ class JsonParser final : public RowParser {
     if (key.opens && objects_.contains(key.name)) {
       throw BadRow(fmt::format("key {}: expected an object, found {}; to accept it, set {}",
                                quote(key.name), quote(member.written),
-                               columns_entry(key.name, Type::json)));
+                               columns_entry(key.name, TypeId::json)));
     }
     key.reported = true;
-    spdlog::warn("sources.{}: the key {} {}, so it is left out; to keep it, add it to \"columns\"",
-                 options_.name, quote(key.name),
-                 options_.infer ? "was not in the sample" : "is not listed");
+    log_warning("sources.{}: the key {} {}, so it is left out; to keep it, add it to \"columns\"",
+                options_.name, quote(key.name),
+                options_.infer ? "was not in the sample" : "is not listed");
   }
 
   std::span<const Field> fields_;

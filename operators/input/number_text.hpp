@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-#include "engine/data/spelling.hpp"
+#include "data/spelling.hpp"
 
 namespace swell {
 

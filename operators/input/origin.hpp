@@ -15,14 +15,14 @@ struct InputOrigin {
   std::string name;
 
   // What its first row of CSV has shown.
-  struct Layout {
+  struct ColumnPlaces {
     size_t width;  // 0 if it began with a header that was refused.
     // Where each of the source's columns is, or SIZE_MAX. Empty if they are all there in order.
     std::vector<size_t> places = {};
   };
-  std::optional<Layout> layout = {};
+  std::optional<ColumnPlaces> layout = {};
   // Shared by the files of one path: that of the last header, for a file that has none.
-  std::shared_ptr<std::optional<Layout>> inherited = {};
+  std::shared_ptr<std::optional<ColumnPlaces>> inherited = {};
   Dialect dialect = {};
 };
 

@@ -1,6 +1,6 @@
 #include "operators/input/probe.hpp"
 
-#include "engine/data/limits.hpp"
+#include "data/limits.hpp"
 #include "operators/input/characters.hpp"
 #include "operators/input/csv_dialect.hpp"
 #include "operators/input/input_error.hpp"

@@ -6,7 +6,7 @@
 #include <cstring>
 #include <new>
 
-#include "engine/data/limits.hpp"
+#include "data/limits.hpp"
 
 namespace swell {
 namespace {

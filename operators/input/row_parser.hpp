@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "engine/data/schema.hpp"
+#include "data/schema.hpp"
 #include "operators/input/cell.hpp"
 #include "operators/input/dialect.hpp"
 #include "operators/input/origin.hpp"

@@ -1,6 +1,6 @@
 #include "operators/input/row_reader.hpp"
 
-#include "engine/data/suggestion.hpp"
+#include "data/suggestion.hpp"
 #include "operators/input/detection.hpp"
 #include "operators/input/input_error.hpp"
 #include "operators/input/probe.hpp"

@@ -5,7 +5,7 @@
 
 #include <fmt/format.h>
 
-#include "engine/data/limits.hpp"
+#include "data/limits.hpp"
 #include "operators/input/characters.hpp"
 #include "operators/input/input_error.hpp"
 

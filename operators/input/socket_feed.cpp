@@ -6,9 +6,9 @@
 #include <map>
 
 #include <fmt/format.h>
-#include <spdlog/spdlog.h>
 
 #include "transport/core/interface.hpp"
+#include "transport/core/log.hpp"
 
 namespace swell {
 namespace {
@@ -41,8 +41,8 @@ class SocketFeed final : public Feed {
       } else if (clients_.size() < descriptor_limit() / 2) {
         accept_one();
       } else {
-        spdlog::warn("{} has {} clients, so more must wait; raise `ulimit -n`", name(),
-                     clients_.size());
+        log_warning("{} has {} clients, so more must wait; raise `ulimit -n`", name(),
+                    clients_.size());
         unwatch(descriptor);
       }
     }

@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
-#include "engine/data/limits.hpp"
-#include "engine/data/schema.hpp"
-#include "engine/data/text_format.hpp"
+#include "data/limits.hpp"
+#include "data/schema.hpp"
+#include "format/text_format.hpp"
 #include "operators/input/notation.hpp"
 
 namespace swell {

@@ -3,10 +3,9 @@
 #include <utility>
 
 #include <fmt/format.h>
-#include <spdlog/spdlog.h>
 
-#include "engine/data/error.hpp"
-#include "engine/data/suggestion.hpp"
+#include "data/error.hpp"
+#include "data/suggestion.hpp"
 #include "operators/input/bad_rows.hpp"
 #include "operators/input/batch_builder.hpp"
 #include "operators/input/characters.hpp"
@@ -22,6 +21,7 @@
 #include "operators/input/socket_feed.hpp"
 #include "transport/core/counter.hpp"
 #include "transport/core/invariant.hpp"
+#include "transport/core/log.hpp"
 
 namespace swell {
 namespace {
@@ -45,7 +45,7 @@ class TextSource final : public Source {
 
   bool blocks() const override { return true; }
 
-  std::vector<Schema> asides() const override {
+  std::vector<Schema> side_outputs() const override {
     return options_.skip_bad_rows ? std::vector{BadRows::schema()} : std::vector<Schema>();
   }
 
@@ -69,7 +69,7 @@ class TextSource final : public Source {
     for (size_t i = 0; i < given.fields.size(); ++i) {
       if (!is_read_ || is_read_(given.fields[i].name)) continue;
       builder_->leave_out(i);
-      given.fields[i].type = Type::null;
+      given.fields[i].type = TypeId::null;
     }
     return given;
   }
@@ -101,9 +101,9 @@ class TextSource final : public Source {
     }
     if (begun_) guesses_.warn_of(*rows_, name_);
     if (!builder_->empty()) return builder_->finish();
-    if (!bad_rows_.empty()) return Aside{0, bad_rows_.finish()};
+    if (!bad_rows_.empty()) return SideOutput{0, bad_rows_.finish()};
     if (failure_) throw RowError(*failure_);
-    if (!rows_ || !rows_->end()) return Lull{.descriptor = stream_.descriptor()};
+    if (!rows_ || !rows_->end()) return Pending{.descriptor = stream_.descriptor()};
     if (rows_->end() == EndReason::failed)
       throw RowError(rows_->place() + ": " + rows_->decoded().fault());
     if (rows_->end() == EndReason::stopped && !stream_.seekable()) report_cut_row();
@@ -251,8 +251,8 @@ class TextSource final : public Source {
     const std::string_view part = trim(rows_->remainder());
     if (part.empty() || skipped_.get() > 0) return;
     skipped_.add();
-    spdlog::warn("sources.{}: {}: stopped in the middle of a row, which is left out: {}",
-                 options_.name, rows_->place(), quote(part));
+    log_warning("sources.{}: {}: stopped in the middle of a row, which is left out: {}",
+                options_.name, rows_->place(), quote(part));
   }
 
   TextOptions options_;

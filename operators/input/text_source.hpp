@@ -4,7 +4,7 @@
 #include <filesystem>
 #include <memory>
 
-#include "engine/data/source.hpp"
+#include "engine/graph/source.hpp"
 #include "operators/input/text_options.hpp"
 #include "transport/link/address.hpp"
 

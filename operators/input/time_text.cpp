@@ -1,10 +1,10 @@
 #include "operators/input/time_text.hpp"
 
-#include "engine/data/error.hpp"
-#include "engine/data/spelling.hpp"
-#include "engine/data/suggestion.hpp"
+#include "data/error.hpp"
+#include "data/spelling.hpp"
+#include "data/suggestion.hpp"
+#include "data/zone.hpp"
 #include "operators/input/usual_times.hpp"
-#include "operators/time/zone.hpp"
 
 namespace swell {
 namespace {

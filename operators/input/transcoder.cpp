@@ -7,8 +7,8 @@
 #include <cerrno>
 #include <cstring>
 
-#include "engine/data/error.hpp"
-#include "engine/data/suggestion.hpp"
+#include "data/error.hpp"
+#include "data/suggestion.hpp"
 #include "operators/input/decoder.hpp"
 
 namespace swell {

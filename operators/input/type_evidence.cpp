@@ -2,24 +2,24 @@
 
 #include <fmt/format.h>
 
-#include "engine/data/suggestion.hpp"
+#include "data/suggestion.hpp"
 #include "operators/input/characters.hpp"
 
 namespace swell {
 namespace {
 
 // Narrowest first. Each has three bits, for the three values of its Decimal or DateOrder.
-constexpr std::array readable_types{Type::boolean, Type::int64, Type::float64, Type::date,
-                                    Type::timestamp};
+constexpr std::array readable_types{TypeId::boolean, TypeId::int64, TypeId::float64, TypeId::date,
+                                    TypeId::timestamp};
 constexpr uint16_t as_string = 1 << 15;
 
-constexpr uint16_t bits_of(Type type, unsigned notations = 0b111) {
+constexpr uint16_t bits_of(DataType type, unsigned notations = 0b111) {
   constexpr std::array<unsigned, 8> lowest{0, 1, 1 << 3, 1 << 6, 0, 1 << 9, 1 << 12, 0};
-  return static_cast<uint16_t>(notations * lowest[static_cast<size_t>(type)]);
+  return static_cast<uint16_t>(notations * lowest[static_cast<size_t>(type.id)]);
 }
 
-constexpr uint16_t as_number = bits_of(Type::int64) | bits_of(Type::float64);
-constexpr uint16_t as_time = bits_of(Type::date) | bits_of(Type::timestamp);
+constexpr uint16_t as_number = bits_of(TypeId::int64) | bits_of(TypeId::float64);
+constexpr uint16_t as_time = bits_of(TypeId::date) | bits_of(TypeId::timestamp);
 
 // Of every type.
 constexpr uint16_t bits_in(auto notation) {
@@ -28,11 +28,12 @@ constexpr uint16_t bits_in(auto notation) {
 
 }  // namespace
 
-TypeEvidence::TypeEvidence(const Conventions& conventions, std::optional<Type> listed)
+TypeEvidence::TypeEvidence(const Conventions& conventions, std::optional<DataType> listed)
     : conventions_(&conventions),
       listed_(listed),
       // That 12.375 is no integer does not show that its point stands between thousands.
-      possible_(listed ? bits_of(listed == Type::int64 ? Type::float64 : *listed) : UINT16_MAX) {
+      possible_(listed ? bits_of(listed == TypeId::int64 ? TypeId::float64 : *listed)
+                       : UINT16_MAX) {
   if (conventions.decimal != Decimal::unknown)
     possible_ &= static_cast<Readings>(~as_number | bits_in(conventions.decimal));
   alive_ = possible_;
@@ -45,19 +46,19 @@ TypeEvidence::Readings TypeEvidence::readings_of(const Cell& cell) {
     if ((listed_ || (is_text && !times.format_is_a_count())) && times.fits_format(cell.text)) {
       met_format_ = true;
       const bool is_date = times.date(cell.text, DateOrder::unknown).has_value();
-      return readings | bits_of(Type::timestamp, 1) | bits_of(Type::date, is_date ? 1 : 0);
+      return readings | bits_of(TypeId::timestamp, 1) | bits_of(TypeId::date, is_date ? 1 : 0);
     }
   }
   if (ShortNumber number;
       (alive_ & as_number) && cell.kind != Cell::Kind::string && number.read(cell.text, '.')) {
     if (number.places == 0) return readings | as_number;
-    if (!is_text) return bits_of(Type::float64);
-    if (!allows(Decimal::comma)) return readings | bits_of(Type::float64, 0b011);
+    if (!is_text) return bits_of(TypeId::float64);
+    if (!allows(Decimal::comma)) return readings | bits_of(TypeId::float64, 0b011);
   }
 
   const Fit fit = listed_ ? Fit::convert : Fit::exact;
   const bool counts_are_not_times = !listed_ && conventions_->times.format_is_a_count();
-  for (const Type type : readable_types) {
+  for (const DataType type : readable_types) {
     for (uint8_t way = 0; way < 3 && (alive_ & ~readings & bits_of(type)); ++way) {
       const Notation notation{Decimal{way}, DateOrder{way},
                               counts_are_not_times ? &no_conventions : conventions_};
@@ -126,19 +127,19 @@ void TypeEvidence::count_strays(const Cell& cell) {
     are_times_ = (alive_ & as_time) != 0;
     return;
   }
-  if (looks_left_ == 0 || (alive_ & bits_of(Type::boolean))) return;
+  if (looks_left_ == 0 || (alive_ & bits_of(TypeId::boolean))) return;
   --looks_left_;
   const bool formatted = met_format_ && conventions_->times.fits_format(cell.text);
-  const Type type = formatted ? Type::timestamp : apparent_type(cell);
+  const DataType type = formatted ? TypeId::timestamp : apparent_type(cell);
   // JSON's strings are never numbers, and a code such as 007 is text on purpose.
   const auto is_exact = [&](Decimal decimal) { return fits(cell, type, Fit::exact, {decimal}); };
-  if (type == Type::float64 && !is_exact(Decimal::point) && !is_exact(Decimal::comma)) {
+  if (type == TypeId::float64 && !is_exact(Decimal::point) && !is_exact(Decimal::comma)) {
     lead_ = looks_left_ = 0;
     return;
   }
   if (stray_.empty()) stray_ = quote(cell.text);
-  if (type == Type::timestamp) are_times_ = true;
-  lead_ += type == Type::timestamp || type == Type::float64 ? 1 : -1;
+  if (type == TypeId::timestamp) are_times_ = true;
+  lead_ += type == TypeId::timestamp || type == TypeId::float64 ? 1 : -1;
 }
 
 bool TypeEvidence::allows(Decimal decimal) const { return alive_ & as_number & bits_in(decimal); }
@@ -170,7 +171,7 @@ Decimal TypeEvidence::choose_decimal(Decimal usual, char delimiter) {
   const bool has_comma = marked_.find(',') != marked_.npos;
   Decimal chosen = usual != Decimal::unknown && allows(usual) ? usual : Decimal::unknown;
   if (chosen == Decimal::unknown && delimiter == ';' && has_comma) chosen = Decimal::comma;
-  if (chosen == Decimal::unknown && listed_ == Type::int64 && has_comma) return Decimal::point;
+  if (chosen == Decimal::unknown && listed_ == TypeId::int64 && has_comma) return Decimal::point;
   const bool as_usual = allows(Decimal::unknown) && chosen != Decimal::comma;
   if (as_usual && (delimiter != ';' || chosen == Decimal::point)) return chosen;
 
@@ -188,7 +189,7 @@ void TypeEvidence::end_file(size_t file, Decimal usual, char delimiter) {
   marked_.clear();
   pointed_.clear();
   commas_lead_ = 0;
-  for (const Type type : {Type::int64, Type::float64}) {
+  for (const DataType type : {TypeId::int64, TypeId::float64}) {
     const bool holds = listed_ || (alive_ & bits_of(type) & bits_in(decimal));
     alive_ =
         static_cast<Readings>((alive_ & ~bits_of(type)) | (holds ? possible_ & bits_of(type) : 0));
@@ -203,24 +204,24 @@ Notation TypeEvidence::notation(size_t file) const {
   return {file < decimals_.size() ? decimals_[file] : conventions_->decimal, order, conventions_};
 }
 
-Type TypeEvidence::type(Type otherwise) const {
+DataType TypeEvidence::type(DataType otherwise) const {
   if (listed_) return *listed_;
-  if (!has_value_) return has_quoted_null_ ? Type::string : otherwise;
+  if (!has_value_) return has_quoted_null_ ? TypeId::string : otherwise;
   const auto alive = static_cast<Readings>(alive_ & (~as_time | bits_in(notation(0).order)));
-  for (const Type type : readable_types) {
+  for (const DataType type : readable_types) {
     if (alive & bits_of(type)) return type;
   }
-  return alive & as_string ? Type::string : Type::json;
+  return alive & as_string ? TypeId::string : TypeId::json;
 }
 
 std::string TypeEvidence::doubt(std::string_view name) const {
-  const bool is_string = type(Type::null) == Type::string && !listed_;
-  const std::string cure =
-      is_string ? "; if it is text, set " + columns_entry(name, Type::string) : "";
+  const bool is_string = type(TypeId::null) == TypeId::string && !listed_;
+  const std::string hint =
+      is_string ? "; if it is text, set " + columns_entry(name, TypeId::string) : "";
   if (is_string && has_value_ && allows(DateOrder::day_first)) {
     return fmt::format(
         R"(is read as text, since either the day or the month may come first in {}; say which in "timestamp_format"{})",
-        quote(first_), cure);
+        quote(first_), hint);
   }
   if (const DateOrder order = notation(0).order;
       order != DateOrder::unknown && !odd_date_.empty()) {
@@ -232,9 +233,9 @@ std::string TypeEvidence::doubt(std::string_view name) const {
     return fmt::format(
         R"(is mostly {}, but is read as text because of {}; if that stands for no value, list it in "nulls", and for another notation set "{}"{})",
         are_times_ ? "times" : "numbers", stray_, are_times_ ? "timestamp_format" : "decimal",
-        cure);
+        hint);
   }
-  return decimal_doubt_.empty() ? "" : decimal_doubt_ + cure;
+  return decimal_doubt_.empty() ? "" : decimal_doubt_ + hint;
 }
 
 }  // namespace swell

@@ -14,7 +14,7 @@ class TypeEvidence {
  public:
   // If the query has `listed` the type, only the notation is left to find.
   explicit TypeEvidence(const Conventions& conventions = no_conventions,
-                        std::optional<Type> listed = {});
+                        std::optional<DataType> listed = {});
 
   void observe(const Cell& cell);
 
@@ -24,11 +24,11 @@ class TypeEvidence {
   void end_file(size_t file, Decimal usual, char delimiter);
 
   // `otherwise` if no cell had a value.
-  Type type(Type otherwise) const;
+  DataType type(DataType otherwise) const;
   Notation notation(size_t file) const;
   bool has_value() const { return has_value_; }
   bool met_format() const { return met_format_; }
-  // Why the reading may not be what was meant, and the cure, as the end of a sentence. Or empty.
+  // Why the reading may not be what was meant, and the hint, as the end of a sentence. Or empty.
   std::string doubt(std::string_view name) const;
 
  private:
@@ -43,7 +43,7 @@ class TypeEvidence {
   void count_strays(const Cell& cell);
 
   const Conventions* conventions_;
-  std::optional<Type> listed_;
+  std::optional<DataType> listed_;
   Readings possible_;  // Before any value.
   Readings alive_;
   std::vector<Decimal> decimals_;  // For each file.

@@ -6,7 +6,7 @@
 
 #include <fmt/format.h>
 
-#include "engine/data/spelling.hpp"
+#include "data/spelling.hpp"
 #include "operators/input/characters.hpp"
 
 namespace swell {

@@ -2,8 +2,8 @@
 
 #include <set>
 
-#include "operators/expr/binder.hpp"
-#include "operators/expr/typing.hpp"
+#include "expr/bind/binder.hpp"
+#include "expr/bind/typing.hpp"
 
 namespace swell {
 namespace {
@@ -60,9 +60,9 @@ JoinCondition::Bound JoinCondition::bind(Sides& sides, std::span<expr::Projectio
       const Syntax& syntax = term.operands[side == left_side ? *left : 1 - *left];
       return expr::Operand{expr::bind_value(syntax, origin_, scopes[side]), syntax.text};
     };
-    expr::Nodes keys = expr::Typing(origin_).unify_to_compare(
+    expr::Evaluators keys = expr::Typing(origin_).unify_to_compare(
         expr::list_of(operand(left_side), operand(right_side)));
-    bound.keys.push_back(keys[0]->type());
+    bound.keys.push_back(keys[0]->type().layout());
     for (const Port side : {left_side, right_side})
       projections[side].compute(std::move(keys[side]));
   }
@@ -86,7 +86,7 @@ void JoinCondition::project_keys(Port side, const Schema& input,
     if (!left) continue;
     Syntax key = term.operands[side == left_side ? *left : 1 - *left];
     sides.qualify(key, origin_);
-    if (expr::project(projection, key, origin_, scope).type == Type::json)
+    if (expr::project(projection, key, origin_, scope).type == TypeId::json)
       origin_.refuse(key.text, "rows cannot be spread over nodes by a json key",
                      "CAST it, to the other side's type or to string");
   }

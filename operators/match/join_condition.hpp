@@ -1,7 +1,7 @@
 // An `on` condition, cut into keys that are equal on the two sides and the rest.
 #pragma once
 
-#include "operators/expr/condition.hpp"
+#include "expr/bind/condition.hpp"
 #include "operators/match/sides.hpp"
 
 namespace swell {
@@ -15,7 +15,7 @@ class JoinCondition {
   bool seems_to_have_key() const;
 
   struct Bound {
-    std::vector<Type> keys;
+    std::vector<Layout> keys;
     std::optional<expr::Condition> rest;  // Of Sides::both().
   };
 

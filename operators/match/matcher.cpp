@@ -1,6 +1,6 @@
 #include "operators/match/matcher.hpp"
 
-#include "engine/data/spelling.hpp"
+#include "data/spelling.hpp"
 #include "operators/state/column_builder.hpp"
 
 namespace swell {
@@ -37,12 +37,12 @@ void Matcher::bind(std::span<const Schema> inputs, Sides& sides) {
     Side& side = sides_[port];
     side.fields = inputs[port].fields.size();
     side.timed = inputs[port].is_timed();
-    std::vector<Type> types;
+    std::vector<Layout> types;
     for (const Field& field : inputs[port].fields)
-      types.push_back(sides.is_needed(port, types.size()) ? field.type : Type::null);
+      types.push_back(sides.is_needed(port, types.size()) ? field.type.layout() : Layout::none);
     types.insert(types.end(), bound_.keys.begin(), bound_.keys.end());
     if (side.timed) {
-      types.push_back(Type::timestamp);
+      types.push_back(Layout::int64);
       projections_[port].pass(side.fields);
     }
     side.rows = RowStore(types);
@@ -67,7 +67,7 @@ std::span<const Column> Matcher::chain_keys(const Side& side, Ids rows, Duration
   for (size_t i = 0; i < bound_.keys.size(); ++i)
     columns[i] = side.rows.take(side.fields + i, rows, scratch_);
   if (options_.within) {
-    columns.back() = build_column<int64_t>(Type::int64, rows.size(), scratch_, [&](size_t i) {
+    columns.back() = build_column<int64_t>(Layout::int64, rows.size(), scratch_, [&](size_t i) {
       return std::optional(
           floor_divide(shifted(side.time_of(rows[i]), offset), 2 * options_.within->count() + 1));
     });
@@ -171,7 +171,7 @@ Batch Matcher::gather(const Pairs& pairs) {
       *column++ = sides_[port].rows.take(i, pairs.rows[port], arena_);
   }
   if (left.timed) {
-    *column = build_column<EventTime>(Type::timestamp, pairs.size(), arena_, [&](size_t i) {
+    *column = build_column<EventTime>(Layout::int64, pairs.size(), arena_, [&](size_t i) {
       const uint32_t partner = pairs.rows[right_side][i];
       const EventTime time = left.time_of(pairs.rows[left_side][i]);
       return std::optional(right.timed && partner != no_row ? std::max(time, right.time_of(partner))
@@ -215,13 +215,13 @@ void Matcher::keep_only(Port port, Ids rows) {
     for (size_t i = 0; i < rows.size(); ++i) matched_[i] = matched_[rows[i]];
     waiting_ = {};
   }
-  std::vector<Type> keys = bound_.keys;
-  if (options_.within) keys.push_back(Type::int64);
+  std::vector<Layout> keys = bound_.keys;
+  if (options_.within) keys.push_back(Layout::int64);
   side.rows.retain(rows);
   side.chains = KeyTable(keys);
   side.first.clear();
   side.next.clear();
-  side.oldest = end_of_time;
+  side.oldest = max_time;
   file_from(port, 0);
 }
 

@@ -51,7 +51,7 @@ class Matcher {
   // each once and in order of time; and the time of the oldest that is yet to be so taken.
   bool was_matched(uint32_t row) const { return matched_[row]; }
   void take_due(EventTime now, std::vector<uint32_t>& rows);
-  EventTime oldest_waiting() const { return waiting_.empty() ? end_of_time : waiting_.top().first; }
+  EventTime oldest_waiting() const { return waiting_.empty() ? max_time : waiting_.top().first; }
 
   // The columns of Sides::both(), of which only the needed have values, and then any times: the
   // later of the two.
@@ -72,10 +72,10 @@ class Matcher {
     KeyTable chains;
     std::vector<uint32_t> first;  // For each chain.
     std::vector<uint32_t> last;
-    std::vector<uint32_t> next;     // For each row.
-    EventTime gone = dawn_of_time;  // The latest of its rows that can no longer be met.
-    EventTime oldest = end_of_time;
-    EventTime newest_kept = dawn_of_time;  // When rows were last dropped.
+    std::vector<uint32_t> next;  // For each row.
+    EventTime gone = min_time;   // The latest of its rows that can no longer be met.
+    EventTime oldest = max_time;
+    EventTime newest_kept = min_time;  // When rows were last dropped.
 
     EventTime time_of(uint32_t row) const { return rows.word(rows.width() - 1, row); }
     size_t bytes() const;

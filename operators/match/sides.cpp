@@ -1,7 +1,7 @@
 #include "operators/match/sides.hpp"
 
-#include "engine/data/suggestion.hpp"
-#include "operators/expr/binder.hpp"
+#include "data/suggestion.hpp"
+#include "expr/bind/binder.hpp"
 
 namespace swell {
 namespace {

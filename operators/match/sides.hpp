@@ -4,7 +4,7 @@
 #include <array>
 #include <unordered_map>
 
-#include "operators/expr/select_list.hpp"
+#include "expr/bind/select_list.hpp"
 
 namespace swell {
 

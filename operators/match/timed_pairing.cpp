@@ -1,7 +1,7 @@
 #include "operators/match/timed_pairing.hpp"
 
-#include "engine/data/error.hpp"
-#include "engine/data/limits.hpp"
+#include "data/error.hpp"
+#include "data/limits.hpp"
 
 namespace swell {
 
@@ -21,9 +21,9 @@ Schema TimedPairing::bind_matcher(std::span<const Schema> inputs, Sides& sides) 
 
 void TimedPairing::on_batch(Port port, const Batch& batch, Output& output) {
   const auto [timely, late] = sift(batch, matcher_.open_from(port), arena_);
-  std::vector<Batch> aside = expr::projected(as_late_[port], late);
+  std::vector<Batch> side_output = expr::projected(as_late_[port], late);
   matcher_.add(port, timely);
-  for (Batch& rows : aside) output.emit(late_port, std::move(rows));
+  for (Batch& rows : side_output) output.emit(late_port, std::move(rows));
 }
 
 }  // namespace swell

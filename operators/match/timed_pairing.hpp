@@ -1,7 +1,7 @@
 // What `join` and `nearby` share: two streams go into a matcher, apart from their late rows.
 #pragma once
 
-#include "engine/data/stateful_operator.hpp"
+#include "engine/graph/stateful_operator.hpp"
 #include "operators/match/matcher.hpp"
 
 namespace swell {
@@ -15,7 +15,7 @@ class TimedPairing : public StatefulOperator {
     return std::min(now, matcher_.oldest_waiting());
   }
   size_t state_bytes() const override { return matcher_.bytes(); }
-  const char* cure_for_size() const override {
+  const char* state_hint() const override {
     return "shorten `within` or the sources' time.delay, or divide its keys among several nodes";
   }
 

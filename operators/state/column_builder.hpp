@@ -1,4 +1,4 @@
-// Makes a column from a function of its rows, and reads one whatever its type.
+// Makes a column from a function of its rows, and reads one whatever its layout.
 #pragma once
 
 #include <algorithm>
@@ -6,11 +6,11 @@
 #include <optional>
 #include <stdexcept>
 
-#include "engine/data/arena.hpp"
+#include "data/arena.hpp"
 
 namespace swell {
 
-// `T` is as for expr::with_storage().
+// `T` is as for visit_layout().
 template <class T>
 T value_at(const Column& column, size_t row) {
   if constexpr (std::is_same_v<T, std::string_view>) {
@@ -24,15 +24,15 @@ T value_at(const Column& column, size_t row) {
 
 // The bits of a value of fixed width.
 inline int64_t word_at(const Column& column, size_t row) {
-  return column.type == Type::boolean ? int64_t{column.as<uint8_t>()[row] != 0}
-                                      : value_at<int64_t>(column, row);
+  return column.layout == Layout::byte ? int64_t{column.as<uint8_t>()[row] != 0}
+                                       : value_at<int64_t>(column, row);
 }
 
 // `value_of(row)` gives a std::optional<T>. For text it is called twice.
 template <class T>
-Column build_column(Type type, size_t rows, Arena& arena, auto value_of) {
-  if (type == Type::null) return {};
-  Column column{type};
+Column build_column(Layout layout, size_t rows, Arena& arena, auto value_of) {
+  if (layout == Layout::none) return {};
+  Column column{layout};
   uint8_t* validity = nullptr;
   const auto set_null = [&](size_t row) {
     if (!validity) {

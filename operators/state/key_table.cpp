@@ -13,15 +13,15 @@ constexpr auto no_key = [](uint32_t /*id*/) { return false; };
 
 }  // namespace
 
-KeyTable::KeyTable(std::span<const Type> types)
-    : types_(types.begin(), types.end()),
-      one_word_(types.size() == 1 && width_of(types[0]) > 0),
-      keys_(types),
+KeyTable::KeyTable(std::span<const Layout> layouts)
+    : layouts_(layouts.begin(), layouts.end()),
+      one_word_(layouts.size() == 1 && width_of(layouts[0]) > 0),
+      keys_(layouts),
       index_(4, no_row) {}
 
 std::span<const uint64_t> KeyTable::words_of(std::span<const Column> columns,
                                              Selection rows) const {
-  const bool as_stored = one_word_ && types_[0] != Type::boolean && types_[0] != Type::float64;
+  const bool as_stored = one_word_ && layouts_[0] != Layout::byte && layouts_[0] != Layout::float64;
   if (as_stored && !rows.list) return {columns[0].as<uint64_t>() + rows.first, rows.count};
   thread_local std::vector<uint64_t> words;  // Shared, since there may be a great many tables.
   if (as_stored) {
@@ -31,7 +31,7 @@ std::span<const uint64_t> KeyTable::words_of(std::span<const Column> columns,
     words.resize(rows.count);
     for (size_t i = 0; i < rows.count; ++i) words[i] = key_word(columns[0], rows[i]);
   } else {
-    hash_rows(columns.first(types_.size()), rows, Hashing::exact, words);
+    hash_rows(columns.first(layouts_.size()), rows, Hashing::exact, words);
   }
   return words;
 }
@@ -79,7 +79,7 @@ void KeyTable::find(std::span<const Column> columns, Selection rows,
 
 // Most keys are there already, and a loop that only reads is the faster.
 void KeyTable::insert(std::span<const Column> columns, Selection rows, std::vector<uint32_t>& ids) {
-  if (types_.empty() && size() == 1) return ids.assign(rows.count, 0);
+  if (layouts_.empty() && size() == 1) return ids.assign(rows.count, 0);
   find(columns, rows, ids);
   if (std::ranges::count(ids, no_row) == 0) return;
   const std::span<const uint64_t> words = words_of(columns, rows);
@@ -118,7 +118,7 @@ void KeyTable::insert(const KeyTable& other, Ids keys, std::vector<uint32_t>& id
 }
 
 void KeyTable::retain(Ids kept) {
-  KeyTable fresh(types_);
+  KeyTable fresh(layouts_);
   std::vector<uint32_t> ids;
   fresh.insert(*this, kept, ids);
   *this = std::move(fresh);

@@ -10,7 +10,7 @@ namespace swell {
 
 class KeyTable {
  public:
-  explicit KeyTable(std::span<const Type> types = {});
+  explicit KeyTable(std::span<const Layout> layouts = {});
 
   // The keys, by their numbers.
   const RowStore& keys() const { return keys_; }
@@ -37,7 +37,7 @@ class KeyTable {
   uint32_t look_up(std::span<const Column> columns, uint32_t row, uint64_t word) const;
   uint32_t add(uint64_t word, bool null);
 
-  std::vector<Type> types_;
+  std::vector<Layout> layouts_;
   bool one_word_;
   RowStore keys_;
   std::vector<uint64_t> words_;  // For each key.

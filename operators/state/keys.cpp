@@ -5,9 +5,9 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-#include "engine/data/scramble.hpp"
-#include "engine/data/simd.hpp"
-#include "engine/data/spelling.hpp"
+#include "data/scramble.hpp"
+#include "data/simd.hpp"
+#include "data/spelling.hpp"
 #include "operators/state/column_builder.hpp"
 
 namespace swell {
@@ -27,25 +27,26 @@ SWELL_SIMD void add_integers(const int64_t* values, size_t count, Hashing how, u
 
 uint64_t hash_value(const Column& column, size_t row, Hashing how) {
   if (!column.has_value(row)) return 0x6E756C6C;
-  if (is_text(column.type)) return XXH3_64bits(column.text(row).data(), column.text(row).size());
-  if (column.type == Type::int64) return hash_integer(column.as<int64_t>()[row], how);
+  if (column.layout == Layout::text)
+    return XXH3_64bits(column.text(row).data(), column.text(row).size());
+  if (column.layout == Layout::int64) return hash_integer(column.as<int64_t>()[row], how);
   const uint64_t word = key_word(column, row);
   if (how == Hashing::exact) return word;
-  return column.type == Type::date ? word * ns_per_day : word;
+  return word;
 }
 
 }  // namespace
 
 uint64_t key_word(const Column& column, size_t row) {
   const auto word = static_cast<uint64_t>(word_at(column, row));
-  return column.type == Type::float64 && word == sign_bit ? 0 : word;
+  return column.layout == Layout::float64 && word == sign_bit ? 0 : word;
 }
 
 void hash_rows(std::span<const Column> columns, Selection rows, Hashing how,
                std::vector<uint64_t>& hashes) {
   hashes.assign(rows.count, 1);
   for (const Column& column : columns) {
-    if (column.type == Type::int64 && !column.validity && !rows.list) {
+    if (column.layout == Layout::int64 && !column.validity && !rows.list) {
       add_integers(column.as<int64_t>() + rows.first, rows.count, how, hashes.data());
       continue;
     }
@@ -57,7 +58,7 @@ void hash_rows(std::span<const Column> columns, Selection rows, Hashing how,
 void append_sort_key(const Column& column, size_t row, Nulls nulls, std::string& key) {
   if (!column.has_value(row)) return key.push_back(nulls == Nulls::least ? 0 : 2);
   key.push_back(1);
-  if (is_text(column.type)) {
+  if (column.layout == Layout::text) {
     // Two zeros end it, so that a longer text is greater whatever follows.
     for (const char c : column.text(row)) {
       key.push_back(c);
@@ -68,7 +69,7 @@ void append_sort_key(const Column& column, size_t row, Nulls nulls, std::string&
   }
   const uint64_t word = key_word(column, row);
   const uint64_t rising =
-      column.type == Type::float64 && word >= sign_bit ? ~word : word ^ sign_bit;
+      column.layout == Layout::float64 && word >= sign_bit ? ~word : word ^ sign_bit;
   for (int shift = 56; shift >= 0; shift -= 8) key.push_back(static_cast<char>(rising >> shift));
 }
 

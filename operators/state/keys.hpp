@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "engine/data/batch.hpp"
+#include "data/batch.hpp"
 
 namespace swell {
 

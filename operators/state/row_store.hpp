@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "engine/data/arena.hpp"
+#include "data/arena.hpp"
 
 namespace swell {
 
@@ -22,8 +22,8 @@ void number_from(size_t first, size_t count, std::vector<uint32_t>& ids);
 
 class RowStore {
  public:
-  // A column given as Type::null is not kept, whatever is appended.
-  explicit RowStore(std::span<const Type> types = {});
+  // A column given as Layout::none is not kept, whatever is appended.
+  explicit RowStore(std::span<const Layout> layouts = {});
 
   uint32_t size() const { return rows_; }
   size_t width() const { return columns_.size(); }
@@ -48,7 +48,7 @@ class RowStore {
 
  private:
   struct Stored {
-    Type type;
+    Layout layout;
     std::vector<uint8_t> present = {};
     std::vector<int64_t> words = {};  // Each value's bits, or where its text ends.
     std::string text = {};

@@ -1,10 +1,10 @@
 // What the operators that go by event time share.
 #pragma once
 
-#include "engine/data/arena.hpp"
-#include "engine/data/event_time.hpp"
-#include "engine/data/operator.hpp"
-#include "engine/data/schema.hpp"
+#include "data/arena.hpp"
+#include "data/event_time.hpp"
+#include "data/schema.hpp"
+#include "engine/graph/operator.hpp"
 
 namespace swell {
 

@@ -5,7 +5,7 @@
 #include <memory>
 #include <vector>
 
-#include "engine/data/event_time.hpp"
+#include "data/event_time.hpp"
 #include "operators/state/row_store.hpp"
 
 namespace swell {
@@ -14,7 +14,7 @@ class Accumulator {
  public:
   virtual ~Accumulator() = default;
   virtual std::unique_ptr<Accumulator> clone() const = 0;
-  virtual Type result_type() const = 0;
+  virtual DataType result_type() const = 0;
   virtual size_t bytes() const = 0;
 
   // New groups have seen no row.

@@ -39,7 +39,7 @@ class AccumulatorOf : public Accumulator {
       ends.push_back(out.bytes().size());
     }
     const std::string_view all(reinterpret_cast<const char*>(out.bytes().data()), ends.back());
-    return build_column<std::string_view>(Type::string, groups.size(), arena, [&](size_t i) {
+    return build_column<std::string_view>(Layout::text, groups.size(), arena, [&](size_t i) {
       return std::optional(all.substr(ends[i], ends[i + 1] - ends[i]));
     });
   }

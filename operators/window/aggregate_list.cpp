@@ -1,9 +1,9 @@
 #include "operators/window/aggregate_list.hpp"
 
-#include "engine/data/error.hpp"
-#include "engine/data/limits.hpp"
-#include "engine/data/suggestion.hpp"
-#include "operators/expr/binder.hpp"
+#include "data/error.hpp"
+#include "data/limits.hpp"
+#include "data/suggestion.hpp"
+#include "expr/bind/binder.hpp"
 
 namespace swell {
 namespace {
@@ -54,21 +54,21 @@ void AggregateList::lift(expr::Syntax& syntax, const expr::Origin& origin) {
   syntax = {Kind::column, syntax.text, call.text + result_mark};
 }
 
-std::vector<Type> AggregateList::project_arguments(expr::Projection& projection,
-                                                   const expr::Scope& scope) const {
-  std::vector<Type> types;
+std::vector<DataType> AggregateList::project_arguments(expr::Projection& projection,
+                                                       const expr::Scope& scope) const {
+  std::vector<DataType> types;
   types.reserve(aggregates_.size());
   for (const Lifted& each : aggregates_)
     types.push_back(each.argument
                         ? expr::project(projection, *each.argument, each.origin, scope).type
-                        : Type::null);
+                        : TypeId::null);
   return types;
 }
 
-States AggregateList::make_states(std::span<const Type> types, size_t first_column) const {
+States AggregateList::make_states(std::span<const DataType> types, size_t first_column) const {
   States states;
   for (const Lifted& each : aggregates_) {
-    const Type type = types[states.count()];
+    const DataType type = types[states.count()];
     auto accumulator = make_accumulator(
         each.call, each.argument ? std::optional(first_column++) : std::nullopt, type);
     if (!accumulator) {

@@ -1,7 +1,7 @@
 // A `select` list with aggregates in it, cut into the aggregates and the expressions around them.
 #pragma once
 
-#include "operators/expr/select_list.hpp"
+#include "expr/bind/select_list.hpp"
 #include "operators/window/functions.hpp"
 
 namespace swell {
@@ -24,9 +24,10 @@ class AggregateList {
   std::vector<Lifted>& aggregates() { return aggregates_; }
 
   // Adds the arguments to `projection`. Gives the type of each aggregate's.
-  std::vector<Type> project_arguments(expr::Projection& projection, const expr::Scope& scope) const;
+  std::vector<DataType> project_arguments(expr::Projection& projection,
+                                          const expr::Scope& scope) const;
   // For arguments of those types, which start at that column.
-  States make_states(std::span<const Type> types, size_t first_column) const;
+  States make_states(std::span<const DataType> types, size_t first_column) const;
   std::vector<Field> result_fields(const States& states) const;
 
  private:

@@ -19,7 +19,7 @@ class CountWindows final : public Windows {
         keys_(grouping().keys),
         slots_(grouping().blank) {}
 
-  EventTime open_from() const override { return dawn_of_time; }
+  EventTime open_from() const override { return min_time; }
   size_t bytes() const override {
     return keys_.bytes() + slots_.bytes() + sizeof(Group) * groups_.size() +
            sizeof(uint32_t) * next_.size();

@@ -4,9 +4,9 @@
 
 #include <boost/unordered/unordered_flat_set.hpp>
 
-#include "engine/data/error.hpp"
-#include "engine/data/suggestion.hpp"
-#include "operators/expr/vector.hpp"
+#include "data/error.hpp"
+#include "data/suggestion.hpp"
+#include "expr/evaluate/vector.hpp"
 #include "operators/window/accumulator_of.hpp"
 
 namespace swell {
@@ -90,22 +90,22 @@ struct Chosen {
   static constexpr bool is_text = std::is_same_v<T, Text>;
 
   std::conditional_t<is_text, std::string, T> value = {};
-  EventTime time = dawn_of_time;  // Until there is one.
+  EventTime time = min_time;  // Until there is one.
 
   void add(T other, EventTime at) {
     const bool better = Which == Choice::least      ? other < value
                         : Which == Choice::greatest ? other > value
                         : Which == Choice::first    ? at < time
                                                     : at >= time;
-    if (!better && time != dawn_of_time) return;
+    if (!better && time != min_time) return;
     value = other;
     time = at;
   }
   void merge(const Chosen& other) {
-    if (other.time != dawn_of_time) add(other.value, other.time);
+    if (other.time != min_time) add(other.value, other.time);
   }
   std::optional<T> result() const {
-    return time == dawn_of_time ? std::nullopt : std::optional<T>(value);
+    return time == min_time ? std::nullopt : std::optional<T>(value);
   }
 
   // Only text needs these.
@@ -169,7 +169,7 @@ struct Distinct {
 // What a call is made of.
 struct Use {
   std::optional<size_t> argument;
-  Type result;
+  DataType result;
   std::string text;
 };
 
@@ -179,7 +179,7 @@ class Function final : public AccumulatorOf<State> {
   explicit Function(const Use& use) : use_(std::make_shared<Use>(use)) {}
 
   std::unique_ptr<Accumulator> clone() const override { return std::make_unique<Function>(*this); }
-  Type result_type() const override { return use_->result; }
+  DataType result_type() const override { return use_->result; }
 
   void add(Ids groups, const Batch& batch, const EventTime* times) override {
     if (!use_->argument) {
@@ -194,7 +194,7 @@ class Function final : public AccumulatorOf<State> {
         state.add(value_at<T>(column, row), times ? times[row] : 0);
       });
     };
-    if (!rows.list && !column.validity && column.type != Type::null) {
+    if (!rows.list && !column.validity && column.layout != Layout::none) {
       for (size_t i = 0; i < groups.size(); ++i) add_row(groups[i], rows.first + i);
       return;
     }
@@ -205,7 +205,7 @@ class Function final : public AccumulatorOf<State> {
 
   Column results(Ids groups, Arena& arena) const override try {
     using Result = decltype(State().result())::value_type;
-    return build_column<Result>(use_->result, groups.size(), arena,
+    return build_column<Result>(use_->result.layout(), groups.size(), arena,
                                 [&](size_t i) { return this->state_of(groups[i]).result(); });
   } catch (const std::overflow_error& error) {
     throw RowError(std::string(error.what()) + " in " + quote(use_->text) +
@@ -224,21 +224,22 @@ std::unique_ptr<Accumulator> make(const Use& use) {
 template <class T>
 std::unique_ptr<Accumulator> of_numbers(const std::string& function, Use use) {
   if (function == "sum") return make<T, Sum<T>>(use);
-  use.result = Type::float64;
+  use.result = TypeId::float64;
   return function == "avg" ? make<T, Mean<T>>(use) : make<T, Deviation>(use);
 }
 
 }  // namespace
 
 std::unique_ptr<Accumulator> make_accumulator(const AggregateCall& call,
-                                              std::optional<size_t> argument, Type type) {
+                                              std::optional<size_t> argument, DataType type) {
   const std::string& function = call.function;
-  const Use use{argument, function == "count" ? Type::int64 : type, call.text};
+  const Use use{argument, function == "count" ? TypeId::int64 : type, call.text};
   if (function == "sum" || function == "avg" || function == "stddev") {
-    if (type == Type::float64) return of_numbers<double>(function, use);
-    return type == Type::int64 || type == Type::null ? of_numbers<int64_t>(function, use) : nullptr;
+    if (type == TypeId::float64) return of_numbers<double>(function, use);
+    return type == TypeId::int64 || type == TypeId::null ? of_numbers<int64_t>(function, use)
+                                                         : nullptr;
   }
-  return expr::with_storage(type, [&]<class T>(T) {
+  return visit_layout(type.layout(), [&]<class T>(T) {
     if (function == "count") return call.distinct ? make<T, Distinct<T>>(use) : make<T, Count>(use);
     if (function == "min") return make<T, Chosen<T, Choice::least>>(use);
     if (function == "max") return make<T, Chosen<T, Choice::greatest>>(use);

@@ -16,6 +16,6 @@ struct AggregateCall {
 // Of the column `argument`, which has the type `type`; count(*) has none. Null if the function does
 // not take that type.
 std::unique_ptr<Accumulator> make_accumulator(const AggregateCall& call,
-                                              std::optional<size_t> argument, Type type);
+                                              std::optional<size_t> argument, DataType type);
 
 }  // namespace swell

@@ -2,8 +2,8 @@
 
 #include <numeric>
 
-#include "engine/data/spelling.hpp"
-#include "operators/time/zone.hpp"
+#include "data/spelling.hpp"
+#include "data/zone.hpp"
 
 namespace swell {
 
@@ -36,7 +36,7 @@ bool LocalWindows::goes_on_through(EventTime change) const {
 
 EventTime LocalWindows::start_at(EventTime time) const {
   const EventTime start = saturated(steady_start(time));
-  if (start == dawn_of_time || offset_at(start - 1) == offset_at(time)) return start;
+  if (start == min_time || offset_at(start - 1) == offset_at(time)) return start;
   const EventTime change = change_between(start - 1, time);
   return goes_on_through(change) ? start_at(change - 1) : change;
 }

@@ -6,7 +6,7 @@
 
 #include <string>
 
-#include "engine/data/event_time.hpp"
+#include "data/event_time.hpp"
 
 namespace swell {
 

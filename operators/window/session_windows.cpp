@@ -155,7 +155,7 @@ class SessionWindows final : public Windows {
   using Due = std::pair<EventTime, uint32_t>;
 
   Duration gap_;
-  EventTime open_from_ = dawn_of_time;
+  EventTime open_from_ = min_time;
   KeyTable keys_;
   std::vector<uint32_t> newest_;  // For each key, the slot of its last session.
   Slots slots_;

@@ -71,7 +71,7 @@ class SlicedWindows final : public Windows {
   }
 
   Batch take(EventTime now) override {
-    if (!whole_ && now != dawn_of_time && now != end_of_time) open_from_ = slice_at(now).start;
+    if (!whole_ && now != min_time && now != max_time) open_from_ = slice_at(now).start;
     if (!closed_ && !close_next(now)) return {};
 
     number_from(given_, std::min<size_t>(closed_->keys.size() - given_, rows_per_piece), ids_);
@@ -90,7 +90,7 @@ class SlicedWindows final : public Windows {
   };
 
   Slice slice_at(EventTime time) {
-    if (whole_) return {0, dawn_of_time, end_of_time};
+    if (whole_) return {0, min_time, max_time};
     if (time >= recent_.start && time < recent_.end) return recent_;
     if (!local_) return recent_ = slicing_.slice_at(time);
     const EventTime start = local_->start_at(time);
@@ -201,7 +201,7 @@ class SlicedWindows final : public Windows {
   Slicing slicing_;
   std::optional<LocalWindows> local_;
   Slice recent_ = {};
-  EventTime open_from_ = dawn_of_time;
+  EventTime open_from_ = min_time;
 
   size_t bytes_ = 0;  // Before the tables, which take themselves off it.
   std::map<int64_t, OpenSlice> slices_;

@@ -2,8 +2,8 @@
 // one slice however many windows cover it, and a window is a run of slices.
 #pragma once
 
-#include "engine/data/event_time.hpp"
-#include "engine/data/spelling.hpp"
+#include "data/event_time.hpp"
+#include "data/spelling.hpp"
 
 namespace swell {
 

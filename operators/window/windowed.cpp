@@ -1,6 +1,6 @@
 #include "operators/window/windowed.hpp"
 
-#include "engine/data/error.hpp"
+#include "data/error.hpp"
 #include "operators/state/timing.hpp"
 #include "operators/window/local_windows.hpp"
 
@@ -38,14 +38,14 @@ Timing Windowed::open_windows(const Window& window, const Schema& input,
   const auto make = window.kind == Window::Kind::session ? make_session_windows
                     : window.kind == Window::Kind::count ? make_count_windows
                                                          : make_sliced_windows;
-  windows_ = make(window, {Schema{{keys.begin(), keys.end()}}.types(), std::move(blank),
+  windows_ = make(window, {Schema{{keys.begin(), keys.end()}}.layouts(), std::move(blank),
                            input.is_timed(), half});
   if (window.kind == Window::Kind::session) return Timing::sessions;
   if (window.kind == Window::Kind::time) return Timing::windows;
   return window.kind == Window::Kind::count && input.is_timed() ? Timing::rows : Timing::none;
 }
 
-const char* Windowed::cure_for_size() const {
+const char* Windowed::state_hint() const {
   return goes_by_time_ ? "let windows close sooner, with a shorter time.delay at the source or "
                          "shorter windows, or divide its groups among several nodes"
                        : "give it a window of time, so that groups can be let go, or divide them "

@@ -2,8 +2,8 @@
 // late.
 #pragma once
 
-#include "engine/data/stateful_operator.hpp"
-#include "operators/expr/select_list.hpp"
+#include "engine/graph/stateful_operator.hpp"
+#include "expr/bind/select_list.hpp"
 #include "operators/window/windows.hpp"
 
 namespace swell {
@@ -12,7 +12,7 @@ class Windowed : public StatefulOperator {
  public:
   void on_batch(Port port, const Batch& batch, Output& output) override;
   size_t state_bytes() const override { return windows_ ? windows_->bytes() : 0; }
-  const char* cure_for_size() const override;
+  const char* state_hint() const override;
 
  protected:
   // Both throw QueryError. The first starts the projection with the keys. The second ends it with

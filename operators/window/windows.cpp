@@ -14,7 +14,7 @@ void Windows::accumulate(States& states, Ids groups, const Batch& rows) const {
 Batch Windows::results(const KeyTable& table, Ids keys, const States& states, Ids groups,
                        std::span<const Bounds> bounds) {
   const auto times = [&](auto time_of) {
-    return build_column<EventTime>(Type::timestamp, bounds.size(), arena_,
+    return build_column<EventTime>(Layout::int64, bounds.size(), arena_,
                                    [&](size_t i) { return std::optional(time_of(bounds[i])); });
   };
   const auto columns =

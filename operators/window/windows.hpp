@@ -8,7 +8,7 @@
 namespace swell {
 
 struct Grouping {
-  std::vector<Type> keys;
+  std::vector<Layout> keys;
   States blank;
   bool timed = false;
   Half half = Half::both;

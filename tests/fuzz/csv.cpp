@@ -3,13 +3,12 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include <spdlog/spdlog.h>
-
-#include "engine/data/error.hpp"
+#include "data/error.hpp"
 #include "operators/input/characters.hpp"
 #include "operators/input/text_source.hpp"
 #include "transport/core/descriptor.hpp"
 #include "transport/core/invariant.hpp"
+#include "transport/core/log.hpp"
 
 namespace swell::fuzz {
 namespace {
@@ -18,7 +17,7 @@ TextOptions options_from(uint8_t bits) {
   TextOptions options{.skip_bad_rows = (bits & 1) != 0, .pad_short_rows = (bits & 2) != 0};
   if (bits & 4) options.format = TextFormat::csv;
   if (bits & 8) options.header = false;
-  if (bits & 16) options.columns = {{"a", Type::float64}, {"b", Type::timestamp}};
+  if (bits & 16) options.columns = {{"a", TypeId::float64}, {"b", TypeId::timestamp}};
   if (bits & 32) options.skip_lines = 1;
   if (bits & 64) options.conventions = {Decimal::comma, {{"-"}}, {"%d/%m/%y %H:%M", "Europe/Oslo"}};
   if (bits & 128) options.delimiter = " ";
@@ -27,7 +26,7 @@ TextOptions options_from(uint8_t bits) {
 
 void check_text(const Batch& batch) {
   for (const Column& column : batch.columns) {
-    for (uint32_t i = 0; is_text(column.type) && i < batch.size(); ++i)
+    for (uint32_t i = 0; column.layout == Layout::text && i < batch.size(); ++i)
       ensure(is_utf8(column.text(batch.rows[i])), "all text is UTF-8");
   }
 }
@@ -37,9 +36,9 @@ void read(const std::string& path, uint8_t bits) try {
   source->open();
   ensure(is_utf8(source->findings()), "the names are UTF-8");
   for (Pulled pulled; !std::holds_alternative<EndReason>(pulled = source->pull({}));) {
-    ensure(!std::holds_alternative<Lull>(pulled), "a file never makes its reader wait");
-    check_text(std::holds_alternative<Aside>(pulled) ? std::get<Aside>(pulled).batch
-                                                     : std::get<Batch>(pulled));
+    ensure(!std::holds_alternative<Pending>(pulled), "a file never makes its reader wait");
+    check_text(std::holds_alternative<SideOutput>(pulled) ? std::get<SideOutput>(pulled).batch
+                                                          : std::get<Batch>(pulled));
   }
 } catch (const QueryError&) {
   return;
@@ -52,7 +51,7 @@ void read(const std::string& path, uint8_t bits) try {
 
 // NOLINTNEXTLINE(readability-identifier-naming)
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
-  spdlog::set_level(spdlog::level::off);
+  swell::set_log_level(swell::LogLevel::off);
   const swell::Descriptor file(memfd_create("input", 0));
   if (size > 0 && write(file.get(), data + 1, size - 1) >= 0)
     swell::fuzz::read("/proc/self/fd/" + std::to_string(file.get()), data[0]);

@@ -1,7 +1,7 @@
 // Any text is refused as an expression, or is computed for a few rows of every type.
 #include <array>
 
-#include "engine/data/error.hpp"
+#include "data/error.hpp"
 #include "operators/input/batch_builder.hpp"
 #include "operators/input/characters.hpp"
 #include "operators/map.hpp"
@@ -10,13 +10,13 @@ namespace swell::fuzz {
 namespace {
 
 const Schema& schema() {
-  static const Schema columns{{{"i", Type::int64},
-                               {"f", Type::float64},
-                               {"s", Type::string},
-                               {"b", Type::boolean},
-                               {"d", Type::date},
-                               {"t", Type::timestamp},
-                               {"j", Type::json}}};
+  static const Schema columns{{{"i", TypeId::int64},
+                               {"f", TypeId::float64},
+                               {"s", TypeId::string},
+                               {"b", TypeId::boolean},
+                               {"d", TypeId::date},
+                               {"t", TypeId::timestamp},
+                               {"j", TypeId::json}}};
   return columns;
 }
 

@@ -1,7 +1,7 @@
 // Any bytes on a link are refused as malformed, or give batches that can be read and packed again.
 // The same bytes are also played to a sender, as grants.
-#include "engine/node/packer.hpp"
-#include "engine/node/unpacker.hpp"
+#include "engine/wire/packer.hpp"
+#include "engine/wire/unpacker.hpp"
 #include "tests/fuzz/scripted_stream.hpp"
 #include "transport/link/link_receiver.hpp"
 #include "transport/link/link_sender.hpp"
@@ -38,7 +38,7 @@ void receive(Socket socket) {
 }
 
 void send(const uint8_t* data, size_t size) {
-  const auto handover = std::make_shared<Handover>();
+  const auto handover = std::make_shared<Replacement>();
   handover->offer(scripted(data, size));
   LinkCounters counters;
   LinkSender link(make_resumable(handover, options.frame_bytes), 0, options, counters);

@@ -2,11 +2,11 @@
 // connection do more than end it.
 #include <deque>
 
-#include "engine/node/lifecycle.hpp"
+#include "engine/control/lifecycle.hpp"
 #include "tests/fuzz/scripted_stream.hpp"
 #include "transport/core/invariant.hpp"
-#include "transport/link/gossip.hpp"
-#include "transport/link/introduction.hpp"
+#include "transport/link/control_plane.hpp"
+#include "transport/link/handshake_steps.hpp"
 
 namespace swell::fuzz {
 namespace {
@@ -18,7 +18,7 @@ class EagerLoop final : public EventLoop {
   void after(Duration delay, Handler handler) override {
     if (delay <= Duration()) due_.push_back(std::move(handler));
   }
-  Pending when_ready(int /*descriptor*/, short /*events*/, Handler handler) override {
+  Cancellable when_ready(int /*descriptor*/, short /*events*/, Handler handler) override {
     return timer({}, std::move(handler));
   }
 
@@ -34,17 +34,18 @@ void play(const uint8_t* data, size_t size) {
   EagerLoop loop;
   const Credentials credentials{"secret"};
   int ended = 0;
-  const auto done = [&ended](const Introduced& end) {
-    ensure(end.result != Introduced::Result::accepted, "a stranger is turned away");
+  const auto done = [&ended](const HandshakeEnd& end) {
+    ensure(end.result != HandshakeEnd::Result::accepted, "a stranger is turned away");
     ++ended;
   };
   const auto judge = [](const Hello&) -> Answer { broken_invariant("a stranger is not judged"); };
-  const Pending listener = receive_caller(loop, scripted(data, size), credentials, {}, judge, done);
-  const Pending dialler =
-      introduce(loop, scripted(data, size), credentials, {}, std::nullopt, false, done);
-  Gossip gossip(loop, 0, std::chrono::seconds(1),
-                {[](Bytes message) { Notice::decode(message); },
-                 [&ended](uint32_t, const std::string&) { ++ended; }});
+  const Cancellable listener =
+      accept_handshake(loop, scripted(data, size), credentials, {}, judge, done);
+  const Cancellable dialler =
+      start_handshake(loop, scripted(data, size), credentials, {}, std::nullopt, false, done);
+  ControlPlane gossip(loop, 0, std::chrono::seconds(1),
+                      {[](Bytes message) { Notice::decode(message); },
+                       [&ended](uint32_t, const std::string&) { ++ended; }});
   gossip.add_neighbour(1, scripted(data, size));
   loop.run();
   ensure(ended == 3, "each connection ends once");

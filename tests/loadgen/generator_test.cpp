@@ -16,7 +16,7 @@ std::vector<int64_t> column_of(const Pulled& pulled, size_t index) {
 TEST_CASE("a paced generator owes every tuple, stamped with when it was due") {
   const auto source = make_generator({.duration = 3ms, .steps = {{1500}}});
   CHECK(column_of(source->pull(Instant(0ms)), 0) == std::vector<int64_t>{0, 1});
-  CHECK(std::get<Lull>(source->pull(Instant(900us))).until == Instant(1ms));
+  CHECK(std::get<Pending>(source->pull(Instant(900us))).until == Instant(1ms));
   const Pulled late = source->pull(Instant(1s));
   CHECK(column_of(late, 0) == std::vector<int64_t>{2, 3, 4});
   CHECK(column_of(late, 1) == std::vector<int64_t>{1'000'000, 2'000'000, 2'000'000});
@@ -26,16 +26,16 @@ TEST_CASE("a paced generator owes every tuple, stamped with when it was due") {
 TEST_CASE("a slow generator sleeps from one tuple to the next, and lasts its whole duration") {
   const auto source = make_generator({.duration = 3s, .steps = {{0.5}}});
   source->pull(Instant(0s));
-  CHECK(std::get<Lull>(source->pull(Instant(0s))).until == Instant(2s));
+  CHECK(std::get<Pending>(source->pull(Instant(0s))).until == Instant(2s));
   source->pull(Instant(2s));
-  CHECK(std::get<Lull>(source->pull(Instant(2s))).until == Instant(3s));
+  CHECK(std::get<Pending>(source->pull(Instant(2s))).until == Instant(3s));
 }
 
 TEST_CASE("each step of a rate starts on time, however late the one before it is taken") {
   const auto source = make_generator({.steps = {{1000, 2ms}, {0, 10ms}, {2000, 1ms}, {{}, 5ms}}});
   CHECK(column_of(source->pull(Instant(0ms)), 0) == std::vector<int64_t>{0});
   CHECK(column_of(source->pull(Instant(5ms)), 1) == std::vector<int64_t>{1'000'000});
-  CHECK(std::get<Lull>(source->pull(Instant(5ms))).until == Instant(12ms));
+  CHECK(std::get<Pending>(source->pull(Instant(5ms))).until == Instant(12ms));
   CHECK(column_of(source->pull(Instant(14ms)), 1) == std::vector<int64_t>(2, 12'000'000));
   const Pulled flat_out = source->pull(Instant(14ms));
   CHECK(column_of(flat_out, 0).front() == 4);

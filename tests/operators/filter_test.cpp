@@ -1,6 +1,6 @@
 #include "operators/filter.hpp"
 
-#include "engine/data/error.hpp"
+#include "data/error.hpp"
 #include "tests/catch.hpp"
 #include "tests/operators/table.hpp"
 
@@ -11,14 +11,14 @@ Collector filtered(const std::string& where, const Table& table) {
   const auto filter = make_filter(where);
   const std::vector<Schema> outputs = filter->bind({&table.schema, 1});
   CHECK(outputs == std::vector{table.schema});
-  Collector output;
+  Collector output(table.schema);
   filter->on_batch(0, table.batch, output);
   return output;
 }
 
 TEST_CASE("a filter keeps the rows where its condition is true") {
-  const Table table{{"a", Type::int64, {"5", std::nullopt, "1", std::nullopt}},
-                    {"b", Type::boolean, {std::nullopt, "true", "false", std::nullopt}}};
+  const Table table{{"a", TypeId::int64, {"5", std::nullopt, "1", std::nullopt}},
+                    {"b", TypeId::boolean, {std::nullopt, "true", "false", std::nullopt}}};
   CHECK(filtered("a > 2 OR b", table).lines() == Lines{"5,null", "null,true"});
   CHECK(filtered("NOT a > 2", table).lines() == Lines{"1,false"});
   CHECK(filtered("b", table).lines() == Lines{"null,true"});
@@ -51,8 +51,7 @@ TEST_CASE("a filter copies no column, and emits no empty batch") {
 TEST_CASE("a filter holds its input only through what it emits") {
   const Table table = Table::counting(9);
   const auto filter = make_filter("n > 3 AND (n < 8 OR n * 9223372036854775807 > 0)");
-  filter->bind({&table.schema, 1});
-  Collector output;
+  Collector output(filter->bind({&table.schema, 1})[0]);
   CHECK_THROWS_AS(filter->on_batch(0, table.batch, output), RowError);
   filter->on_batch(0, table.batch.slice(0, 3), output);
   CHECK(table.batch.lease.sole());

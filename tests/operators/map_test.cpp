@@ -1,7 +1,7 @@
 #include "operators/map.hpp"
 
-#include "engine/data/error.hpp"
-#include "engine/data/limits.hpp"
+#include "data/error.hpp"
+#include "data/limits.hpp"
 #include "tests/catch.hpp"
 #include "tests/operators/table.hpp"
 
@@ -13,22 +13,22 @@ Schema schema_of(const std::vector<std::string>& select, const Schema& input) {
 }
 
 TEST_CASE("a map names its columns") {
-  const Field a{"a", Type::int64};
-  const Field nested{"p.mag", Type::float64, {"p", "mag"}};
+  const Field a{"a", TypeId::int64};
+  const Field nested{"p.mag", TypeId::float64, {"p", "mag"}};
   const Schema input{{a, nested}};
-  CHECK(schema_of({"*", "a + 1 AS `b c`"}, input) == Schema{{a, nested, {"b c", Type::int64}}});
+  CHECK(schema_of({"*", "a + 1 AS `b c`"}, input) == Schema{{a, nested, {"b c", TypeId::int64}}});
   CHECK(schema_of({"P.Mag", " a / 2 ", "p.mag AS m", "NULL AS n"}, input) ==
-        Schema{{nested, {"a / 2", Type::float64}, {"m", Type::float64}, {"n", Type::null}}});
+        Schema{{nested, {"a / 2", TypeId::float64}, {"m", TypeId::float64}, {"n", TypeId::null}}});
 }
 
 TEST_CASE("a map stays open only with a star") {
   const Schema open{.fields = {}, .open = true};
-  CHECK(schema_of({"*", "x > 1 AS b"}, open) == Schema{{{"b", Type::boolean}}, true});
-  CHECK(schema_of({"`x y`"}, open) == Schema{{{"x y", Type::null}}});
+  CHECK(schema_of({"*", "x > 1 AS b"}, open) == Schema{{{"b", TypeId::boolean}}, true});
+  CHECK(schema_of({"`x y`"}, open) == Schema{{{"x y", TypeId::null}}});
 }
 
 TEST_CASE("a map refuses a list that makes no schema") {
-  const Schema input{{{"a", Type::int64}}};
+  const Schema input{{{"a", TypeId::int64}}};
   CHECK_THAT(refusal([&] { schema_of({"*", "a + 1 AS a"}, input); }),
              mentions("select[1]: a second column named 'a'"));
   CHECK_THAT(refusal([] { make_map({}); }), mentions("at least one"));
@@ -42,8 +42,8 @@ TEST_CASE("a map refuses a list that makes no schema") {
 }
 
 TEST_CASE("a map keeps computed and passed columns in step under a selection") {
-  Table table{{"n", Type::int64, {"1", "2", std::nullopt, "4"}},
-              {"s", Type::string, {"a", "b", "c", std::nullopt}}};
+  Table table{{"n", TypeId::int64, {"1", "2", std::nullopt, "4"}},
+              {"s", TypeId::string, {"a", "b", "c", std::nullopt}}};
   const Batch list = table.select({0, 2, 3});
   const Batch slice = table.batch.slice(1, 2);
   CHECK(run(make_map({"*", "n * 2", "'k'"}), table, &list) ==
@@ -54,11 +54,10 @@ TEST_CASE("a map keeps computed and passed columns in step under a selection") {
 }
 
 TEST_CASE("a map's result holds its input only if it views it") {
-  const Table table{{"s", Type::string, {"a"}}};
+  const Table table{{"s", TypeId::string, {"a"}}};
   const std::string item = GENERATE(as<std::string>(), "s", "trim(s)");
   const auto map = make_map({item, "1"});
-  map->bind({&table.schema, 1});
-  Collector output;
+  Collector output(map->bind({&table.schema, 1})[0]);
   map->on_batch(0, table.batch, output);
   CHECK(table.batch.lease.sole() == (item != "s"));
 }
@@ -66,8 +65,7 @@ TEST_CASE("a map's result holds its input only if it views it") {
 TEST_CASE("a fault in a map's last row emits nothing and keeps nothing") {
   const Table table = Table::counting(max_batch_rows);
   const auto map = make_map({"*", "n + n + n + n - 4 * 65534 + 9223372036854775807"});
-  map->bind({&table.schema, 1});
-  Collector output;
+  Collector output(map->bind({&table.schema, 1})[0]);
   CHECK_THROWS_AS(map->on_batch(0, table.batch, output), RowError);
   CHECK(output.emitted.empty());
   CHECK(table.batch.lease.sole());

@@ -1,6 +1,6 @@
 #include "operators/route.hpp"
 
-#include "engine/data/error.hpp"
+#include "data/error.hpp"
 #include "tests/catch.hpp"
 #include "tests/operators/table.hpp"
 
@@ -8,8 +8,8 @@ namespace swell {
 namespace {
 
 struct Routing {
-  const Table table{{"v", Type::int64, {"1", "7", "9223372036854775807", std::nullopt, "20"}}};
-  Collector output;
+  const Table table{{"v", TypeId::int64, {"1", "7", "9223372036854775807", std::nullopt, "20"}}};
+  Collector output{table.schema};
   std::unique_ptr<Operator> router;
 
   void route(const std::string& first, const std::string& second) {

@@ -3,8 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "engine/data/error.hpp"
-#include "engine/data/spelling.hpp"
+#include "data/error.hpp"
+#include "data/spelling.hpp"
+#include "format/row_writer.hpp"
 
 namespace swell {
 namespace {
@@ -25,8 +26,8 @@ const T* parsed(const Cells& cells, T harmful, Arena& arena, auto parse) {
 }
 
 Column column_of(const Cells& cells, Arena& arena) {
-  Column column{cells.type};
-  if (cells.type == Type::null) return column;
+  Column column{cells.type.layout()};
+  if (cells.type == TypeId::null) return column;
   std::vector<uint8_t> validity(validity_bytes(cells.values.size()));
   std::vector<char> text;
   std::vector<uint32_t> offsets{0};
@@ -42,33 +43,18 @@ Column column_of(const Cells& cells, Arena& arena) {
   if (is_text(cells.type)) {
     column.values = copy_of(text, arena);
     column.offsets = copy_of(offsets, arena);
-  } else if (cells.type == Type::boolean) {
+  } else if (cells.type == TypeId::boolean) {
     column.values = parsed<uint8_t>(cells, 0xff, arena, [](const std::string& cell) {
       return std::optional<uint8_t>(cell == "true");
     });
-  } else if (cells.type == Type::float64) {
+  } else if (cells.type == TypeId::float64) {
     column.values = parsed<double>(cells, NAN, arena, parse_float64);
   } else {
-    const auto parse_time = cells.type == Type::date ? parse_date : parse_timestamp;
+    const auto parse_time = cells.type == TypeId::date ? parse_date : parse_timestamp;
     column.values = parsed<int64_t>(cells, INT64_MIN, arena,
-                                    cells.type == Type::int64 ? parse_int64 : parse_time);
+                                    cells.type == TypeId::int64 ? parse_int64 : parse_time);
   }
   return column;
-}
-
-void append_cell(std::string& out, const Column& column, size_t row) {
-  if (!column.has_value(row)) {
-    out += "null";
-  } else if (is_text(column.type)) {
-    out += column.text(row);
-  } else if (column.type == Type::boolean) {
-    out += column.as<uint8_t>()[row] != 0 ? "true" : "false";
-  } else if (column.type == Type::float64) {
-    append_float64(out, column.as<double>()[row]);
-  } else {
-    const auto append_time = column.type == Type::date ? append_date : append_timestamp;
-    (column.type == Type::int64 ? append_int64 : append_time)(out, column.as<int64_t>()[row]);
-  }
 }
 
 }  // namespace
@@ -85,7 +71,7 @@ Table::Table(const std::vector<Cells>& columns) {
 }
 
 Table Table::counting(size_t rows) {
-  Cells cells{"n", Type::int64, {}};
+  Cells cells{"n", TypeId::int64, {}};
   for (size_t n = 0; n < rows; ++n) cells.values.emplace_back(std::to_string(n));
   return {cells};
 }
@@ -102,7 +88,12 @@ Lines Collector::lines(Port port) const {
       std::string& line = all.emplace_back();
       for (const Column& column : batch.columns) {
         if (&column != batch.columns.data()) line += ',';
-        append_cell(line, column, batch.rows[i]);
+        if (!column.has_value(batch.rows[i])) {
+          line += "null";
+          continue;
+        }
+        append_plain(line, column, schema.fields.at(&column - batch.columns.data()).type,
+                     batch.rows[i]);
       }
     }
   }
@@ -110,8 +101,7 @@ Lines Collector::lines(Port port) const {
 }
 
 Lines run(const std::unique_ptr<Operator>& op, const Table& table, const Batch* batch) {
-  op->bind({&table.schema, 1});
-  Collector output;
+  Collector output(op->bind({&table.schema, 1})[0]);
   op->on_batch(0, batch ? *batch : table.batch, output);
   return output.lines();
 }

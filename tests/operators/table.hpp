@@ -8,8 +8,8 @@
 #include <utility>
 #include <vector>
 
-#include "engine/data/arena.hpp"
-#include "engine/data/operator.hpp"
+#include "data/arena.hpp"
+#include "engine/graph/operator.hpp"
 
 namespace swell {
 
@@ -17,7 +17,7 @@ using Lines = std::vector<std::string>;
 
 struct Cells {
   std::string name;
-  Type type;
+  DataType type;
   std::vector<std::optional<std::string>> values;
 };
 
@@ -38,11 +38,14 @@ struct Table {
 };
 
 struct Collector final : Output {
+  explicit Collector(Schema of_rows = {}) : schema(std::move(of_rows)) {}
+
   void emit(Port port, Batch batch) override { emitted.emplace_back(port, std::move(batch)); }
 
   // The rows that left by `port`, with commas between their values.
   Lines lines(Port port = 0) const;
 
+  Schema schema;
   std::vector<std::pair<Port, Batch>> emitted;
 };
 

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "engine/node/lifecycle.hpp"
+#include "engine/control/lifecycle.hpp"
 #include "engine/node/node.hpp"
 #include "tests/sim/threads.hpp"
 

@@ -2,12 +2,12 @@
 
 namespace swell::sim {
 
-class Machine::Calls final : public Switchboard {
+class Machine::Calls final : public SocketProvider {
  public:
   explicit Calls(Machine& machine) : near_(machine) {}
 
-  Pending dial(const Address& address, Duration patience,
-               std::function<void(Dialled)> done) override {
+  Cancellable dial(const Address& address, Duration patience,
+                   std::function<void(Dialled)> done) override {
     if (!near_.network_.connects(near_.index_, address.port)) {
       return near_.timer(patience, [done] { done({.trouble = "it does not answer"}); });
     }
@@ -32,7 +32,7 @@ void Machine::after(Duration delay, Handler handler) {
   });
 }
 
-Pending Machine::when_ready(int descriptor, short events, Handler handler) {
+Cancellable Machine::when_ready(int descriptor, short events, Handler handler) {
   const auto check = std::make_shared<Handler>([this, descriptor, events, handler]() mutable {
     if (handler && !ended_ && network_.is_ready(pollfd{descriptor, events, 0}))
       std::exchange(handler, nullptr)();
@@ -41,7 +41,7 @@ Pending Machine::when_ready(int descriptor, short events, Handler handler) {
   return check;
 }
 
-std::unique_ptr<Switchboard> Machine::switchboard() { return std::make_unique<Calls>(*this); }
+std::unique_ptr<SocketProvider> Machine::sockets() { return std::make_unique<Calls>(*this); }
 
 void Machine::end_process() {
   ended_ = true;

@@ -1,8 +1,8 @@
-// A simulated host, as a node's control thread sees it: an event loop and a switchboard.
+// A simulated host, as a node's control thread sees it: an event loop and a sockets.
 #pragma once
 
 #include "tests/sim/network.hpp"
-#include "transport/link/switchboard.hpp"
+#include "transport/link/socket_provider.hpp"
 
 namespace swell::sim {
 
@@ -14,9 +14,9 @@ class Machine final : public EventLoop {
 
   Instant now() const override { return timeline_.now(); }
   void after(Duration delay, Handler handler) override;
-  Pending when_ready(int descriptor, short events, Handler handler) override;
+  Cancellable when_ready(int descriptor, short events, Handler handler) override;
 
-  std::unique_ptr<Switchboard> switchboard();
+  std::unique_ptr<SocketProvider> sockets();
 
   // No handler runs after this, its connections close, and calls to it are refused.
   void end_process();

@@ -1,8 +1,7 @@
 #include "tests/sim/meshed_cluster.hpp"
 
-#include <spdlog/spdlog.h>
-
-#include "deploy/launch/channels.hpp"
+#include "deploy/launch/connections.hpp"
+#include "transport/core/log.hpp"
 #include "transport/link/mesh.hpp"
 
 namespace swell::sim {
@@ -18,9 +17,9 @@ class MeshedCluster::Host final : private Lifecycle::Effects {
         graph_(graph),
         id_(membership.self),
         options_(options),
-        mesh_(machine, machine.switchboard(), membership, channels_of(graph, id_),
+        mesh_(machine, machine.sockets(), membership, connections_of(graph, id_),
               {.link =
-                   [this](const Channel& channel, const Socket& socket) {
+                   [this](const ConnectionId& channel, const Socket& socket) {
                      links_[{channel.stream, channel.from, channel.to}] =
                          mesh_.keep(channel, socket, options_.link.frame_bytes);
                    },
@@ -84,7 +83,7 @@ MeshedCluster::MeshedCluster(const Graph& graph, const Settings& settings, uint6
       threads_(timeline, network, [this](NodeId node) {
         return hosts_[node]->lifecycle.over() || machines_[node]->has_ended();
       }) {
-  spdlog::set_level(spdlog::level::err);
+  set_log_level(LogLevel::error);
   Membership membership{.secret = "secret", .peer_timeout = peer_timeout};
   for (const std::string& name : graph.nodes)
     membership.nodes.push_back({name, {"host", static_cast<uint16_t>(membership.nodes.size())}});

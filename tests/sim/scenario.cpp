@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "engine/data/arena.hpp"
-#include "engine/data/error.hpp"
+#include "data/arena.hpp"
+#include "data/error.hpp"
 #include "operators/filter.hpp"
 #include "operators/route.hpp"
 #include "operators/union.hpp"
@@ -26,7 +26,7 @@ class FedSource final : public Source {
       : feed_(feed), dice_(seed), long_text_(long_text) {}
 
   bool blocks() const override { return false; }
-  Schema open() override { return {{{"n", Type::int64}, {"text", Type::string}}}; }
+  Schema open() override { return {{{"n", TypeId::int64}, {"text", TypeId::string}}}; }
   void stop() override { stopped_ = true; }
   double intake() const override { return static_cast<double>(feed_.given) / 1000; }
 
@@ -34,10 +34,10 @@ class FedSource final : public Source {
     if (feed_.given == feed_.bad_row) throw RowError("the bad row");
     if (feed_.given == feed_.offered && feed_.closed) return EndReason::complete;
     if (stopped_) return EndReason::stopped;
-    if (feed_.given == feed_.offered) return Lull();
+    if (feed_.given == feed_.offered) return Pending();
     if (!feed_.due.empty())
-      return now < feed_.due[feed_.given] ? Pulled(Lull{feed_.due[feed_.given]}) : make_batch(1);
-    if (now < resume_at_) return Lull{resume_at_};
+      return now < feed_.due[feed_.given] ? Pulled(Pending{feed_.due[feed_.given]}) : make_batch(1);
+    if (now < resume_at_) return Pending{resume_at_};
     if (dice_.one_in(20)) resume_at_ = now + Duration(dice_.between(0, 3'000'000));
     const int64_t left = std::min(feed_.offered, feed_.bad_row.value_or(INT64_MAX)) - feed_.given;
     return make_batch(std::min<size_t>(left, dice_.between(1, Feed::max_batch_rows)));
@@ -60,8 +60,8 @@ class FedSource final : public Source {
     const auto bytes = arena_.allocate<char>(all.size());
     std::ranges::copy(all, bytes.begin());
     const auto columns = arena_.allocate<Column>(2);
-    columns[0] = {Type::int64, numbers.data()};
-    columns[1] = {Type::string, bytes.data(), validity.data(), offsets.data()};
+    columns[0] = {Layout::int64, numbers.data()};
+    columns[1] = {Layout::text, bytes.data(), validity.data(), offsets.data()};
     return arena_.seal(columns, Selection::all(rows));
   }
 

@@ -10,12 +10,12 @@ namespace {
 TEST_CASE("the measure sink counts a repeat or a fall in seq, across batches too") {
   const auto result = std::make_shared<Measurement>();
   const auto sink = make_measure_sink(result, {});
-  sink->bind({{{"seq", Type::int64}, {"value", Type::int64}, {"created", Type::int64}}});
+  sink->bind({{{"seq", TypeId::int64}, {"value", TypeId::int64}, {"created", TypeId::int64}}});
   const std::array<int64_t, 4> numbers{1, 5, 5, 7};
   const uint8_t validity = 0b0111;
-  const std::array<Column, 3> columns{{{Type::int64, numbers.data()},
-                                       {Type::int64, numbers.data(), &validity},
-                                       {Type::int64, numbers.data()}}};
+  const std::array<Column, 3> columns{{{Layout::int64, numbers.data()},
+                                       {Layout::int64, numbers.data(), &validity},
+                                       {Layout::int64, numbers.data()}}};
   const Batch batch{columns, Selection::all(4), 0, {}};
   sink->write(batch, Instant(Duration(100)));
   sink->write(batch.slice(1, 1), Instant(Duration(200)));
@@ -29,9 +29,9 @@ TEST_CASE("a sum is exact up to the edge of int64, and an error past it") {
   const int64_t sign = GENERATE(1, -1);
   const auto result = std::make_shared<Measurement>();
   const auto sink = make_measure_sink(result, {});
-  sink->bind({{{"value", Type::int64}}});
+  sink->bind({{{"value", TypeId::int64}}});
   const auto write = [&](std::vector<int64_t> values) {
-    const Column column{Type::int64, values.data()};
+    const Column column{Layout::int64, values.data()};
     sink->write({{&column, 1}, Selection::all(values.size()), 0, {}}, {});
   };
   write({sign * (INT64_MAX - 10), sign * 4});

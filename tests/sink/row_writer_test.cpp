@@ -1,4 +1,4 @@
-#include "sink/row_writer.hpp"
+#include "format/row_writer.hpp"
 
 #include <array>
 
@@ -22,16 +22,19 @@ TEST_CASE("every type is spelt, and every null") {
   const std::array<double, 2> floats{0.1, 0};
   const Texts texts({"[1, 2]", ""});
   const uint8_t first_only = 1;
-  std::vector<Column> columns{{Type::boolean, flags.data()},     {Type::int64, numbers.data()},
-                              {Type::float64, floats.data()},    {Type::date, numbers.data()},
-                              {Type::timestamp, numbers.data()}, texts.column(),
-                              texts.column(Type::json)};
+  std::vector<Column> columns{{Layout::byte, flags.data()},
+                              {Layout::int64, numbers.data()},
+                              {Layout::float64, floats.data()},
+                              {Layout::int64, numbers.data()},
+                              {Layout::int64, numbers.data()},
+                              texts.column(),
+                              texts.column()};
   for (Column& column : columns) column.validity = &first_only;
   columns.emplace_back();
   Schema schema;
-  for (const Column& column : columns) {
-    schema.fields.push_back(
-        {std::string(1, static_cast<char>('a' + schema.fields.size())), column.type});
+  using enum TypeId;
+  for (const DataType type : {boolean, int64, float64, date, timestamp, string, json, null}) {
+    schema.fields.push_back({std::string(1, static_cast<char>('a' + schema.fields.size())), type});
   }
 
   CHECK(row_of(*make_json_writer(schema), columns) ==
@@ -57,7 +60,7 @@ TEST_CASE("text is escaped or quoted as each format needs") {
       {"C:\\Program Files\0\x1F"s, R"("C:\\Program Files\u0000\u001f")",
        "C:\\Program Files\0\x1F"s},
   };
-  const Schema schema{{{"a", Type::string}}};
+  const Schema schema{{{"a", TypeId::string}}};
   for (const auto& [text, json, csv] : cases) {
     const Texts texts({text});
     const std::array columns{texts.column()};
@@ -76,11 +79,11 @@ std::string nest(const std::vector<std::vector<std::string>>& paths) {
   Schema schema;
   std::vector<Column> columns;
   for (const auto& path : paths) {
-    Field field{path[0], Type::int64};
+    Field field{path[0], TypeId::int64};
     for (size_t i = 1; i < path.size(); ++i) field.name += "." + path[i];
     if (path.size() > 1) field.path = path;
     schema.fields.push_back(field);
-    columns.push_back({Type::int64, &values.at(columns.size())});
+    columns.push_back({Layout::int64, &values.at(columns.size())});
   }
   const std::string row = row_of(*make_json_writer(schema), columns);
   return row.substr(0, row.size() - 1);

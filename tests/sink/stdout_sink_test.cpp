@@ -9,7 +9,7 @@
 #include <sstream>
 #include <thread>
 
-#include "engine/data/error.hpp"
+#include "data/error.hpp"
 #include "tests/catch.hpp"
 #include "tests/sink/redirection.hpp"
 #include "tests/sink/writing.hpp"

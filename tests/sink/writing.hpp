@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "engine/data/sink.hpp"
+#include "engine/graph/sink.hpp"
 
 namespace swell {
 
@@ -18,9 +18,7 @@ class Texts {
     }
   }
 
-  Column column(Type type = Type::string) const {
-    return {type, text_.data(), nullptr, offsets_.data()};
-  }
+  Column column() const { return {Layout::text, text_.data(), nullptr, offsets_.data()}; }
 
  private:
   std::string text_;
@@ -29,7 +27,7 @@ class Texts {
 
 // Binds `sink` to one column of strings, and opens it.
 inline void open_strings(Sink& sink, const std::string& name = "a") {
-  sink.bind({{{name, Type::string}}});
+  sink.bind({{{name, TypeId::string}}});
   sink.open();
 }
 

@@ -16,7 +16,7 @@
 
 namespace swell {
 
-// The transport cannot be used here. The message says why, and names the cure.
+// The transport cannot be used here. The message says why, and names the hint.
 class Unavailable : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;

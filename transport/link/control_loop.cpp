@@ -63,7 +63,7 @@ void ControlLoop::after(Duration delay, Handler handler) {
   timer->async_wait([timer, handler = std::move(handler)](auto /*error*/) { handler(); });
 }
 
-Pending ControlLoop::when_ready(int descriptor, short events, Handler handler) {
+Cancellable ControlLoop::when_ready(int descriptor, short events, Handler handler) {
   if (!waits_) {
     waits_ = std::make_shared<Waits>();
     watch(waits_->epoll.get(), [this] {

@@ -23,7 +23,7 @@ class ControlLoop final : public EventLoop {
 
   Instant now() const override { return Clock::now(); }
   void after(Duration delay, Handler handler) override;
-  Pending when_ready(int descriptor, short events, Handler handler) override;
+  Cancellable when_ready(int descriptor, short events, Handler handler) override;
 
   // Calls `handler` whenever there is something to read, for as long as it returns true.
   void watch(int descriptor, std::function<bool()> handler);

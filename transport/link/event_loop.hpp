@@ -10,7 +10,7 @@
 namespace swell {
 
 // Dropping it cancels what it stands for.
-using Pending = std::shared_ptr<void>;
+using Cancellable = std::shared_ptr<void>;
 
 class EventLoop {
  public:
@@ -23,7 +23,7 @@ class EventLoop {
 
   // Calls `handler` once, when poll() would report one of `events`, a hang-up or an error. A
   // descriptor has one such wait at a time, and must stay open until the result is dropped.
-  [[nodiscard]] virtual Pending when_ready(int descriptor, short events, Handler handler) = 0;
+  [[nodiscard]] virtual Cancellable when_ready(int descriptor, short events, Handler handler) = 0;
 
   void every(Duration interval, Handler handler) {
     after(interval, [this, interval, handler = std::move(handler)] {
@@ -32,7 +32,7 @@ class EventLoop {
     });
   }
 
-  [[nodiscard]] Pending timer(Duration delay, Handler handler) {
+  [[nodiscard]] Cancellable timer(Duration delay, Handler handler) {
     const auto owned = std::make_shared<Handler>(std::move(handler));
     after(delay, [weak = std::weak_ptr(owned)] {
       if (const auto wanted = weak.lock()) (*wanted)();

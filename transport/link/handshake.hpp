@@ -24,7 +24,7 @@ Digest digest_of(std::string_view text);
 Nonce random_nonce();
 
 // What a connection is for. `from` dials it.
-struct Channel {
+struct ConnectionId {
   static constexpr uint32_t control = UINT32_MAX;
   static constexpr uint32_t visit = UINT32_MAX - 1;  // By one who is no node, for its figures.
 
@@ -32,7 +32,7 @@ struct Channel {
   uint32_t to;
   uint32_t stream;  // Or one of those.
 
-  auto operator<=>(const Channel&) const = default;
+  auto operator<=>(const ConnectionId&) const = default;
 };
 
 // Opens the first message of each side, and keeps its place in every version.
@@ -45,7 +45,7 @@ struct Greeting {
 
 struct Hello {
   Greeting greeting;
-  Channel channel;
+  ConnectionId channel;
   Digest plan;
   Nonce incarnation;  // The same on all of a process's connections.
   Nonce nonce;

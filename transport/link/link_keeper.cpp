@@ -1,13 +1,13 @@
 #include "transport/link/link_keeper.hpp"
 
-#include "transport/link/gossip.hpp"
+#include "transport/link/control_plane.hpp"
 
 namespace swell {
 
 LinkKeeper::LinkKeeper(EventLoop& loop, uint32_t self, Duration peer_timeout, Handlers handlers)
     : loop_(loop), self_(self), peer_timeout_(peer_timeout), handlers_(std::move(handlers)) {}
 
-std::unique_ptr<Connection> LinkKeeper::keep(const Channel& channel, Socket socket,
+std::unique_ptr<Connection> LinkKeeper::keep(const ConnectionId& channel, Socket socket,
                                              size_t frame_bytes) {
   if (channel.from == self_ && !std::exchange(looking_, true)) {
     loop_.every(peer_timeout_ / beats_per_timeout, [this] { look_for_silence(); });
@@ -16,7 +16,7 @@ std::unique_ptr<Connection> LinkKeeper::keep(const Channel& channel, Socket sock
   return make_resumable(links_.at(channel).handover, frame_bytes);
 }
 
-void LinkKeeper::replace(const Channel& channel, Socket socket) {
+void LinkKeeper::replace(const ConnectionId& channel, Socket socket) {
   Kept& link = links_[channel];
   if (channel.from == self_) {
     link.wait = loop_.when_ready(socket->descriptor(), POLLRDHUP,
@@ -38,7 +38,7 @@ void LinkKeeper::look_for_silence() {
   }
 }
 
-void LinkKeeper::on_break(const Channel& channel, Instant since) {
+void LinkKeeper::on_break(const ConnectionId& channel, Instant since) {
   Kept& link = links_.at(channel);
   const FrameNumber confirmed = link.handover->confirmed.load();
   const bool stuck = link.broken_since && since - link.made < peer_timeout_ / 4 &&

@@ -14,42 +14,42 @@ namespace swell {
 class LinkKeeper {
  public:
   struct Handlers {
-    std::function<void(const Channel&)> broken;
+    std::function<void(const ConnectionId&)> broken;
     // It has been broken for the whole of peer_timeout.
-    std::function<void(const Channel&)> lost;
+    std::function<void(const ConnectionId&)> lost;
   };
 
   LinkKeeper(EventLoop& loop, uint32_t self, Duration peer_timeout, Handlers handlers);
 
-  std::unique_ptr<Connection> keep(const Channel& channel, Socket socket, size_t frame_bytes);
-  bool keeps(const Channel& channel) const { return links_.contains(channel); }
+  std::unique_ptr<Connection> keep(const ConnectionId& channel, Socket socket, size_t frame_bytes);
+  bool keeps(const ConnectionId& channel) const { return links_.contains(channel); }
   // Ring the link's thread afterwards.
-  void replace(const Channel& channel, Socket socket);
+  void replace(const ConnectionId& channel, Socket socket);
 
   // No link is needed any more, so none is mended.
   void stop() { links_.clear(); }
 
  private:
   struct Kept {
-    std::shared_ptr<Handover> handover = std::make_shared<Handover>();
-    Socket socket;  // At its sender, while it is whole.
-    Pending wait;   // For its hang-up, or else for its deadline.
+    std::shared_ptr<Replacement> handover = std::make_shared<Replacement>();
+    Socket socket;     // At its sender, while it is whole.
+    Cancellable wait;  // For its hang-up, or else for its deadline.
     Instant made = {};
     std::optional<Instant> broken_since;  // When it was last broken.
     // Since when it has broken again and again with no frame getting through.
     Instant stuck_since = {};
     FrameNumber confirmed = 0;  // By then.
-    Pending pause;              // Before it is mended.
+    Cancellable pause;          // Before it is mended.
   };
 
   void look_for_silence();
-  void on_break(const Channel& channel, Instant since);
+  void on_break(const ConnectionId& channel, Instant since);
 
   EventLoop& loop_;
   uint32_t self_;
   Duration peer_timeout_;
   Handlers handlers_;
-  std::map<Channel, Kept> links_;
+  std::map<ConnectionId, Kept> links_;
   bool looking_ = false;
 };
 

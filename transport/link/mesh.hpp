@@ -2,9 +2,9 @@
 // allows.
 #pragma once
 
-#include "transport/link/gossip.hpp"
+#include "transport/link/connection_manager.hpp"
+#include "transport/link/control_plane.hpp"
 #include "transport/link/link_keeper.hpp"
-#include "transport/link/rendezvous.hpp"
 
 namespace swell {
 
@@ -12,7 +12,7 @@ class Mesh {
  public:
   struct Handlers {
     // A link's first socket, for its transport to open.
-    std::function<void(const Channel&, Socket)> link;
+    std::function<void(const ConnectionId&, Socket)> link;
     // A connection has been made, which may be the last that was missing.
     std::function<void()> progressed;
     // A link that is kept has a new connection, which its thread must be rung for.
@@ -26,36 +26,36 @@ class Mesh {
   };
 
   // `channels` are those with this node at either end.
-  Mesh(EventLoop& loop, std::unique_ptr<Switchboard> switchboard, const Membership& membership,
-       const std::vector<Channel>& channels, Handlers handlers);
+  Mesh(EventLoop& loop, std::unique_ptr<SocketProvider> sockets, const Membership& membership,
+       const std::vector<ConnectionId>& channels, Handlers handlers);
 
-  bool complete() const { return rendezvous_.complete(); }
-  std::string describe_missing() const { return rendezvous_.describe_missing(); }
+  bool complete() const { return connections_.complete(); }
+  std::string describe_missing() const { return connections_.describe_missing(); }
 
   // A TCP connection on a link's socket, which is replaced when it breaks.
-  std::unique_ptr<Connection> keep(const Channel& channel, Socket socket, size_t frame_bytes) {
+  std::unique_ptr<Connection> keep(const ConnectionId& channel, Socket socket, size_t frame_bytes) {
     return keeper_.keep(channel, std::move(socket), frame_bytes);
   }
 
-  void broadcast(Bytes message) { gossip_.broadcast(message); }
+  void broadcast(Bytes message) { control_plane_.broadcast(message); }
 
   // Calls `closed` once the neighbours have heard everything. Unless `thorough`, it does not wait
   // long for one whose connection is broken.
   void close(bool thorough, EventLoop::Handler closed);
 
  private:
-  void on_connected(const Channel& channel, Socket socket);
-  void mend(const Channel& channel);
+  void on_connected(const ConnectionId& channel, Socket socket);
+  void mend(const ConnectionId& channel);
   void lose(uint32_t node, const std::string& reason) const;
-  std::string describe(const Channel& channel) const;
+  std::string describe(const ConnectionId& channel) const;
 
   EventLoop& loop_;
   Membership us_;
   Handlers handlers_;
-  Gossip gossip_;
+  ControlPlane control_plane_;
   LinkKeeper keeper_;
-  Rendezvous rendezvous_;
-  std::map<Channel, Instant> broken_since_;
+  ConnectionManager connections_;
+  std::map<ConnectionId, Instant> broken_since_;
   Instant quiet_until_{};  // A storm of breaks must not flood the log.
   bool closing_ = false;
 };

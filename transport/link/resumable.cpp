@@ -8,7 +8,7 @@ namespace {
 
 class Resumable final : public Connection {
  public:
-  Resumable(std::shared_ptr<Handover> handover, size_t frame_bytes)
+  Resumable(std::shared_ptr<Replacement> handover, size_t frame_bytes)
       : handover_(std::move(handover)), frame_bytes_(frame_bytes) {
     renew();
   }
@@ -53,7 +53,7 @@ class Resumable final : public Connection {
     return broken_ = true;
   }
 
-  std::shared_ptr<Handover> handover_;
+  std::shared_ptr<Replacement> handover_;
   size_t frame_bytes_;
   Socket socket_;
   std::unique_ptr<Connection> connection_;
@@ -62,20 +62,21 @@ class Resumable final : public Connection {
 
 }  // namespace
 
-void Handover::offer(Socket socket) {
+void Replacement::offer(Socket socket) {
   const std::scoped_lock lock(mutex_);
   socket_ = std::move(socket);
   offered_.store(true);
 }
 
-Socket Handover::take() {
+Socket Replacement::take() {
   if (!offered_.load()) return {};
   const std::scoped_lock lock(mutex_);
   offered_.store(false);
   return std::exchange(socket_, {});
 }
 
-std::unique_ptr<Connection> make_resumable(std::shared_ptr<Handover> handover, size_t frame_bytes) {
+std::unique_ptr<Connection> make_resumable(std::shared_ptr<Replacement> handover,
+                                           size_t frame_bytes) {
   return std::make_unique<Resumable>(std::move(handover), frame_bytes);
 }
 

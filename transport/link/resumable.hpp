@@ -11,7 +11,7 @@
 namespace swell {
 
 // Where a replacement waits for the link's thread.
-class Handover {
+class Replacement {
  public:
   // Ring that thread afterwards. One that was never taken is dropped.
   void offer(Socket socket);
@@ -28,6 +28,7 @@ class Handover {
 };
 
 // It starts with what `handover` has been offered.
-std::unique_ptr<Connection> make_resumable(std::shared_ptr<Handover> handover, size_t frame_bytes);
+std::unique_ptr<Connection> make_resumable(std::shared_ptr<Replacement> handover,
+                                           size_t frame_bytes);
 
 }  // namespace swell

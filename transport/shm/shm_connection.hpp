@@ -15,11 +15,11 @@
 namespace swell::shm {
 
 // One reader's place at a writer, for as long as this lasts.
-struct Seat {
-  explicit Seat(std::shared_ptr<Writer> shared) : writer(std::move(shared)) {
+struct ReaderSlot {
+  explicit ReaderSlot(std::shared_ptr<Writer> shared) : writer(std::move(shared)) {
     std::tie(reader, ticket) = writer->add_reader();
   }
-  ~Seat() { writer->drop_reader(reader); }
+  ~ReaderSlot() { writer->drop_reader(reader); }
 
   std::shared_ptr<Writer> writer;
   ReaderId reader = 0;
@@ -28,7 +28,7 @@ struct Seat {
 
 class ShmConnection final : public Connection {
  public:
-  ShmConnection(std::unique_ptr<Seat> out, Reader in, size_t frame_bytes)
+  ShmConnection(std::unique_ptr<ReaderSlot> out, Reader in, size_t frame_bytes)
       : out_(std::move(out)), in_(std::move(in)), frame_bytes_(frame_bytes) {}
 
   void send(Frame frame) override;
@@ -41,7 +41,7 @@ class ShmConnection final : public Connection {
  private:
   bool write(const Frame& frame);
 
-  std::unique_ptr<Seat> out_;
+  std::unique_ptr<ReaderSlot> out_;
   Reader in_;
   size_t frame_bytes_;
   uint64_t written_ = 0;

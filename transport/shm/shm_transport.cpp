@@ -4,11 +4,10 @@
 #include <functional>
 #include <map>
 
-#include <spdlog/spdlog.h>
-
+#include "transport/core/log.hpp"
 #include "transport/core/setup_message.hpp"
 #include "transport/shm/allowance.hpp"
-#include "transport/shm/introduction.hpp"
+#include "transport/shm/invitation.hpp"
 #include "transport/shm/parcel.hpp"
 #include "transport/shm/shm_connection.hpp"
 
@@ -90,7 +89,7 @@ class ShmOpening final : public Opening {
       if (!host_ && !guest_) guest_.emplace(invitation_.message);
       local_ = host_ ? host_->poll() : guest_->poll();
       if (!local_) return;
-      out_ = std::make_unique<Seat>(make_writer_());
+      out_ = std::make_unique<ReaderSlot>(make_writer_());
       send_parcel(local_, filler, {std::exchange(out_->ticket, {}).get()});
     }
     std::array<std::byte, 1> byte{};
@@ -104,7 +103,7 @@ class ShmOpening final : public Opening {
       throw Unavailable("the nodes cannot share memory: " + trouble_ +
                         "; set runtime.transport to auto or tcp");
     }
-    spdlog::debug("a link does without shared memory: {}", trouble_);
+    log_debug("a link does without shared memory: {}", trouble_);
     out_.reset();
     fallen_back_ = fallback_->open(std::move(socket_), end_, std::nullopt);
   }
@@ -119,7 +118,7 @@ class ShmOpening final : public Opening {
   std::optional<Host> host_;
   std::optional<Guest> guest_;
   Descriptor local_;
-  std::unique_ptr<Seat> out_;
+  std::unique_ptr<ReaderSlot> out_;
   std::optional<Reader> in_;
   std::string trouble_;
   bool told_ = false;

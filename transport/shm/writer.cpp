@@ -76,7 +76,7 @@ bool Writer::extend() {
   if (warm_.empty()) oldest_living_reader();  // Before growing for the sake of a dead one.
   if (!has_free_slot()) return false;
 
-  uint64_t slot = in_use_.size();  // With none set aside, those in use are the first so many.
+  uint64_t slot = in_use_.size();  // With none set side_output, those in use are the first so many.
   if (!warm_.empty()) {
     slot = warm_.back();
     warm_.pop_back();

@@ -3,8 +3,8 @@
 #include <random>
 #include <string>
 
-#include "engine/data/error.hpp"
-#include "engine/data/limits.hpp"
+#include "data/error.hpp"
+#include "data/limits.hpp"
 #include "operators/filter.hpp"
 #include "operators/map.hpp"
 #include "tests/catch.hpp"
@@ -29,8 +29,8 @@ std::string numbered(const std::string& pattern, size_t count) {
 }
 
 TEST_CASE("no error comes from a row that does not need the failing part") {
-  const Table table{{"n", Type::int64, {"1", "9223372036854775807", std::nullopt, "2"}},
-                    {"s", Type::string, {"1", "x", std::nullopt, "2"}}};
+  const Table table{{"n", TypeId::int64, {"1", "9223372036854775807", std::nullopt, "2"}},
+                    {"s", TypeId::string, {"1", "x", std::nullopt, "2"}}};
   const auto [expression, expected] = GENERATE(Catch::Generators::table<std::string, Lines>({
       {"n < 9 AND n + 1 > 2", {"false", "false", "null", "true"}},
       {"n > 9 OR s::int = 1", {"true", "true", "null", "false"}},
@@ -51,7 +51,7 @@ TEST_CASE("no error comes from a row that does not need the failing part") {
 }
 
 TEST_CASE("no error comes from a row that is not selected") {
-  Table table{{"n", Type::int64, {"9223372036854775807", "1", "2", "9223372036854775807", "3"}}};
+  Table table{{"n", TypeId::int64, {"9223372036854775807", "1", "2", "9223372036854775807", "3"}}};
   const Batch list = table.select({1, 4});
   const Batch slice = table.batch.slice(1, 2);
   CHECK(run(make_map({"n + 1"}), table, &list) == Lines{"2", "4"});
@@ -95,12 +95,12 @@ TEST_CASE("long flat expressions are not nesting") {
 }
 
 TEST_CASE("LIKE does not backtrack") {
-  const Table table{{"s", Type::string, {repeated("a", 100'000)}}};
+  const Table table{{"s", TypeId::string, {repeated("a", 100'000)}}};
   CHECK(run(make_map({"s LIKE '" + repeated("%a_", 1'000) + "%b'"}), table) == Lines{"false"});
 }
 
 TEST_CASE("a string may reach the limit on rows, but not pass it") {
-  const Table table{{"s", Type::string, {repeated("a", max_row_bytes / 2)}}};
+  const Table table{{"s", TypeId::string, {repeated("a", max_row_bytes / 2)}}};
   CHECK(run(make_map({"length(s || s)"}), table) == Lines{std::to_string(max_row_bytes)});
   CHECK_THROWS_WITH(run(make_map({"s || s || 'a'"}), table), mentions("limit of 16 MiB"));
   CHECK_THROWS_WITH(run(make_map({"replace(s, 'a', s)"}), table), mentions("limit of 16 MiB"));
@@ -111,8 +111,7 @@ TEST_CASE("rows that together make much text leave in several batches") {
   const Table table = Table::counting(40);
   const std::string long_text = repeated("a", size_t{1} << 20);
   const auto map = make_map({"n", "'" + long_text + "' || n AS s"});
-  map->bind({&table.schema, 1});
-  Collector output;
+  Collector output(map->bind({&table.schema, 1})[0]);
   map->on_batch(0, table.batch, output);
   CHECK(output.emitted.size() > 1);
   const Lines lines = output.lines();
@@ -123,7 +122,7 @@ TEST_CASE("rows that together make much text leave in several batches") {
 TEST_CASE("invalid UTF-8 passes through string functions whole") {
   std::mt19937 random(1);
   const std::string bytes = "a%_ \x80\xbf\xc3\xe2\xf0\xff";
-  Cells s{"s", Type::string, {}};
+  Cells s{"s", TypeId::string, {}};
   for (size_t row = 0; row < 2'000; ++row) {
     std::string text(random() % 7, ' ');
     for (char& byte : text) byte = bytes[random() % bytes.size()];

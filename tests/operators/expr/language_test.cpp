@@ -4,7 +4,7 @@
 #include <utility>
 #include <vector>
 
-#include "engine/data/error.hpp"
+#include "data/error.hpp"
 #include "operators/map.hpp"
 #include "tests/catch.hpp"
 #include "tests/operators/table.hpp"
@@ -16,20 +16,20 @@ using Cases = std::vector<std::pair<std::string, std::string>>;
 
 std::string value_of(const std::string& expression) {
   static const Table row{
-      {"speed", Type::int64, {"7"}},
-      {"most", Type::int64, {"9223372036854775807"}},
-      {"missing", Type::int64, {std::nullopt}},
-      {"properties.mag", Type::float64, {"2.5"}},
-      {"Odd Name", Type::string, {"héllo"}},
-      {"word", Type::string, {"a,b"}},
-      {"day", Type::date, {"2024-01-31"}},
-      {"date", Type::date, {"9999-12-31"}},
-      {"at", Type::timestamp, {"2024-03-10T05:07:09.123456789Z"}},
-      {"tags", Type::json, {"[1, 2]"}},
-      {"mixed", Type::json, {"\"12\""}},
-      {"empty", Type::null, {std::nullopt}},
-      {"id", Type::int64, {"1"}},
-      {"ID", Type::int64, {"2"}},
+      {"speed", TypeId::int64, {"7"}},
+      {"most", TypeId::int64, {"9223372036854775807"}},
+      {"missing", TypeId::int64, {std::nullopt}},
+      {"properties.mag", TypeId::float64, {"2.5"}},
+      {"Odd Name", TypeId::string, {"héllo"}},
+      {"word", TypeId::string, {"a,b"}},
+      {"day", TypeId::date, {"2024-01-31"}},
+      {"date", TypeId::date, {"9999-12-31"}},
+      {"at", TypeId::timestamp, {"2024-03-10T05:07:09.123456789Z"}},
+      {"tags", TypeId::json, {"[1, 2]"}},
+      {"mixed", TypeId::json, {"\"12\""}},
+      {"empty", TypeId::null, {std::nullopt}},
+      {"id", TypeId::int64, {"1"}},
+      {"ID", TypeId::int64, {"2"}},
   };
   return run(make_map({expression}), row).at(0);
 }
@@ -195,7 +195,7 @@ TEST_CASE("bad syntax is refused with its position") {
   });
 }
 
-TEST_CASE("wrong names and types are refused with a cure") {
+TEST_CASE("wrong names and types are refused with a hint") {
   check_refusals({
       {"1 + sped", "select[0]: unknown column 'sped' at character 5: did you mean 'speed'?"},
       {"mag", "did you mean 'properties.mag'?"},

@@ -60,7 +60,7 @@ TEST_CASE("a stray value that makes text of numbers is pointed out") {
 
 TEST_CASE("a listed type converts what it can") {
   const TextOptions options{
-      .name = "in", .columns = {{"c", Type::json}, {"a", Type::int64}, {"b", Type::string}}};
+      .name = "in", .columns = {{"c", TypeId::json}, {"a", TypeId::int64}, {"b", TypeId::string}}};
   check("in.csv",
         GoodCase{"a,b,c,d\n007,1,\"[1,\n2]\",1\n", "a:int64 b:string c:json d:int64",
                  "[7|1|[1, 2]|1]"},
@@ -71,13 +71,13 @@ TEST_CASE("a listed type converts what it can") {
                 R"("columns": {"a": "float64"})"},
         options);
   check("in.csv", BadCase{"a,b,c\n1,x,\"1,2\"\n", "", R"({"c": "string"})"}, options);
-  CHECK_THAT(read_file("in.csv", "speed\n1\n", {.columns = {{"sped", Type::int64}}}).refusal,
+  CHECK_THAT(read_file("in.csv", "speed\n1\n", {.columns = {{"sped", TypeId::int64}}}).refusal,
              mentions("in.columns: ") && mentions("no column 'sped'; did you mean 'speed'?"));
 }
 
 TEST_CASE("a complete list of columns picks them from the header") {
   const TextOptions options{
-      .name = "in", .columns = {{"c", Type::string}, {"a", Type::int64}}, .infer = false};
+      .name = "in", .columns = {{"c", TypeId::string}, {"a", TypeId::int64}}, .infer = false};
   const Reading reading = read_file("in.csv", "a,b,c\n1,2,3\n", options);
   CHECK(reading.schema == "c:string a:int64");
   CHECK(reading.rows == "[3|1]");
@@ -118,7 +118,7 @@ TEST_CASE("a form that is not read is refused by name") {
     CHECK_THAT(read_file("in.csv", text).refusal, mentions("in.csv: ") && mentions(message));
   }
   check("in.csv", GoodCase{"k,2024\nx,1\n", "k:string 2024:int64", "[x|1]"},
-        {.columns = {{"2024", Type::int64}}});
+        {.columns = {{"2024", TypeId::int64}}});
 }
 
 // Each row with its line, when the bytes arrive `step` at a time.

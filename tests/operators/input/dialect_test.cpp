@@ -60,7 +60,7 @@ TEST_CASE("a guess that could cost a value is told, with the setting that settle
 }
 
 TEST_CASE("the query overrides what would be detected") {
-  const std::vector<Field> listed{{"k", Type::string}, {"n", Type::int64}};
+  const std::vector<Field> listed{{"k", TypeId::string}, {"n", TypeId::int64}};
   const std::vector<std::pair<TextOptions, GoodCase>> cases{
       {{.delimiter = ","}, {"a;b\n1;2\n", "a;b:string", "[1;2]"}},
       {{.delimiter = ","}, {"a, b\nx, y\n", "a:string b:string", "[x| y]"}},

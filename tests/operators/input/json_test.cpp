@@ -41,25 +41,26 @@ TEST_CASE("only a column from a nested object has a path") {
   const ScratchFolder folder;
   const auto path = folder.write("in.jsonl", R"({"a.b":1,"c":{"d.e":2}})");
   const Warnings unheeded;
-  const Schema schema = make_file_source(path, {.columns = {{"f.g", Type::date}}})->open();
-  CHECK(schema.fields == std::vector<Field>{{"a.b", Type::int64},
-                                            {"c.d.e", Type::int64, Path{"c", "d.e"}},
-                                            {"f.g", Type::date, Path{"f", "g"}}});
+  const Schema schema = make_file_source(path, {.columns = {{"f.g", TypeId::date}}})->open();
+  CHECK(schema.fields == std::vector<Field>{{"a.b", TypeId::int64},
+                                            {"c.d.e", TypeId::int64, Path{"c", "d.e"}},
+                                            {"f.g", TypeId::date, Path{"f", "g"}}});
 }
 
 TEST_CASE("listed columns of JSON convert, and keep objects whole") {
   const TextOptions options{
-      .name = "in", .columns = {{"n", Type::int64}, {"s", Type::string}, {"o", Type::json}}};
+      .name = "in", .columns = {{"n", TypeId::int64}, {"s", TypeId::string}, {"o", TypeId::json}}};
   check("in.jsonl",
         GoodCase{R"({"n":"12","s":1.50,"o":{"x":1}})", "n:int64 s:string o:json",
                  R"([12|1.50|{"x":1}])"},
         options);
-  CHECK_THAT(read_file("in.jsonl", R"({"speed":1})", {.columns = {{"sped", Type::int64}}}).warnings,
-             mentions("no row has the key 'sped'; did you mean 'speed'?"));
+  CHECK_THAT(
+      read_file("in.jsonl", R"({"speed":1})", {.columns = {{"sped", TypeId::int64}}}).warnings,
+      mentions("no row has the key 'sped'; did you mean 'speed'?"));
 }
 
 TEST_CASE("a complete list of columns reaches into nested objects") {
-  const TextOptions options{.name = "in", .columns = {{"o.x", Type::int64}}, .infer = false};
+  const TextOptions options{.name = "in", .columns = {{"o.x", TypeId::int64}}, .infer = false};
   const Reading reading = read_file(
       "in.jsonl", "{\"o\":{\"y\":0,\"x\":1}}\n{\"o.x\":2}\n{\"o\":{\"y\":0}}\n{\"o\":7}", options);
   CHECK(reading.rows == "[1][2][~]");
@@ -94,7 +95,7 @@ TEST_CASE("a bad line of JSON comes after the rows before it") {
   check("in.jsonl", BadCase{R"({"a.b":1,"a":{"b":2}})", "", "'a.b' appears twice"});
 }
 
-TEST_CASE("too many keys are refused, with the cure") {
+TEST_CASE("too many keys are refused, with the hint") {
   std::string text;
   for (size_t i = 0; i < max_columns; ++i) text += R"({"by":{"k)" + std::to_string(i) + "\":1}}\n";
   const ScratchFolder folder;
@@ -102,7 +103,7 @@ TEST_CASE("too many keys are refused, with the cure") {
   text += R"({"by":{"more":1}})";
   CHECK_THAT(read_file("in.jsonl", text).refusal,
              mentions("the limit of 4096 columns") && mentions(R"({"by": "json"})"));
-  CHECK(read_file("in.jsonl", text, {.columns = {{"by", Type::json}}}).schema == "by:json");
+  CHECK(read_file("in.jsonl", text, {.columns = {{"by", TypeId::json}}}).schema == "by:json");
 }
 
 }  // namespace

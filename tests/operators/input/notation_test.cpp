@@ -67,29 +67,29 @@ TEST_CASE("the query may say what the decimal mark is") {
 
 TEST_CASE("a listed type takes more spellings") {
   check_values({{{"Yes", "n", "1", "OFF", "T"}, "bool [true][false][true][false][true]"}},
-               {.columns = {{"v", Type::boolean}}});
+               {.columns = {{"v", TypeId::boolean}}});
   check_values({{{"12.0", "+3", "1 000", "100"}, "int64 [12][3][1000][100]"}},
-               {.columns = {{"v", Type::int64}}});
+               {.columns = {{"v", TypeId::int64}}});
   check_values({{{"3", "1,5"}, "float64 [3][1.5]"}},
-               {.columns = {{"v", Type::float64}}, .infer = false});
-  CHECK_THAT(read_values({"03/04/2024"}, {.columns = {{"v", Type::date}}}).bad_row,
+               {.columns = {{"v", TypeId::float64}}, .infer = false});
+  CHECK_THAT(read_values({"03/04/2024"}, {.columns = {{"v", TypeId::date}}}).bad_row,
              mentions("timestamp_format"));
 }
 
 TEST_CASE("listing a type does not make thousands of a fraction") {
-  const TextOptions integers{.columns = {{"a", Type::int64}}};
+  const TextOptions integers{.columns = {{"a", TypeId::int64}}};
   CHECK_THAT(read_file("in.csv", "a,b\n12.375,1\n", integers).bad_row, mentions("'12.375'"));
   CHECK_THAT(read_file("in.jsonl", R"({"a":"12.375"})", integers).bad_row, mentions("'12.375'"));
   CHECK(read_file("in.csv", "a,b\n\"12,375\",1.125\n", integers).rows == "[12375|1.125]");
 
-  const TextOptions reals{.columns = {{"a", Type::float64}}};
+  const TextOptions reals{.columns = {{"a", TypeId::float64}}};
   CHECK(read_file("in.csv", "a,b\n1.125,1\n\"2,5\",2\n4.75,3\n", reals).rows == "[1.125|1]");
   CHECK_THAT(read_file("in.csv", "a,b\n1.125,1\n\"2,5\",2\n", reals).warnings,
              mentions("'1.125', which is read as 1125"));
 }
 
 TEST_CASE("what is detected does not overrule a format") {
-  const TextOptions options{.columns = {{"v", Type::date}},
+  const TextOptions options{.columns = {{"v", TypeId::date}},
                             .conventions = {.times = {"%d/%m/%Y", {}}}};
   CHECK_THAT(read_values({"06/25/2024", "03/04/2024"}, options).bad_row, mentions("'06/25/2024'"));
   CHECK(read_values({"03/04/2024", "06/25/2024"}, options).rows == "[2024-04-03]");

@@ -5,8 +5,9 @@
 
 #include <string>
 
-#include "engine/data/error.hpp"
-#include "engine/data/spelling.hpp"
+#include "data/error.hpp"
+#include "data/spelling.hpp"
+#include "format/row_writer.hpp"
 #include "operators/input/text_source.hpp"
 #include "tests/catch.hpp"
 #include "tests/sink/redirection.hpp"
@@ -23,8 +24,8 @@ inline std::string spell(const Schema& schema) {
   return schema.open ? text + "..." : text;
 }
 
-// "[1|a][2|~]", where ~ is null.
-inline std::string spell(const Batch& batch) {
+// "[1|a][2|~]", where ~ is null. With no schema, every column is taken for an int64 or a string.
+inline std::string spell(const Batch& batch, const Schema& schema = {}) {
   std::string text;
   for (uint32_t i = 0; i < batch.size(); ++i) {
     const uint32_t row = batch.rows[i];
@@ -35,12 +36,9 @@ inline std::string spell(const Batch& batch) {
         text += '~';
         continue;
       }
-      if (is_text(column.type)) text += column.text(row);
-      if (column.type == Type::boolean) text += column.as<uint8_t>()[row] ? "true" : "false";
-      if (column.type == Type::int64) append_int64(text, column.as<int64_t>()[row]);
-      if (column.type == Type::float64) append_float64(text, column.as<double>()[row]);
-      if (column.type == Type::date) append_date(text, column.as<int64_t>()[row]);
-      if (column.type == Type::timestamp) append_timestamp(text, column.as<int64_t>()[row]);
+      const DataType plain = column.layout == Layout::text ? TypeId::string : TypeId::int64;
+      const size_t index = &column - batch.columns.data();
+      append_plain(text, column, schema.fields.empty() ? plain : schema.fields[index].type, row);
     }
     text += ']';
   }
@@ -68,24 +66,24 @@ struct Reading {
   EndReason end = EndReason::failed;
 };
 
-// Waits out any lull.
+// Waits out any pending.
 inline Pulled pull_next(Source& source) {
   for (;;) {
     Pulled pulled = source.pull({});
-    if (!std::holds_alternative<Lull>(pulled)) return pulled;
-    pollfd input{std::get<Lull>(pulled).descriptor, POLLIN, 0};
+    if (!std::holds_alternative<Pending>(pulled)) return pulled;
+    pollfd input{std::get<Pending>(pulled).descriptor, POLLIN, 0};
     ::poll(&input, 1, 10);  // A stop() does not show there.
   }
 }
 
 // Of a source that is open.
-inline Reading read_rest(Source& source) {
+inline Reading read_rest(Source& source, const Schema& schema = {}) {
   const Warnings warnings;
   Reading reading;
   try {
     Pulled pulled;
     while (std::holds_alternative<Batch>(pulled = pull_next(source))) {
-      reading.rows += spell(std::get<Batch>(pulled));
+      reading.rows += spell(std::get<Batch>(pulled), schema);
     }
     reading.end = std::get<EndReason>(pulled);
   } catch (const RowError& error) {
@@ -98,7 +96,7 @@ inline Reading read_rest(Source& source) {
 inline Reading read_all(Source& source) try {
   const Warnings warnings;
   const Schema schema = source.open();
-  Reading reading = read_rest(source);
+  Reading reading = read_rest(source, schema);
   reading.schema = spell(schema);
   reading.warnings.insert(0, warnings.text());
   return reading;

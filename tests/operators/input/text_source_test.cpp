@@ -28,7 +28,9 @@ struct Piped {
   std::unique_ptr<Source> source;
 };
 
-TextOptions listing_a() { return {.name = "in", .columns = {{"a", Type::int64}}, .infer = false}; }
+TextOptions listing_a() {
+  return {.name = "in", .columns = {{"a", TypeId::int64}}, .infer = false};
+}
 
 // Enough copies of `row` to fill the sample, each padded with spaces so that few are needed.
 constexpr size_t sample_rows = 512;
@@ -79,7 +81,7 @@ TEST_CASE("a key that is first seen after the sample gets one warning") {
 TEST_CASE("a column that nothing reads is checked, and not built") {
   const ScratchFolder folder;
   const auto source = make_file_source(folder.write("in.csv", "a,b,c\n1,x,2\n3,y,z\n"),
-                                       {.columns = {{"c", Type::int64}}});
+                                       {.columns = {{"c", TypeId::int64}}});
   source->narrow([](const std::string& name) { return name == "a"; });
   const Reading reading = read_all(*source);
   CHECK(reading.schema == "a:int64 b:null c:null");
@@ -127,7 +129,7 @@ TEST_CASE("rows come out of an open pipe as they arrive") {
   in.pipe.write("a,b\n1,\n2,\n3");
   CHECK(spell(in.source->open()) == "a:int64 b:string");
   CHECK(in.pull() == "[1|~][2|~]");
-  CHECK(std::get<Lull>(in.source->pull({})).descriptor == STDIN_FILENO);
+  CHECK(std::get<Pending>(in.source->pull({})).descriptor == STDIN_FILENO);
   const double intake = in.source->intake();
   in.pipe.write(",x");
   in.source->pull({});

@@ -1,6 +1,6 @@
 #include "operators/window/local_windows.hpp"
 
-#include "engine/data/spelling.hpp"
+#include "data/spelling.hpp"
 #include "tests/catch.hpp"
 
 namespace swell {

@@ -1,0 +1,37 @@
+// A view of one column's buffers, in Apache Arrow's layout: values, validity bits and offsets.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+
+#include "data/layout.hpp"
+
+namespace swell {
+
+constexpr size_t validity_bytes(size_t rows) { return (rows + 7) / 8; }
+
+struct Column {
+  Layout layout = Layout::none;
+  // One value a row, or all the text end to end. A null row's value is readable but unspecified.
+  const void* values = nullptr;
+  // Bit i, least significant first, is set if row i has a value. Absent if every row has one.
+  const uint8_t* validity = nullptr;
+  // Text only: one more than the rows, starting at 0 and never falling.
+  const uint32_t* offsets = nullptr;
+
+  bool has_value(size_t row) const {
+    return validity ? ((validity[row / 8] >> (row % 8)) & 1) != 0 : layout != Layout::none;
+  }
+
+  template <class T>
+  const T* as() const {
+    return static_cast<const T*>(values);
+  }
+
+  std::string_view text(size_t row) const {
+    return {as<char>() + offsets[row], offsets[row + 1] - offsets[row]};
+  }
+};
+
+}  // namespace swell

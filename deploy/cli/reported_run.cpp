@@ -1,0 +1,150 @@
+#include "deploy/cli/reported_run.hpp"
+
+#include <algorithm>
+#include <cerrno>
+#include <csignal>
+#include <cstdio>
+#include <fstream>
+#include <iomanip>
+#include <system_error>
+
+#include <fmt/format.h>
+
+#include "deploy/launch/signals.hpp"
+#include "deploy/monitor/stats.hpp"
+#include "deploy/monitor/summary.hpp"
+#include "deploy/query/cluster.hpp"
+#include "deploy/query/files.hpp"
+#include "deploy/query/slips.hpp"
+#include "transport/core/log.hpp"
+
+namespace swell {
+namespace {
+
+constexpr const char* erase_line = "\r\x1b[K";
+
+struct Ending {
+  int exit_status;
+  const char* status;
+  std::string error = {};
+  bool summarise = false;
+};
+
+void print(const std::string& text) { std::fputs(text.c_str(), stderr); }
+
+bool has_file_to_finish(const Plan& plan, bool remote) {
+  return std::ranges::any_of(plan.facts, [remote](const PartFacts& part) {
+    return part.is_sink && part.type == "file" &&
+           (remote ? !part.files[0].string().starts_with("/dev/")
+                   : std::filesystem::is_regular_file(part.files.back()));
+  });
+}
+
+// Not where rows are being typed or printed, which the line would write over.
+ShowProgress progress_for(const Arguments& arguments, const Plan& plan) {
+  if (arguments.quiet || !isatty(STDERR_FILENO) ||
+      (isatty(STDIN_FILENO) && plan.has_source("stdin")) ||
+      (isatty(STDOUT_FILENO) && plan.has_sink("stdout"))) {
+    return nullptr;
+  }
+  start_log(erase_line);
+  return [](std::span<const Json> nodes) { print(erase_line + progress_line(run_figures(nodes))); };
+}
+
+// With a query that could not be read, any other file might be one of its inputs.
+bool holds_only_stats(const std::string& path) {
+  if (std::error_code ignored; !std::filesystem::is_regular_file(path, ignored)) return true;
+  std::string brace;
+  std::string key;
+  std::ifstream(path) >> std::setw(16) >> brace >> std::setw(16) >> key;
+  return brace.empty() || (brace == "{" && key == R"("status":)");
+}
+
+void check_stats_path(const Arguments& arguments, const Plan& plan) {
+  if (arguments.stats == "-") throw UsageError("--stats takes a file; standard output is for rows");
+  std::vector<std::filesystem::path> used = files_of_cluster(arguments.cluster);
+  used.emplace_back(arguments.query);
+  for (const PartFacts& facts : plan.facts)
+    used.insert(used.end(), facts.files.begin(), facts.files.end());
+  if (std::ranges::any_of(used,
+                          [&](const auto& file) { return is_same_file(arguments.stats, file); })) {
+    throw UsageError("--stats would write over " + arguments.stats + ", which the query uses");
+  }
+  if (const auto reason = why_unwritable(arguments.stats)) {
+    throw UsageError("--stats: cannot write " + arguments.stats + ": " + *reason);
+  }
+}
+
+void write_stats(const std::string& path, const Ending& ending, const Json& figures) {
+  Json stats = {{"status", ending.status}};
+  if (!ending.error.empty()) stats["error"] = ending.error;
+  stats.update(figures);
+  std::ofstream file(path);
+  file << stats.dump(2, ' ', false, Json::error_handler_t::replace) << '\n';
+  file.close();
+  if (!file)
+    throw std::system_error(errno, std::generic_category(), "--stats: cannot write " + path);
+}
+
+Ending ending_of(const Outcome& outcome, const Plan& plan, bool remote) {
+  if (!outcome.failure) {
+    if (outcome.signal == 0 || plan.live) return {exit_done, "ok", "", true};
+    return {exit_on_signal(outcome.signal), "interrupted", "", true};
+  }
+  const auto& [kind, message] = *outcome.failure;
+  if (kind == Failure::Kind::query) return {exit_usage, "failed", message};
+  if (kind == Failure::Kind::aborted && outcome.signal != 0) {
+    return {exit_on_signal(outcome.signal), "interrupted", message};
+  }
+  if (kind != Failure::Kind::closed_output) return {exit_failed, "failed", message};
+  // The reader has all that it wants, but a file that was cut short is not to be kept quiet.
+  if (!has_file_to_finish(plan, remote)) return {exit_done, "interrupted"};
+  return {exit_on_signal(SIGPIPE), "interrupted", message + ", so the output files are unfinished"};
+}
+
+}  // namespace
+
+int run_and_report(const Arguments& arguments, const Launch& launch) {
+  std::optional<Document> query;
+  return run_and_report(arguments, query, launch);
+}
+
+int run_and_report(const Arguments& arguments, std::optional<Document>& query,
+                   const Launch& launch) {
+  Plan plan;
+  RunResult result;
+  const auto attempt = [&result](const auto& step) {
+    try {
+      if (!result.outcome.failure) step();
+    } catch (const std::exception&) {
+      result.outcome.failure = failure_to_start();
+    }
+  };
+  attempt([&] {
+    plan = plan_query(query.emplace(arguments.query, arguments.overrides));
+    warn_of_slips(*query, plan);
+  });
+  if (!arguments.stats.empty()) check_stats_path(arguments, plan);
+  const bool wants_stats =
+      !arguments.stats.empty() && (!result.outcome.failure || holds_only_stats(arguments.stats));
+  attempt([&] {
+    const ShowProgress show_progress = progress_for(arguments, plan);
+    hold_stop_signals();
+    result = launch(plan, show_progress);
+    if (show_progress) print(erase_line);
+  });
+
+  const Ending ending = ending_of(result.outcome, plan, !arguments.via.empty());
+  const Json figures = run_figures(result.nodes);
+  if (!ending.error.empty()) log_error("{}", ending.error);
+  if (ending.summarise && !arguments.quiet) {
+    const char* word = ending.exit_status != exit_done ? "interrupted"
+                       : result.outcome.signal != 0    ? "stopped"
+                                                       : "done";
+    print(fmt::format("swell: {}: {}", word, closing_summary(figures)));
+  }
+  if (wants_stats) write_stats(arguments.stats, ending, figures);
+  return ending.exit_status;
+}
+
+}  // namespace swell

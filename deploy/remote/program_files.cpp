@@ -1,0 +1,38 @@
+#include "deploy/remote/program_files.hpp"
+
+#include <link.h>
+
+#include <algorithm>
+
+#include "deploy/machine/sha256.hpp"
+#include "transport/posted/module_loader.hpp"
+
+namespace swell {
+
+ProgramFiles ProgramFiles::of_this_program(const std::string& transport) {
+  const std::filesystem::path program = std::filesystem::read_symlink("/proc/self/exe");
+  ProgramFiles program_files{{{program, sha256_of_file(program)}}};
+  const std::filesystem::path module = module_file(transport);
+  if (exists(module)) program_files.files.push_back({module, sha256_of_file(module)});
+  return program_files;
+}
+
+std::vector<std::filesystem::path> ProgramFiles::libraries() {
+  std::vector<std::filesystem::path> paths;
+  dl_iterate_phdr(
+      [](dl_phdr_info* object, size_t, void* found) {
+        static_cast<decltype(paths)*>(found)->emplace_back(object->dlpi_name);
+        return 0;
+      },
+      &paths);
+  std::erase_if(paths, [](const std::filesystem::path& path) {
+    constexpr std::array of_the_host{"ld-",      "ld64",          "libc.so", "libm.so",
+                                     "libdl.so", "libpthread.so", "librt.so"};
+    return !path.is_absolute() || std::ranges::any_of(of_the_host, [&](const char* start) {
+      return path.filename().string().starts_with(start);
+    });
+  });
+  return paths;
+}
+
+}  // namespace swell

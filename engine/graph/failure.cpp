@@ -1,0 +1,31 @@
+#include "engine/graph/failure.hpp"
+
+#include "data/error.hpp"
+#include "transport/core/transport.hpp"
+
+namespace swell {
+
+Failure Failure::from_current_exception(const std::string& label) {
+  const auto failure = [&label](Kind kind, const std::exception& error) {
+    return Failure{kind, label + ": " + error.what()};
+  };
+  try {
+    throw;
+  } catch (const Failed& error) {
+    return {error.kind, error.what()};
+  } catch (const QueryError& error) {
+    return {Kind::query, error.at(label)};
+  } catch (const Unavailable& error) {
+    return failure(Kind::query, error);
+  } catch (const RowError& error) {
+    return failure(Kind::row, error);
+  } catch (const OutputClosed& error) {
+    return {Kind::closed_output, error.what()};
+  } catch (const ConnectionLost& error) {
+    return failure(Kind::lost_peer, error);
+  } catch (const std::exception& error) {
+    return failure(Kind::fault, error);
+  }
+}
+
+}  // namespace swell

@@ -1,0 +1,40 @@
+// Where a stream ends.
+#pragma once
+
+#include "data/batch.hpp"
+#include "data/schema.hpp"
+#include "transport/core/instant.hpp"
+
+namespace swell {
+
+// The calls come in the order below, never two at once. Any exception ends the run.
+class Sink {
+ public:
+  virtual ~Sink() = default;
+
+  // True if a call may wait for a disk or a pipe. The sink then gets a thread of its own.
+  virtual bool blocks() const = 0;
+
+  // Checks that the rows can be written, and touches nothing outside. Throws QueryError.
+  virtual void bind(const Schema& schema) = 0;
+
+  // The query has been accepted, so the output may now be created.
+  virtual void open() {}
+
+  // The sink may hold output back until flush(), but may not keep the batch.
+  virtual void write(const Batch& batch, Instant now) = 0;
+  // No more rows are waiting for now.
+  virtual void flush() {}
+
+  // The stream has ended, for whatever reason. When this returns, every row is safely written.
+  virtual void close() {}
+
+  // The whole query has succeeded, on every node, so the output may now look complete.
+  virtual void commit() {}
+
+  // Out of turn, from any thread: the run is being abandoned. The sink's thread is then signalled
+  // until it returns, and a system call that fails with EINTR must not be tried again.
+  virtual void cancel() {}
+};
+
+}  // namespace swell

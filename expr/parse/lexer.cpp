@@ -1,0 +1,117 @@
+#include "expr/parse/lexer.hpp"
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "data/suggestion.hpp"
+
+namespace swell::expr {
+namespace {
+
+// Pairs of a spelling and its standard form.
+constexpr std::array<std::pair<Text, Text>, 7> long_symbols{{{"<=", "<="},
+                                                             {">=", ">="},
+                                                             {"<>", "<>"},
+                                                             {"!=", "<>"},
+                                                             {"==", "="},
+                                                             {"||", "||"},
+                                                             {"::", "::"}}};
+
+// What other languages write, and what to write here.
+constexpr std::array<std::pair<Text, Text>, 8> foreign_symbols{{
+    {"&&", "write AND"},
+    {"!", "write NOT"},
+    {"**", "write pow(x, y)"},
+    {"^", "write pow(x, y)"},
+    {"//", "write floor(x / y)"},
+    {"~", "write regexp_matches(text, pattern)"},
+    {"->", "a nested key is a column with a dotted name, such as a.b"},
+    {"[", "lists are not supported, except in x IN (1, 2)"},
+}};
+
+bool is_word_byte(char c) {
+  return is_digit(c) || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_' || c == '$' ||
+         (c & 0x80) != 0;
+}
+
+size_t word_end(Text text, size_t from) {
+  while (from < text.size() && is_word_byte(text[from])) ++from;
+  return from;
+}
+
+}  // namespace
+
+Token Lexer::next() {
+  skip_spaces_and_comments();
+  if (rest_.empty()) return take(Token::Kind::end, 0, "");
+  const char c = rest_[0];
+  if (c == '\'' || c == '"' || c == '`') return quoted();
+  if (is_digit(c) || (c == '.' && rest_.size() > 1 && is_digit(rest_[1]))) return number();
+  const size_t bytes = word_end(rest_, 0);
+  return bytes > 0 ? take(Token::Kind::word, bytes, lower(rest_.substr(0, bytes))) : symbol();
+}
+
+void Lexer::skip_spaces_and_comments() {
+  while (!rest_.empty()) {
+    if (is_space(rest_[0])) {
+      rest_.remove_prefix(1);
+    } else if (rest_.starts_with("--")) {
+      rest_.remove_prefix(std::min(rest_.find('\n'), rest_.size()));
+    } else if (rest_.starts_with("/*")) {
+      const size_t end = rest_.find("*/", 2);
+      if (end == Text::npos) origin_.refuse(rest_, "unclosed comment", "expected '*/'");
+      rest_.remove_prefix(end + 2);
+    } else {
+      return;
+    }
+  }
+}
+
+Token Lexer::quoted() {
+  const char mark = rest_[0];
+  const auto kind = mark == '\'' ? Token::Kind::string : Token::Kind::quoted_name;
+  std::string value;
+  for (size_t i = 1; i < rest_.size(); ++i) {
+    if (rest_[i] == mark) {
+      ++i;  // A doubled mark stands for itself.
+      if (!rest_.substr(i).starts_with(mark)) return take(kind, i, std::move(value));
+    }
+    value += rest_[i];
+  }
+  origin_.refuse(rest_, kind == Token::Kind::string ? "unclosed string" : "unclosed name",
+                 std::string("expected a closing ") + mark);
+}
+
+// Takes all that clings to the digits, so that 5kg is one wrong number and not a number and a name.
+Token Lexer::number() {
+  size_t end = word_end(rest_, 0);
+  const auto continue_after = [&](Text marks) {
+    if (end < rest_.size() && marks.find(rest_[end]) != Text::npos) end = word_end(rest_, end + 1);
+  };
+  continue_after(".");
+  if (rest_[end - 1] == 'e' || rest_[end - 1] == 'E') continue_after("+-");
+  std::string digits(rest_.substr(0, end));
+  std::erase(digits, '_');
+  return take(Token::Kind::number, end, std::move(digits));
+}
+
+Token Lexer::symbol() {
+  for (const auto& [spelling, standard] : long_symbols) {
+    if (rest_.starts_with(spelling)) return take(Token::Kind::symbol, 2, std::string(standard));
+  }
+  for (const auto& [spelling, advice] : foreign_symbols) {
+    if (rest_.starts_with(spelling)) {
+      origin_.refuse(rest_, "unexpected " + quote(spelling), std::string(advice));
+    }
+  }
+  return take(Token::Kind::symbol, 1, std::string(1, rest_[0]));
+}
+
+Token Lexer::take(Token::Kind kind, size_t bytes, std::string value) {
+  Token token{kind, rest_.substr(0, bytes), std::move(value)};
+  rest_.remove_prefix(bytes);
+  return token;
+}
+
+}  // namespace swell::expr

@@ -1,0 +1,43 @@
+// Cuts the text of an expression into tokens, leaving out spaces and comments.
+#pragma once
+
+#include <string>
+
+#include "expr/parse/origin.hpp"
+
+namespace swell::expr {
+
+struct Token {
+  enum class Kind { word, quoted_name, string, number, symbol, end };
+
+  Kind kind = Kind::end;
+  Text text;  // As written.
+  // A word in lower case, quoted text without its quotes, a number without its underscores, or a
+  // symbol in its standard spelling.
+  std::string value;
+
+  // True for this keyword or symbol.
+  bool is(Text spelling) const {
+    return (kind == Kind::word || kind == Kind::symbol) && value == spelling;
+  }
+};
+
+class Lexer {
+ public:
+  explicit Lexer(const Origin& origin) : origin_(origin), rest_(origin.text()) {}
+
+  // Gives Kind::end for ever once the text runs out. Throws QueryError.
+  Token next();
+
+ private:
+  void skip_spaces_and_comments();
+  Token quoted();
+  Token number();
+  Token symbol();
+  Token take(Token::Kind kind, size_t bytes, std::string value);
+
+  const Origin& origin_;
+  Text rest_;
+};
+
+}  // namespace swell::expr

@@ -1,0 +1,57 @@
+// An expression as it was written, before any name or type is known. A run of operators of equal
+// precedence is one node, so that only true nesting makes the tree deep.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "data/schema.hpp"
+#include "data/utf8.hpp"
+#include "expr/parse/interval.hpp"
+
+namespace swell::expr {
+
+struct Syntax {
+  // Each comment says what `name`, `value` and `operands` hold.
+  enum class Kind : uint8_t {
+    null,
+    boolean,        // value
+    integer,        // value
+    decimal,        // value
+    string,         // name is the content
+    interval,       // value, and an operand if that is to be multiplied by one
+    column,         // name, with its dots
+    call,           // name is a function's in lower case, or an operator such as "-" or "LIKE";
+                    // value is true after DISTINCT
+    arithmetic,     // two or more operands; name has one of + - * / % for each after the first
+    concatenation,  // two or more operands
+    comparison,     // name is one of = <> < <= > >=
+    conjunction,    // two or more operands
+    disjunction,    // two or more operands
+    is_null,        // one operand
+    is_distinct,    // two operands
+    in,             // the subject, then the list
+    between,        // the subject, low, high
+    searched_case,  // condition, result, ..., and the ELSE result
+    simple_case,    // the subject; then value, result, ..., and the ELSE result
+    cast,           // value is the type
+    try_cast,       // value is the type
+  };
+
+  Kind kind = Kind::null;
+  Text text = {};  // A part of the origin's.
+  std::string name = {};
+  std::variant<std::monostate, bool, int64_t, double, Interval, DataType> value = {};
+  std::vector<Syntax> operands = {};
+  size_t height = 0;  // The longest way down to a leaf.
+};
+
+// `syntax` may be const or not.
+void for_each_column(auto& syntax, const auto& visit) {
+  if (syntax.kind == Syntax::Kind::column) visit(syntax);
+  for (auto& operand : syntax.operands) for_each_column(operand, visit);
+}
+
+}  // namespace swell::expr

@@ -1,0 +1,88 @@
+// CSV by RFC 4180, with LF for a line end. Cells are quoted only where a reader needs it.
+#include <algorithm>
+#include <string_view>
+
+#include "format/row_writer.hpp"
+
+namespace swell {
+namespace {
+
+// Bare, an empty cell would be null, and a row of spaces would be blank.
+bool needs_quotes(std::string_view text) {
+  const auto is_space = [](char c) { return c == ' ' || c == '\t'; };
+  const auto is_syntax = [](char c) { return c == ',' || c == '"' || c == '\n' || c == '\r'; };
+  return text.empty() || is_space(text.front()) || is_space(text.back()) ||
+         std::ranges::any_of(text, is_syntax);
+}
+
+// Readers guess the format, the delimiter and the encoding from the header.
+bool misleads_in_header(std::string_view name) {
+  return name.find_first_of(";|\t") != std::string_view::npos || name.starts_with('{') ||
+         name.starts_with('[') || name.starts_with("\xEF\xBB\xBF");
+}
+
+void append_cell(std::string& out, std::string_view text, bool quoted) {
+  if (!quoted) {
+    out += text;
+    return;
+  }
+  out += '"';
+  for (const char c : text) {
+    if (c == '"') out += '"';
+    out += c;
+  }
+  out += '"';
+}
+
+// An apostrophe tells a spreadsheet that the rest is text. It may divide cells at semicolons or
+// tabs, whatever the file has, so those are quoted too.
+void append_inert_cell(std::string& out, std::string_view text, bool quoted) {
+  const size_t first = text.find_first_not_of(' ');
+  const bool active = first != text.npos && text.find_first_of("=+-@\t\r\n", first) == first;
+  append_cell(out, (active ? "'" : "") + std::string(text),
+              quoted || text.find_first_of(";\t") != text.npos);
+}
+
+class CsvWriter final : public RowWriter {
+ public:
+  CsvWriter(const Schema& schema, bool spreadsheet)
+      : names_(schema.names()),
+        types_(schema.types()),
+        append_text_(spreadsheet ? append_inert_cell : append_cell) {}
+
+  std::string header() const override {
+    std::string line;
+    for (const std::string& name : names_) {
+      append_text_(line, name, needs_quotes(name) || misleads_in_header(name));
+      line += &name == &names_.back() ? '\n' : ',';
+    }
+    return line;
+  }
+
+  void append(std::string& out, std::span<const Column> columns, size_t row) const override {
+    for (size_t i = 0; i < columns.size(); ++i) {
+      const Column& column = columns[i];
+      if (i > 0) out += ',';
+      if (!column.has_value(row)) continue;
+      if (column.layout == Layout::text) {
+        append_text_(out, column.text(row), needs_quotes(column.text(row)));
+      } else {
+        append_plain(out, column, types_[i], row);
+      }
+    }
+    out += '\n';
+  }
+
+ private:
+  std::vector<std::string> names_;
+  std::vector<DataType> types_;
+  decltype(&append_cell) append_text_;
+};
+
+}  // namespace
+
+std::unique_ptr<RowWriter> make_csv_writer(const Schema& schema, bool spreadsheet) {
+  return std::make_unique<CsvWriter>(schema, spreadsheet);
+}
+
+}  // namespace swell

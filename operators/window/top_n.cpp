@@ -1,0 +1,104 @@
+#include "operators/window/top_n.hpp"
+
+#include <map>
+
+#include "engine/wire/encoding.hpp"
+#include "operators/state/keys.hpp"
+#include "operators/window/accumulator_of.hpp"
+
+namespace swell {
+namespace {
+
+struct Board {
+  uint64_t limit = 1;
+  // By sort key, each row as it would be on the wire.
+  std::map<std::string, std::vector<std::string>, std::greater<>> ranks = {};
+  uint64_t rows = 0;
+  size_t bytes = 0;
+
+  static size_t size_of(const std::string& key, const std::string& row) {
+    return 128 + key.size() + row.size();
+  }
+
+  bool admits(const std::string& key) const { return rows < limit || key >= ranks.rbegin()->first; }
+
+  void insert(const std::string& key, std::string row) {
+    bytes += size_of(key, row);
+    ranks[key].push_back(std::move(row));
+    const auto last = std::prev(ranks.end());
+    if (++rows - last->second.size() < limit) return;
+    for (const std::string& dropped : last->second) bytes -= size_of(last->first, dropped);
+    rows -= last->second.size();
+    ranks.erase(last);
+  }
+
+  void merge(const Board& other) {
+    for (const auto& [key, tied] : other.ranks) {
+      if (!admits(key)) return;
+      for (const std::string& row : tied) insert(key, row);
+    }
+  }
+
+  size_t heap_bytes() const { return bytes; }
+
+  void save(ByteWriter& out) const {
+    for (const auto& [key, tied] : ranks) {
+      for (const std::string& row : tied) {
+        out.put_text(key);
+        out.put_text(row);
+      }
+    }
+  }
+
+  void load(ByteReader& in) {
+    while (in.remaining() > 0) {
+      const std::string key = in.get_text();
+      insert(key, in.get_text());
+    }
+  }
+};
+
+class TopN final : public AccumulatorOf<Board> {
+ public:
+  explicit TopN(const Ranking& ranking)
+      : AccumulatorOf({ranking.limit}), ranking_(std::make_shared<Ranking>(ranking)) {}
+
+  std::unique_ptr<Accumulator> clone() const override { return std::make_unique<TopN>(*this); }
+  DataType result_type() const override { return TypeId::string; }
+  Column results(Ids groups, Arena& arena) const override { return save(groups, arena); }
+
+  void add(Ids groups, const Batch& batch, const EventTime* /*times*/) override {
+    const auto columns = batch.columns.subspan(ranking_->first_column, ranking_->columns);
+    std::string key;
+    for (uint32_t i = 0; i < groups.size(); ++i) {
+      key.clear();
+      for (const size_t by : ranking_->by)
+        append_sort_key(columns[by], batch.rows[i], Nulls::least, key);
+      if (!state_of(groups[i]).admits(key)) continue;
+      const Selection one{nullptr, batch.rows[i], 1};
+      std::string row(encoded_size(columns, one), 0);
+      encode_batch(columns, one, reinterpret_cast<std::byte*>(row.data()));
+      change(groups[i], [&](Board& board) { board.insert(key, std::move(row)); });
+    }
+  }
+
+ private:
+  std::shared_ptr<const Ranking> ranking_;
+};
+
+}  // namespace
+
+std::unique_ptr<Accumulator> make_top_n(const Ranking& ranking) {
+  return std::make_unique<TopN>(ranking);
+}
+
+Batch TopNReader::next(const Schema& schema, Arena& arena) {
+  in_.take(in_.get<uint32_t>());
+  const Bytes row = in_.take(in_.get<uint32_t>());
+  const auto aligned = arena.allocate<std::byte>(row.size());
+  copy_bytes(row, aligned);
+  ByteReader in(aligned);
+  return decode_batch(schema, in, arena);
+}
+
+}  // namespace swell

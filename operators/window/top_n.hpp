@@ -1,0 +1,31 @@
+// The aggregate behind `top`. Its result for a group is one text that holds the leading rows.
+#pragma once
+
+#include "operators/window/accumulator.hpp"
+#include "transport/core/bytes.hpp"
+
+namespace swell {
+
+struct Ranking {
+  size_t first_column;  // Of the row that is kept.
+  size_t columns;
+  std::vector<size_t> by;  // Within that row. Null ranks last.
+  uint64_t limit;
+};
+
+std::unique_ptr<Accumulator> make_top_n(const Ranking& ranking);
+
+// Reads such a text, which must outlive it. The greatest row comes first.
+class TopNReader {
+ public:
+  explicit TopNReader(std::string_view top_rows = {}) : in_(std::as_bytes(std::span(top_rows))) {}
+
+  bool has_more() const { return in_.remaining() > 0; }
+  // A batch of one row, which views the arena.
+  Batch next(const Schema& schema, Arena& arena);
+
+ private:
+  ByteReader in_;
+};
+
+}  // namespace swell

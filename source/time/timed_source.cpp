@@ -1,0 +1,200 @@
+#include "source/time/timed_source.hpp"
+
+#include <deque>
+
+#include "data/arena.hpp"
+#include "data/spelling.hpp"
+#include "source/time/time_reader.hpp"
+
+namespace swell {
+namespace {
+
+using namespace std::chrono_literals;
+
+// While time follows the clock, its steps grow with the silence, so that a long one costs little.
+constexpr Duration shortest_tick = 10ms;
+constexpr Duration longest_tick = 1s;
+
+SWELL_SIMD bool rises(const EventTime* times, size_t count) {
+  int64_t falls = 0;
+  for (size_t i = 1; i < count; ++i) falls |= int64_t{times[i] < times[i - 1]};
+  return falls == 0;
+}
+
+class TimedSource final : public Source {
+ public:
+  TimedSource(std::unique_ptr<Source> source, const TimeOptions& options)
+      : source_(std::move(source)), options_(options) {
+    if (options.from != TimeOptions::From::arrival) reader_.emplace(options);
+  }
+
+  bool blocks() const override { return source_->blocks(); }
+  void stop() override { source_->stop(); }
+  void narrow(const ColumnTest& is_read) override { source_->narrow(is_read); }
+  std::string findings() const override { return source_->findings(); }
+  double intake() const override { return source_->intake(); }
+  uint64_t skipped_rows() const override { return source_->skipped_rows(); }
+
+  std::vector<Schema> side_outputs() const override {
+    std::vector<Schema> all = source_->side_outputs();
+    all.push_back(schema_);
+    return all;
+  }
+
+  Schema open() override {
+    schema_ = source_->open();
+    if (reader_) reader_->bind(schema_);
+    late_output_ = source_->side_outputs().size();
+    return {schema_.fields, schema_.open, Timing::rows};
+  }
+
+  std::string cure_for_lateness() const override {
+    return "a time.delay of " + spell_duration(worst_lateness_) + " would have been enough";
+  }
+
+  Pulled pull(Instant now) override {
+    while (ready_.empty()) {
+      if (failure_) std::rethrow_exception(failure_);
+      Pulled pulled = source_->pull(now);
+      if (const auto* pending = std::get_if<Pending>(&pulled)) return on_pending(*pending, now);
+      if (const auto* reason = std::get_if<EndReason>(&pulled)) {
+        if (*reason != EndReason::complete || watermark() == latest_) return pulled;
+        // Should the other sources be idle, time goes on from here.
+        ready_.push_back(std::move(pulled));
+        return Watermark{latest_};
+      }
+      quiet_since_ = never;
+      if (std::exchange(idle_, false)) ready_.emplace_back(Watermark{watermark()});
+      if (const auto* batch = std::get_if<Batch>(&pulled)) {
+        on_batch(*batch, options_.clock.unix_ns(now));
+      } else {
+        ready_.push_back(std::move(pulled));
+      }
+    }
+    Pulled next = std::move(ready_.front());
+    ready_.pop_front();
+    return next;
+  }
+
+ private:
+  EventTime watermark() const {
+    return options_.delay ? shifted(latest_, -*options_.delay) : min_time;
+  }
+
+  void on_batch(const Batch& batch, EventTime clock) {
+    const auto times = arena_.allocate<EventTime>(batch.rows[batch.size() - 1] + 1);
+    reader_ ? reader_->read(batch, times.data())
+            : static_cast<void>(std::ranges::fill(times, clock));
+    const auto columns = arena_.allocate<Column>(batch.columns.size() + 1);
+    std::ranges::copy(batch.columns, columns.begin());
+    columns.back() = {Layout::int64, times.data()};
+    if (reader_ && reader_->converted_column())
+      columns[*reader_->converted_column()] = columns.back();
+
+    const EventTime before = watermark();
+    const EventTime limit = options_.ahead ? shifted(clock, *options_.ahead) : max_time;
+    const EventTime first = times[batch.rows[0]];
+    Selection timely = batch.rows;
+    Selection late;
+    if (!batch.rows.list && first >= before && first != min_time && times.back() <= limit &&
+        rises(&times[batch.rows.first], batch.size())) {
+      latest_ = std::max(latest_, times.back());
+    } else {
+      std::tie(timely, late) = judge_each(batch.rows, times, limit);
+    }
+
+    arena_.keep(batch);
+    const Batch stamped = arena_.seal(columns, timely);
+    if (timely.count > 0) ready_.emplace_back(stamped);
+    if (late.count > 0)
+      ready_.emplace_back(
+          SideOutput{late_output_, without_times({columns, late, stamped.weight, stamped.lease})});
+    if (watermark() != before) ready_.emplace_back(Watermark{watermark()});
+  }
+
+  // Gives the timely rows and the late, up to a bad one that is not skipped.
+  std::pair<Selection, Selection> judge_each(Selection rows, std::span<const EventTime> times,
+                                             EventTime limit) {
+    std::pair<Selection, Selection> result;
+    auto& [timely, late] = result;
+    uint32_t* const timely_rows = arena_.allocate<uint32_t>(rows.count).data();
+    uint32_t* const late_rows = arena_.allocate<uint32_t>(rows.count).data();
+    for (size_t i = 0; i < rows.count && !failure_; ++i) {
+      const EventTime time = times[rows[i]];
+      if (time == min_time || time > limit) {
+        reject_row(rows[i], time);
+      } else if (time < watermark()) {
+        worst_lateness_ =
+            std::max(worst_lateness_, Duration(saturated(__int128_t{latest_} - time)));
+        late_rows[late.count++] = rows[i];
+      } else {
+        latest_ = std::max(latest_, time);
+        timely_rows[timely.count++] = rows[i];
+      }
+    }
+    timely = timely.count == rows.count ? rows : Selection::of({timely_rows, timely.count});
+    late.list = late_rows;
+    return result;
+  }
+
+  void reject_row(uint32_t row, EventTime time) try {
+    if (time == min_time) return source_->reject(row, reader_->fault_of(row));
+    std::string why = "its time ";
+    append_timestamp(why, time);
+    source_->reject(row, why + " is more than " + spell_duration(*options_.ahead) +
+                             " past the clock, and would make all other rows late; if it is right, "
+                             "raise time.ahead");
+  } catch (const RowError&) {
+    failure_ = std::current_exception();
+  }
+
+  // A source that waits for credit is not pulled, so it never comes here.
+  Pulled on_pending(Pending pending, Instant now) {
+    if (quiet_since_ == never) {
+      quiet_since_ = now;
+      next_tick_ = !reader_ ? now + shortest_tick : options_.idle ? now + *options_.idle : never;
+    }
+    if (now < next_tick_)
+      return Pending{std::min(pending.until, next_tick_), pending.descriptor,
+                     std::min(pending.deadline, next_tick_)};
+
+    const Duration quiet = now - quiet_since_;
+    idle_ = options_.idle && quiet >= *options_.idle;
+    if (!reader_) latest_ = options_.clock.unix_ns(now);
+    // It moves even from the dawn of time, since that is how operators tell how long it has been.
+    const EventTime time =
+        watermark() +
+        (reader_ ? std::min(quiet.count(), saturated(__int128_t{max_time} - 1 - watermark())) : 0);
+    next_tick_ = now + std::clamp(quiet / 8, shortest_tick, longest_tick);
+    return Watermark{time, idle_};
+  }
+
+  std::unique_ptr<Source> source_;
+  TimeOptions options_;
+  std::optional<TimeReader> reader_;  // None for times of arrival.
+  Schema schema_ = {{}, true};
+  size_t late_output_ = 0;
+
+  EventTime latest_ = min_time;
+  Duration worst_lateness_{};
+  Instant quiet_since_ = never;
+  Instant next_tick_ = never;
+  bool idle_ = false;
+
+  std::deque<Pulled> ready_;
+  std::exception_ptr failure_;  // For when those have been pulled.
+  Arena arena_;
+};
+
+}  // namespace
+
+std::unique_ptr<Source> make_timed_source(std::unique_ptr<Source> source,
+                                          const TimeOptions& options) {
+  return std::make_unique<TimedSource>(std::move(source), options);
+}
+
+void check_time_options(const TimeOptions& options) {
+  if (options.from != TimeOptions::From::arrival) std::ignore = TimeReader(options);
+}
+
+}  // namespace swell

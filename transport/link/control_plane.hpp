@@ -1,0 +1,47 @@
+// A node's control connections. A message broadcast here reaches every node once, passed on from
+// neighbour to neighbour, and each node's messages arrive in its order. Heartbeats on the same
+// connections find a dead peer, whatever transport the links use.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+
+#include "transport/core/socket.hpp"
+#include "transport/link/control_loop.hpp"
+
+namespace swell {
+
+inline constexpr int beats_per_timeout = 5;
+
+class ControlPlane {
+ public:
+  struct Handlers {
+    // From another node. It may throw Malformed.
+    std::function<void(Bytes message)> received;
+    std::function<void(uint32_t neighbour, const std::string& reason)> lost;
+    // Its connection broke or fell quiet, and it is lost unless it is added again in time. Without
+    // this handler, it is lost at once.
+    std::function<void(uint32_t neighbour)> broken = {};
+  };
+
+  ControlPlane(EventLoop& loop, uint32_t self, Duration peer_timeout, Handlers handlers);
+  ~ControlPlane();
+
+  // The neighbour is first told all that it may have missed.
+  void add_neighbour(uint32_t node, Socket socket);
+  // It is known to have ended.
+  void give_up_on(uint32_t node, const std::string& reason);
+
+  void broadcast(Bytes message);
+
+  // Says goodbye, and calls `closed` once every neighbour has said it too, or is lost, or at the
+  // end of `patience`. Only `broken` is called after this.
+  void close(EventLoop::Handler closed, Duration patience = std::chrono::seconds(1));
+
+ private:
+  class Impl;
+  std::unique_ptr<Impl> impl_;
+};
+
+}  // namespace swell
