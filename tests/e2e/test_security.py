@@ -95,7 +95,7 @@ def test_strangers_do_not_disturb_a_run(swell, ports, encrypted):
         for number in range(700):
             stranger = silent.enter_context(call(ports["op0"]))
             if number % 7 == 0:
-                stranger.sendall(b"swell\r\n\x02"[: number % 9] + os.urandom(number))
+                stranger.sendall(b"swell\r\n\x03"[: number % 9] + os.urandom(number))
                 first.write(f'{{"a":{number}}}\n')
                 assert last.read_row() == {"a": number}
         assert [node.finish().status for node in (first, middle, last)] == [0, 0, 0]

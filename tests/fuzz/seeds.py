@@ -5,7 +5,7 @@ import struct
 import sys
 from pathlib import Path
 
-VERSION = 2
+VERSION = 3
 WHOLE_READS = b"\x0f"
 
 

@@ -10,7 +10,7 @@
 
 namespace swell {
 
-inline constexpr uint8_t protocol_version = 2;
+inline constexpr uint8_t protocol_version = 3;
 
 // Bodies are padded to this, so that a column can be read where it arrives.
 inline constexpr size_t frame_alignment = 8;

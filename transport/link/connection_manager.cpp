@@ -17,12 +17,12 @@ using Result = HandshakeEnd::Result;
 
 constexpr Duration longest_retry = 250ms;
 
-// Running out later would look like a peer that does not answer.
-void check_descriptor_limit(size_t channels) {
-  if (channels + spare_descriptors <= descriptor_limit()) return;
+// Running out of descriptors later would look like a peer that does not answer.
+void check_descriptor_limit(size_t connections) {
+  if (connections + spare_descriptors <= descriptor_limit()) return;
   throw std::runtime_error(fmt::format(
       "a node needs {} open files for its connections, and may have {}; raise `ulimit -n`",
-      channels + spare_descriptors, descriptor_limit()));
+      connections + spare_descriptors, descriptor_limit()));
 }
 
 }  // namespace
@@ -30,107 +30,125 @@ void check_descriptor_limit(size_t channels) {
 class ConnectionManager::Impl {
  public:
   Impl(EventLoop& loop, std::unique_ptr<SocketProvider> sockets, Membership membership,
-       const std::vector<ConnectionId>& channels, Handlers handlers)
+       const std::vector<ConnectionId>& ids, Handlers handlers)
       : loop_(loop),
         sockets_(std::move(sockets)),
         us_(std::move(membership)),
         credentials_{us_.secret, us_.tls},
-        handlers_(std::move(handlers)),
-        channels_(channels.begin(), channels.end()),
-        max_callers_(channels.size() + std::min<size_t>(512, descriptor_limit() / 8)) {
-    check_descriptor_limit(channels.size());
+        handlers_(std::move(handlers)) {
+    add(ids);
     sockets_->answer([this](Socket socket) { answer(std::move(socket)); });
-    for (const ConnectionId& channel : channels) {
-      missing_[channel] = channel.from == us_.self ? "it does not answer" : "it has not called";
-      if (channel.from == us_.self) dial(channel);
+  }
+
+  void add(const std::vector<ConnectionId>& ids) {
+    std::set<ConnectionId> all = expected_;
+    all.insert(ids.begin(), ids.end());
+    check_descriptor_limit(all.size());
+    for (const ConnectionId& id : ids) {
+      if (!expected_.insert(id).second) continue;
+      missing_[id] = id.from == us_.self ? "it does not answer" : "it has not called";
+      if (id.from == us_.self) dial(id);
+      // From the loop, so that add() calls no handler and a handler may call add().
+      if (early_.contains(id))
+        calls_[id].step = loop_.timer({}, [this, id] { hand_over(id, early_.at(id)); });
     }
   }
 
   bool complete() const { return missing_.empty(); }
 
   std::string describe_missing() const {
-    const auto& [channel, trouble] = *missing_.begin();
-    return fmt::format("{} ({})", describe(other_end(channel)), trouble);
+    const auto& [id, trouble] = *missing_.begin();
+    return fmt::format("{} ({})", describe(other_end(id)), trouble);
   }
 
-  void mend(const ConnectionId& channel) {
-    if (!calls_.contains(channel)) dial(channel);
+  void mend(const ConnectionId& id) {
+    if (!calls_.contains(id)) dial(id);
   }
 
  private:
-  // The tries for one channel.
+  // The tries for one id.
   struct Call {
     Cancellable step;
     Duration delay = 5ms;
     Instant refused_since = never;
   };
 
-  uint32_t other_end(const ConnectionId& channel) const {
-    return channel.from == us_.self ? channel.to : channel.from;
-  }
+  uint32_t other_end(const ConnectionId& id) const { return id.from == us_.self ? id.to : id.from; }
 
   std::string describe(uint32_t node) const {
     return fmt::format("node '{}' at {}", us_.nodes[node].name, us_.nodes[node].address.text());
   }
 
-  void dial(const ConnectionId& channel) {
+  void dial(const ConnectionId& id) {
     // The kernel's own tries come further and further apart, and a break must be mended in time.
     const Duration patience =
-        missing_.contains(channel) ? 3s : std::clamp<Duration>(us_.peer_timeout / 10, 250ms, 3s);
-    calls_[channel].step = sockets_->dial(
-        us_.nodes[other_end(channel)].address, patience,
-        [this, channel](Dialled dialled) { on_dialled(channel, std::move(dialled)); });
+        missing_.contains(id) ? 3s : std::clamp<Duration>(us_.peer_timeout / 10, 250ms, 3s);
+    calls_[id].step =
+        sockets_->dial(us_.nodes[other_end(id)].address, patience,
+                       [this, id](Dialled dialled) { on_dialled(id, std::move(dialled)); });
   }
 
-  void on_dialled(const ConnectionId& channel, Dialled dialled) {
-    Call& call = calls_.at(channel);
-    const bool mending = !missing_.contains(channel);
+  void on_dialled(const ConnectionId& id, Dialled dialled) {
+    Call& call = calls_.at(id);
+    const bool mending = !missing_.contains(id);
     call.refused_since = dialled.refused ? std::min(call.refused_since, loop_.now()) : never;
     // Not at the first, since a firewall that is being reloaded refuses too.
     if (mending && dialled.refused &&
         loop_.now() - call.refused_since >= std::min<Duration>(1s, us_.peer_timeout / 2)) {
-      return give_up(channel, "nothing listens at its address any more");
+      return give_up(id, "nothing listens at its address any more");
     }
-    if (!dialled.socket) return try_again(channel, dialled.trouble);
-    call.step = start_handshake(
-        loop_, std::move(dialled.socket), credentials_,
-        {{}, channel, us_.plan, incarnation_, random_nonce()},
-        mending ? std::optional(incarnations_.at(other_end(channel))) : std::nullopt,
-        channel.from != us_.self,
-        [this, channel](HandshakeEnd end) { on_handshake_end(channel, std::move(end)); });
+    if (!dialled.socket) return try_again(id, dialled.trouble);
+    call.step =
+        start_handshake(loop_, std::move(dialled.socket), credentials_,
+                        {{}, id, us_.plan, incarnation_, random_nonce()},
+                        mending ? std::optional(incarnations_.at(other_end(id))) : std::nullopt,
+                        id.from != us_.self,
+                        [this, id](HandshakeEnd end) { on_handshake_end(id, std::move(end)); });
   }
 
-  void on_handshake_end(const ConnectionId& channel, HandshakeEnd end) {
-    const bool joining = missing_.contains(channel);
-    if (end.socket) return hand_over(std::move(end));
-    if (end.result == Result::replaced) return give_up(channel, end.reason);
-    if (end.result != Result::refused || !joining) return try_again(channel, end.reason);
-    calls_.erase(channel);
-    handlers_.refused(fmt::format("cannot join {}: {}", describe(channel.to), end.reason));
+  void on_handshake_end(const ConnectionId& id, HandshakeEnd end) {
+    const bool joining = missing_.contains(id);
+    if (end.socket) return on_proved(std::move(end));
+    if (end.result == Result::replaced) return give_up(id, end.reason);
+    if (end.result != Result::refused || !joining) return try_again(id, end.reason);
+    calls_.erase(id);
+    handlers_.refused(fmt::format("cannot join {}: {}", describe(id.to), end.reason));
   }
 
-  void try_again(const ConnectionId& channel, const std::string& trouble) {
-    if (missing_.contains(channel)) missing_[channel] = trouble;
-    Call& call = calls_.at(channel);
-    call.step = loop_.timer(call.delay, [this, channel] { dial(channel); });
+  void try_again(const ConnectionId& id, const std::string& trouble) {
+    if (missing_.contains(id)) missing_[id] = trouble;
+    Call& call = calls_.at(id);
+    call.step = loop_.timer(call.delay, [this, id] { dial(id); });
     call.delay = std::min(2 * call.delay, longest_retry);
   }
 
-  void give_up(const ConnectionId& channel, const std::string& reason) {
-    calls_.erase(channel);
-    if (handlers_.gone) handlers_.gone(other_end(channel), reason);
+  void give_up(const ConnectionId& id, const std::string& reason) {
+    calls_.erase(id);
+    if (handlers_.gone) handlers_.gone(other_end(id), reason);
   }
 
-  void hand_over(HandshakeEnd end) {
-    incarnations_.emplace(other_end(end.channel), end.incarnation);
-    missing_.erase(end.channel);
-    calls_.erase(end.channel);
-    handlers_.connected(end.channel, std::move(end.socket));
+  // A control connection is never held back, since its dialler expects heartbeats at once.
+  bool is_early(const ConnectionId& id) const {
+    return id.stream != ConnectionId::control && !expected_.contains(id);
+  }
+
+  void on_proved(HandshakeEnd end) {
+    incarnations_.emplace(other_end(end.id), end.incarnation);
+    if (!is_early(end.id)) return hand_over(end.id, std::move(end.socket));
+    early_[end.id] = std::move(end.socket);
+  }
+
+  void hand_over(ConnectionId id, Socket socket) {
+    expected_.insert(id);
+    early_.erase(id);
+    missing_.erase(id);
+    calls_.erase(id);
+    handlers_.connected(id, std::move(socket));
   }
 
   // Callers that have not yet proved themselves may hold only so many descriptors.
   void answer(Socket socket) {
-    if (callers_.size() == max_callers_) callers_.erase(callers_.begin());
+    if (callers_.size() >= expected_.size() + spare_callers_) callers_.erase(callers_.begin());
     const uint64_t number = callers_so_far_++;
     callers_[number] = accept_handshake(
         loop_, std::move(socket), credentials_, incarnation_,
@@ -139,20 +157,23 @@ class ConnectionManager::Impl {
           callers_.erase(number);
           if (end.result == Result::refused) note_refusal(end.reason);
           if (!end.socket) return;
-          if (end.channel.stream == ConnectionId::visit)
-            return handlers_.visited(std::move(end.socket));
-          hand_over(std::move(end));
+          if (end.id.stream == ConnectionId::visit) return handlers_.visited(std::move(end.socket));
+          on_proved(std::move(end));
         });
   }
 
   Answer judge(const Hello& hello) const {
-    if (hello.channel.stream == ConnectionId::visit && handlers_.visited) return Answer::accepted;
+    if (hello.id.stream == ConnectionId::visit && handlers_.visited) return Answer::accepted;
     if (hello.plan != us_.plan) return Answer::wrong_plan;
-    if (hello.channel.to != us_.self || !channels_.contains(hello.channel))
+    const ConnectionId& id = hello.id;
+    if (id.to != us_.self || id.from == us_.self || id.from >= us_.nodes.size() ||
+        id.stream == ConnectionId::visit) {
       return Answer::wrong_node;
-    const auto known = incarnations_.find(hello.channel.from);
-    return known == incarnations_.end() || known->second == hello.incarnation ? Answer::accepted
-                                                                              : Answer::taken;
+    }
+    const auto known = incarnations_.find(id.from);
+    if (known != incarnations_.end() && known->second != hello.incarnation) return Answer::taken;
+    const bool needs_room = is_early(id) && !early_.contains(id);
+    return needs_room && early_.size() >= max_early_ ? Answer::not_yet : Answer::accepted;
   }
 
   // The caller may be a stranger, so it does not end the run; but it may be why a node is missing.
@@ -160,8 +181,8 @@ class ConnectionManager::Impl {
     if (complete() || reason == last_refusal_) return;
     last_refusal_ = reason;
     log_warning("turned a caller away: {}", reason);
-    for (auto& [channel, trouble] : missing_) {
-      if (channel.to == us_.self) trouble = "a caller was turned away: " + reason;
+    for (auto& [id, trouble] : missing_) {
+      if (id.to == us_.self) trouble = "a caller was turned away: " + reason;
     }
   }
 
@@ -170,8 +191,10 @@ class ConnectionManager::Impl {
   Membership us_;
   Credentials credentials_;
   Handlers handlers_;
-  std::set<ConnectionId> channels_;
-  size_t max_callers_;
+  std::set<ConnectionId> expected_;
+  const size_t spare_callers_ = std::min<size_t>(512, descriptor_limit() / 8);
+  const size_t max_early_ = std::min<size_t>(1024, descriptor_limit() / 4);
+  std::map<ConnectionId, Socket> early_;  // Proved links that wait for add().
   Nonce incarnation_ = random_nonce();
   std::map<ConnectionId, std::string> missing_;  // With the last trouble.
   std::map<uint32_t, Nonce> incarnations_;
@@ -182,20 +205,21 @@ class ConnectionManager::Impl {
 };
 
 ConnectionManager::ConnectionManager(EventLoop& loop, std::unique_ptr<SocketProvider> sockets,
-                                     Membership membership,
-                                     const std::vector<ConnectionId>& channels, Handlers handlers)
-    : impl_(std::make_unique<Impl>(loop, std::move(sockets), std::move(membership), channels,
+                                     Membership membership, const std::vector<ConnectionId>& ids,
+                                     Handlers handlers)
+    : impl_(std::make_unique<Impl>(loop, std::move(sockets), std::move(membership), ids,
                                    std::move(handlers))) {}
 
 ConnectionManager::ConnectionManager(ControlLoop& loop, Membership membership, Descriptor listener,
-                                     const std::vector<ConnectionId>& channels, Handlers handlers)
+                                     const std::vector<ConnectionId>& ids, Handlers handlers)
     : ConnectionManager(loop, make_socket_provider(loop, std::move(listener)),
-                        std::move(membership), channels, std::move(handlers)) {}
+                        std::move(membership), ids, std::move(handlers)) {}
 
 ConnectionManager::~ConnectionManager() = default;
 
+void ConnectionManager::add(const std::vector<ConnectionId>& ids) { impl_->add(ids); }
 bool ConnectionManager::complete() const { return impl_->complete(); }
 std::string ConnectionManager::describe_missing() const { return impl_->describe_missing(); }
-void ConnectionManager::mend(const ConnectionId& channel) { impl_->mend(channel); }
+void ConnectionManager::mend(const ConnectionId& id) { impl_->mend(id); }
 
 }  // namespace swell

@@ -30,7 +30,7 @@ struct Membership {
 class ConnectionManager {
  public:
   struct Handlers {
-    // With a socket whose other end has proved itself. A second one for a channel replaces the
+    // With a socket whose other end has proved itself. A second one for a id replaces the
     // first.
     std::function<void(const ConnectionId&, Socket)> connected;
     // While joining. Trying again would not help.
@@ -41,21 +41,28 @@ class ConnectionManager {
     std::function<void(Socket)> visited = {};
   };
 
-  // `channels` are those with this node at either end.
+  // `ids` are those with this node at either end.
   ConnectionManager(EventLoop& loop, std::unique_ptr<SocketProvider> sockets, Membership membership,
-                    const std::vector<ConnectionId>& channels, Handlers handlers);
+                    const std::vector<ConnectionId>& ids, Handlers handlers);
   ConnectionManager(ControlLoop& loop, Membership membership, Descriptor listener,
-                    const std::vector<ConnectionId>& channels, Handlers handlers);
+                    const std::vector<ConnectionId>& ids, Handlers handlers);
   ~ConnectionManager();
 
-  // Every channel has been connected once.
+  // Expects these connections too, and ignores any that it already has. It calls no handler, so a
+  // handler may call it. Throws std::runtime_error, and adds none, if descriptors would run out.
+  //
+  // A peer may call for a link before add(): the proved socket is held, and is given to `connected`
+  // soon after add(). A control connection is given to `connected` as soon as it is proved.
+  void add(const std::vector<ConnectionId>& ids);
+
+  // Every expected connection has been made once.
   bool complete() const;
   // A node that is still missing, and the last thing that went wrong with it.
   std::string describe_missing() const;
 
-  // Until the channel is connected again or its other end is gone: dials it, if it is this node's
+  // Until the id is connected again or its other end is gone: dials it, if it is this node's
   // to dial, and otherwise looks whether that node is still there.
-  void mend(const ConnectionId& channel);
+  void mend(const ConnectionId& id);
 
  private:
   class Impl;

@@ -91,6 +91,7 @@ void ControlLoop::watch(int descriptor, std::function<bool()> handler) {
 void ControlLoop::run() {
   const auto even_when_idle = asio::make_work_guard(*context_);
   context_->run();
+  context_->restart();
 }
 
 void ControlLoop::stop() { context_->stop(); }

@@ -28,7 +28,7 @@ class ControlLoop final : public EventLoop {
   // Calls `handler` whenever there is something to read, for as long as it returns true.
   void watch(int descriptor, std::function<bool()> handler);
 
-  // Until stop().
+  // Until stop(). It may then be run again.
   void run();
   void stop();
 

@@ -1,6 +1,7 @@
 #include "transport/link/control_plane.hpp"
 
 #include <algorithm>
+#include <deque>
 #include <map>
 
 #include <fmt/format.h>
@@ -10,7 +11,6 @@
 namespace swell {
 namespace {
 
-constexpr uint32_t max_message_bytes = uint32_t{64} << 20;
 // A connection that brings nothing for so many beats is replaced, since after a partition the
 // kernel may not try it again for a long time.
 constexpr int quiet_beats_to_break = 3;
@@ -24,12 +24,23 @@ struct Envelope {
   uint32_t length = 0;
 };
 
+// An envelope and its body, shared by the history and by every connection's queue.
+using Packet = std::shared_ptr<const ByteWriter>;
+
+Packet make_packet(const Envelope& envelope, Bytes body = {}) {
+  const auto packet = std::make_shared<ByteWriter>();
+  packet->put(envelope);
+  packet->put_bytes(body);
+  return packet;
+}
+
 // What starts afresh with each connection.
 struct Line {
   Socket socket;
   Cancellable wait = {};
   std::vector<std::byte> unread = {};
-  std::vector<std::byte> unwritten = {};
+  std::deque<Packet> unwritten = {};
+  size_t written = 0;  // Bytes of the first unwritten packet.
   int quiet_beats = 0;
 };
 
@@ -57,8 +68,8 @@ class ControlPlane::Impl {
         neighbours_.try_emplace(node, Neighbour{node, loop_.now()}).first->second;
     if (neighbour.dropped) return;
     neighbour.line = std::make_unique<Line>(Line{std::move(socket)});
-    send(neighbour, history_.bytes());
-    send(neighbour, bytes_of(Envelope{self_, closing_ ? Envelope::goodbye : Envelope::heartbeat}));
+    neighbour.line->unwritten.assign(history_.begin(), history_.end());
+    send(neighbour, make_packet({self_, closing_ ? Envelope::goodbye : Envelope::heartbeat}));
   }
 
   void give_up_on(uint32_t node, const std::string& reason) {
@@ -67,6 +78,11 @@ class ControlPlane::Impl {
   }
 
   void broadcast(Bytes message) {
+    if (message.size() > max_control_message_bytes) {
+      throw std::length_error(
+          fmt::format("a control message of {} bytes is over the limit of {} MiB", message.size(),
+                      max_control_message_bytes >> 20));
+    }
     pass_on({self_, heard_[self_] + 1, static_cast<uint32_t>(message.size())}, message, nullptr);
   }
 
@@ -74,7 +90,7 @@ class ControlPlane::Impl {
     closing_ = true;
     closed_ = std::move(closed);
     for (auto& [node, neighbour] : neighbours_)
-      send(neighbour, bytes_of(Envelope{self_, Envelope::goodbye}));
+      send(neighbour, make_packet({self_, Envelope::goodbye}));
     loop_.after(patience, [this] {
       for (auto& [node, neighbour] : neighbours_) drop(neighbour, {});
     });
@@ -84,18 +100,16 @@ class ControlPlane::Impl {
  private:
   void pass_on(const Envelope& envelope, Bytes message, const Neighbour* except) {
     heard_[envelope.origin] = envelope.number;
-    const size_t start = history_.bytes().size();
-    history_.put(envelope);
-    history_.put_bytes(message);
+    history_.push_back(make_packet(envelope, message));
     for (auto& [node, neighbour] : neighbours_) {
-      if (&neighbour != except) send(neighbour, history_.bytes().subspan(start));
+      if (&neighbour != except) send(neighbour, history_.back());
     }
   }
 
   // It calls no handler, so one may call it.
-  void send(Neighbour& neighbour, Bytes bytes) {
+  void send(Neighbour& neighbour, Packet packet) {
     if (!neighbour.line) return;
-    neighbour.line->unwritten.insert(neighbour.line->unwritten.end(), bytes.begin(), bytes.end());
+    neighbour.line->unwritten.push_back(std::move(packet));
     write(*neighbour.line);
     await(neighbour);
   }
@@ -103,10 +117,13 @@ class ControlPlane::Impl {
   // An error is left to the reading side, which sees what the neighbour said before it went.
   static void write(Line& line) try {
     while (!line.unwritten.empty()) {
-      const size_t count = line.socket->write(std::array{Bytes(line.unwritten)});
+      const Bytes rest = line.unwritten.front()->bytes().subspan(line.written);
+      const size_t count = line.socket->write(std::array{rest});
       if (count == 0) return;
-      line.unwritten.erase(line.unwritten.begin(),
-                           line.unwritten.begin() + static_cast<ptrdiff_t>(count));
+      line.written += count;
+      if (count < rest.size()) continue;
+      line.unwritten.pop_front();
+      line.written = 0;
     }
   } catch (const ConnectionLost&) {
     line.socket->hang_up();
@@ -140,7 +157,7 @@ class ControlPlane::Impl {
 
   void read(Neighbour& neighbour) {
     Line& line = *neighbour.line;
-    std::array<std::byte, 16384> chunk;
+    std::array<std::byte, 65536> chunk;
     const size_t count = line.socket->read(chunk);
     if (count == 0) return;
     line.quiet_beats = neighbour.silent_beats = 0;
@@ -151,7 +168,7 @@ class ControlPlane::Impl {
     while (rest.size() >= sizeof(Envelope)) {
       ByteReader in(rest);
       const auto envelope = in.get<Envelope>();
-      if (envelope.length > max_message_bytes) {
+      if (envelope.length > max_control_message_bytes) {
         throw Malformed(fmt::format("a control message of {} bytes", envelope.length));
       }
       if (envelope.length > in.remaining()) break;
@@ -185,7 +202,7 @@ class ControlPlane::Impl {
       if (++neighbour.line->quiet_beats == quiet_beats_to_break && handlers_.broken) {
         on_break(neighbour, "it closed its connection");
       } else if (!closing_) {
-        send(neighbour, bytes_of(Envelope{self_}));
+        send(neighbour, make_packet({self_}));
       }
     }
   }
@@ -216,7 +233,7 @@ class ControlPlane::Impl {
   Handlers handlers_;
   std::map<uint32_t, Neighbour> neighbours_;
   std::map<uint32_t, uint32_t> heard_;  // The last number from each origin.
-  ByteWriter history_;                  // Every message so far: a run has only a few for each node.
+  std::vector<Packet> history_;         // Every message so far: a run has only a few for each node.
   bool closing_ = false;
   EventLoop::Handler closed_;
 };

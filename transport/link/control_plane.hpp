@@ -13,6 +13,7 @@
 namespace swell {
 
 inline constexpr int beats_per_timeout = 5;
+inline constexpr size_t max_control_message_bytes = size_t{64} << 20;
 
 class ControlPlane {
  public:
@@ -33,6 +34,7 @@ class ControlPlane {
   // It is known to have ended.
   void give_up_on(uint32_t node, const std::string& reason);
 
+  // Throws std::length_error if the message is longer than max_control_message_bytes.
   void broadcast(Bytes message);
 
   // Says goodbye, and calls `closed` once every neighbour has said it too, or is lost, or at the

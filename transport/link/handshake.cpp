@@ -70,6 +70,8 @@ std::string_view reason_for(Answer answer) {
       return "another node listens at that address";
     case Answer::taken:
       return "another process has already joined as that node";
+    case Answer::not_yet:
+      return "it is not yet ready for its links";
     default:
       return "no reason was given";
   }

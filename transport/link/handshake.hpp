@@ -45,7 +45,7 @@ struct Greeting {
 
 struct Hello {
   Greeting greeting;
-  ConnectionId channel;
+  ConnectionId id;
   Digest plan;
   Nonce incarnation;  // The same on all of a process's connections.
   Nonce nonce;
@@ -58,7 +58,14 @@ struct Challenge {
   uint8_t tls = 0;
 };
 
-enum class Answer : uint8_t { accepted, wrong_secret, wrong_plan, wrong_node, taken };
+enum class Answer : uint8_t {
+  accepted,
+  wrong_secret,
+  wrong_plan,
+  wrong_node,
+  taken,    // Another process has joined as the dialler's node.
+  not_yet,  // The listener does not expect this link yet, and has no room to hold it.
+};
 
 struct Verdict {
   Answer answer;

@@ -118,9 +118,9 @@ class Dialler final : public Half {
     if (!same_proof(proof, listener_proof(secret, hello, challenge, answer, binding())))
       answer = Answer::wrong_secret;
     if (answer == Answer::accepted)
-      return {{Result::accepted, "", socket(), hello.channel, challenge.incarnation}};
-    return {{answer == Answer::taken ? Result::taken : Result::refused,
-             std::string(reason_for(answer))}};
+      return {{Result::accepted, "", socket(), hello.id, challenge.incarnation}};
+    const bool may_change = answer == Answer::taken || answer == Answer::not_yet;
+    return {{may_change ? Result::deferred : Result::refused, std::string(reason_for(answer))}};
   }
 
   SetupMessage<Challenge> challenge_;
@@ -150,9 +150,11 @@ class Listener final : public Half {
       verdict.proof = listener_proof(secret, hello, challenge, verdict.answer, binding());
     }
     send_setup_message(socket(), verdict);
-    if (verdict.answer != Answer::accepted)
-      return {{Result::refused, std::string(reason_for(verdict.answer))}};
-    return {{Result::accepted, "", socket(), hello.channel, hello.incarnation}};
+    if (verdict.answer != Answer::accepted) {
+      return {{verdict.answer == Answer::not_yet ? Result::deferred : Result::refused,
+               std::string(reason_for(verdict.answer))}};
+    }
+    return {{Result::accepted, "", socket(), hello.id, hello.incarnation}};
   }
 
   SetupMessage<Hello> hello_;

@@ -19,7 +19,7 @@ struct HandshakeEnd {
   enum class Result {
     accepted,
     refused,   // By either end, for a reason that trying again would not change.
-    taken,     // The listener knows another process as this node. It may be about to end.
+    deferred,  // By the listener, for a reason that may pass, so the dialler should try again.
     replaced,  // The listener is not the process that was expected.
     lost,      // The connection was, or the other end said nothing.
   };
@@ -27,7 +27,7 @@ struct HandshakeEnd {
   Result result;
   std::string reason = {};
   Socket socket = {};  // The rest are set if it was accepted.
-  ConnectionId channel = {};
+  ConnectionId id = {};
   Nonce incarnation = {};  // Of the other end.
 };
 

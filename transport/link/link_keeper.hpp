@@ -21,10 +21,10 @@ class LinkKeeper {
 
   LinkKeeper(EventLoop& loop, uint32_t self, Duration peer_timeout, Handlers handlers);
 
-  std::unique_ptr<Connection> keep(const ConnectionId& channel, Socket socket, size_t frame_bytes);
-  bool keeps(const ConnectionId& channel) const { return links_.contains(channel); }
+  std::unique_ptr<Connection> keep(const ConnectionId& id, Socket socket, size_t frame_bytes);
+  bool keeps(const ConnectionId& id) const { return links_.contains(id); }
   // Ring the link's thread afterwards.
-  void replace(const ConnectionId& channel, Socket socket);
+  void replace(const ConnectionId& id, Socket socket);
 
   // No link is needed any more, so none is mended.
   void stop() { links_.clear(); }
@@ -43,7 +43,7 @@ class LinkKeeper {
   };
 
   void look_for_silence();
-  void on_break(const ConnectionId& channel, Instant since);
+  void on_break(const ConnectionId& id, Instant since);
 
   EventLoop& loop_;
   uint32_t self_;

@@ -25,18 +25,26 @@ class Mesh {
     std::function<void(Socket)> visited = {};
   };
 
-  // `channels` are those with this node at either end.
+  // `ids` are those with this node at either end.
   Mesh(EventLoop& loop, std::unique_ptr<SocketProvider> sockets, const Membership& membership,
-       const std::vector<ConnectionId>& channels, Handlers handlers);
+       const std::vector<ConnectionId>& ids, Handlers handlers);
 
+  // More links or control connections; those that it already has are ignored. It may be called from
+  // a handler, and calls none itself: if complete() is true afterwards, no `progressed` will
+  // follow. Throws std::runtime_error, and adds none, if the process may not open so many
+  // descriptors.
+  void add(const std::vector<ConnectionId>& ids) { connections_.add(ids); }
+
+  // Every connection named so far has been made.
   bool complete() const { return connections_.complete(); }
   std::string describe_missing() const { return connections_.describe_missing(); }
 
   // A TCP connection on a link's socket, which is replaced when it breaks.
-  std::unique_ptr<Connection> keep(const ConnectionId& channel, Socket socket, size_t frame_bytes) {
-    return keeper_.keep(channel, std::move(socket), frame_bytes);
+  std::unique_ptr<Connection> keep(const ConnectionId& id, Socket socket, size_t frame_bytes) {
+    return keeper_.keep(id, std::move(socket), frame_bytes);
   }
 
+  // Throws std::length_error if the message is longer than max_control_message_bytes.
   void broadcast(Bytes message) { control_plane_.broadcast(message); }
 
   // Calls `closed` once the neighbours have heard everything. Unless `thorough`, it does not wait
@@ -44,10 +52,10 @@ class Mesh {
   void close(bool thorough, EventLoop::Handler closed);
 
  private:
-  void on_connected(const ConnectionId& channel, Socket socket);
-  void mend(const ConnectionId& channel);
+  void on_connected(const ConnectionId& id, Socket socket);
+  void mend(const ConnectionId& id);
   void lose(uint32_t node, const std::string& reason) const;
-  std::string describe(const ConnectionId& channel) const;
+  std::string describe(const ConnectionId& id) const;
 
   EventLoop& loop_;
   Membership us_;

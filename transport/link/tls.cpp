@@ -70,7 +70,7 @@ class Session final : public TlsStream {
   }
 
   std::array<uint8_t, 32> binding() const override {
-    constexpr std::string_view label = "EXPORTER-ConnectionId-Binding";  // RFC 9266
+    constexpr std::string_view label = "EXPORTER-Channel-Binding";  // RFC 9266
     std::array<uint8_t, 32> bytes{};
     if (SSL_export_keying_material(ssl_.get(), bytes.data(), bytes.size(), label.data(),
                                    label.size(), nullptr, 0, 0) != 1) {
