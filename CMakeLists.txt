@@ -2,13 +2,17 @@ cmake_minimum_required(VERSION 3.22)
 project(swell VERSION 0.1.0 LANGUAGES CXX)
 
 option(SWELL_TESTS "Build the tests, examples and benchmarks" OFF)
-option(SWELL_WERROR "Treat warnings as errors" OFF)
 option(SWELL_UNITY "Compile each folder as one file" ON)
+option(SWELL_PRECOMPILE "Precompile the headers of the libraries that most files use" ON)
 set(SWELL_SANITIZE "" CACHE STRING "The value of -fsanitize, such as thread")
 
 include(cmake/compiler.cmake)
 include(cmake/libraries.cmake)
+include(cmake/precompiled.cmake)
 include(cmake/folder.cmake)
+
+set(SWELL_CONTROL_FOLDERS plan query deploy)  # No row passes through these.
+set(SWELL_LOADABLE_FOLDERS transport)  # Modules link these.
 
 # From the bottom of the house to the top: a folder links only those above it in this list.
 swell_folder(transport PUBLIC fmt::fmt Threads::Threads
@@ -29,10 +33,6 @@ swell_folder(deploy PUBLIC swell_operators swell_source swell_sink swell_loadgen
 swell_folder(library PRIVATE swell_deploy)
 target_include_directories(swell_library PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/library/include>)
 add_library(swell::swell ALIAS swell_library)
-if(CMAKE_BUILD_TYPE STREQUAL Release AND NOT SWELL_SANITIZE)
-  target_compile_options(swell_deploy PRIVATE -O1)  # No row passes through it.
-endif()
-set_property(TARGET swell_transport PROPERTY POSITION_INDEPENDENT_CODE ON)  # Modules link it.
 
 add_executable(swell deploy/cli/main.cpp)
 target_compile_options(swell PRIVATE ${SWELL_WARNINGS})

@@ -12,14 +12,40 @@ endif()
 
 find_program(CCACHE ccache)
 if(CCACHE)
-  # With relative paths, every checkout shares one cache.
+  # With relative paths, every checkout shares one cache. Precompiled headers need the sloppiness,
+  # which is safe while no file uses __DATE__ or __TIME__.
   set(CMAKE_CXX_COMPILER_LAUNCHER
-      ${CMAKE_COMMAND} -E env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} CCACHE_NOHASHDIR=1 ${CCACHE})
+      ${CMAKE_COMMAND} -E env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} CCACHE_NOHASHDIR=1
+      CCACHE_SLOPPINESS=pch_defines,time_macros ${CCACHE})
+endif()
+
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  # GCC collects its garbage from 128 MiB on, which most of our files pass at once.
+  add_compile_options(--param=ggc-min-heapsize=786432)
+endif()
+
+if(SWELL_SANITIZE OR NOT CMAKE_BUILD_TYPE STREQUAL Release)
+  # These builds have many more symbols, which gold links in a fraction of the time.
+  include(CheckLinkerFlag)
+  check_linker_flag(CXX -fuse-ld=gold SWELL_HAS_GOLD)
+  if(SWELL_HAS_GOLD AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+    add_link_options(-fuse-ld=gold)
+  endif()
 endif()
 
 add_compile_options(-fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=)
 add_compile_definitions(SWELL_VERSION="${PROJECT_VERSION}"
                         SWELL_COMPILER="${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}")
+
+# CI keeps the code free of this compiler's warnings, so with it they are errors in every build,
+# and CI can go on from a developer's objects. Another compiler's new warning stops nobody.
+set(as_in_ci OFF)
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_CXX_FLAGS AND CMAKE_BUILD_TYPE STREQUAL Release
+   AND "${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION} ${CMAKE_SYSTEM_PROCESSOR}"
+       STREQUAL "GNU 12.2.0 x86_64")
+  set(as_in_ci ON)
+endif()
+option(SWELL_WERROR "Treat warnings as errors" ${as_in_ci})
 
 set(SWELL_WARNINGS -Wall -Wextra -Wconversion)
 if(SWELL_WERROR)

@@ -1,4 +1,9 @@
 find_package(Catch2 REQUIRED)
+if(Catch2_VERSION VERSION_LESS 3)
+  swell_precompile(tests HEADERS <catch2/catch.hpp> LINK Catch2::Catch2WithMain)
+else()
+  swell_precompile(tests HEADERS <catch2/catch_all.hpp> LINK Catch2::Catch2WithMain)
+endif()
 
 # swell_tests(FOLDER libraries...) makes the test program FOLDER_tests from tests/FOLDER.
 function(swell_tests folder)
@@ -6,9 +11,7 @@ function(swell_tests folder)
   add_executable(${folder}_tests)
   swell_sources(${folder}_tests ${sources})
   target_link_libraries(${folder}_tests PRIVATE Catch2::Catch2WithMain ${ARGN})
-  if(CMAKE_BUILD_TYPE STREQUAL Release AND NOT SWELL_SANITIZE)
-    target_compile_options(${folder}_tests PRIVATE -O1)  # Halves the time to compile them.
-  endif()
+  swell_compile_as(${folder}_tests tests)
   # Beside the transports' modules, which a program looks for in its own folder.
   set_target_properties(${folder}_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
   add_test(NAME ${folder} COMMAND ${folder}_tests)
