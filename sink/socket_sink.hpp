@@ -5,7 +5,7 @@
 
 #include "engine/graph/sink.hpp"
 #include "format/text_format.hpp"
-#include "transport/link/address.hpp"
+#include "transport/net/address.hpp"
 
 namespace swell {
 

@@ -7,7 +7,7 @@
 #include "deploy/query/explain.hpp"
 #include "deploy/query/slips.hpp"
 #include "deploy/remote/allocation.hpp"
-#include "transport/link/transports.hpp"
+#include "transport/catalog/transports.hpp"
 
 namespace swell {
 

@@ -6,8 +6,8 @@
 #include "deploy/machine/cores.hpp"
 #include "deploy/machine/saved_costs.hpp"
 #include "engine/queue/power.hpp"
-#include "transport/link/self_test.hpp"
-#include "transport/link/transports.hpp"
+#include "transport/catalog/self_test.hpp"
+#include "transport/catalog/transports.hpp"
 
 namespace swell {
 namespace {

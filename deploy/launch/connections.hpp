@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "engine/graph/graph.hpp"
-#include "transport/link/handshake.hpp"
+#include "transport/handshake/handshake.hpp"
 
 namespace swell {
 

@@ -10,7 +10,7 @@
 #include "engine/graph/failure.hpp"
 #include "engine/graph/graph.hpp"
 #include "transport/core/transport.hpp"
-#include "transport/link/control_loop.hpp"
+#include "transport/net/control_loop.hpp"
 
 namespace swell {
 

@@ -8,7 +8,7 @@
 #include "deploy/launch/supervisor.hpp"
 #include "deploy/monitor/endpoint.hpp"
 #include "deploy/monitor/survey.hpp"
-#include "transport/link/transports.hpp"
+#include "transport/catalog/transports.hpp"
 
 namespace swell {
 namespace {

@@ -13,10 +13,10 @@
 #include "deploy/monitor/stats.hpp"
 #include "deploy/monitor/survey.hpp"
 #include "engine/queue/power.hpp"
+#include "transport/catalog/transports.hpp"
 #include "transport/core/interface.hpp"
 #include "transport/core/log.hpp"
-#include "transport/link/mesh.hpp"
-#include "transport/link/transports.hpp"
+#include "transport/mesh/mesh.hpp"
 
 namespace swell {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <functional>
 
-#include "transport/link/control_loop.hpp"
+#include "transport/net/control_loop.hpp"
 
 namespace swell {
 

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "deploy/launch/result.hpp"
-#include "transport/link/control_loop.hpp"
+#include "transport/net/control_loop.hpp"
 
 namespace swell {
 

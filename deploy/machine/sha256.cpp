@@ -6,7 +6,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "transport/link/handshake.hpp"
+#include "transport/handshake/handshake.hpp"
 
 namespace swell {
 

@@ -5,8 +5,8 @@
 
 #include "deploy/query/document.hpp"
 #include "transport/core/descriptor.hpp"
-#include "transport/link/address.hpp"
-#include "transport/link/control_loop.hpp"
+#include "transport/net/address.hpp"
+#include "transport/net/control_loop.hpp"
 
 namespace swell {
 

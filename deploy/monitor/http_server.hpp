@@ -4,7 +4,7 @@
 #include <string>
 
 #include "transport/core/descriptor.hpp"
-#include "transport/link/control_loop.hpp"
+#include "transport/net/control_loop.hpp"
 
 namespace swell {
 

@@ -2,14 +2,14 @@
 
 #include <nlohmann/json.hpp>
 
-#include "transport/link/handshake_steps.hpp"
+#include "transport/handshake/handshake_steps.hpp"
 
 namespace swell {
 namespace {
 
 constexpr Duration survey_patience = std::chrono::seconds(2);
 
-// It lives for as long as the timer of its deadline, and holds no socket once it is over.
+// One round of requests. Its deadline's timer owns it, and it closes its sockets when it finishes.
 class Survey {
  public:
   Survey(ControlLoop& loop, const Cluster& cluster, std::function<void(std::vector<Json>)> done)

@@ -5,11 +5,11 @@
 
 namespace swell {
 
-// Calls `done` with one for each node. That of a node that gave none has only `node`, `trouble`,
-// and `refused` if it is there and would not.
+// Calls `done` with one snapshot for each node. If a node gave none, its entry has only `node`,
+// `trouble` and, if it refused the handshake, `refused`.
 void survey(ControlLoop& loop, const Cluster& cluster, std::function<void(std::vector<Json>)> done);
 
-// The node's half, on the socket of a visitor that has proved itself.
+// Sends a node's snapshot to an authenticated visitor.
 void answer_survey(EventLoop& loop, Socket socket, const Json& snapshot);
 
 }  // namespace swell

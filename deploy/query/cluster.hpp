@@ -7,7 +7,7 @@
 
 #include "deploy/query/document.hpp"
 #include "transport/core/instant.hpp"
-#include "transport/link/connection_manager.hpp"
+#include "transport/handshake/connection_manager.hpp"
 
 namespace swell {
 

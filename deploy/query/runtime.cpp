@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "data/suggestion.hpp"
-#include "transport/link/transports.hpp"
+#include "transport/catalog/transports.hpp"
 
 namespace swell {
 namespace {

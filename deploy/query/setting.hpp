@@ -9,7 +9,7 @@
 
 #include "deploy/query/document.hpp"
 #include "transport/core/instant.hpp"
-#include "transport/link/address.hpp"
+#include "transport/net/address.hpp"
 
 namespace swell {
 

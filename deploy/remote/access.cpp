@@ -9,7 +9,7 @@
 namespace swell {
 namespace {
 
-// One word, for sh, csh and fish alike.
+// Quotes `text` as one word, for sh, csh and fish alike.
 std::string shell_word(const std::string& text) {
   std::string word = "'";
   for (const char c : text) {

@@ -11,14 +11,15 @@ struct Access {
 
   std::string via;
   Cluster cluster;
-  std::vector<std::string> hosts;  // Of each node, as ssh or Slurm names it.
+  std::vector<std::string> hosts;  // Each node's host, as ssh or Slurm names it.
 
-  // Has sh run `script` there. Users' text belongs in `arguments`, which no shell interprets.
+  // A command that runs `script` with sh on `host`. Users' text belongs in `arguments`, which no
+  // shell interprets.
   Command command(const std::string& host, const std::string& script,
                   const std::vector<std::string>& arguments) const;
 
-  // For how long either end of a node's session may hear nothing of the other. The kernel's tries
-  // come further and further apart, so a break takes up to twice its length to heal.
+  // How long either end of a node's session may hear nothing from the other. TCP retransmits with
+  // exponential backoff, so an outage can silence a session for twice its own length.
   Duration longest_silence() const;
 };
 

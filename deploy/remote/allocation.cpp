@@ -13,7 +13,8 @@
 namespace swell {
 namespace {
 
-// Blocks of ports below those that the kernel hands out, so that jobs that share a host differ.
+// Each job gets a block of port numbers below the ephemeral range, so that jobs that share a host
+// do not collide.
 constexpr size_t first_port = 10'000;
 constexpr size_t ports_a_job = 256;
 constexpr size_t blocks = 80;
@@ -36,7 +37,7 @@ Allocation Allocation::of_this_job() {
   Allocation allocation{std::strtoull(std::getenv("SLURM_JOB_ID"), nullptr, 10), {}};
   std::istringstream lines(output.text());
   for (Host host; lines >> host.name >> host.address;) {
-    // It is listed once for each of its partitions.
+    // sinfo lists a host once for each of its partitions.
     if (std::ranges::count(allocation.hosts, host.name, &Host::name) == 0)
       allocation.hosts.push_back(host);
   }
@@ -47,7 +48,7 @@ Allocation Allocation::of_this_job() {
 
 Placement Allocation::placement() const {
   return [*this](size_t index, size_t count) {
-    // Spread out, since each instance of an experiment takes the next port.
+    // Leave gaps between nodes, since each instance of an experiment takes the next port number.
     const size_t gap =
         std::max<size_t>(ports_a_job / ((count + hosts.size() - 1) / hosts.size()), 1);
     return Address{hosts[index % hosts.size()].address,

@@ -15,16 +15,17 @@ struct Allocation {
   // Throws UsageError.
   static Allocation of_this_job();
 
-  // The nodes take the hosts in turn, on ports that follow from the job's number.
+  // Assigns nodes to hosts round robin, with port numbers derived from the job's id.
   Placement placement() const;
-  // Throws UsageError if the node's address is none of theirs.
+  // Throws UsageError if the node's address belongs to none of the job's hosts.
   std::string host_of(const Peer& node) const;
 
   uint64_t job = 0;
   std::vector<Host> hosts;
 };
 
-// That of this job, if there is one and some node of the file has no address. Otherwise none.
+// The Slurm job's placement, if this process is in a job and some node in the file has no address.
+// Otherwise null.
 Placement placement_here(const Document& cluster_file);
 
 }  // namespace swell

@@ -12,15 +12,15 @@ struct HostScript {
   std::string purpose;  // As in "cannot PURPOSE on HOST".
   std::string script;
   std::vector<std::string> arguments = {};
-  std::filesystem::path input = {};  // A file here, for its standard input.
+  std::filesystem::path input = {};  // A local file for the script's standard input.
 
-  // Its results. A login may print anything, so `answers` are only the lines that the script has
-  // written with its function `say`.
+  // The results. A login shell may print anything, so `answers` holds only the lines that the
+  // script wrote with the shell function `say`.
   int status = 0;
   std::vector<std::string> answers = {};
   std::string errors = {};
 
-  // Throws std::runtime_error unless it went well.
+  // Throws std::runtime_error unless the script exited with status 0.
   void check() const;
 };
 

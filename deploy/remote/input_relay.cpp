@@ -33,7 +33,7 @@ void InputRelay::run() try {
   stream_.open();
   std::array<char, 65536> chunk;
   bool mid_row = false;
-  while (wait_until_untaken_is_at_most(stream_.end() ? 0 : input_window)) {
+  while (wait_until_untaken_is_at_most(stream_.end() ? 0 : max_input_in_flight)) {
     if (stream_.end()) return handlers_.ended(*stream_.end(), "");
     const size_t count = stream_.read(chunk, never, mid_row);
     if (count == 0) continue;

@@ -1,4 +1,4 @@
-// Reads standard input for a node on another host, no further ahead than the session allows.
+// Reads standard input for a node on another host, at most max_input_in_flight ahead of that node.
 #pragma once
 
 #include <condition_variable>
@@ -12,10 +12,11 @@ namespace swell {
 
 class InputRelay {
  public:
-  // All are called on its thread.
+  // Both are called on the relay's thread.
   struct Handlers {
     std::function<void(std::string bytes)> read;
-    // Once all that was read has been taken. `trouble` is empty unless it `failed`.
+    // Called once the node has taken all the input. `trouble` is empty unless the reason is
+    // `failed`.
     std::function<void(EndReason, std::string trouble)> ended;
   };
 
@@ -23,12 +24,12 @@ class InputRelay {
   ~InputRelay();
 
   void on_taken(size_t bytes);
-  // It reads what is waiting, as a source that is stopped does, and ends.
+  // Reads the input that is already waiting and then ends, as a stopped source does.
   void stop() { stream_.stop(); }
 
  private:
   void run();
-  // False if it is being destroyed.
+  // Returns false if the relay is being destroyed.
   bool wait_until_untaken_is_at_most(size_t bytes);
 
   Handlers handlers_;

@@ -13,10 +13,10 @@ struct ProgramFiles {
     std::string sha256;
   };
 
-  // With the module of that transport, if it has one.
+  // The running program and, if `transport` has one, its module.
   static ProgramFiles of_this_program(const std::string& transport);
 
-  // The shared libraries that are loaded, apart from the C library, which is its host's own.
+  // The loaded shared libraries, except the C library: each host uses its own.
   static std::vector<std::filesystem::path> libraries();
 
   std::vector<File> files;  // The program is first.

@@ -52,7 +52,8 @@ Command RemoteNode::connected(Command command) const {
 
 void RemoteNode::beat() { send({Order::Kind::beat, std::to_string(unix_now_ns())}); }
 
-// Something that it started, such as a ProxyCommand, may keep its pipes open.
+// Does not wait for the pipes to close, since a child of ssh, such as a ProxyCommand, may keep them
+// open.
 void RemoteNode::kill() {
   process_.signal(SIGKILL);
   session_ended_ = true;

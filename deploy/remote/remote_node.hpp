@@ -1,4 +1,4 @@
-// The near end of a session: the ssh or srun that runs one node's agent, and what comes back.
+// The local end of a session: the ssh or srun process that runs one node's agent, and its reports.
 #pragma once
 
 #include "deploy/launch/child.hpp"
@@ -15,13 +15,13 @@ class RemoteNode {
     std::function<void(std::string_view line)> logged;
     std::function<void(size_t bytes)> took_input;
     std::function<void(const Failure&)> output_failed;
-    // Once its last row has been written too.
+    // Called once the session has ended and the node's last row has been written.
     std::function<void(const std::optional<Outcome>&, const std::optional<std::string>& death)>
         ended;
     std::function<void()> logged_in;
   };
 
-  // `rows_are_csv` is empty if it has no rows for standard output.
+  // `rows_are_csv` is empty if the node writes no rows to standard output.
   RemoteNode(ControlLoop& loop, Command command, std::optional<bool> rows_are_csv,
              Handlers handlers);
 
@@ -30,7 +30,7 @@ class RemoteNode {
   void abort() { orders_.close(); }
   void kill();
 
-  // The latest, or null.
+  // The node's latest statistics, or null.
   Json figures() const;
 
  private:
@@ -54,7 +54,7 @@ class RemoteNode {
   bool session_ended_ = false;
   int echoes_ = 0;
   int64_t least_round_trip_ns_ = INT64_MAX;
-  int64_t clock_offset_ns_ = 0;  // From this machine's, by the quickest echo.
+  int64_t clock_offset_ns_ = 0;  // The host's clock minus ours, from the fastest echo.
 };
 
 }  // namespace swell

@@ -26,7 +26,8 @@ void write_in_turn(std::string_view rows) {
   }
 }
 
-// What is left at the end is part of a row of a node that was lost, which is reported.
+// Copies whole rows only. A partial last row is dropped: it means that the node was lost, which is
+// reported elsewhere.
 void relay(const Descriptor& from, bool csv) {
   std::string held;
   bool started = false;

@@ -14,12 +14,12 @@ namespace swell {
 
 class RowRelay {
  public:
-  // Called on that thread, unless this has been destroyed.
+  // Called on the relay's thread, unless the relay has been destroyed.
   using Ended = std::function<void(const std::optional<Failure>&)>;
 
-  // A line of `csv` may end inside quotes, in the middle of a row.
+  // With `csv`, a line break inside quotes does not end a row.
   RowRelay(Descriptor from, bool csv, Ended ended);
-  // It does not wait for a thread that is stuck.
+  // Detaches the thread if it is still blocked.
   ~RowRelay();
 
  private:

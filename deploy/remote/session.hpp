@@ -15,28 +15,30 @@ namespace swell {
 inline constexpr std::string_view rows_mark = "\x1eswell rows\n";
 inline constexpr std::string_view report_mark = "\x1eswell ";
 
-// Input that may be on its way and not yet reported as taken, so that orders are never held up.
-inline constexpr size_t input_window = size_t{1} << 20;
+// The most input bytes that may be sent and not yet reported as taken. The agent can buffer that
+// much, so input never holds up an order.
+inline constexpr size_t max_input_in_flight = size_t{1} << 20;
 
 struct Order {
   enum class Kind : char {
-    job = 'j',  // The first.
+    job = 'j',  // Always the first order.
     input = 'i',
     end_of_input = 'e',
-    signal = 's',          // Its number.
-    signal_to_come = 'c',  // Likewise. It waits for the input to be taken.
-    beat = 'b',            // A time, to be echoed.
+    signal = 's',          // The body is the signal's number.
+    signal_to_come = 'c',  // A signal to deliver once the input has been taken.
+    beat = 'b',            // A heartbeat, whose body is a time to be echoed.
   };
 
   Kind kind;
   std::string body = {};
 
   std::string encode() const;
-  // Takes one from the front of `bytes`, if a whole one is there.
+  // Removes one order from the front of `bytes`, if a whole one is there.
   static std::optional<Order> take(std::string& bytes);
 };
 
-// All that a node needs. It holds the secret and the key, which so never reach the host's disk.
+// Everything that a node needs to run. It carries the secret and the TLS key, so that neither is
+// written to the host's disk.
 struct Job {
   std::string query_file;  // For messages.
   Json query;

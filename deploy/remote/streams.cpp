@@ -15,8 +15,8 @@ void Outbox::write(std::string_view bytes) {
   if (!wait_) write_some();
 }
 
-// The pipe may be inherited, and so must be left blocking. One that is ready takes PIPE_BUF at
-// once.
+// The pipe may be shared with other processes, so it must stay blocking. A pipe that polls as
+// writable takes PIPE_BUF bytes without blocking.
 void Outbox::write_some() {
   wait_ = {};
   size_t written = 0;

@@ -4,11 +4,11 @@
 #include <string>
 
 #include "transport/core/descriptor.hpp"
-#include "transport/link/control_loop.hpp"
+#include "transport/net/control_loop.hpp"
 
 namespace swell {
 
-// What cannot be written yet waits here. After an error, all is thrown away.
+// Buffers the bytes that a pipe cannot take yet. After a write error, it discards them.
 class Outbox {
  public:
   // `on_written` is told how many bytes have gone.
@@ -16,7 +16,7 @@ class Outbox {
 
   void write(std::string_view bytes);
   size_t waiting() const { return waiting_.size(); }
-  // Closes the pipe: once nothing waits, or now.
+  // finish() closes the pipe once the buffer is empty, and close() closes it at once.
   void finish();
   void close();
 
@@ -31,7 +31,8 @@ class Outbox {
   bool finishing_ = false;
 };
 
-// Calls `line` for each, without its end, and then `ended`. The pipe must be this process's own.
+// Calls `line` for each line, without its line break, and then `ended`. The pipe is made
+// nonblocking, so it must not be shared with another process.
 void read_lines(ControlLoop& loop, const Descriptor& pipe,
                 std::function<void(std::string_view)> line, std::function<void()> ended);
 

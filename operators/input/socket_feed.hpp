@@ -2,7 +2,7 @@
 #pragma once
 
 #include "operators/input/feed.hpp"
-#include "transport/link/address.hpp"
+#include "transport/net/address.hpp"
 
 namespace swell {
 

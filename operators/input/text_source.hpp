@@ -6,7 +6,7 @@
 
 #include "engine/graph/source.hpp"
 #include "operators/input/text_options.hpp"
-#include "transport/link/address.hpp"
+#include "transport/net/address.hpp"
 
 namespace swell {
 

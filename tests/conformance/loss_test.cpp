@@ -147,7 +147,7 @@ TEST_CASE("a peer that never comes holds up no call, and its leaving is noticed"
   }
 }
 
-TEST_CASE("too little lockable memory names the hint") {
+TEST_CASE("too little lockable memory is an error that says what to change") {
   const auto transport = make_posted_transport(make_strict_network(1 << 20), {});
   CHECK_THROWS_WITH(transport->open(connected_pair().first, LinkEnd::receiver, {}),
                     mentions("6400 KiB") && mentions("ulimit -l") && mentions("credits.buffers"));

@@ -6,7 +6,7 @@
 #include "engine/run/wait_policy.hpp"
 #include "tests/conformance/strict_network.hpp"
 #include "tests/sim/network.hpp"
-#include "transport/link/transports.hpp"
+#include "transport/catalog/transports.hpp"
 #include "transport/posted/posted_transport.hpp"
 
 namespace swell::conformance {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "transport/link/self_test.hpp"
+#include "transport/catalog/self_test.hpp"
 
 namespace swell::conformance {
 
@@ -19,7 +19,7 @@ class Rig {
   // Sleeps as a thread would. False if nothing wakes it, which for a real transport takes a while.
   virtual bool sleep(WakeSet& wakes) = 0;
 
-  // Null where links are not opened over sockets.
+  // Null if this rig does not open links over sockets.
   virtual Transport* transport() { return nullptr; }
 };
 

@@ -5,7 +5,7 @@
 #include "tests/fuzz/scripted_stream.hpp"
 #include "transport/link/link_receiver.hpp"
 #include "transport/link/link_sender.hpp"
-#include "transport/link/resumable.hpp"
+#include "transport/resume/resumable.hpp"
 #include "transport/tcp/tcp_transport.hpp"
 
 namespace swell::fuzz {
@@ -38,12 +38,13 @@ void receive(Socket socket) {
 }
 
 void send(const uint8_t* data, size_t size) {
-  const auto handover = std::make_shared<Replacement>();
-  handover->offer(scripted(data, size));
+  const auto replacement = std::make_shared<Replacement>();
+  replacement->offer(scripted(data, size));
   LinkCounters counters;
-  LinkSender link(make_resumable(handover, options.frame_bytes), 0, options, counters);
+  LinkSender link(make_resumable(LinkEnd::sender, replacement, options.frame_bytes), 0, options,
+                  counters);
   for (int round = 0; round < 64; ++round) {
-    if (round == 32) handover->offer(scripted(data + size / 2, size - size / 2));
+    if (round == 32) replacement->offer(scripted(data + size / 2, size - size / 2));
     if (link.make_room({})) link.send({{.confirm = static_cast<uint8_t>(round % 2)}, {}});
     link.flush();
   }

@@ -5,8 +5,8 @@
 #include "engine/control/lifecycle.hpp"
 #include "tests/fuzz/scripted_stream.hpp"
 #include "transport/core/invariant.hpp"
-#include "transport/link/control_plane.hpp"
-#include "transport/link/handshake_steps.hpp"
+#include "transport/handshake/handshake_steps.hpp"
+#include "transport/mesh/control_plane.hpp"
 
 namespace swell::fuzz {
 namespace {
@@ -43,10 +43,10 @@ void play(const uint8_t* data, size_t size) {
       accept_handshake(loop, scripted(data, size), credentials, {}, judge, done);
   const Cancellable dialler =
       start_handshake(loop, scripted(data, size), credentials, {}, std::nullopt, false, done);
-  ControlPlane gossip(loop, 0, std::chrono::seconds(1),
-                      {[](Bytes message) { Notice::decode(message); },
-                       [&ended](uint32_t, const std::string&) { ++ended; }});
-  gossip.add_neighbour(1, scripted(data, size));
+  ControlPlane control_plane(loop, 0, std::chrono::seconds(1),
+                             {[](Bytes message) { Notice::decode(message); },
+                              [&ended](uint32_t, const std::string&) { ++ended; }});
+  control_plane.add_neighbour(1, scripted(data, size));
   loop.run();
   ensure(ended == 3, "each connection ends once");
 }

@@ -1,8 +1,8 @@
-// A simulated host, as a node's control thread sees it: an event loop and a sockets.
+// A simulated host, as a node's control thread sees it: an event loop and a socket provider.
 #pragma once
 
 #include "tests/sim/network.hpp"
-#include "transport/link/socket_provider.hpp"
+#include "transport/net/socket_provider.hpp"
 
 namespace swell::sim {
 

@@ -2,7 +2,7 @@
 
 #include "deploy/launch/connections.hpp"
 #include "transport/core/log.hpp"
-#include "transport/link/mesh.hpp"
+#include "transport/mesh/mesh.hpp"
 
 namespace swell::sim {
 

@@ -17,24 +17,24 @@ class Network {
   Network(Timeline& timeline, size_t pipe_bytes) : timeline_(timeline), pipe_bytes_(pipe_bytes) {}
 
   std::pair<Socket, Socket> sockets(size_t near_host, size_t far_host);
-  // The TCP transport's, on such sockets.
+  // Two ends of a TCP transport connection, on simulated sockets.
   std::pair<std::unique_ptr<Connection>, std::unique_ptr<Connection>> connect(size_t frame_bytes);
 
   // What poll() would say of the made-up descriptors.
   bool is_ready(const pollfd& watched) const;
   bool is_ready(const WakeSet& wakes) const;
-  // Called, for as long as it lives, whenever that may have changed.
+  // Calls `handler`, for as long as it lives, whenever the descriptor's readiness may have changed.
   void on_change(int descriptor, std::weak_ptr<std::function<void()>> handler);
 
-  // One of the open connections loses all that is under way. Each end hears of it in its own time.
-  // False if there is none.
+  // Resets a random open connection: bytes in flight are lost, and each end notices after its own
+  // delay. Returns false if none is open.
   bool reset_one();
   // A lost write arrives late, and holds up those behind it.
   void lose_one_in(size_t writes) { lose_one_in_ = writes; }
   void cut_off(size_t host) { cut_off_.emplace(host, timeline_.now()); }
   void heal() { cut_off_.clear(); }
   bool connects(size_t a, size_t b) const { return !cut_off_.contains(a) && !cut_off_.contains(b); }
-  // As its kernel does when a process ends.
+  // Closes a host's sockets, as its kernel does when a process ends.
   void close_all_of(size_t host);
 
  private:
@@ -42,7 +42,7 @@ class Network {
 
   // One direction of a connection. Descriptor i reads pipe i, and writes pipe i ^ 1.
   struct Pipe {
-    size_t host;  // Of its reader.
+    size_t host;  // The reader's host.
     std::vector<std::byte> unread = {};
     size_t arrived = 0;  // How much of `unread` has reached the far end.
     size_t written = 0;

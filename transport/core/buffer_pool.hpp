@@ -16,7 +16,7 @@ class Buffer {
   explicit operator bool() const { return static_cast<bool>(lease_); }
   std::span<std::byte> bytes() const { return bytes_; }
   const Lease& lease() const { return lease_; }
-  // Leaves this empty.
+  // Leaves this Buffer empty.
   Lease into_lease();
 
   // Holds `other` for as long as this buffer is leased. Call it before the buffer is shared.
@@ -34,9 +34,9 @@ class Buffer {
   Lease lease_;
 };
 
-// Hands out the most recently used buffer first, since it is the likeliest to be in cache. What is
-// in use is bounded by the lanes and credits downstream; what lies idle is bounded here. Buffers
-// may outlive their pool.
+// Hands out the most recently used buffer first, since it is the likeliest to be in cache. The pool
+// bounds only its idle buffers: lanes and credits downstream bound those in use. Buffers may
+// outlive their pool.
 class BufferPool {
  public:
   BufferPool();

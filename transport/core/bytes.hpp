@@ -32,7 +32,7 @@ Bytes bytes_of(const T& value) {
   return std::as_bytes(std::span(&value, 1));
 }
 
-// Gives the rest of `to`. GCC 12 makes a slow loop of std::ranges::copy over these.
+// Returns the unwritten rest of `to`. GCC 12 compiles std::ranges::copy of bytes to a slow loop.
 inline std::span<std::byte> copy_bytes(Bytes from, std::span<std::byte> to) {
   if (!from.empty()) std::memcpy(to.data(), from.data(), from.size());
   return to.subspan(from.size());

@@ -11,14 +11,23 @@
 
 namespace swell {
 
-// Any call may throw this, or Malformed. The connection is then of no more use.
+// Any call on a Connection may throw this, or Malformed. The connection is then unusable.
 class ConnectionLost : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
 };
 
-// About the most that one receive() gives, so that it is still in cache when it is used.
+// Roughly the most bytes that one receive() returns, so that they are still in cache when used.
 inline constexpr size_t max_receive_bytes = size_t{512} << 10;
+
+// All that a link sees of resumption. A resumable connection retains each frame until a grant
+// acknowledges it, and sees grants only when the link calls receive().
+struct ResumeStatus {
+  bool resumable = false;     // If so, the connection never throws ConnectionLost.
+  bool awaits_grant = false;  // The link should call receive() even if it has credit.
+  size_t retained_frames = 0;
+  uint64_t reconnects = 0;
+};
 
 class Connection {
  public:
@@ -35,16 +44,13 @@ class Connection {
   // outlive it. True if anything moved, even part of a frame.
   virtual bool receive(std::vector<Frame>& frames) = 0;
 
-  // Before sleeping: asks to be woken when flush() can move, and if `for_frames`, when receive()
-  // can. False if it is already known that one can.
+  // Call before sleeping. Asks to be woken when flush() can make progress and, if `for_frames`,
+  // when receive() can. Returns false if the caller should not sleep.
   virtual bool arm(WakeSet& wakes, bool for_frames) = 0;
 
-  // True if it may break, lose frames and be replaced, and so never throws ConnectionLost.
-  virtual bool resumable() const { return false; }
-  // Goes over to a replacement, if one has come. If so, all that was under way has been dropped.
-  virtual bool renew() { return false; }
+  virtual ResumeStatus resume_status() const { return {}; }
 
-  // Which way `transport: auto` went.
+  // True if frames go through shared memory, which `transport: auto` decides for each link.
   virtual bool shares_memory() const { return false; }
 };
 

@@ -42,14 +42,14 @@ inline std::pair<Descriptor, Descriptor> connected_pair() {
   return {Descriptor(ends[0]), Descriptor(ends[1])};
 }
 
-// The most that this process may have open.
+// The most descriptors that this process may have open.
 inline size_t descriptor_limit() {
   rlimit limit{};
   getrlimit(RLIMIT_NOFILE, &limit);
   return limit.rlim_cur;
 }
 
-// What a node keeps in hand for its files and threads.
+// The descriptors that a node reserves for its files and threads.
 inline constexpr size_t spare_descriptors = 32;
 
 }  // namespace swell

@@ -19,15 +19,16 @@ class Doorbell {
 
   // Any thread. The ring is remembered until the owner clears it.
   void ring();
-  // The same, for the owner and no deputy. True if it was asleep.
+  // Like ring(), but never passed on to the deputy. Returns true if the owner was asleep.
   bool ring_owner();
 
-  // Before any thread rings. For threads that share their work: a ring that finds the owner awake
-  // goes on to the deputy's bell, and so wakes the first of them that is asleep.
+  // For threads that share their work: a ring that finds the owner awake is passed on to the
+  // deputy's bell, and so wakes the first sleeping thread in the chain. Set it before any thread
+  // rings.
   void set_deputy(Doorbell& deputy) { deputy_ = &deputy; }
   bool has_deputy() const { return deputy_ != nullptr; }
 
-  // The rest are the owner's. Clear, look for work, and only then sleep.
+  // Only the owning thread calls the rest: it clears, looks for work, and only then sleeps.
   void clear() { state_.exchange(State::quiet); }
   bool rung() const { return state_.load() == State::rung; }
   // Each returns on a ring or at `until`, and may return sooner.

@@ -28,7 +28,7 @@ struct FrameHeader {
   uint8_t version = protocol_version;
   FrameKind kind = FrameKind::data;
   uint8_t continued = 0;  // 1 if the next frame holds more of the same message.
-  uint8_t confirm = 0;    // 1 if keeping it may keep a credit, so its sender wants a grant at once.
+  uint8_t confirm = 0;    // 1 asks a resumable link to acknowledge this frame at once.
   uint32_t stream = 0;
   uint32_t epoch = 0;   // Reserved for checkpoints.
   uint32_t length = 0;  // Of the body.
@@ -39,9 +39,9 @@ static_assert(sizeof(FrameHeader) == 24 && Plain<FrameHeader>);
 struct Frame {
   FrameHeader header;
   Bytes body;
-  // A frame that is being sent may go on in pieces that lie elsewhere. One received has none.
+  // More of the body, in other buffers. Only a frame that is being sent has pieces.
   std::span<const Bytes> pieces = {};
-  Lease lease = {};  // On all of these.
+  Lease lease = {};  // Keeps `body` and `pieces` valid.
 
   size_t wire_bytes() const { return sizeof header + header.length; }
 };
@@ -53,7 +53,7 @@ constexpr size_t body_capacity(size_t frame_bytes) {
 
 // Reads a header that arrived. Throws Malformed unless its version and length can be trusted.
 FrameHeader read_header(Bytes bytes, size_t frame_bytes);
-// The same, for a message that must be exactly one frame.
+// Reads a message that must be exactly one frame. Throws Malformed otherwise.
 Frame read_frame(Bytes message, Lease lease, size_t frame_bytes);
 
 }  // namespace swell

@@ -1,4 +1,4 @@
-// Clock time. Agents are told it; only runners read it.
+// Monotonic clock time. Only runners read the clock; they pass the time to their agents.
 #pragma once
 
 #include <chrono>

@@ -9,7 +9,7 @@
 namespace swell {
 
 struct SocketAddress {
-  // `host` is a number. Throws Unavailable.
+  // `host` is a numeric IP address. Throws Unavailable.
   static SocketAddress of(const std::string& host);
   // Where a socket is bound.
   static SocketAddress of(int socket);

@@ -9,7 +9,7 @@ namespace swell {
 // The defaults are those of Akram and Bilas.
 struct LinkOptions {
   uint32_t buffers = 100;      // Frames that may be sent and not yet released by the receiver.
-  uint32_t every = 10;         // Releases that are worth a grant.
+  uint32_t every = 10;         // The receiver sends a grant after this many releases.
   uint32_t send_buffers = 10;  // Frames that may be queued for writing.
   size_t frame_bytes = size_t{64} << 10;
 };

@@ -8,7 +8,7 @@
 
 namespace swell {
 
-// All of them together are far smaller than a socket's buffer, so a write is never partial.
+// Setup messages add up to far less than a socket's buffer, so a write is never partial.
 template <Plain T>
 void send_setup_message(const Socket& socket, const T& message) {
   if (socket->write(std::array{bytes_of(message)}) != sizeof message) {
@@ -18,7 +18,7 @@ void send_setup_message(const Socket& socket, const T& message) {
 
 template <Plain T>
 struct SetupMessage {
-  // True once so much of it has come.
+  // Returns true once the first `length` bytes of the message have arrived.
   bool poll(const Socket& socket, size_t length = sizeof(T)) {
     const auto wanted = std::as_writable_bytes(std::span(&message, 1)).first(length);
     if (filled < length) filled += socket->read(wanted.subspan(filled));

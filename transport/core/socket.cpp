@@ -41,7 +41,8 @@ class PlainStream final : public SocketStream {
   int descriptor() const override { return socket_.get(); }
   void hang_up() override { shutdown(socket_.get(), SHUT_RDWR); }
 
-  // A peer that only reads nothing still answers each probe of its window.
+  // A peer that has only stopped reading still answers TCP's zero-window probes, so it does not
+  // count as silent.
   Duration unanswered() const override {
     tcp_info info{};
     socklen_t length = sizeof info;

@@ -14,8 +14,9 @@ class SocketStream {
  public:
   virtual ~SocketStream() = default;
 
-  // One thread at a time calls these three. The first two give 0 if they would have to wait, and
-  // throw ConnectionLost. What a write did not take must be at the front of the next.
+  // One thread at a time may call read(), write() and has_unread(). read() and write() return 0
+  // instead of blocking, and throw ConnectionLost. The bytes that a write did not take must start
+  // the next write.
   virtual size_t read(std::span<std::byte> room) = 0;
   virtual size_t write(std::span<const Bytes> pieces) = 0;
   // True if a read may give more though the descriptor is not readable.
@@ -25,7 +26,7 @@ class SocketStream {
   virtual int descriptor() const = 0;
   // Ends both directions. The descriptor stays open.
   virtual void hang_up() = 0;
-  // For how long the other host has been asked again and again, and has not answered.
+  // How long the other host has left retransmissions or probes unanswered; zero if it answers.
   virtual Duration unanswered() const = 0;
 };
 
@@ -36,12 +37,12 @@ class Socket {
   Socket(Descriptor plain);
   explicit Socket(std::shared_ptr<SocketStream> stream) : stream_(std::move(stream)) {}
 
-  // A plain socket that its caller goes on owning.
+  // A plain socket on a duplicate of `descriptor`, which the caller still owns.
   static Socket copy_of(int descriptor);
 
   explicit operator bool() const { return stream_ != nullptr; }
   SocketStream* operator->() const { return stream_.get(); }
-  // Another descriptor for a plain socket.
+  // Duplicates the descriptor. The socket must be plain: neither TLS nor simulated.
   operator Descriptor() const;
 
  private:

@@ -1,5 +1,5 @@
-// A way to carry links. Each link starts as a socket whose two ends have proved themselves, over
-// which a transport may exchange its own addresses.
+// A way to carry links. Each link starts as an authenticated socket, over which a transport may
+// exchange its own addresses.
 #pragma once
 
 #include <cstddef>
@@ -16,7 +16,7 @@
 
 namespace swell {
 
-// The transport cannot be used here. The message says why, and names the hint.
+// The transport cannot be used here. The message says why, and what to do about it.
 class Unavailable : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
@@ -24,10 +24,10 @@ class Unavailable : public std::runtime_error {
 
 struct TransportOptions {
   std::string name = "auto";
-  std::string provider = "tcp";    // libfabric's.
-  std::string host = "127.0.0.1";  // The node's address, as a number. No other is used.
+  std::string provider = "tcp";    // Only libfabric reads it.
+  std::string host = "127.0.0.1";  // The node's numeric IP address. Links use no other.
   LinkOptions link = {};
-  size_t descriptors_needed = 0;  // By the node, with one for each link. `auto` leaves it those.
+  size_t descriptors_needed = 0;  // What the node needs, at one a link. `auto` spares them.
 };
 
 enum class LinkEnd { sender, receiver };
@@ -41,7 +41,7 @@ class Opening {
   virtual std::unique_ptr<Connection> poll() = 0;
 };
 
-// It must outlive its openings and connections.
+// A transport must outlive its openings and connections.
 class Transport {
  public:
   virtual ~Transport() = default;

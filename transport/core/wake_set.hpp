@@ -13,8 +13,8 @@ namespace swell {
 struct WakeSet {
   std::vector<pollfd> descriptors;  // Of transports and sources.
   Instant arrival = never;          // Of a paced source's next row, or of the next wave.
-  bool spin = false;                // It waits on a nonblocking lane, which will not ring.
-  bool back_off = false;            // Likewise, on a lane in backoff.
+  bool spin = false;                // The thread waits on a nonblocking lane, which never rings.
+  bool back_off = false;            // The thread waits on a lane in backoff, which never rings.
 
   void watch(int descriptor, short events) { descriptors.push_back({descriptor, events, 0}); }
   void expect_arrival(Instant at) { arrival = std::min(arrival, at); }

@@ -14,7 +14,8 @@ ModuleRecipe fabric_recipe(const TransportOptions& options) {
   for (const char* provider : {"TCP", "NET", "SOCKETS", "UDP", "VERBS"}) {
     recipe.environment.emplace_back(std::string("FI_") + provider + "_IFACE", interface);
   }
-  // Plain `tcp` does not read these, but the library reads them once, whichever provider is first.
+  // Plain `tcp` ignores these variables, but libfabric reads them only once, whichever provider is
+  // opened first.
   if (options.provider.starts_with("tcp")) {
     // Version 2.1 crashes if an endpoint closes in the middle of a message that it has segmented.
     recipe.environment.emplace_back("FI_OFI_RXM_SAR_LIMIT", "0");

@@ -47,17 +47,13 @@ void LinkSender::on_grant(const Frame& frame) {
     throw Malformed(fmt::format("kind {} on stream {}, expected a grant on stream {}",
                                 fmt::underlying(frame.header.kind), frame.header.stream, stream_));
   }
-  const auto grant = ByteReader(frame.body).get<Grant>();
-  if (grant.received > next_ || grant.limit > grant.received + options_.buffers ||
-      (resuming_ && grant.received < first_kept())) {
+  const auto grant = read_grant(frame);
+  if (grant.received > next_ || grant.limit > grant.received + options_.buffers) {
     throw Malformed(fmt::format("a grant up to frame {} with {} received, when {} were sent",
                                 grant.limit, grant.received, next_));
   }
   limit_ = std::max(limit_, grant.limit);
   counters_.credit_messages.add();
-  while (first_kept() < grant.received) kept_.pop_front();
-  if (!std::exchange(resuming_, false)) return;
-  for (const Frame& kept : kept_) connection_->send(kept);
 }
 
 void LinkSender::send(Frame frame) {
@@ -66,30 +62,23 @@ void LinkSender::send(Frame frame) {
   frame.header.sequence = next_++;
   counters_.frames.add();
   counters_.bytes.add(frame.wire_bytes());
-  if (connection_->resumable()) {
-    if (frame.header.confirm != 0) to_confirm_ = next_;
-    kept_.push_back(frame);
-  } else {
-    frame.header.confirm = 0;
-  }
   connection_->send(std::move(frame));
   moved_ = true;
 }
 
 bool LinkSender::flush() {
-  if (connection_->renew()) {
-    resuming_ = moved_ = true;
-    counters_.reconnects.add();
-  }
-  // Without the second, frames would be kept until the credits ran out, and go cold meanwhile.
-  if (awaits_grant() || (moved_ && kept_.size() > 2 * options_.every)) read_grants();
+  const ResumeStatus status = connection_->resume_status();
+  if (const uint64_t counted = counters_.reconnects.get(); status.reconnects > counted)
+    counters_.reconnects.add(status.reconnects - counted);
+  // Reading grants before the credits run out frees retained frames while they are still in cache.
+  if (status.awaits_grant || (moved_ && status.retained_frames > 2 * options_.every)) read_grants();
   moved_ |= connection_->flush();
   return std::exchange(moved_, false);
 }
 
 bool LinkSender::arm(WakeSet& wakes, bool frame_waiting) {
   if (frame_waiting && has_credit() && has_buffer()) return false;
-  return connection_->arm(wakes, (frame_waiting && !has_credit()) || awaits_grant());
+  return connection_->arm(wakes, frame_waiting && !has_credit());
 }
 
 }  // namespace swell

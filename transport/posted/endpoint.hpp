@@ -1,5 +1,6 @@
-// What a module gives: messages between buffers that were posted beforehand, in registered memory.
-// libfabric and UCX both work so, and PostedConnection makes a Connection of either.
+// The interface of a transport module: messages between buffers that were posted beforehand, in
+// registered memory. libfabric and UCX both work this way, and PostedConnection adapts either to a
+// Connection.
 #pragma once
 
 #include <cstddef>
@@ -33,8 +34,8 @@ struct EndpointOptions {
   LinkEnd end;  // The receiver listens, and the sender calls.
   std::span<std::byte>
       memory;       // To register. Every buffer lies in it, and it outlives the endpoint.
-  size_t receives;  // The most that are posted at once.
-  size_t sends;     // Likewise. Slots are numbered below the sum.
+  size_t receives;  // The most receives that are posted at once.
+  size_t sends;     // The most sends. Slots are numbered below `receives + sends`.
   // A secret that only the peer is told. A caller or a message without it is not accepted.
   uint64_t token;
 };
@@ -45,10 +46,10 @@ class Endpoint {
   virtual ~Endpoint() = default;
 
   virtual ByteWriter address() = 0;
-  // Once, with what the peer gave.
+  // Call it once, with the address and token that the peer offered.
   virtual void connect(Bytes peer_address, uint64_t peer_token) = 0;
-  // Drives the set-up. True once buffers may be posted, and then it must not be called again: it
-  // might take a completion of theirs for one of its own.
+  // Drives the set-up, and returns true once buffers may be posted. Do not call it after that: it
+  // could mistake a posted buffer's completion for its own.
   virtual bool established() = 0;
 
   // Both give false if the library is busy: poll, and try again. The n-th message that is sent
@@ -61,8 +62,8 @@ class Endpoint {
   // Makes progress, and appends what has completed.
   virtual void poll(std::vector<Completion>& completed) = 0;
 
-  // Before sleeping. `expecting` says that the caller waits for a completion. False if the
-  // endpoint must be polled first.
+  // Call before sleeping. `expecting` says that the caller waits for a completion. Returns false if
+  // the endpoint must be polled first.
   virtual bool arm(WakeSet& wakes, bool expecting) = 0;
 };
 
@@ -79,7 +80,7 @@ class Network {
 
 // The one symbol that a module exports is `swell_module`, of this type.
 struct Module {
-  const char* version;  // Of Swell. The two must have been built together.
+  const char* version;  // Swell's version, which must match the program's.
   // Does the slow part of starting that opens no device, so that a fork may follow.
   void (*warm_up)();
   std::vector<std::string> (*providers)();

@@ -12,8 +12,8 @@
 namespace swell {
 namespace {
 
-// Both libraries, and others that they pull in, install signal handlers as they load. Recipes ask
-// them not to; this undoes any that do not listen.
+// libfabric, UCX and their dependencies install signal handlers as they load. Recipes ask them not
+// to; this restores the handlers in case one does anyway.
 class KeepSignalHandlers {
  public:
   KeepSignalHandlers() {

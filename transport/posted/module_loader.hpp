@@ -12,14 +12,14 @@ namespace swell {
 
 struct ModuleRecipe {
   std::string name;     // The file is swell-NAME.so.
-  std::string package;  // Debian's, with the library.
+  std::string package;  // The Debian package that holds the library.
   std::string build_package;
-  // Set before loading, unless the user has set them.
+  // Environment variables to set before loading, unless the user has set them.
   std::vector<std::pair<std::string, std::string>> environment;
 };
 
-// Where a module is: beside the program, in ../lib/swell from there, or in the folder that was set.
-// If it is in none, the first.
+// Looks for a module beside the program, in ../lib/swell from there, and in the configured folder.
+// Returns the first of those paths if none exists.
 std::filesystem::path module_file(const std::string& name);
 void set_module_folder(std::filesystem::path folder);
 

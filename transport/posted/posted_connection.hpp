@@ -37,7 +37,7 @@ class PostedConnection final : public Connection {
   bool start_send();
   bool has_arrival() const { return !posted_.empty() && lengths_[posted_.front()]; }
 
-  // These two outlive the endpoint, which may use their memory until it is closed.
+  // These two members outlive the endpoint, which may use their memory until it is closed.
   std::shared_ptr<Region> region_;
   std::vector<Lease> sending_;
   std::unique_ptr<Endpoint> endpoint_;
@@ -47,11 +47,11 @@ class PostedConnection final : public Connection {
 
   std::vector<SlotId> unposted_;
   std::deque<SlotId> posted_;                   // In the order that frames will fill them.
-  std::vector<std::optional<size_t>> lengths_;  // Of what has arrived in each.
+  std::vector<std::optional<size_t>> lengths_;  // The length of the message in each receive slot.
 
   std::deque<Frame> queued_;
   std::vector<Bytes> message_;
-  std::vector<SlotId> free_sends_;  // The warmest is last.
+  std::vector<SlotId> free_sends_;  // The most recently used is last.
 };
 
 }  // namespace swell

@@ -66,7 +66,7 @@ class PostedOpening final : public Opening {
 
  private:
   Socket socket_;
-  // The connection owns this from the start, and so its place in the order of teardown.
+  // The connection owns the endpoint from the start, so that teardown always has the same order.
   Endpoint* endpoint_;
   std::unique_ptr<PostedConnection> connection_;
 

@@ -9,9 +9,9 @@
 
 namespace swell {
 
-// Replaces `message` with at most `max_pieces` pieces that together are the frame. Large parts of
-// it stay where they lie, as far as that number allows, and the rest is copied into `buffer`.
-// True if any stayed, so that the frame's lease is still needed.
+// Replaces `message` with at most `max_pieces` pieces that together are the frame. Large parts are
+// referenced in place while pieces last, and the rest is copied into `buffer`. Returns true if any
+// part is referenced in place, so that the frame's lease is still needed.
 bool stage_frame(const Frame& frame, std::span<std::byte> buffer, size_t max_pieces,
                  std::vector<Bytes>& message);
 

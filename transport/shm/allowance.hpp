@@ -1,5 +1,5 @@
-// What a node that could do without shared memory may spend on it, so that nothing that comes
-// later finds too little left.
+// The descriptors and address space that `transport: auto` may spend on shared memory. Links beyond
+// this budget use TCP, so that the rest of the node does not run short.
 #pragma once
 
 #include <algorithm>
@@ -16,7 +16,7 @@ class Allowance {
     if (rlimit limit{}; getrlimit(RLIMIT_AS, &limit) == 0) address_space_ = limit.rlim_cur / 8;
   }
 
-  // Why not, or nothing.
+  // Reserves one link's share. Returns the reason if it cannot, and otherwise an empty string.
   std::string take_link(size_t bytes) {
     constexpr size_t descriptors_a_link = 8;  // While it is being opened.
     if (descriptors_ < descriptors_a_link) return "`ulimit -n` leaves too few descriptors";

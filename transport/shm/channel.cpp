@@ -27,7 +27,7 @@ Descriptor Sender::add_receiver() {
 std::span<std::byte> Sender::append(size_t length, RecordHeader::Kind kind) {
   for (;;) {
     if (const auto room = writer_.append(length, kind)) return *room;
-    flush();  // Receivers cannot leave what they have not been shown.
+    flush();  // Receivers cannot release records that have not been published.
     wait_at(writer_);
   }
 }

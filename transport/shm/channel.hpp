@@ -13,22 +13,23 @@
 namespace swell::shm {
 
 enum class Publishing {
-  eager,  // Each message at once.
-  lazy,   // When they fill a page, or on flush().
+  eager,  // Publish each message at once.
+  lazy,   // Publish when messages fill a page, or on flush().
 };
 
-// For one thread at a time. If it goes without close(), its receivers take it for dead.
+// For one thread at a time. If it is destroyed without close(), its receivers get ConnectionLost.
 class Sender {
  public:
   // Throws std::invalid_argument or std::system_error.
   explicit Sender(const Sizes& sizes = {}, Publishing publishing = Publishing::eager)
       : writer_(sizes), publishing_(publishing) {}
 
-  // Makes one Receiver, here or in the process that it is passed to, of the messages from now on.
-  // The channel keeps those for as long as any copy of the descriptor is open.
+  // Returns a descriptor from which one Receiver can be made, in this process or another. It
+  // receives the messages sent from now on, which the channel retains while any copy of the
+  // descriptor is open.
   Descriptor add_receiver();
 
-  // Of any size. It waits only at the cap, for the slowest receiver.
+  // Sends a message of any size. It blocks only at the memory cap, for the slowest receiver.
   void send(Bytes message);
   void flush();
   // Receivers get the rest, and then the end. Calling send() or add_receiver() after it throws
@@ -38,7 +39,7 @@ class Sender {
   // Gives back the memory that every living receiver has left, as sending does from time to time.
   void trim() { writer_.trim(); }
   size_t resident_bytes() const { return writer_.resident_bytes(); }
-  // Those that were alive at the last trim(), or have been added since.
+  // The receivers that were alive at the last trim(), or have been added since.
   size_t receivers() const { return writer_.readers(); }
 
  private:

@@ -1,5 +1,5 @@
-// A copy into a link's channel. That is larger than a core's cache and is read by another core, so
-// the lines to be written are never at hand.
+// A non-temporal copy into a link's channel. The channel is larger than a core's cache and is read
+// by another core, so the destination's cache lines are never local.
 #pragma once
 
 #include "transport/core/bytes.hpp"

@@ -16,7 +16,7 @@
 namespace swell::shm {
 namespace {
 
-constexpr size_t max_callers = 8;  // That have yet to show a token.
+constexpr size_t max_callers = 8;  // Callers that have not yet presented a token.
 
 Descriptor make_socket() {
   Descriptor made(socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | SOCK_NONBLOCK, 0));
@@ -33,7 +33,7 @@ bool with_address(Call call, const Descriptor& socket, const Token& name) {
   return call(socket.get(), reinterpret_cast<const sockaddr*>(&address), length) == 0;
 }
 
-// Nothing until the other end has shown one.
+// Whether the other end has presented the `expected` token. Empty until it presents one.
 std::optional<bool> shows(const Descriptor& socket, const Token& expected) try {
   Token shown{};
   if (!receive_parcel(socket, std::as_writable_bytes(std::span(shown)), 0)) return std::nullopt;

@@ -1,6 +1,7 @@
-// Gives the two ends of a link a Unix socket, which is what can carry memory. The sender listens
-// under a random abstract name, and each end shows a token that crossed only the link's own proven
-// socket. So they meet if they share a kernel and a network namespace, and a stranger gets nothing.
+// Connects the two ends of a link by a Unix socket, which can pass memory descriptors. The sender
+// listens on a random abstract name, and each end presents a token that was sent only over the
+// link's authenticated socket. So the ends meet if they share a kernel and a network namespace, and
+// any other process gets nothing.
 #pragma once
 
 #include <array>

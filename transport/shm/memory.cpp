@@ -28,13 +28,13 @@ struct stat status_of(const Descriptor& memory) {
 }  // namespace
 
 Descriptor make_memory(size_t bytes) {
-  // Else the kernel would say so with a signal.
+  // Without this check, ftruncate() would raise SIGXFSZ.
   if (rlimit limit{}; getrlimit(RLIMIT_FSIZE, &limit) == 0 && bytes > limit.rlim_cur) {
     throw std::system_error(EFBIG, std::generic_category(),
                             "`ulimit -f` is below the shared memory's size");
   }
   Descriptor memory(memfd_create("swell", MFD_CLOEXEC | MFD_ALLOW_SEALING));
-  // With no permission to write, another user cannot open read_only() again for that.
+  // Without write permission, another user cannot reopen a read_only() descriptor for writing.
   check(memory && ftruncate(memory.get(), static_cast<off_t>(bytes)) == 0 &&
             fcntl(memory.get(), F_ADD_SEALS, seals) == 0 && fchmod(memory.get(), S_IRUSR) == 0,
         "cannot make shared memory");

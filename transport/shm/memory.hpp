@@ -9,12 +9,12 @@
 
 namespace swell::shm {
 
-// Zeros, which take up memory only once they are touched. Nobody can change its size, so no user
-// can make another's access fault. Throws std::system_error, as the rest do.
+// Makes zeroed memory, whose pages are allocated when first touched. Its size is sealed, so no
+// process can truncate it under another. Every function here may throw std::system_error.
 Descriptor make_memory(size_t bytes);
 // The same memory, through a descriptor that cannot write it or map it for writing.
 Descriptor read_only(const Descriptor& memory);
-// How much of it is taken up.
+// The bytes of `memory` that are allocated.
 size_t resident_bytes(const Descriptor& memory);
 
 class Mapping {

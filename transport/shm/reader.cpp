@@ -7,23 +7,23 @@
 
 #include "transport/core/connection.hpp"
 #include "transport/shm/parcel.hpp"
-#include "transport/shm/port.hpp"
+#include "transport/shm/reader_control.hpp"
 
 namespace swell::shm {
 
-// All that must last while anything views the pages. That includes the socket, whose closing lets
-// the writer reuse them.
+// Everything that must stay alive while a record is leased. That includes the socket, since closing
+// it lets the writer reuse the pages.
 class Reader::View : public std::enable_shared_from_this<View> {
  public:
-  View(const Ticket& given, Descriptor socket, const std::vector<Descriptor>& memories)
-      : ticket(given),
+  View(const ReaderSetup& given, Descriptor socket, const std::vector<Descriptor>& memories)
+      : setup(given),
         memory(memories[0], given.slots * given.generation_bytes, Mapping::Access::read),
-        port(std::move(socket), memories[1]),
+        control(std::move(socket), memories[1]),
         left_(given.start.generation) {}
 
   Bytes rest_of_generation(const Position& at) const {
-    return memory.bytes().subspan(at.slot * ticket.generation_bytes + at.offset,
-                                  ticket.generation_bytes - at.offset);
+    return memory.bytes().subspan(at.slot * setup.generation_bytes + at.offset,
+                                  setup.generation_bytes - at.offset);
   }
 
   Lease enter_generation() {
@@ -32,9 +32,9 @@ class Reader::View : public std::enable_shared_from_this<View> {
     return Lease(&entered_.back());
   }
 
-  const Ticket ticket;
+  const ReaderSetup setup;
   const Mapping memory;
-  const Port port;
+  const ReaderControl control;
 
  private:
   struct Generation final : Leasable {
@@ -46,14 +46,14 @@ class Reader::View : public std::enable_shared_from_this<View> {
     std::shared_ptr<View> view;  // Set while it is leased.
   };
 
-  // The newest is left only by closing the socket, so dropping a forked copy of a reader does not
-  // give away the pages that the real one is reading.
+  // The newest generation is released only by closing the socket, so that destroying a forked copy
+  // of a reader does not release the pages that the original is reading.
   void leave(Generation& generation) {
     const std::scoped_lock lock(mutex_);
     generation.view.reset();
     const uint64_t before = left_;
     for (; entered_.size() > 1 && !entered_.front().view; entered_.pop_front()) ++left_;
-    if (left_ != before) port.advance(port.state().left, left_);
+    if (left_ != before) control.advance(control.state().left, left_);
   }
 
   std::mutex mutex_;
@@ -62,33 +62,33 @@ class Reader::View : public std::enable_shared_from_this<View> {
 };
 
 Reader::Reader(Descriptor socket) {
-  Ticket ticket;
-  const auto memories = receive_parcel(socket, std::as_writable_bytes(std::span(&ticket, 1)), 2);
-  if (!memories || ticket.version != layout_version) {
+  ReaderSetup setup;
+  const auto memories = receive_parcel(socket, std::as_writable_bytes(std::span(&setup, 1)), 2);
+  if (!memories || setup.version != channel_version) {
     throw Malformed("this is not a channel's socket, or it is from another version");
   }
-  if (ticket.slots > UINT32_MAX || ticket.generation_bytes > UINT32_MAX ||
-      ticket.start.slot >= ticket.slots || ticket.start.offset > ticket.generation_bytes ||
-      (ticket.generation_bytes | ticket.start.offset) % frame_alignment != 0) {
+  if (setup.slots > UINT32_MAX || setup.generation_bytes > UINT32_MAX ||
+      setup.start.slot >= setup.slots || setup.start.offset > setup.generation_bytes ||
+      (setup.generation_bytes | setup.start.offset) % frame_alignment != 0) {
     throw Malformed("a channel that starts outside its memory");
   }
-  view_ = std::make_shared<View>(ticket, std::move(socket), *memories);
-  next_ = ticket.start;
+  view_ = std::make_shared<View>(setup, std::move(socket), *memories);
+  next_ = setup.start;
   published_ = next_.records;
   generation_ = view_->enter_generation();
 }
 
 bool Reader::has_record() {
-  if (next_.records >= published_) published_ = view_->port.state().published.count.load();
+  if (next_.records >= published_) published_ = view_->control.state().published.count.load();
   return next_.records < published_;
 }
 
 bool Reader::ended() const {
-  const PortState& state = view_->port.state();
+  const ControlBlock& state = view_->control.state();
   return state.closed.load() != 0 && next_.records >= state.published.count.load();
 }
 
-// A copy, so that what is checked is what is used.
+// Returns a copy, so that the writer cannot change the header after it has been checked.
 RecordHeader Reader::header_here() const {
   return ByteReader(view_->rest_of_generation(next_)).get<RecordHeader>();
 }
@@ -101,8 +101,8 @@ std::optional<Record> Reader::read() {
   }
   RecordHeader header = header_here();
   if (header.kind == Kind::link) {
-    if (header.length >= view_->ticket.slots) {
-      throw Malformed(fmt::format("a link to slot {} of {}", header.length, view_->ticket.slots));
+    if (header.length >= view_->setup.slots) {
+      throw Malformed(fmt::format("a link to slot {} of {}", header.length, view_->setup.slots));
     }
     next_ = {next_.records, next_.generation + 1, header.length, 0};
     generation_ = view_->enter_generation();
@@ -119,9 +119,9 @@ std::optional<Record> Reader::read() {
 }
 
 bool Reader::arm(WakeSet& wakes) {
-  const Port& port = view_->port;
-  writer_gone_ = writer_gone_ || port.other_end_has_gone();
-  port.await(port.state().published, wakes);
+  const ReaderControl& control = view_->control;
+  writer_gone_ = writer_gone_ || control.other_end_has_gone();
+  control.await(control.state().published, wakes);
   return !has_record() && !ended() && !writer_gone_;
 }
 

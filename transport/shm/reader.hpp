@@ -6,12 +6,13 @@
 
 #include "transport/core/descriptor.hpp"
 #include "transport/core/wake_set.hpp"
-#include "transport/shm/layout.hpp"
+#include "transport/shm/records.hpp"
 
 namespace swell::shm {
 
-// It views the writer's pages. The reader leaves a generation once it has read past it and every
-// lease on it, and on those before it, has gone. A lease may outlive the reader, on any thread.
+// A view of the writer's pages. The reader releases a generation once it has read past it, and no
+// lease remains on that generation or an earlier one. A lease may outlive the reader, on any
+// thread.
 struct Record {
   Bytes bytes;
   bool continued;
@@ -23,14 +24,14 @@ class Reader {
   // From Writer::add_reader(). Throws Malformed, ConnectionLost or std::system_error.
   explicit Reader(Descriptor socket);
 
-  // The next record, if it has been published. Throws Malformed; or ConnectionLost, once all has
-  // been read that a writer published before it went without closing.
+  // The next record, if it has been published. Throws Malformed. If the writer died without
+  // closing, throws ConnectionLost after the last published record.
   std::optional<Record> read();
   bool has_record();
   // The writer has closed, and everything has been read.
   bool ended() const;
 
-  // Before sleeping. False if there is no need to.
+  // Call before sleeping. Returns false if the caller should not sleep.
   bool arm(WakeSet& wakes);
 
  private:
@@ -40,8 +41,8 @@ class Reader {
 
   std::shared_ptr<View> view_;
   Position next_;
-  uint64_t published_;  // When last looked at.
-  Lease generation_;    // On the one that is being read.
+  uint64_t published_;  // A cached copy of the shared counter.
+  Lease generation_;    // On the generation that is being read.
   bool writer_gone_ = false;
 };
 

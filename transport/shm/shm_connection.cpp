@@ -30,8 +30,8 @@ bool ShmConnection::flush() {
   if (!writer.has_reader(out_->reader)) throw ConnectionLost("the connection was closed");
   writer.publish(out_->reader, written_);
   unannounced_bytes_ += fresh;
-  // A wake for each reader is all that more readers cost. So while a stream comes in a flood, it
-  // waits until half of the channel is full, or until the first call that brings less.
+  // Wake-ups are the only cost that grows with the readers. So under heavy load the wake-up is put
+  // off until half of the channel is full, or until a flush brings less than flood_bytes.
   if (fresh < flood_bytes || unannounced_bytes_ >= writer.cap_bytes() / 2) {
     writer.wake(out_->reader);
     unannounced_bytes_ = 0;
@@ -41,7 +41,8 @@ bool ShmConnection::flush() {
 
 bool ShmConnection::receive(std::vector<Frame>& frames) {
   size_t bytes = 0;
-  // A loss is left for the next call, so as not to take the frames before it along.
+  // After the first frame, read only published records: a ConnectionLost now would discard
+  // `frames`.
   while (bytes < max_receive_bytes && (bytes == 0 || in_.has_record())) {
     auto record = in_.read();
     if (!record) break;

@@ -14,16 +14,16 @@
 
 namespace swell::shm {
 
-// One reader's place at a writer, for as long as this lasts.
+// Registers one reader with a writer, for the lifetime of this object.
 struct ReaderSlot {
   explicit ReaderSlot(std::shared_ptr<Writer> shared) : writer(std::move(shared)) {
-    std::tie(reader, ticket) = writer->add_reader();
+    std::tie(reader, reader_socket) = writer->add_reader();
   }
   ~ReaderSlot() { writer->drop_reader(reader); }
 
   std::shared_ptr<Writer> writer;
   ReaderId reader = 0;
-  Descriptor ticket;  // Until it is handed over.
+  Descriptor reader_socket;  // Held until it is passed to the peer.
 };
 
 class ShmConnection final : public Connection {
@@ -47,7 +47,7 @@ class ShmConnection final : public Connection {
   uint64_t written_ = 0;
   size_t unpublished_bytes_ = 0;
   size_t unannounced_bytes_ = 0;  // Published since the reader was last woken.
-  std::deque<Frame> at_cap_;      // Only a link that runs ahead of another on its stream has any.
+  std::deque<Frame> at_cap_;  // Frames that wait for room, on a link ahead of its stream's others.
 };
 
 }  // namespace swell::shm

@@ -16,8 +16,8 @@ namespace {
 
 using MakeWriter = std::function<std::shared_ptr<Writer>()>;
 
-// Whatever has credit fits, so a link waits for credit and not for the cap. The two generations
-// over are the one that is being filled, and the one that the reader has yet to step out of.
+// Every frame that has credit fits, so a link waits for credit and never for the cap. The two extra
+// generations are the one being filled and the one that the reader has not yet released.
 Sizes sizes_for(LinkEnd end, const LinkOptions& link) {
   constexpr size_t grant_bytes = 64;
   constexpr size_t usual_generation_bytes = size_t{256} << 10;
@@ -29,8 +29,8 @@ Sizes sizes_for(LinkEnd end, const LinkOptions& link) {
 }
 
 struct Verdict {
-  uint8_t has_memory;             // The other end's.
-  std::array<char, 127> trouble;  // If it knows why not. The last byte is 0.
+  uint8_t has_memory;             // 1 if this end has mapped the other's channel.
+  std::array<char, 127> trouble;  // Why not, if known. The last byte is 0.
 };
 
 // On the link's socket, the sender sends an Invitation, and then each end its Verdict.
@@ -85,12 +85,12 @@ class ShmOpening final : public Opening {
   void exchange_memory() {
     constexpr std::array<std::byte, 1> filler{};
     if (!local_) {
-      if (!host_ && invitation_.message.name == Token()) return;  // Its verdict will say why.
+      if (!host_ && invitation_.message.name == Token()) return;  // Declined; the verdict says why.
       if (!host_ && !guest_) guest_.emplace(invitation_.message);
       local_ = host_ ? host_->poll() : guest_->poll();
       if (!local_) return;
       out_ = std::make_unique<ReaderSlot>(make_writer_());
-      send_parcel(local_, filler, {std::exchange(out_->ticket, {}).get()});
+      send_parcel(local_, filler, {std::exchange(out_->reader_socket, {}).get()});
     }
     std::array<std::byte, 1> byte{};
     if (auto parcel = receive_parcel(local_, byte, 1)) in_.emplace(std::move(parcel->front()));

@@ -44,15 +44,15 @@ size_t Writer::generation_for(size_t records, size_t length) {
 }
 
 std::pair<ReaderId, Descriptor> Writer::add_reader() {
-  trim();  // Or readers that come and go might pile up unnoticed.
+  trim();  // Otherwise dead readers could pile up unnoticed.
   auto [near, far] = connected_pair();
-  const Descriptor page = make_memory(sizeof(PortState));
-  Port port(std::move(near), page);
-  port.state().published.count = end_.records;
-  port.state().left.count = end_.generation;
-  const Ticket ticket{.generation_bytes = generation_bytes_, .slots = slots_, .start = end_};
-  send_parcel(port.socket(), bytes_of(ticket), {for_readers_.get(), page.get()});
-  ports_.emplace(next_reader_, std::move(port));
+  const Descriptor page = make_memory(sizeof(ControlBlock));
+  ReaderControl control(std::move(near), page);
+  control.state().published.count = end_.records;
+  control.state().left.count = end_.generation;
+  const ReaderSetup setup{.generation_bytes = generation_bytes_, .slots = slots_, .start = end_};
+  send_parcel(control.socket(), bytes_of(setup), {for_readers_.get(), page.get()});
+  readers_.emplace(next_reader_, std::move(control));
   return {next_reader_++, std::move(far)};
 }
 
@@ -73,10 +73,10 @@ std::optional<std::span<std::byte>> Writer::append(size_t length, RecordHeader::
 
 bool Writer::extend() {
   reclaim();
-  if (warm_.empty()) oldest_living_reader();  // Before growing for the sake of a dead one.
+  if (warm_.empty()) oldest_living_reader();  // Drop dead readers before growing.
   if (!has_free_slot()) return false;
 
-  uint64_t slot = in_use_.size();  // With none set side_output, those in use are the first so many.
+  uint64_t slot = in_use_.size();  // If no slot is free, slots 0 to size() - 1 are in use.
   if (!warm_.empty()) {
     slot = warm_.back();
     warm_.pop_back();
@@ -92,7 +92,8 @@ bool Writer::extend() {
 
 void Writer::reclaim() {
   uint64_t left = end_.generation;
-  for (const auto& [id, port] : ports_) left = std::min(left, port.state().left.count.load());
+  for (const auto& [id, control] : readers_)
+    left = std::min(left, control.state().left.count.load());
   for (; oldest_generation() < left; in_use_.pop_front()) warm_.push_back(in_use_.front());
   for (; warm_.size() > spare_slots_; warm_.pop_front()) {
     memory_.discard(warm_.front() * generation_bytes_, generation_bytes_);
@@ -100,47 +101,48 @@ void Writer::reclaim() {
   }
 }
 
-// One that holds the oldest generation, if any does. Dead ones are dropped on the way.
-const Port* Writer::oldest_living_reader() {
+// The living reader that is furthest behind, or null. Drops the dead readers that are behind it.
+const ReaderControl* Writer::oldest_living_reader() {
   const auto left = [](const auto& each) { return each.second.state().left.count.load(); };
-  while (!ports_.empty()) {
-    const auto oldest = std::ranges::min_element(ports_, {}, left);
+  while (!readers_.empty()) {
+    const auto oldest = std::ranges::min_element(readers_, {}, left);
     if (!oldest->second.other_end_has_gone()) return &oldest->second;
-    ports_.erase(oldest);
+    readers_.erase(oldest);
     reclaim();
   }
   return nullptr;
 }
 
 bool Writer::arm(WakeSet& wakes) {
-  const Port* port = oldest_living_reader();
-  if (!port) return false;
-  port->await(port->state().left, wakes);
-  return !has_free_slot() && port->state().left.count.load() <= oldest_generation();
+  const ReaderControl* control = oldest_living_reader();
+  if (!control) return false;
+  control->await(control->state().left, wakes);
+  return !has_free_slot() && control->state().left.count.load() <= oldest_generation();
 }
 
 void Writer::trim() {
-  std::erase_if(ports_, [](const auto& each) { return each.second.other_end_has_gone(); });
+  std::erase_if(readers_, [](const auto& each) { return each.second.other_end_has_gone(); });
   reclaim();
 }
 
 void Writer::publish(ReaderId reader, uint64_t records) {
-  ports_.at(reader).state().published.count.store(records);
+  readers_.at(reader).state().published.count.store(records);
 }
 
 void Writer::wake(ReaderId reader) {
-  const Port& port = ports_.at(reader);
-  port.notify(port.state().published);
+  const ReaderControl& control = readers_.at(reader);
+  control.notify(control.state().published);
 }
 
 void Writer::publish() {
-  for (const auto& [id, port] : ports_) port.advance(port.state().published, end_.records);
+  for (const auto& [id, control] : readers_)
+    control.advance(control.state().published, end_.records);
 }
 
 void Writer::close() {
   publish();
-  for (const auto& [id, port] : ports_) port.state().closed.store(1);
-  publish();  // For its wake-ups.
+  for (const auto& [id, control] : readers_) control.state().closed.store(1);
+  publish();  // Again, to wake the readers.
 }
 
 }  // namespace swell::shm

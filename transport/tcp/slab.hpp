@@ -21,14 +21,14 @@ class Slab {
   void fill(size_t bytes, std::vector<Frame>& frames);
 
  private:
-  // No frame starts at or after this, so the last one always fits.
+  // No frame starts at or after this offset, so the last frame always fits in the buffer.
   size_t last_start() const { return buffer_.bytes().size() - frame_bytes_; }
 
   size_t frame_bytes_;
   BufferPool pool_;
   Buffer buffer_;
-  size_t start_ = 0;   // Of the first frame that is not yet whole.
-  size_t needed_ = 0;  // Where its header ends, or once that has been read, its body.
+  size_t start_ = 0;   // The offset of the first incomplete frame.
+  size_t needed_ = 0;  // The end of that frame's header or, once that is read, of its body.
   size_t filled_ = 0;
 };
 

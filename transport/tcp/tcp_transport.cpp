@@ -70,11 +70,11 @@ class TcpConnection final : public Connection {
   Socket socket_;
   Slab slab_;
   std::vector<Frame> queue_;
-  size_t written_ = 0;  // Of the first frame in the queue.
+  size_t written_ = 0;  // Bytes written of the first frame in the queue.
   std::vector<Bytes> pieces_;
 };
 
-// The socket that a link starts as is all that TCP needs.
+// TCP needs no set-up beyond the link's authenticated socket.
 class TcpOpening final : public Opening {
  public:
   explicit TcpOpening(std::unique_ptr<Connection> connection)

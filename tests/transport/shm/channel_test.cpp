@@ -60,9 +60,9 @@ TEST_CASE("messages of any size reach every thread and process, even at the leas
   for (size_t i = 0; i < 3000; ++i) lengths.push_back(i * i % 700);
 
   Sender sender({generation, generations * generation, generation}, publishing);
-  Descriptor ticket = sender.add_receiver();
-  const Process process([&] { return gives(Receiver(std::move(ticket)), lengths); });
-  ticket = {};
+  Descriptor setup = sender.add_receiver();
+  const Process process([&] { return gives(Receiver(std::move(setup)), lengths); });
+  setup = {};
   std::array<bool, 3> intact{};
   {
     std::vector<std::jthread> threads;
@@ -172,12 +172,12 @@ TEST_CASE("receivers that come and go do not pile up") {
 
 TEST_CASE("a receiver that is killed pins nothing, even if the sender is waiting for it") {
   Sender sender({generation, 4 * generation, 0});
-  Descriptor ticket = sender.add_receiver();
+  Descriptor setup = sender.add_receiver();
   const Process process([&] {
-    Receiver receiver(std::move(ticket));
+    Receiver receiver(std::move(setup));
     return receiver.receive() && raise(SIGKILL) == 0;
   });
-  ticket = {};
+  setup = {};
   send_all(sender, std::vector<size_t>(100, generation / 2));
   CHECK_FALSE(process.succeeded());
   CHECK(sender.receivers() == 0);
@@ -205,9 +205,9 @@ TEST_CASE("a sender that dies in the middle of a message publishes nothing torn"
 
 TEST_CASE("a receiver can neither write the memory nor resize it") {
   Sender sender;
-  Ticket ticket;
+  ReaderSetup setup;
   const auto given =
-      receive_parcel(sender.add_receiver(), std::as_writable_bytes(std::span(&ticket, 1)), 2)
+      receive_parcel(sender.add_receiver(), std::as_writable_bytes(std::span(&setup, 1)), 2)
           .value();
   CHECK(mmap(nullptr, 1, PROT_WRITE, MAP_SHARED, given[0].get(), 0) == MAP_FAILED);
   const Mapping view(given[0], Sizes().cap, Mapping::Access::read);

@@ -80,7 +80,7 @@ class ConnectedEndpoint final : public FabricEndpoint {
     if (length == -FI_EAVAIL) {
       fi_eq_err_entry error{};
       check<ConnectionLost>(fi_eq_readerr(events_.get(), &error, 0), "fi_eq_readerr");
-      if (!endpoint_ || error.fid != &endpoint_->fid) return true;  // A stranger's trouble.
+      if (!endpoint_ || error.fid != &endpoint_->fid) return true;  // Not our peer's error.
       throw ConnectionLost(std::string("libfabric cannot connect: ") + fi_strerror(error.err));
     }
     check<ConnectionLost>(length, "fi_eq_read");
@@ -98,7 +98,7 @@ class ConnectedEndpoint final : public FabricEndpoint {
     std::memcpy(&entry, event.data(), sizeof entry);
     const Owned<fi_info> request(entry.info);
     if (endpoint_ || ByteReader(event.subspan(sizeof entry)).get<uint64_t>() != options_.token) {
-      fi_reject(listener_.get(), request->handle, nullptr, 0);  // It is no loss if this fails.
+      fi_reject(listener_.get(), request->handle, nullptr, 0);  // A failure is harmless.
       return;
     }
     open_endpoint(*request, events_->fid);

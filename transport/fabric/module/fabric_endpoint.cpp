@@ -32,7 +32,7 @@ Owned<fid_cq> open_queue(fid_domain* domain, size_t size, bool blocking) {
 }  // namespace
 
 bool has_wait_descriptor(fi_info& info) {
-  // It gives one, but that is always ready once there has been traffic.
+  // This provider offers a wait descriptor, but it stays ready for ever after the first traffic.
   const std::string_view name = info.fabric_attr->prov_name;
   if (name.substr(0, name.find(';')) == "net") return false;
   const auto fabric = open_fabric(info);

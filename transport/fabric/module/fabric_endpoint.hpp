@@ -48,7 +48,7 @@ class FabricEndpoint : public Endpoint {
  private:
   [[noreturn]] void throw_completion_error();
 
-  int wait_descriptor_ = -1;  // Without one it stays so, and poll() passes it over.
+  int wait_descriptor_ = -1;  // -1 if the provider has none; poll() ignores that.
 };
 
 std::unique_ptr<Endpoint> make_connected_endpoint(const fi_info& info,

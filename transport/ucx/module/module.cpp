@@ -28,7 +28,7 @@ class UcxNetwork final : public Network {
     ucp_params_t parameters{};
     parameters.field_mask = UCP_PARAM_FIELD_FEATURES | UCP_PARAM_FIELD_MT_WORKERS_SHARED;
     parameters.features = UCP_FEATURE_TAG | UCP_FEATURE_WAKEUP;
-    parameters.mt_workers_shared = 1;  // Each worker has one thread, but not all the same one.
+    parameters.mt_workers_shared = 1;  // Different threads drive different workers.
     // With no configuration of ours, it reads the environment.
     const ucs_status_t status = ucp_init(&parameters, nullptr, &context_);
     if (status != UCS_OK) {

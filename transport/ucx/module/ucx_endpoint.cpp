@@ -30,7 +30,7 @@ Owned<ucp_mem_h> register_memory(ucp_context_h context, std::span<std::byte> mem
 Owned<ucp_worker_h> make_worker(ucp_context_h context, uint64_t token) {
   ucp_worker_params_t parameters{};
   parameters.field_mask = UCP_WORKER_PARAM_FIELD_THREAD_MODE | UCP_WORKER_PARAM_FIELD_CLIENT_ID;
-  parameters.thread_mode = UCS_THREAD_MODE_SERIALIZED;  // It is set up on one, and run on another.
+  parameters.thread_mode = UCS_THREAD_MODE_SERIALIZED;  // Set up on one thread, run on another.
   parameters.client_id = token;
   ucp_worker_h worker = nullptr;
   check(ucp_worker_create(context, &parameters, &worker), "ucp_worker_create");
@@ -63,7 +63,8 @@ class UcxEndpoint final : public Endpoint {
     }
     while (ucp_worker_progress(worker_.get()) != 0) {
     }
-    // Only now, and with no progress after it, so that a last message still finds its buffer.
+    // Receives are cancelled last, with no progress afterwards, so that a final message still finds
+    // its buffer.
     for (SlotId slot = 0; slot < options_.receives; ++slot) {
       if (void* request = operations_[slot].request) ucp_request_cancel(worker_.get(), request);
     }
