@@ -44,6 +44,7 @@ function(swell_compile_as target kind)
   endif()
   swell_flags_of_kind(${target} ${kind})
   if(SWELL_PRECOMPILE)
+    target_link_libraries(${target} PRIVATE fmt::fmt)  # For the macros that the header was made with.
     target_precompile_headers(${target} REUSE_FROM precompiled_${kind})
   endif()
 endfunction()
