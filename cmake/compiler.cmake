@@ -58,9 +58,13 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND SWELL_UNITY)
   add_compile_options(--param=large-unit-insns=100000)
 endif()
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
-  # GCC 12 reports overlaps and overflows inside std::string's operator+ that cannot happen (GCC
-  # bug 105329).
-  list(APPEND SWELL_WARNINGS -Wno-restrict -Wno-stringop-overflow)
+  # GCC 12 reports overlaps inside std::string's operator+ that cannot happen (GCC bug 105329).
+  list(APPEND SWELL_WARNINGS -Wno-restrict)
+endif()
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND SWELL_PRECOMPILE)
+  # std::string silences these false alarms with pragmas, which a precompiled header forgets.
+  # clang-tidy gives Clang's warnings about bounds in their place.
+  list(APPEND SWELL_WARNINGS -Wno-array-bounds -Wno-stringop-overflow -Wno-stringop-overread)
 endif()
 
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND SWELL_SANITIZE STREQUAL thread)
