@@ -20,12 +20,12 @@ swell_folder(transport PUBLIC fmt::fmt Threads::Threads
 swell_folder(data PUBLIC swell_transport PRIVATE ${CCTZ} PkgConfig::utf8proc)
 swell_folder(engine PUBLIC swell_data)
 swell_folder(expr PUBLIC swell_engine PRIVATE PkgConfig::re2 simdjson::simdjson)
-swell_folder(format PUBLIC swell_expr)
+swell_folder(format PUBLIC swell_expr
+                    PRIVATE PkgConfig::utf8proc simdjson::simdjson PkgConfig::zstd ZLIB::ZLIB)
 swell_folder(source PUBLIC swell_format)
 swell_folder(operators PUBLIC swell_format
                        PRIVATE Boost::headers ${CCTZ}
-                               PkgConfig::re2 PkgConfig::utf8proc simdjson::simdjson
-                               PkgConfig::zstd ZLIB::ZLIB)
+                               PkgConfig::re2 PkgConfig::utf8proc)
 swell_folder(sink PUBLIC swell_format)
 swell_folder(loadgen PUBLIC swell_engine)
 swell_folder(deploy PUBLIC swell_operators swell_source swell_sink swell_loadgen nlohmann_json::nlohmann_json

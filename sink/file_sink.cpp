@@ -11,7 +11,7 @@
 
 #include "data/error.hpp"
 #include "data/suggestion.hpp"
-#include "sink/text_sink.hpp"
+#include "sink/core/byte_sink.hpp"
 #include "transport/core/descriptor.hpp"
 
 namespace swell {
@@ -52,10 +52,9 @@ bool is_locked_elsewhere(const Descriptor& file) {
   return ::flock(file.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
 }
 
-class FileSink final : public TextSink {
+class FileSink final : public ByteSink {
  public:
-  explicit FileSink(FileOptions options)
-      : TextSink(options.format, options.spreadsheet), options_(std::move(options)) {}
+  explicit FileSink(FileOptions options) : ByteSink(options.format), options_(std::move(options)) {}
 
   void open() override {
     const auto target = follow_links(options_.path);
@@ -71,7 +70,7 @@ class FileSink final : public TextSink {
   }
 
   void close() override {
-    flush();
+    ByteSink::close();
     if (regular_ && ::fsync(file_.get()) != 0) fail(path_);
     // Now, while a failure still keeps every other sink from renaming its file.
     if (target_) check_replaceable(*target_);
@@ -180,7 +179,7 @@ class FileSink final : public TextSink {
   }
 
   FileOptions options_;
-  fs::path path_;  // Of `file_`.
+  fs::path path_;  // The path that `file_` was opened by.
   Descriptor file_;
   bool regular_ = false;            // And written by this sink alone.
   std::optional<fs::path> target_;  // The name that `file_` takes on success, if it has another.

@@ -5,15 +5,14 @@
 #include <memory>
 
 #include "engine/graph/sink.hpp"
-#include "format/text_format.hpp"
+#include "format/core/format.hpp"
 
 namespace swell {
 
 struct FileOptions {
   std::filesystem::path path;
-  TextFormat format = TextFormat::jsonl;
+  FormatPtr format;
   bool live = false;  // Append to the file, in place of replacing it when the query has succeeded.
-  bool spreadsheet = false;
 };
 
 std::unique_ptr<Sink> make_file_sink(FileOptions options);

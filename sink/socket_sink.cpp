@@ -6,7 +6,7 @@
 #include <poll.h>
 #include <sys/ioctl.h>
 
-#include "sink/text_sink.hpp"
+#include "sink/core/byte_sink.hpp"
 #include "transport/core/log.hpp"
 
 namespace swell {
@@ -17,10 +17,10 @@ constexpr Duration time_to_hear_of_a_reset = std::chrono::seconds(1);
 constexpr int longest_pause_ms = 2048;
 
 // It does not connect again after a break, since nothing says which rows the server had read.
-class SocketSink final : public TextSink {
+class SocketSink final : public ByteSink {
  public:
   explicit SocketSink(SocketOptions options)
-      : TextSink(options.format, options.spreadsheet), options_(std::move(options)) {}
+      : ByteSink(options.format), options_(std::move(options)) {}
 
   void open() override {
     for (const Instant deadline = Clock::now() + options_.patience; !socket_;) {
@@ -39,7 +39,7 @@ class SocketSink final : public TextSink {
 
   // Waits until the server's host has every byte.
   void close() override {
-    flush();
+    ByteSink::close();
     shutdown(socket_.get(), SHUT_WR);
     for (int unconfirmed = 0, pause = 1;
          ioctl(socket_.get(), SIOCOUTQ, &unconfirmed) == 0 && unconfirmed > 1;) {

@@ -4,16 +4,15 @@
 #include <memory>
 
 #include "engine/graph/sink.hpp"
-#include "format/text_format.hpp"
+#include "format/core/format.hpp"
 #include "transport/net/address.hpp"
 
 namespace swell {
 
 struct SocketOptions {
   Address address;
-  TextFormat format = TextFormat::jsonl;
+  FormatPtr format;
   Duration patience = std::chrono::seconds(5);  // For a server that is starting too.
-  bool spreadsheet = false;
 };
 
 std::unique_ptr<Sink> make_socket_sink(SocketOptions options);

@@ -6,7 +6,7 @@
 #include <mutex>
 
 #include "data/error.hpp"
-#include "sink/text_sink.hpp"
+#include "sink/core/byte_sink.hpp"
 
 namespace swell {
 namespace {
@@ -17,10 +17,10 @@ int set_lock(short type) {
   return ::fcntl(STDOUT_FILENO, F_SETLKW, &whole);
 }
 
-class StdoutSink final : public TextSink {
+class StdoutSink final : public ByteSink {
  public:
-  explicit StdoutSink(StdoutOptions options)
-      : TextSink(options.format, options.spreadsheet), shared_(options.shared) {}
+  explicit StdoutSink(const StdoutOptions& options)
+      : ByteSink(options.format), shared_(options.shared) {}
 
   void open() override { emit(header()); }
 
@@ -48,7 +48,7 @@ class StdoutSink final : public TextSink {
 
 }  // namespace
 
-std::unique_ptr<Sink> make_stdout_sink(StdoutOptions options) {
+std::unique_ptr<Sink> make_stdout_sink(const StdoutOptions& options) {
   return std::make_unique<StdoutSink>(options);
 }
 

@@ -4,16 +4,15 @@
 #include <memory>
 
 #include "engine/graph/sink.hpp"
-#include "format/text_format.hpp"
+#include "format/core/format.hpp"
 
 namespace swell {
 
 struct StdoutOptions {
-  TextFormat format = TextFormat::jsonl;
+  FormatPtr format;
   bool shared = false;  // Other sinks, in this process or others, write there too.
-  bool spreadsheet = false;
 };
 
-std::unique_ptr<Sink> make_stdout_sink(StdoutOptions options);
+std::unique_ptr<Sink> make_stdout_sink(const StdoutOptions& options);
 
 }  // namespace swell

@@ -18,10 +18,11 @@ function(swell_tests folder)
   set_tests_properties(${folder} PROPERTIES TIMEOUT 900)
 endfunction()
 
-foreach(folder transport data engine operators sink loadgen deploy library)
+foreach(folder transport data engine format source operators sink loadgen deploy library)
   swell_tests(${folder} swell_${folder})
 endforeach()
 
+target_link_libraries(format_tests PRIVATE swell_source swell_sink)
 target_link_libraries(operators_tests PRIVATE swell_source)
 
 add_executable(testing_swell e2e/testing_swell.cpp)

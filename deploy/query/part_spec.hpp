@@ -9,7 +9,7 @@
 #include "deploy/query/setting.hpp"
 #include "engine/node/node.hpp"
 #include "operators/spread.hpp"
-#include "sink/measure_sink.hpp"
+#include "sink/measure/measure_sink.hpp"
 
 namespace swell {
 

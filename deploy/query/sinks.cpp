@@ -9,6 +9,8 @@
 #include "deploy/query/custom_parts.hpp"
 #include "deploy/query/files.hpp"
 #include "deploy/query/part_spec.hpp"
+#include "format/csv/csv_format.hpp"
+#include "format/json/json_format.hpp"
 #include "sink/file_sink.hpp"
 #include "sink/socket_sink.hpp"
 #include "sink/stdout_sink.hpp"
@@ -16,25 +18,19 @@
 namespace swell {
 namespace {
 
-TextFormat read_format(const Setting& sink, bool csv_by_default) {
+FormatPtr read_format(const Setting& sink, bool csv_by_default) {
   const Setting format = sink["format"];
   const bool csv = format ? format.choice({"jsonl", "csv"}) == "csv" : csv_by_default;
-  return csv ? TextFormat::csv : TextFormat::jsonl;
-}
-
-bool is_for_spreadsheet(const Setting& sink, TextFormat format) {
-  const bool wanted = sink["spreadsheet"] && sink["spreadsheet"].boolean();
-  if (wanted && format != TextFormat::csv)
-    sink["spreadsheet"].refuse(R"(it is for CSV; set "format": "csv")");
-  return wanted;
+  const bool spreadsheet = sink["spreadsheet"] && sink["spreadsheet"].boolean();
+  if (spreadsheet && !csv) sink["spreadsheet"].refuse(R"(it is for CSV; set "format": "csv")");
+  return csv ? make_csv_format({.spreadsheet = spreadsheet}) : make_json_format();
 }
 
 void read_stdout(PartSpec& spec, const SinkContext& context) {
   spec.setting.allow({"type", "node", "input", "format", "spreadsheet"});
   StdoutOptions options{read_format(spec.setting, false), context.shared_stdout};
-  options.spreadsheet = is_for_spreadsheet(spec.setting, options.format);
   spec.facts.files = {"/dev/stdout"};
-  spec.facts.writes_csv = options.format == TextFormat::csv;
+  spec.facts.writes_csv = options.format->name() == "csv";
   spec.make = MakeSink([=] { return make_stdout_sink(options); });
 }
 
@@ -50,9 +46,8 @@ void read_file_sink(PartSpec& spec, const SinkContext& context) {
                                 path.extension().string() + "; rename it, or set `format`");
   }
   FileOptions options{path, read_format(spec.setting, is_named(".csv")), context.live};
-  options.spreadsheet = is_for_spreadsheet(spec.setting, options.format);
   spec.facts.files = {path};
-  spec.facts.writes_csv = options.format == TextFormat::csv;
+  spec.facts.writes_csv = options.format->name() == "csv";
   if (!context.live) spec.facts.files.emplace_back(path.string() + ".partial");
   spec.make = MakeSink([=] {
     // Found out now, on the sink's own node, and not only once a live input has sent a row.
@@ -66,7 +61,6 @@ void read_file_sink(PartSpec& spec, const SinkContext& context) {
 void read_socket_sink(PartSpec& spec) {
   spec.setting.allow({"type", "node", "input", "connect", "format", "spreadsheet"});
   SocketOptions options{spec.setting["connect"].address(), read_format(spec.setting, false)};
-  options.spreadsheet = is_for_spreadsheet(spec.setting, options.format);
   spec.make = MakeSink([=] { return make_socket_sink(options); });
 }
 

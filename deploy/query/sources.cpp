@@ -7,8 +7,10 @@
 #include "deploy/query/times.hpp"
 #include "loadgen/generator.hpp"
 #include "loadgen/nexmark.hpp"
-#include "operators/input/glob.hpp"
-#include "operators/input/text_source.hpp"
+#include "source/file/file_source.hpp"
+#include "source/file/glob.hpp"
+#include "source/socket_source.hpp"
+#include "source/stdin_source.hpp"
 
 namespace swell {
 namespace {
@@ -16,7 +18,7 @@ namespace {
 constexpr double min_rate = 1e-6;
 constexpr double max_rate = 1e12;
 
-TextOptions read_text(PartSpec& spec, const NodeOptions& node, Setting::Names keys,
+ReadOptions read_text(PartSpec& spec, const NodeOptions& node, Setting::Names keys,
                       bool skips = false) {
   const Setting& source = spec.setting;
   const bool is_table = spec.facts.role == PartFacts::Role::table;
@@ -25,7 +27,7 @@ TextOptions read_text(PartSpec& spec, const NodeOptions& node, Setting::Names ke
   if (!is_table) keys.insert(keys.end(), {"node", "time"});
   source.allow(keys);
 
-  TextOptions options = read_text_keys(source);
+  ReadOptions options = read_text_keys(source);
   options.batch_rows = node.batch_rows;
   options.is_table = is_table;
   options.may_reject = static_cast<bool>(source["time"]);
@@ -38,7 +40,7 @@ TextOptions read_text(PartSpec& spec, const NodeOptions& node, Setting::Names ke
 
 void read_file(PartSpec& spec, const NodeOptions& node) {
   const bool follow = spec.facts.live = spec.setting["follow"] && spec.setting["follow"].boolean();
-  const TextOptions options = read_text(spec, node, {"path", "follow"}, follow);
+  const ReadOptions options = read_text(spec, node, {"path", "follow"}, follow);
   const std::filesystem::path path = spec.setting["path"].file();
   spec.facts.files = {path};
   try {
@@ -54,14 +56,14 @@ void read_file(PartSpec& spec, const NodeOptions& node) {
 
 void read_stdin(PartSpec& spec, const NodeOptions& node) {
   spec.facts.live = true;
-  const TextOptions options = read_text(spec, node, {});
+  const ReadOptions options = read_text(spec, node, {});
   spec.facts.files = {"/dev/stdin"};
   spec.make = MakeSource([=] { return make_stdin_source(options); });
 }
 
 void read_socket(PartSpec& spec, const NodeOptions& node) {
   spec.facts.live = true;
-  const TextOptions options = read_text(spec, node, {"listen"}, true);
+  const ReadOptions options = read_text(spec, node, {"listen"}, true);
   spec.make = MakeSource([options, address = spec.setting["listen"].address()] {
     return make_socket_source(address, options);
   });

@@ -2,8 +2,9 @@
 
 #include "data/error.hpp"
 #include "data/suggestion.hpp"
-#include "operators/input/decoder.hpp"
-#include "operators/input/detection.hpp"
+#include "format/bytes/decoder.hpp"
+#include "format/csv/csv_format.hpp"
+#include "format/json/json_format.hpp"
 
 namespace swell {
 namespace {
@@ -12,7 +13,7 @@ std::optional<std::string> optional_text(const Setting& setting) {
   return setting ? std::optional(setting.text()) : std::nullopt;
 }
 
-void read_columns(const Setting& source, TextOptions& options) {
+void read_columns(const Setting& source, ReadOptions& options) {
   for (const Setting& column : source["columns"].members()) {
     options.columns.push_back({column.key(), *type_named(column.choice(type_names()))});
     if (options.columns.size() > max_columns)
@@ -36,16 +37,17 @@ std::string read_delimiter(const Setting& delimiter) {
   return text;
 }
 
-void read_csv_keys(const Setting& source, TextOptions& options) {
-  if (const auto delimiter = source["delimiter"]) options.delimiter = read_delimiter(delimiter);
-  if (const auto header = source["header"]) options.header = header.boolean();
-  if (const auto pad = source["pad_short_rows"]) options.pad_short_rows = pad.boolean();
+void read_csv_keys(const Setting& source, ReadOptions& options) {
+  CsvOptions csv;
+  if (const auto delimiter = source["delimiter"]) csv.delimiter = read_delimiter(delimiter);
+  if (const auto header = source["header"]) csv.header = header.boolean();
+  if (const auto pad = source["pad_short_rows"]) csv.pad_short_rows = pad.boolean();
   for (const char* key : {"delimiter", "header", "pad_short_rows"}) {
     if (!source[key]) continue;
-    if (options.format == TextFormat::jsonl)
+    if (options.format && options.format->name() != "csv")
       source[key].refuse(
           R"(it is for CSV, and this source reads JSON; leave it out, or set "format": "csv")");
-    options.format = TextFormat::csv;
+    options.format = make_csv_format(csv);
   }
 }
 
@@ -66,12 +68,13 @@ Setting::Names text_keys() {
           "timestamp_format", "timezone",   "pad_short_rows"};
 }
 
-TextOptions read_text_keys(const Setting& source) try {
-  TextOptions options{source.key()};
+ReadOptions read_text_keys(const Setting& source) try {
+  ReadOptions options{.name = source.key(), .candidates = {make_json_format(), make_csv_format()}};
   if (const auto format = source["format"]) {
-    options.format = format.choice({"csv", "jsonl"}) == "csv" ? TextFormat::csv : TextFormat::jsonl;
+    options.format =
+        format.choice({"csv", "jsonl"}) == "csv" ? make_csv_format() : make_json_format();
   } else if (const auto path = source["path"]) {
-    options.format = format_of_extension(text_extension(path.text()));
+    options.format = format_of_path(options.candidates, path.text());
   }
   read_columns(source, options);
   read_csv_keys(source, options);

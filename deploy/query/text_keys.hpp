@@ -2,13 +2,13 @@
 #pragma once
 
 #include "deploy/query/setting.hpp"
-#include "operators/input/text_options.hpp"
+#include "format/core/read_options.hpp"
 
 namespace swell {
 
 Setting::Names text_keys();
 
 // Apart from `on_error`, whose default is the source's. Throws UsageError.
-TextOptions read_text_keys(const Setting& source);
+ReadOptions read_text_keys(const Setting& source);
 
 }  // namespace swell

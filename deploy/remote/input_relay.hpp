@@ -6,7 +6,7 @@
 #include <mutex>
 #include <thread>
 
-#include "operators/input/byte_stream.hpp"
+#include "source/core/byte_stream.hpp"
 
 namespace swell {
 

@@ -6,10 +6,10 @@
 
 #include <fmt/format.h>
 
+#include "data/reading.hpp"
 #include "data/suggestion.hpp"
 #include "expr/functions/calendar.hpp"
 #include "expr/functions/function.hpp"
-#include "expr/functions/reading.hpp"
 
 namespace swell::expr {
 namespace {
@@ -29,7 +29,8 @@ std::string typed(const Operand& operand) {
 bool fits(const Operand& argument, DataType parameter) {
   return wider(argument.type(), parameter) == parameter ||
          (argument.type() == TypeId::json && parameter == TypeId::string) ||
-         (argument.is_literal && is_time(parameter) && read_date(literal_text(argument)));
+         (argument.is_literal && is_time(parameter) &&
+          read_date(literal_text(argument), Strictness::cast));
 }
 
 // Nothing if the arguments do not fit.
@@ -155,9 +156,10 @@ Evaluators Typing::unify_to_compare(Operands operands) const {
   for (Operand& operand : operands) {
     const Text text = operand.text;
     const bool as_date =
-        type == TypeId::timestamp && (operand.is_literal ? !read_timestamp(literal_text(operand)) &&
-                                                               read_date(literal_text(operand))
-                                                         : operand.type() == TypeId::date);
+        type == TypeId::timestamp &&
+        (operand.is_literal ? !read_timestamp(literal_text(operand), Strictness::cast) &&
+                                  read_date(literal_text(operand), Strictness::cast)
+                            : operand.type() == TypeId::date);
     EvaluatorPtr node = cast(std::move(operand), as_date ? TypeId::date : type, text);
     if (as_date) node = make_call(comparable_midnight(), text, list_of(std::move(node)));
     nodes.push_back(std::move(node));

@@ -4,10 +4,10 @@
 #include <cmath>
 #include <variant>
 
+#include "data/reading.hpp"
 #include "data/spelling.hpp"
 #include "data/suggestion.hpp"
 #include "expr/functions/json.hpp"
-#include "expr/functions/reading.hpp"
 
 namespace swell::expr {
 namespace {
@@ -49,12 +49,12 @@ VectorFunction writer(DataType from, DataType to) {
 // A target converts a bool, a number or a string, or gives nothing.
 
 struct ToBool {
-  std::optional<bool> operator()(Text text) const { return read_bool(text); }
+  std::optional<bool> operator()(Text text) const { return read_bool(text, Strictness::cast); }
   std::optional<bool> operator()(auto number) const { return number != 0; }
 };
 
 struct ToInt64 {
-  std::optional<int64_t> operator()(Text text) const { return read_int64(text); }
+  std::optional<int64_t> operator()(Text text) const { return read_int64(text, Strictness::cast); }
   std::optional<int64_t> operator()(auto whole) const { return whole; }
   std::optional<int64_t> operator()(double number) const {
     if (number >= -0x1p63 && number < 0x1p63) return std::llrint(number);
@@ -63,13 +63,13 @@ struct ToInt64 {
 };
 
 struct ToFloat64 {
-  std::optional<double> operator()(Text text) const { return read_float64(text); }
+  std::optional<double> operator()(Text text) const { return read_float64(text, Strictness::cast); }
   std::optional<double> operator()(auto number) const { return static_cast<double>(number); }
 };
 
 template <auto Read>
 struct ToTime {
-  std::optional<int64_t> operator()(Text text) const { return Read(text); }
+  std::optional<int64_t> operator()(Text text) const { return Read(text, Strictness::cast, {}); }
   std::optional<int64_t> operator()(auto /*number*/) const { return std::nullopt; }
 };
 

@@ -1,17 +1,16 @@
-// CSV by RFC 4180, with LF for a line end. Cells are quoted only where a reader needs it.
+#include "format/csv/csv_writer.hpp"
+
 #include <algorithm>
 #include <string_view>
-
-#include "format/row_writer.hpp"
 
 namespace swell {
 namespace {
 
 // Bare, an empty cell would be null, and a row of spaces would be blank.
 bool needs_quotes(std::string_view text) {
-  const auto is_space = [](char c) { return c == ' ' || c == '\t'; };
+  const auto is_blank = [](char c) { return c == ' ' || c == '\t'; };
   const auto is_syntax = [](char c) { return c == ',' || c == '"' || c == '\n' || c == '\r'; };
-  return text.empty() || is_space(text.front()) || is_space(text.back()) ||
+  return text.empty() || is_blank(text.front()) || is_blank(text.back()) ||
          std::ranges::any_of(text, is_syntax);
 }
 
@@ -59,7 +58,7 @@ class CsvWriter final : public RowWriter {
     return line;
   }
 
-  void append(std::string& out, std::span<const Column> columns, size_t row) const override {
+  void append(std::string& out, std::span<const Column> columns, size_t row) override {
     for (size_t i = 0; i < columns.size(); ++i) {
       const Column& column = columns[i];
       if (i > 0) out += ',';

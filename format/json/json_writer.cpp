@@ -1,11 +1,11 @@
-// JSON Lines. The keys and braces are the same in every row, so they are laid out once.
+#include "format/json/json_writer.hpp"
+
 #include <deque>
 #include <map>
 #include <set>
 #include <utility>
 
 #include "data/json_string.hpp"
-#include "format/row_writer.hpp"
 
 namespace swell {
 namespace {
@@ -69,7 +69,7 @@ class JsonWriter final : public RowWriter {
     tail_ += '\n';
   }
 
-  void append(std::string& out, std::span<const Column> columns, size_t row) const override {
+  void append(std::string& out, std::span<const Column> columns, size_t row) override {
     for (const auto& [before, column] : pieces_)
       append_value(out += before, columns[column], types_[column], row);
     out += tail_;

@@ -5,7 +5,7 @@
 
 #include "data/limits.hpp"
 #include "data/suggestion.hpp"
-#include "operators/input/characters.hpp"
+#include "format/bytes/characters.hpp"
 #include "operators/state/column_builder.hpp"
 
 namespace swell {

@@ -6,7 +6,7 @@
 #include "data/limits.hpp"
 #include "data/suggestion.hpp"
 #include "expr/bind/select_list.hpp"
-#include "operators/input/characters.hpp"
+#include "format/bytes/characters.hpp"
 
 namespace swell {
 namespace {

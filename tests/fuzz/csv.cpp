@@ -4,8 +4,10 @@
 #include <unistd.h>
 
 #include "data/error.hpp"
-#include "operators/input/characters.hpp"
-#include "operators/input/text_source.hpp"
+#include "format/bytes/characters.hpp"
+#include "format/csv/csv_format.hpp"
+#include "format/json/json_format.hpp"
+#include "source/file/file_source.hpp"
 #include "transport/core/descriptor.hpp"
 #include "transport/core/invariant.hpp"
 #include "transport/core/log.hpp"
@@ -13,14 +15,16 @@
 namespace swell::fuzz {
 namespace {
 
-TextOptions options_from(uint8_t bits) {
-  TextOptions options{.skip_bad_rows = (bits & 1) != 0, .pad_short_rows = (bits & 2) != 0};
-  if (bits & 4) options.format = TextFormat::csv;
-  if (bits & 8) options.header = false;
+ReadOptions options_from(uint8_t bits) {
+  CsvOptions csv{.pad_short_rows = (bits & 2) != 0};
+  if (bits & 8) csv.header = false;
+  if (bits & 128) csv.delimiter = " ";
+  ReadOptions options{.candidates = {make_json_format(), make_csv_format(csv)},
+                      .skip_bad_rows = (bits & 1) != 0};
+  if (bits & 4) options.format = options.candidates.back();
   if (bits & 16) options.columns = {{"a", TypeId::float64}, {"b", TypeId::timestamp}};
   if (bits & 32) options.skip_lines = 1;
   if (bits & 64) options.conventions = {Decimal::comma, {{"-"}}, {"%d/%m/%y %H:%M", "Europe/Oslo"}};
-  if (bits & 128) options.delimiter = " ";
   return options;
 }
 

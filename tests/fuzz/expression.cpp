@@ -2,8 +2,8 @@
 #include <array>
 
 #include "data/error.hpp"
-#include "operators/input/batch_builder.hpp"
-#include "operators/input/characters.hpp"
+#include "format/bytes/characters.hpp"
+#include "format/cell/batch_builder.hpp"
 #include "operators/map.hpp"
 
 namespace swell::fuzz {

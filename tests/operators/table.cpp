@@ -5,7 +5,7 @@
 
 #include "data/error.hpp"
 #include "data/spelling.hpp"
-#include "format/row_writer.hpp"
+#include "format/core/row_writer.hpp"
 
 namespace swell {
 namespace {

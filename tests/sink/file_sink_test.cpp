@@ -7,6 +7,8 @@
 #include <csignal>
 #include <future>
 
+#include "format/csv/csv_format.hpp"
+#include "format/json/json_format.hpp"
 #include "tests/catch.hpp"
 #include "tests/sink/scratch_folder.hpp"
 #include "tests/sink/writing.hpp"
@@ -17,7 +19,7 @@ namespace {
 namespace fs = std::filesystem;
 
 std::unique_ptr<Sink> open_csv(const fs::path& path, bool live, const std::string& name = "a") {
-  auto sink = make_file_sink({path, TextFormat::csv, live});
+  auto sink = make_file_sink({path, make_csv_format(), live});
   open_strings(*sink, name);
   return sink;
 }
@@ -65,7 +67,7 @@ TEST_CASE("a bounded query replaces the file only when it commits") {
 
 TEST_CASE("binding checks the names and creates nothing") {
   const ScratchFolder folder;
-  const auto sink = make_file_sink({folder / "out"});
+  const auto sink = make_file_sink({folder / "out", make_json_format()});
   CHECK_THROWS_WITH(sink->bind({{{"a"}, {"a"}}}), mentions("two columns are named 'a'"));
   sink->bind({{{"a"}}});
   CHECK(fs::is_empty(folder / "."));

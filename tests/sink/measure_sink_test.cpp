@@ -1,4 +1,4 @@
-#include "sink/measure_sink.hpp"
+#include "sink/measure/measure_sink.hpp"
 
 #include <array>
 

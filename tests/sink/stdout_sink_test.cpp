@@ -10,6 +10,7 @@
 #include <thread>
 
 #include "data/error.hpp"
+#include "format/json/json_format.hpp"
 #include "tests/catch.hpp"
 #include "tests/sink/redirection.hpp"
 #include "tests/sink/writing.hpp"
@@ -28,7 +29,7 @@ void with_stdout(const Pipe& pipe, const Work& work) {
 }
 
 void write_rows(char letter, size_t count) {
-  const auto sink = make_stdout_sink({.shared = true});
+  const auto sink = make_stdout_sink({.format = make_json_format(), .shared = true});
   open_strings(*sink);
   write_strings(*sink, std::vector(count, std::string(long_row, letter)));
   sink->close();
@@ -75,7 +76,7 @@ TEST_CASE("a sink that waits for its reader can be cancelled") {
   interrupt.sa_handler = [](int) {};
   ::sigaction(SIGUSR1, &interrupt, nullptr);
   const Pipe pipe;
-  const auto sink = make_stdout_sink({});
+  const auto sink = make_stdout_sink({make_json_format()});
   open_strings(*sink);
   std::packaged_task<void()> task([&] { write_strings(*sink, {std::string(4 << 20, 'x')}); });
   auto outcome = task.get_future();

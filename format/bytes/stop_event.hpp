@@ -1,0 +1,28 @@
+// A wait for a descriptor that another thread can end.
+#pragma once
+
+#include <atomic>
+
+#include "transport/core/descriptor.hpp"
+#include "transport/core/instant.hpp"
+
+namespace swell {
+
+class StopEvent {
+ public:
+  StopEvent();
+
+  // Any thread may call these two.
+  void set();
+  bool is_set() const { return is_set_.load(); }
+
+  // True if a read of `descriptor` would not block. May return false before the deadline, and does
+  // so at once after set(), unless the wait is `past_stop`.
+  bool wait(int descriptor, Instant deadline, bool past_stop = false) const;
+
+ private:
+  std::atomic<bool> is_set_ = false;
+  Descriptor event_;  // Readable once `is_set_` is true.
+};
+
+}  // namespace swell

@@ -1,0 +1,137 @@
+#include "format/cell/batch_builder.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <utility>
+
+#include "format/bytes/input_error.hpp"
+#include "format/cell/short_number.hpp"
+
+namespace swell {
+namespace {
+
+// Small enough to stay in a core's cache from one stage to the next.
+constexpr size_t batch_bytes = size_t{256} << 10;
+
+}  // namespace
+
+BatchBuilder::BatchBuilder(std::span<const Field> fields, const ReadOptions& options)
+    : row_bytes_(std::max<size_t>(fields.size(), 1) * sizeof(int64_t)),
+      max_rows_(std::min(options.batch_rows, static_cast<uint32_t>(batch_bytes / row_bytes_ + 1))) {
+  const Schema listed{options.columns};
+  for (const Field& field : fields) {
+    Draft draft{field, listed.find(field.name) ? Strictness::convert : Strictness::exact};
+    draft.present.resize(max_rows_);
+    if (is_text(field.type)) {
+      draft.offsets.resize(max_rows_ + 1);
+    } else {
+      draft.values.resize(max_rows_);
+    }
+    drafts_.push_back(std::move(draft));
+  }
+}
+
+bool BatchBuilder::full() const { return rows_ >= max_rows_ || bytes_ >= batch_bytes; }
+
+void BatchBuilder::set_notations(std::span<const Notation> notations) {
+  for (size_t i = 0; i < notations.size(); ++i) drafts_[i].notation = notations[i];
+}
+
+// False for a null. The commonest cells are read here, with no call.
+inline bool BatchBuilder::take(const Cell& cell, const Draft& draft, int64_t& value) {
+  const DataType type = draft.field.type;
+  const Notation& notation = draft.notation;
+  if (cell.kind == Cell::Kind::null) return false;
+  if (notation.conventions->nulls && is_listed_null(cell, *notation.conventions)) return false;
+  if (type == TypeId::string && cell.kind <= Cell::Kind::string) return true;
+  if ((type == TypeId::int64 || type == TypeId::float64) &&
+      (cell.is_untyped() || cell.kind == Cell::Kind::number)) {
+    const char mark = cell.is_untyped() && notation.decimal == Decimal::comma ? ',' : '.';
+    if (ShortNumber number;
+        number.read(cell.text, mark) && (type != TypeId::int64 || number.places == 0)) {
+      value = type == TypeId::int64 ? number.integer() : std::bit_cast<int64_t>(number.real());
+      return true;
+    }
+  }
+  if (decode(cell, type, draft.strictness, value, notation)) return true;
+  if (spells_null(cell, *notation.conventions)) return false;
+  throw BadRow(describe_misfit(cell, draft.field, notation));
+}
+
+void BatchBuilder::add(std::span<const Cell> cells) {
+  const uint32_t row = rows_;
+  size_t bytes = row_bytes_;
+  Draft* draft = drafts_.data();
+  for (const Cell& cell : cells) {
+    int64_t value = 0;
+    const bool present = take(cell, *draft, value);
+    if (draft->kept) {
+      if (is_text(draft->field.type)) {
+        put_text(*draft, present ? cell.text : "");
+      } else {
+        draft->values[row] = value;
+      }
+      draft->present[row] = present;
+    }
+    if (is_text(draft++->field.type)) bytes += cell.text.size();
+  }
+  bytes_ += bytes;
+  ++rows_;
+}
+
+inline void BatchBuilder::put_text(Draft& draft, std::string_view text) const {
+  const size_t begin = draft.offsets[rows_];
+  const size_t end = begin + text.size();
+  if (end > draft.text.size()) draft.text.resize(end + end / 8);
+  std::memcpy(draft.text.data() + begin, text.data(), text.size());
+  draft.offsets[rows_ + 1] = static_cast<uint32_t>(end);
+}
+
+Batch BatchBuilder::finish() {
+  const auto columns = arena_.allocate<Column>(drafts_.size());
+  for (size_t i = 0; i < drafts_.size(); ++i) columns[i] = finish(drafts_[i]);
+  bytes_ = 0;
+  return arena_.seal(columns, Selection::all(std::exchange(rows_, 0)));
+}
+
+Column BatchBuilder::finish(Draft& draft) {
+  const DataType type = draft.field.type;
+  if (type == TypeId::null || !draft.kept) return {};
+  const uint8_t* validity = pack_validity(draft);
+  if (type == TypeId::boolean)
+    return {type.layout(), store<uint8_t>(draft.values, rows_), validity};
+  if (!is_text(type)) return {type.layout(), store<int64_t>(draft.values, rows_), validity};
+
+  const size_t length = draft.offsets[rows_];
+  if (type == TypeId::json) {
+    // A value must be on one line, and in valid JSON a line end can only be spacing.
+    const auto ends_line = [](char c) { return c == '\n' || c == '\r'; };
+    std::ranges::replace_if(std::span(draft.text).first(length), ends_line, ' ');
+  }
+  const Column column{type.layout(), store<char>(draft.text, length), validity,
+                      store<uint32_t>(draft.offsets, rows_ + 1)};
+  // Or else each column would keep room for the longest value that it ever had.
+  if (draft.text.size() > 8 * std::max(length, batch_bytes / drafts_.size())) {
+    std::string().swap(draft.text);
+  }
+  return column;
+}
+
+const uint8_t* BatchBuilder::pack_validity(const Draft& draft) {
+  if (!std::memchr(draft.present.data(), 0, rows_)) return nullptr;
+  const auto bits = arena_.allocate<uint8_t>(validity_bytes(rows_));
+  std::ranges::fill(bits, 0);
+  for (size_t row = 0; row < rows_; ++row) {
+    bits[row / 8] |= static_cast<uint8_t>(draft.present[row] << (row % 8));
+  }
+  return bits.data();
+}
+
+template <class To, class Values>
+const To* BatchBuilder::store(const Values& values, size_t count) {
+  To* stored = arena_.allocate<To>(count).data();
+  std::copy_n(values.data(), count, stored);
+  return stored;
+}
+
+}  // namespace swell

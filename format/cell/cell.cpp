@@ -1,0 +1,125 @@
+#include "format/cell/cell.hpp"
+
+#include <algorithm>
+#include <bit>
+
+#include <fmt/format.h>
+
+#include "data/json_string.hpp"
+#include "data/suggestion.hpp"
+#include "format/bytes/characters.hpp"
+#include "format/cell/json_walker.hpp"
+
+namespace swell {
+namespace {
+
+using Kind = Cell::Kind;
+
+std::string_view trimmed(const Cell& cell) {
+  return cell.is_untyped() ? trim(cell.text) : cell.text;
+}
+
+template <class Value>
+bool unwrap(std::optional<Value> read, int64_t& value) {
+  if constexpr (std::is_same_v<Value, double>) {
+    value = std::bit_cast<int64_t>(read.value_or(0));
+  } else {
+    value = read.value_or(0);
+  }
+  return read.has_value();
+}
+
+// JSON says what kind of value each is, and inference does not overrule it.
+bool kind_suits(const Cell& cell, DataType type) {
+  if (cell.is_untyped() || type == TypeId::json) return true;
+  if (type == TypeId::boolean) return cell.kind == Kind::boolean;
+  if (type == TypeId::int64 || type == TypeId::float64) return cell.kind == Kind::number;
+  return cell.kind == Kind::string;
+}
+
+DataType type_that_accepts(const Cell& cell, DataType type, const Notation& notation) {
+  if (type == TypeId::int64 && fits(cell, TypeId::float64, Strictness::exact, notation))
+    return TypeId::float64;
+  if (type == TypeId::date && fits(cell, TypeId::timestamp, Strictness::exact, notation))
+    return TypeId::timestamp;
+  const bool all_strings = cell.kind == Kind::string && kind_suits(cell, type);
+  return cell.is_untyped() || all_strings ? TypeId::string : TypeId::json;
+}
+
+// A hint that keeps the type, if one is likely.
+std::string other_hint(const Cell& cell, DataType type, const Notation& notation) {
+  if (!cell.is_untyped() && cell.kind != Kind::string) return "";
+  if (type == TypeId::date || type == TypeId::timestamp)
+    return R"(, or say how it is written in "timestamp_format")";
+  for (const Decimal decimal : {Decimal::comma, Decimal::point}) {
+    if ((type == TypeId::int64 || type == TypeId::float64) &&
+        !fits(cell, TypeId::float64, Strictness::convert, notation) &&
+        fits(cell, TypeId::float64, Strictness::convert, {decimal}))
+      return R"(, or set "decimal" to "," or ".")";
+  }
+  return apparent_type(cell) == TypeId::string && type != TypeId::json
+             ? R"(, or list it in "nulls" if it stands for no value)"
+             : "";
+}
+
+}  // namespace
+
+bool is_listed_null(const Cell& cell, const Conventions& conventions) {
+  return conventions.nulls && std::ranges::count(*conventions.nulls, trimmed(cell)) > 0;
+}
+
+bool spells_null(const Cell& cell, const Conventions& conventions) {
+  const std::string_view text = trimmed(cell);
+  if (text.empty()) return cell.is_untyped();
+  return !conventions.nulls &&
+         (text == "NA" || text == "N/A" || text == "NULL" || text == "null" || text == "\\N");
+}
+
+bool decode(const Cell& cell, DataType type, Strictness strictness, int64_t& value,
+            const Notation& notation) {
+  if (strictness == Strictness::exact && !kind_suits(cell, type)) return false;
+  if (type == TypeId::string) return true;
+  const std::string_view text = trimmed(cell);
+  const Decimal decimal = cell.kind == Kind::number ? Decimal::unknown : notation.decimal;
+  switch (type.id) {
+    case TypeId::boolean:
+      return unwrap(read_bool(text, strictness), value);
+    case TypeId::int64:
+      return unwrap(read_int64(text, strictness, decimal), value);
+    case TypeId::float64:
+      return unwrap(read_float64(text, strictness, decimal), value);
+    case TypeId::date:
+      return unwrap(read_date(text, strictness, notation), value);
+    case TypeId::timestamp:
+      return unwrap(read_timestamp(text, strictness, notation), value);
+    case TypeId::json:
+      return !cell.is_untyped() || is_json(text);
+    default:
+      return false;
+  }
+}
+
+DataType apparent_type(const Cell& cell) {
+  for (const DataType type : {TypeId::float64, TypeId::timestamp}) {
+    if (fits(cell, type, Strictness::convert, {Decimal::point, DateOrder::day_first}) ||
+        fits(cell, type, Strictness::convert, {Decimal::comma, DateOrder::month_first}))
+      return type;
+  }
+  return fits(cell, TypeId::boolean, Strictness::exact) ? TypeId::boolean : TypeId::string;
+}
+
+std::string describe_misfit(const Cell& cell, const Field& field, const Notation& notation) {
+  return fmt::format("column {}: {}{} does not fit the type {}; to accept it, set {}{}",
+                     quote(field.name), cell.kind == Kind::string ? "the string " : "",
+                     quote(cell.text), name_of(field.type),
+                     columns_entry(field.name, type_that_accepts(cell, field.type, notation)),
+                     other_hint(cell, field.type, notation));
+}
+
+std::string columns_entry(std::string_view name, DataType type) {
+  std::string key;
+  append_json_string(key, name);
+  return fmt::format(R"("columns": {{{}: "{}"}})", key, name_of(type));
+}
+
+}  // namespace swell

@@ -1,0 +1,56 @@
+// One value as the input spells it, and the rules by which it becomes a value of a type.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "data/reading.hpp"
+#include "data/schema.hpp"
+
+namespace swell {
+
+struct Cell {
+  enum class Kind : uint8_t {
+    null,
+    bare,    // Text that says nothing of its type, as in CSV.
+    quoted,  // The same, in quotes.
+    string,  // This kind and the rest are stated by the input, as in JSON.
+    number,
+    boolean,
+    json,  // Any valid value, as written.
+  };
+
+  std::string_view text;  // With quotes and escapes undone.
+  Kind kind = Kind::null;
+
+  bool is_untyped() const { return kind == Kind::bare || kind == Kind::quoted; }
+};
+
+// True for one of the query's own `nulls`, which is null in any column.
+bool is_listed_null(const Cell& cell, const Conventions& conventions);
+// True for NA and the like, which are null unless the column is text.
+bool spells_null(const Cell& cell, const Conventions& conventions = no_conventions);
+
+// True if the cell, which is not null, fits the type. For a fixed width this sets `value`, to its
+// bits for a float64. An optional result was measurably slower, and this runs for every cell.
+bool decode(const Cell& cell, DataType type, Strictness strictness, int64_t& value,
+            const Notation& notation = {});
+
+inline bool fits(const Cell& cell, DataType type, Strictness strictness,
+                 const Notation& notation = {}) {
+  int64_t value = 0;
+  return decode(cell, type, strictness, value, notation);
+}
+
+// The type that an untyped cell would have in some notation: a boolean, a float64 or a
+// timestamp, or else a string.
+DataType apparent_type(const Cell& cell);
+
+// Says that `cell` does not fit `field`, and which setting would make it.
+std::string describe_misfit(const Cell& cell, const Field& field, const Notation& notation = {});
+
+// "columns": {"name": "type"}, ready to paste into a query.
+std::string columns_entry(std::string_view name, DataType type);
+
+}  // namespace swell

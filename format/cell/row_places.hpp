@@ -1,0 +1,46 @@
+// Where the rows of the latest batch were in the input, in case one proves bad later on.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "format/cell/bad_rows.hpp"
+
+namespace swell {
+
+class RowPlaces {
+ public:
+  void clear() {
+    places_.clear();
+    inputs_.clear();
+    text_.clear();
+  }
+
+  void add(const BadRows::Row& row) {
+    if (inputs_.empty() || inputs_.back() != row.input) inputs_.emplace_back(row.input);
+    several_ = row.several;
+    places_.push_back({inputs_.size() - 1, row.line, text_.size(), row.text.size()});
+    text_ += row.text;
+  }
+
+  BadRows::Row operator[](size_t row) const {
+    const Place& place = places_[row];
+    return {inputs_[place.input], several_, place.line,
+            std::string_view(text_).substr(place.start, place.length)};
+  }
+
+ private:
+  struct Place {
+    size_t input;
+    uint64_t line;
+    size_t start;
+    size_t length;
+  };
+
+  std::vector<Place> places_;
+  std::vector<std::string> inputs_;
+  bool several_ = false;
+  std::string text_;
+};
+
+}  // namespace swell

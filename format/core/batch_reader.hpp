@@ -1,0 +1,29 @@
+// Turns the bytes of one connector into batches.
+#pragma once
+
+#include <string>
+
+#include "engine/graph/source.hpp"
+
+namespace swell {
+
+class BatchReader {
+ public:
+  virtual ~BatchReader() = default;
+
+  // Called once, after Connector::discover(). Finds the columns. Throws QueryError.
+  virtual Schema open() = 0;
+  // What open() found out about the input, as lines for the user.
+  virtual std::string findings() const = 0;
+  // Between open() and the first pull(): nothing reads that column, so it need not be built.
+  virtual void leave_out(size_t column) = 0;
+
+  // The rest are as in Source. Skipped rows are side output 0, with the schema of BadRows.
+  virtual Pulled pull() = 0;
+  virtual void stop() = 0;
+  virtual void reject(uint32_t row, const std::string& why) = 0;
+  virtual double intake() const = 0;
+  virtual uint64_t skipped_rows() const = 0;
+};
+
+}  // namespace swell

@@ -1,0 +1,23 @@
+// CSV, in the dialects that docs/formats.md lists.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "format/core/format.hpp"
+
+namespace swell {
+
+struct CsvOptions {
+  // For reading. The first two are detected unless they are given.
+  std::optional<std::string> delimiter = {};  // A character, and a space if one follows each.
+  std::optional<bool> header = {};
+  bool pad_short_rows = false;
+
+  // For writing: no text may pass for a formula.
+  bool spreadsheet = false;
+};
+
+FormatPtr make_csv_format(CsvOptions options = {});
+
+}  // namespace swell

@@ -1,0 +1,33 @@
+// What a sample shows of each column, over all the files of a source.
+#pragma once
+
+#include <map>
+#include <span>
+
+#include "format/core/read_options.hpp"
+#include "format/infer/type_evidence.hpp"
+
+namespace swell {
+
+class ColumnSurvey {
+ public:
+  // `options` must outlive this.
+  explicit ColumnSurvey(const ReadOptions& options);
+
+  // The result lasts as long as the survey.
+  TypeEvidence& of(const std::string& name);
+  // Settles the decimal marks of the split that was sampled last. A delimiter is a hint at them.
+  void end_file(char delimiter);
+
+  // The notation of each field in the split with that index.
+  std::vector<Notation> notations(std::span<const Field> fields, size_t file) const;
+  void warn_of_doubts(std::span<const Field> fields) const;
+
+ private:
+  const ReadOptions& options_;
+  Schema listed_;
+  std::map<std::string, TypeEvidence> columns_;
+  size_t files_ = 0;
+};
+
+}  // namespace swell

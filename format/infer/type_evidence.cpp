@@ -1,0 +1,244 @@
+#include "format/infer/type_evidence.hpp"
+
+#include <fmt/format.h>
+
+#include "data/suggestion.hpp"
+#include "format/bytes/characters.hpp"
+#include "format/cell/short_number.hpp"
+
+namespace swell {
+namespace {
+
+// Narrowest first. Each has three bits, for the three values of its Decimal or DateOrder.
+constexpr std::array readable_types{TypeId::boolean, TypeId::int64, TypeId::float64, TypeId::date,
+                                    TypeId::timestamp};
+constexpr uint16_t as_string = 1 << 15;
+
+constexpr uint16_t bits_of(DataType type, unsigned notations = 0b111) {
+  constexpr std::array<unsigned, 8> lowest{0, 1, 1 << 3, 1 << 6, 0, 1 << 9, 1 << 12, 0};
+  return static_cast<uint16_t>(notations * lowest[static_cast<size_t>(type.id)]);
+}
+
+constexpr uint16_t as_number = bits_of(TypeId::int64) | bits_of(TypeId::float64);
+constexpr uint16_t as_time = bits_of(TypeId::date) | bits_of(TypeId::timestamp);
+
+// The readings of every type.
+constexpr uint16_t bits_in(auto notation) {
+  return static_cast<uint16_t>(0b001'001'001'001'001 << static_cast<int>(notation));
+}
+
+}  // namespace
+
+TypeEvidence::TypeEvidence(const Conventions& conventions, std::optional<DataType> listed)
+    : conventions_(&conventions),
+      listed_(listed),
+      // That 12.375 is no integer does not show that its point stands between thousands.
+      possible_(listed ? bits_of(listed == TypeId::int64 ? TypeId::float64 : *listed)
+                       : UINT16_MAX) {
+  if (conventions.decimal != Decimal::unknown)
+    possible_ &= static_cast<Readings>(~as_number | bits_in(conventions.decimal));
+  alive_ = possible_;
+}
+
+TypeEvidence::Readings TypeEvidence::readings_of(const Cell& cell) {
+  const bool is_text = cell.is_untyped() || cell.kind == Cell::Kind::string;
+  Readings readings = is_text ? as_string : 0;
+  if (const TimeText& times = conventions_->times; times.has_format() && (alive_ & as_time)) {
+    if ((listed_ || (is_text && !times.format_is_a_count())) && times.fits_format(cell.text)) {
+      met_format_ = true;
+      const bool is_date = times.date(cell.text, DateOrder::unknown).has_value();
+      return readings | bits_of(TypeId::timestamp, 1) | bits_of(TypeId::date, is_date ? 1 : 0);
+    }
+  }
+  if (ShortNumber number;
+      (alive_ & as_number) && cell.kind != Cell::Kind::string && number.read(cell.text, '.')) {
+    if (number.places == 0) return readings | as_number;
+    if (!is_text) return bits_of(TypeId::float64);
+    if (!allows(Decimal::comma)) return readings | bits_of(TypeId::float64, 0b011);
+  }
+
+  const Strictness fit = listed_ ? Strictness::convert : Strictness::exact;
+  const bool counts_are_not_times = !listed_ && conventions_->times.format_is_a_count();
+  for (const DataType type : readable_types) {
+    for (uint8_t way = 0; way < 3 && (alive_ & ~readings & bits_of(type)); ++way) {
+      const Notation notation{Decimal{way}, DateOrder{way},
+                              counts_are_not_times ? &no_conventions : conventions_};
+      if ((way > 0 && !(alive_ & ~readings & bits_of(type, 1U << way))) ||
+          !fits(cell, type, fit, notation))
+        continue;
+      // What needs no notation fits any, except that a point is no decimal comma.
+      const bool has_point = (bits_of(type) & as_number) && cell.kind != Cell::Kind::number;
+      readings |= bits_of(type, way > 0 ? 1U << way : has_point ? 0b011 : 0b111);
+    }
+  }
+  if ((readings & as_number) && is_text && marked_.find(',') == marked_.npos &&
+      cell.text.find_first_of(marked_.empty() ? ".," : ",") != cell.text.npos)
+    marked_ = cell.text;
+  return readings;
+}
+
+void TypeEvidence::observe(const Cell& cell) {
+  const bool is_settled =
+      looks_left_ == 0 && (alive_ == 0 || (alive_ == as_string && cell.kind <= Cell::Kind::string));
+  if (cell.kind == Cell::Kind::null || is_settled || is_listed_null(cell, *conventions_)) return;
+  if (spells_null(cell, *conventions_)) {
+    has_quoted_null_ = has_quoted_null_ || cell.kind != Cell::Kind::bare;
+    return;
+  }
+  has_value_ = true;
+  if (listed_) return observe_listed(cell);
+  alive_ &= readings_of(cell);
+  count_strays(cell);
+  note_date_mark(cell);
+}
+
+// A value that does not fit is a bad row, and no evidence. Of two decimal marks, the commoner wins.
+void TypeEvidence::observe_listed(const Cell& cell) {
+  const Readings before = alive_;
+  if (possible_ & as_number) alive_ = possible_;
+  alive_ &= readings_of(cell);
+  commas_lead_ += int{allows(Decimal::comma)} - int{allows(Decimal::point)};
+  if (allows(Decimal::comma) && pointed_.empty() && std::ranges::count(cell.text, '.') == 1 &&
+      cell.text.find(',') == cell.text.npos)
+    pointed_ = cell.text;
+  note_date_mark(cell);
+  if (alive_ == 0) {
+    alive_ = before;
+  } else if ((alive_ & before) != 0) {
+    alive_ &= before;
+  } else {
+    const Readings commas = bits_in(Decimal::comma);
+    alive_ = static_cast<Readings>(possible_ & (commas_lead_ > 0 ? commas : ~commas));
+  }
+}
+
+// 03/25/2024 says little of 03.04.2024.
+void TypeEvidence::note_date_mark(const Cell& cell) {
+  if (!(alive_ & as_time) || allows(DateOrder::unknown)) return;
+  const std::string_view text = trim(cell.text);
+  const size_t mark = text.find_first_not_of("0123456789");
+  if (mark > 2 || text.size() < 4 || !is_digit(text[mark + 1])) return;
+  if (date_mark_ == 0) date_mark_ = text[mark];
+  if (date_mark_ != text[mark] && odd_date_.empty()) odd_date_ = text;
+}
+
+void TypeEvidence::count_strays(const Cell& cell) {
+  if (alive_ & (as_number | as_time)) {
+    if (lead_++ == 0) first_ = cell.text;
+    are_times_ = (alive_ & as_time) != 0;
+    return;
+  }
+  if (looks_left_ == 0 || (alive_ & bits_of(TypeId::boolean))) return;
+  --looks_left_;
+  const bool formatted = met_format_ && conventions_->times.fits_format(cell.text);
+  const DataType type = formatted ? TypeId::timestamp : apparent_type(cell);
+  // JSON's strings are never numbers, and a code such as 007 is text on purpose.
+  const auto is_exact = [&](Decimal decimal) {
+    return fits(cell, type, Strictness::exact, {decimal});
+  };
+  if (type == TypeId::float64 && !is_exact(Decimal::point) && !is_exact(Decimal::comma)) {
+    lead_ = looks_left_ = 0;
+    return;
+  }
+  if (stray_.empty()) stray_ = quote(cell.text);
+  if (type == TypeId::timestamp) are_times_ = true;
+  lead_ += type == TypeId::timestamp || type == TypeId::float64 ? 1 : -1;
+}
+
+bool TypeEvidence::allows(Decimal decimal) const { return alive_ & as_number & bits_in(decimal); }
+bool TypeEvidence::allows(DateOrder order) const { return alive_ & as_time & bits_in(order); }
+
+Decimal TypeEvidence::decimal_shown(char delimiter) const {
+  if (allows(Decimal::point) == allows(Decimal::comma)) return Decimal::unknown;
+  if (allows(Decimal::point)) return Decimal::point;
+  // 1.234.567 may be a version, and among commas "1,5" may be a list.
+  const bool proven = listed_ || (delimiter != ',' && marked_.find(',') != marked_.npos);
+  return proven ? Decimal::comma : Decimal::unknown;
+}
+
+Decimal TypeEvidence::choose_decimal(Decimal usual, char delimiter) {
+  if (conventions_->decimal != Decimal::unknown) return conventions_->decimal;
+  const auto doubt = [this](const std::string& number, const std::string& reading) {
+    if (!decimal_doubt_.empty()) return;
+    decimal_doubt_ = fmt::format(
+        R"(has {}, which is read as {}; to say what its decimal mark is, set "decimal" to "," or ".")",
+        quote(number), reading);
+  };
+  if (const Decimal shown = decimal_shown(delimiter); shown != Decimal::unknown) {
+    if (shown == Decimal::comma && delimiter == ',' && !pointed_.empty())
+      doubt(pointed_, without_grouping(trim(pointed_), shown, true).value_or("text"));
+    return shown;
+  }
+  if (marked_.empty() || !(alive_ & as_number)) return usual;
+
+  const bool has_comma = marked_.find(',') != marked_.npos;
+  Decimal chosen = usual != Decimal::unknown && allows(usual) ? usual : Decimal::unknown;
+  if (chosen == Decimal::unknown && delimiter == ';' && has_comma) chosen = Decimal::comma;
+  if (chosen == Decimal::unknown && listed_ == TypeId::int64 && has_comma) return Decimal::point;
+  const bool as_usual = allows(Decimal::unknown) && chosen != Decimal::comma;
+  if (as_usual && (delimiter != ';' || chosen == Decimal::point)) return chosen;
+
+  const auto plain = allows(chosen) ? without_grouping(marked_, chosen, true) : std::nullopt;
+  if (plain || !listed_) doubt(marked_, plain.value_or("text"));
+  return chosen;
+}
+
+void TypeEvidence::end_file(size_t file, Decimal usual, char delimiter) {
+  if (usual == Decimal::unknown && delimiter == last_delimiter_) usual = decimals_.back();
+  last_delimiter_ = delimiter;
+  const Decimal decimal = choose_decimal(usual, delimiter);
+  decimals_.resize(file + 1, conventions_->decimal);
+  decimals_[file] = decimal;
+  marked_.clear();
+  pointed_.clear();
+  commas_lead_ = 0;
+  for (const DataType type : {TypeId::int64, TypeId::float64}) {
+    const bool holds = listed_ || (alive_ & bits_of(type) & bits_in(decimal));
+    alive_ =
+        static_cast<Readings>((alive_ & ~bits_of(type)) | (holds ? possible_ & bits_of(type) : 0));
+  }
+}
+
+Notation TypeEvidence::notation(size_t file) const {
+  DateOrder order = DateOrder::unknown;
+  const bool is_told = listed_ && conventions_->times.has_format();
+  if (!is_told && !allows(order) && allows(DateOrder::day_first) != allows(DateOrder::month_first))
+    order = allows(DateOrder::day_first) ? DateOrder::day_first : DateOrder::month_first;
+  return {file < decimals_.size() ? decimals_[file] : conventions_->decimal, order, conventions_};
+}
+
+DataType TypeEvidence::type(DataType otherwise) const {
+  if (listed_) return *listed_;
+  if (!has_value_) return has_quoted_null_ ? TypeId::string : otherwise;
+  const auto alive = static_cast<Readings>(alive_ & (~as_time | bits_in(notation(0).order)));
+  for (const DataType type : readable_types) {
+    if (alive & bits_of(type)) return type;
+  }
+  return alive & as_string ? TypeId::string : TypeId::json;
+}
+
+std::string TypeEvidence::doubt(std::string_view name) const {
+  const bool is_string = type(TypeId::null) == TypeId::string && !listed_;
+  const std::string hint =
+      is_string ? "; if it is text, set " + columns_entry(name, TypeId::string) : "";
+  if (is_string && has_value_ && allows(DateOrder::day_first)) {
+    return fmt::format(
+        R"(is read as text, since either the day or the month may come first in {}; say which in "timestamp_format"{})",
+        quote(first_), hint);
+  }
+  if (const DateOrder order = notation(0).order;
+      order != DateOrder::unknown && !odd_date_.empty()) {
+    return fmt::format(
+        R"(has dates written in two ways, and all are read with the {} first, {} too; if that is wrong, give each way a source with its own "timestamp_format")",
+        order == DateOrder::day_first ? "day" : "month", quote(odd_date_));
+  }
+  if (is_string && lead_ > 0 && !stray_.empty()) {
+    return fmt::format(
+        R"(is mostly {}, but is read as text because of {}; if that stands for no value, list it in "nulls", and for another notation set "{}"{})",
+        are_times_ ? "times" : "numbers", stray_, are_times_ ? "timestamp_format" : "decimal",
+        hint);
+  }
+  return decimal_doubt_.empty() ? "" : decimal_doubt_ + hint;
+}
+
+}  // namespace swell

@@ -1,0 +1,70 @@
+// Infers the type of one column, the narrowest that holds every sampled value unchanged, and the
+// notation of its values. A date's order holds for all files, and a decimal mark for one.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "format/cell/cell.hpp"
+
+namespace swell {
+
+class TypeEvidence {
+ public:
+  // If the query has `listed` the type, only the notation is left to find.
+  explicit TypeEvidence(const Conventions& conventions = no_conventions,
+                        std::optional<DataType> listed = {});
+
+  void observe(const Cell& cell);
+
+  // What this file's values prove, if anything.
+  Decimal decimal_shown(char delimiter) const;
+  // Chooses the decimal mark of the file with that index, whose other columns show the `usual` one.
+  void end_file(size_t file, Decimal usual, char delimiter);
+
+  // `otherwise` if no cell had a value.
+  DataType type(DataType otherwise) const;
+  Notation notation(size_t file) const;
+  bool has_value() const { return has_value_; }
+  bool met_format() const { return met_format_; }
+  // Why the reading may not be what was meant, and the hint, as the end of a sentence. Or empty.
+  std::string doubt(std::string_view name) const;
+
+ private:
+  using Readings = uint16_t;  // A bit for each type in each of its notations.
+
+  Readings readings_of(const Cell& cell);
+  bool allows(Decimal decimal) const;
+  bool allows(DateOrder order) const;
+  Decimal choose_decimal(Decimal usual, char delimiter);
+  void observe_listed(const Cell& cell);
+  void note_date_mark(const Cell& cell);
+  void count_strays(const Cell& cell);
+
+  const Conventions* conventions_;
+  std::optional<DataType> listed_;
+  Readings possible_;  // Before any value.
+  Readings alive_;
+  std::vector<Decimal> decimals_;  // For each file.
+  bool has_value_ = false;
+  bool has_quoted_null_ = false;  // Such as "NA": text, unless other values show otherwise.
+  bool met_format_ = false;
+  std::string marked_;   // This file's first number with a comma, or else with a point.
+  std::string pointed_;  // A listed column's first value such as 1.125.
+  // A listed column's values that need a decimal comma, less those that need a point.
+  int64_t commas_lead_ = 0;
+  char last_delimiter_ = 0;
+  std::string decimal_doubt_;
+  char date_mark_ = 0;
+  std::string odd_date_;  // The first date with another mark than `date_mark_`.
+  std::string first_;     // The column's first value.
+
+  // For the value, such as Total or #DIV/0!, that makes text of a column of numbers or times.
+  std::string stray_;
+  int64_t lead_ = 0;  // How far numbers or times outnumber the other values.
+  bool are_times_ = false;
+  int looks_left_ = 1000;
+};
+
+}  // namespace swell

@@ -1,0 +1,64 @@
+#include "format/json/json_format.hpp"
+
+#include "format/json/json_parser.hpp"
+#include "format/json/json_splitter.hpp"
+#include "format/json/json_writer.hpp"
+#include "format/text/row_format.hpp"
+
+namespace swell {
+namespace {
+
+class JsonFormat final : public RowFormat {
+ public:
+  std::string_view name() const override { return "jsonl"; }
+  std::vector<std::string_view> extensions() const override {
+    return {".jsonl", ".ndjson", ".json"};
+  }
+
+  Resemblance resemblance(std::string_view start) const override {
+    return start.starts_with('{') || start.starts_with('[') ? Resemblance::certain
+                                                            : Resemblance::none;
+  }
+
+  bool can_tell_dialect(const Probe& probe, bool sampling) const override {
+    return RowFormat::can_tell_dialect(probe, sampling) || starts_array_of_rows(probe.text());
+  }
+  bool settle_dialect(Probe& probe, bool /*sampling*/,
+                      const ReadOptions& /*options*/) const override {
+    return probe.is_full() || starts_array_of_rows(probe.text()) ||
+           !leaves_object_open(probe.first_row());
+  }
+
+  std::vector<Field> listed_fields(std::vector<Field> columns) const override {
+    return nested_by_dots(std::move(columns));
+  }
+
+  std::unique_ptr<RowSplitter> make_splitter(const Dialect& dialect,
+                                             uint64_t first_line) const override {
+    if (!dialect.spread) return RowFormat::make_splitter(dialect, first_line);
+    return std::make_unique<SpreadJsonSplitter>(dialect.skip_lines, first_line);
+  }
+  std::unique_ptr<RowSampler> make_sampler(const ReadOptions& options,
+                                           ColumnSurvey& survey) const override {
+    return make_json_sampler(options, survey);
+  }
+  std::unique_ptr<RowParser> make_parser(std::span<const Field> fields,
+                                         const ReadOptions& options) const override {
+    return make_json_parser(fields, options);
+  }
+  std::unique_ptr<RowWriter> make_writer(const Schema& schema) const override {
+    return make_json_writer(schema);
+  }
+
+ private:
+  Dialect find_dialect(const Probe& probe, const ReadOptions& /*options*/) const override {
+    if (!is_spread_json(probe.text(), probe.lines())) return {};
+    return {.spread = true, .notes = "// an array, or objects over several lines\n"};
+  }
+};
+
+}  // namespace
+
+FormatPtr make_json_format() { return std::make_shared<JsonFormat>(); }
+
+}  // namespace swell

@@ -1,0 +1,42 @@
+// Tells from its first bytes which format of text an input holds.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "format/text/row_format.hpp"
+
+namespace swell {
+
+// The format of one source: the one that the query gives, or else one of its candidates.
+class FormatChoice {
+ public:
+  // The formats of `options` must outlive the choice.
+  explicit FormatChoice(const ReadOptions& options);
+
+  // Null until the query or settle() has said.
+  const RowFormat* known() const { return known_; }
+  const RowFormat& known_or_assumed() const { return known_ ? *known_ : *candidates_.front(); }
+  // Every later split is read in this format.
+  void settle(const RowFormat& format) { known_ = &format; }
+
+  // The known format, or else the first of the candidates that `start` resembles most.
+  const RowFormat& best_for(std::string_view start) const;
+
+ private:
+  const RowFormat* known_;
+  std::vector<const RowFormat*> candidates_;
+};
+
+struct Detected {
+  const RowFormat* format;
+  size_t mark_bytes;  // The length of the byte-order mark, which is no part of the text.
+};
+
+// Gives nothing if more bytes are needed, unless `start` is `all` there is. Throws InputError for
+// what is not UTF-8 text at all.
+std::optional<Detected> detect(std::string_view start, bool all, const FormatChoice& formats);
+
+}  // namespace swell

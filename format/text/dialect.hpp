@@ -1,0 +1,34 @@
+// What a RowFormat has found out about one split from its first lines.
+#pragma once
+
+#include <any>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace swell {
+
+class RowFormat;
+
+// A guess that could cost or change a value. The user is warned once of each kind.
+struct Guess {
+  std::string kind;
+  std::string warning;
+};
+
+struct Dialect {
+  const RowFormat* format = nullptr;
+  uint64_t skip_lines = 0;  // The lines before the header, or before the first row.
+  // More than line ends lies between the rows, as the brackets and commas of a JSON array do.
+  bool spread = false;
+  char delimiter = ',';  // Between cells. Inference takes it as a hint at the decimal mark.
+
+  std::vector<Guess> guesses = {};
+  std::string settings =
+      {};                  // The format's own keys as `swell check` prints them, each after ", ".
+  std::string notes = {};  // Whole lines of comment for `swell check`.
+
+  std::any details = {};  // For the format's own splitter, sampler and parser.
+};
+
+}  // namespace swell

@@ -1,0 +1,88 @@
+#include "format/text/findings.hpp"
+
+#include <fmt/format.h>
+
+#include "data/json_string.hpp"
+#include "transport/core/log.hpp"
+
+namespace swell {
+namespace {
+
+std::string as_json(std::string_view text) {
+  std::string json;
+  append_json_string(json, text);
+  return json;
+}
+
+// Lines for the notations that are not the usual ones, and a line with `columns` to paste.
+std::string describe_columns(std::span<const Field> fields,
+                             std::span<const std::vector<Notation>> files) {
+  std::string notes;
+  std::string entries;
+  std::set<bool> has_commas;
+  for (size_t i = 0; i < fields.size(); ++i) {
+    const std::string name = as_json(fields[i].name);
+    const DataType type = fields[i].type;
+    if (type == TypeId::null) {
+      notes += fmt::format("// {} has no values\n", name);
+      continue;
+    }
+    entries += fmt::format(R"({}{}: "{}")", entries.empty() ? "" : ", ", name, name_of(type));
+    for (const std::vector<Notation>& file : files) {
+      if (type == TypeId::float64 || (type == TypeId::int64 && file[i].decimal != Decimal::unknown))
+        has_commas.insert(file[i].decimal == Decimal::comma);
+    }
+    if (const DateOrder order = files[0][i].order; !is_text(type) && order != DateOrder::unknown)
+      notes += fmt::format("// {} has the {} first\n", name,
+                           order == DateOrder::day_first ? "day" : "month");
+  }
+  if (has_commas.contains(true))
+    notes += has_commas.size() == 1 ? "\"decimal\": \",\",\n"
+                                    : "// some numbers have decimal commas, and some points\n";
+  return notes + R"("columns": {)" + entries + "}\n";
+}
+
+}  // namespace
+
+void Findings::warn_of_guesses(const SplitCursor& splits) {
+  const auto warn = [&](std::string_view kind, std::string_view warning) {
+    if (warned_.contains(kind)) return;
+    warned_.emplace(kind);
+    log_warning("sources.{}: {}: {}", source_, splits.name(), warning);
+  };
+  for (const Guess& guess : splits.rows().dialect().guesses) warn(guess.kind, guess.warning);
+  if (splits.rows().is_windows_text()) {
+    warn("windows_text",
+         R"(this is not UTF-8, so it is read as Windows-1252; to say what it is, set "encoding")");
+  }
+}
+
+void Findings::record(const SplitCursor& splits) {
+  const RowReader& reader = splits.rows();
+  const Dialect& dialect = reader.dialect();
+  const Decoder* transcoder = reader.decoded().transcoder();
+  const std::string encoding = transcoder                 ? transcoder->name()
+                               : reader.is_windows_text() ? "windows-1252"
+                                                          : "utf-8";
+  std::string text =
+      fmt::format(R"("format": "{}", "encoding": "{}", "skip_lines": {}{},)",
+                  dialect.format->name(), encoding, dialect.skip_lines, dialect.settings) +
+      '\n';
+  if (const Decoder* decompressor = reader.decoded().decompressor())
+    text += "// compressed with " + decompressor->name() + "\n";
+  dialects_.insert(text + dialect.notes);
+}
+
+std::string Findings::describe(const SplitCursor& splits, std::span<const Field> fields,
+                               const ColumnSurvey& survey) const {
+  if (dialects_.empty()) return "";
+  std::vector<std::vector<Notation>> notations(splits.count());
+  for (size_t split = 0; split < notations.size(); ++split)
+    notations[split] = survey.notations(fields, split);
+  // A key holds for every split, so keys are printed only if all the splits agree.
+  return (splits.input().is_collection() ? fmt::format("// {} files\n", notations.size()) : "") +
+         (dialects_.size() == 1 ? *dialects_.begin() : "// they are saved in different ways\n") +
+         describe_columns(fields, notations);
+}
+
+}  // namespace swell

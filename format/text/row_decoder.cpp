@@ -1,0 +1,49 @@
+#include "format/text/row_decoder.hpp"
+
+#include "format/bytes/input_error.hpp"
+
+namespace swell {
+
+void RowDecoder::decode() {
+  if (!splits_.is_open()) splits_.open(0, /*sampling=*/false);
+  faults_.begin_batch();
+  splits_.rows().release();
+  while (!builder_.full() && !faults_.skipped().full()) {
+    RowReader& rows = splits_.rows();
+    if ((in_split() || begin_split()) && decode_row(rows)) continue;
+    if (splits_.advance()) continue;
+    const bool waits = builder_.empty() && splits_.input().stopping();
+    if (rows.end() || !rows.fill(waits ? never : Instant())) return;
+  }
+}
+
+// False while too little has come to tell the split's dialect.
+bool RowDecoder::begin_split() {
+  if (!splits_.rows().find_dialect()) return false;
+  const Dialect& dialect = splits_.rows().dialect();
+  if (!parser_) parser_ = dialect.format->make_parser(fields_, options_);
+  parser_->begin_split(dialect, !splits_.input().is_collection());
+  builder_.set_notations(survey_.notations(fields_, splits_.index()));
+  begun_ = splits_.index();
+  return true;
+}
+
+// False if no whole row is at hand.
+bool RowDecoder::decode_row(RowReader& rows) try {
+  const auto row = rows.take();
+  if (!row) return false;
+  if (const auto cells = parser_->parse(*row, rows.split())) {
+    builder_.add(*cells);
+    faults_.accept_row();
+  }
+  return true;
+} catch (const LongRow&) {
+  throw;
+} catch (const BadRow& fault) {
+  if (!options_.skip_bad_rows) throw;
+  if (dynamic_cast<const BadQuote*>(&fault)) rows.keep_first_line();
+  faults_.skip_row(fault.what());
+  return true;
+}
+
+}  // namespace swell

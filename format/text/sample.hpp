@@ -1,0 +1,24 @@
+// The first pass over an input of text: reads a sample of each split to find the columns.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "format/text/findings.hpp"
+#include "format/text/split_cursor.hpp"
+
+namespace swell {
+
+struct SampledSchema {
+  Schema schema;
+  // What is wrong with the first row, if anything. No row at all is delivered then.
+  std::optional<std::string> first_fault = {};
+};
+
+// Settles the format, fills `survey` and `findings`, and leaves `splits` at the first row. With
+// "infer": false it still finds a wrong header before any data moves, and how values are written.
+// Throws InputError or QueryError.
+SampledSchema sample_schema(SplitCursor& splits, const ReadOptions& options, FormatChoice& formats,
+                            ColumnSurvey& survey, Findings& findings);
+
+}  // namespace swell

@@ -1,0 +1,225 @@
+#include "source/file/follow_connector.hpp"
+
+#include <fcntl.h>
+#include <sys/eventfd.h>
+#include <sys/inotify.h>
+#include <sys/stat.h>
+#include <sys/timerfd.h>
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+#include <fstream>
+#include <list>
+
+#include <fmt/format.h>
+
+#include "data/error.hpp"
+#include "format/bytes/decoder.hpp"
+#include "source/core/epoll_connector.hpp"
+#include "source/file/glob.hpp"
+#include "transport/core/instant.hpp"
+#include "transport/core/log.hpp"
+
+namespace swell {
+namespace {
+
+namespace fs = std::filesystem;
+
+// inotify hears nothing of what another host writes.
+constexpr timespec look_interval{1, 0};
+// A file that was rotated away is still read until it has been quiet for this long, and its
+// successor has been written to.
+constexpr Duration time_to_retire = std::chrono::seconds(5);
+constexpr size_t fingerprint_bytes = 1024;
+constexpr size_t most_files = 16;
+
+class FollowConnector final : public EpollConnector {
+ public:
+  explicit FollowConnector(fs::path path)
+      : path_(std::move(path)), folder_(absolute(path_).parent_path()) {}
+
+  std::string name() const override { return path_.string(); }
+
+  void discover() override {
+    const auto refuse = [this](const std::string& why) {
+      throw QueryError("path", fmt::format("cannot follow '{}': {}", name(), why));
+    };
+    std::error_code ignored;
+    if (!is_directory(folder_, ignored)) refuse("its folder does not exist");
+    if (!exists(path_, ignored)) {
+      if (is_glob(path_)) refuse("a glob is not followed, so name one file");
+      return log_warning("{} does not exist yet; waiting for it", name());
+    }
+    if (!is_regular_file(path_, ignored)) refuse("it is not a regular file");
+    if (access(path_.c_str(), R_OK) != 0) refuse(std::generic_category().message(errno));
+    std::array<char, 4> start{};
+    std::ifstream(path_).read(start.data(), start.size());
+    if (const auto compression = *choose_decompressor({start.data(), start.size()}, true))
+      refuse("it is compressed with " + compression->name());
+  }
+
+  std::vector<Split> splits() const override {
+    std::vector<Split> splits;
+    for (const File& file : files_)
+      splits.push_back({name(), static_cast<uint64_t>(file.offset), true});
+    return splits;
+  }
+
+ private:
+  struct File {
+    Descriptor descriptor;
+    struct stat status;
+    int watch;
+    std::unique_ptr<SplitConsumer> consumer;
+    off_t offset = 0;
+    std::string tail = {};  // The bytes before `offset`, which change if the file is rewritten.
+    Instant last_read = Clock::now();
+  };
+
+  void start() override {
+    timer_ = Descriptor(timerfd_create(CLOCK_MONOTONIC, TFD_NONBLOCK | TFD_CLOEXEC));
+    const itimerspec repeating{look_interval, look_interval};
+    timerfd_settime(timer_.get(), 0, &repeating, nullptr);
+    watch(timer_.get());
+    more_ = Descriptor(eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC));
+    watch(more_.get());
+    notices_ = Descriptor(inotify_init1(IN_NONBLOCK | IN_CLOEXEC));
+    if (notices_) watch(notices_.get());
+    look_for_successor();
+    inotify_add_watch(notices_.get(), folder_.c_str(), IN_CREATE | IN_MOVED_TO);
+  }
+
+  void gather(std::span<const int> ready) override {
+    for (uint64_t count = 0; const int descriptor : ready) {
+      if (descriptor != notices_.get()) std::ignore = ::read(descriptor, &count, sizeof count);
+    }
+    look_for_successor();
+    // The newest first, so that all that was written before its bytes is seen in the older ones.
+    for (auto file = files_.rbegin(); file != files_.rend(); ++file)
+      fstat(file->descriptor.get(), &file->status);
+    for (File& file : files_) {
+      if (read_from(file)) return static_cast<void>(eventfd_write(more_.get(), 1));
+    }
+    if (files_.size() > 1 && files_.back().offset > 0 &&
+        Clock::now() > files_.front().last_read + time_to_retire) {
+      files_.front().consumer->cut("the file was rotated in the middle of this line");
+      inotify_rm_watch(notices_.get(), files_.front().watch);
+      files_.pop_front();
+    }
+    // A writer that is quiet for a long time must not make empty generations pile up.
+    while (files_.size() > most_files && std::next(files_.begin())->offset == 0) {
+      if (!std::exchange(told_of_empty_files_, true))
+        log_warning("{} is rotated while empty; only the last {} such files are still watched",
+                    name(), most_files - 1);
+      inotify_rm_watch(notices_.get(), std::next(files_.begin())->watch);
+      files_.erase(std::next(files_.begin()));
+    }
+  }
+
+  void finish() override {
+    gather({});
+    for (File& file : files_) {
+      if (file.offset >= file.status.st_size) {
+        file.consumer->cut("the query was stopped in the middle of this line");
+      } else {
+        log_warning("stopped with {} bytes of {} still unread",
+                    file.status.st_size - file.offset + static_cast<off_t>(file.consumer->held()),
+                    name());
+      }
+    }
+  }
+
+  std::unique_ptr<SplitConsumer> begin_generation() {
+    return begin_split({.name = name(), .is_generation = true});
+  }
+
+  void count_arrivals() {
+    alignas(inotify_event) std::array<char, 8192> events;
+    for (ssize_t length = 0; (length = ::read(notices_.get(), events.data(), events.size())) > 0;) {
+      for (const char* at = events.data(); at < events.data() + length;) {
+        const auto* event = reinterpret_cast<const inotify_event*>(at);
+        if (event->len > 0 && path_.filename() == event->name) ++unopened_;
+        at += sizeof *event + event->len;
+      }
+    }
+  }
+
+  void look_for_successor() {
+    count_arrivals();
+    struct stat status{};
+    const auto is_known = [&status](const File& file) {
+      return file.status.st_ino == status.st_ino && file.status.st_dev == status.st_dev;
+    };
+    if (stat(path_.c_str(), &status) != 0) return;
+    if (std::ranges::any_of(files_, is_known)) return static_cast<void>(unopened_ = 0);
+    Descriptor opened(::open(path_.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC));
+    if (!opened && errno != ENOENT && !std::exchange(complained_, true)) {
+      log_warning("cannot read the new {}: {}; trying again", name(),
+                  std::generic_category().message(errno));
+    }
+    if (!opened || fstat(opened.get(), &status) != 0 || std::ranges::any_of(files_, is_known))
+      return;
+    if (const size_t arrivals = std::exchange(unopened_, 0); arrivals > 1) {
+      log_warning(
+          "{} was replaced {} times before it could be read, so the rows of all but the last are "
+          "missed",
+          name(), arrivals);
+    }
+    complained_ = false;
+    files_.push_back({std::move(opened), status,
+                      inotify_add_watch(notices_.get(), path_.c_str(), IN_MODIFY),
+                      begin_generation()});
+  }
+
+  // True if there may be more.
+  bool read_from(File& file) {
+    // With the tail in the same call, so that nothing can be truncated between the two.
+    const size_t known = file.tail.size();
+    const auto fresh = static_cast<size_t>(std::max<off_t>(file.status.st_size - file.offset, 0));
+    const ssize_t count =
+        pread(file.descriptor.get(), chunk_.data(), std::min(known + fresh, chunk_.size()),
+              file.offset - static_cast<off_t>(known));
+    if (count < 0) throw std::system_error(errno, std::generic_category(), "cannot read " + name());
+    const std::string_view bytes(chunk_.data(), static_cast<size_t>(count));
+    if (!bytes.starts_with(file.tail)) {
+      log_warning(
+          "{} was truncated, and is read from its start; lines that were not yet read are missed",
+          name());
+      file.consumer->cut("the file was truncated in the middle of this line");
+      file.consumer = begin_generation();
+      file.offset = 0;
+      file.tail.clear();
+      return true;
+    }
+    if (bytes.size() == known) return false;
+    // A writer that does not append leaves a hole where the truncated lines were.
+    std::string_view added = bytes.substr(known);
+    if (file.tail.find_first_not_of('\0') == std::string::npos)
+      added.remove_prefix(std::min(added.find_first_not_of('\0'), added.size()));
+    file.consumer->add(added);
+    file.offset += static_cast<off_t>(bytes.size() - known);
+    file.tail = bytes.substr(bytes.size() - std::min(bytes.size(), fingerprint_bytes));
+    file.last_read = Clock::now();
+    return file.offset < file.status.st_size;
+  }
+
+  fs::path path_;
+  fs::path folder_;
+  Descriptor timer_;
+  Descriptor more_;  // Readable while a file has more than was read.
+  Descriptor notices_;
+  std::list<File> files_;  // The oldest first.
+  size_t unopened_ = 0;    // Files that have taken the name since one was last opened.
+  bool complained_ = false;
+  bool told_of_empty_files_ = false;
+  std::array<char, 131072> chunk_{};
+};
+
+}  // namespace
+
+std::unique_ptr<PushConnector> make_follow_connector(fs::path path) {
+  return std::make_unique<FollowConnector>(std::move(path));
+}
+
+}  // namespace swell

@@ -1,0 +1,138 @@
+#include "source/socket_source.hpp"
+
+#include <fcntl.h>
+#include <sys/ioctl.h>
+
+#include <array>
+#include <map>
+
+#include <fmt/format.h>
+
+#include "source/core/connector_source.hpp"
+#include "source/core/epoll_connector.hpp"
+#include "transport/core/interface.hpp"
+#include "transport/core/log.hpp"
+
+namespace swell {
+namespace {
+
+// For the unfinished rows of all clients together.
+constexpr size_t max_held_bytes = size_t{256} << 20;
+
+class SocketConnector final : public EpollConnector {
+ public:
+  explicit SocketConnector(Address address) : address_(std::move(address)) {}
+
+  std::string name() const override { return address_.text(); }
+  void discover() override {}
+
+  std::vector<Split> splits() const override {
+    std::vector<Split> splits;
+    for (const auto& [descriptor, client] : clients_) splits.push_back(client.split);
+    return splits;
+  }
+
+ private:
+  struct Client {
+    Descriptor socket;
+    Split split;
+    std::unique_ptr<SplitConsumer> consumer;
+  };
+
+  void start() override {
+    listener_ = listen_at(address_);
+    fcntl(listener_.get(), F_SETFL, O_NONBLOCK);
+    watch(listener_.get());
+  }
+
+  void gather(std::span<const int> ready) override {
+    for (const int descriptor : ready) {
+      if (descriptor != listener_.get()) {
+        read_from(descriptor, chunk_.size());
+      } else if (clients_.size() < descriptor_limit() / 2) {
+        accept_one();
+      } else {
+        log_warning("{} has {} clients, so more must wait; raise `ulimit -n`", name(),
+                    clients_.size());
+        unwatch(descriptor);
+      }
+    }
+  }
+
+  // Clients that the kernel has accepted and the source has not may have sent rows too.
+  void finish() override {
+    for (int callers = 0; callers <= SOMAXCONN && (!clients_.empty() || accept_one());) {
+      const int descriptor = clients_.begin()->first;
+      int waiting = 0;
+      ioctl(descriptor, FIONREAD, &waiting);
+      // One more than is there, which shows whether the client has finished its last row.
+      for (auto left = static_cast<size_t>(waiting) + 1; left > 0;) {
+        const size_t count = read_from(descriptor, std::min(left, chunk_.size()));
+        left = count == 0 ? 0 : left - count;
+      }
+      if (auto open = clients_.extract(descriptor))
+        open.mapped().consumer->cut("the query was stopped in the middle of this row");
+      if (clients_.empty()) ++callers;
+    }
+    listener_ = {};
+  }
+
+  bool accept_one() {
+    SocketAddress peer;
+    socklen_t length = sizeof peer.storage;
+    Descriptor socket(accept4(listener_.get(), reinterpret_cast<sockaddr*>(&peer.storage), &length,
+                              SOCK_NONBLOCK | SOCK_CLOEXEC));
+    if (!socket && (errno == EMFILE || errno == ENFILE)) {
+      if (clients_.empty())
+        throw std::system_error(errno, std::generic_category(), "cannot accept a client");
+      unwatch(listener_.get());
+    }
+    if (!socket) return false;
+    const int descriptor = socket.get();
+    const int on = 1;
+    setsockopt(descriptor, SOL_SOCKET, SO_KEEPALIVE, &on, sizeof on);
+    watch(descriptor);
+    const Split split{fmt::format("client {} from {}", ++clients_so_far_, peer.host())};
+    clients_.emplace(descriptor, Client{std::move(socket), split, begin_split(split)});
+    return true;
+  }
+
+  size_t read_from(int descriptor, size_t most) {
+    Client& client = clients_.at(descriptor);
+    SplitConsumer& consumer = *client.consumer;
+    const ssize_t count = recv(descriptor, chunk_.data(), most, 0);
+    if (count < 0 && errno == EAGAIN) return 0;
+    held_ -= consumer.held();
+    if (count > 0) {
+      client.split.position += static_cast<uint64_t>(count);
+      consumer.add({chunk_.data(), static_cast<size_t>(count)});
+      if (held_ + consumer.held() > max_held_bytes) {
+        consumer.cut(fmt::format("the clients' unfinished rows are past the limit of {} MiB",
+                                 max_held_bytes >> 20));
+      }
+      held_ += consumer.held();
+      return static_cast<size_t>(count);
+    }
+    count == 0 ? consumer.end() : consumer.cut("the connection broke in the middle of this row");
+    unwatch(descriptor);
+    clients_.erase(descriptor);
+    watch(listener_.get());
+    return 0;
+  }
+
+  Address address_;
+  Descriptor listener_;
+  std::map<int, Client> clients_;
+  uint64_t clients_so_far_ = 0;
+  size_t held_ = 0;
+  std::array<char, 65536> chunk_{};
+};
+
+}  // namespace
+
+std::unique_ptr<Source> make_socket_source(Address address, ReadOptions options) {
+  return make_connector_source(std::make_unique<SocketConnector>(std::move(address)),
+                               std::move(options));
+}
+
+}  // namespace swell

@@ -1,0 +1,14 @@
+// The `socket` source, which listens for any number of TCP clients. Each client is a split.
+#pragma once
+
+#include <memory>
+
+#include "engine/graph/source.hpp"
+#include "format/core/read_options.hpp"
+#include "transport/net/address.hpp"
+
+namespace swell {
+
+std::unique_ptr<Source> make_socket_source(Address address, ReadOptions options);
+
+}  // namespace swell
