@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <array>
 
-#include <CLI/CLI.hpp>
 #include <fmt/format.h>
 
 #include "bench/broadcast/broadcast.hpp"
+#include "bench/options.hpp"
 
 namespace swell::bench {
 namespace {
@@ -39,12 +39,11 @@ int run(int argc, char** argv) {
   size_t total_mib = 64;
   size_t cap_mib = 8;
   size_t repeats = 5;
-  CLI::App app("Milliseconds to broadcast, and in brackets the sender's CPU time");
-  app.add_option("--total", total_mib, "MiB to send (64)")->check(CLI::Range(1, 1 << 20));
-  app.add_option("--cap", cap_mib, "MiB that the channel may grow to (8)")
-      ->check(CLI::Range(8, 1 << 20));
-  app.add_option("--repeats", repeats, "(5)")->check(CLI::Range(1, 1000));
-  CLI11_PARSE(app, argc, argv);
+  Options command("Milliseconds to broadcast, and in brackets the sender's CPU time");
+  command.number("--total", total_mib, "MiB to send (64)", 1, 1 << 20);
+  command.number("--cap", cap_mib, "MiB that the channel may grow to (8)", 8, 1 << 20);
+  command.number("--repeats", repeats, "(5)", 1, 1000);
+  if (const auto status = command.parse(argc, argv)) return *status;
 
   const Broadcast usual{.total_bytes = total_mib << 20,
                         .sizes = {.cap = cap_mib << 20, .spare = cap_mib << 20}};

@@ -5,12 +5,12 @@
 #include <map>
 #include <set>
 
-#include <CLI/CLI.hpp>
 #include <fmt/format.h>
 #include <tbb/task_arena.h>
 
 #include "bench/kernels/workload.hpp"
 #include "bench/median.hpp"
+#include "bench/options.hpp"
 
 namespace swell::bench {
 namespace {
@@ -51,14 +51,17 @@ int run(int argc, char** argv) {
   std::vector<size_t> workers{2, 8};
   size_t size = 100;
   size_t repeats = 5;
-  CLI::App app("The speed of kernel graphs on several workers, as a ratio to that on one");
-  app.add_option("WORKLOAD", chosen, "(all)")->check(CLI::IsMember(workloads));
-  app.add_option("--workers", workers, "oneTBB gets the first (2 8)")->check(CLI::Range(1, 256));
-  app.add_option("--without", without, "Rules to switch off")
-      ->check(CLI::IsMember({"queue_events", "speculation", "random"}));
-  app.add_option("--size", size, "Of the input (100)")->check(CLI::Range(1, 1000));
-  app.add_option("--repeats", repeats, "(5)")->check(CLI::Range(1, 1000));
-  CLI11_PARSE(app, argc, argv);
+  std::vector<std::string> names;
+  names.reserve(workloads.size());
+  for (const auto& [name, make] : workloads) names.push_back(name);
+  Options command("The speed of kernel graphs on several workers, as a ratio to that on one");
+  command.choice("WORKLOAD", chosen, "(all)", names);
+  command.number("--workers", workers, "oneTBB gets the first (2 8)", 1, 256);
+  command.choice("--without", without, "Rules to switch off",
+                 {"queue_events", "speculation", "random"});
+  command.number("--size", size, "Of the input (100)", 1, 1000);
+  command.number("--repeats", repeats, "(5)", 1, 1000);
+  if (const auto status = command.parse(argc, argv)) return *status;
 
   const auto on_workers = [&without](size_t count) {
     const RunOptions options{.workers = count,

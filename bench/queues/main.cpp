@@ -3,11 +3,12 @@
 #include <algorithm>
 #include <array>
 #include <functional>
+#include <stdexcept>
 #include <thread>
 
-#include <CLI/CLI.hpp>
 #include <fmt/format.h>
 
+#include "bench/options.hpp"
 #include "bench/queues/line.hpp"
 #include "deploy/machine/cores.hpp"
 #include "deploy/machine/saved_costs.hpp"
@@ -96,26 +97,24 @@ int run(int argc, char** argv) {
   double seconds = 5;
   size_t repeats = 5;
   bool verbose = false;
-  CLI::App app(
+  Options command(
       "pipeline: the latency of a paced line of threads\n"
       "ring: the throughput of a ring of them\n"
       "steps: a line whose rate is low, flat out, and low again");
-  app.add_option("BENCHMARK", benchmark)
-      ->required()
-      ->check(CLI::IsMember({"pipeline", "ring", "steps"}));
-  app.add_option("--stages", stages, "Threads between the ends (0; in a ring, 1)")
-      ->check(CLI::Range(0, 1000));
-  app.add_option("--cycles", cycles, "Work on each item (pipeline 0, ring 1000, steps 100)");
-  app.add_option("--rate", rate, "Items a second, when paced (1000)")->check(CLI::Range(1.0, 1e9));
-  app.add_option("--seconds", seconds, "Of each rate step (5)")->check(CLI::Range(0.01, 1e4));
-  app.add_option("--repeats", repeats, "(5)")->check(CLI::Range(1, 1000));
-  app.add_option("--percent-per-percent", options.controller.terms.percent_per_percent, "(1)")
-      ->check(CLI::NonNegativeNumber);
-  app.add_flag("--verbose", verbose, "Log the controller's decisions");
-  CLI11_PARSE(app, argc, argv);
+  command.choice("BENCHMARK", benchmark, "", {"pipeline", "ring", "steps"});
+  command.number("--stages", stages, "Threads between the ends (0; in a ring, 1)", 0, 1000);
+  command.number("--cycles", cycles, "Work on each item (pipeline 0, ring 1000, steps 100)", 0,
+                 1e12);
+  command.number("--rate", rate, "Items a second, when paced (1000)", 1.0, 1e9);
+  command.number("--seconds", seconds, "Of each rate step (5)", 0.01, 1e4);
+  command.number("--repeats", repeats, "(5)", 1, 1000);
+  command.number("--percent-per-percent", options.controller.terms.percent_per_percent, "(1)", 0,
+                 1e9);
+  command.flag("--verbose", verbose, "Log the controller's decisions");
+  if (const auto status = command.parse(argc, argv)) return *status;
   options.ring = benchmark == "ring";
   if (options.ring && (rate || stages == 0)) {
-    return app.exit(CLI::ValidationError("a ring takes no --rate, and at least 1 for --stages"));
+    throw std::invalid_argument("a ring takes no --rate, and at least 1 for --stages");
   }
   if (verbose) swell::set_log_level(swell::LogLevel::debug);
 

@@ -2,10 +2,10 @@
 #include <cmath>
 #include <functional>
 
-#include <CLI/CLI.hpp>
 #include <fmt/format.h>
 
 #include "bench/median.hpp"
+#include "bench/options.hpp"
 #include "bench/scheduling/simulation.hpp"
 
 namespace swell::bench {
@@ -38,11 +38,11 @@ int run(int argc, char** argv) {
   size_t workers = 40;
   uint64_t items = 10'000;
   uint64_t seeds = 5;
-  CLI::App app("Prints the speed-up over one core, in a simulation: the median of some graphs");
-  app.add_option("--workers", workers, "(40)")->check(CLI::Range(1, 256));
-  app.add_option("--items", items, "(10000)")->check(CLI::Range(1, 10'000'000));
-  app.add_option("--seeds", seeds, "Graphs of each shape (5)")->check(CLI::Range(1, 1000));
-  CLI11_PARSE(app, argc, argv);
+  Options command("Prints the speed-up over one core, in a simulation: the median of some graphs");
+  command.number("--workers", workers, "(40)", 1, 256);
+  command.number("--items", items, "(10000)", 1, 10'000'000);
+  command.number("--seeds", seeds, "Graphs of each shape (5)", 1, 1000);
+  if (const auto status = command.parse(argc, argv)) return *status;
 
   struct Shape {
     const char* name;
