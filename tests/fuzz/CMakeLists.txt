@@ -1,10 +1,22 @@
-# Each is a program only under libFuzzer; see scripts/fuzz. Otherwise it is just compiled.
+# Under libFuzzer each is a fuzzer; see scripts/fuzz. Otherwise it is a test that replays its seeds.
+if(NOT SWELL_SANITIZE MATCHES fuzzer)
+  add_library(fuzz_replay OBJECT replay.cpp)
+  swell_compile_as(fuzz_replay control)
+endif()
+
 foreach(target csv expression frames handshake)
+  add_executable(fuzz_${target} ${target}.cpp)
+  target_link_libraries(fuzz_${target} PRIVATE swell_operators swell_source)
+  swell_compile_as(fuzz_${target} control)
+  target_compile_options(fuzz_${target} PRIVATE -Wno-missing-field-initializers)
   if(SWELL_SANITIZE MATCHES fuzzer)
-    add_executable(fuzz_${target} ${target}.cpp)
     target_link_options(fuzz_${target} PRIVATE -fsanitize=fuzzer)
   else()
-    add_library(fuzz_${target} OBJECT ${target}.cpp)
+    target_link_libraries(fuzz_${target} PRIVATE fuzz_replay)
+    add_test(NAME seeds_${target}
+             COMMAND python3 ${CMAKE_CURRENT_SOURCE_DIR}/seeds.py ${target} seeds/${target})
+    add_test(NAME fuzz_${target} COMMAND fuzz_${target} seeds/${target})
+    set_tests_properties(seeds_${target} PROPERTIES FIXTURES_SETUP ${target})
+    set_tests_properties(fuzz_${target} PROPERTIES FIXTURES_REQUIRED ${target} TIMEOUT 900)
   endif()
-  target_link_libraries(fuzz_${target} PRIVATE swell_operators swell_source)
 endforeach()
