@@ -99,10 +99,17 @@ def call(port):
     return wait_for(attempt)
 
 
+def lacking(reason):
+    """Skips the test, since the machine lacks something. CI must lack nothing."""
+    if os.environ.get("CI"):
+        pytest.fail(f"{reason}, and with CI set no test is skipped for that")
+    pytest.skip(reason)
+
+
 def need(*programs):
     for program in programs:
         if not shutil.which(program):
-            pytest.skip(f"{program} is not installed")
+            lacking(f"{program} is not installed")
 
 
 def make_certificates(folder, prefix=""):

@@ -11,8 +11,7 @@ import signal
 import subprocess
 from pathlib import Path
 
-import pytest
-from harness import PROGRAM, need, wait_for
+from harness import PROGRAM, lacking, need, wait_for
 
 NODES = ("generator", "a", "b", "sink")
 PORT = 7400
@@ -44,7 +43,7 @@ class Hosts:
             try:
                 run("ip", "netns", "add", self.namespace(name))
             except subprocess.CalledProcessError as error:
-                pytest.skip(f"cannot make a network namespace: {error.stderr}")
+                lacking(f"cannot make a network namespace: {error.stderr}")
             self.made.append(name)
             self.ip(name, "link set lo up")
         self.ip("desk", "link add bridge0 up type bridge")

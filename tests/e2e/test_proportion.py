@@ -12,12 +12,14 @@ MEASURE = {"type": "measure"}
 
 
 def sleeps(pid):
-    """Of each of a process's threads but the first, which is its control thread."""
-    counts = []
+    """How often each of the threads that rows pass through has gone to sleep."""
+    counts = {}
     for task in Path(f"/proc/{pid}/task").iterdir():
         status = (task / "status").read_text()
-        if status.split()[1] in ("receive", "process", "prepare", "send", "read", "manager"):
-            counts.append(status.split("\nvoluntary_ctxt_switches:")[1].split()[0])
+        name = status.split()[1]
+        if name in ("receive", "process", "prepare", "send", "read", "manager"):
+            counts[name, task.name] = status.split("\nvoluntary_ctxt_switches:")[1].split()[0]
+    assert "process" in {name for name, _ in counts}
     return counts
 
 
@@ -54,7 +56,7 @@ def test_a_steady_stream_crosses_in_waves(swell, transport):
     query = spread(pipeline(generate(rate=1000, tuples=1000), columns("seq"), sink=MEASURE))
     swell.run(query, *settings("runtime.latency_budget=400ms", f"runtime.transport={transport}"))
     assert swell.stats["sinks"]["out"]["rows"] == 1000
-    assert all(link["frames"] < 100 for link in swell.stats["links"])
+    assert [link["frames"] < 100 for link in swell.stats["links"]] == [True, True]
 
 
 @pytest.mark.parametrize("holder", ["in", "op0"], ids=["at the source", "by the receiver"])

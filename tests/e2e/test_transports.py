@@ -11,6 +11,7 @@ from harness import (
     PROGRAM,
     file,
     generate,
+    lacking,
     pipeline,
     settings,
     spread,
@@ -104,7 +105,7 @@ def test_it_takes_no_signal_and_uses_only_loopback(swell, transport):
 @pytest.mark.parametrize("provider", ["shm", "net", "net;ofi_rxm"])
 def test_a_provider_that_cannot_block_says_so(swell, provider):
     if f"\n    {provider.partition(';')[0]} " not in swell.command("info").finish().out:
-        pytest.skip("this libfabric does not have it")
+        lacking("this libfabric does not have it")
     changes = settings("runtime.transport=libfabric", f"runtime.provider={provider}")
     refused = swell.run(CHAIN, *changes, *settings("runtime.wait=interrupt"))
     refused.assert_failed(2, provider, "cannot block", "wave")
