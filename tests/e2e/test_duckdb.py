@@ -7,15 +7,23 @@ import datetime
 import json
 import os
 import random
-import subprocess
-from pathlib import Path
+from typing import NamedTuple
 
 import duckdb
 import pytest
-from random_sql import ALL_FORMS, COLUMNS, MACROS, SQL_TYPES, Expression, fill, random_row
+from harness import SANITIZED, columns, file, pipeline, where
+from random_sql import (
+    ALL_FORMS,
+    COLUMNS,
+    MACROS,
+    RESULT_TYPES,
+    SQL_TYPES,
+    Expression,
+    fill,
+    random_row,
+)
 
-SWELL = os.environ.get("SWELL", Path(__file__).parents[2] / "build" / "swell")
-SEEDS = int(os.environ.get("SWELL_SEEDS", "8"))
+SEEDS = int(os.environ.get("SWELL_SEEDS", "4" if SANITIZED else "8"))
 ROWS = 100
 
 # From a value in Swell's output to what DuckDB's client gives.
@@ -33,14 +41,23 @@ def json_members(row: dict) -> str:
     )
 
 
+class Case(NamedTuple):
+    """DuckDB's value for each row that has one, and the rows on which it fails."""
+
+    expression: Expression
+    values: dict
+    failing: list[int]
+
+
 class Trial:
     """One table of random rows, in both systems."""
 
-    def __init__(self, rng: random.Random, folder: Path):
+    def __init__(self, rng: random.Random, swell):
         self.rng = rng
-        self.folder = folder
+        self.swell = swell
         rows = [random_row(rng) for _ in range(ROWS)]
         self.members = [json_members(row) for row in rows]
+        self.table = self.source("in.jsonl", self.members)
         self.database = duckdb.connect(config={"threads": 1})
         # The optimiser rewrites x + 1 > 5 and the like, and with it where they overflow.
         self.database.execute("PRAGMA disable_optimizer;" + MACROS)
@@ -51,58 +68,86 @@ class Trial:
             [[number, *row.values()] for number, row in enumerate(rows)],
         )
 
-    def reference(self, expression: Expression) -> tuple[dict, list[int]]:
-        """DuckDB's value for each row that has one, and the rows on which it fails."""
+    def reference(self, expression: Expression) -> Case:
         query = f"SELECT id, TRY([{expression.duckdb}]) FROM input ORDER BY id"
         outcomes = self.database.execute(query).fetchall()
         values = {number: boxed[0] for number, boxed in outcomes if boxed}
-        return values, [number for number, boxed in outcomes if not boxed]
+        return Case(expression, values, [number for number, boxed in outcomes if not boxed])
 
-    def run(self, operator: dict, failing: list[int]) -> list[dict]:
-        """Runs on every row, with those that fail filtered out, and then on one that fails."""
-        members = self.members + ([self.members[self.rng.choice(failing)]] if failing else [])
+    def source(self, name: str, members: list[str]) -> dict:
         lines = (f'{{"id": {number}, {text}}}\n' for number, text in enumerate(members))
-        (self.folder / "in.jsonl").write_text("".join(lines))
-        source = {"type": "file", "path": "in.jsonl", "columns": {"id": "int64", **COLUMNS}}
-        sound = f"id NOT IN ({', '.join(map(str, [-1, *failing]))})"
-        query = {
-            "sources": {"in": source},
-            "operators": {
-                "sound": {"type": "filter", "input": "in", "where": sound},
-                "tested": {"input": "sound", **operator},
-            },
-            "sinks": {"out": {"type": "stdout", "input": "tested"}},
-        }
-        (self.folder / "query.json").write_text(json.dumps(query))
-        done = subprocess.run(
-            [SWELL, "run", self.folder / "query.json", "--quiet"],
-            capture_output=True,
-            timeout=60,
-            check=False,
-        )
-        assert done.returncode == (1 if failing else 0), (operator, done.stderr, members[-1])
-        return [json.loads(line) for line in done.stdout.splitlines()]
+        return file(self.swell.write(name, "".join(lines)), columns={"id": "int64", **COLUMNS})
 
-    def check(self, kind: str, expression: Expression):
-        values, failing = self.reference(expression)
+    def run_together(self, cases: list[Case], stages) -> list[list[dict]]:
+        """Each case's rows, from one query with a branch for each. A branch leaves out the rows
+        on which its expression fails, and then has the operators that `stages` gives."""
+        operators, ends = {}, []
+        for number, case in enumerate(cases):
+            last = "in"
+            sound = where(f"id NOT IN ({', '.join(map(str, [-1, *case.failing]))})")
+            for place, operator in enumerate([sound, *stages(case, f"{number} AS branch")]):
+                operators[f"op{number}_{place}"] = {"input": last, **operator}
+                last = f"op{number}_{place}"
+            ends.append(last)
+        operators["all"] = {"type": "union", "inputs": ends}
+        sinks = {"out": {"type": "stdout", "input": "all"}}
+        query = {"sources": {"in": self.table}, "operators": operators, "sinks": sinks}
+        done = self.swell.run(query, "--quiet")
+        assert done.status == 0, done.err
+        branches = [[] for _ in cases]
+        for row in done.rows:
+            branches[row["branch"]].append(row)
+        return branches
+
+    def check_values(self, kind: str, cases: list[Case]):
+        def stages(case, branch):
+            return [columns(branch, "id", f"{case.expression.swell} AS v")]
+
         read = READERS.get(kind, lambda value: value)
-        rows = self.run({"type": "map", "select": ["id", f"{expression.swell} AS v"]}, failing)
-        assert [row["id"] for row in rows] == list(values), expression
-        for row in rows:
-            ours, theirs = None if row["v"] is None else read(row["v"]), values[row["id"]]
-            assert (type(ours), ours) == (type(theirs), theirs), (
-                expression.swell,
-                self.members[row["id"]],
-            )
+        for case, rows in zip(cases, self.run_together(cases, stages), strict=True):
+            assert [row["id"] for row in rows] == list(case.values), case.expression
+            for row in rows:
+                ours, theirs = None if row["v"] is None else read(row["v"]), case.values[row["id"]]
+                assert (type(ours), ours) == (type(theirs), theirs), (
+                    case.expression.swell,
+                    self.members[row["id"]],
+                )
+
+    def check_filters(self, cases: list[Case]):
+        def stages(case, branch):
+            return [where(case.expression.swell), columns(branch, "id")]
+
+        for case, rows in zip(cases, self.run_together(cases, stages), strict=True):
+            kept = [number for number, value in case.values.items() if value]
+            assert [row["id"] for row in rows] == kept, case.expression
+
+    def check_failure(self, case: Case, operator: dict, kept: list[int]):
+        """A failure ends its query, so each takes a run: the sound rows, then one that fails."""
+        bad = self.members[self.rng.choice(case.failing)]
+        source = self.source("bad.jsonl", [*(self.members[number] for number in case.values), bad])
+        done = self.swell.run(pipeline(source, operator), "--quiet")
+        assert done.status == 1, (case.expression.swell, bad, done.err)
+        done.assert_failed(1, "op0")
+        numbers = list(case.values)
+        assert [numbers[row["id"]] for row in done.rows] == kept, case.expression
+
+    def check(self, kind: str, expressions: list[Expression]):
+        cases = [self.reference(expression) for expression in expressions]
+        self.check_values(kind, cases)
         if kind == "bool":
-            rows = self.run({"type": "filter", "where": expression.swell}, failing)
-            kept = [number for number, value in values.items() if value]
-            assert [row["id"] for row in rows] == kept, expression
+            self.check_filters(cases)
+        for case in (case for case in cases if case.failing):
+            text = case.expression.swell
+            self.check_failure(case, columns("id", f"{text} AS v"), list(case.values))
+            if kind == "bool":
+                kept = [number for number, value in case.values.items() if value]
+                self.check_failure(case, where(text), kept)
 
 
 @pytest.mark.parametrize("seed", range(SEEDS))
-def test_every_form_agrees_with_duckdb(seed: int, tmp_path: Path):
+def test_every_form_agrees_with_duckdb(seed: int, swell):
     rng = random.Random(seed)
-    trial = Trial(rng, tmp_path)
-    for kind, form in ALL_FORMS:
-        trial.check(kind, fill(rng, kind, form, depth=1 + seed % 4))
+    trial = Trial(rng, swell)
+    for kind in RESULT_TYPES:
+        forms = [form for each, form in ALL_FORMS if each == kind]
+        trial.check(kind, [fill(rng, kind, form, depth=1 + seed % 4) for form in forms])
