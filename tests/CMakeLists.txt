@@ -29,6 +29,12 @@ add_executable(testing_swell e2e/testing_swell.cpp)
 target_link_libraries(testing_swell PRIVATE swell::swell)
 set_target_properties(testing_swell PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
+# Its header is not installed, so the release test cannot build it apart.
+add_executable(released_channel release/0.1.0/examples/channel.cpp)
+target_link_libraries(released_channel PRIVATE swell_transport)
+swell_compile_as(released_channel tests)
+set_target_properties(released_channel PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
 # These two have one thread, so ThreadSanitizer would have nothing to watch.
 if(NOT SWELL_SANITIZE STREQUAL thread)
   swell_tests(conformance swell_engine)

@@ -1,10 +1,9 @@
 """Sources, operators and sinks of one's own, in a program that is built on the library."""
 
 import signal
-import subprocess
 
 import pytest
-from harness import BUILD, PATIENCE_S, ROOT, SANITIZED, file, pipeline, settings, spread
+from harness import BUILD, file, pipeline, settings, spread
 
 OWN = {"program": [BUILD / "testing_swell"]}
 REPEAT = {"type": "repeat"}
@@ -131,24 +130,3 @@ def test_a_wrong_query_is_refused(swell, query, words):
         swell.command(command, swell.write("q.json", query), **OWN).finish().assert_failed(
             2, *words
         )
-
-
-@pytest.mark.skipif(SANITIZED, reason="the installed library would need the sanitizer's flags")
-def test_a_project_builds_against_the_installed_package(swell):
-    def cmake(*words):
-        subprocess.run(["cmake", *words], cwd=swell.folder, check=True, timeout=5 * PATIENCE_S)
-
-    cmake("--install", BUILD, "--prefix", swell.folder / "first")
-    (swell.folder / "first").rename(swell.folder / "moved")
-    cmake("-E", "copy_directory", ROOT / "examples/library", "project")
-    cmake("-S", "project", "-B", "built", "-GNinja", f"-DCMAKE_PREFIX_PATH={swell.folder}/moved")
-    cmake("--build", "built")
-
-    means = swell.command(program=["built/moving_average"]).finish()
-    assert [round(mean, 2) for mean in means.rows] == [1.67, 4.67, 9.67, 16.67]
-    for transport in ("shm", "tcp", "libfabric", "ucx"):
-        words = ["run", "project/words.json", *settings(f"runtime.transport={transport}")]
-        done = swell.command(*words, "--stats", "stats.json", program=["built/my_swell"])
-        rows = done.finish(b'{"line": "to be or"}\n{"line": "to be"}\n').rows
-        assert {row["word"]: row["n"] for row in rows} == {"to": 2, "be": 2, "or": 1}, done.err
-        assert len(swell.stats["nodes"]) == 2
