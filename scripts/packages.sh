@@ -14,10 +14,11 @@ library_packages=(
 build_packages=(g++ cmake ninja-build ccache "${library_packages[@]}" libfabric-dev libucx-dev tzdata)
 packaging_packages=(dpkg-dev file)
 test_packages=(catch2 python3 python3-venv ca-certificates openssl zstd libtbb-dev "${packaging_packages[@]}")
-# Some of these start a service, so only CI installs them. Without them, some tests are skipped.
+# Some of these start a service, so only CI installs them. Without them, some tests are skipped,
+# or fail if CI is set.
 ci_packages=(openssh-server openssh-client iproute2 nftables systemd prometheus)
 fuzz_packages=(clang-19 libclang-rt-19-dev python3)
-lint_packages=(clang-format-19 clang-tidy-22 shellcheck git libzmq3-dev)
+lint_packages=(clang-format-19 clang-tidy-22 clang-22 shellcheck git python3 python3-venv libzmq3-dev)
 
 install_packages() {
   if ! command -v apt-get >/dev/null; then
@@ -36,4 +37,12 @@ install_packages() {
   "${as_root[@]}" apt-get update -qq >&2
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
     apt-get install -qq --yes --no-install-recommends "${missing[@]}" >&2
+}
+
+# Makes .venv, with the Python packages of the tests and the linters.
+install_python_packages() {
+  cmp -s tests/requirements.txt .venv/requirements.txt && return
+  python3 -m venv .venv
+  .venv/bin/pip install --quiet --disable-pip-version-check --requirement tests/requirements.txt
+  cp tests/requirements.txt .venv/
 }

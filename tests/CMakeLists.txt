@@ -5,6 +5,9 @@ else()
   swell_precompile(tests HEADERS <catch2/catch_all.hpp> LINK Catch2::Catch2WithMain)
 endif()
 
+# These tests start no thread, so ThreadSanitizer would have nothing to watch.
+set(one_thread data expr loadgen plan query deploy conformance sim)
+
 # swell_tests(FOLDER libraries...) makes the test program FOLDER_tests from tests/FOLDER.
 function(swell_tests folder)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
@@ -14,8 +17,12 @@ function(swell_tests folder)
   swell_compile_as(${folder}_tests tests)
   # Beside the transports' modules, which a program looks for in its own folder.
   set_target_properties(${folder}_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-  add_test(NAME ${folder} COMMAND ${folder}_tests)
-  set_tests_properties(${folder} PROPERTIES TIMEOUT 900)
+  if(SWELL_SANITIZE STREQUAL thread AND folder IN_LIST one_thread)
+    set_property(TARGET ${folder}_tests PROPERTY EXCLUDE_FROM_ALL ON)
+  else()
+    add_test(NAME ${folder} COMMAND ${folder}_tests)
+    set_tests_properties(${folder} PROPERTIES TIMEOUT 900)
+  endif()
 endfunction()
 
 foreach(folder transport data engine format source operators sink loadgen deploy library)
@@ -27,6 +34,7 @@ target_link_libraries(operators_tests PRIVATE swell_source)
 
 add_executable(testing_swell e2e/testing_swell.cpp)
 target_link_libraries(testing_swell PRIVATE swell::swell)
+swell_compile_as(testing_swell tests)
 set_target_properties(testing_swell PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 # Its header is not installed, so the release test cannot build it apart.
@@ -35,15 +43,15 @@ target_link_libraries(released_channel PRIVATE swell_transport)
 swell_compile_as(released_channel tests)
 set_target_properties(released_channel PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
-# These two have one thread, so ThreadSanitizer would have nothing to watch.
-if(NOT SWELL_SANITIZE STREQUAL thread)
-  swell_tests(conformance swell_engine)
-  target_sources(conformance_tests PRIVATE sim/network.cpp)
-  swell_tests(sim swell_deploy)
-  # Sanitizers make it five times slower, and need few seeds to reach every line.
-  set(seeds 200)
-  if(SWELL_SANITIZE)
-    set(seeds 20)
-  endif()
-  target_compile_definitions(sim_tests PRIVATE SWELL_SEEDS=${seeds})
+swell_tests(conformance swell_engine)
+target_sources(conformance_tests PRIVATE sim/network.cpp)
+swell_tests(sim swell_deploy)
+# Sanitizers make it five times slower, and need few seeds to reach every line.
+set(seeds 200)
+if(SWELL_SANITIZE)
+  set(seeds 20)
+endif()
+target_compile_definitions(sim_tests PRIVATE SWELL_SEEDS=${seeds})
+if(TEST sim)
+  set_tests_properties(sim PROPERTIES COST 100)  # It takes longest, so it starts first.
 endif()

@@ -1,4 +1,5 @@
 import contextlib
+import os
 import socket
 
 import pytest
@@ -6,6 +7,16 @@ import pytest
 pytest.register_assert_rewrite("harness")
 
 from harness import Swell  # noqa: E402
+
+# Files that cannot teach a sanitizer anything. Any other file, a new one too, runs under both.
+NO_ROWS = {"test_architecture", "test_install", "test_schemas"}
+# These vary what one thread parses or computes, in shapes of query that other files also run.
+ONE_THREAD = {"test_duckdb", "test_files", "test_manual", "test_refusals", "test_render"}
+LEFT_OUT = {"address,undefined": NO_ROWS, "thread": NO_ROWS | ONE_THREAD}
+
+
+def pytest_ignore_collect(collection_path):
+    return collection_path.stem in LEFT_OUT.get(os.environ.get("SWELL_SANITIZE"), ()) or None
 
 
 @pytest.fixture
