@@ -28,7 +28,9 @@ swell_folder(operators PUBLIC swell_format
                                PkgConfig::re2 PkgConfig::utf8proc)
 swell_folder(sink PUBLIC swell_format)
 swell_folder(loadgen PUBLIC swell_engine)
-swell_folder(deploy PUBLIC swell_operators swell_source swell_sink swell_loadgen nlohmann_json::nlohmann_json
+swell_folder(plan PUBLIC swell_operators swell_source swell_sink swell_loadgen nlohmann_json::nlohmann_json)
+swell_folder(query PUBLIC swell_plan)
+swell_folder(deploy PUBLIC swell_query
                     PRIVATE Boost::headers CLI11::CLI11 OpenSSL::Crypto PkgConfig::re2 PkgConfig::utf8proc)
 swell_folder(library PRIVATE swell_deploy)
 target_include_directories(swell_library PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/library/include>)

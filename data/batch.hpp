@@ -44,6 +44,8 @@ struct Batch {
 
   uint32_t size() const { return rows.count; }
 
+  // The same rows, with only the first `count` columns: a stream's fields, without the hidden ones.
+  Batch first_columns(size_t count) const { return {columns.first(count), rows, weight, lease}; }
   Batch slice(uint32_t from, uint32_t length) const {
     return {columns, rows.slice(from, length), weight, lease};
   }

@@ -20,7 +20,7 @@ constexpr int64_t saturated(__int128_t number) {
   return static_cast<int64_t>(std::clamp<__int128_t>(number, INT64_MIN, INT64_MAX));
 }
 
-// The two ends of time stay where they are.
+// Leaves min_time and max_time as they are.
 constexpr EventTime shifted(EventTime time, Duration by) {
   if (time == min_time || time == max_time) return time;
   return saturated(__int128_t{time} + by.count());
@@ -35,14 +35,9 @@ struct Watermark {
   bool operator==(const Watermark&) const = default;
 };
 
-// Of a stream that has times. They are indexed as its other columns are.
+// The event times of a batch of a timed stream, indexed as its other columns are.
 inline const EventTime* times_of(const Batch& batch) {
   return batch.columns.back().as<EventTime>();
-}
-
-inline Batch without_times(Batch batch) {
-  batch.columns = batch.columns.first(batch.columns.size() - 1);
-  return batch;
 }
 
 // As a query spells it, in the largest unit that leaves it whole.

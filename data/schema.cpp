@@ -5,18 +5,29 @@
 
 namespace swell {
 
+std::string_view name_of(HiddenColumn column) {
+  constexpr std::array names{"window_start", "event_time"};
+  return names.at(static_cast<size_t>(column));
+}
+
 std::optional<size_t> Schema::find(std::string_view name) const {
   const auto found = std::ranges::find(fields, name, &Field::name);
   if (found == fields.end()) return std::nullopt;
   return static_cast<size_t>(found - fields.begin());
 }
 
+std::optional<size_t> Schema::find(HiddenColumn column) const {
+  const auto found = std::ranges::find(hidden, column);
+  if (found == hidden.end()) return std::nullopt;
+  return fields.size() + static_cast<size_t>(found - hidden.begin());
+}
+
 std::vector<Layout> Schema::layouts() const {
-  std::vector<Layout> types;
-  types.reserve(fields.size() + 1);
-  for (const Field& field : fields) types.push_back(field.type.layout());
-  if (is_timed()) types.push_back(Layout::int64);
-  return types;
+  std::vector<Layout> layouts;
+  layouts.reserve(width());
+  for (const Field& field : fields) layouts.push_back(field.layout());
+  layouts.resize(width(), Layout::int64);
+  return layouts;
 }
 
 std::vector<DataType> Schema::types() const {

@@ -1,7 +1,6 @@
 // The names and types of a stream's columns. Every column is nullable.
 #pragma once
 
-#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -18,31 +17,41 @@ struct Field {
   // For a column from a nested JSON object, the keys that lead to it; `name` is these joined by
   // dots. Empty for any other column, even if its name holds a dot.
   std::vector<std::string> path = {};
+  // Nothing downstream uses the column. It keeps its place and its type, and has no buffers.
+  bool pruned = false;
 
+  Layout layout() const { return pruned ? Layout::none : type.layout(); }
   bool operator==(const Field&) const = default;
 };
 
-// The numbers are part of the wire format.
-enum class Timing : uint8_t {
-  none = 0,
-  rows = 1,  // A batch has one more column than the fields: each row's time, which is never null.
-  windows = 2,   // Likewise, and the rows of one time are the results of windows that end then.
-  sessions = 3,  // Likewise, but those need not have begun together.
+// A column that rows carry for the operators, and that no expression or sink sees. Each is a
+// timestamp that is never null.
+enum class HiddenColumn : uint8_t {
+  // The row is a result of the window from this time to just after its event time.
+  window_start,
+  event_time,
 };
+
+std::string_view name_of(HiddenColumn column);
 
 struct Schema {
   std::vector<Field> fields;
-  // The input was empty and named no columns, so any name may be used, as a column of TypeId::null.
-  // Such a stream has no rows.
+  // The input was empty and named no columns, so any name may be used, as a column of
+  // TypeId::null. Such a stream has no rows.
   bool open = false;
-  Timing timing = Timing::none;
+  // In a batch they follow the fields, in the order of HiddenColumn. So the time is always last.
+  std::vector<HiddenColumn> hidden = {};
 
-  bool is_timed() const { return timing != Timing::none; }
-  // Those of the columns of a batch, with that of the times.
+  // The number of columns in a batch, and the layout of each.
+  size_t width() const { return fields.size() + hidden.size(); }
   std::vector<Layout> layouts() const;
 
-  // The index of the column with exactly this name.
+  // The index of the field with exactly this name, or of a hidden column.
   std::optional<size_t> find(std::string_view name) const;
+  std::optional<size_t> find(HiddenColumn column) const;
+  bool is_timed() const { return find(HiddenColumn::event_time).has_value(); }
+
+  Schema visible() const { return {fields, open}; }
   std::vector<std::string> names() const;
   std::vector<DataType> types() const;
 

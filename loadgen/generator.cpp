@@ -30,20 +30,18 @@ SWELL_SIMD void number_tuples(uint64_t first, size_t rows, int64_t* __restrict s
   }
 }
 
-class Generator final : public Source {
+class Generator final : public Scanner {
  public:
   explicit Generator(const GeneratorOptions& options)
       : options_(options), rows_per_batch_(rows_per_batch(options)) {
     make_payload();
   }
 
-  bool blocks() const override { return false; }
-
-  Schema open() override {
-    return {{{"seq", TypeId::int64},
-             {"created", TypeId::int64},
-             {"value", TypeId::int64},
-             {"payload", TypeId::string}}};
+  SourceDescription open() override {
+    return {Schema{{{"seq", TypeId::int64},
+                    {"created", TypeId::int64},
+                    {"value", TypeId::int64},
+                    {"payload", TypeId::string}}}};
   }
 
   Pulled pull(Instant now) override {
@@ -158,7 +156,7 @@ class Generator final : public Source {
 
 }  // namespace
 
-std::unique_ptr<Source> make_generator(const GeneratorOptions& options) {
+std::unique_ptr<Scanner> make_generator(const GeneratorOptions& options) {
   return std::make_unique<Generator>(options);
 }
 

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "data/limits.hpp"
-#include "engine/graph/source.hpp"
+#include "engine/graph/scanner.hpp"
 #include "engine/run/wall_clock.hpp"
 
 namespace swell {
@@ -31,7 +31,7 @@ struct GeneratorOptions {
   WallClock clock;
 };
 
-std::unique_ptr<Source> make_generator(const GeneratorOptions& options);
+std::unique_ptr<Scanner> make_generator(const GeneratorOptions& options);
 
 // The `value` of tuple `seq`: a hash in 0 to 999 that repeats every 2^18 tuples.
 constexpr int64_t generated_value(uint64_t seq) {

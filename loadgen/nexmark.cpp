@@ -12,13 +12,12 @@ namespace {
 constexpr uint32_t events_per_batch = 400;
 constexpr double backlog_events = 10'000;
 
-class Nexmark final : public Source {
+class Nexmark final : public Scanner {
  public:
   explicit Nexmark(const NexmarkOptions& options)
       : options_(options), events_(options.stream, options.seed), next_(events_.next_from(0)) {}
 
-  bool blocks() const override { return false; }
-  Schema open() override { return events_.schema(); }
+  SourceDescription open() override { return {events_.schema()}; }
   void stop() override { stopped_.store(true); }
   double intake() const override { return static_cast<double>(next_) / backlog_events; }
 
@@ -46,7 +45,7 @@ class Nexmark final : public Source {
 
 }  // namespace
 
-std::unique_ptr<Source> make_nexmark(const NexmarkOptions& options) {
+std::unique_ptr<Scanner> make_nexmark(const NexmarkOptions& options) {
   return std::make_unique<Nexmark>(options);
 }
 

@@ -6,7 +6,7 @@
 #include <memory>
 #include <optional>
 
-#include "engine/graph/source.hpp"
+#include "engine/graph/scanner.hpp"
 
 namespace swell {
 
@@ -22,6 +22,6 @@ struct NexmarkOptions {
 // It never falls.
 inline constexpr const char* nexmark_time_column = "date_time";
 
-std::unique_ptr<Source> make_nexmark(const NexmarkOptions& options);
+std::unique_ptr<Scanner> make_nexmark(const NexmarkOptions& options);
 
 }  // namespace swell

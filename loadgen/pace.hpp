@@ -9,6 +9,10 @@
 
 namespace swell {
 
+// The range of a rate that is not 0, in tuples a second.
+inline constexpr double min_rate = 1e-6;
+inline constexpr double max_rate = 1e12;
+
 class Pace {
  public:
   // Tuple number `first` is due at `start`.

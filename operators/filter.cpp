@@ -2,19 +2,14 @@
 
 #include <utility>
 
-#include "expr/bind/condition.hpp"
+#include "expr/run/condition.hpp"
 
 namespace swell {
 namespace {
 
 class Filter final : public Operator {
  public:
-  explicit Filter(const std::string& where) : condition_("where", where) {}
-
-  std::vector<Schema> bind(std::span<const Schema> inputs) override {
-    condition_.bind(expr::Scope(inputs[0]));
-    return {inputs[0]};
-  }
+  explicit Filter(const expr::BoundExpression& where) : condition_(where) {}
 
   void on_batch(Port /*port*/, const Batch& batch, Output& output) override {
     const expr::Mask mask = condition_.test(batch.columns, batch.rows);
@@ -29,7 +24,7 @@ class Filter final : public Operator {
 
 }  // namespace
 
-std::unique_ptr<Operator> make_filter(const std::string& where) {
+std::unique_ptr<Operator> make_filter(const expr::BoundExpression& where) {
   return std::make_unique<Filter>(where);
 }
 

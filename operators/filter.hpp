@@ -2,13 +2,12 @@
 #pragma once
 
 #include <memory>
-#include <string>
 
 #include "engine/graph/operator.hpp"
+#include "expr/bind/bound_expression.hpp"
 
 namespace swell {
 
-// Throws QueryError.
-std::unique_ptr<Operator> make_filter(const std::string& where);
+std::unique_ptr<Operator> make_filter(const expr::BoundExpression& where);
 
 }  // namespace swell

@@ -7,18 +7,10 @@ namespace {
 
 class Join final : public TimedPairing {
  public:
-  explicit Join(const JoinOptions& options)
-      : TimedPairing({options.on, options.within, {true, true}, options.keeps_unmatched_left}),
-        within_(options.within),
-        items_(parse_pair_select(options.select)) {}
-
-  std::vector<Schema> bind(std::span<const Schema> inputs) override {
-    Sides sides(inputs);
-    sides.select(items_, output_);
-    Schema late = bind_matcher(inputs, sides);
-    return {output_.finish(sides.both().fields.size(), Timing::rows, sides.both().open),
-            std::move(late)};
-  }
+  explicit Join(const JoinSpec& spec)
+      : TimedPairing(spec.pairing, {{true, true}, spec.keeps_unmatched_left}, spec.as_late),
+        within_(*spec.pairing.within),
+        select_(spec.select) {}
 
   Progress advance(EventTime now, Output& output) override {
     if (!matcher().is_probing()) probe_new_rows();
@@ -31,12 +23,12 @@ class Join final : public TimedPairing {
       }
       return Progress::done;
     }
-    if (pairs_.size() > 0) output_.run_up_to_fault(matcher().gather(pairs_), output);
+    if (pairs_.size() > 0) select_.run_up_to_fault(matcher().gather(pairs_), output);
     return Progress::more;
   }
 
  private:
-  // Only one side has any at a time, so each pair is found once.
+  // Only one side has new rows at a time, so each pair is found once.
   void probe_new_rows() {
     for (const Port side : {left_side, right_side}) {
       const RowStore& rows = matcher().rows_of(side);
@@ -59,8 +51,7 @@ class Join final : public TimedPairing {
   }
 
   Duration within_;
-  std::vector<expr::Selected> items_;
-  expr::SelectList output_;
+  expr::Projection select_;
   std::array<size_t, 2> probed_{};  // So many of each side's rows have looked for partners.
   Pairs pairs_;
   std::vector<uint32_t> ids_;
@@ -68,8 +59,6 @@ class Join final : public TimedPairing {
 
 }  // namespace
 
-std::unique_ptr<Operator> make_join(const JoinOptions& options) {
-  return std::make_unique<Join>(options);
-}
+std::unique_ptr<Operator> make_join(const JoinSpec& spec) { return std::make_unique<Join>(spec); }
 
 }  // namespace swell

@@ -2,23 +2,17 @@
 // as both its rows have come. The second output is for late rows.
 #pragma once
 
-#include <memory>
-#include <string>
-#include <vector>
-
-#include "engine/graph/operator.hpp"
-#include "transport/core/instant.hpp"
+#include "operators/match/pairing.hpp"
 
 namespace swell {
 
-struct JoinOptions {
-  std::string on;
-  Duration within = {};
+struct JoinSpec {
+  Pairing pairing;
   bool keeps_unmatched_left = false;
-  std::vector<std::string> select = {};  // With none, every column.
+  expr::BoundExpressions select;  // From a batch of pairs.
+  std::array<expr::BoundExpressions, 2> as_late;
 };
 
-// Throws QueryError.
-std::unique_ptr<Operator> make_join(const JoinOptions& options);
+std::unique_ptr<Operator> make_join(const JoinSpec& spec);
 
 }  // namespace swell

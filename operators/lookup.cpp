@@ -8,20 +8,11 @@ namespace {
 
 class Lookup final : public StatefulOperator {
  public:
-  explicit Lookup(const LookupOptions& options)
-      : keeps_unmatched_(options.keeps_unmatched_left),
-        matcher_({options.on, std::nullopt, {false, true}}),
-        items_(parse_pair_select(options.select)) {}
+  explicit Lookup(const LookupSpec& spec)
+      : keeps_unmatched_(spec.keeps_unmatched_left),
+        matcher_(spec.pairing, {{false, true}}),
+        select_(spec.select) {}
 
-  std::vector<Schema> bind(std::span<const Schema> inputs) override {
-    Sides sides(inputs);
-    sides.select(items_, output_);
-    matcher_.bind(inputs, sides);
-    return {
-        output_.finish(sides.both().fields.size(), inputs[left_side].timing, sides.both().open)};
-  }
-
-  std::optional<Port> first_input() const override { return right_side; }
   size_t state_bytes() const override { return matcher_.bytes(); }
   const char* state_hint() const override {
     return "make the table smaller, or `select` fewer of its columns";
@@ -34,7 +25,7 @@ class Lookup final : public StatefulOperator {
     if (!matcher_.is_probing() && !probe_more()) return Progress::done;
     matcher_.next(pairs_);
     if (keeps_unmatched_) add_unmatched();
-    if (pairs_.size() > 0) output_.run_up_to_fault(matcher_.gather(pairs_), output);
+    if (pairs_.size() > 0) select_.run_up_to_fault(matcher_.gather(pairs_), output);
     return Progress::more;
   }
 
@@ -54,7 +45,7 @@ class Lookup final : public StatefulOperator {
     return true;
   }
 
-  // Each goes in its place among the pairs.
+  // Each unmatched row goes in its place among the pairs.
   void add_unmatched() {
     Pairs all;
     const auto settle_up_to = [&](size_t probe) {
@@ -72,18 +63,17 @@ class Lookup final : public StatefulOperator {
 
   bool keeps_unmatched_;
   Matcher matcher_;
-  std::vector<expr::Selected> items_;
-  expr::SelectList output_;
+  expr::Projection select_;
   size_t probed_ = 0;
   std::vector<uint32_t> probing_;
-  size_t settled_ = 0;  // Of those.
+  size_t settled_ = 0;  // The probing rows that are known to be matched, or not.
   Pairs pairs_;
 };
 
 }  // namespace
 
-std::unique_ptr<Operator> make_lookup(const LookupOptions& options) {
-  return std::make_unique<Lookup>(options);
+std::unique_ptr<Operator> make_lookup(const LookupSpec& spec) {
+  return std::make_unique<Lookup>(spec);
 }
 
 }  // namespace swell

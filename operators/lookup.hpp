@@ -1,22 +1,17 @@
 // Pairs the rows of a stream, in their order, with those of a table. The table is its second input,
-// which is read to its end first.
+// which must be read to its end first.
 #pragma once
 
-#include <memory>
-#include <string>
-#include <vector>
-
-#include "engine/graph/operator.hpp"
+#include "operators/match/pairing.hpp"
 
 namespace swell {
 
-struct LookupOptions {
-  std::string on;
+struct LookupSpec {
+  Pairing pairing;
   bool keeps_unmatched_left = false;
-  std::vector<std::string> select = {};  // With none, every column.
+  expr::BoundExpressions select;  // From a batch of pairs.
 };
 
-// Throws QueryError.
-std::unique_ptr<Operator> make_lookup(const LookupOptions& options);
+std::unique_ptr<Operator> make_lookup(const LookupSpec& spec);
 
 }  // namespace swell

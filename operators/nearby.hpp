@@ -2,22 +2,19 @@
 // that are near it. The second output is for late rows.
 #pragma once
 
-#include <memory>
-#include <string>
-#include <vector>
-
-#include "engine/graph/operator.hpp"
-#include "transport/core/instant.hpp"
+#include "operators/match/pairing.hpp"
+#include "operators/window/functions.hpp"
 
 namespace swell {
 
-struct NearbyOptions {
-  Duration within;
-  std::vector<std::string> select;
-  std::string on = "true";
+struct NearbySpec {
+  Pairing pairing;
+  std::vector<BoundAggregate> aggregates;  // Of a batch of pairs.
+  // From the fields of the left row, the result of each aggregate, and the left row's time.
+  expr::BoundExpressions select;
+  std::array<expr::BoundExpressions, 2> as_late;
 };
 
-// Throws QueryError.
-std::unique_ptr<Operator> make_nearby(const NearbyOptions& options);
+std::unique_ptr<Operator> make_nearby(const NearbySpec& spec);
 
 }  // namespace swell

@@ -2,24 +2,15 @@
 
 #include <utility>
 
-#include "expr/bind/condition.hpp"
+#include "expr/run/condition.hpp"
 
 namespace swell {
 namespace {
 
 class Router final : public Operator {
  public:
-  explicit Router(const std::vector<Route>& routes) {
-    for (size_t i = 0; i < routes.size(); ++i) {
-      conditions_.emplace_back("routes[" + std::to_string(i) + "].where", routes[i].where);
-    }
-  }
-
-  std::vector<Schema> bind(std::span<const Schema> inputs) override {
-    const expr::Scope scope(inputs[0]);
-    for (expr::Condition& condition : conditions_) condition.bind(scope);
-    return {conditions_.size() + 1, inputs[0]};
-  }
+  explicit Router(const expr::BoundExpressions& conditions)
+      : conditions_(conditions.begin(), conditions.end()) {}
 
   void on_batch(Port /*port*/, const Batch& batch, Output& output) override {
     try {
@@ -54,8 +45,8 @@ class Router final : public Operator {
 
 }  // namespace
 
-std::unique_ptr<Operator> make_route(const std::vector<Route>& routes) {
-  return std::make_unique<Router>(routes);
+std::unique_ptr<Operator> make_route(const expr::BoundExpressions& conditions) {
+  return std::make_unique<Router>(conditions);
 }
 
 }  // namespace swell

@@ -2,20 +2,14 @@
 #pragma once
 
 #include <memory>
-#include <string>
-#include <vector>
 
 #include "engine/graph/operator.hpp"
+#include "expr/bind/bound_expression.hpp"
 
 namespace swell {
 
-struct Route {
-  std::string name;
-  std::string where;
-};
-
-// The outputs are the routes in order, then one for the rows that match none. A condition is not
-// evaluated on a row that an earlier route took. Throws QueryError.
-std::unique_ptr<Operator> make_route(const std::vector<Route>& routes);
+// There is an output for each condition, and then one for the rows that match none. A condition is
+// not evaluated on a row that an earlier route took.
+std::unique_ptr<Operator> make_route(const expr::BoundExpressions& conditions);
 
 }  // namespace swell

@@ -1,7 +1,7 @@
 #include "operators/shed.hpp"
 
 #include "data/scramble.hpp"
-#include "expr/bind/condition.hpp"
+#include "expr/run/condition.hpp"
 
 namespace swell {
 namespace {
@@ -10,8 +10,6 @@ class Shed final : public Operator {
  public:
   Shed(double fraction, uint64_t seed)
       : threshold_(static_cast<uint64_t>(fraction * 0x1p53)), place_(scramble(seed + 1)) {}
-
-  std::vector<Schema> bind(std::span<const Schema> inputs) override { return {inputs[0]}; }
 
   void on_batch(Port /*port*/, const Batch& batch, Output& output) override {
     mask_.resize(batch.size());

@@ -3,7 +3,6 @@
 #include <set>
 
 #include "engine/graph/stateful_operator.hpp"
-#include "expr/bind/select_list.hpp"
 #include "operators/state/keys.hpp"
 #include "operators/state/row_store.hpp"
 #include "operators/state/timing.hpp"
@@ -13,37 +12,27 @@ namespace {
 
 class Sort final : public StatefulOperator {
  public:
-  explicit Sort(SortOptions options) : options_(std::move(options)) {}
-
-  std::vector<Schema> bind(std::span<const Schema> inputs) override {
-    const Schema& input = inputs[0];
-    const expr::Scope scope(input);
-    for (const std::string& name : options_.by) {
-      if (const auto column = expr::column_named(name, "by", scope)) by_.push_back(*column);
-    }
-    if (by_time()) {
-      require_times(input, "");
-      by_ = {input.fields.size()};
-    }
-    holds_time_back_ = input.is_timed() && !by_time();
-    rows_ = RowStore(input.layouts());
-    return {input, {input.fields, input.open}};
-  }
+  explicit Sort(const SortSpec& spec)
+      : by_(spec.by),
+        slack_(spec.slack),
+        fields_(spec.input.fields.size()),
+        holds_time_back_(spec.input.is_timed() && !by_time()),
+        rows_(spec.input.layouts()) {}
 
   void on_batch(Port /*port*/, const Batch& batch, Output& output) override {
     const auto [timely, late] = sift(batch, released_time_, arena_);
-    if (late.size() > 0) output.emit(late_port, without_times(late));
+    if (late.size() > 0) output.emit(late_port, late.first_columns(fields_));
     if (timely.size() == 0) return;
     const uint32_t first = rows_.size();
     rows_.append(timely.columns, timely.rows);
     for (uint32_t i = 0; i < timely.size(); ++i) {
-      Held& held = heap_.emplace_back(Held{{}, first + i});
+      HeldRow& held = heap_.emplace_back(HeldRow{{}, first + i});
       for (const size_t column : by_)
         append_sort_key(timely.columns[column], timely.rows[i], Nulls::greatest, held.key);
       key_bytes_ += held.key.size();
       if (holds_time_back_) times_.insert(time_of(held.row));
       std::ranges::push_heap(heap_, std::greater());
-      if (!by_time() && heap_.size() > options_.slack) release_least();
+      if (!by_time() && heap_.size() > *slack_) release_least();
     }
   }
 
@@ -73,7 +62,8 @@ class Sort final : public StatefulOperator {
 
   size_t state_bytes() const override {
     constexpr size_t per_tree_node = 48;
-    return rows_.bytes() + key_bytes_ + sizeof(Held) * heap_.size() + per_tree_node * times_.size();
+    return rows_.bytes() + key_bytes_ + sizeof(HeldRow) * heap_.size() +
+           per_tree_node * times_.size();
   }
 
   const char* state_hint() const override {
@@ -81,14 +71,14 @@ class Sort final : public StatefulOperator {
   }
 
  private:
-  struct Held {
+  struct HeldRow {
     std::string key;
-    uint32_t row;  // These rise in the order of arrival.
+    uint32_t row;  // Row numbers rise in the order of arrival.
 
-    auto operator<=>(const Held&) const = default;
+    auto operator<=>(const HeldRow&) const = default;
   };
 
-  bool by_time() const { return options_.by.empty(); }
+  bool by_time() const { return !slack_; }
   EventTime time_of(uint32_t row) const { return rows_.word(rows_.width() - 1, row); }
 
   void release_least() {
@@ -104,32 +94,31 @@ class Sort final : public StatefulOperator {
     if (heap_.size() == rows_.size() || 2 * heap_.size() > rows_.size()) return;
     std::vector<uint32_t> kept;
     kept.reserve(heap_.size());
-    for (const Held& held : heap_) kept.push_back(held.row);
+    for (const HeldRow& held : heap_) kept.push_back(held.row);
     std::ranges::sort(kept);
-    for (Held& held : heap_)
+    for (HeldRow& held : heap_)
       held.row = static_cast<uint32_t>(std::ranges::lower_bound(kept, held.row) - kept.begin());
     rows_.retain(kept);
   }
 
-  SortOptions options_;
   std::vector<size_t> by_;
-  bool holds_time_back_ = false;
+  std::optional<uint64_t> slack_;
+  size_t fields_;
+  bool holds_time_back_;  // The watermark may not pass a row that is held.
 
   RowStore rows_;
-  std::vector<Held> heap_;
+  std::vector<HeldRow> heap_;
   size_t key_bytes_ = 0;
   std::multiset<EventTime> times_;  // Of the heap's rows, if it holds time back.
 
   std::vector<uint32_t> released_;
-  size_t given_ = 0;  // Of those.
+  size_t given_ = 0;  // How many of the released rows have been emitted.
   EventTime released_time_ = min_time;
   Arena arena_;
 };
 
 }  // namespace
 
-std::unique_ptr<Operator> make_sort(const SortOptions& options) {
-  return std::make_unique<Sort>(options);
-}
+std::unique_ptr<Operator> make_sort(const SortSpec& spec) { return std::make_unique<Sort>(spec); }
 
 }  // namespace swell

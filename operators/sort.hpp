@@ -2,21 +2,22 @@
 #pragma once
 
 #include <memory>
-#include <string>
+#include <optional>
 #include <vector>
 
 #include "engine/graph/operator.hpp"
 
 namespace swell {
 
-struct SortOptions {
-  // With none, the order is exactly that of event time. Otherwise it is Borealis' BSort: `slack`
-  // rows are held, and each further one releases the least. Null is the greatest.
-  std::vector<std::string> by = {};
-  uint64_t slack = 0;
+struct SortSpec {
+  Schema input;
+  std::vector<size_t> by;  // Columns. Null is the greatest.
+  // With it, this is Borealis' BSort: so many rows are held, and each further row releases the
+  // least. Without it, `by` is the event time, and the watermark releases the rows.
+  std::optional<uint64_t> slack;
 };
 
 // The second output is for late rows.
-std::unique_ptr<Operator> make_sort(const SortOptions& options);
+std::unique_ptr<Operator> make_sort(const SortSpec& spec);
 
 }  // namespace swell

@@ -6,31 +6,40 @@
 namespace swell {
 namespace {
 
+// The results of one window share its start, and an event time that is 1 ns before its end. So they
+// are a group of their own in a window of 1 ns.
+GroupBy with_inherited_windows(const TopSpec& spec) {
+  GroupBy group_by = spec.group_by;
+  if (!spec.inherits_windows) return group_by;
+  group_by.window = {Window::Kind::time, 1, 1};
+  group_by.keys.push_back(expr::BoundExpression::column(
+      group_by.input, *group_by.input.find(HiddenColumn::window_start)));
+  return group_by;
+}
+
+expr::BoundExpressions all_fields_of(const Schema& schema) {
+  expr::BoundExpressions columns;
+  for (size_t i = 0; i < schema.fields.size(); ++i)
+    columns.push_back(expr::BoundExpression::column(schema, i));
+  return columns;
+}
+
+States top_n_after(size_t keys, const TopSpec& spec) {
+  States states;
+  states.push_back(make_top_n({keys, spec.output.fields.size(), spec.by, spec.limit}));
+  return states;
+}
+
 class Top final : public Windowed {
  public:
-  explicit Top(TopOptions options) : options_(std::move(options)) { check_window(options_.window); }
-
-  std::vector<Schema> bind(std::span<const Schema> inputs) override {
-    const Schema& input = inputs[0];
-    const expr::Scope scope(input);
-    if (options_.window.kind == Window::Kind::whole && input.timing >= Timing::windows) {
-      options_.window = {Window::Kind::time, 1, 1};
-      if (input.timing == Timing::sessions && input.find("window_start"))
-        options_.group_by.emplace_back("window_start");
-    }
-    const std::vector<Field> keys = project_keys(options_.group_by, scope);
-    for (size_t i = 0; i < input.fields.size(); ++i) projection().pass(i);
-    std::vector<size_t> by;
-    for (const std::string& name : options_.by) {
-      if (const auto column = expr::column_named(name, "by", scope)) by.push_back(*column);
-    }
-
-    States blank;
-    blank.push_back(make_top_n({keys.size(), input.fields.size(), by, options_.limit}));
-    untimed_ = {input.fields, input.open};
-    output_ = {input.fields, input.open,
-               open_windows(options_.window, input, keys, std::move(blank), Half::both)};
-    return {output_, untimed_};
+  Top(const TopSpec& spec, const GroupBy& group_by)
+      : Windowed(group_by, all_fields_of(group_by.input), top_n_after(group_by.keys.size(), spec),
+                 Phase::whole),
+        row_layouts_(group_by.input.visible().layouts()),
+        output_layouts_(spec.output.layouts()) {
+    if (!spec.output.find(HiddenColumn::window_start)) return;
+    start_column_ =
+        spec.inherits_windows ? Windows::first_key_column + spec.group_by.keys.size() : 0;
   }
 
   Progress advance(EventTime now, Output& output) override {
@@ -39,15 +48,19 @@ class Top final : public Windowed {
       next_group_ = 0;
       if (closed_.size() == 0) return Progress::done;
     }
-    RowStore piece(output_.layouts());
+    RowStore piece(output_layouts_);
     while (piece.size() < rows_per_piece && piece.bytes() < bytes_per_piece &&
            (top_rows_.has_more() || next_group_ < closed_.size())) {
       if (!top_rows_.has_more())
         top_rows_ = TopNReader(closed_.columns[closed_.columns.size() - 2].text(next_group_++));
       if (!top_rows_.has_more()) continue;
-      const Batch row = top_rows_.next(untimed_, scratch_);
+      const Batch row = top_rows_.next(row_layouts_, scratch_);
       columns_.assign(row.columns.begin(), row.columns.end());
-      columns_.push_back({Layout::int64, times_of(closed_) + next_group_ - 1});
+      const uint32_t group = next_group_ - 1;
+      if (start_column_)
+        columns_.push_back(
+            {Layout::int64, closed_.columns[*start_column_].as<EventTime>() + group});
+      columns_.push_back({Layout::int64, times_of(closed_) + group});
       piece.append(columns_, row.rows);
       scratch_.clear();
     }
@@ -58,9 +71,9 @@ class Top final : public Windowed {
   }
 
  private:
-  TopOptions options_;
-  Schema untimed_;
-  Schema output_;
+  std::vector<Layout> row_layouts_;
+  std::vector<Layout> output_layouts_;
+  std::optional<size_t> start_column_;  // Of `closed_`, if the output has a window_start.
 
   // A row for each group, of which one column holds all its top rows.
   Batch closed_;
@@ -75,8 +88,8 @@ class Top final : public Windowed {
 
 }  // namespace
 
-std::unique_ptr<Operator> make_top(const TopOptions& options) {
-  return std::make_unique<Top>(options);
+std::unique_ptr<Operator> make_top(const TopSpec& spec) {
+  return std::make_unique<Top>(spec, with_inherited_windows(spec));
 }
 
 }  // namespace swell

@@ -2,23 +2,18 @@
 // second output is for late rows.
 #pragma once
 
-#include <memory>
-#include <string>
-#include <vector>
-
-#include "engine/graph/operator.hpp"
-#include "operators/window/window.hpp"
+#include "operators/window/windowed.hpp"
 
 namespace swell {
 
-struct TopOptions {
-  std::vector<std::string> by;
+struct TopSpec {
+  GroupBy group_by;
+  bool inherits_windows;   // It ranks within the windows that its input's rows are results of.
+  std::vector<size_t> by;  // Columns.
   uint64_t limit = 1;
-  std::vector<std::string> group_by = {};
-  Window window = {};  // With none, those of the aggregate that it reads, or else the whole input.
+  Schema output;
 };
 
-// Throws QueryError.
-std::unique_ptr<Operator> make_top(const TopOptions& options);
+std::unique_ptr<Operator> make_top(const TopSpec& spec);
 
 }  // namespace swell

@@ -1,4 +1,4 @@
-// Merges streams, matching their columns by name. A column that an input lacks is null in its rows.
+// Merges streams, giving the rows of each input the columns of the output.
 #pragma once
 
 #include <memory>
@@ -6,10 +6,15 @@
 #include <vector>
 
 #include "engine/graph/operator.hpp"
+#include "expr/bind/bound_expression.hpp"
 
 namespace swell {
 
-// The names, one for each input in order, are for error messages.
-std::unique_ptr<Operator> make_union(std::vector<std::string> input_names);
+struct UnionInput {
+  std::string name;  // For error messages.
+  expr::BoundExpressions columns;
+};
+
+std::unique_ptr<Operator> make_union(const std::vector<UnionInput>& inputs);
 
 }  // namespace swell

@@ -130,7 +130,7 @@ class SocketConnector final : public EpollConnector {
 
 }  // namespace
 
-std::unique_ptr<Source> make_socket_source(Address address, ReadOptions options) {
+std::unique_ptr<Scanner> make_socket_source(Address address, ReadOptions options) {
   return make_connector_source(std::make_unique<SocketConnector>(std::move(address)),
                                std::move(options));
 }

@@ -3,12 +3,12 @@
 
 #include <memory>
 
-#include "engine/graph/source.hpp"
+#include "engine/graph/scanner.hpp"
 #include "format/core/read_options.hpp"
 #include "transport/net/address.hpp"
 
 namespace swell {
 
-std::unique_ptr<Source> make_socket_source(Address address, ReadOptions options);
+std::unique_ptr<Scanner> make_socket_source(Address address, ReadOptions options);
 
 }  // namespace swell

@@ -5,7 +5,7 @@
 
 namespace swell {
 
-std::unique_ptr<Source> make_stdin_source(ReadOptions options) {
+std::unique_ptr<Scanner> make_stdin_source(ReadOptions options) {
   return make_connector_source(std::make_unique<ByteStream>(std::nullopt), std::move(options));
 }
 

@@ -3,11 +3,11 @@
 
 #include <memory>
 
-#include "engine/graph/source.hpp"
+#include "engine/graph/scanner.hpp"
 #include "format/core/read_options.hpp"
 
 namespace swell {
 
-std::unique_ptr<Source> make_stdin_source(ReadOptions options);
+std::unique_ptr<Scanner> make_stdin_source(ReadOptions options);
 
 }  // namespace swell

@@ -25,12 +25,12 @@ function(swell_tests folder)
   endif()
 endfunction()
 
-foreach(folder transport data engine format source operators sink loadgen deploy library)
+foreach(folder transport data engine format source operators sink loadgen query deploy library)
   swell_tests(${folder} swell_${folder})
 endforeach()
 
 target_link_libraries(format_tests PRIVATE swell_source swell_sink)
-target_link_libraries(operators_tests PRIVATE swell_source)
+target_link_libraries(operators_tests PRIVATE swell_plan)
 
 add_executable(testing_swell e2e/testing_swell.cpp)
 target_link_libraries(testing_swell PRIVATE swell::swell)
@@ -54,4 +54,9 @@ endif()
 target_compile_definitions(sim_tests PRIVATE SWELL_SEEDS=${seeds})
 if(TEST sim)
   set_tests_properties(sim PROPERTIES COST 100)  # It takes longest, so it starts first.
+endif()
+
+if(NOT SWELL_SANITIZE)
+  add_library(count_allocations MODULE e2e/count_allocations.cpp)
+  set_target_properties(count_allocations PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 endif()

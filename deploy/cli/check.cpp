@@ -1,32 +1,38 @@
 // swell check
-
 #include <algorithm>
-#include <optional>
 
 #include "deploy/cli/commands.hpp"
-#include "deploy/query/explain.hpp"
-#include "deploy/query/slips.hpp"
+#include "deploy/launch/resolved_options.hpp"
 #include "deploy/remote/allocation.hpp"
+#include "plan/explain/explain.hpp"
 #include "transport/catalog/transports.hpp"
 
 namespace swell {
 
 int check_command(const Arguments& arguments) {
-  const Document query(arguments.query, arguments.overrides);
-  const Plan plan = plan_query(query);
-  warn_of_slips(query, plan);
-  std::optional<Cluster> cluster;
+  const LogicalPlan plan = read_and_warn(Document(arguments.query, arguments.overrides));
+  Cluster cluster;
   if (!arguments.cluster.empty()) {
     const Document file(arguments.cluster);
-    cluster = read_cluster(file, plan.graph.nodes, placement_here(file));
+    cluster = read_cluster(file, plan.node_names, placement_here(file));
   }
-  // What other machines have is theirs to find out.
-  const auto is_here = [](const Peer& peer) { return peer.address.is_loopback(); };
-  if (!cluster || std::ranges::all_of(cluster->nodes, is_here)) {
-    const auto transport = make_transport(plan.transport);
-    for (NodeId node = 0; node < plan.options.size(); ++node) wait_on(*transport, plan, node);
+  std::vector<Address> addresses;
+  addresses.reserve(cluster.nodes.size());
+  for (const Peer& peer : cluster.nodes) addresses.push_back(peer.address);
+
+  // Whether other machines have the transport is for them to find out.
+  if (std::ranges::all_of(addresses, &Address::is_loopback)) {
+    const auto transport = make_transport(plan.runtime.transport);
+    for (NodeId node = 0; node < plan.node_names.size(); ++node) wait_on(*transport, plan, node);
   }
-  return print_result(explain(plan, cluster ? &*cluster : nullptr));
+  std::vector<size_t> workers;
+  workers.reserve(plan.node_names.size());
+  for (NodeId node = 0; node < plan.node_names.size(); ++node)
+    workers.push_back(workers_of(plan, cluster, node));
+  const DryRun run = dry_run(plan, workers, [&addresses](NodeId node) {
+    return !addresses.empty() && !addresses[node].is_loopback();
+  });
+  return print_result((arguments.json ? explain_as_json : explain_as_text)(run, addresses));
 }
 
 }  // namespace swell

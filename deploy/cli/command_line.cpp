@@ -5,8 +5,8 @@
 #include "data/suggestion.hpp"
 #include "deploy/cli/commands.hpp"
 #include "deploy/cli/completion.hpp"
-#include "deploy/query/document.hpp"
 #include "deploy/remote/agent.hpp"
+#include "plan/settings/document.hpp"
 #include "transport/core/log.hpp"
 
 namespace swell {
@@ -52,6 +52,7 @@ int run_command_line(int argc, char** argv) {
   auto* info =
       app.add_subcommand("info", "Describe this machine: its cores, queue costs and transports");
 
+  auto* schema = app.add_subcommand("schema", "Print the JSON Schema of a kind of file");
   const CLI::Validator not_empty(
       [](const std::string& text) { return text.empty() ? "it is empty" : ""; }, "");
   const auto add = [&](CLI::App* command, const char* name, std::string& value, const char* type,
@@ -68,6 +69,10 @@ int run_command_line(int argc, char** argv) {
         ->allow_extra_args(false);
   }
   add(check, "--cluster", arguments.cluster, "FILE", "A cluster file to check with it");
+  check->add_flag("--json", arguments.json, "Print the plan as JSON");
+  add(schema, "KIND", arguments.schema, "", "The kind of file")
+      ->required()
+      ->check(CLI::IsMember({"query", "cluster", "experiment"}));
   add(info, "--address", arguments.address, "IP", "Try them on this address of the machine");
   info->add_flag("--calibrate", arguments.calibrate,
                  "First measure what queues cost, and save that");
@@ -121,6 +126,7 @@ int run_command_line(int argc, char** argv) {
   if (*top) return top_command(arguments);
   if (*agent) return run_agent();
   if (*bench) return bench_command(arguments);
+  if (*schema) return schema_command(arguments);
   if (*info) return info_command(arguments);
   return (*run ? run_command : *check ? check_command : node_command)(arguments);
 }

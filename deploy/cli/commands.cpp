@@ -4,7 +4,18 @@
 #include <cstdio>
 #include <system_error>
 
+#include "plan/explain/warnings.hpp"
+#include "query/json/json_query.hpp"
+#include "transport/core/log.hpp"
+
 namespace swell {
+
+LogicalPlan read_and_warn(const Document& query) {
+  LogicalPlan plan = read_query(query);
+  for (const std::string& warning : query.warnings()) log_warning("{}", warning);
+  for (const std::string& warning : warnings_about(plan)) log_warning("{}", warning);
+  return plan;
+}
 
 int print_result(const std::string& text) {
   const bool written =

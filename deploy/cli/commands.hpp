@@ -4,6 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "plan/logical/logical_plan.hpp"
+
 namespace swell {
 
 inline constexpr int exit_done = 0;
@@ -29,6 +31,8 @@ struct Arguments {
   std::string listen = {};
   size_t port_offset = 0;
   bool once = false;
+  bool json = false;
+  std::string schema = {};
 };
 
 int run_command(const Arguments& arguments);
@@ -38,6 +42,10 @@ int deploy_command(const Arguments& arguments);
 int top_command(const Arguments& arguments);
 int bench_command(const Arguments& arguments);
 int info_command(const Arguments& arguments);
+int schema_command(const Arguments& arguments);
+
+// Reads a query, and logs what its writer is unlikely to have meant. Throws UsageError.
+LogicalPlan read_and_warn(const Document& query);
 
 // Writes a command's answer to standard output, and gives its exit status.
 int print_result(const std::string& text);

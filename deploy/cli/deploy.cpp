@@ -1,12 +1,11 @@
 // swell deploy
 #include "deploy/cli/reported_run.hpp"
 #include "deploy/launch/listeners.hpp"
-#include "deploy/query/explain.hpp"
-#include "deploy/query/files.hpp"
-#include "deploy/query/slips.hpp"
 #include "deploy/remote/deployment.hpp"
 #include "deploy/render/kubernetes.hpp"
 #include "deploy/render/systemd.hpp"
+#include "plan/explain/dry_run.hpp"
+#include "plan/settings/files.hpp"
 #include "transport/core/log.hpp"
 
 namespace swell {
@@ -15,11 +14,11 @@ namespace {
 namespace fs = std::filesystem;
 
 void write_all(const Rendered& rendered, const fs::path& folder, const Arguments& arguments,
-               const Plan& plan) {
+               const LogicalPlan& plan) {
   std::vector<fs::path> used = files_of_cluster(arguments.cluster);
   used.emplace_back(arguments.query);
-  for (const PartFacts& part : plan.facts)
-    used.insert(used.end(), part.files.begin(), part.files.end());
+  for (const PlanNode& node : plan.nodes)
+    used.insert(used.end(), node.files().begin(), node.files().end());
   for (const RenderedFile& file : rendered.files) {
     if (std::ranges::any_of(
             used, [&](const fs::path& other) { return is_same_file(folder / file.name, other); })) {
@@ -39,23 +38,20 @@ int render(const Arguments& arguments) {
   if (!arguments.image.empty() && arguments.render != "kubernetes")
     throw UsageError("--image is only for --render kubernetes");
   const Document query(arguments.query, arguments.overrides);
-  const Plan plan = plan_query(query);
-  for (NodeId node = 0; node < plan.graph.nodes.size(); ++node) {
-    if (plan.uses("/dev/stdin", node))
-      throw UsageError(
-          "a service has no standard input; use a `socket` source, or a file with `follow`");
-  }
-  warn_of_slips(query, plan);
+  const LogicalPlan plan = read_and_warn(query);
+  if (plan.uses("/dev/stdin"))
+    throw UsageError(
+        "a service has no standard input; use a `socket` source, or a file with `follow`");
   try {
-    check_for_other_machines(plan);
-  } catch (const UsageError& error) {  // Not a refusal, since the files there may differ.
+    dry_run(plan, Catalog(plan).workers, [](NodeId) { return true; });
+  } catch (const Failed& error) {  // Not a refusal, since the files there may differ.
     log_warning("with the inputs on this machine, the query would fail: {}", error.what());
   }
   const Document cluster(arguments.cluster);
   const fs::path folder = fs::weakly_canonical(fs::absolute(arguments.out));
   write_all(
       arguments.render == "systemd"
-          ? render_systemd(query, plan, read_cluster(cluster, plan.graph.nodes), folder)
+          ? render_systemd(query, plan, read_cluster(cluster, plan.node_names), folder)
           : render_kubernetes(query, plan, cluster,
                               arguments.image.empty() ? "swell:" SWELL_VERSION : arguments.image),
       folder, arguments, plan);
@@ -69,13 +65,14 @@ int deploy_command(const Arguments& arguments) {
   if (arguments.via.empty())
     throw UsageError("deploy needs --via ssh|slurm, or --render systemd|kubernetes with --out");
   std::optional<Document> query;
-  return run_and_report(arguments, query, [&](const Plan& plan, const ShowProgress& show_progress) {
-    Access access = read_access(arguments.via, Document(arguments.cluster), plan.graph.nodes);
-    for (NodeId node = 0; node < plan.graph.nodes.size(); ++node)
-      access.cluster.metrics[node] = metrics_address(access.cluster, plan, node);
-    access.cluster.shift_ports(arguments.port_offset);
-    return run_remotely(access, *query, plan, show_progress);
-  });
+  return run_and_report(
+      arguments, query, [&](const LogicalPlan& plan, const ShowProgress& show_progress) {
+        Access access = read_access(arguments.via, Document(arguments.cluster), plan.node_names);
+        for (NodeId node = 0; node < plan.node_names.size(); ++node)
+          access.cluster.metrics[node] = metrics_address(access.cluster, plan, node);
+        access.cluster.shift_ports(arguments.port_offset);
+        return run_remotely(access, *query, plan, show_progress);
+      });
 }
 
 }  // namespace swell

@@ -9,8 +9,8 @@
 namespace swell {
 
 int node_command(const Arguments& arguments) {
-  return run_and_report(arguments, [&](const Plan& plan, const ShowProgress& show_progress) {
-    const std::vector<std::string>& names = plan.graph.nodes;
+  return run_and_report(arguments, [&](const LogicalPlan& plan, const ShowProgress& show_progress) {
+    const std::vector<std::string>& names = plan.node_names;
     const auto found = std::ranges::find(names, arguments.node);
     if (found == names.end()) {
       throw UsageError("--name: the query runs nothing on node " + quote(arguments.node) + "; " +

@@ -7,7 +7,8 @@
 
 #include "deploy/cli/command_line.hpp"
 #include "deploy/cli/commands.hpp"
-#include "deploy/query/document.hpp"
+#include "deploy/launch/result.hpp"
+#include "plan/settings/document.hpp"
 #include "transport/core/log.hpp"
 #include "transport/core/transport.hpp"
 
@@ -36,15 +37,10 @@ int run_program(int argc, char** argv) {
   try {
     prepare_process();
     return run_command_line(argc, argv);
-  } catch (const UsageError& error) {
-    log_error("{}", error.what());
-    return exit_usage;
-  } catch (const Unavailable& error) {
-    log_error("{}", error.what());
-    return exit_usage;
-  } catch (const std::exception& error) {
-    log_error("{}", error.what());
-    return exit_failed;
+  } catch (const std::exception&) {
+    const Failure failure = failure_to_start();
+    log_error("{}", failure.message);
+    return failure.kind == Failure::Kind::query ? exit_usage : exit_failed;
   }
 }
 

@@ -10,12 +10,11 @@
 
 #include <fmt/format.h>
 
+#include "deploy/cluster/cluster.hpp"
 #include "deploy/launch/signals.hpp"
 #include "deploy/monitor/stats.hpp"
 #include "deploy/monitor/summary.hpp"
-#include "deploy/query/cluster.hpp"
-#include "deploy/query/files.hpp"
-#include "deploy/query/slips.hpp"
+#include "plan/settings/files.hpp"
 #include "transport/core/log.hpp"
 
 namespace swell {
@@ -32,19 +31,19 @@ struct Ending {
 
 void print(const std::string& text) { std::fputs(text.c_str(), stderr); }
 
-bool has_file_to_finish(const Plan& plan, bool remote) {
-  return std::ranges::any_of(plan.facts, [remote](const PartFacts& part) {
-    return part.is_sink && part.type == "file" &&
-           (remote ? !part.files[0].string().starts_with("/dev/")
-                   : std::filesystem::is_regular_file(part.files.back()));
+bool has_file_to_finish(const LogicalPlan& plan, bool remote) {
+  return std::ranges::any_of(plan.nodes, [remote](const PlanNode& node) {
+    return node.sink() && node.sink()->path &&
+           (remote ? !node.sink()->path->string().starts_with("/dev/")
+                   : std::filesystem::is_regular_file(node.files().back()));
   });
 }
 
 // Not where rows are being typed or printed, which the line would write over.
-ShowProgress progress_for(const Arguments& arguments, const Plan& plan) {
+ShowProgress progress_for(const Arguments& arguments, const LogicalPlan& plan) {
   if (arguments.quiet || !isatty(STDERR_FILENO) ||
-      (isatty(STDIN_FILENO) && plan.has_source("stdin")) ||
-      (isatty(STDOUT_FILENO) && plan.has_sink("stdout"))) {
+      (isatty(STDIN_FILENO) && plan.uses("/dev/stdin")) ||
+      (isatty(STDOUT_FILENO) && plan.uses("/dev/stdout"))) {
     return nullptr;
   }
   start_log(erase_line);
@@ -60,12 +59,12 @@ bool holds_only_stats(const std::string& path) {
   return brace.empty() || (brace == "{" && key == R"("status":)");
 }
 
-void check_stats_path(const Arguments& arguments, const Plan& plan) {
+void check_stats_path(const Arguments& arguments, const LogicalPlan& plan) {
   if (arguments.stats == "-") throw UsageError("--stats takes a file; standard output is for rows");
   std::vector<std::filesystem::path> used = files_of_cluster(arguments.cluster);
   used.emplace_back(arguments.query);
-  for (const PartFacts& facts : plan.facts)
-    used.insert(used.end(), facts.files.begin(), facts.files.end());
+  for (const PlanNode& node : plan.nodes)
+    used.insert(used.end(), node.files().begin(), node.files().end());
   if (std::ranges::any_of(used,
                           [&](const auto& file) { return is_same_file(arguments.stats, file); })) {
     throw UsageError("--stats would write over " + arguments.stats + ", which the query uses");
@@ -86,7 +85,7 @@ void write_stats(const std::string& path, const Ending& ending, const Json& figu
     throw std::system_error(errno, std::generic_category(), "--stats: cannot write " + path);
 }
 
-Ending ending_of(const Outcome& outcome, const Plan& plan, bool remote) {
+Ending ending_of(const Outcome& outcome, const LogicalPlan& plan, bool remote) {
   if (!outcome.failure) {
     if (outcome.signal == 0 || plan.live) return {exit_done, "ok", "", true};
     return {exit_on_signal(outcome.signal), "interrupted", "", true};
@@ -111,7 +110,7 @@ int run_and_report(const Arguments& arguments, const Launch& launch) {
 
 int run_and_report(const Arguments& arguments, std::optional<Document>& query,
                    const Launch& launch) {
-  Plan plan;
+  LogicalPlan plan;
   RunResult result;
   const auto attempt = [&result](const auto& step) {
     try {
@@ -120,10 +119,7 @@ int run_and_report(const Arguments& arguments, std::optional<Document>& query,
       result.outcome.failure = failure_to_start();
     }
   };
-  attempt([&] {
-    plan = plan_query(query.emplace(arguments.query, arguments.overrides));
-    warn_of_slips(*query, plan);
-  });
+  attempt([&] { plan = read_and_warn(query.emplace(arguments.query, arguments.overrides)); });
   if (!arguments.stats.empty()) check_stats_path(arguments, plan);
   const bool wants_stats =
       !arguments.stats.empty() && (!result.outcome.failure || holds_only_stats(arguments.stats));

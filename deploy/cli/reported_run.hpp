@@ -6,11 +6,11 @@
 
 #include "deploy/cli/commands.hpp"
 #include "deploy/launch/result.hpp"
-#include "deploy/query/plan.hpp"
+#include "plan/logical/logical_plan.hpp"
 
 namespace swell {
 
-using Launch = std::function<RunResult(const Plan&, const ShowProgress&)>;
+using Launch = std::function<RunResult(const LogicalPlan&, const ShowProgress&)>;
 
 int run_and_report(const Arguments& arguments, const Launch& launch);
 // The same, for a launch that needs the `query` that was planned too.

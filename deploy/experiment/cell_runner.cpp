@@ -10,8 +10,9 @@
 #include "deploy/experiment/instances.hpp"
 #include "deploy/experiment/rate_search.hpp"
 #include "deploy/monitor/stats.hpp"
-#include "deploy/query/plan.hpp"
 #include "deploy/remote/access.hpp"
+#include "plan/logical/logical_plan.hpp"
+#include "query/json/json_query.hpp"
 #include "transport/core/log.hpp"
 
 namespace swell {
@@ -30,16 +31,20 @@ void check_ports(const Cluster& cluster, size_t instances) {
   }
 }
 
-void note_inputs(const Plan& plan, Json& inputs) {
-  for (const PartFacts& part : plan.facts) {
-    for (const std::filesystem::path& file : part.files) {
+void note_inputs(const LogicalPlan& plan, Json& inputs) {
+  for (const PlanNode& part : plan.nodes) {
+    for (const std::filesystem::path& file : part.files()) {
       struct stat status{};
-      if (part.is_sink || stat(file.c_str(), &status) != 0) continue;
+      if (part.sink() || stat(file.c_str(), &status) != 0) continue;
       inputs[weakly_canonical(file).string()] = {{"bytes", status.st_size},
                                                  {"modified", status.st_mtime}};
     }
   }
 }
+
+bool can_be_paced(const PlanNode& node) { return node.source() && node.source()->paced; }
+bool measures(const PlanNode& node) { return node.sink() && node.sink()->measurement; }
+bool writes_file(const PlanNode& node) { return node.sink() && node.sink()->path; }
 
 }  // namespace
 
@@ -51,9 +56,9 @@ CellRunner::CellRunner(const Experiment& experiment, Venue venue)
   std::vector<std::string> refusals;
   for (const GridCell& cell : experiment.cells) {
     try {
-      const Plan plan = plan_query(Document(experiment.query, overrides_for(cell, rate)));
+      const LogicalPlan plan = read_query(Document(experiment.query, overrides_for(cell, rate)));
       if (!venue_.cluster.empty())
-        check_ports(read_access(venue_.via, Document(venue_.cluster), plan.graph.nodes).cluster,
+        check_ports(read_access(venue_.via, Document(venue_.cluster), plan.node_names).cluster,
                     cell.instances);
       note_inputs(plan, inputs_);
     } catch (const UsageError& error) {
@@ -69,33 +74,32 @@ CellRunner::CellRunner(const Experiment& experiment, Venue venue)
 std::vector<std::string> CellRunner::overrides_for(const GridCell& cell,
                                                    std::optional<double> rate) const {
   std::vector<std::string> overrides = cell.overrides;
-  Plan plan = plan_query(Document(experiment_.query, overrides));
+  LogicalPlan plan = read_query(Document(experiment_.query, overrides));
   const auto refuse = [this](const char* why) {
     throw UsageError(experiment_.query.string() + ": " + why);
   };
   if (rate) {
-    if (!plan.has_source("generate") || !plan.has_sink("measure")) {
+    if (std::ranges::none_of(plan.nodes, can_be_paced) ||
+        std::ranges::none_of(plan.nodes, measures)) {
       refuse("a search needs a generate source and a measure sink");
     }
-    for (PartId id = 0; id < plan.facts.size(); ++id) {
-      if (plan.facts[id].type != "generate") continue;
-      const std::string path = "sources." + plan.graph.parts[id].name;
-      for (const std::string& given : cell.overrides) {
-        for (const char* key : {".rate", ".tuples", ".duration"}) {
-          if (assigns_within(given, path + key))
+    for (const PlanNode& node : plan.nodes) {
+      if (!can_be_paced(node)) continue;
+      for (const std::string& setting : node.source()->paced(*rate, experiment_.search->length)) {
+        const std::string path = node.id + "." + setting.substr(0, setting.find('='));
+        for (const std::string& given : cell.overrides) {
+          if (assigns_within(given, path))
             refuse("a search sets each generator's rate and length itself");
         }
+        overrides.push_back(node.id + "." + setting);
       }
-      overrides.insert(overrides.end(),
-                       {path + ".tuples=null", fmt::format("{}.rate={}", path, *rate),
-                        fmt::format("{}.duration={}ns", path, experiment_.search->length.count())});
     }
-    plan = plan_query(Document(experiment_.query, overrides));
+    plan = read_query(Document(experiment_.query, overrides));
   }
   if (plan.live)
     refuse(
         "this query never ends; give each generator `tuples` or a `duration`, and read no stdin");
-  if (cell.instances > 1 && plan.has_sink("file")) {
+  if (cell.instances > 1 && std::ranges::any_of(plan.nodes, writes_file)) {
     refuse("several instances would write the same file; use a measure sink");
   }
   return overrides;

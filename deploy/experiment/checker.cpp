@@ -7,7 +7,9 @@
 
 #include "data/suggestion.hpp"
 #include "deploy/experiment/instances.hpp"
-#include "deploy/query/plan.hpp"
+#include "plan/logical/logical_plan.hpp"
+#include "plan/planner/planner.hpp"
+#include "query/json/json_query.hpp"
 
 namespace swell {
 namespace {
@@ -19,28 +21,19 @@ bool same(const Json& found, const Json& expected) {
          1e-9 * std::abs(expected.get<double>());
 }
 
-// What turns `query` into its reference, given how far each generator got in the run.
-void add_reference_overrides(const Json& query, const Json& stats,
+// What turns the query into its reference, given how far each generator got in the run.
+void add_reference_overrides(const LogicalPlan& plan, const Json& stats,
                              std::vector<std::string>& overrides) {
   // One process must hold the state of all the nodes.
   overrides.insert(overrides.end(), {"runtime=null", "runtime.state_limit=1TiB"});
-  for (const char* section : {"sources", "operators", "sinks"}) {
-    if (!query.contains(section)) continue;
-    for (const auto& [name, part] : query[section].items()) {
-      const std::string path = fmt::format("{}.{}.", section, name);
-      overrides.push_back(path + "node=null");
-      // The run's own output is not to be written over.
-      if (part["type"] == "file" && part.contains("input")) {
-        overrides.insert(overrides.end(), {path + "type=stdout", path + "path=null"});
-      }
-      if (part["type"] == "nexmark") overrides.push_back(path + "rate=null");
-      if (part["type"] != "generate") continue;
-      if (part.contains("duration") || part.value("rate", Json()).is_array()) {
-        overrides.push_back(path + "tuples=" + stats["sources"][name]["rows"].dump());
-      }
-      overrides.push_back(path + "rate=null");
-      overrides.push_back(path + "duration=null");
-    }
+  for (const PlanNode& node : plan.nodes) {
+    std::vector<std::string> settings;
+    if (node.source() && node.source()->unpaced)
+      settings = node.source()->unpaced(stats["sources"][node.name]["rows"]);
+    // The run's own output is not to be written over.
+    if (node.sink() && node.sink()->path) settings = {"type=stdout", "path=null"};
+    if (node.setting["node"]) settings.emplace_back("node=null");
+    for (const std::string& setting : settings) overrides.push_back(node.id + "." + setting);
   }
 }
 
@@ -70,8 +63,8 @@ std::optional<std::string> compare_sinks(const Json& found, const Json& expected
 
 std::optional<std::string> Checker::fault_in(const Json& stats,
                                              std::vector<std::string> overrides) {
-  const Document query(query_, overrides);
-  add_reference_overrides(query.root(), stats, overrides);
+  const LogicalPlan plan = read_query(Document(query_, overrides));
+  add_reference_overrides(plan, stats, overrides);
   const Document reference(query_, overrides);
   Json& expected = expected_sinks_[reference.canonical_text()];
   if (expected.is_null()) {
@@ -82,7 +75,7 @@ std::optional<std::string> Checker::fault_in(const Json& stats,
     expected = run["sinks"];
   }
   Json comparable = expected;
-  forget_order_after_merges(plan_query(query).graph, comparable);
+  forget_order_after_merges(outline_of(plan).graph, comparable);
   return compare_sinks(stats["sinks"], comparable);
 }
 

@@ -9,7 +9,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "deploy/query/document.hpp"
+#include "plan/settings/document.hpp"
 #include "transport/core/instant.hpp"
 
 namespace swell {

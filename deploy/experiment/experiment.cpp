@@ -5,7 +5,7 @@
 #include <fmt/format.h>
 
 #include "data/suggestion.hpp"
-#include "deploy/query/setting.hpp"
+#include "plan/settings/setting.hpp"
 
 namespace swell {
 namespace {
@@ -29,16 +29,13 @@ std::string assignment(const std::string& path, const Setting& value) {
 }
 
 RateSearch read_search(const Setting& setting) {
-  setting.allow({"p99", "from", "to", "for"});
-  RateSearch search{setting["p99"].duration(std::chrono::microseconds(1))};
-  if (const auto to = setting["to"])
-    search.to = static_cast<double>(to.integer(1, 1'000'000'000'000));
+  RateSearch search{setting["p99"].duration()};
+  if (const auto to = setting["to"]) search.to = static_cast<double>(to.integer());
   search.from = std::min(search.from, search.to);
   if (const auto from = setting["from"]) {
     search.from = static_cast<double>(from.integer(1, static_cast<uint64_t>(search.to)));
   }
-  if (const auto length = setting["for"])
-    search.length = length.duration(std::chrono::milliseconds(1));
+  if (const auto length = setting["for"]) search.length = length.duration();
   return search;
 }
 
@@ -91,25 +88,47 @@ std::string GridCell::label() const {
   return text;
 }
 
+ValueType experiment_type() {
+  using namespace value;
+  using namespace std::chrono_literals;
+  constexpr uint64_t max_search_rate = 1'000'000'000'000;
+  const ValueType search = object({
+      {"p99", duration(1us), "The latency to hold", required},
+      {"from", integer(1, max_search_rate), "The least rate to try, in tuples a second"},
+      {"to", integer(1, max_search_rate), "The greatest"},
+      {"for", duration(1ms), "The length of each trial"},
+  });
+  return document({
+      {"name", text(), "For the report"},
+      {"query", path(), "The file of a bounded query", required},
+      {"set", map_of(any()), "--set paths and their values"},
+      {"grid", map_of(list_of(any())), "--set paths, or `instances`, and their values"},
+      {"repeats", integer(1, max_runs), "The runs of each cell"},
+      {"warm_up", duration(), "How long each cell runs unmeasured first"},
+      {instances_key, integer(1, max_instances), "Copies that run at once"},
+      {"timeout", duration(1ms), "Of one run"},
+      {"check", boolean(), "Compares each run's sinks with those of one process"},
+      {"search", search, "Finds the highest rate that holds a latency"},
+  });
+}
+
 Experiment read_experiment(const Document& file, const std::vector<std::string>& overrides) {
   const Setting root(file);
-  check_root(root, {"name", "query", "set", "grid", "repeats", "warm_up", instances_key, "timeout",
-                    "check", "search"});
+  experiment_type().check(root);
   Experiment experiment;
   experiment.name = root["name"] ? root["name"].text() : file.file().stem().string();
   experiment.source = file.root();
   experiment.query = root["query"].file();
-  if (const auto repeats = root["repeats"]) experiment.repeats = repeats.integer(1, max_runs);
+  if (const auto repeats = root["repeats"]) experiment.repeats = repeats.integer();
   if (const auto warm_up = root["warm_up"]) experiment.warm_up = warm_up.duration();
-  if (const auto timeout = root["timeout"])
-    experiment.timeout = timeout.duration(std::chrono::milliseconds(1));
+  if (const auto timeout = root["timeout"]) experiment.timeout = timeout.duration();
   if (const auto check = root["check"]) experiment.check = check.boolean();
   if (const auto search = root["search"]) experiment.search = read_search(search);
 
   GridCell base{Json::object(), {}, 1};
   if (const auto instances = root[instances_key]) {
     if (root["grid"][instances_key]) instances.refuse("the grid varies this too");
-    base.instances = instances.integer(1, max_instances);
+    base.instances = instances.integer();
   }
   for (const Setting& value : root["set"].members())
     base.overrides.push_back(assignment(value.key(), value));

@@ -8,7 +8,8 @@
 
 #include <nlohmann/json.hpp>
 
-#include "deploy/query/document.hpp"
+#include "plan/settings/document.hpp"
+#include "plan/settings/keys.hpp"
 #include "transport/core/instant.hpp"
 
 namespace swell {
@@ -58,5 +59,7 @@ bool assigns_within(std::string_view assignment, const std::string& path);
 
 // A string as it is, null as "unset", and anything else as JSON.
 std::string plain_text(const Json& value);
+
+ValueType experiment_type();
 
 }  // namespace swell

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "deploy/launch/subprocess.hpp"
-#include "deploy/query/document.hpp"
+#include "plan/settings/document.hpp"
 
 namespace swell {
 

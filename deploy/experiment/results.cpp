@@ -11,7 +11,7 @@
 #include <fmt/ranges.h>
 
 #include "deploy/experiment/report.hpp"
-#include "deploy/query/files.hpp"
+#include "plan/settings/files.hpp"
 
 namespace swell {
 namespace {

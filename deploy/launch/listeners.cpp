@@ -42,7 +42,7 @@ std::string host_seen_by_peers(const Cluster& cluster) {
 
 }  // namespace
 
-NodeLaunch launch_in(const Cluster& cluster, const Plan& plan, NodeId node,
+NodeLaunch launch_in(const Cluster& cluster, const LogicalPlan& plan, NodeId node,
                      const std::string& host) {
   Address own = cluster.nodes[node].address;
   const bool alone = std::ranges::all_of(
@@ -58,9 +58,10 @@ NodeLaunch launch_in(const Cluster& cluster, const Plan& plan, NodeId node,
   return launch;
 }
 
-std::optional<Address> metrics_address(const Cluster& cluster, const Plan& plan, NodeId node) {
+std::optional<Address> metrics_address(const Cluster& cluster, const LogicalPlan& plan,
+                                       NodeId node) {
   if (node < cluster.metrics.size() && cluster.metrics[node]) return cluster.metrics[node];
-  return plan.metrics.of_node[node] ? plan.metrics.of_node[node] : plan.metrics.shared;
+  return plan.runtime.metrics[node] ? plan.runtime.metrics[node] : plan.runtime.shared_metrics;
 }
 
 }  // namespace swell

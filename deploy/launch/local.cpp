@@ -17,18 +17,18 @@ class LocalNodes final : public NodeGroup {
  public:
   // The listeners exist before any child does, so there is no port to race for. The secret exists
   // only in the memory of this run's processes.
-  LocalNodes(const Plan& plan, bool shows_progress) {
-    preload_transport(plan.transport);
+  LocalNodes(const LogicalPlan& plan, bool shows_progress) {
+    preload_transport(plan.runtime.transport);
     const Nonce secret = random_nonce();
     cluster_.secret.assign(secret.begin(), secret.end());
-    if (plan.metrics.shared) metrics_ = listen_for_metrics(*plan.metrics.shared);
+    if (plan.runtime.shared_metrics) metrics_ = listen_for_metrics(*plan.runtime.shared_metrics);
     std::vector<NodeLaunch> launches;
-    for (NodeId node = 0; node < plan.graph.nodes.size(); ++node) {
-      cluster_.nodes.push_back({plan.graph.nodes[node], {"127.0.0.1", 0}});
+    for (NodeId node = 0; node < plan.node_names.size(); ++node) {
+      cluster_.nodes.push_back({plan.node_names[node], {"127.0.0.1", 0}});
       launches.push_back({.node = node,
                           .listener = listen_at(cluster_.nodes.back().address),
                           .speaks = node == 0});
-      if (const auto& address = plan.metrics.of_node[node])
+      if (const auto& address = plan.runtime.metrics[node])
         launches.back().metrics = listen_for_metrics(*address);
     }
     for (NodeId node = 0; node < launches.size(); ++node) {
@@ -80,8 +80,8 @@ class LocalNodes final : public NodeGroup {
 
 }  // namespace
 
-RunResult run_locally(const Plan& plan, const ShowProgress& show_progress) {
-  if (plan.graph.nodes.size() == 1) {
+RunResult run_locally(const LogicalPlan& plan, const ShowProgress& show_progress) {
+  if (plan.node_names.size() == 1) {
     NodeLaunch launch{.show_progress = show_progress};
     if (const auto address = metrics_address({}, plan, 0))
       launch.metrics = listen_for_metrics(*address);
@@ -89,7 +89,7 @@ RunResult run_locally(const Plan& plan, const ShowProgress& show_progress) {
   }
   LocalNodes group(plan, show_progress != nullptr);
   ControlLoop loop;  // Only now, so that no child shares it.
-  return supervise(loop, group, plan.graph, show_progress);
+  return supervise(loop, group, plan.node_names, show_progress);
 }
 
 }  // namespace swell

@@ -2,11 +2,11 @@
 #pragma once
 
 #include "deploy/launch/result.hpp"
-#include "deploy/query/plan.hpp"
+#include "plan/logical/logical_plan.hpp"
 
 namespace swell {
 
 // Stop signals must already be held, and no other thread may be running.
-RunResult run_locally(const Plan& plan, const ShowProgress& show_progress);
+RunResult run_locally(const LogicalPlan& plan, const ShowProgress& show_progress);
 
 }  // namespace swell

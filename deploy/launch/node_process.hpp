@@ -2,9 +2,9 @@
 // other nodes, starts the stages, and carries notices, signals and failures to the Lifecycle.
 #pragma once
 
+#include "deploy/cluster/cluster.hpp"
 #include "deploy/launch/result.hpp"
-#include "deploy/query/cluster.hpp"
-#include "deploy/query/plan.hpp"
+#include "plan/logical/logical_plan.hpp"
 #include "transport/core/descriptor.hpp"
 
 namespace swell {
@@ -22,6 +22,6 @@ struct NodeLaunch {
 };
 
 // Stop signals must already be held.
-RunResult run_node(const Plan& plan, const Cluster& cluster, NodeLaunch launch);
+RunResult run_node(const LogicalPlan& plan, const Cluster& cluster, NodeLaunch launch);
 
 }  // namespace swell

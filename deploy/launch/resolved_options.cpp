@@ -1,40 +1,63 @@
 #include "deploy/launch/resolved_options.hpp"
 
+#include "data/suggestion.hpp"
 #include "deploy/machine/cores.hpp"
 #include "deploy/machine/saved_costs.hpp"
 #include "engine/queue/power.hpp"
+#include "plan/planner/planner.hpp"
 #include "transport/core/log.hpp"
 
 namespace swell {
 
-NodeOptions resolve_options(const Plan& plan, const Cluster& cluster, NodeId node,
+WaitOptions wait_on(const Transport& transport, const LogicalPlan& plan, NodeId node) {
+  WaitOptions wait = plan.runtime.options[node].wait;
+  if (transport.can_block()) return wait;
+  if (wait.mode == WaitMode::interrupt) {
+    throw UsageError(
+        fmt::format("the {} provider {} cannot block; set runtime.wait to auto, poll or wave",
+                    plan.runtime.transport.name, quote(plan.runtime.transport.provider)));
+  }
+  if (wait.mode == WaitMode::automatic) {
+    // Half of the budget is for waves, and half for naps. No row crosses more links than there are,
+    // and it may meet a nap at each end of each link.
+    wait.latency_budget /= 2;
+    wait.longest_nap =
+        wait.latency_budget / std::max<int64_t>(2 * std::ssize(outline_of(plan).graph.links()), 1);
+  }
+  return wait;
+}
+
+size_t workers_of(const LogicalPlan& plan, const Cluster& cluster, NodeId node) {
+  const NodeOptions& options = plan.runtime.options[node];
+  if (options.schedule != Schedule::dynamic) return 1;
+  if (options.workers) return *options.workers;
+  // Not the node's share of its host: idle workers cost nothing, and its neighbours may be idle.
+  const bool is_limited = node < cluster.cores.size() && cluster.cores[node];
+  return workers_for(is_limited ? cluster.cores_for(node, usable_cores()) : usable_cores());
+}
+
+NodeOptions resolve_options(const LogicalPlan& plan, const Cluster& cluster, NodeId node,
                             const Transport& transport, bool speaks) {
-  NodeOptions options = plan.options[node];
+  NodeOptions options = plan.runtime.options[node];
   options.wait = wait_on(transport, plan, node);
   if (options.wait.longest_nap && speaks) {
     log_warning("the provider '{}' cannot block, so its links are polled even when quiet",
-                plan.transport.provider);
+                plan.runtime.transport.provider);
   }
-  if (options.schedule == Schedule::dynamic && !options.workers) {
-    // Not its share of a host: idle workers cost nothing, and its neighbours may be idle.
-    const double cores = node < cluster.cores.size() && cluster.cores[node]
-                             ? cluster.cores_for(node, usable_cores())
-                             : usable_cores();
-    options.workers = workers_for(cores);
-  }
+  options.workers = workers_of(plan, cluster, node);
   if (!options.adaptive) return options;
 
   ControllerOptions& controller = options.controller;
   controller.cores = cluster.cores_for(node, usable_cores());
   if (!controller.can_spin()) {
     log_debug("node '{}': its queues stay blocking: spinning needs 2 cores, and it has {:.2g}",
-              plan.graph.nodes[node], controller.cores);
+              plan.node_names[node], controller.cores);
   } else if (controller.terms.cap_watts && !EnergyMeter().has_rapl()) {
     options.adaptive = false;
     log_warning(
         "node '{}' cannot measure watts, so to keep power.cap_watts its queues never spin; make "
         "the energy_uj files under {} readable",
-        plan.graph.nodes[node], powercap_folder().string());
+        plan.node_names[node], powercap_folder().string());
   } else {
     controller.costs = load_costs().value_or(QueueCosts());
   }

@@ -26,6 +26,8 @@ std::string line_of(const Json& report) {
 Failure failure_to_start() {
   try {
     throw;
+  } catch (const Failed& error) {
+    return {error.kind, error.what()};
   } catch (const UsageError& error) {
     return {Failure::Kind::query, error.what()};
   } catch (const Unavailable& error) {

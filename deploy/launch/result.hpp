@@ -7,8 +7,8 @@
 
 #include <nlohmann/json.hpp>
 
-#include "deploy/query/document.hpp"
 #include "engine/control/lifecycle.hpp"
+#include "plan/settings/document.hpp"
 
 namespace swell {
 

@@ -10,8 +10,8 @@ namespace {
 
 class Supervisor {
  public:
-  Supervisor(ControlLoop& loop, NodeGroup& group, const Graph& graph)
-      : loop_(loop), group_(group), graph_(graph), running_(graph.nodes.size()) {}
+  Supervisor(ControlLoop& loop, NodeGroup& group, const std::vector<std::string>& nodes)
+      : loop_(loop), group_(group), nodes_(nodes), running_(nodes.size()) {}
 
   RunResult run(const ShowProgress& show_progress) {
     group_.watch(loop_, {[this](NodeId node, const auto& outcome, const auto& death) {
@@ -35,7 +35,7 @@ class Supervisor {
                 const std::optional<std::string>& death) {
     if (death && !killed_)
       on_failure(
-          {Failure::Kind::fault, fmt::format("lost node '{}': it {}", graph_.nodes[node], *death)});
+          {Failure::Kind::fault, fmt::format("lost node '{}': it {}", nodes_[node], *death)});
     if (outcome) {
       if (outcome->failure) on_failure(*outcome->failure);
       outcome_.signal = std::max(outcome_.signal, outcome->signal);
@@ -58,7 +58,7 @@ class Supervisor {
 
   ControlLoop& loop_;
   NodeGroup& group_;
-  const Graph& graph_;
+  const std::vector<std::string>& nodes_;
   size_t running_;
   Outcome outcome_;
   int abort_signal_ = 0;
@@ -67,9 +67,9 @@ class Supervisor {
 
 }  // namespace
 
-RunResult supervise(ControlLoop& loop, NodeGroup& group, const Graph& graph,
+RunResult supervise(ControlLoop& loop, NodeGroup& group, const std::vector<std::string>& nodes,
                     const ShowProgress& show_progress) {
-  return Supervisor(loop, group, graph).run(show_progress);
+  return Supervisor(loop, group, nodes).run(show_progress);
 }
 
 }  // namespace swell

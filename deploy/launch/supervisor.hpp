@@ -31,7 +31,7 @@ class NodeGroup {
 };
 
 // Stop signals must already be held.
-RunResult supervise(ControlLoop& loop, NodeGroup& group, const Graph& graph,
+RunResult supervise(ControlLoop& loop, NodeGroup& group, const std::vector<std::string>& nodes,
                     const ShowProgress& show_progress);
 
 }  // namespace swell

@@ -1,7 +1,7 @@
 // What a measurement was made on, and with.
 #pragma once
 
-#include "deploy/query/document.hpp"
+#include "plan/settings/document.hpp"
 
 namespace swell {
 

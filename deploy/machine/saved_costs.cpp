@@ -9,8 +9,8 @@
 
 #include <nlohmann/json.hpp>
 
-#include "deploy/query/files.hpp"
-#include "deploy/query/setting.hpp"
+#include "plan/settings/files.hpp"
+#include "plan/settings/setting.hpp"
 #include "transport/core/log.hpp"
 
 namespace swell {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "deploy/query/document.hpp"
+#include "plan/settings/document.hpp"
 
 namespace swell {
 

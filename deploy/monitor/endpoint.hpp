@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "deploy/query/document.hpp"
+#include "plan/settings/document.hpp"
 #include "transport/core/descriptor.hpp"
 #include "transport/net/address.hpp"
 #include "transport/net/control_loop.hpp"

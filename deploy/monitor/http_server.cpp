@@ -19,9 +19,9 @@ using Handle = std::function<void(const std::string&, Respond)>;
 constexpr Duration patience = std::chrono::seconds(10);
 constexpr size_t max_callers = 16;
 
-class Exchange : public std::enable_shared_from_this<Exchange> {
+class HttpCall : public std::enable_shared_from_this<HttpCall> {
  public:
-  explicit Exchange(tcp::socket socket) : socket_(std::move(socket)) {}
+  explicit HttpCall(tcp::socket socket) : socket_(std::move(socket)) {}
 
   void start(const Handle& handle) {
     http::async_read_header(socket_, buffer_, request_,
@@ -61,10 +61,10 @@ struct Server {
   ControlLoop& loop;
   tcp::acceptor acceptor;
   Handle handle;
-  std::deque<std::weak_ptr<Exchange>> callers = {};
+  std::deque<std::weak_ptr<HttpCall>> callers = {};
 };
 
-void hang_up(const std::weak_ptr<Exchange>& caller) {
+void hang_up(const std::weak_ptr<HttpCall>& caller) {
   if (const auto exchange = caller.lock()) exchange->hang_up();
 }
 
@@ -77,7 +77,7 @@ void accept(const std::shared_ptr<Server>& server) {
       hang_up(server->callers.front());
       server->callers.pop_front();
     }
-    const auto exchange = std::make_shared<Exchange>(std::move(socket));
+    const auto exchange = std::make_shared<HttpCall>(std::move(socket));
     exchange->start(server->handle);
     server->loop.after(patience,
                        [caller = server->callers.emplace_back(exchange)] { hang_up(caller); });

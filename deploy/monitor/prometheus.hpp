@@ -4,7 +4,7 @@
 #include <span>
 #include <string>
 
-#include "deploy/query/document.hpp"
+#include "plan/settings/document.hpp"
 
 namespace swell {
 

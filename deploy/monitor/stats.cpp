@@ -6,7 +6,8 @@
 #include <fstream>
 #include <optional>
 
-#include "deploy/query/runtime.hpp"
+#include "plan/logical/runtime.hpp"
+#include "sink/measure/measure_sink.hpp"
 
 namespace swell {
 namespace {
@@ -69,19 +70,16 @@ void add_measurement(const Measurement& measurement, Json& sink, Json& latencies
   for (const auto& bucket : measurement.latency.buckets()) latencies.push_back(bucket);
 }
 
-// What this part adds to the figures of the operator that it works for, or null.
-Json operator_figures(const Part& part, const PartFacts& facts, const PartStats& counts) {
-  using enum PartFacts::Role;
-  if (facts.role == divider || facts.role == merger) return {};
-  Json figures = {
-      {"rows_in", facts.role == second_half ? 0 : counts.rows_in},
-      {"rows_out", facts.role == first_half || facts.role == table ? 0 : counts.rows_out}};
-  if (part.late_output) figures["late"] = counts.late_rows;
-  if (part.late_output || facts.type == "lookup")
-    figures["peak_state_bytes"] = counts.peak_state_bytes;
-  if (facts.role == table) figures["bad"] = counts.bad_rows;
-  // The two are not read at one instant.
-  if (facts.type == "shed")
+// What one copy of a plan node adds to the figures of the operator that it works for.
+Json operator_figures(const PlanNode& node, const PartStats& counts) {
+  const auto* op = std::get_if<OperatorNode>(&node.op);
+  if (!op) return {{"rows_in", 0}, {"rows_out", 0}, {"bad", counts.bad_rows}};  // A lookup's table.
+  Json figures = {{"rows_in", op->phase == Phase::final ? 0 : counts.rows_in},
+                  {"rows_out", op->phase == Phase::partial ? 0 : counts.rows_out}};
+  if (op->traits.has_late_output) figures["late"] = counts.late_rows;
+  if (op->traits.has_state) figures["peak_state_bytes"] = counts.peak_state_bytes;
+  // The two counts are not read at one instant.
+  if (op->traits.sheds)
     figures["shed"] = counts.rows_in - std::min(counts.rows_in, counts.rows_out);
   return figures;
 }
@@ -91,8 +89,8 @@ void add_up(Json& total, const Json& share) {
     total[key] = (total.contains(key) ? total[key].get<uint64_t>() : 0) + value.get<uint64_t>();
 }
 
-std::string transport_of(const Plan& plan, const LinkStats& link) {
-  if (plan.transport.name != "auto") return plan.transport.name;
+std::string transport_of(const LogicalPlan& plan, const LinkStats& link) {
+  if (plan.runtime.transport.name != "auto") return plan.runtime.transport.name;
   return link.shares_memory ? "shm" : "tcp";
 }
 
@@ -121,25 +119,24 @@ Json headline(uint64_t tuples, double seconds, double cpu_s, double rss_mb, cons
 
 }  // namespace
 
-Json node_figures(const Plan& plan, NodeId node, const NodeStats& stats, bool halted) {
+Json node_figures(const PhysicalPlan& plan, NodeId node, const NodeStats& stats, bool halted) {
   const Graph& graph = plan.graph;
   const WallClock clock = WallClock::of_system();
   Json figures = sections();
   figures["latencies"] = figures["first_rows"] = figures["ends"] = Json::array();
   for (const PartStats& counts : stats.parts) {
-    const Part& part = graph.parts[counts.part];
-    const PartFacts& facts = plan.facts[counts.part];
-    if (part.inputs.empty() && facts.role == PartFacts::Role::itself) {
+    if (plan.origins[counts.part].role != PartOrigin::Role::copy) continue;
+    const PlanNode& part = plan.plan_node_of(counts.part);
+    if (part.source() && !part.source()->is_table) {
       figures["sources"][part.name] = {
           {"rows", counts.rows_out}, {"bad", counts.bad_rows}, {"late", counts.late_rows}};
       if (counts.first_row != never)
         figures["first_rows"].push_back(clock.unix_ns(counts.first_row));
-    } else if (!part.outputs.empty()) {
-      if (const Json share = operator_figures(part, facts, counts); !share.is_null())
-        add_up(figures["operators"][part.name], share);
+    } else if (!part.sink()) {
+      add_up(figures["operators"][part.name], operator_figures(part, counts));
     } else {
       Json sink = {{"rows", counts.rows_in}};
-      const auto& measurement = plan.facts[counts.part].measurement;
+      const auto& measurement = part.sink()->measurement;
       if (measurement && halted) add_measurement(*measurement, sink, figures["latencies"]);
       figures["sinks"][part.name] = sink;
       figures["ends"].push_back(clock.unix_ns(std::min(counts.ended, Clock::now())));
@@ -151,7 +148,7 @@ Json node_figures(const Plan& plan, NodeId node, const NodeStats& stats, bool ha
     figures["links"].push_back({{"from", graph.nodes[link.link.from]},
                                 {"to", graph.nodes[link.link.to]},
                                 {"stream", graph.streams[link.link.stream].name},
-                                {"transport", transport_of(plan, link)},
+                                {"transport", transport_of(plan.logical, link)},
                                 {"frames", link.frames},
                                 {"bytes", link.bytes},
                                 {"credit_messages", link.credit_messages},
@@ -163,12 +160,12 @@ Json node_figures(const Plan& plan, NodeId node, const NodeStats& stats, bool ha
   return figures;
 }
 
-Json snapshot_of(const Plan& plan, NodeId node, NodeState state, Json figures) {
+Json snapshot_of(const LogicalPlan& plan, NodeId node, NodeState state, Json figures) {
   constexpr std::array names{"joining", "running", "stopping", "failed"};
   figures["query"] = plan.name;
-  figures["node"] = plan.graph.nodes[node];
+  figures["node"] = plan.node_names[node];
   figures["state"] = names.at(static_cast<size_t>(state));
-  figures["wait"] = name_of(plan.options[node].wait.mode);
+  figures["wait"] = name_of(plan.runtime.options[node].wait.mode);
   return figures;
 }
 

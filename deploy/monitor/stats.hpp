@@ -5,19 +5,19 @@
 
 #include <nlohmann/json.hpp>
 
-#include "deploy/query/plan.hpp"
 #include "engine/node/node_stats.hpp"
+#include "plan/place/physical_plan.hpp"
 
 namespace swell {
 
 // The figures of the node that this process runs; call it on the control thread. Those of the
 // measure sinks are there only if the node has `halted`.
-Json node_figures(const Plan& plan, NodeId node, const NodeStats& stats, bool halted);
+Json node_figures(const PhysicalPlan& plan, NodeId node, const NodeStats& stats, bool halted);
 
 enum class NodeState { joining, running, stopping, failed };
 
 // What a running node tells those who ask: its figures, with `query`, `node`, `state` and `wait`.
-Json snapshot_of(const Plan& plan, NodeId node, NodeState state, Json figures);
+Json snapshot_of(const LogicalPlan& plan, NodeId node, NodeState state, Json figures);
 
 // Adds up the figures of some nodes. All but `status`.
 Json run_figures(std::span<const Json> nodes);

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "deploy/query/document.hpp"
+#include "plan/settings/document.hpp"
 
 namespace swell {
 

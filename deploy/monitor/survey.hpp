@@ -1,7 +1,7 @@
 // Asks the nodes of a running query for their snapshots, on their own ports and with their secret.
 #pragma once
 
-#include "deploy/query/cluster.hpp"
+#include "deploy/cluster/cluster.hpp"
 
 namespace swell {
 

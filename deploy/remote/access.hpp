@@ -1,8 +1,8 @@
 // How commands are run on a cluster's hosts: through ssh, or as steps of a Slurm job.
 #pragma once
 
+#include "deploy/cluster/cluster.hpp"
 #include "deploy/launch/subprocess.hpp"
-#include "deploy/query/cluster.hpp"
 
 namespace swell {
 

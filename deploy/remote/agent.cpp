@@ -13,6 +13,7 @@
 #include "deploy/remote/session.hpp"
 #include "deploy/remote/streams.hpp"
 #include "engine/run/wall_clock.hpp"
+#include "query/json/json_query.hpp"
 #include "transport/core/log.hpp"
 
 namespace swell {
@@ -72,14 +73,14 @@ class NodeAgent {
     input_pipe_.writer = {};
     lifeline_.writer = {};
     set_log_level(static_cast<LogLevel>(job_.log_level));
-    const Plan plan = plan_query(Document::of(job_.query_file, job_.query));
+    const LogicalPlan plan = read_query(Document::of(job_.query_file, job_.query));
     try {
       NodeLaunch launch = launch_in(job_.cluster, plan, job_.node);
       launch.lifeline = std::move(lifeline_.reader);
       if (job_.shows_progress) launch.show_progress = to_parent;
       return run_node(plan, job_.cluster, std::move(launch));
     } catch (const std::exception&) {
-      return {{Failure::from_current_exception("node '" + plan.graph.nodes[job_.node] + "'")}, {}};
+      return {{Failure::from_current_exception("node '" + plan.node_names[job_.node] + "'")}, {}};
     }
   }
 

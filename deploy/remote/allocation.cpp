@@ -8,7 +8,7 @@
 
 #include "data/suggestion.hpp"
 #include "deploy/launch/subprocess.hpp"
-#include "deploy/query/setting.hpp"
+#include "plan/settings/setting.hpp"
 
 namespace swell {
 namespace {
@@ -46,7 +46,7 @@ Allocation Allocation::of_this_job() {
   return allocation;
 }
 
-Placement Allocation::placement() const {
+AssignAddress Allocation::placement() const {
   return [*this](size_t index, size_t count) {
     // Leave gaps between nodes, since each instance of an experiment takes the next port number.
     const size_t gap =
@@ -69,7 +69,7 @@ std::string Allocation::host_of(const Peer& node) const {
       quote(node.name), node.address.text()));
 }
 
-Placement placement_here(const Document& cluster_file) {
+AssignAddress placement_here(const Document& cluster_file) {
   const std::vector<Setting> nodes = Setting(cluster_file)["nodes"].members();
   const bool placed = !nodes.empty() && std::ranges::all_of(nodes, [](const Setting& node) {
     return static_cast<bool>(node["address"]);

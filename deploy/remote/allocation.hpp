@@ -1,7 +1,7 @@
 // The hosts of the Slurm job that this process is in.
 #pragma once
 
-#include "deploy/query/cluster.hpp"
+#include "deploy/cluster/cluster.hpp"
 
 namespace swell {
 
@@ -16,7 +16,7 @@ struct Allocation {
   static Allocation of_this_job();
 
   // Assigns nodes to hosts round robin, with port numbers derived from the job's id.
-  Placement placement() const;
+  AssignAddress placement() const;
   // Throws UsageError if the node's address belongs to none of the job's hosts.
   std::string host_of(const Peer& node) const;
 
@@ -26,6 +26,6 @@ struct Allocation {
 
 // The Slurm job's placement, if this process is in a job and some node in the file has no address.
 // Otherwise null.
-Placement placement_here(const Document& cluster_file);
+AssignAddress placement_here(const Document& cluster_file);
 
 }  // namespace swell

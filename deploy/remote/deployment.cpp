@@ -16,22 +16,19 @@ namespace swell {
 namespace {
 
 // Empty if it writes no rows there.
-std::optional<bool> rows_are_csv(const Plan& plan, NodeId node) {
+std::optional<bool> rows_are_csv(const LogicalPlan& plan, NodeId node) {
   std::optional<bool> csv;
-  for (PartId id = 0; id < plan.facts.size(); ++id) {
-    const PartFacts& part = plan.facts[id];
-    if (plan.graph.parts[id].node == node && part.is_sink &&
-        std::ranges::count(part.files, "/dev/stdout") > 0) {
-      csv = csv.value_or(true) && part.writes_csv;
-    }
+  for (const PlanNode& part : plan.nodes) {
+    if (part.sink() && part.runs_on(node) && std::ranges::count(part.files(), "/dev/stdout") > 0)
+      csv = csv.value_or(true) && part.sink()->quotes_line_ends;
   }
   return csv;
 }
 
-class RemoteCrew final : public NodeGroup {
+class RemoteNodes final : public NodeGroup {
  public:
-  RemoteCrew(ControlLoop& loop, const Access& access, const Plan& plan,
-             const Provisioned& provisioned, Job job)
+  RemoteNodes(ControlLoop& loop, const Access& access, const LogicalPlan& plan,
+              const Provisioned& provisioned, Job job)
       : loop_(loop),
         access_(access),
         plan_(plan),
@@ -55,7 +52,7 @@ class RemoteCrew final : public NodeGroup {
 
   void abort() override {
     std::ranges::for_each(nodes_, &RemoteNode::abort);
-    for (; job_.node < plan_.graph.nodes.size(); ++job_.node)
+    for (; job_.node < plan_.node_names.size(); ++job_.node)
       loop_.post([this, node = job_.node] { handlers_.ended(node, {}, {}); });
   }
 
@@ -71,7 +68,7 @@ class RemoteCrew final : public NodeGroup {
 
  private:
   void start_next() {
-    if (job_.node == plan_.graph.nodes.size()) return;
+    if (job_.node == plan_.node_names.size()) return;
     const std::string& host = access_.hosts[job_.node];
     RemoteNode& node = nodes_.emplace_back(
         loop_,
@@ -92,7 +89,7 @@ class RemoteCrew final : public NodeGroup {
 
   RemoteNode::Handlers handlers_for(NodeId node) {
     return {[this, node](std::string_view line) {
-              log_.write(fmt::format("[{}] {}\n", plan_.graph.nodes[node], line));
+              log_.write(fmt::format("[{}] {}\n", plan_.node_names[node], line));
             },
             [this](size_t bytes) {
               if (input_) input_->on_taken(bytes);
@@ -123,7 +120,7 @@ class RemoteCrew final : public NodeGroup {
 
   ControlLoop& loop_;
   const Access& access_;
-  const Plan& plan_;
+  const LogicalPlan& plan_;
   const Provisioned& provisioned_;
   Job job_;  // That of the next node to start.
   Handlers handlers_;
@@ -135,14 +132,14 @@ class RemoteCrew final : public NodeGroup {
 
 }  // namespace
 
-RunResult run_remotely(const Access& access, const Document& query, const Plan& plan,
+RunResult run_remotely(const Access& access, const Document& query, const LogicalPlan& plan,
                        const ShowProgress& show_progress) try {
   const Provisioned provisioned = provision(access, query, plan);
   ControlLoop loop;
-  RemoteCrew group(loop, access, plan, provisioned,
-                   {query.file(), provisioned.query, access.cluster, 0, access.longest_silence(),
-                    static_cast<int>(log_level()), show_progress != nullptr});
-  return supervise(loop, group, plan.graph, show_progress);
+  RemoteNodes group(loop, access, plan, provisioned,
+                    {query.file(), provisioned.query, access.cluster, 0, access.longest_silence(),
+                     static_cast<int>(log_level()), show_progress != nullptr});
+  return supervise(loop, group, plan.node_names, show_progress);
 } catch (const Interrupted& interruption) {
   return {
       {Failure{Failure::Kind::aborted, "stopped before any node had started"}, interruption.signal},

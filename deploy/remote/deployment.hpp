@@ -2,13 +2,13 @@
 #pragma once
 
 #include "deploy/launch/result.hpp"
-#include "deploy/query/plan.hpp"
 #include "deploy/remote/access.hpp"
+#include "plan/logical/logical_plan.hpp"
 
 namespace swell {
 
 // Stop signals must already be held.
-RunResult run_remotely(const Access& access, const Document& query, const Plan& plan,
+RunResult run_remotely(const Access& access, const Document& query, const LogicalPlan& plan,
                        const ShowProgress& show_progress);
 
 }  // namespace swell

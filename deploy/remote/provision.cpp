@@ -8,9 +8,9 @@
 #include <fmt/format.h>
 
 #include "deploy/machine/sha256.hpp"
-#include "deploy/query/file_uses.hpp"
 #include "deploy/remote/host_scripts.hpp"
 #include "deploy/remote/program_files.hpp"
+#include "query/json/file_uses.hpp"
 #include "transport/core/log.hpp"
 
 namespace swell {
@@ -57,10 +57,10 @@ struct Age {
 class HostPreparation {
  public:
   HostPreparation(std::string host, const ProgramFiles& program_files, std::vector<FileUse> uses)
-      : host_(std::move(host)), shipment_(program_files), uses_(std::move(uses)) {}
+      : host_(std::move(host)), program_files_(program_files), uses_(std::move(uses)) {}
 
   HostScript inspection() {
-    for (const ProgramFiles::File& file : shipment_.files) {
+    for (const ProgramFiles::File& file : program_files_.files) {
       questions_.emplace_back("sum", file.path);
       questions_.emplace_back("copy", place_of(file));
     }
@@ -86,12 +86,12 @@ class HostPreparation {
       throw UsageError(
           fmt::format("{} is {}, and this swell is for {}", host_, answers_[0], system));
 
-    const bool at_hand = std::ranges::all_of(shipment_.files, [this](const auto& file) {
+    const bool at_hand = std::ranges::all_of(program_files_.files, [this](const auto& file) {
       return answer("sum", file.path) == file.sha256;
     });
-    program = {libraries(),
-               at_hand ? shipment_.files[0].path : cache() / place_of(shipment_.files[0])};
-    for (const ProgramFiles::File& file : shipment_.files) {
+    program = {libraries(), at_hand ? program_files_.files[0].path
+                                    : cache() / place_of(program_files_.files[0])};
+    for (const ProgramFiles::File& file : program_files_.files) {
       if (!at_hand) copy_unless_there(file.path, place_of(file), file.sha256, copies);
     }
     for (const FileUse& use : uses_) {
@@ -121,7 +121,7 @@ class HostPreparation {
  private:
   fs::path cache() const { return answers_[1]; }
   fs::path libraries() const {
-    return cache() / place_of(shipment_.files[0]).parent_path() / "lib";
+    return cache() / place_of(program_files_.files[0]).parent_path() / "lib";
   }
 
   const std::string& answer(const std::string& kind, const fs::path& path) const {
@@ -131,8 +131,8 @@ class HostPreparation {
 
   // Within the cache.
   fs::path place_of(const ProgramFiles::File& file) const {
-    const bool is_program = &file == shipment_.files.data();
-    return fs::path(shipment_.files[0].sha256.substr(0, 16)) /
+    const bool is_program = &file == program_files_.files.data();
+    return fs::path(program_files_.files[0].sha256.substr(0, 16)) /
            (is_program ? "swell" : file.path.filename());
   }
   static fs::path place_of(const FileUse& use) {
@@ -183,7 +183,7 @@ class HostPreparation {
   }
 
   std::string host_;
-  const ProgramFiles& shipment_;
+  const ProgramFiles& program_files_;
   std::vector<FileUse> uses_;
   std::vector<std::pair<std::string, std::string>> questions_;
   std::vector<std::string> answers_;
@@ -197,13 +197,13 @@ void run_and_check(const Access& access, std::vector<HostScript> scripts) {
 
 }  // namespace
 
-Provisioned provision(const Access& access, const Document& query, const Plan& plan) {
-  const ProgramFiles program_files = ProgramFiles::of_this_program(plan.transport.name);
+Provisioned provision(const Access& access, const Document& query, const LogicalPlan& plan) {
+  const ProgramFiles program_files = ProgramFiles::of_this_program(plan.runtime.transport.name);
   const std::set<std::string> names(access.hosts.begin(), access.hosts.end());
   std::vector<HostPreparation> hosts;
   std::vector<HostScript> scripts;
   for (const std::string& name : names) {
-    std::vector<FileUse> uses = file_uses(query, plan);
+    std::vector<FileUse> uses = file_uses(plan);
     std::erase_if(uses, [&](const FileUse& use) { return access.hosts[use.node] != name; });
     scripts.push_back(hosts.emplace_back(name, program_files, std::move(uses)).inspection());
   }

@@ -6,8 +6,8 @@
 
 #include <nlohmann/json.hpp>
 
-#include "deploy/query/plan.hpp"
 #include "deploy/remote/access.hpp"
+#include "plan/logical/logical_plan.hpp"
 
 namespace swell {
 
@@ -22,6 +22,6 @@ struct Provisioned {
 };
 
 // Throws UsageError, std::runtime_error or Interrupted.
-Provisioned provision(const Access& access, const Document& query, const Plan& plan);
+Provisioned provision(const Access& access, const Document& query, const LogicalPlan& plan);
 
 }  // namespace swell

@@ -8,7 +8,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "deploy/query/cluster.hpp"
+#include "deploy/cluster/cluster.hpp"
 
 namespace swell {
 

@@ -25,9 +25,9 @@ std::string slug(const std::string& name) {
 
 }  // namespace
 
-std::string label_of(const Plan& plan) { return "swell-" + slug(plan.name); }
-std::string label_of(const Plan& plan, NodeId node) {
-  return label_of(plan) + "-" + slug(plan.graph.nodes[node]);
+std::string label_of(const LogicalPlan& plan) { return "swell-" + slug(plan.name); }
+std::string label_of(const LogicalPlan& plan, NodeId node) {
+  return label_of(plan) + "-" + slug(plan.node_names[node]);
 }
 
 std::vector<RenderedFile> credentials_of(const Cluster& cluster) {

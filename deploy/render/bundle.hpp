@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "deploy/query/cluster.hpp"
-#include "deploy/query/plan.hpp"
+#include "deploy/cluster/cluster.hpp"
+#include "plan/logical/logical_plan.hpp"
 
 namespace swell {
 
@@ -23,8 +23,8 @@ struct Rendered {
 
 // "swell-QUERY", and with "-NODE". Each is a DNS label, whatever the names hold, and no two nodes'
 // are alike.
-std::string label_of(const Plan& plan);
-std::string label_of(const Plan& plan, NodeId node);
+std::string label_of(const LogicalPlan& plan);
+std::string label_of(const LogicalPlan& plan, NodeId node);
 
 // The secret and the TLS files, by the names that cluster_file() gives them.
 std::vector<RenderedFile> credentials_of(const Cluster& cluster);

@@ -8,8 +8,9 @@
 
 #include "deploy/launch/listeners.hpp"
 #include "deploy/machine/sha256.hpp"
-#include "deploy/query/file_uses.hpp"
 #include "deploy/render/yaml.hpp"
+#include "plan/planner/planner.hpp"
+#include "query/json/file_uses.hpp"
 
 namespace swell {
 namespace {
@@ -41,8 +42,10 @@ Json list_of(const Json& item) { return Json::array({item}); }
 
 class Manifests {
  public:
-  Manifests(const Plan& plan, const Cluster& cluster, std::string image, std::string config_hash)
+  Manifests(const LogicalPlan& plan, const Cluster& cluster, std::string image,
+            std::string config_hash)
       : plan_(plan),
+        links_(outline_of(plan).graph.links()),
         cluster_(cluster),
         image_(std::move(image)),
         config_hash_(std::move(config_hash)) {}
@@ -142,7 +145,7 @@ class Manifests {
         {"args",
          {"node", fmt::format("{}/query.json", config_folder),
           fmt::format("--cluster={}/cluster.json", config_folder),
-          literal("--name=" + plan_.graph.nodes[node]), "--listen=$(POD_IP)"}},
+          literal("--name=" + plan_.node_names[node]), "--listen=$(POD_IP)"}},
         {"env", list_of({{"name", "POD_IP"},
                          {"valueFrom", {{"fieldRef", {{"fieldPath", "status.podIP"}}}}}})},
         {"ports", ports_of(node)},
@@ -160,14 +163,14 @@ class Manifests {
 
   // Room for its links' frames, twice over, and for samples, lanes and long rows.
   size_t memory_mib(NodeId node) const {
-    const auto links = std::ranges::count_if(plan_.graph.links(), [node](const Link& link) {
-      return link.from == node || link.to == node;
-    });
-    const LinkOptions& link = plan_.transport.link;
+    const auto links = std::ranges::count_if(
+        links_, [node](const Link& link) { return link.from == node || link.to == node; });
+    const LinkOptions& link = plan_.runtime.transport.link;
     return 1024 + (2 * static_cast<size_t>(links) * link.buffers * link.frame_bytes >> 20);
   }
 
-  const Plan& plan_;
+  const LogicalPlan& plan_;
+  std::vector<Link> links_;
   const Cluster& cluster_;
   std::string image_;
   std::string config_hash_;
@@ -182,8 +185,8 @@ std::filesystem::path on_volume(const FileUse& use) {
   return std::filesystem::path(data_folder) / name;
 }
 
-Cluster in_pods(const Document& file, const Plan& plan) {
-  Cluster cluster = read_cluster(file, plan.graph.nodes, [](size_t index, size_t) {
+Cluster in_pods(const Document& file, const LogicalPlan& plan) {
+  Cluster cluster = read_cluster(file, plan.node_names, [](size_t index, size_t) {
     return Address{std::to_string(index), usual_port};
   });
   if (cluster.secret.empty())
@@ -204,9 +207,9 @@ Cluster in_pods(const Document& file, const Plan& plan) {
 
 }  // namespace
 
-Rendered render_kubernetes(const Document& query, const Plan& plan, const Document& cluster_file,
-                           const std::string& image) {
-  if (plan.transport.name == "shm" && plan.graph.nodes.size() > 1)
+Rendered render_kubernetes(const Document& query, const LogicalPlan& plan,
+                           const Document& cluster_file, const std::string& image) {
+  if (plan.runtime.transport.name == "shm" && plan.node_names.size() > 1)
     throw UsageError("pods cannot share memory; set runtime.transport to auto or tcp");
   const Cluster cluster = in_pods(cluster_file, plan);
   Rendered rendered{{},
@@ -214,8 +217,8 @@ Rendered render_kubernetes(const Document& query, const Plan& plan, const Docume
                         " from the Containerfile, and run `kubectl apply -f` on the folder"};
   Json root = query.root();
   root["name"] = plan.name;
-  std::vector<bool> has_files(plan.graph.nodes.size());
-  for (const FileUse& use : file_uses(query, plan)) {
+  std::vector<bool> has_files(plan.node_names.size());
+  for (const FileUse& use : file_uses(plan)) {
     const std::filesystem::path path = on_volume(use);
     use.move_to(path, root);
     has_files[use.node] = true;
@@ -232,7 +235,7 @@ Rendered render_kubernetes(const Document& query, const Plan& plan, const Docume
 
   const Manifests manifests(plan, cluster, image, sha256_text(config.dump()));
   std::vector<Json> objects{manifests.object("v1", "ConfigMap", {}, "data", config)};
-  for (NodeId node = 0; node < plan.graph.nodes.size(); ++node) {
+  for (NodeId node = 0; node < plan.node_names.size(); ++node) {
     if (has_files[node]) objects.push_back(manifests.claim(node));
     objects.push_back(manifests.service(node));
     objects.push_back(manifests.workload(node, has_files[node]));

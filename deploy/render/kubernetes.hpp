@@ -6,7 +6,7 @@
 namespace swell {
 
 // Of the cluster file's addresses only the ports are used, and there need be none.
-Rendered render_kubernetes(const Document& query, const Plan& plan, const Document& cluster_file,
-                           const std::string& image);
+Rendered render_kubernetes(const Document& query, const LogicalPlan& plan,
+                           const Document& cluster_file, const std::string& image);
 
 }  // namespace swell

@@ -9,7 +9,7 @@
 #include <nlohmann/json.hpp>
 
 #include "data/suggestion.hpp"
-#include "deploy/query/file_uses.hpp"
+#include "query/json/file_uses.hpp"
 
 namespace swell {
 namespace {
@@ -46,7 +46,7 @@ std::string user() {
   return entry ? entry->pw_name : std::to_string(getuid());
 }
 
-std::string unit_for(const Plan& plan, const Cluster& cluster, NodeId node,
+std::string unit_for(const LogicalPlan& plan, const Cluster& cluster, NodeId node,
                      const std::filesystem::path& folder) {
   std::string credentials;
   for (const RenderedFile& file : credentials_of(cluster)) {
@@ -78,23 +78,23 @@ WantedBy=multi-user.target
       label_of(plan, node),
       plan.live ? "StartLimitIntervalSec=0" : "StartLimitIntervalSec=1h\nStartLimitBurst=7",
       unexpanded(user()), program(), word(folder / "query.json"), word(folder / "cluster.json"),
-      word("--name=" + plan.graph.nodes[node]), credentials,
+      word("--name=" + plan.node_names[node]), credentials,
       plan.live ? "always" : "on-failure\nRestartPreventExitStatus=130 143");
 }
 
 }  // namespace
 
-Rendered render_systemd(const Document& query, const Plan& plan, const Cluster& cluster,
+Rendered render_systemd(const Document& query, const LogicalPlan& plan, const Cluster& cluster,
                         const std::filesystem::path& folder) {
   Json root = query.root();
   root["name"] = plan.name;
-  for (const FileUse& use : file_uses(query, plan)) use.move_to(use.here, root);
+  for (const FileUse& use : file_uses(plan)) use.move_to(use.here, root);
   Rendered rendered{credentials_of(cluster),
                     "copy the folder to the same place on each host, and there run `systemctl "
                     "enable --now` on the path of that host's unit"};
   rendered.files.push_back({"query.json", json_file(root)});
   rendered.files.push_back({"cluster.json", cluster_file(cluster, "")});
-  for (NodeId node = 0; node < plan.graph.nodes.size(); ++node) {
+  for (NodeId node = 0; node < plan.node_names.size(); ++node) {
     rendered.files.push_back(
         {label_of(plan, node) + ".service", unit_for(plan, cluster, node, folder)});
   }

@@ -6,7 +6,7 @@
 namespace swell {
 
 // The units expect `folder`, this program and the query's files at the same paths on each host.
-Rendered render_systemd(const Document& query, const Plan& plan, const Cluster& cluster,
+Rendered render_systemd(const Document& query, const LogicalPlan& plan, const Cluster& cluster,
                         const std::filesystem::path& folder);
 
 }  // namespace swell

@@ -2,10 +2,10 @@
 
 namespace swell {
 
-InputClock::InputClock(size_t inputs, const Clocks& clocks, size_t lead_bytes)
-    : may_pause_(clocks.may_pause), lead_bytes_(lead_bytes) {
+InputClock::InputClock(size_t inputs, const WatermarkAlignment& alignment, size_t lead_bytes)
+    : may_pause_(alignment.may_pause), lead_bytes_(lead_bytes) {
   for (Port port = 0; port < inputs; ++port)
-    inputs_.push_back({clocks.groups.empty() ? port : clocks.groups[port]});
+    inputs_.push_back({alignment.groups.empty() ? port : alignment.groups[port]});
 }
 
 void InputClock::on_watermark(Port port, Watermark watermark) {
@@ -58,7 +58,8 @@ void InputClock::combine() {
 
 bool InputClock::is_far_ahead(Port port) const {
   const Input& input = inputs_[port];
-  return !input.ahead.empty() && input.bytes - input.ahead.front().bytes > lead_bytes_;
+  return may_pause_ && !input.ahead.empty() &&
+         input.bytes - input.ahead.front().bytes > lead_bytes_;
 }
 
 }  // namespace swell

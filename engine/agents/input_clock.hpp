@@ -12,7 +12,7 @@ namespace swell {
 class InputClock {
  public:
   // An input is far ahead once it has brought `lead_bytes` that are later than another's time.
-  InputClock(size_t inputs, const Clocks& clocks, size_t lead_bytes);
+  InputClock(size_t inputs, const WatermarkAlignment& alignment, size_t lead_bytes);
 
   void on_bytes(Port port, size_t bytes) { inputs_[port].bytes += bytes; }
   void on_watermark(Port port, Watermark watermark);
@@ -25,6 +25,8 @@ class InputClock {
 
   bool may_pause() const { return may_pause_; }
   bool is_far_ahead(Port port) const;
+  // From now on, no input counts as far ahead.
+  void stop_pausing() { may_pause_ = false; }
 
  private:
   struct Mark {

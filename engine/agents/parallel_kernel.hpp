@@ -1,11 +1,11 @@
 // A stateless operator as a kernel that any number of workers may run. Each has a copy of the
 // operator, with its own pools, and works out the results of some batches ahead of their turn. An
-// OperatorAgent then takes the messages in order, and is given those results.
+// OperatorDriver then takes the messages in order, and is given those results.
 #pragma once
 
 #include <mutex>
 
-#include "engine/agents/operator_agent.hpp"
+#include "engine/agents/operator_driver.hpp"
 #include "engine/schedule/pool.hpp"
 #include "engine/schedule/tickets.hpp"
 
@@ -13,8 +13,8 @@ namespace swell {
 
 class ParallelKernel final : public Kernel {
  public:
-  ParallelKernel(PartState& part, MakeOperator make, Lane<Message>& input,
-                 std::vector<StreamOutlet*> outputs, const Pool& pool);
+  ParallelKernel(PartState& state, Lane<Message>& input, std::vector<StreamOutlet*> outputs,
+                 OperatorContext context, const Pool& pool);
 
   Attempt activate(WorkerId worker, Instant now) override;
   bool arm(WakeSet& wakes) override;
@@ -32,26 +32,25 @@ class ParallelKernel final : public Kernel {
     }
 
     std::vector<Message> messages;
-    size_t worked = 0;  // The others come from a bad row on, and are left to the agent.
+    size_t worked = 0;  // Messages with results. The rest, from a bad row on, go to the driver.
     std::vector<Result> results;
-    std::exception_ptr failure;  // In the last that was worked, if that may not be tried again.
+    std::exception_ptr failure;  // A FinalRowError in the last message that was worked.
   };
 
   void take_input(Slot& slot);
-  void work(WorkerId worker, Slot& slot, const Schema& schema);
+  void work(WorkerId worker, Slot& slot);
   bool commit();
 
-  const std::string& label_;
-  MakeOperator make_;
+  PartState& state_;
+  OperatorContext context_;
   const Pool& pool_;
   std::vector<std::unique_ptr<Operator>> copies_;  // Each is made by its worker.
 
   std::mutex mutex_;  // Over all that follows.
   Lane<Message>& input_;
   std::vector<StreamOutlet*> outputs_;
-  OperatorAgent agent_;
+  std::optional<OperatorDriver> driver_;  // Once the gate is open.
   Tickets<Slot> tickets_;
-  SchemaPtr schema_;
   bool ended_ = false;
 };
 

@@ -2,39 +2,29 @@
 #pragma once
 
 #include <atomic>
-#include <functional>
-#include <variant>
+#include <memory>
 
-#include "engine/graph/failure.hpp"
+#include "engine/graph/event.hpp"
 #include "engine/graph/graph.hpp"
 #include "transport/core/counter.hpp"
+#include "transport/core/instant.hpp"
 
 namespace swell {
 
-// The part knows its columns and accepts them.
-struct PartBound {
-  PartId part;
-};
-
-// The part has handled its last row.
-struct PartEnded {
-  PartId part;
-};
-
-using Event = std::variant<PartBound, PartEnded, Failure>;
-
-// Called from any of a node's threads. Each thread's events must be handled in order.
-using Report = std::function<void(Event)>;
-
 struct PartState {
   PartId id;
-  const std::string& name;
-  const std::string& label;
+  const Part& part;
   const Report& report;
+  std::atomic<size_t>& running_parts;  // Of the node.
 
-  std::atomic<bool> gate_open{false};           // Written by the node, which then rings.
+  // Written by the control thread before it opens the gate. The agent reads them only afterwards.
+  std::unique_ptr<Source> source = {};
+  MakeOperator make_operator = {};
+  std::unique_ptr<Sink> sink = {};
+  size_t sink_columns = 0;  // Those of its input that are not hidden.
+
+  std::atomic<bool> gate_open{false};           // Written by the control thread, which then rings.
   std::atomic<bool> stopped_by_failure{false};  // Likewise, before it stops a source.
-  std::optional<Port> late_output = {};
 
   // Written by the agent.
   Counter rows_in = {};
@@ -45,9 +35,10 @@ struct PartState {
   std::atomic<Instant> first_row{never};  // Of a source.
   std::atomic<Instant> ended{never};      // Of a sink.
 
-  void report_bound() const { report(PartBound{id}); }
-  void report_ended() const { report(PartEnded{id}); }
-  void report_current_exception() const { report(Failure::from_current_exception(label)); }
+  void report_ended() const {
+    if (running_parts.fetch_sub(1) == 1) report(Drained());
+  }
+  void report_current_exception() const { report(Failure::from_current_exception(part.label)); }
 };
 
 }  // namespace swell

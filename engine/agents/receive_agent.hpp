@@ -20,7 +20,7 @@ class ReceiveAgent final : public Agent {
 
   bool step(Instant /*now*/) override {
     bool progressed = !inlet_.is_shut() && read();
-    if (const auto held = unpacker_.has_schema() ? inlet_.news() : std::nullopt) {
+    if (const auto held = out_.schema() ? inlet_.news() : std::nullopt) {
       out_.emit(Held{*held});
       progressed = true;
     }

@@ -1,42 +1,50 @@
 #include "engine/agents/sink_agent.hpp"
 
-#include <utility>
-
-#include "engine/queue/prefetch.hpp"
+#include "engine/agents/prefetch.hpp"
 
 namespace swell {
 
 bool SinkAgent::step(Instant now) {
   bool progressed = false;
-  if (phase_ == Phase::at_gate && part_.gate_open.load()) {
-    sink_.open();
+  bool unflushed = false;
+  if (phase_ == Phase::at_gate && state_.gate_open.load()) {
+    state_.sink->open();
     phase_ = Phase::open;
-    progressed = unflushed_ = true;
+    progressed = unflushed = true;
   }
-  while (takes_input() && input_.has_item()) {
-    const Message message = pop_and_prefetch(input_);
-    if (const auto* batch = std::get_if<Batch>(&message)) {
-      timed_ ? sink_.write(without_times(*batch), now) : sink_.write(*batch, now);
-      part_.rows_in.add(batch->size());
-      unflushed_ = true;
-    } else if (const auto* schema = std::get_if<SchemaPtr>(&message)) {
-      timed_ = (*schema)->is_timed();
-      sink_.bind({(*schema)->fields, (*schema)->open});
-      phase_ = Phase::at_gate;
-      part_.report_bound();
-    } else if (std::holds_alternative<EndReason>(message)) {
-      sink_.close();
-      phase_ = Phase::closed;
-      part_.ended.store(now);
-      part_.report_ended();
-    }
-    progressed = true;
+  for (; phase_ == Phase::open && input_.has_item(); progressed = true) {
+    match(
+        pop_and_prefetch(input_),
+        [&](const Batch& batch) {
+          write(batch, now);
+          unflushed = true;
+        },
+        [&](const EndReason&) { close(now); }, [](const Watermark&) {}, [](const Held&) {});
   }
   input_.release();
-  if (phase_ == Phase::open && std::exchange(unflushed_, false)) sink_.flush();
+  if (phase_ == Phase::open && unflushed) state_.sink->flush();
   return progressed;
 }
 
-bool SinkAgent::arm(WakeSet& wakes) { return !takes_input() || input_.arm_for_item(wakes); }
+void SinkAgent::write(const Batch& batch, Instant now) {
+  if (batch.columns.size() == state_.sink_columns) {
+    state_.sink->write(batch, now);
+  } else {
+    state_.sink->write(batch.first_columns(state_.sink_columns), now);
+  }
+  state_.rows_in.add(batch.size());
+}
+
+void SinkAgent::close(Instant now) {
+  state_.sink->close();
+  phase_ = Phase::closed;
+  state_.ended.store(now);
+  state_.report_ended();
+}
+
+bool SinkAgent::arm(WakeSet& wakes) {
+  if (phase_ == Phase::at_gate) return !state_.gate_open.load();
+  return phase_ == Phase::closed || input_.arm_for_item(wakes);
+}
 
 }  // namespace swell

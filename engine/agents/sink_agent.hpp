@@ -2,30 +2,27 @@
 #pragma once
 
 #include "engine/agents/part_state.hpp"
-#include "engine/queue/message.hpp"
 #include "engine/run/agent.hpp"
+#include "engine/wire/message.hpp"
 
 namespace swell {
 
 class SinkAgent final : public Agent {
  public:
-  SinkAgent(PartState& part, Sink& sink, Lane<Message>& input)
-      : part_(part), sink_(sink), input_(input) {}
+  SinkAgent(PartState& state, Lane<Message>& input) : state_(state), input_(input) {}
 
   bool step(Instant now) override;
   bool arm(WakeSet& wakes) override;
 
  private:
-  enum class Phase { unbound, at_gate, open, closed };
+  enum class Phase { at_gate, open, closed };
 
-  bool takes_input() const { return phase_ == Phase::unbound || phase_ == Phase::open; }
+  void write(const Batch& batch, Instant now);
+  void close(Instant now);
 
-  PartState& part_;
-  Sink& sink_;
+  PartState& state_;
   Lane<Message>& input_;
-  Phase phase_ = Phase::unbound;
-  bool timed_ = false;
-  bool unflushed_ = false;
+  Phase phase_ = Phase::at_gate;
 };
 
 }  // namespace swell

@@ -2,40 +2,36 @@
 #pragma once
 
 #include <optional>
+#include <vector>
 
 #include "engine/agents/part_state.hpp"
-#include "engine/queue/message.hpp"
 #include "engine/run/agent.hpp"
 #include "engine/run/gatherer.hpp"
+#include "engine/wire/message.hpp"
 
 namespace swell {
 
 class SourceAgent final : public Agent {
  public:
-  SourceAgent(PartState& part, Source& source, Gatherer::Inlet& inlet, StreamOutlet& out,
-              std::vector<StreamOutlet*> side_outputs = {})
-      : part_(part), source_(source), inlet_(inlet), outputs_(std::move(side_outputs)) {
-    outputs_.insert(outputs_.begin(), &out);
-  }
+  // `outputs` are the source's own stream, and then its side outputs.
+  SourceAgent(PartState& state, Gatherer::Inlet& inlet, std::vector<StreamOutlet*> outputs)
+      : state_(state), inlet_(inlet), outputs_(std::move(outputs)) {}
 
   bool step(Instant now) override;
   bool arm(WakeSet& wakes) override;
 
  private:
-  bool may_pull() const { return !ended_ && part_.gate_open.load(); }
-  void open();
   bool read(Instant now);
-  void on_side_output(Port port, Batch batch);
-  void warn_of_late_rows(const std::string& start) const;
   Pulled pull(Instant now);
+  void on_batch(Batch batch, Instant now);
+  void on_side_output(SideOutput rows);
+  void on_end(EndReason reason);
 
-  PartState& part_;
-  Source& source_;
+  PartState& state_;
   Gatherer::Inlet& inlet_;
-  std::vector<StreamOutlet*> outputs_;  // Its own stream, and then the side outputs.
-  bool opened_ = false;
+  std::vector<StreamOutlet*> outputs_;
   bool ended_ = false;
-  std::optional<Pending> pending_;
+  std::optional<Pending> pending_;  // If the last pull gave nothing.
 };
 
 }  // namespace swell

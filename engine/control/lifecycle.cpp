@@ -1,8 +1,9 @@
 #include "engine/control/lifecycle.hpp"
 
 #include <algorithm>
-#include <set>
 #include <utility>
+
+#include "data/match.hpp"
 
 namespace swell {
 
@@ -10,41 +11,33 @@ ByteWriter Notice::encode() const {
   ByteWriter out;
   out.put(kind);
   out.put(value);
-  out.put(failure.kind);
-  out.put_text(failure.message);
+  out.put_text(text);
   return out;
 }
 
 Notice Notice::decode(Bytes bytes) {
   ByteReader in(bytes);
-  return {in.get_enum(Kind::done, "notice"), in.get<uint32_t>(),
-          Failure{in.get_enum(Failure::Kind::aborted, "failure"), in.get_text()}};
+  Notice notice{in.get_enum(Kind::sampled, "notice"), in.get<uint32_t>(), in.get_text()};
+  if (notice.kind == Kind::failed && notice.value > static_cast<uint32_t>(Failure::Kind::aborted))
+    throw Malformed("an unknown kind of failure");
+  return notice;
 }
 
-Lifecycle::Lifecycle(const Graph& graph, NodeId self, Effects& effects)
-    : graph_(graph),
-      effects_(effects),
-      gates_(graph.gates()),
-      undrained_nodes_(graph.nodes.size()),
-      unfinished_nodes_(graph.nodes.size()) {
-  std::set<std::pair<GateId, NodeId>> seen;
-  for (const Part& part : graph.parts) {
-    if (seen.emplace(part.gate, part.node).second) ++gates_[part.gate].unbound_nodes;
-    if (part.node != self) continue;
-    ++gates_[part.gate].unbound_here;
-    ++running_here_;
-  }
+Lifecycle::Lifecycle(size_t nodes, size_t gates, Effects& effects)
+    : effects_(effects),
+      gates_(gates, {.missing_reports = 1, .unbound_nodes = nodes}),
+      undrained_nodes_(nodes),
+      unfinished_nodes_(nodes) {
+  gates_[0].missing_reports = nodes;
 }
 
 void Lifecycle::on_event(const Event& event) {
-  if (const auto* bound = std::get_if<PartBound>(&event)) {
-    const GateId gate = graph_.parts[bound->part].gate;
-    if (--gates_[gate].unbound_here == 0) announce({Notice::Kind::bound, gate});
-  } else if (const auto* failure = std::get_if<Failure>(&event)) {
-    announce({Notice::Kind::failed, 0, *failure});
-  } else if (--running_here_ == 0) {
-    announce({Notice::Kind::drained, stop_signal_});
-  }
+  using enum Notice::Kind;
+  match(
+      event, [this](const Sampled& sources) { announce({sampled, sources.gate, sources.report}); },
+      [this](const Bound& parts) { announce({bound, parts.gate}); },
+      [this](const Drained&) { announce({drained, stop_signal_}); },
+      [this](const Failure& failure) { announce(failure); });
 }
 
 void Lifecycle::on_signal(int signal) {
@@ -57,18 +50,24 @@ void Lifecycle::announce(const Notice& notice) {
   on_notice(notice);
 }
 
+void Lifecycle::announce(const Failure& failure) {
+  announce({Notice::Kind::failed, static_cast<uint32_t>(failure.kind), failure.message});
+}
+
 void Lifecycle::on_notice(const Notice& notice) {
   if (over_) return;
   switch (notice.kind) {
+    case Notice::Kind::sampled:
+      return on_sampled(notice.value, notice.text);
     case Notice::Kind::bound:
       return on_bound(notice.value);
     case Notice::Kind::stop:
       stop_signal_ = notice.value;
       return effects_.stop_sources();
     case Notice::Kind::failed:
-      return on_failure(notice.failure);
+      return on_failure({static_cast<Failure::Kind>(notice.value), notice.text});
     case Notice::Kind::drained:
-      // A stop counts only through these, since it may reach some nodes after they have committed.
+      // A stop counts only through this notice, since it may reach a node that has committed.
       outcome_.signal = std::max(outcome_.signal, static_cast<int>(notice.value));
       if (--undrained_nodes_ == 0) on_all_drained();
       return;
@@ -77,14 +76,23 @@ void Lifecycle::on_notice(const Notice& notice) {
   }
 }
 
+void Lifecycle::on_sampled(GateId gate, const std::string& report) {
+  if (gate >= gates_.size() || gates_[gate].missing_reports == 0) {
+    throw Malformed("a report on sources that are known already");
+  }
+  gates_[gate].reports.push_back(report);
+  if (--gates_[gate].missing_reports == 0 && (gate == 0 || gates_[0].unbound_nodes == 0))
+    effects_.bind(gate, gates_[gate].reports);
+}
+
 void Lifecycle::on_bound(GateId gate) {
   if (gate >= gates_.size() || gates_[gate].unbound_nodes == 0) {
     throw Malformed("a notice about a gate that is not closed");
   }
-  if (--gates_[gate].unbound_nodes > 0 || gates_[0].unbound_nodes > 0) return;
-  for (GateId other = 0; other < gates_.size(); ++other) {
-    const bool was_waiting = other == gate || gate == 0;
-    if (was_waiting && gates_[other].unbound_nodes == 0) effects_.open_gate(other);
+  if (--gates_[gate].unbound_nodes > 0) return;
+  effects_.open_gate(gate);
+  for (GateId later = 1; gate == 0 && later < gates_.size(); ++later) {
+    if (gates_[later].missing_reports == 0) effects_.bind(later, gates_[later].reports);
   }
 }
 
@@ -104,7 +112,7 @@ void Lifecycle::on_failure(const Failure& failure) {
 
 void Lifecycle::on_all_drained() {
   if (!outcome_.failure && outcome_.signal == 0) {
-    if (const auto failure = effects_.commit()) announce({Notice::Kind::failed, 0, *failure});
+    if (const auto failure = effects_.commit()) announce(*failure);
   }
   announce({Notice::Kind::done});
 }

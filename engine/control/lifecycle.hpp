@@ -1,29 +1,33 @@
 // How the nodes of a run agree on when rows may move, and on how the run ended. There is no
 // leader: each node tells every other a few notices, and all draw the same conclusions.
 //
-//   bound    The node's parts behind a gate accept their columns. From all: the gate opens.
-//   drained  The node's parts have ended. From all: the outcome is fixed, and on success each
-//            node commits its outputs.
-//   done     The node has no more to do. From all: the run is over.
+//   sampled  The node has opened its sources behind a gate. Gate 0 needs this from every node, and
+//            any other gate from the node of its one source. Every node then binds the gate's
+//            parts.
+//   bound    The node's parts behind a gate are ready. From every node: the gate opens.
+//   drained  The node's parts have ended. From every node: the outcome is fixed, and on success
+//            each node commits its outputs.
+//   done     The node has no more to do. From every node: the run is over.
 //
 // `stop` and `failed` may come at any time. Notices need only arrive in each sender's order.
 #pragma once
 
-#include <cstdint>
 #include <optional>
+#include <span>
+#include <string>
 #include <vector>
 
-#include "engine/agents/part_state.hpp"
+#include "engine/graph/event.hpp"
 #include "transport/core/bytes.hpp"
 
 namespace swell {
 
 struct Notice {
-  enum class Kind : uint8_t { bound, stop, failed, drained, done };
+  enum class Kind : uint8_t { bound, stop, failed, drained, done, sampled };
 
   Kind kind;
-  uint32_t value = 0;  // The gate; or the signal that stopped the node, if any.
-  Failure failure = {};
+  uint32_t value = 0;     // The gate; or the signal that stopped the node; or a Failure::Kind.
+  std::string text = {};  // The report on the sources, or the message of the failure.
 
   ByteWriter encode() const;
   // Throws Malformed.
@@ -41,18 +45,20 @@ class Lifecycle {
   class Effects {
    public:
     virtual ~Effects() = default;
-
     virtual void tell_others(const Notice& notice) = 0;
+    // Leads, sooner or later, to a Bound event or a Failure. A later gate is bound only after gate
+    // 0 has opened. May throw Malformed.
+    virtual void bind(GateId gate, std::span<const std::string> reports) = 0;
     virtual void open_gate(GateId gate) = 0;
     virtual void stop_sources() = 0;
     virtual std::optional<Failure> commit() = 0;
   };
 
-  Lifecycle(const Graph& graph, NodeId self, Effects& effects);
+  Lifecycle(size_t nodes, size_t gates, Effects& effects);
 
   void on_event(const Event& event);
   void on_signal(int signal);
-  // From another node.
+  // From another node. Throws Malformed.
   void on_notice(const Notice& notice);
 
   // Once this is true nothing changes, and the node may leave.
@@ -61,19 +67,20 @@ class Lifecycle {
 
  private:
   struct Gate {
-    size_t unbound_here = 0;   // Parts.
-    size_t unbound_nodes = 0;  // Of those that have a part behind it.
+    size_t missing_reports;
+    size_t unbound_nodes;
+    std::vector<std::string> reports = {};
   };
 
   void announce(const Notice& notice);
+  void announce(const Failure& failure);
+  void on_sampled(GateId gate, const std::string& report);
   void on_bound(GateId gate);
   void on_failure(const Failure& failure);
   void on_all_drained();
 
-  const Graph& graph_;
   Effects& effects_;
   std::vector<Gate> gates_;
-  size_t running_here_ = 0;
   size_t undrained_nodes_;
   size_t unfinished_nodes_;
   uint32_t stop_signal_ = 0;

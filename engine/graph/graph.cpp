@@ -20,15 +20,4 @@ std::string Graph::label_of(const Link& link) const {
   return "the link from node '" + nodes[link.from] + "' to node '" + nodes[link.to] + "'";
 }
 
-bool Graph::is_read(StreamId stream) const {
-  return std::ranges::any_of(
-      parts, [stream](const Part& part) { return std::ranges::count(part.inputs, stream) > 0; });
-}
-
-size_t Graph::gates() const {
-  GateId last = 0;
-  for (const Part& part : parts) last = std::max(last, part.gate);
-  return last + 1;
-}
-
 }  // namespace swell

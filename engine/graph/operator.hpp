@@ -25,9 +25,6 @@ class Operator {
  public:
   virtual ~Operator() = default;
 
-  // Called once, first, with each input's schema. Returns each output's. Throws QueryError.
-  virtual std::vector<Schema> bind(std::span<const Schema> inputs) = 0;
-
   // `batch` has at least one row. If a row cannot be computed this throws RowError, having emitted
   // and changed nothing: the caller tries smaller slices, to deliver every row before that one.
   virtual void on_batch(Port port, const Batch& batch, Output& output) = 0;

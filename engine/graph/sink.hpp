@@ -12,9 +12,6 @@ class Sink {
  public:
   virtual ~Sink() = default;
 
-  // True if a call may wait for a disk or a pipe. The sink then gets a thread of its own.
-  virtual bool blocks() const = 0;
-
   // Checks that the rows can be written, and touches nothing outside. Throws QueryError.
   virtual void bind(const Schema& schema) = 0;
 

@@ -1,8 +1,6 @@
-// An operator that keeps rows, or whose output for one batch may be of any size. Its on_batch()
-// only takes rows in, and advance() gives the results a piece at a time.
+// What an operator may be besides an Operator. Each interface is one job, and the driver finds out
+// which of them an operator has.
 #pragma once
-
-#include <optional>
 
 #include "data/event_time.hpp"
 #include "engine/graph/operator.hpp"
@@ -11,31 +9,42 @@ namespace swell {
 
 enum class Progress { done, more };
 
-class StatefulOperator : public Operator {
+// An operator whose output for one batch may be of any size, or falls due with time. Its
+// on_batch() only takes rows in, and advance() gives the results a piece at a time.
+class AdvancingOperator : public Operator {
  public:
   // Emits a bounded piece of what is due. It is called after each batch and each watermark, and
-  // then again, with no batch between, for as long as it has more. `now` never falls, and is
-  // max_time once the input is over, unless the run is not to succeed. May throw RowError.
+  // then again, with no batch between, for as long as it has more. `now` never falls. It is
+  // max_time once the input is over, unless the run has failed. May throw RowError.
   virtual Progress advance(EventTime now, Output& output) = 0;
 
-  // When it is done: the least time of any row that it may yet emit.
+  // Once advance() is done: the least time of any row that the operator may yet emit.
   virtual EventTime watermark(EventTime now) const { return now; }
+};
 
-  // About how much memory it holds. This is asked often.
+// Holds memory that counts against `state_limit`.
+class StateHolder {
+ public:
+  virtual ~StateHolder() = default;
+
+  // An estimate, which is asked for after every batch.
   virtual size_t state_bytes() const = 0;
-
-  // What would make that less, as a command to the user.
+  // What the user could do to make the state smaller, as the end of a sentence.
   virtual const char* state_hint() const = 0;
+};
 
-  // For one that merges its inputs: while it does not want one, it is given nothing from there. It
-  // is told each input's own watermark, and max_time when that has ended for any reason. If that
-  // was before all of its rows had come, it is first told so.
-  virtual bool wants(Port /*port*/) const { return true; }
-  virtual void on_time(Port /*port*/, EventTime /*time*/) {}
-  virtual void on_cut_short(Port /*port*/) {}
+class StatefulOperator : public AdvancingOperator, public StateHolder {};
 
-  // An input that must be read to its end before any other. Nothing else may read that stream.
-  virtual std::optional<Port> first_input() const { return std::nullopt; }
+// Chooses which inputs it is given rows from, as a merge must.
+class InputSelector {
+ public:
+  virtual ~InputSelector() = default;
+
+  // While this is false, nothing is taken from that input.
+  virtual bool wants(Port port) const = 0;
+  virtual void on_input_watermark(Port port, EventTime time) = 0;
+  // `whole` is false if the input ended before all of its rows had come.
+  virtual void on_input_end(Port port, bool whole) = 0;
 };
 
 }  // namespace swell

@@ -13,15 +13,13 @@
 #include "engine/agents/sink_agent.hpp"
 #include "engine/agents/source_agent.hpp"
 #include "engine/queue/manager.hpp"
+#include "transport/core/invariant.hpp"
 
 namespace swell {
 
 Node::Node(const Graph& graph, NodeId self, const NodeOptions& options, const Connect& connect,
            Report report)
     : graph_(graph), options_(options), report_(std::move(report)) {
-  report_of_failures_ = [this](const Event& event) {
-    if (std::holds_alternative<Failure>(event)) report_(event);
-  };
   if (options.stages == Stages::one_thread) {
     receive_ = process_ = prepare_ = send_ = &add_stage("inline");
   } else {
@@ -37,12 +35,8 @@ Node::Node(const Graph& graph, NodeId self, const NodeOptions& options, const Co
     if (link.to == self) add_link_in(link, connect(link));
     if (link.from == self) links_out.push_back(link);
   }
-  for (const Task& task : tasks_of(graph, self, pool_ ? pool_->workers() : 1, stream_names_)) {
-    try {
-      add_part(task);
-    } catch (const std::exception&) {
-      throw Failed(Failure::from_current_exception(task.part.label));
-    }
+  for (PartId id = 0; id < graph.parts.size(); ++id) {
+    if (graph.parts[id].node == self) add_part(id);
   }
   add_links_out(links_out, connect);
   if (options.adaptive && options.controller.can_spin()) add_manager(self);
@@ -54,7 +48,7 @@ Stage& Node::add_stage(const char* name) {
   return stages_.emplace_back(name, options_.wait, report_);
 }
 
-// It has no link to poll, and a fixed sleep would hold a pipe to a trickle.
+// A helper thread has no link to poll, and a fixed sleep would hold a pipe to a trickle.
 Stage& Node::add_helper(const char* name) {
   WaitOptions wait{.latency_budget = options_.wait.latency_budget};
   if (options_.wait.mode != WaitMode::automatic) wait.mode = WaitMode::interrupt;
@@ -78,13 +72,12 @@ Lane<T>& Node::add_lane(std::string name, Stage& from, Stage& to) {
 }
 
 StreamOutlet& Node::produce(StreamId stream, Place place) {
-  return streams_.emplace(stream, LocalStream{StreamOutlet(options_.batch_rows), place})
-      .first->second.outlet;
+  return streams_.try_emplace(stream, options_.batch_rows, place).first->second.outlet;
 }
 
 Lane<Message>& Node::consume(StreamId stream, Place place, const std::string& consumer) {
   LocalStream& local = streams_.at(stream);
-  auto& lane = add_lane<Message>(stream_names_[stream].name + " -> " + consumer,
+  auto& lane = add_lane<Message>(graph_.streams[stream].name + " -> " + consumer,
                                  local.producer.stage, place.stage);
   local.outlet.connect(lane);
   if (pool_) pool_->connect(lane, local.producer.kernel, place.kernel);
@@ -107,33 +100,31 @@ void Node::add_link_in(const Link& link, std::unique_ptr<Connection> connection)
       receive_->gatherer().add_inlet(), produce(link.stream, {*receive_}));
 }
 
-void Node::add_part(const Task& task) {
-  const Part& part = task.part;
-  const bool speaks = task.role == Task::Role::whole || task.role == Task::Role::first_merger;
-  LocalPart& local = parts_.emplace_back(task, speaks ? report_ : report_of_failures_);
-  if (const auto* make_source = std::get_if<MakeSource>(&part.make)) {
-    local.source = (*make_source)();
-    if (part.is_read) local.source->narrow(part.is_read);
-    Stage& stage = local.source->blocks() ? add_helper("read") : *receive_;
-    std::vector<StreamOutlet*> side_outputs;
-    for (const StreamId side_output : std::span(part.outputs).subspan(1))
-      side_outputs.push_back(&produce(side_output, {stage}));
-    add_agent<SourceAgent>(stage, part.label, local.state, *local.source,
-                           stage.gatherer().add_inlet(), produce(part.outputs[0], {stage}),
-                           std::move(side_outputs));
-  } else if (const auto* make_sink = std::get_if<MakeSink>(&part.make)) {
-    local.sink = (*make_sink)();
-    Stage& stage = local.sink->blocks() ? add_helper("write") : *send_;
-    add_agent<SinkAgent>(stage, part.label, local.state, *local.sink,
-                         consume(part.inputs[0], {stage}, part.name));
-  } else {
-    add_operator(local);
-  }
+void Node::add_part(PartId id) try {
+  const Part& part = graph_.parts[id];
+  PartState& state = parts_.emplace_back(id, part, report_, running_parts_);
+  ++running_parts_;
+  match(
+      part.make,
+      [&](const MakeSource&) {
+        Stage& stage = part.blocks ? add_helper("read") : *receive_;
+        std::vector<StreamOutlet*> outputs;
+        outputs.reserve(part.outputs.size());
+        for (const StreamId output : part.outputs) outputs.push_back(&produce(output, {stage}));
+        add_agent<SourceAgent>(stage, part.label, state, stage.gatherer().add_inlet(), outputs);
+      },
+      [&](const MakeOperator&) { add_operator(state); },
+      [&](const MakeSink& make) {
+        state.sink = make();
+        Stage& stage = part.blocks ? add_helper("write") : *send_;
+        add_agent<SinkAgent>(stage, part.label, state, consume(part.inputs[0], {stage}, part.name));
+      });
+} catch (const std::exception&) {
+  throw Failed(Failure::from_current_exception(graph_.parts[id].label));
 }
 
-void Node::add_operator(LocalPart& local) {
-  const Part& part = local.task.part;
-  const auto& make = std::get<MakeOperator>(part.make);
+void Node::add_operator(PartState& state) {
+  const Part& part = state.part;
   Place place{options_.schedule == Schedule::pipelined ? add_stage("process") : *process_};
   if (pool_) place.kernel = pool_->next_id();
   std::vector<Lane<Message>*> inputs;
@@ -143,19 +134,19 @@ void Node::add_operator(LocalPart& local) {
   for (const StreamId input : part.inputs) inputs.push_back(&consume(input, place, part.name));
   for (const StreamId output : part.outputs) outputs.push_back(&produce(output, place));
 
-  const OperatorTerms terms{part.clocks, graph_.live, &budget_};
+  const OperatorContext context{graph_.live, budget_};
   if (!pool_) {
-    add_agent<OperatorAgent>(place.stage, part.label, local.state, make(), inputs, outputs, terms);
+    add_agent<OperatorAgent>(place.stage, part.label, state, inputs, outputs, context);
     return;
   }
-  if (part.sharing.stateless && pool_->workers() > 1) {
+  if (part.stateless && pool_->workers() > 1) {
     kernels_.push_back(
-        std::make_unique<ParallelKernel>(local.state, make, *inputs[0], outputs, *pool_));
+        std::make_unique<ParallelKernel>(state, *inputs[0], outputs, context, *pool_));
   } else {
     kernels_.push_back(std::make_unique<SequentialKernel>(
-        part.label, std::make_unique<OperatorAgent>(local.state, make(), inputs, outputs, terms)));
+        part.label, std::make_unique<OperatorAgent>(state, inputs, outputs, context)));
   }
-  pool_->add(*kernels_.back(), local.task.worker);
+  pool_->add(*kernels_.back(), part.worker);
 }
 
 void Node::add_links_out(const std::vector<Link>& links, const Connect& connect) {
@@ -204,32 +195,62 @@ void Node::ring_all() {
   for (Stage& stage : stages_) stage.bell().ring_owner();
 }
 
+void Node::bind(GateId gate, const Graph& bound) {
+  ensure(bound.parts.size() == graph_.parts.size() && bound.streams.size() == graph_.streams.size(),
+         "binding a late source does not change the shape of the graph");
+  for (auto& [id, local] : streams_) {
+    const Stream& stream = bound.streams[id];
+    if (bound.parts[stream.producer].gate == gate) local.outlet.bind(stream.schema);
+  }
+  for (PartState& state : parts_) {
+    if (state.part.gate == gate) bind_part(state, bound);
+  }
+}
+
+void Node::bind_part(PartState& state, const Graph& bound) try {
+  match(
+      bound.parts[state.id].make,
+      [&](const MakeSource& make) {
+        state.source = make();
+        if (stopped_) state.source->stop();
+      },
+      [&](const MakeOperator& make) { state.make_operator = make; },
+      [&](const MakeSink&) {
+        const Schema columns = bound.streams[state.part.inputs[0]].schema.visible();
+        state.sink_columns = columns.fields.size();
+        state.sink->bind(columns);
+      });
+} catch (const std::exception&) {
+  throw Failed(Failure::from_current_exception(state.part.label));
+}
+
 void Node::open_gate(GateId gate) {
-  for (LocalPart& part : parts_) {
-    if (graph_.parts[part.state.id].gate == gate) part.state.gate_open.store(true);
+  for (PartState& state : parts_) {
+    if (state.part.gate == gate) state.gate_open.store(true);
   }
   ring_all();
 }
 
 void Node::stop_sources() {
-  for (LocalPart& part : parts_) {
-    if (part.source) part.source->stop();
+  stopped_ = true;
+  for (PartState& state : parts_) {
+    if (state.source) state.source->stop();
   }
   for (Stage& stage : stages_) stage.gatherer().cancel();
   ring_all();
 }
 
 void Node::stop_sources_after_failure() {
-  for (LocalPart& part : parts_) part.state.stopped_by_failure.store(true);
+  for (PartState& state : parts_) state.stopped_by_failure.store(true);
   stop_sources();
 }
 
 std::optional<Failure> Node::commit() {
-  for (LocalPart& part : parts_) {
+  for (PartState& state : parts_) {
     try {
-      if (part.sink) part.sink->commit();
+      if (state.sink) state.sink->commit();
     } catch (const std::exception&) {
-      return Failure::from_current_exception(part.state.label);
+      return Failure::from_current_exception(state.part.label);
     }
   }
   return std::nullopt;
@@ -238,25 +259,19 @@ std::optional<Failure> Node::commit() {
 void Node::halt() {
   for (Runner* runner : runners()) runner->stop();
   stop_sources_after_failure();
-  for (LocalPart& part : parts_) {
-    if (part.sink) part.sink->cancel();
+  for (PartState& state : parts_) {
+    if (state.sink) state.sink->cancel();
   }
   for (Runner* runner : runners()) runner->join();
 }
 
 NodeStats Node::stats() {
   NodeStats stats;
-  for (const LocalPart& part : parts_) {
-    const PartState& state = part.state;
-    if (stats.parts.empty() || stats.parts.back().part != state.id)
-      stats.parts.push_back({state.id, 0, 0, 0, state.first_row.load(), state.ended.load()});
-    if (part.task.role != Task::Role::whole && part.task.role != Task::Role::copy) continue;
-    PartStats& sum = stats.parts.back();
-    sum.rows_in += state.rows_in.get();
-    sum.rows_out += state.rows_out.get();
-    sum.bad_rows += state.bad_rows.get() + (part.source ? part.source->skipped_rows() : 0);
-    sum.late_rows += state.late_rows.get();
-    sum.peak_state_bytes += state.peak_state_bytes.get();
+  for (const PartState& state : parts_) {
+    stats.parts.push_back({state.id, state.rows_in.get(), state.rows_out.get(),
+                           state.bad_rows.get() + (state.source ? state.source->skipped_rows() : 0),
+                           state.first_row.load(), state.ended.load(), state.late_rows.get(),
+                           state.peak_state_bytes.get()});
   }
   const auto stall = [this](const Counter& total_ns, const std::atomic<Instant>& counted) {
     const Duration total(total_ns.get());

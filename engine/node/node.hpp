@@ -15,12 +15,11 @@
 #include "engine/agents/part_state.hpp"
 #include "engine/agents/state_budget.hpp"
 #include "engine/graph/graph.hpp"
-#include "engine/node/key_split.hpp"
 #include "engine/node/node_stats.hpp"
 #include "engine/node/stage.hpp"
 #include "engine/queue/controller.hpp"
-#include "engine/queue/message.hpp"
 #include "engine/schedule/pool.hpp"
+#include "engine/wire/message.hpp"
 #include "transport/link/link_sender.hpp"
 
 namespace swell {
@@ -49,6 +48,7 @@ using Connect = std::function<std::unique_ptr<Connection>(const Link&)>;
 // One thread, which is none of the node's own, makes all these calls.
 class Node {
  public:
+  // `graph` must outlive this. Makes the sinks, and throws Failed if one cannot be made.
   Node(const Graph& graph, NodeId self, const NodeOptions& options, const Connect& connect,
        Report report);
   ~Node();
@@ -57,6 +57,9 @@ class Node {
   // For a simulation to step, in place of start().
   std::vector<Runner*> runners();
 
+  // Gives the parts behind the gate their sources, operators and schemas. `bound` has the shape of
+  // the node's own graph. Throws Failed.
+  void bind(GateId gate, const Graph& bound);
   // Lets rows flow through the parts behind the gate.
   void open_gate(GateId gate);
   // The sources end, and what they have read drains.
@@ -76,21 +79,6 @@ class Node {
   NodeStats stats();
 
  private:
-  struct LocalPart {
-    LocalPart(Task given, const Report& report)
-        : task(std::move(given)),
-          state{.id = task.of,
-                .name = task.part.name,
-                .label = task.part.label,
-                .report = report,
-                .late_output = task.part.late_output} {}
-
-    Task task;
-    PartState state;
-    std::unique_ptr<Source> source;
-    std::unique_ptr<Sink> sink;
-  };
-
   // Where an agent runs. For a kernel, the stage is that of the pool's first worker.
   struct Place {
     Stage& stage;
@@ -98,6 +86,8 @@ class Node {
   };
 
   struct LocalStream {
+    LocalStream(uint32_t batch_rows, Place place) : outlet(batch_rows), producer(place) {}
+
     StreamOutlet outlet;
     Place producer;
   };
@@ -113,17 +103,18 @@ class Node {
 
   void add_link_in(const Link& link, std::unique_ptr<Connection> connection);
   void add_pool();
-  void add_part(const Task& task);
-  void add_operator(LocalPart& local);
+  void add_part(PartId id);
+  void add_operator(PartState& state);
+  void bind_part(PartState& state, const Graph& bound);
   void add_links_out(const std::vector<Link>& links, const Connect& connect);
   void add_manager(NodeId self);
 
   const Graph& graph_;
   NodeOptions options_;
   Report report_;
-  Report report_of_failures_;  // For a task that does not speak for its part.
-  std::vector<Stream> stream_names_ = graph_.streams;
+  std::atomic<size_t> running_parts_{0};
   StateBudget budget_{options_.state_limit};
+  bool stopped_ = false;  // So a source that is bound later must stop too.
   bool started_ = false;  // On real threads, and so on the real clock.
 
   // Doorbells come first so that they go last: dropping a lease may ring one.
@@ -134,7 +125,7 @@ class Node {
   Stage* send_;
   std::optional<Pool> pool_;
 
-  std::deque<LocalPart> parts_;
+  std::deque<PartState> parts_;
   std::map<StreamId, LocalStream> streams_;
   std::map<Link, LinkCounters> links_out_;
   std::vector<std::unique_ptr<LaneControl>> lanes_;

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "engine/agents/part_state.hpp"
+#include "engine/graph/event.hpp"
 #include "engine/run/gatherer.hpp"
 #include "engine/run/runner.hpp"
 

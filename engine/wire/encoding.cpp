@@ -56,7 +56,7 @@ struct Encoding {
 };
 
 void encode_schema(const Schema& schema, ByteWriter& out) {
-  out.put(static_cast<uint8_t>(uint8_t{schema.open} | static_cast<uint8_t>(schema.timing) << 1));
+  out.put(uint8_t{schema.open});
   out.put(static_cast<uint32_t>(schema.fields.size()));
   for (const Field& field : schema.fields) {
     out.put(field.type.id);
@@ -66,16 +66,12 @@ void encode_schema(const Schema& schema, ByteWriter& out) {
   }
 }
 
-Schema decode_schema(Bytes bytes) {
-  ByteReader in(bytes);
+Schema decode_schema(ByteReader& in) {
   Schema schema;
-  const auto flags = in.get<uint8_t>();
-  schema.open = (flags & 1) != 0;
-  schema.timing = static_cast<Timing>(flags >> 1);
-  if (schema.timing > Timing::sessions) throw Malformed("an unknown kind of time");
+  schema.open = in.get<uint8_t>() != 0;
   schema.fields.resize(get_count(in, 0, max_columns, "columns"));
   for (Field& field : schema.fields) {
-    field.type = in.get_enum(TypeId::state, "column type");
+    field.type = in.get_enum(TypeId::json, "column type");
     field.name = in.get_text();
     field.path.resize(get_count(in, 0, max_nesting, "nested keys"));
     for (std::string& key : field.path) key = in.get_text();
@@ -136,16 +132,15 @@ std::span<const Bytes> encode_in_place(const Batch& batch, Arena& arena) {
   return pieces.first(count);
 }
 
-Batch decode_batch(const Schema& schema, ByteReader& in, Arena& arena) {
+Batch decode_batch(std::span<const Layout> layouts, ByteReader& in, Arena& arena) {
   const size_t before = in.remaining();
-  const size_t fields = schema.fields.size();
-  const size_t width = fields + (schema.is_timed() ? 1 : 0);
+  const size_t width = layouts.size();
   const Bytes start = in.take(padded(header_bytes(width)));
   ByteReader header(start);
   const auto rows = Selection::all(get_count(header, 1, max_batch_rows, "rows in a batch"));
   const auto columns = arena.allocate<Column>(width);
   for (size_t i = 0; i < columns.size(); ++i) {
-    Column& column = columns[i] = {i < fields ? schema.fields[i].type.layout() : Layout::int64};
+    Column& column = columns[i] = {layouts[i]};
     if (header.get<uint8_t>() != 0) {
       if (column.layout == Layout::none)
         throw Malformed("validity bits on a column with no values");

@@ -14,9 +14,10 @@
 
 namespace swell {
 
+// Of a source: only the names, types and paths of its fields, and whether it is open.
 void encode_schema(const Schema& schema, ByteWriter& out);
 // Throws Malformed.
-Schema decode_schema(Bytes bytes);
+Schema decode_schema(ByteReader& in);
 
 // A multiple of frame_alignment.
 size_t encoded_size(std::span<const Column> columns, Selection rows);
@@ -34,7 +35,7 @@ Bytes encoded_form(const Batch& batch);
 
 // Takes one batch from `in`, which is aligned. The result has no lease: it views the bytes of `in`
 // and the arena. Throws Malformed.
-Batch decode_batch(const Schema& schema, ByteReader& in, Arena& arena);
+Batch decode_batch(std::span<const Layout> layouts, ByteReader& in, Arena& arena);
 
 // A watermark lies among batches, as one of no rows.
 inline constexpr size_t encoded_watermark_bytes = 16;

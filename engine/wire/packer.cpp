@@ -24,21 +24,14 @@ Packer::Packer(size_t frame_bytes, bool coalesce, Outlet<Frame>& out)
     : capacity_(body_capacity(frame_bytes)), coalesce_(coalesce), out_(out) {}
 
 void Packer::pack(const Message& message) {
-  if (const auto* batch = std::get_if<Batch>(&message)) return pack_batch(*batch);
-  if (const auto* watermark = std::get_if<Watermark>(&message)) {
-    watermark_ = *watermark;
-    if (watermark->idle != idle_ || ++watermarks_passed_over_ == 16) pack_watermark();
-    return;
-  }
-  if (const auto* reason = std::get_if<EndReason>(&message)) {
-    return send_copy_of(FrameKind::end, bytes_of(*reason));
-  }
-  if (const auto* held = std::get_if<Held>(&message)) {
-    return send_copy_of(FrameKind::held, bytes_of(held->most.count()));
-  }
-  ByteWriter schema;
-  encode_schema(*std::get<SchemaPtr>(message), schema);
-  send_copy_of(FrameKind::schema, schema.bytes());
+  match(
+      message, [this](const Batch& batch) { pack_batch(batch); },
+      [this](const Watermark& watermark) {
+        watermark_ = watermark;
+        if (watermark.idle != idle_ || ++watermarks_passed_over_ == 16) pack_watermark();
+      },
+      [this](const Held& held) { send_copy_of(FrameKind::held, bytes_of(held.most.count())); },
+      [this](const EndReason& reason) { send_copy_of(FrameKind::end, bytes_of(reason)); });
 }
 
 void Packer::pack_watermark() {

@@ -8,7 +8,7 @@
 #include <cstddef>
 
 #include "data/arena.hpp"
-#include "engine/queue/message.hpp"
+#include "engine/wire/message.hpp"
 #include "transport/core/frame.hpp"
 
 namespace swell {

@@ -30,13 +30,10 @@ void Unpacker::check_order(const FrameHeader& header) const {
   };
   expect(!ended_, "nothing after the end");
   expect(!gathering_ || header.kind == gathering_, "the rest of a message");
-  if (schema_) {
-    expect(header.kind == FrameKind::data || header.kind == FrameKind::held ||
-               header.kind == FrameKind::end,
-           "data or the end");
-  } else {
-    expect(header.kind == FrameKind::schema, "a schema");
-  }
+  expect(out_.schema() != nullptr || header.kind == FrameKind::held, "nothing before it is bound");
+  expect(header.kind == FrameKind::data || header.kind == FrameKind::held ||
+             header.kind == FrameKind::end,
+         "data or the end");
 }
 
 void Unpacker::append_fragment(Bytes fragment) {
@@ -55,10 +52,6 @@ void Unpacker::append_fragment(Bytes fragment) {
 
 void Unpacker::unpack_message(FrameKind kind, Bytes message, Lease lease) {
   ByteReader in(message);
-  if (kind == FrameKind::schema) {
-    schema_ = decode_schema(message);
-    return out_.emit(*schema_);
-  }
   if (kind == FrameKind::held) {
     held_ = Duration(in.get<int64_t>());
     if (held_ < Duration::zero()) throw Malformed("rows held for less than no time");
@@ -68,13 +61,17 @@ void Unpacker::unpack_message(FrameKind kind, Bytes message, Lease lease) {
     ended_ = true;
     return out_.emit(in.get_enum(EndReason::failed, "reason for the end"));
   }
+  if (!layouts_) {
+    layouts_ = out_.schema()->layouts();
+    timed_ = out_.schema()->is_timed();
+  }
   arena_.keep(std::move(lease));
   // Only the frame's last watermark is passed on, but the end of idleness goes before its rows.
   std::optional<Watermark> last;
   while (in.remaining() > 0) {
-    const auto watermark = schema_->is_timed() ? decode_watermark(in) : std::nullopt;
+    const auto watermark = timed_ ? decode_watermark(in) : std::nullopt;
     if (!watermark) {
-      batches_.push_back(decode_batch(*schema_, in, arena_));
+      batches_.push_back(decode_batch(*layouts_, in, arena_));
       continue;
     }
     if (!watermark->idle && passed_on_.idle)

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "data/arena.hpp"
-#include "engine/queue/message.hpp"
+#include "engine/wire/message.hpp"
 #include "transport/core/frame.hpp"
 
 namespace swell {
@@ -19,7 +19,6 @@ class Unpacker {
   bool ended() const { return ended_; }
   // The latest Held, which is not passed on since the receiver may add to it.
   Duration held() const { return held_; }
-  bool has_schema() const { return schema_.has_value(); }
 
  private:
   void check_order(const FrameHeader& header) const;
@@ -27,7 +26,9 @@ class Unpacker {
   void unpack_message(FrameKind kind, Bytes message, Lease lease);
 
   StreamOutlet& out_;
-  std::optional<Schema> schema_;
+  // From the schema of `out_`, once the first data has come.
+  std::optional<std::vector<Layout>> layouts_;
+  bool timed_ = false;
   bool ended_ = false;
   Duration held_{};
   Watermark passed_on_;

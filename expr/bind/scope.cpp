@@ -32,4 +32,17 @@ std::optional<size_t> Scope::resolve(const Syntax& column, const Origin& origin)
   origin.refuse(column.text, "unknown column " + quote(column.name), advice);
 }
 
+std::optional<size_t> Scope::resolve(const std::string& name, const std::string& key) const {
+  const Expression column = column_named(name, key);
+  return resolve(column.syntax, column.origin);
+}
+
+std::vector<size_t> Scope::resolve_all(const std::vector<Expression>& columns) const {
+  std::vector<size_t> indexes;
+  for (const auto& [origin, column] : columns) {
+    if (const auto index = resolve(column, origin)) indexes.push_back(*index);
+  }
+  return indexes;
+}
+
 }  // namespace swell::expr

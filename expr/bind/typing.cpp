@@ -153,18 +153,20 @@ Evaluators Typing::unify(Operands operands) const {
 Evaluators Typing::unify_to_compare(Operands operands) const {
   const DataType type = common_type(operands, true);
   Evaluators nodes;
-  for (Operand& operand : operands) {
-    const Text text = operand.text;
-    const bool as_date =
-        type == TypeId::timestamp &&
-        (operand.is_literal ? !read_timestamp(literal_text(operand), Strictness::cast) &&
-                                  read_date(literal_text(operand), Strictness::cast)
-                            : operand.type() == TypeId::date);
-    EvaluatorPtr node = cast(std::move(operand), as_date ? TypeId::date : type, text);
-    if (as_date) node = make_call(comparable_midnight(), text, list_of(std::move(node)));
-    nodes.push_back(std::move(node));
-  }
+  for (Operand& operand : operands) nodes.push_back(to_compare(std::move(operand), type));
   return nodes;
+}
+
+EvaluatorPtr Typing::to_compare(Operand operand, DataType type) const {
+  const Text text = operand.text;
+  const bool as_date =
+      type == TypeId::timestamp &&
+      (operand.is_literal ? !read_timestamp(literal_text(operand), Strictness::cast) &&
+                                read_date(literal_text(operand), Strictness::cast)
+                          : operand.type() == TypeId::date);
+  if (!as_date) return cast(std::move(operand), type, text);
+  return make_call(comparable_midnight(), text,
+                   list_of(cast(std::move(operand), TypeId::date, text)));
 }
 
 EvaluatorPtr Typing::call(Text name, Text text, Operands arguments) const {

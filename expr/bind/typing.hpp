@@ -37,6 +37,8 @@ class Typing {
   Evaluators unify(Operands operands) const;
   Evaluators unify_to_compare(Operands operands) const;
 
+  // Converts an operand to the common type of a comparison.
+  EvaluatorPtr to_compare(Operand operand, DataType type) const;
   // Calls the overload of the function or operator that needs the fewest conversions.
   EvaluatorPtr call(Text name, Text text, Operands arguments) const;
 

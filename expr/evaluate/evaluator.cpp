@@ -6,7 +6,8 @@
 
 #include "data/error.hpp"
 #include "data/suggestion.hpp"
-#include "expr/functions/cast.hpp"
+#include "expr/evaluate/value_text.hpp"
+#include "transport/core/invariant.hpp"
 
 namespace swell::expr {
 namespace {
@@ -37,7 +38,7 @@ class ColumnReference final : public Evaluator {
 
   Vector evaluate(const Context& context) const override {
     const Column& column = context.columns[index_];
-    if (column.layout == Layout::none) return Vector::null(type());
+    ensure(column.layout != Layout::none, "no expression reads a column that was pruned");
     return load(column, type(), context.rows, context.work);
   }
 

@@ -7,32 +7,11 @@
 #include "data/reading.hpp"
 #include "data/spelling.hpp"
 #include "data/suggestion.hpp"
+#include "expr/evaluate/value_text.hpp"
 #include "expr/functions/json.hpp"
 
 namespace swell::expr {
 namespace {
-
-// As SQL writes a value, which for floats and timestamps is not quite as sinks do.
-template <class T>
-void append_value(std::string& out, DataType type, T value) {
-  const size_t start = out.size();
-  if constexpr (std::is_same_v<T, Text>) {
-    out += value;
-  } else if constexpr (std::is_same_v<T, uint8_t>) {
-    out += value != 0 ? "true" : "false";
-  } else if constexpr (std::is_same_v<T, double>) {
-    append_float64(out, value);
-    if (out.find_first_of(".e", start) == std::string::npos) out += ".0";
-  } else if (type == TypeId::int64) {
-    append_int64(out, value);
-  } else if (type == TypeId::date) {
-    append_date(out, value);
-  } else {
-    append_timestamp(out, value);
-    out[out.rfind('T')] = ' ';
-    out.pop_back();
-  }
-}
 
 VectorFunction writer(DataType from, DataType to) {
   const Text mark =
@@ -167,15 +146,6 @@ std::optional<DataType> wider(DataType a, DataType b) {
   const bool widens = a == b || a == TypeId::null || (a == TypeId::int64 && b == TypeId::float64) ||
                       (a == TypeId::date && b == TypeId::timestamp);
   return widens ? std::optional(b) : std::nullopt;
-}
-
-std::string describe(const Vector& vector, size_t row) {
-  if (!vector.has_value(row)) return "NULL";
-  if (is_text(vector.type)) return quote(vector.at<Text>(row));
-  std::string out;
-  visit_layout(vector.type.layout(),
-               [&]<class T>(T) { append_value(out, vector.type, vector.at<T>(row)); });
-  return out;
 }
 
 }  // namespace swell::expr

@@ -21,7 +21,4 @@ Operation exact_float64();
 // The type that stands for both with no CAST, if there is one.
 std::optional<DataType> wider(DataType a, DataType b);
 
-// One value, for an error message.
-std::string describe(const Vector& vector, size_t row);
-
 }  // namespace swell::expr

@@ -10,8 +10,15 @@
 #include "data/schema.hpp"
 #include "data/utf8.hpp"
 #include "expr/parse/interval.hpp"
+#include "expr/parse/origin.hpp"
 
 namespace swell::expr {
+
+// What binding finds out about a column's name.
+struct ColumnSlot {
+  size_t index;
+  DataType type;
+};
 
 struct Syntax {
   // Each comment says what `name`, `value` and `operands` hold.
@@ -22,7 +29,7 @@ struct Syntax {
     decimal,        // value
     string,         // name is the content
     interval,       // value, and an operand if that is to be multiplied by one
-    column,         // name, with its dots
+    column,         // name, with its dots; once bound, value is its ColumnSlot
     call,           // name is a function's in lower case, or an operator such as "-" or "LIKE";
                     // value is true after DISTINCT
     arithmetic,     // two or more operands; name has one of + - * / % for each after the first
@@ -43,10 +50,22 @@ struct Syntax {
   Kind kind = Kind::null;
   Text text = {};  // A part of the origin's.
   std::string name = {};
-  std::variant<std::monostate, bool, int64_t, double, Interval, DataType> value = {};
+  std::variant<std::monostate, bool, int64_t, double, Interval, DataType, ColumnSlot> value = {};
   std::vector<Syntax> operands = {};
   size_t height = 0;  // The longest way down to a leaf.
 };
+
+// A parsed expression, and the text that its syntax views.
+struct Expression {
+  Origin origin;
+  Syntax syntax;
+};
+
+// The column that the setting `key` names. The name is taken as it is, and not parsed.
+inline Expression column_named(const std::string& name, const std::string& key) {
+  const Origin origin(key, name);
+  return {origin, {Syntax::Kind::column, origin.text(), name}};
+}
 
 // `syntax` may be const or not.
 void for_each_column(auto& syntax, const auto& visit) {

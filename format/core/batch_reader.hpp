@@ -18,7 +18,7 @@ class BatchReader {
   // Between open() and the first pull(): nothing reads that column, so it need not be built.
   virtual void leave_out(size_t column) = 0;
 
-  // The rest are as in Source. Skipped rows are side output 0, with the schema of BadRows.
+  // The rest are as in Scanner. Skipped rows are side output 0, with the schema of BadRows.
   virtual Pulled pull() = 0;
   virtual void stop() = 0;
   virtual void reject(uint32_t row, const std::string& why) = 0;

@@ -25,7 +25,7 @@ struct ReadOptions {
   bool infer = true;                // False if `columns` is complete.
   uint32_t batch_rows = max_batch_rows;
   bool skip_bad_rows = false;  // They are counted, and go on a stream of their own.
-  bool may_reject = false;     // The place of each row is kept, for Source::reject().
+  bool may_reject = false;     // The place of each row is kept, for Scanner::reject().
   bool is_table = false;       // The input must be replayable, and a stop does not end it.
 
   // What is detected unless it is given.

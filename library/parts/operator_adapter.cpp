@@ -1,36 +1,43 @@
 #include "engine/graph/stateful_operator.hpp"
-#include "expr/bind/select_list.hpp"
 #include "library/parts/adapters.hpp"
 #include "library/parts/row_builder.hpp"
+#include "plan/logical/expressions.hpp"
 
 namespace swell {
 namespace {
 
+// A stateless operator's rows stay results of their windows. A stateful one may mix windows.
+std::vector<HiddenColumn> hidden_after(const Schema& input, State state) {
+  if (state == State::none || !input.is_timed()) return input.hidden;
+  return {HiddenColumn::event_time};
+}
+
 // A user's operator, and the rows that it gives.
 class Applied {
  public:
-  Applied(Setting part, Program::Make<RowOperator> make)
-      : part_(std::move(part)), make_(std::move(make)) {}
-
-  RowOperator* user() const { return operator_.get(); }
-  RowBuilder& builder() { return *builder_; }
-
-  Schema bind(const Schema& input) {
-    Setup::Context context{part_, &input, true};
-    operator_ = set_up(make_, context);
-    builder_.emplace(context, timed_ = input.is_timed());
-    Schema output = context.output();
-    output.timing = input.timing;
-    return output;
+  Applied(const Setting& part, const Program::Make<RowOperator>& make, const Schema& input,
+          State state) {
+    Setup::Context context{part, &input, true};
+    operator_ = set_up(make, context);
+    output_ = context.output();
+    output_.hidden = hidden_after(input, state);
+    hidden_.resize(output_.hidden.size());
+    builder_.emplace(context, hidden_.size());
   }
+
+  const Schema& output() const { return output_; }
+  RowOperator& user() const { return *operator_; }
+  RowBuilder& builder() { return *builder_; }
 
   // Throws RowError. Gives the greatest time.
   EventTime run(const Batch& batch) {
+    const auto hidden = batch.columns.last(hidden_.size());
     EventTime latest = min_time;
     for (uint32_t place = 0; place < batch.size(); ++place) {
-      const EventTime time = timed_ ? times_of(batch)[batch.rows[place]] : 0;
-      latest = std::max(latest, time);
-      builder_->call(place, time,
+      for (size_t i = 0; i < hidden.size(); ++i)
+        hidden_[i] = hidden[i].as<EventTime>()[batch.rows[place]];
+      latest = std::max(latest, hidden_.empty() ? 0 : hidden_.back());
+      builder_->call(place, hidden_,
                      [&](Emitter& output) { operator_->on_row(Row(batch, place), output); });
     }
     return latest;
@@ -41,20 +48,15 @@ class Applied {
   }
 
  private:
-  Setting part_;
-  Program::Make<RowOperator> make_;
   std::unique_ptr<RowOperator> operator_;
   std::optional<RowBuilder> builder_;
-  bool timed_ = false;
+  Schema output_;
+  std::vector<EventTime> hidden_;  // Of the row that is being given.
 };
 
 class StatelessAdapter final : public Operator {
  public:
   explicit StatelessAdapter(Applied applied) : applied_(std::move(applied)) {}
-
-  std::vector<Schema> bind(std::span<const Schema> inputs) override {
-    return {applied_.bind(inputs[0])};
-  }
 
   void on_batch(Port /*port*/, const Batch& batch, Output& output) override {
     try {
@@ -70,19 +72,10 @@ class StatelessAdapter final : public Operator {
   Applied applied_;
 };
 
-// No row may be given to it twice, so a failure waits for advance().
+// No row may be given to a stateful operator twice, so a failure waits for advance().
 class StatefulAdapter final : public StatefulOperator {
  public:
-  StatefulAdapter(Applied applied, std::vector<std::string> group_by)
-      : applied_(std::move(applied)), group_by_(std::move(group_by)) {}
-
-  std::vector<Schema> bind(std::span<const Schema> inputs) override {
-    for (const std::string& name : group_by_)
-      expr::column_named(name, "group_by", expr::Scope(inputs[0]));
-    Schema output = applied_.bind(inputs[0]);
-    if (output.is_timed()) output.timing = Timing::rows;
-    return {output};
-  }
+  explicit StatefulAdapter(Applied applied) : applied_(std::move(applied)) {}
 
   void on_batch(Port /*port*/, const Batch& batch, Output& output) override {
     try {
@@ -98,35 +91,67 @@ class StatefulAdapter final : public StatefulOperator {
     if (now != max_time) {
       latest_ = std::max(latest_, now);
     } else if (!std::exchange(ended_, true)) {
-      applied_.builder().call(no_row, latest_ == min_time ? 0 : latest_,
-                              [this](Emitter& emitter) { applied_.user()->on_end(emitter); });
+      applied_.builder().call(no_row, std::array{latest_ == min_time ? 0 : latest_},
+                              [this](Emitter& emitter) { applied_.user().on_end(emitter); });
       applied_.emit({}, output);
     }
     return Progress::done;
   }
 
   size_t state_bytes() const override {
-    return call_user<std::runtime_error>(
-        [this] { return applied_.user() ? applied_.user()->state_bytes() : 0; });
+    return call_user<std::runtime_error>([this] { return applied_.user().state_bytes(); });
   }
   const char* state_hint() const override { return "have it keep less"; }
 
  private:
   Applied applied_;
-  std::vector<std::string> group_by_;
   std::exception_ptr failure_;
   EventTime latest_ = min_time;
   bool ended_ = false;
 };
 
+// It says nothing of how it uses its columns, so none is pruned from its input.
+class CustomOperator final : public LogicalOperator {
+ public:
+  CustomOperator(const Setting& part, Program::Make<RowOperator> make, State state)
+      : part_(part), make_(std::move(make)), state_(state) {
+    if (state == State::by_key) group_by_ = read_column_names(part["group_by"]);
+  }
+
+  OperatorTraits traits() const override {
+    if (state_ == State::none) return {.partitioning = Partitioning::any};
+    return {.partitioning = group_by_.empty() ? Partitioning::single : Partitioning::by_key,
+            .has_state = true,
+            .needs_order = true};
+  }
+
+  Binding bind(std::span<const Schema> inputs) const override {
+    const expr::Scope scope(inputs[0]);
+    expr::BoundExpressions keys;
+    for (const expr::Expression& key : group_by_)
+      keys.push_back(expr::BoundExpression::value(key, scope));
+    const auto make = [part = part_, make = make_,
+                       state = state_](const PortSchemas& schemas) -> std::unique_ptr<Operator> {
+      Applied applied(part, make, schemas.inputs[0], state);
+      if (state == State::none) return std::make_unique<StatelessAdapter>(std::move(applied));
+      return std::make_unique<StatefulAdapter>(std::move(applied));
+    };
+    return {{Applied(part_, make_, inputs[0], state_).output()}, make, {}, {keys}};
+  }
+
+ private:
+  Setting part_;
+  Program::Make<RowOperator> make_;
+  State state_;
+  std::vector<expr::Expression> group_by_;
+};
+
 }  // namespace
 
-std::unique_ptr<Operator> adapt_operator(const Setting& part,
-                                         const Program::Make<RowOperator>& make, State state) {
-  if (state == State::none) return std::make_unique<StatelessAdapter>(Applied(part, make));
-  return std::make_unique<StatefulAdapter>(Applied(part, make), state == State::by_key
-                                                                    ? part["group_by"].texts()
-                                                                    : std::vector<std::string>());
+std::shared_ptr<const LogicalOperator> adapt_operator(const Setting& part,
+                                                      const Program::Make<RowOperator>& make,
+                                                      State state) {
+  return std::make_shared<CustomOperator>(part, make, state);
 }
 
 }  // namespace swell

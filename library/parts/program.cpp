@@ -1,47 +1,47 @@
 #include "deploy/cli/program.hpp"
 
-#include "deploy/query/custom_parts.hpp"
 #include "library/parts/adapters.hpp"
+#include "plan/registry/registry.hpp"
 #include "transport/posted/module_loader.hpp"
 
 namespace swell {
 namespace {
 
-void allow_keys(const PartSpec& spec, Setting::Names keys, const Setting::Names& standard) {
-  keys.insert(keys.end(), standard.begin(), standard.end());
-  spec.setting.allow(keys);
+constexpr const char* custom_help = "Of this program";
+
+// The user's constructor checks their values.
+Keys keys_named(const std::vector<std::string>& names) {
+  Keys keys;
+  for (const std::string& name : names) keys.push_back({name, value::any(), custom_help});
+  return keys;
 }
 
 }  // namespace
 
 void Program::add(const std::string& type, const Keys& keys, const Make<RowSource>& make,
                   Extent extent) {
-  add_custom_type(Section::sources, type, [=](PartSpec& spec) {
-    allow_keys(spec, keys, {"type", "node", "time"});
-    spec.facts.live = extent == Extent::live;
-    spec.make = MakeSource([make, part = spec.setting] { return adapt_source(part, make); });
-  });
+  const auto read = [=](const Setting& part, const NodeOptions& /*node*/) {
+    return LogicalSource{.make = [=] { return adapt_source(part, make); },
+                         .live = extent == Extent::live,
+                         .blocks = true};
+  };
+  registry().sources.add({type, custom_help, keys_named(keys), read, true});
 }
 
 void Program::add(const std::string& type, const Keys& keys, const Make<RowOperator>& make,
                   State state) {
-  add_custom_type(Section::operators, type, [=](PartSpec& spec) {
-    Setting::Names standard{"type", "node", "input"};
-    if (state == State::by_key) standard.emplace_back("group_by");
-    allow_keys(spec, keys, standard);
-    spec.make = MakeOperator(
-        [make, state, part = spec.setting] { return adapt_operator(part, make, state); });
-    spec.takes_any_rows = state == State::none;
-    spec.needs_order = state != State::none;
-    if (state == State::by_key) divide_by_groups(spec, spec.setting["group_by"].texts());
-  });
+  swell::Keys all = swell::Keys{input_key()} + keys_named(keys);
+  if (state == State::by_key) all.push_back({"group_by", value::texts(), "The columns of its key"});
+  const auto read = [=](const Setting& part) { return adapt_operator(part, make, state); };
+  registry().operators.add({type, custom_help, all, read, true});
 }
 
 void Program::add(const std::string& type, const Keys& keys, const Make<RowSink>& make) {
-  add_custom_type(Section::sinks, type, [=](PartSpec& spec) {
-    allow_keys(spec, keys, {"type", "node", "input"});
-    spec.make = MakeSink([make, part = spec.setting] { return adapt_sink(part, make); });
-  });
+  const auto read = [=](const Setting& part, bool /*query_is_live*/) {
+    return LogicalSink{.make = [=](bool) { return adapt_sink(part, make); }, .blocks = true};
+  };
+  registry().sinks.add(
+      {type, custom_help, swell::Keys{input_key()} + keys_named(keys), read, true});
 }
 
 int Program::run(int argc, char** argv, const char* module_folder) {

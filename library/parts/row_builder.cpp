@@ -65,24 +65,26 @@ SWELL_FOR_EACH_COLUMN_VALUE(SWELL_VALUES_OF)
 
 void Emitter::emit() { builder_.emit(); }
 
-RowBuilder::RowBuilder(const Setup::Context& context, bool timed) : timed_(timed) {
+RowBuilder::RowBuilder(const Setup::Context& context, size_t hidden_columns)
+    : hidden_columns_(hidden_columns) {
   if (context.keeps_columns) kept_layouts_ = Schema{context.input->fields}.layouts();
   for (const Field& field : context.written) row_.push_back({field});
-  if (timed) row_.push_back({{"", TypeId::timestamp}});
+  row_.resize(row_.size() + hidden_columns, {{"", TypeId::timestamp}});
   for (const Value& value : row_) written_layouts_.push_back(value.field.type.layout());
   written_ = RowStore(written_layouts_);
 }
 
 RowBuilder::Value& RowBuilder::value_of(size_t column, DataType type) {
-  if (column >= row_.size() - (timed_ ? 1 : 0) || row_[column].field.type != type)
+  if (column >= row_.size() - hidden_columns_ || row_[column].field.type != type)
     throw std::logic_error("it set a column that did not come from writes()");
   return row_[column];
 }
 
-void RowBuilder::set_time(EventTime time) {
-  if (!timed_) return;
-  row_.back().validity = 1;
-  row_.back().word = time;
+void RowBuilder::set_hidden(std::span<const EventTime> values) {
+  for (size_t i = 0; Value & value : std::span(row_).last(hidden_columns_)) {
+    value.validity = 1;
+    value.word = values[i++];
+  }
 }
 
 void RowBuilder::emit() {
@@ -101,7 +103,7 @@ void RowBuilder::emit() {
 }
 
 void RowBuilder::clear_row() {
-  for (Value& value : std::span(row_).first(row_.size() - (timed_ ? 1 : 0))) value.validity = 0;
+  for (Value& value : std::span(row_).first(row_.size() - hidden_columns_)) value.validity = 0;
 }
 
 std::vector<Batch> RowBuilder::finish(const Batch& input) {

@@ -12,13 +12,13 @@ namespace swell {
 
 class RowBuilder {
  public:
-  RowBuilder(const Setup::Context& context, bool timed);
+  RowBuilder(const Setup::Context& context, size_t hidden_columns);
 
   // Calls the user's code for the row at that place of the coming input, or for no_row. If that
   // throws, this throws RowError and has none of the call's rows.
-  void call(uint32_t place, EventTime time, const auto& code) {
+  void call(uint32_t place, std::span<const EventTime> hidden, const auto& code) {
     place_ = place;
-    set_time(time);
+    set_hidden(hidden);
     const size_t before = places_.size();
     Emitter emitter(*this);
     try {
@@ -45,17 +45,17 @@ class RowBuilder {
   };
 
   Value& value_of(size_t column, DataType type);
-  void set_time(EventTime time);
+  void set_hidden(std::span<const EventTime> values);
   void emit();
   void clear_row();
 
   std::vector<Layout> kept_layouts_;
-  std::vector<Layout> written_layouts_;  // With that of the times.
-  bool timed_;
+  std::vector<Layout> written_layouts_;  // With those of the hidden columns.
+  size_t hidden_columns_;
   std::vector<Value> row_;
   uint32_t place_ = no_row;
   RowStore written_;
-  std::vector<uint32_t> places_;  // For each of those that counts.
+  std::vector<uint32_t> places_;  // In the input, for each written row that counts.
   std::vector<Column> columns_;
   Arena arena_;
 };

@@ -5,7 +5,7 @@
 #include "data/error.hpp"
 #include "data/limits.hpp"
 #include "data/suggestion.hpp"
-#include "expr/bind/select_list.hpp"
+#include "expr/bind/scope.hpp"
 #include "format/bytes/characters.hpp"
 
 namespace swell {
@@ -31,8 +31,7 @@ const Schema& input_of(const Setup::Context& context) {
 
 // Nothing if the input is empty and names no columns.
 std::optional<size_t> find_input(const Setup::Context& context, const std::string& name) {
-  return refusing(context.part,
-                  [&] { return expr::column_named(name, "", expr::Scope(input_of(context))); });
+  return refusing(context.part, [&] { return expr::Scope(input_of(context)).resolve(name, ""); });
 }
 
 }  // namespace

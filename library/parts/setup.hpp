@@ -4,8 +4,8 @@
 #include <swell/program.hpp>
 
 #include "data/schema.hpp"
-#include "deploy/query/setting.hpp"
 #include "library/kernels/user_code.hpp"
+#include "plan/settings/setting.hpp"
 
 namespace swell {
 
@@ -16,7 +16,7 @@ struct Setup::Context {
   bool keeps_columns = false;
   std::vector<Field> written = {};
 
-  // Without its timing.
+  // Without hidden columns.
   Schema output() const;
 };
 

@@ -9,8 +9,6 @@ class SinkAdapter final : public Sink {
   SinkAdapter(Setting part, Program::Make<RowSink> make)
       : part_(std::move(part)), make_(std::move(make)) {}
 
-  bool blocks() const override { return true; }
-
   void bind(const Schema& schema) override {
     Setup::Context context{part_, &schema, false};
     sink_ = set_up(make_, context);

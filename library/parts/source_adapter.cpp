@@ -7,20 +7,19 @@
 namespace swell {
 namespace {
 
-class SourceAdapter final : public Source {
+class SourceAdapter final : public Scanner {
  public:
   SourceAdapter(const Setting& part, const Program::Make<RowSource>& make)
-      : context_{part, nullptr, true}, source_(set_up(make, context_)), builder_(context_, false) {}
+      : context_{part, nullptr, true}, source_(set_up(make, context_)), builder_(context_, 0) {}
 
-  bool blocks() const override { return true; }
-  Schema open() override { return context_.output(); }
+  SourceDescription open() override { return {context_.output()}; }
 
   Pulled pull(Instant /*now*/) override {
     while (ready_.empty()) {
       if (failure_) std::rethrow_exception(failure_);
       if (!has_more_) return EndReason::complete;
       if (stopped_.load()) return EndReason::stopped;
-      builder_.call(no_row, 0, [this](Emitter& output) { take_next(output); });
+      builder_.call(no_row, {}, [this](Emitter& output) { take_next(output); });
       std::ranges::move(builder_.finish(), std::back_inserter(ready_));
     }
     Batch batch = std::move(ready_.front());
@@ -52,7 +51,7 @@ class SourceAdapter final : public Source {
 
 }  // namespace
 
-std::unique_ptr<Source> adapt_source(const Setting& part, const Program::Make<RowSource>& make) {
+std::unique_ptr<Scanner> adapt_source(const Setting& part, const Program::Make<RowSource>& make) {
   return std::make_unique<SourceAdapter>(part, make);
 }
 

@@ -25,51 +25,50 @@ size_t Matcher::bytes() const {
   return sides_[0].bytes() + sides_[1].bytes() + sizeof(Waiting) * waiting_.size();
 }
 
-Matcher::Matcher(Options options) : options_(std::move(options)), condition_(options_.on) {}
-
-void Matcher::bind(std::span<const Schema> inputs, Sides& sides) {
+Matcher::Matcher(const Pairing& pairing, Options options)
+    : options_(options), within_(pairing.within) {
+  if (pairing.rest) rest_.emplace(*pairing.rest);
+  for (const expr::BoundExpression& key : pairing.keys[left_side])
+    keys_.push_back(key.type().layout());
   for (const Port port : {left_side, right_side}) {
-    if (options_.within) require_times(inputs[port], port == left_side ? "left" : "right");
-    for (size_t i = 0; i < inputs[port].fields.size(); ++i) projections_[port].pass(i);
-  }
-  bound_ = condition_.bind(sides, projections_);
-  for (const Port port : {left_side, right_side}) {
+    const Schema& schema = pairing.sides[port];
     Side& side = sides_[port];
-    side.fields = inputs[port].fields.size();
-    side.timed = inputs[port].is_timed();
-    std::vector<Layout> types;
-    for (const Field& field : inputs[port].fields)
-      types.push_back(sides.is_needed(port, types.size()) ? field.type.layout() : Layout::none);
-    types.insert(types.end(), bound_.keys.begin(), bound_.keys.end());
-    if (side.timed) {
-      types.push_back(Layout::int64);
-      projections_[port].pass(side.fields);
-    }
-    side.rows = RowStore(types);
+    side.fields = schema.fields.size();
+    side.hidden = schema.hidden.size();
+    expr::BoundExpressions columns;
+    for (size_t i = 0; i < schema.width(); ++i)
+      columns.push_back(expr::BoundExpression::column(schema, i));
+    std::vector<Layout> layouts = schema.layouts();
+    const auto after_fields = static_cast<ptrdiff_t>(side.fields);
+    columns.insert(columns.begin() + after_fields, pairing.keys[port].begin(),
+                   pairing.keys[port].end());
+    layouts.insert(layouts.begin() + after_fields, keys_.begin(), keys_.end());
+    projections_[port] = expr::Projection(std::move(columns));
+    side.rows = RowStore(layouts);
     keep_only(port, {});
   }
 }
 
 EventTime Matcher::open_from(Port side) const {
-  return shifted(sides_[1 - side].gone, *options_.within + Duration(1));
+  return shifted(sides_[1 - side].gone, *within_ + Duration(1));
 }
 
 void Matcher::add(Port side, const Batch& batch) {
   const uint32_t first = sides_[side].rows.size();
-  for (const Batch& rows : expr::projected(projections_[side], batch))
-    sides_[side].rows.append(rows.columns, rows.rows);
+  projections_[side].for_each(
+      batch, [&](const Batch& rows) { sides_[side].rows.append(rows.columns, rows.rows); });
   file_from(side, first);
 }
 
 std::span<const Column> Matcher::chain_keys(const Side& side, Ids rows, Duration offset) {
   scratch_.clear();
-  const auto columns = scratch_.allocate<Column>(bound_.keys.size() + (options_.within ? 1 : 0));
-  for (size_t i = 0; i < bound_.keys.size(); ++i)
+  const auto columns = scratch_.allocate<Column>(keys_.size() + (within_ ? 1 : 0));
+  for (size_t i = 0; i < keys_.size(); ++i)
     columns[i] = side.rows.take(side.fields + i, rows, scratch_);
-  if (options_.within) {
+  if (within_) {
     columns.back() = build_column<int64_t>(Layout::int64, rows.size(), scratch_, [&](size_t i) {
       return std::optional(
-          floor_divide(shifted(side.time_of(rows[i]), offset), 2 * options_.within->count() + 1));
+          floor_divide(shifted(side.time_of(rows[i]), offset), 2 * within_->count() + 1));
     });
   }
   return columns;
@@ -78,7 +77,7 @@ std::span<const Column> Matcher::chain_keys(const Side& side, Ids rows, Duration
 void Matcher::file_from(Port port, uint32_t first_row) {
   Side& side = sides_[port];
   if (port == left_side) matched_.resize(side.rows.size());
-  for (uint32_t row = first_row; row < side.rows.size() && options_.within; ++row) {
+  for (uint32_t row = first_row; row < side.rows.size() && within_; ++row) {
     side.oldest = std::min(side.oldest, side.time_of(row));
     if (port == left_side && options_.left_waits) waiting_.emplace(side.time_of(row), row);
   }
@@ -106,7 +105,7 @@ void Matcher::probe(Port side, Ids rows) {
   probing_.assign(rows.begin(), rows.end());
   finished_ = 0;
   const Side& other = sides_[1 - side];
-  const Duration within = options_.within.value_or(Duration());
+  const Duration within = within_.value_or(Duration());
   cursors_[1].assign(rows.size(), no_row);
   for (size_t end = 0; end < (within > Duration() ? 2U : 1U); ++end) {
     const auto keys = chain_keys(sides_[side], rows, end == 0 ? -within : within);
@@ -137,22 +136,22 @@ void Matcher::next(Pairs& pairs) {
     }
     const uint32_t row = probing_[finished_];
     const uint32_t partner = std::exchange(cursor, other.next[cursor]);
-    if (options_.within) {
+    if (within_) {
       const EventTime times[] = {own.time_of(row), other.time_of(partner)};
-      if (std::ranges::max(times) > shifted(std::ranges::min(times), *options_.within)) continue;
+      if (std::ranges::max(times) > shifted(std::ranges::min(times), *within_)) continue;
     }
     const bool from_left = probing_side_ == left_side;
     pairs.add(from_left ? row : partner, from_left ? partner : row,
               static_cast<uint32_t>(finished_));
     bytes += fixed_bytes + own.rows.text_bytes(row) + other.rows.text_bytes(partner);
   }
-  if (bound_.rest && pairs.size() > 0) apply_rest(pairs);
+  if (rest_ && pairs.size() > 0) apply_rest(pairs);
   for (const uint32_t row : pairs.rows[left_side]) matched_[row] = true;
 }
 
 void Matcher::apply_rest(Pairs& pairs) {
   const Batch candidates = gather(pairs);
-  const expr::Mask mask = bound_.rest->test(candidates.columns, candidates.rows);
+  const expr::Mask mask = rest_->test(candidates.columns, candidates.rows);
   Pairs kept;
   for (size_t i = 0; i < mask.size(); ++i) {
     if (mask[i] != 0)
@@ -164,18 +163,20 @@ void Matcher::apply_rest(Pairs& pairs) {
 Batch Matcher::gather(const Pairs& pairs) {
   const Side& left = sides_[left_side];
   const Side& right = sides_[right_side];
-  const auto columns = arena_.allocate<Column>(left.fields + right.fields + (left.timed ? 1 : 0));
+  const auto columns = arena_.allocate<Column>(left.fields + right.fields + left.hidden);
   auto column = columns.begin();
   for (const Port port : {left_side, right_side}) {
     for (size_t i = 0; i < sides_[port].fields; ++i)
       *column++ = sides_[port].rows.take(i, pairs.rows[port], arena_);
   }
-  if (left.timed) {
+  for (size_t i = left.rows.width() - left.hidden; i + 1 < left.rows.width(); ++i)
+    *column++ = left.rows.take(i, pairs.rows[left_side], arena_);
+  if (left.hidden > 0) {
     *column = build_column<EventTime>(Layout::int64, pairs.size(), arena_, [&](size_t i) {
       const uint32_t partner = pairs.rows[right_side][i];
       const EventTime time = left.time_of(pairs.rows[left_side][i]);
-      return std::optional(right.timed && partner != no_row ? std::max(time, right.time_of(partner))
-                                                            : time);
+      return std::optional(
+          right.hidden > 0 && partner != no_row ? std::max(time, right.time_of(partner)) : time);
     });
   }
   return arena_.seal(columns, Selection::all(static_cast<uint32_t>(pairs.size())));
@@ -183,7 +184,7 @@ Batch Matcher::gather(const Pairs& pairs) {
 
 void Matcher::take_due(EventTime now, std::vector<uint32_t>& rows) {
   Side& left = sides_[left_side];
-  const EventTime before = shifted(now, -*options_.within);
+  const EventTime before = shifted(now, -*within_);
   rows.clear();
   for (size_t bytes = 0;
        oldest_waiting() < before && rows.size() < rows_per_piece && bytes < bytes_per_piece;
@@ -215,8 +216,8 @@ void Matcher::keep_only(Port port, Ids rows) {
     for (size_t i = 0; i < rows.size(); ++i) matched_[i] = matched_[rows[i]];
     waiting_ = {};
   }
-  std::vector<Layout> keys = bound_.keys;
-  if (options_.within) keys.push_back(Layout::int64);
+  std::vector<Layout> keys = keys_;
+  if (within_) keys.push_back(Layout::int64);
   side.rows.retain(rows);
   side.chains = KeyTable(keys);
   side.first.clear();

@@ -6,7 +6,9 @@
 
 #include <queue>
 
-#include "operators/match/join_condition.hpp"
+#include "expr/run/condition.hpp"
+#include "expr/run/projection.hpp"
+#include "operators/match/pairing.hpp"
 #include "operators/state/key_table.hpp"
 #include "operators/state/timing.hpp"
 
@@ -24,15 +26,11 @@ struct Pairs {
 class Matcher {
  public:
   struct Options {
-    std::string on;
-    std::optional<Duration> within;  // Without it, times do not count.
-    std::array<bool, 2> probed;      // Whether each side's rows are to be found by the other's.
-    bool left_waits = false;         // For take_due().
+    std::array<bool, 2> probed;  // Whether each side's rows are to be found by the other's.
+    bool left_waits = false;     // For take_due().
   };
 
-  // Both throw QueryError. Every other expression must first have been qualified.
-  explicit Matcher(Options options);
-  void bind(std::span<const Schema> inputs, Sides& sides);
+  Matcher(const Pairing& pairing, Options options);
 
   // A row before this may have missed rows of the other side.
   EventTime open_from(Port side) const;
@@ -44,7 +42,7 @@ class Matcher {
   void probe(Port side, Ids rows);
   bool is_probing() const { return finished_ < probing_.size(); }
   void next(Pairs& pairs);
-  // How many of them have given all their pairs.
+  // How many of the probing rows have given all their pairs.
   size_t finished() const { return finished_; }
 
   // Of the left rows: whether one has been in a pair; a piece of those that can meet no more rows,
@@ -53,12 +51,11 @@ class Matcher {
   void take_due(EventTime now, std::vector<uint32_t>& rows);
   EventTime oldest_waiting() const { return waiting_.empty() ? max_time : waiting_.top().first; }
 
-  // The columns of Sides::both(), of which only the needed have values, and then any times: the
-  // later of the two.
+  // A batch of pairs. The time of a pair is the later of its two.
   Batch gather(const Pairs& pairs);
 
-  // Both number the side's rows afresh. The first does nothing until all that it kept last time can
-  // go, so that no row is copied often. It may not drop a row that waits.
+  // These number the side's rows afresh. forget_before() does nothing until all that it kept last
+  // time can go, so that no row is copied often. It may not drop a row that waits.
   void forget_before(Port side, EventTime time);
   void forget_all(Port side) { keep_only(side, {}); }
 
@@ -66,9 +63,9 @@ class Matcher {
 
  private:
   struct Side {
-    RowStore rows;  // Its columns, its keys, and any time.
+    RowStore rows;  // Its fields, its keys, and its hidden columns.
     size_t fields = 0;
-    bool timed = false;
+    size_t hidden = 0;
     KeyTable chains;
     std::vector<uint32_t> first;  // For each chain.
     std::vector<uint32_t> last;
@@ -90,8 +87,9 @@ class Matcher {
   using Waiting = std::pair<EventTime, uint32_t>;
 
   Options options_;
-  JoinCondition condition_;
-  JoinCondition::Bound bound_;
+  std::optional<Duration> within_;
+  std::vector<Layout> keys_;
+  std::optional<expr::Condition> rest_;
   std::array<expr::Projection, 2> projections_;
   std::array<Side, 2> sides_;
   std::vector<bool> matched_;
@@ -99,7 +97,7 @@ class Matcher {
 
   Port probing_side_ = left_side;
   std::vector<uint32_t> probing_;
-  // For each of those: what is left of the earlier chain, and of the later.
+  // For each probing row: what is left of the earlier chain, and of the later.
   std::array<std::vector<uint32_t>, 2> cursors_;
   size_t finished_ = 0;
 

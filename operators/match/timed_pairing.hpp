@@ -8,8 +8,6 @@ namespace swell {
 
 class TimedPairing : public StatefulOperator {
  public:
-  explicit TimedPairing(Matcher::Options options) : matcher_(std::move(options)) {}
-
   void on_batch(Port port, const Batch& batch, Output& output) override;
   EventTime watermark(EventTime now) const override {
     return std::min(now, matcher_.oldest_waiting());
@@ -20,8 +18,11 @@ class TimedPairing : public StatefulOperator {
   }
 
  protected:
-  // Binds the matcher. Gives the columns of late rows: those of `*`, with the other side's null.
-  Schema bind_matcher(std::span<const Schema> inputs, Sides& sides);
+  // `as_late` turns the rows of each side into rows of the late output.
+  TimedPairing(const Pairing& pairing, Matcher::Options options,
+               const std::array<expr::BoundExpressions, 2>& as_late)
+      : matcher_(pairing, options),
+        as_late_{expr::Projection(as_late[left_side]), expr::Projection(as_late[right_side])} {}
 
   Matcher& matcher() { return matcher_; }
 

@@ -31,7 +31,7 @@ std::span<const uint64_t> KeyTable::words_of(std::span<const Column> columns,
     words.resize(rows.count);
     for (size_t i = 0; i < rows.count; ++i) words[i] = key_word(columns[0], rows[i]);
   } else {
-    hash_rows(columns.first(layouts_.size()), rows, Hashing::exact, words);
+    hash_rows(columns.first(layouts_.size()), rows, words);
   }
   return words;
 }

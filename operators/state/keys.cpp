@@ -7,7 +7,6 @@
 
 #include "data/scramble.hpp"
 #include "data/simd.hpp"
-#include "data/spelling.hpp"
 #include "operators/state/column_builder.hpp"
 
 namespace swell {
@@ -15,24 +14,17 @@ namespace {
 
 constexpr uint64_t sign_bit = uint64_t{1} << 63;
 
-uint64_t hash_integer(int64_t value, Hashing how) {
-  return how == Hashing::exact ? static_cast<uint64_t>(value)
-                               : std::bit_cast<uint64_t>(static_cast<double>(value));
-}
-
 // The commonest key, in a loop that has no branch.
-SWELL_SIMD void add_integers(const int64_t* values, size_t count, Hashing how, uint64_t* hashes) {
-  for (size_t i = 0; i < count; ++i) hashes[i] = scramble(hashes[i] + hash_integer(values[i], how));
+SWELL_SIMD void add_integers(const int64_t* values, size_t count, uint64_t* hashes) {
+  for (size_t i = 0; i < count; ++i)
+    hashes[i] = scramble(hashes[i] + static_cast<uint64_t>(values[i]));
 }
 
-uint64_t hash_value(const Column& column, size_t row, Hashing how) {
+uint64_t hash_value(const Column& column, size_t row) {
   if (!column.has_value(row)) return 0x6E756C6C;
   if (column.layout == Layout::text)
     return XXH3_64bits(column.text(row).data(), column.text(row).size());
-  if (column.layout == Layout::int64) return hash_integer(column.as<int64_t>()[row], how);
-  const uint64_t word = key_word(column, row);
-  if (how == Hashing::exact) return word;
-  return word;
+  return key_word(column, row);
 }
 
 }  // namespace
@@ -42,16 +34,15 @@ uint64_t key_word(const Column& column, size_t row) {
   return column.layout == Layout::float64 && word == sign_bit ? 0 : word;
 }
 
-void hash_rows(std::span<const Column> columns, Selection rows, Hashing how,
-               std::vector<uint64_t>& hashes) {
+void hash_rows(std::span<const Column> columns, Selection rows, std::vector<uint64_t>& hashes) {
   hashes.assign(rows.count, 1);
   for (const Column& column : columns) {
     if (column.layout == Layout::int64 && !column.validity && !rows.list) {
-      add_integers(column.as<int64_t>() + rows.first, rows.count, how, hashes.data());
+      add_integers(column.as<int64_t>() + rows.first, rows.count, hashes.data());
       continue;
     }
     for (size_t i = 0; i < rows.count; ++i)
-      hashes[i] = scramble(hashes[i] + hash_value(column, rows[i], how));
+      hashes[i] = scramble(hashes[i] + hash_value(column, rows[i]));
   }
 }
 

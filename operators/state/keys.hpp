@@ -12,15 +12,8 @@ namespace swell {
 // The bits of a value of fixed width, which are equal just when the values are.
 uint64_t key_word(const Column& column, size_t row);
 
-enum class Hashing {
-  exact,
-  across_types,  // Values that compare equal hash alike, be they int64 or float64, date or
-                 // timestamp.
-};
-
-// Sets one for each row, the same on every node.
-void hash_rows(std::span<const Column> columns, Selection rows, Hashing how,
-               std::vector<uint64_t>& hashes);
+// Sets a hash for each row, which is the same on every node.
+void hash_rows(std::span<const Column> columns, Selection rows, std::vector<uint64_t>& hashes);
 
 // Appends bytes that compare as the value does. Null is below or above every value.
 enum class Nulls { least, greatest };

@@ -2,7 +2,7 @@
 
 #include "data/error.hpp"
 #include "data/simd.hpp"
-#include "expr/bind/condition.hpp"
+#include "expr/run/condition.hpp"
 
 namespace swell {
 namespace {
@@ -18,13 +18,6 @@ SWELL_SIMD TimeRange range_of_run(const EventTime* times, size_t count) {
 }
 
 }  // namespace
-
-void require_times(const Schema& input, const std::string& key) {
-  if (input.is_timed()) return;
-  throw QueryError(
-      key,
-      R"(this needs rows that have a time, and its input has none; give each of its sources "time": {"column": ...} or "time": {"arrival": true}, and any aggregate on the way a `window`)");
-}
 
 TimeRange time_range(const Batch& batch) {
   const EventTime* times = times_of(batch);

@@ -11,9 +11,6 @@ namespace swell {
 // Their second output, for rows that come too late. It has no times.
 inline constexpr Port late_port = 1;
 
-// Throws QueryError, which blames the setting `key`, unless the stream has times.
-void require_times(const Schema& input, const std::string& key);
-
 struct TimeRange {
   EventTime least;
   EventTime greatest;

@@ -34,11 +34,11 @@ class Accumulator {
   virtual void absorb(Ids groups, const Column& saved, Selection rows) = 0;
 };
 
-// An aggregation may be cut in two, with the network between.
-enum class Half {
-  both,
-  first,   // Takes rows, and gives saved states.
-  second,  // Takes those, and gives results.
+// An aggregate may be split in two, with an exchange between.
+enum class Phase {
+  whole,
+  partial,  // Takes rows, and gives saved states.
+  final,    // Takes saved states, and gives results.
 };
 
 // All the aggregates of an operator. The calls are those of each.

@@ -108,7 +108,7 @@ struct Chosen {
     return time == min_time ? std::nullopt : std::optional<T>(value);
   }
 
-  // Only text needs these.
+  // Only a state that holds text needs these three.
   size_t heap_bytes() const { return value.size(); }
   void save(ByteWriter& out) const {
     out.put(time);
@@ -166,8 +166,7 @@ struct Distinct {
   }
 };
 
-// What a call is made of.
-struct Use {
+struct CallSite {
   std::optional<size_t> argument;
   DataType result;
   std::string text;
@@ -176,7 +175,7 @@ struct Use {
 template <class T, class State>
 class Function final : public AccumulatorOf<State> {
  public:
-  explicit Function(const Use& use) : use_(std::make_shared<Use>(use)) {}
+  explicit Function(const CallSite& use) : use_(std::make_shared<CallSite>(use)) {}
 
   std::unique_ptr<Accumulator> clone() const override { return std::make_unique<Function>(*this); }
   DataType result_type() const override { return use_->result; }
@@ -213,27 +212,28 @@ class Function final : public AccumulatorOf<State> {
   }
 
  private:
-  std::shared_ptr<const Use> use_;  // There may be a great many clones.
+  std::shared_ptr<const CallSite> use_;  // There may be a great many clones.
 };
 
 template <class T, class State>
-std::unique_ptr<Accumulator> make(const Use& use) {
+std::unique_ptr<Accumulator> make(const CallSite& use) {
   return std::make_unique<Function<T, State>>(use);
 }
 
 template <class T>
-std::unique_ptr<Accumulator> of_numbers(const std::string& function, Use use) {
+std::unique_ptr<Accumulator> of_numbers(const std::string& function, CallSite use) {
   if (function == "sum") return make<T, Sum<T>>(use);
   use.result = TypeId::float64;
   return function == "avg" ? make<T, Mean<T>>(use) : make<T, Deviation>(use);
 }
 
-}  // namespace
-
-std::unique_ptr<Accumulator> make_accumulator(const AggregateCall& call,
-                                              std::optional<size_t> argument, DataType type) {
+// `column` is the one that holds the aggregate's argument. Null for a wrong type.
+std::unique_ptr<Accumulator> make_accumulator(const BoundAggregate& aggregate, size_t column) {
+  const AggregateCall& call = aggregate.call;
+  const DataType type = aggregate.argument ? aggregate.argument->type() : TypeId::null;
+  const auto argument = aggregate.argument ? std::optional(column) : std::nullopt;
   const std::string& function = call.function;
-  const Use use{argument, function == "count" ? TypeId::int64 : type, call.text};
+  const CallSite use{argument, function == "count" ? TypeId::int64 : type, call.text};
   if (function == "sum" || function == "avg" || function == "stddev") {
     if (type == TypeId::float64) return of_numbers<double>(function, use);
     return type == TypeId::int64 || type == TypeId::null ? of_numbers<int64_t>(function, use)
@@ -246,6 +246,30 @@ std::unique_ptr<Accumulator> make_accumulator(const AggregateCall& call,
     return function == "first" ? make<T, Chosen<T, Choice::first>>(use)
                                : make<T, Chosen<T, Choice::last>>(use);
   });
+}
+
+}  // namespace
+
+std::optional<DataType> result_type_of(const BoundAggregate& aggregate) {
+  const auto accumulator = make_accumulator(aggregate, 0);
+  return accumulator ? std::optional(accumulator->result_type()) : std::nullopt;
+}
+
+expr::BoundExpressions arguments_of(const std::vector<BoundAggregate>& aggregates) {
+  expr::BoundExpressions arguments;
+  for (const BoundAggregate& aggregate : aggregates) {
+    if (aggregate.argument) arguments.push_back(*aggregate.argument);
+  }
+  return arguments;
+}
+
+States make_states(const std::vector<BoundAggregate>& aggregates, size_t first_column) {
+  States states;
+  for (const BoundAggregate& aggregate : aggregates) {
+    states.push_back(make_accumulator(aggregate, first_column));
+    if (aggregate.argument) ++first_column;
+  }
+  return states;
 }
 
 }  // namespace swell

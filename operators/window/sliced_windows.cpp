@@ -12,7 +12,7 @@
 namespace swell {
 namespace {
 
-// The first half of an aggregation passes on what it has rather than hold more.
+// A partial aggregate passes on what it has rather than hold more.
 constexpr size_t most_partial_bytes = size_t{8} << 20;
 
 // It keeps its size in a total.
@@ -122,7 +122,7 @@ class SlicedWindows final : public Windows {
   bool close_next(EventTime now) {
     if (slices_.empty()) return false;
     given_ = 0;
-    const bool is_partial = grouping().half == Half::first;
+    const bool is_partial = grouping().phase == Phase::partial;
     if (slides_ && !is_partial) return close_next_sliding(now);
     const auto& [bounds, table] = slices_.begin()->second;
     if (bounds.end > now && !(is_partial && bytes_ > most_partial_bytes)) return false;

@@ -9,7 +9,7 @@
 namespace swell {
 namespace {
 
-struct Board {
+struct Ranks {
   uint64_t limit = 1;
   // By sort key, each row as it would be on the wire.
   std::map<std::string, std::vector<std::string>, std::greater<>> ranks = {};
@@ -32,7 +32,7 @@ struct Board {
     ranks.erase(last);
   }
 
-  void merge(const Board& other) {
+  void merge(const Ranks& other) {
     for (const auto& [key, tied] : other.ranks) {
       if (!admits(key)) return;
       for (const std::string& row : tied) insert(key, row);
@@ -58,7 +58,7 @@ struct Board {
   }
 };
 
-class TopN final : public AccumulatorOf<Board> {
+class TopN final : public AccumulatorOf<Ranks> {
  public:
   explicit TopN(const Ranking& ranking)
       : AccumulatorOf({ranking.limit}), ranking_(std::make_shared<Ranking>(ranking)) {}
@@ -78,7 +78,7 @@ class TopN final : public AccumulatorOf<Board> {
       const Selection one{nullptr, batch.rows[i], 1};
       std::string row(encoded_size(columns, one), 0);
       encode_batch(columns, one, reinterpret_cast<std::byte*>(row.data()));
-      change(groups[i], [&](Board& board) { board.insert(key, std::move(row)); });
+      change(groups[i], [&](Ranks& kept) { kept.insert(key, std::move(row)); });
     }
   }
 
@@ -92,13 +92,13 @@ std::unique_ptr<Accumulator> make_top_n(const Ranking& ranking) {
   return std::make_unique<TopN>(ranking);
 }
 
-Batch TopNReader::next(const Schema& schema, Arena& arena) {
+Batch TopNReader::next(std::span<const Layout> layouts, Arena& arena) {
   in_.take(in_.get<uint32_t>());
   const Bytes row = in_.take(in_.get<uint32_t>());
   const auto aligned = arena.allocate<std::byte>(row.size());
   copy_bytes(row, aligned);
   ByteReader in(aligned);
-  return decode_batch(schema, in, arena);
+  return decode_batch(layouts, in, arena);
 }
 
 }  // namespace swell

@@ -1,4 +1,4 @@
-// The aggregate behind `top`. Its result for a group is one text that holds the leading rows.
+// The aggregate behind `top`. Its result for a group is one text that holds the top rows.
 #pragma once
 
 #include "operators/window/accumulator.hpp"
@@ -22,7 +22,7 @@ class TopNReader {
 
   bool has_more() const { return in_.remaining() > 0; }
   // A batch of one row, which views the arena.
-  Batch next(const Schema& schema, Arena& arena);
+  Batch next(std::span<const Layout> layouts, Arena& arena);
 
  private:
   ByteReader in_;

@@ -5,7 +5,7 @@
 namespace swell {
 
 void Windows::accumulate(States& states, Ids groups, const Batch& rows) const {
-  if (grouping_.half != Half::second)
+  if (grouping_.phase != Phase::final)
     return states.add(groups, rows, grouping_.timed ? times_of(rows) : nullptr);
   for (size_t i = 0; i < states.count(); ++i)
     states[i].absorb(groups, rows.columns[grouping_.keys.size() + i], rows.rows);
@@ -24,8 +24,8 @@ Batch Windows::results(const KeyTable& table, Ids keys, const States& states, Id
   *column++ = times([](Bounds of) { return of.end; });
   for (size_t i = 0; i < grouping_.keys.size(); ++i) *column++ = table.keys().take(i, keys, arena_);
   for (size_t i = 0; i < states.count(); ++i)
-    *column++ = grouping_.half == Half::first ? states[i].save(groups, arena_)
-                                              : states[i].results(groups, arena_);
+    *column++ = grouping_.phase == Phase::partial ? states[i].save(groups, arena_)
+                                                  : states[i].results(groups, arena_);
   *column = times([](Bounds of) { return of.end - 1; });
   return arena_.seal(columns, Selection::all(static_cast<uint32_t>(keys.size())));
 }

@@ -11,7 +11,7 @@ struct Grouping {
   std::vector<Layout> keys;
   States blank;
   bool timed = false;
-  Half half = Half::both;
+  Phase phase = Phase::whole;
 };
 
 struct Bounds {
@@ -48,8 +48,7 @@ class Windows {
   Arena arena_;
 };
 
-// Each is for its own kinds of window. Only the first can be cut in halves, and it throws
-// QueryError.
+// Only sliced windows have partial and final phases.
 std::unique_ptr<Windows> make_sliced_windows(const Window& window, Grouping grouping);
 std::unique_ptr<Windows> make_session_windows(const Window& window, Grouping grouping);
 std::unique_ptr<Windows> make_count_windows(const Window& window, Grouping grouping);

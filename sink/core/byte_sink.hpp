@@ -16,7 +16,6 @@ namespace swell {
 
 class ByteSink : public Sink {
  public:
-  bool blocks() const final { return true; }
   void bind(const Schema& schema) final;
   void write(const Batch& batch, Instant now) final;
   void flush() final;

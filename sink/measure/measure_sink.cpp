@@ -53,8 +53,6 @@ class MeasureSink final : public Sink {
   MeasureSink(std::shared_ptr<Measurement> result, WallClock clock)
       : result_(std::move(result)), clock_(clock) {}
 
-  bool blocks() const override { return false; }
-
   void bind(const Schema& schema) override {
     value_ = find(schema, "value", TypeId::int64, TypeId::float64);
     seq_ = find(schema, "seq", TypeId::int64, TypeId::int64);

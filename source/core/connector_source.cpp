@@ -5,7 +5,6 @@
 #include <fmt/format.h>
 
 #include "data/error.hpp"
-#include "format/cell/bad_rows.hpp"
 #include "transport/core/invariant.hpp"
 
 namespace swell {
@@ -16,22 +15,14 @@ const Format& reading_format(const ReadOptions& options) {
   return options.format ? *options.format : *options.candidates.front();
 }
 
-class ConnectorSource final : public Source {
+class ConnectorSource final : public Scanner {
  public:
   ConnectorSource(std::unique_ptr<Connector> connector, ReadOptions options)
       : options_(std::move(options)),
         connector_(std::move(connector)),
         reader_(reading_format(options_).make_reader(*connector_, options_)) {}
 
-  bool blocks() const override { return true; }
-
-  std::vector<Schema> side_outputs() const override {
-    return options_.skip_bad_rows ? std::vector{BadRows::schema()} : std::vector<Schema>();
-  }
-
-  void narrow(const ColumnTest& is_read) override { is_read_ = is_read; }
-
-  Schema open() override {
+  SourceDescription open() override {
     if (options_.columns.size() > max_columns)
       throw QueryError("columns", fmt::format("more than the limit of {} columns", max_columns));
     connector_->discover();
@@ -40,15 +31,15 @@ class ConnectorSource final : public Source {
                        "a table must be a regular file, and " + connector_->name() + " is not");
     }
     Schema schema = reader_->open();
-    for (size_t i = 0; i < schema.fields.size(); ++i) {
-      if (!is_read_ || is_read_(schema.fields[i].name)) continue;
-      reader_->leave_out(i);
-      schema.fields[i].type = TypeId::null;
-    }
-    return schema;
+    return {std::move(schema), reader_->findings()};
   }
 
-  std::string findings() const override { return reader_->findings(); }
+  void prune(const Schema& schema) override {
+    for (size_t i = 0; i < schema.fields.size(); ++i) {
+      if (schema.fields[i].pruned) reader_->leave_out(i);
+    }
+  }
+
   Pulled pull(Instant /*now*/) override { return reader_->pull(); }
 
   void stop() override {
@@ -61,15 +52,14 @@ class ConnectorSource final : public Source {
 
  private:
   ReadOptions options_;
-  ColumnTest is_read_;
   std::unique_ptr<Connector> connector_;
   std::unique_ptr<BatchReader> reader_;
 };
 
 }  // namespace
 
-std::unique_ptr<Source> make_connector_source(std::unique_ptr<Connector> connector,
-                                              ReadOptions options) {
+std::unique_ptr<Scanner> make_connector_source(std::unique_ptr<Connector> connector,
+                                               ReadOptions options) {
   return std::make_unique<ConnectorSource>(std::move(connector), std::move(options));
 }
 

@@ -3,13 +3,13 @@
 
 #include <memory>
 
-#include "engine/graph/source.hpp"
+#include "engine/graph/scanner.hpp"
 #include "format/core/format.hpp"
 
 namespace swell {
 
 // `options` has a format, or at least one candidate.
-std::unique_ptr<Source> make_connector_source(std::unique_ptr<Connector> connector,
-                                              ReadOptions options);
+std::unique_ptr<Scanner> make_connector_source(std::unique_ptr<Connector> connector,
+                                               ReadOptions options);
 
 }  // namespace swell

@@ -16,14 +16,14 @@ ReadOptions with_format_of(const std::filesystem::path& path, ReadOptions option
 
 }  // namespace
 
-std::unique_ptr<Source> make_file_source(const std::filesystem::path& path, ReadOptions options) {
+std::unique_ptr<Scanner> make_file_source(const std::filesystem::path& path, ReadOptions options) {
   return make_connector_source(
       is_glob(path) ? make_glob_connector(path) : std::make_unique<ByteStream>(path),
       with_format_of(path, std::move(options)));
 }
 
-std::unique_ptr<Source> make_following_source(const std::filesystem::path& path,
-                                              ReadOptions options) {
+std::unique_ptr<Scanner> make_following_source(const std::filesystem::path& path,
+                                               ReadOptions options) {
   return make_connector_source(make_follow_connector(path),
                                with_format_of(path, std::move(options)));
 }

@@ -4,14 +4,14 @@
 #include <filesystem>
 #include <memory>
 
-#include "engine/graph/source.hpp"
+#include "engine/graph/scanner.hpp"
 #include "format/core/read_options.hpp"
 
 namespace swell {
 
 // With no format in `options`, the path's extension chooses among the candidates if it can.
-std::unique_ptr<Source> make_file_source(const std::filesystem::path& path, ReadOptions options);
-std::unique_ptr<Source> make_following_source(const std::filesystem::path& path,
-                                              ReadOptions options);
+std::unique_ptr<Scanner> make_file_source(const std::filesystem::path& path, ReadOptions options);
+std::unique_ptr<Scanner> make_following_source(const std::filesystem::path& path,
+                                               ReadOptions options);
 
 }  // namespace swell

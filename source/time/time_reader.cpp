@@ -6,9 +6,7 @@
 
 #include "data/spelling.hpp"
 #include "data/suggestion.hpp"
-#include "expr/bind/binder.hpp"
-#include "expr/functions/cast.hpp"
-#include "expr/parse/parser.hpp"
+#include "expr/evaluate/value_text.hpp"
 
 namespace swell {
 namespace {
@@ -38,41 +36,10 @@ SWELL_SIMD bool scale(const int64_t* __restrict numbers, size_t count, int64_t u
 
 }  // namespace
 
-TimeReader::TimeReader(const TimeOptions& options)
-    : origin_(options.from == TimeOptions::From::column ? "time.column" : "time.expression",
-              options.text),
-      is_column_(options.from == TimeOptions::From::column),
-      unit_(options.unit) {
-  syntax_ = is_column_ ? expr::Syntax{expr::Syntax::Kind::column, origin_.text(), options.text}
-                       : expr::parse_expression(origin_);
-  expr::check_functions(syntax_, origin_);
-}
-
-void TimeReader::bind(Schema& schema) {
-  const expr::Scope scope(schema);
-  node_ = expr::bind_value(syntax_, origin_, scope);
-  const DataType type = node_->type();
-  const bool is_number = type == TypeId::int64 || type == TypeId::float64;
-  const bool is_time = type == TypeId::timestamp || type == TypeId::date;
-  const std::string found = fmt::format("{} is {}", quote(origin_.text()), name_of(type));
-  if (is_number && !unit_)
-    throw QueryError("time.unit",
-                     found + R"(, so say what it counts since 1970: "s", "ms", "us" or "ns")");
-  if (is_time && unit_) throw QueryError("time.unit", found + " already, so leave this out");
-  if (!is_number && !is_time && type != TypeId::null) {
-    throw QueryError(
-        origin_.key(),
-        found +
-            R"(, expected a time or a number; list its type in "columns", give the source a timestamp_format, or make a time of it in "expression")");
-  }
-  if (is_column_ && unit_) converted_ = scope.resolve(syntax_, origin_);
-  if (converted_) schema.fields[*converted_].type = TypeId::timestamp;
-}
-
 void TimeReader::read(const Batch& batch, EventTime* times) {
   const auto read_some = [&](Selection rows) {
-    work_.in_chunks(rows.count, node_->size(), [&](uint32_t from, uint32_t count) {
-      convert(node_->evaluate({batch.columns, rows.slice(from, count), work_}),
+    work_.in_chunks(rows.count, evaluator_->size(), [&](uint32_t from, uint32_t count) {
+      convert(evaluator_->evaluate({batch.columns, rows.slice(from, count), work_}),
               rows.slice(from, count), times);
     });
   };
@@ -111,13 +78,13 @@ void TimeReader::convert(const expr::Vector& values, Selection rows, EventTime* 
     }
     if (time != min_time) continue;
     faults_[rows[i]] = fmt::format("its time {} is {}, which is outside the years 1678 to 2261{}",
-                                   quote(origin_.text()), expr::describe(values, i),
+                                   quote(value_.text()), expr::describe(values, i),
                                    unit_ ? "; is time.unit right?" : "");
   }
 }
 
 std::string TimeReader::fault_of(uint32_t row) const {
-  return faults_.contains(row) ? faults_.at(row) : "its time " + quote(origin_.text()) + " is null";
+  return faults_.contains(row) ? faults_.at(row) : "its time " + quote(value_.text()) + " is null";
 }
 
 }  // namespace swell

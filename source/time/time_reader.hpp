@@ -7,32 +7,26 @@
 #include "expr/evaluate/evaluator.hpp"
 #include "expr/parse/origin.hpp"
 #include "expr/parse/syntax.hpp"
-#include "source/time/time_options.hpp"
+#include "source/time/event_time_spec.hpp"
 
 namespace swell {
 
 class TimeReader {
  public:
-  // Both throw QueryError. A column of numbers becomes one of timestamps, in the schema too.
-  explicit TimeReader(const TimeOptions& options);
-  void bind(Schema& schema);
-
-  std::optional<size_t> converted_column() const { return converted_; }
+  TimeReader(const expr::BoundExpression& value, std::optional<Duration> unit)
+      : value_(value), unit_(unit), evaluator_(value.compile()) {}
 
   // Sets each row's time, or min_time if it has none, at the row's own index.
   void read(const Batch& batch, EventTime* times);
-  // For such a row of the last batch.
+  // Why a row of the last batch has no time.
   std::string fault_of(uint32_t row) const;
 
  private:
   void convert(const expr::Vector& values, Selection rows, EventTime* times);
 
-  expr::Origin origin_;
-  expr::Syntax syntax_;
-  bool is_column_;
+  expr::BoundExpression value_;
   std::optional<Duration> unit_;
-  expr::EvaluatorPtr node_;
-  std::optional<size_t> converted_;
+  expr::EvaluatorPtr evaluator_;
   expr::Workspace work_;
   std::map<uint32_t, std::string> faults_;  // Other than a null.
 };

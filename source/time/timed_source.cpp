@@ -1,10 +1,11 @@
 #include "source/time/timed_source.hpp"
 
-#include <deque>
+#include <vector>
 
 #include "data/arena.hpp"
 #include "data/spelling.hpp"
 #include "source/time/time_reader.hpp"
+#include "transport/core/log.hpp"
 
 namespace swell {
 namespace {
@@ -23,36 +24,30 @@ SWELL_SIMD bool rises(const EventTime* times, size_t count) {
 
 class TimedSource final : public Source {
  public:
-  TimedSource(std::unique_ptr<Source> source, const TimeOptions& options)
-      : source_(std::move(source)), options_(options) {
-    if (options.from != TimeOptions::From::arrival) reader_.emplace(options);
+  TimedSource(std::unique_ptr<Scanner> source, const EventTimeSpec& spec, LateRows late)
+      : source_(std::move(source)),
+        options_(spec.watermark),
+        clock_(spec.clock),
+        converted_column_(spec.converted_column),
+        late_(std::move(late)) {
+    if (spec.value) reader_.emplace(*spec.value, spec.unit);
   }
 
-  bool blocks() const override { return source_->blocks(); }
   void stop() override { source_->stop(); }
-  void narrow(const ColumnTest& is_read) override { source_->narrow(is_read); }
-  std::string findings() const override { return source_->findings(); }
   double intake() const override { return source_->intake(); }
   uint64_t skipped_rows() const override { return source_->skipped_rows(); }
 
-  std::vector<Schema> side_outputs() const override {
-    std::vector<Schema> all = source_->side_outputs();
-    all.push_back(schema_);
-    return all;
+  Pulled pull(Instant now) override try {
+    Pulled pulled = next(now);
+    if (std::holds_alternative<EndReason>(pulled)) warn_of_all_late_rows();
+    return pulled;
+  } catch (const RowError&) {
+    warn_of_all_late_rows();
+    throw;
   }
 
-  Schema open() override {
-    schema_ = source_->open();
-    if (reader_) reader_->bind(schema_);
-    late_output_ = source_->side_outputs().size();
-    return {schema_.fields, schema_.open, Timing::rows};
-  }
-
-  std::string cure_for_lateness() const override {
-    return "a time.delay of " + spell_duration(worst_lateness_) + " would have been enough";
-  }
-
-  Pulled pull(Instant now) override {
+ private:
+  Pulled next(Instant now) {
     while (ready_.empty()) {
       if (failure_) std::rethrow_exception(failure_);
       Pulled pulled = source_->pull(now);
@@ -66,17 +61,29 @@ class TimedSource final : public Source {
       quiet_since_ = never;
       if (std::exchange(idle_, false)) ready_.emplace_back(Watermark{watermark()});
       if (const auto* batch = std::get_if<Batch>(&pulled)) {
-        on_batch(*batch, options_.clock.unix_ns(now));
+        on_batch(*batch, clock_.unix_ns(now));
       } else {
         ready_.push_back(std::move(pulled));
       }
     }
-    Pulled next = std::move(ready_.front());
-    ready_.pop_front();
-    return next;
+    Pulled pulled = std::move(ready_.front());
+    ready_.erase(ready_.begin());
+    return pulled;
   }
 
- private:
+  void warn_of_late_rows(const std::string& which) const {
+    if (late_.are_read) return;
+    log_warning(
+        "{}: {} left out; a time.delay of {} would have been enough, and late rows can be read "
+        "from the stream {}.late",
+        late_.label, which, spell_duration(worst_lateness_), late_.source);
+  }
+
+  void warn_of_all_late_rows() const {
+    if (late_rows_ > 1)
+      warn_of_late_rows(std::to_string(late_rows_) + " rows in all were late, and are");
+  }
+
   EventTime watermark() const {
     return options_.delay ? shifted(latest_, -*options_.delay) : min_time;
   }
@@ -88,8 +95,7 @@ class TimedSource final : public Source {
     const auto columns = arena_.allocate<Column>(batch.columns.size() + 1);
     std::ranges::copy(batch.columns, columns.begin());
     columns.back() = {Layout::int64, times.data()};
-    if (reader_ && reader_->converted_column())
-      columns[*reader_->converted_column()] = columns.back();
+    if (converted_column_) columns[*converted_column_] = columns.back();
 
     const EventTime before = watermark();
     const EventTime limit = options_.ahead ? shifted(clock, *options_.ahead) : max_time;
@@ -106,9 +112,13 @@ class TimedSource final : public Source {
     arena_.keep(batch);
     const Batch stamped = arena_.seal(columns, timely);
     if (timely.count > 0) ready_.emplace_back(stamped);
-    if (late.count > 0)
+    if (late.count > 0) {
+      if (late_rows_ == 0) warn_of_late_rows("a row is late, and is");
+      late_rows_ += late.count;
       ready_.emplace_back(
-          SideOutput{late_output_, without_times({columns, late, stamped.weight, stamped.lease})});
+          SideOutput{late_.side_output,
+                     {columns.first(batch.columns.size()), late, stamped.weight, stamped.lease}});
+    }
     if (watermark() != before) ready_.emplace_back(Watermark{watermark()});
   }
 
@@ -160,8 +170,8 @@ class TimedSource final : public Source {
 
     const Duration quiet = now - quiet_since_;
     idle_ = options_.idle && quiet >= *options_.idle;
-    if (!reader_) latest_ = options_.clock.unix_ns(now);
-    // It moves even from the dawn of time, since that is how operators tell how long it has been.
+    if (!reader_) latest_ = clock_.unix_ns(now);
+    // The watermark moves even from min_time, since operators measure the silence by it.
     const EventTime time =
         watermark() +
         (reader_ ? std::min(quiet.count(), saturated(__int128_t{max_time} - 1 - watermark())) : 0);
@@ -169,11 +179,13 @@ class TimedSource final : public Source {
     return Watermark{time, idle_};
   }
 
-  std::unique_ptr<Source> source_;
-  TimeOptions options_;
+  std::unique_ptr<Scanner> source_;
+  WatermarkOptions options_;
+  WallClock clock_;
+  std::optional<size_t> converted_column_;
+  LateRows late_;
   std::optional<TimeReader> reader_;  // None for times of arrival.
-  Schema schema_ = {{}, true};
-  size_t late_output_ = 0;
+  uint64_t late_rows_ = 0;
 
   EventTime latest_ = min_time;
   Duration worst_lateness_{};
@@ -181,20 +193,16 @@ class TimedSource final : public Source {
   Instant next_tick_ = never;
   bool idle_ = false;
 
-  std::deque<Pulled> ready_;
-  std::exception_ptr failure_;  // For when those have been pulled.
+  std::vector<Pulled> ready_;   // At most four. A deque would allocate as it went along.
+  std::exception_ptr failure_;  // Is thrown once `ready_` is empty.
   Arena arena_;
 };
 
 }  // namespace
 
-std::unique_ptr<Source> make_timed_source(std::unique_ptr<Source> source,
-                                          const TimeOptions& options) {
-  return std::make_unique<TimedSource>(std::move(source), options);
-}
-
-void check_time_options(const TimeOptions& options) {
-  if (options.from != TimeOptions::From::arrival) std::ignore = TimeReader(options);
+std::unique_ptr<Source> make_timed_source(std::unique_ptr<Scanner> scanner,
+                                          const EventTimeSpec& spec, LateRows late) {
+  return std::make_unique<TimedSource>(std::move(scanner), spec, std::move(late));
 }
 
 }  // namespace swell

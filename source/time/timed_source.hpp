@@ -1,18 +1,23 @@
-// Gives a source's rows their times. It decides which are late, and says how far time has come.
+// Gives a source's rows their event times. It decides which rows are late, and emits watermarks.
 #pragma once
 
 #include <memory>
+#include <string>
 
-#include "engine/graph/source.hpp"
-#include "source/time/time_options.hpp"
+#include "engine/graph/scanner.hpp"
+#include "source/time/event_time_spec.hpp"
 
 namespace swell {
 
-// Its last side output is for late rows, and has the columns that open() gave. Throws QueryError.
-std::unique_ptr<Source> make_timed_source(std::unique_ptr<Source> source,
-                                          const TimeOptions& options);
+struct LateRows {
+  size_t side_output;  // Where they go.
+  bool are_read;       // If not, a warning says that they are left out.
+  std::string source;  // Its name and its label, for that warning.
+  std::string label;
+};
 
-// Finds what is wrong with them whatever the columns. Throws QueryError.
-void check_time_options(const TimeOptions& options);
+// `scanner` has been opened.
+std::unique_ptr<Source> make_timed_source(std::unique_ptr<Scanner> scanner,
+                                          const EventTimeSpec& spec, LateRows late);
 
 }  // namespace swell

@@ -1,37 +1,86 @@
-"""No include points upward in the list of folders of docs/architecture.md."""
+"""The includes keep to the order of the folders in docs/architecture.md."""
 
 import re
+from pathlib import PurePath
 
+import pytest
 from harness import ROOT
 
-
-def listed_folders():
-    text = (ROOT / "docs/architecture.md").read_text().split("```")[1]
-    folders = []
-    for line in text.strip().splitlines():
-        names = re.match(r" *((?:\w+/ *)+)", line)[1].split()
-        if not line.startswith(" "):
-            top, names = names[0], [""]
-        folders += [top + name for name in names]
-    return folders
+# Each file or folder directly in these is one kind, apart from the folders that kinds share.
+KINDS = {
+    "source": {"core"},
+    "sink": {"core"},
+    "operators": {"window", "match", "state"},
+}
 
 
-def folder_of(path, folders):
-    return max((folder for folder in folders if path.startswith(folder)), key=len)
+def listed_ranks():
+    """Each folder's line in the list. Those on one line are side by side."""
+    text = (ROOT / "docs/architecture.md").read_text().split("## Folders")[1].split("```")[1]
+    ranks, top = {}, ""
+    for rank, line in enumerate(text.strip().splitlines()):
+        names = re.match(r" *((?:\w+/ *)+)", line)[1].replace("/", "").split()
+        if line.startswith(" "):
+            names = [f"{top}/{name}" for name in names]
+        else:
+            top = names[0]
+        ranks |= dict.fromkeys(names, rank)
+    return ranks
+
+
+RANKS = listed_ranks()
+TOPS = [folder for folder in RANKS if "/" not in folder]
+SIDE_BY_SIDE = {"source", "sink", "loadgen", "operators"}
+
+
+def folder_of(path):
+    folder = PurePath(path).parent
+    return str(folder.parent if folder.name in ("module", "swell") else folder)
+
+
+def kind_of(path):
+    top, name = PurePath(path).parts[:2]
+    return None if name in KINDS.get(top, {name}) else PurePath(name).stem
+
+
+def breach(path, header):
+    own, other = folder_of(path), folder_of(header)
+    tops = {own.split("/")[0], other.split("/")[0]}
+    if len(tops) == 2 and tops <= SIDE_BY_SIDE:
+        return "they are side by side"
+    if len(tops) == 1 and kind_of(header) and kind_of(header) != kind_of(path):
+        return "it is another kind"
+    return "it is not below" if own != other and RANKS[other] <= RANKS[own] else None
 
 
 def test_includes_point_down():
-    folders = listed_folders()
-    apart = {"loadgen", "sink", "operators"}
-    upward = set()
-    for top in {folder.split("/")[0] for folder in folders}:
-        for path in (ROOT / top).rglob("*.[ch]pp"):
-            name = str(path.relative_to(ROOT))
-            own = folder_of(name, folders)
-            assert name.removeprefix(own).count("/") <= (name.count("module/") + (top == "library"))
-            for header in re.findall(r'#include "(?!swell/)(.*)"', path.read_text()):
-                other, other_top = folder_of(header, folders), header.split("/")[0]
-                is_above = folders.index(other) < folders.index(own)
-                if is_above or (top != other_top and {top, other_top} <= apart):
-                    upward.add(f"{name}: {header}")
-    assert not upward, upward
+    files = [path for top in TOPS for path in (ROOT / top).rglob("*.[ch]pp")]
+    names = [str(path.relative_to(ROOT)) for path in files]
+    assert {folder_of(name) for name in names} | set(TOPS) == set(RANKS)
+    breaches = [
+        f"{name} includes {header}, but {why}"
+        for name, path in zip(names, files, strict=True)
+        for header in re.findall(r'#include "(?!swell/)(.*)"', path.read_text())
+        if (why := breach(name, header))
+    ]
+    assert not breaches, breaches
+
+
+def test_every_folder_of_code_is_listed():
+    with_code = {path.parts[len(ROOT.parts)] for path in ROOT.glob("[!.]*/**/*.hpp")}
+    unlisted = {top for top in with_code - set(TOPS) if not top.startswith("build")}
+    assert unlisted == {"bench", "tests"}
+
+
+@pytest.mark.parametrize(
+    ("path", "header"),
+    [
+        ("engine/node/node.cpp", "plan/logical/kind.hpp"),
+        ("expr/parse/parser.cpp", "expr/bind/scope.hpp"),
+        ("format/csv/csv_parser.cpp", "format/json/json_parser.hpp"),
+        ("source/stdin_source.cpp", "sink/core/byte_sink.hpp"),
+        ("operators/join.cpp", "operators/lookup.hpp"),
+    ],
+)
+def test_a_wrong_include_would_be_found(path, header):
+    assert breach(path, header)

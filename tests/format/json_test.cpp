@@ -41,7 +41,7 @@ TEST_CASE("only a column from a nested object has a path") {
   const ScratchFolder folder;
   const auto path = folder.write("in.jsonl", R"({"a.b":1,"c":{"d.e":2}})");
   const Warnings unheeded;
-  const Schema schema = file_source(path, {.columns = {{"f.g", TypeId::date}}})->open();
+  const Schema schema = file_source(path, {.columns = {{"f.g", TypeId::date}}})->open().schema;
   CHECK(schema.fields == std::vector<Field>{{"a.b", TypeId::int64},
                                             {"c.d.e", TypeId::int64, Path{"c", "d.e"}},
                                             {"f.g", TypeId::date, Path{"f", "g"}}});
@@ -99,7 +99,8 @@ TEST_CASE("too many keys are refused, with the hint") {
   std::string text;
   for (size_t i = 0; i < max_columns; ++i) text += R"({"by":{"k)" + std::to_string(i) + "\":1}}\n";
   const ScratchFolder folder;
-  CHECK(file_source(folder.write("in.jsonl", text), {})->open().fields.size() == max_columns);
+  CHECK(file_source(folder.write("in.jsonl", text), {})->open().schema.fields.size() ==
+        max_columns);
   text += R"({"by":{"more":1}})";
   CHECK_THAT(read_file("in.jsonl", text).refusal,
              mentions("the limit of 4096 columns") && mentions(R"({"by": "json"})"));

@@ -69,8 +69,9 @@ TEST_CASE("a new format is detected and read, whether its bytes are pulled or pu
   const auto path = folder.write("in.txt", "> 1\n> 2\n");
   const auto source = GENERATE(false, true) ? make_following_source(path, options)
                                             : make_file_source(path, options);
-  CHECK(spell(source->open()) == "line:int64");
-  CHECK_THAT(source->findings(), mentions(R"("format": "quoted")"));
+  const SourceDescription found = source->open();
+  CHECK(spell(found.schema) == "line:int64");
+  CHECK_THAT(found.findings, mentions(R"("format": "quoted")"));
   CHECK(spell(std::get<Batch>(pull_next(*source))) == "[1][2]");
 }
 

@@ -21,8 +21,8 @@ inline ReadOptions with_candidates(ReadOptions options = {}) {
   return options;
 }
 
-inline std::unique_ptr<Source> file_source(const std::filesystem::path& path,
-                                           const ReadOptions& options) {
+inline std::unique_ptr<Scanner> file_source(const std::filesystem::path& path,
+                                            const ReadOptions& options) {
   return make_file_source(path, with_candidates(options));
 }
 
@@ -104,9 +104,9 @@ inline Reading read_rest(Source& source, const Schema& schema = {}) {
   return reading;
 }
 
-inline Reading read_all(Source& source) try {
+inline Reading read_all(Scanner& source) try {
   const Warnings warnings;
-  const Schema schema = source.open();
+  const Schema schema = source.open().schema;
   Reading reading = read_rest(source, schema);
   reading.schema = spell(schema);
   reading.warnings.insert(0, warnings.text());

@@ -6,7 +6,7 @@ endif()
 
 foreach(target csv expression frames handshake)
   add_executable(fuzz_${target} ${target}.cpp)
-  target_link_libraries(fuzz_${target} PRIVATE swell_operators swell_source)
+  target_link_libraries(fuzz_${target} PRIVATE swell_plan)
   swell_compile_as(fuzz_${target} control)
   target_compile_options(fuzz_${target} PRIVATE -Wno-missing-field-initializers)
   if(SWELL_SANITIZE MATCHES fuzzer)

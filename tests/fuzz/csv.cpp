@@ -37,8 +37,7 @@ void check_text(const Batch& batch) {
 
 void read(const std::string& path, uint8_t bits) try {
   const auto source = make_file_source(path, options_from(bits));
-  source->open();
-  ensure(is_utf8(source->findings()), "the names are UTF-8");
+  ensure(is_utf8(source->open().findings), "the names are UTF-8");
   for (Pulled pulled; !std::holds_alternative<EndReason>(pulled = source->pull({}));) {
     ensure(!std::holds_alternative<Pending>(pulled), "a file never makes its reader wait");
     check_text(std::holds_alternative<SideOutput>(pulled) ? std::get<SideOutput>(pulled).batch

@@ -5,6 +5,7 @@
 #include "format/bytes/characters.hpp"
 #include "format/cell/batch_builder.hpp"
 #include "operators/map.hpp"
+#include "plan/clauses/select_list.hpp"
 
 namespace swell::fuzz {
 namespace {
@@ -40,10 +41,13 @@ struct Nowhere final : Output {
 
 void compute(const std::string& text) try {
   static const Batch rows = some_rows();
-  const auto map = make_map({text});
-  map->bind({&schema(), 1});
+  const std::vector<Selected> items = parse_select({text});
+  check_functions(items);
+  if (!items[0].item.expression) return;
+  SelectList list(schema());
+  list.add(items[0]);
   Nowhere nowhere;
-  map->on_batch(0, rows, nowhere);
+  make_map(list.columns())->on_batch(0, rows, nowhere);
 } catch (const QueryError&) {
   return;
 } catch (const RowError&) {

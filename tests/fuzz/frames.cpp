@@ -1,5 +1,6 @@
 // Any bytes on a link are refused as malformed, or give batches that can be read and packed again.
-// The same bytes are also played to a sender, as grants.
+// The same bytes are also played to a sender, as grants, and read as the schema of a source.
+#include "engine/wire/encoding.hpp"
 #include "engine/wire/packer.hpp"
 #include "engine/wire/unpacker.hpp"
 #include "tests/fuzz/scripted_stream.hpp"
@@ -13,11 +14,12 @@ namespace {
 
 constexpr LinkOptions options{.buffers = 8, .every = 2, .frame_bytes = 512};
 
-void receive(Socket socket) {
+void receive(const Schema& schema, Socket socket) {
   Doorbell bell;
   Lane<Message> lane("", {}, bell, bell);
   StreamOutlet out;
   out.connect(lane);
+  out.bind(schema);
   Unpacker unpacker(out);
   Outlet<Frame> nowhere;
   Packer packer(128, true, nowhere);
@@ -65,7 +67,15 @@ void unless_refused(Play play) try {
 // NOLINTNEXTLINE(readability-identifier-naming)
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   using namespace swell::fuzz;
-  unless_refused([=] { receive(scripted(data, size)); });
+  using enum swell::TypeId;
+  const swell::Schema plain{{{"b", boolean}, {"n", int64}, {"s", string}}};
+  const swell::Schema timed{{}, false, {swell::HiddenColumn::event_time}};
+  for (const auto& schema : {plain, timed})
+    unless_refused([&] { receive(schema, scripted(data, size)); });
+  unless_refused([=] {
+    swell::ByteReader in(std::as_bytes(std::span(data, size)));
+    swell::decode_schema(in);
+  });
   unless_refused([=] { send(data, size); });
   return 0;
 }

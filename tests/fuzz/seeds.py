@@ -36,12 +36,12 @@ BATCH = b"".join(
         [b"\2\0\0\0\0\1\0", b"\1\0", b"\1", bytes(16), struct.pack("<3I", 0, 2, 5), b"hello"],
     )
 )
-NOTICE = b"\2" + bytes(5) + text(b"why")
+NOTICE = b"\2" + bytes(4) + text(b"why")
 
 SEEDS = {
     "frames": [
+        SCHEMA,
         frames(
-            (0, 0, SCHEMA),
             (1, 0, BATCH * 2),
             (6, 0, bytes(8)),
             (1, 1, BATCH[:16]),
@@ -49,7 +49,7 @@ SEEDS = {
             (2, 0, b"\0"),
         ),
         # With times, and a watermark.
-        frames((0, 0, b"\2" + bytes(4)), (1, 0, padded(b"\1\0\0\0\0") + bytes(8) + bytes(16))),
+        frames((1, 0, padded(b"\1\0\0\0\0") + bytes(8) + bytes(16))),
         frames(*((3, 0, struct.pack("<QQ", 8 + received, received)) for received in (0, 4, 8))),
     ],
     "handshake": [

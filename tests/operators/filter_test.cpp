@@ -1,5 +1,3 @@
-#include "operators/filter.hpp"
-
 #include "data/error.hpp"
 #include "tests/catch.hpp"
 #include "tests/operators/table.hpp"
@@ -8,7 +6,7 @@ namespace swell {
 namespace {
 
 Collector filtered(const std::string& where, const Table& table) {
-  const auto filter = make_filter(where);
+  const auto filter = filter_of(where);
   const std::vector<Schema> outputs = filter->bind({&table.schema, 1});
   CHECK(outputs == std::vector{table.schema});
   Collector output(table.schema);
@@ -35,7 +33,7 @@ TEST_CASE("a filter narrows any selection, of any length") {
     for (size_t i = 0; i < length; ++i) {
       if (batch.rows[i] % 7 < 4) expected.push_back(std::to_string(batch.rows[i]));
     }
-    CHECK(run(make_filter("n % 7 < 4"), table, &batch) == expected);
+    CHECK(run(filter_of("n % 7 < 4"), table, &batch) == expected);
   }
 }
 
@@ -50,7 +48,7 @@ TEST_CASE("a filter copies no column, and emits no empty batch") {
 
 TEST_CASE("a filter holds its input only through what it emits") {
   const Table table = Table::counting(9);
-  const auto filter = make_filter("n > 3 AND (n < 8 OR n * 9223372036854775807 > 0)");
+  const auto filter = filter_of("n > 3 AND (n < 8 OR n * 9223372036854775807 > 0)");
   Collector output(filter->bind({&table.schema, 1})[0]);
   CHECK_THROWS_AS(filter->on_batch(0, table.batch, output), RowError);
   filter->on_batch(0, table.batch.slice(0, 3), output);
@@ -62,15 +60,15 @@ TEST_CASE("a filter holds its input only through what it emits") {
 }
 
 TEST_CASE("a filter refuses what it can before it knows its input") {
-  CHECK(refusal([] { make_filter("a >"); }) ==
+  CHECK(refusal([] { filter_of("a >"); }) ==
         "where: unexpected end at character 4: expected a value");
-  CHECK_THAT(refusal([] { make_filter("abz(a)"); }), mentions("did you mean 'abs'?"));
+  CHECK_THAT(refusal([] { filter_of("abz(a)"); }), mentions("did you mean 'abs'?"));
   CHECK_THAT(refusal([] { filtered("n + 1", Table::counting(1)); }), mentions("expected bool"));
 }
 
 TEST_CASE("a filter takes any name from an open schema") {
   const Schema open{.fields = {}, .open = true};
-  CHECK(make_filter("a > 1 AND b LIKE 'x%'")->bind({&open, 1}) == std::vector{open});
+  CHECK(filter_of("a > 1 AND b LIKE 'x%'")->bind({&open, 1}) == std::vector{open});
 }
 
 }  // namespace

@@ -1,5 +1,3 @@
-#include "operators/map.hpp"
-
 #include "data/error.hpp"
 #include "data/limits.hpp"
 #include "tests/catch.hpp"
@@ -9,7 +7,7 @@ namespace swell {
 namespace {
 
 Schema schema_of(const std::vector<std::string>& select, const Schema& input) {
-  return make_map(select)->bind({&input, 1}).at(0);
+  return map_of(select)->bind({&input, 1}).at(0);
 }
 
 TEST_CASE("a map names its columns") {
@@ -31,8 +29,7 @@ TEST_CASE("a map refuses a list that makes no schema") {
   const Schema input{{{"a", TypeId::int64}}};
   CHECK_THAT(refusal([&] { schema_of({"*", "a + 1 AS a"}, input); }),
              mentions("select[1]: a second column named 'a'"));
-  CHECK_THAT(refusal([] { make_map({}); }), mentions("at least one"));
-  CHECK_THAT(refusal([] { make_map({"a", "a AS"}); }), mentions("select[1]: unexpected end"));
+  CHECK_THAT(refusal([] { map_of({"a", "a AS"}); }), mentions("select[1]: unexpected end"));
 
   std::vector<std::string> select{"*"};
   while (select.size() < max_columns) select.push_back(std::to_string(select.size()));
@@ -46,17 +43,17 @@ TEST_CASE("a map keeps computed and passed columns in step under a selection") {
               {"s", TypeId::string, {"a", "b", "c", std::nullopt}}};
   const Batch list = table.select({0, 2, 3});
   const Batch slice = table.batch.slice(1, 2);
-  CHECK(run(make_map({"*", "n * 2", "'k'"}), table, &list) ==
+  CHECK(run(map_of({"*", "n * 2", "'k'"}), table, &list) ==
         Lines{"1,a,2,k", "null,c,null,k", "4,null,8,k"});
-  CHECK(run(make_map({"upper(s)", "n"}), table, &slice) == Lines{"B,2", "C,null"});
-  CHECK(run(make_map({"s", "n"}), table, &list) == Lines{"a,1", "c,null", "null,4"});
-  CHECK(run(make_map({"n"}), table, &slice) == Lines{"2", "null"});
+  CHECK(run(map_of({"upper(s)", "n"}), table, &slice) == Lines{"B,2", "C,null"});
+  CHECK(run(map_of({"s", "n"}), table, &list) == Lines{"a,1", "c,null", "null,4"});
+  CHECK(run(map_of({"n"}), table, &slice) == Lines{"2", "null"});
 }
 
 TEST_CASE("a map's result holds its input only if it views it") {
   const Table table{{"s", TypeId::string, {"a"}}};
   const std::string item = GENERATE(as<std::string>(), "s", "trim(s)");
-  const auto map = make_map({item, "1"});
+  const auto map = map_of({item, "1"});
   Collector output(map->bind({&table.schema, 1})[0]);
   map->on_batch(0, table.batch, output);
   CHECK(table.batch.lease.sole() == (item != "s"));
@@ -64,7 +61,7 @@ TEST_CASE("a map's result holds its input only if it views it") {
 
 TEST_CASE("a fault in a map's last row emits nothing and keeps nothing") {
   const Table table = Table::counting(max_batch_rows);
-  const auto map = make_map({"*", "n + n + n + n - 4 * 65534 + 9223372036854775807"});
+  const auto map = map_of({"*", "n + n + n + n - 4 * 65534 + 9223372036854775807"});
   Collector output(map->bind({&table.schema, 1})[0]);
   CHECK_THROWS_AS(map->on_batch(0, table.batch, output), RowError);
   CHECK(output.emitted.empty());

@@ -1,5 +1,3 @@
-#include "operators/route.hpp"
-
 #include "data/error.hpp"
 #include "tests/catch.hpp"
 #include "tests/operators/table.hpp"
@@ -10,10 +8,10 @@ namespace {
 struct Routing {
   const Table table{{"v", TypeId::int64, {"1", "7", "9223372036854775807", std::nullopt, "20"}}};
   Collector output{table.schema};
-  std::unique_ptr<Operator> router;
+  std::unique_ptr<Planned> router;
 
   void route(const std::string& first, const std::string& second) {
-    router = make_route({{"first", first}, {"second", second}});
+    router = route_of({{"first", first}, {"second", second}});
     const std::vector<Schema> outputs = router->bind({&table.schema, 1});
     CHECK(outputs == std::vector(3, table.schema));
     router->on_batch(0, table.batch, output);

@@ -100,7 +100,7 @@ Lines Collector::lines(Port port) const {
   return all;
 }
 
-Lines run(const std::unique_ptr<Operator>& op, const Table& table, const Batch* batch) {
+Lines run(const std::unique_ptr<Planned>& op, const Table& table, const Batch* batch) {
   Collector output(op->bind({&table.schema, 1})[0]);
   op->on_batch(0, batch ? *batch : table.batch, output);
   return output.lines();

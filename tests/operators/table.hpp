@@ -10,6 +10,7 @@
 
 #include "data/arena.hpp"
 #include "engine/graph/operator.hpp"
+#include "tests/operators/planned.hpp"
 
 namespace swell {
 
@@ -50,7 +51,7 @@ struct Collector final : Output {
 };
 
 // Binds the operator to the table's schema, and gives the rows of port 0 for `batch`, or for all.
-Lines run(const std::unique_ptr<Operator>& op, const Table& table, const Batch* batch = nullptr);
+Lines run(const std::unique_ptr<Planned>& op, const Table& table, const Batch* batch = nullptr);
 
 // "KEY: message" of the QueryError that `action` throws, or else "accepted".
 std::string refusal(const std::function<void()>& action);

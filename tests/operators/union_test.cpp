@@ -1,5 +1,3 @@
-#include "operators/union.hpp"
-
 #include "data/error.hpp"
 #include "tests/catch.hpp"
 #include "tests/operators/table.hpp"
@@ -10,11 +8,11 @@ namespace {
 Schema schema_of(const std::vector<Schema>& inputs) {
   Lines names{"a", "b", "c"};
   names.resize(inputs.size());
-  return make_union(names)->bind(inputs).at(0);
+  return union_of(names)->bind(inputs).at(0);
 }
 
 Lines merged(const Table& a, const Table& b) {
-  const auto both = make_union({"a", "b"});
+  const auto both = union_of({"a", "b"});
   Collector output(both->bind(std::vector{a.schema, b.schema})[0]);
   both->on_batch(0, a.batch, output);
   both->on_batch(1, b.batch, output);

@@ -40,8 +40,12 @@ class Cluster::Host final : private Lifecycle::Effects {
   Host(Cluster& cluster, const Graph& graph, NodeId id, const NodeOptions& options,
        const Connect& connect)
       : node(graph, id, options, connect, [this](const Event& event) { on_event(event); }),
-        lifecycle(graph, id, *this),
-        cluster_(cluster) {}
+        lifecycle(graph.nodes.size(), std::ranges::max(graph.parts, {}, &Part::gate).gate + 1,
+                  *this),
+        cluster_(cluster),
+        graph_(graph) {
+    on_event(Sampled{0});
+  }
 
   Node node;
   Lifecycle lifecycle;
@@ -60,11 +64,18 @@ class Cluster::Host final : private Lifecycle::Effects {
       });
     }
   }
+  void bind(GateId gate, std::span<const std::string> /*reports*/) override try {
+    node.bind(gate, graph_);
+    on_event(Bound{gate});
+  } catch (const Failed&) {
+    on_event(Failure::from_current_exception(""));
+  }
   void open_gate(GateId gate) override { node.open_gate(gate); }
   void stop_sources() override { node.stop_sources(); }
   std::optional<Failure> commit() override { return node.commit(); }
 
   Cluster& cluster_;
+  const Graph& graph_;
   std::map<const Host*, Instant> last_sent_;
 };
 
@@ -105,6 +116,8 @@ void Cluster::settle(size_t max_turns) {
     if (!threads_.turn()) return;
   }
 }
+
+void Cluster::sample(NodeId node, GateId gate) { hosts_[node]->lifecycle.on_event(Sampled{gate}); }
 
 void Cluster::signal(NodeId node, int signal) { hosts_[node]->lifecycle.on_signal(signal); }
 

@@ -35,6 +35,8 @@ class Cluster {
   void stall(NodeId node, const std::string& thread, bool stalled) {
     threads_.stall(node, thread, stalled);
   }
+  // The source behind a gate of its own has found its columns.
+  void sample(NodeId node, GateId gate);
   void signal(NodeId node, int signal);
 
   // Nothing unless every node has left.

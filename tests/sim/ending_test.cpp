@@ -42,21 +42,45 @@ TEST_CASE("an operator delivers the rows before the one that it cannot compute")
   require_rows(out, last_good + 1);
 }
 
-TEST_CASE("a wrong column on one node keeps every source from starting") {
+TEST_CASE("a sink that refuses its columns on one node keeps every source from starting") {
   const uint64_t seed = GENERATE(range(uint64_t{0}, ending_seeds));
   CAPTURE(seed);
   Scenario scenario(seed, 3);
   Feed first{.offered = 10};
   Feed unrelated{.offered = 10};
-  Collected wrong;
+  Collected wrong{.refuses_columns = true};
   Collected out;
-  scenario.sink(1, scenario.filter(1, scenario.source(0, first), "nothing > 1"), wrong);
+  scenario.sink(1, scenario.filter(1, scenario.source(0, first), "n > 1"), wrong);
   scenario.sink(2, scenario.source(2, unrelated), out);
   Cluster cluster(scenario.graph, Settings::random(seed, 3), seed);
   cluster.settle();
   CHECK(agreed_outcome(cluster).failure.value().kind == Failure::Kind::query);
   CHECK(first.given + unrelated.given == 0);
   CHECK_FALSE(out.opened);
+}
+
+TEST_CASE("a source that is sampled late holds back only what it feeds") {
+  const uint64_t seed = GENERATE(range(uint64_t{0}, ending_seeds));
+  CAPTURE(seed);
+  Scenario scenario(seed, 3);
+  Feed early{.offered = 10, .closed = true};
+  Feed late{.offered = 7, .closed = true};
+  Collected first;
+  Collected second;
+  scenario.sink(2, scenario.source(1, early), first);
+  scenario.sink(2, scenario.filter(1, scenario.source(0, late, 1), "n >= 0"), second);
+  Cluster cluster(scenario.graph, Settings::random(seed, 3), seed);
+  // Half of the time, its columns are known before the other parts are bound.
+  if (seed % 2 == 0) {
+    cluster.settle();
+    CHECK(first.rows.size() == 10);
+    CHECK_FALSE(second.opened);
+  }
+  cluster.sample(0, 1);
+  cluster.settle();
+  CHECK_FALSE(agreed_outcome(cluster).failure);
+  CHECK(first.rows.size() == 10);
+  CHECK(second.rows.size() == 7);
 }
 
 TEST_CASE("a signal at any moment drains what was read, and all sinks commit or none does") {

@@ -4,9 +4,10 @@
 
 #include "data/arena.hpp"
 #include "data/error.hpp"
+#include "expr/parse/parser.hpp"
+#include "operators/exchange/partitioners.hpp"
 #include "operators/filter.hpp"
 #include "operators/route.hpp"
-#include "operators/union.hpp"
 #include "tests/sim/timeline.hpp"
 
 namespace swell::sim {
@@ -20,13 +21,22 @@ std::optional<std::string> text_of(int64_t n, size_t long_text) {
   return text;
 }
 
+const Schema& fed_schema() {
+  static const Schema schema{{{"n", TypeId::int64}, {"text", TypeId::string}}};
+  return schema;
+}
+
+expr::BoundExpression condition_of(const std::string& where) {
+  const expr::Origin origin("where", where);
+  return expr::BoundExpression::condition({origin, expr::parse_expression(origin)},
+                                          expr::Scope(fed_schema()));
+}
+
 class FedSource final : public Source {
  public:
   FedSource(Feed& feed, uint64_t seed, size_t long_text)
       : feed_(feed), dice_(seed), long_text_(long_text) {}
 
-  bool blocks() const override { return false; }
-  Schema open() override { return {{{"n", TypeId::int64}, {"text", TypeId::string}}}; }
   void stop() override { stopped_ = true; }
   double intake() const override { return static_cast<double>(feed_.given) / 1000; }
 
@@ -75,11 +85,12 @@ class FedSource final : public Source {
 
 class CollectingSink final : public Sink {
  public:
-  CollectingSink(Collected& collected, bool helper, size_t long_text)
-      : collected_(collected), helper_(helper), long_text_(long_text) {}
+  CollectingSink(Collected& collected, size_t long_text)
+      : collected_(collected), long_text_(long_text) {}
 
-  bool blocks() const override { return helper_; }
-  void bind(const Schema& /*schema*/) override {}
+  void bind(const Schema& /*schema*/) override {
+    if (collected_.refuses_columns) throw QueryError("input", "the wrong columns");
+  }
   void open() override { collected_.opened = true; }
   void commit() override { collected_.committed = true; }
 
@@ -103,7 +114,6 @@ class CollectingSink final : public Sink {
 
  private:
   Collected& collected_;
-  bool helper_;
   size_t long_text_;
   std::vector<int64_t> unflushed_;
 };
@@ -121,41 +131,46 @@ StreamId Scenario::add(NodeId node, decltype(Part::make) make, std::vector<Strea
   const auto first_output = static_cast<StreamId>(graph.streams.size());
   const std::string name = "part" + std::to_string(id);
   graph.parts.push_back({name, name, std::move(make), node, std::move(inputs)});
+  Part& part = graph.parts.back();
+  if (!part.inputs.empty()) part.gate = graph.parts[graph.streams[part.inputs[0]].producer].gate;
+  part.stateless = part.inputs.size() == 1 && outputs > 0;
   for (size_t i = 0; i < outputs; ++i) {
     graph.parts.back().outputs.push_back(graph.streams.size());
-    graph.streams.push_back({name, id});
+    graph.streams.push_back({name, id, fed_schema()});
   }
   return first_output;
 }
 
-StreamId Scenario::source(NodeId node, Feed& feed) {
+StreamId Scenario::source(NodeId node, Feed& feed, GateId gate) {
   const MakeSource make = [&feed, seed = seed_ + graph.parts.size(), this] {
     return std::make_unique<FedSource>(feed, seed, long_text_);
   };
-  return add(node, make, {}, 1);
+  const StreamId stream = add(node, make, {}, 1);
+  graph.parts.back().gate = gate;
+  return stream;
 }
 
 StreamId Scenario::filter(NodeId node, StreamId input, const std::string& where) {
-  return add(node, MakeOperator([where] { return make_filter(where); }), {input}, 1);
+  return add(node, MakeOperator([where] { return make_filter(condition_of(where)); }), {input}, 1);
 }
 
 std::pair<StreamId, StreamId> Scenario::split(NodeId node, StreamId input,
                                               const std::string& where) {
-  const MakeOperator make = [where] { return make_route({{"match", where}}); };
+  const MakeOperator make = [where] { return make_route({condition_of(where)}); };
   const StreamId match = add(node, make, {input}, 2);
   return {match, match + 1};
 }
 
 StreamId Scenario::merge(NodeId node, const std::vector<StreamId>& inputs) {
-  const std::vector<std::string> names(inputs.size(), "input");
-  return add(node, MakeOperator([names] { return make_union(names); }), inputs, 1);
+  return add(node, MakeOperator(make_merger), inputs, 1);
 }
 
 void Scenario::sink(NodeId node, StreamId input, Collected& collected, bool helper) {
-  const MakeSink make = [&collected, helper, this] {
-    return std::make_unique<CollectingSink>(collected, helper, long_text_);
+  const MakeSink make = [&collected, this] {
+    return std::make_unique<CollectingSink>(collected, long_text_);
   };
   add(node, make, {input}, 0);
+  graph.parts.back().blocks = helper;
 }
 
 }  // namespace swell::sim

@@ -30,6 +30,7 @@ struct Collected {
   size_t damaged = 0;
   bool opened = false;
   bool committed = false;
+  bool refuses_columns = false;
 };
 
 class Scenario {
@@ -37,7 +38,7 @@ class Scenario {
   // Every 50th row has `long_text` bytes of text, if that is not 0.
   Scenario(uint64_t seed, size_t nodes, size_t long_text = 0);
 
-  StreamId source(NodeId node, Feed& feed);
+  StreamId source(NodeId node, Feed& feed, GateId gate = 0);
   StreamId filter(NodeId node, StreamId input, const std::string& where);
   // The rows that match, and the rest.
   std::pair<StreamId, StreamId> split(NodeId node, StreamId input, const std::string& where);

@@ -27,7 +27,7 @@ struct Piped {
 
   Pipe pipe;
   Redirection redirection{STDIN_FILENO, pipe.reader};
-  std::unique_ptr<Source> source;
+  std::unique_ptr<Scanner> source;
 };
 
 ReadOptions listing_a() {
@@ -84,9 +84,10 @@ TEST_CASE("a column that nothing reads is checked, and not built") {
   const ScratchFolder folder;
   const auto source = file_source(folder.write("in.csv", "a,b,c\n1,x,2\n3,y,z\n"),
                                   {.columns = {{"c", TypeId::int64}}});
-  source->narrow([](const std::string& name) { return name == "a"; });
-  const Reading reading = read_all(*source);
-  CHECK(reading.schema == "a:int64 b:null c:null");
+  Schema schema = source->open().schema;
+  schema.fields[1].pruned = schema.fields[2].pruned = true;
+  source->prune(schema);
+  const Reading reading = read_rest(*source, schema);
   CHECK(reading.rows == "[1|~|~]");
   CHECK_THAT(reading.bad_row, mentions("line 3: column 'c'"));
 }
@@ -116,7 +117,7 @@ TEST_CASE("a stopped file ends at once") {
   const auto source = file_source(folder.write("in.csv", "a\n1\n2\n"), {.batch_rows = 1});
   SECTION("before it is opened") {
     source->stop();
-    CHECK(source->open().open);
+    CHECK(source->open().schema.open);
   }
   SECTION("part of the way through") {
     source->open();
@@ -129,7 +130,7 @@ TEST_CASE("a stopped file ends at once") {
 TEST_CASE("rows come out of an open pipe as they arrive") {
   Piped in;
   in.pipe.write("a,b\n1,\n2,\n3");
-  CHECK(spell(in.source->open()) == "a:int64 b:string");
+  CHECK(spell(in.source->open().schema) == "a:int64 b:string");
   CHECK(in.pull() == "[1|~][2|~]");
   CHECK(std::get<Pending>(in.source->pull({})).descriptor == STDIN_FILENO);
   const double intake = in.source->intake();
@@ -165,7 +166,7 @@ TEST_CASE("a pipe longer than the sample loses nothing") {
 TEST_CASE("listed columns are known without touching the input") {
   Piped in(listing_a());
   in.pipe.write("b\n1\n");
-  CHECK(spell(in.source->open()) == "a:int64");
+  CHECK(spell(in.source->open().schema) == "a:int64");
   CHECK(in.unread_bytes() == 4);
   CHECK_THAT(read_rest(*in.source).bad_row,
              mentions("standard input, line 1: the header has no column 'a'"));
@@ -206,7 +207,7 @@ TEST_CASE("a row that is half written at the stop") {
 TEST_CASE("stop ends a wait for the first row") {
   Piped in;
   in.pipe.write("a,b\n");
-  auto schema = std::async(std::launch::async, [&] { return in.source->open(); });
+  auto schema = std::async(std::launch::async, [&] { return in.source->open().schema; });
   while (in.unread_bytes() > 0) std::this_thread::yield();
   in.source->stop();
   CHECK(spell(schema.get()) == "a:null b:null");
@@ -217,7 +218,7 @@ TEST_CASE("a FIFO is read like a pipe") {
   const ScratchFolder folder;
   REQUIRE(::mkfifo((folder / "fifo").c_str(), 0600) == 0);
   const auto source = file_source(folder / "fifo", {});
-  auto schema = std::async(std::launch::async, [&] { return source->open(); });
+  auto schema = std::async(std::launch::async, [&] { return source->open().schema; });
   SECTION("once it has a writer") {
     folder.write("fifo", "a\n1\n");
     CHECK(spell(schema.get()) == "a:int64");

@@ -22,7 +22,7 @@ constexpr size_t padded(size_t bytes) {
 using FrameNumber = uint64_t;
 
 // Only `grant` flows upstream. 4 and 5 are reserved, for idle and barrier.
-enum class FrameKind : uint8_t { schema = 0, data = 1, end = 2, grant = 3, held = 6 };
+enum class FrameKind : uint8_t { data = 1, end = 2, grant = 3, held = 6 };
 
 struct FrameHeader {
   uint8_t version = protocol_version;

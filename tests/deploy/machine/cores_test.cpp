@@ -1,6 +1,6 @@
 #include "deploy/machine/cores.hpp"
 
-#include "deploy/query/cluster.hpp"
+#include "deploy/cluster/cluster.hpp"
 #include "tests/catch.hpp"
 #include "tests/sink/scratch_folder.hpp"
 

@@ -33,7 +33,8 @@ struct Sample {
 TEST_CASE_METHOD(Sample, "a schema comes back the same") {
   ByteWriter out;
   encode_schema(schema, out);
-  CHECK(decode_schema(out.bytes()) == schema);
+  ByteReader in(out.bytes());
+  CHECK(decode_schema(in) == schema);
 }
 
 TEST_CASE_METHOD(Sample, "selected rows are compacted, and read where they lie") {
@@ -41,7 +42,7 @@ TEST_CASE_METHOD(Sample, "selected rows are compacted, and read where they lie")
   const auto bytes = encode(Selection::of(list));
   CHECK(bytes == encode(Selection::all(3).slice(1, 2)));
   ByteReader in(bytes);
-  const Batch batch = decode_batch(schema, in, arena);
+  const Batch batch = decode_batch(schema.layouts(), in, arena);
   CHECK(in.remaining() == 0);
   REQUIRE(batch.size() == 2);
   CHECK(batch.columns[0].values == &bytes[8]);
@@ -67,7 +68,7 @@ TEST_CASE_METHOD(Sample, "a damaged batch is refused, or else lies wholly within
     if (round % 4 == 0) bytes.resize(random() % bytes.size());
     try {
       ByteReader in(bytes);
-      const Batch batch = decode_batch(schema, in, arena);
+      const Batch batch = decode_batch(schema.layouts(), in, arena);
       for (size_t row = 0; row < batch.size(); ++row) {
         const auto text = std::as_bytes(std::span(batch.columns[2].text(row)));
         REQUIRE(text.data() >= bytes.data());

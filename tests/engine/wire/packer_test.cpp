@@ -18,7 +18,7 @@ struct Arrived {
       encode_batch({&column, 1}, Selection::all(4), &frame.at(first * 10));
     }
     for (ByteReader in(frame); in.remaining() > 0;)
-      batches.push_back(decode_batch(schema, in, arena));
+      batches.push_back(decode_batch(schema.layouts(), in, arena));
   }
 
   // Packs the batches, and reads the numbers back.
@@ -30,7 +30,7 @@ struct Arrived {
     std::vector<int64_t> numbers;
     while (lane.has_item()) {
       for (ByteReader in(sent.emplace_back(lane.pop()).body); in.remaining() > 0;) {
-        const Batch batch = decode_batch(schema, in, arena);
+        const Batch batch = decode_batch(schema.layouts(), in, arena);
         std::copy_n(batch.columns[0].as<int64_t>(), batch.size(), std::back_inserter(numbers));
       }
     }

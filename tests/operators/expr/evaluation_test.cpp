@@ -5,8 +5,6 @@
 
 #include "data/error.hpp"
 #include "data/limits.hpp"
-#include "operators/filter.hpp"
-#include "operators/map.hpp"
 #include "tests/catch.hpp"
 #include "tests/operators/table.hpp"
 
@@ -43,10 +41,10 @@ TEST_CASE("no error comes from a row that does not need the failing part") {
       {"regexp_matches('x', s)", {"false", "true", "null", "false"}},
   }));
   CAPTURE(expression);
-  CHECK(run(make_map({expression}), table) == expected);
+  CHECK(run(map_of({expression}), table) == expected);
   for (uint32_t row = 0; row < table.batch.size(); ++row) {
     const Batch alone = table.batch.slice(row, 1);
-    CHECK(run(make_map({expression}), table, &alone) == Lines{expected[row]});
+    CHECK(run(map_of({expression}), table, &alone) == Lines{expected[row]});
   }
 }
 
@@ -54,9 +52,9 @@ TEST_CASE("no error comes from a row that is not selected") {
   Table table{{"n", TypeId::int64, {"9223372036854775807", "1", "2", "9223372036854775807", "3"}}};
   const Batch list = table.select({1, 4});
   const Batch slice = table.batch.slice(1, 2);
-  CHECK(run(make_map({"n + 1"}), table, &list) == Lines{"2", "4"});
-  CHECK(run(make_map({"n + 1"}), table, &slice) == Lines{"2", "3"});
-  CHECK_THROWS_AS(run(make_map({"n + 1"}), table), RowError);
+  CHECK(run(map_of({"n + 1"}), table, &list) == Lines{"2", "4"});
+  CHECK(run(map_of({"n + 1"}), table, &slice) == Lines{"2", "3"});
+  CHECK_THROWS_AS(run(map_of({"n + 1"}), table), RowError);
 }
 
 TEST_CASE("nesting is refused past the limit") {
@@ -71,7 +69,7 @@ TEST_CASE("nesting is refused past the limit") {
   }));
   const auto nest = [&, before = before, after = after](size_t depth) {
     return refusal(
-        [&] { run(make_map({repeated(before, depth) + "n" + repeated(after, depth)}), table); });
+        [&] { run(map_of({repeated(before, depth) + "n" + repeated(after, depth)}), table); });
   };
   CHECK(nest(max_nesting) == "accepted");
   CHECK_THAT(nest(max_nesting + 1), mentions("the limit is 128"));
@@ -79,38 +77,38 @@ TEST_CASE("nesting is refused past the limit") {
 }
 
 TEST_CASE("a run of postfix operators cannot exhaust the stack") {
-  CHECK_THAT(refusal([] { make_filter("n" + repeated(" IS NULL", 100'000)); }),
+  CHECK_THAT(refusal([] { filter_of("n" + repeated(" IS NULL", 100'000)); }),
              mentions("the limit is 128"));
 }
 
 TEST_CASE("long flat expressions are not nesting") {
   const Table table = Table::counting(300);
-  CHECK(run(make_filter(numbered("n + 9900 = # OR ", 10'000) + "false"), table).size() == 100);
-  CHECK(run(make_filter("n + 99900 IN (" + numbered("#, ", 100'000) + "-1)"), table).size() == 100);
-  CHECK(run(make_map({"n" + repeated(" + n", 49'999)}), table).at(299) == "14950000");
-  CHECK(run(make_map({"n" + repeated(" || 'a'", 10'000)}), table).at(5).size() == 10'001);
-  CHECK(run(make_map({"CASE n " + numbered("WHEN # THEN -n ", 10'000) + "END"}), table).at(299) ==
+  CHECK(run(filter_of(numbered("n + 9900 = # OR ", 10'000) + "false"), table).size() == 100);
+  CHECK(run(filter_of("n + 99900 IN (" + numbered("#, ", 100'000) + "-1)"), table).size() == 100);
+  CHECK(run(map_of({"n" + repeated(" + n", 49'999)}), table).at(299) == "14950000");
+  CHECK(run(map_of({"n" + repeated(" || 'a'", 10'000)}), table).at(5).size() == 10'001);
+  CHECK(run(map_of({"CASE n " + numbered("WHEN # THEN -n ", 10'000) + "END"}), table).at(299) ==
         "-299");
-  CHECK(run(make_map({"greatest(" + numbered("#, ", 10'000) + "n)"}), table).at(0) == "9999");
+  CHECK(run(map_of({"greatest(" + numbered("#, ", 10'000) + "n)"}), table).at(0) == "9999");
 }
 
 TEST_CASE("LIKE does not backtrack") {
   const Table table{{"s", TypeId::string, {repeated("a", 100'000)}}};
-  CHECK(run(make_map({"s LIKE '" + repeated("%a_", 1'000) + "%b'"}), table) == Lines{"false"});
+  CHECK(run(map_of({"s LIKE '" + repeated("%a_", 1'000) + "%b'"}), table) == Lines{"false"});
 }
 
 TEST_CASE("a string may reach the limit on rows, but not pass it") {
   const Table table{{"s", TypeId::string, {repeated("a", max_row_bytes / 2)}}};
-  CHECK(run(make_map({"length(s || s)"}), table) == Lines{std::to_string(max_row_bytes)});
-  CHECK_THROWS_WITH(run(make_map({"s || s || 'a'"}), table), mentions("limit of 16 MiB"));
-  CHECK_THROWS_WITH(run(make_map({"replace(s, 'a', s)"}), table), mentions("limit of 16 MiB"));
-  CHECK_THROWS_WITH(run(make_map({"s", "s AS t", "s AS u"}), table), mentions("limit of 16 MiB"));
+  CHECK(run(map_of({"length(s || s)"}), table) == Lines{std::to_string(max_row_bytes)});
+  CHECK_THROWS_WITH(run(map_of({"s || s || 'a'"}), table), mentions("limit of 16 MiB"));
+  CHECK_THROWS_WITH(run(map_of({"replace(s, 'a', s)"}), table), mentions("limit of 16 MiB"));
+  CHECK_THROWS_WITH(run(map_of({"s", "s AS t", "s AS u"}), table), mentions("limit of 16 MiB"));
 }
 
 TEST_CASE("rows that together make much text leave in several batches") {
   const Table table = Table::counting(40);
   const std::string long_text = repeated("a", size_t{1} << 20);
-  const auto map = make_map({"n", "'" + long_text + "' || n AS s"});
+  const auto map = map_of({"n", "'" + long_text + "' || n AS s"});
   Collector output(map->bind({&table.schema, 1})[0]);
   map->on_batch(0, table.batch, output);
   CHECK(output.emitted.size() > 1);
@@ -134,7 +132,7 @@ TEST_CASE("invalid UTF-8 passes through string functions whole") {
       "starts_with(s, split_part(s, '', 1))", "replace(s, s, s) = s", "(s LIKE '%_') = (s <> '')",
       "s ILIKE s IS NOT NULL", "contains(s, regexp_extract(s, '.+'))");
   CAPTURE(law);
-  CHECK(run(make_filter(law), {s}).size() == s.values.size());
+  CHECK(run(filter_of(law), {s}).size() == s.values.size());
 }
 
 }  // namespace

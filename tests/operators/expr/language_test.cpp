@@ -5,7 +5,6 @@
 #include <vector>
 
 #include "data/error.hpp"
-#include "operators/map.hpp"
 #include "tests/catch.hpp"
 #include "tests/operators/table.hpp"
 
@@ -31,7 +30,7 @@ std::string value_of(const std::string& expression) {
       {"id", TypeId::int64, {"1"}},
       {"ID", TypeId::int64, {"2"}},
   };
-  return run(make_map({expression}), row).at(0);
+  return run(map_of({expression}), row).at(0);
 }
 
 void check_values(const Cases& cases) {

@@ -1,0 +1,159 @@
+#include "engine/agents/operator_driver.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "engine/wire/encoding.hpp"
+#include "transport/core/log.hpp"
+
+namespace swell {
+
+namespace {
+
+// How far an input may be ahead before it is paused. A bounded source loses nothing by waiting,
+// but the writer of a live source is held up.
+size_t lead_bytes(const OperatorContext& context) {
+  const size_t share = context.budget.limit() / 8;
+  return context.live ? share : std::min(share, size_t{4} << 20);
+}
+
+}  // namespace
+
+OperatorDriver::OperatorDriver(PartState& state, std::vector<StreamOutlet*> outputs,
+                               OperatorContext context)
+    : state_(state),
+      context_(context),
+      outputs_(std::move(outputs)),
+      operator_(state.make_operator()),
+      advancing_(dynamic_cast<AdvancingOperator*>(operator_.get())),
+      holder_(dynamic_cast<StateHolder*>(operator_.get())),
+      selector_(dynamic_cast<InputSelector*>(operator_.get())),
+      clock_(state.part.inputs.size(), state.part.alignment, lead_bytes(context)),
+      held_(state.part.inputs.size()),
+      running_inputs_(state.part.inputs.size()) {
+  for (StreamOutlet* output : outputs_) {
+    if (output->schema()->is_timed()) timed_outputs_.push_back(output);
+  }
+}
+
+void OperatorDriver::on_message(Port port, const Message& message) {
+  match(
+      message, [&](const Batch& batch) { on_batch(port, batch); },
+      [&](const Watermark& watermark) { on_watermark(port, watermark); },
+      [&](const Held& held) { on_held(port, held); },
+      [&](const EndReason& reason) { on_end(port, reason); });
+}
+
+void OperatorDriver::on_batch(Port port, const Batch& batch) {
+  if (port != state_.part.table_input) count_in(batch);
+  if (clock_.may_pause()) clock_.on_bytes(port, encoded_size(batch.columns, batch.rows));
+  run_up_to_bad_row(port, batch);
+  if (advancing_) advance();
+}
+
+// Halves a batch that holds a bad row until that row stands alone. So the rows before it are
+// delivered, and which rows those are does not depend on the size of batches.
+void OperatorDriver::run_up_to_bad_row(Port port, const Batch& batch) {
+  if (failed_) return;
+  try {
+    return operator_->on_batch(port, batch, *this);
+  } catch (const FinalRowError&) {
+    return fail();
+  } catch (const RowError&) {
+    if (batch.size() == 1) return fail();
+  }
+  const uint32_t half = batch.size() / 2;
+  run_up_to_bad_row(port, batch.slice(0, half));
+  run_up_to_bad_row(port, batch.slice(half, batch.size() - half));
+}
+
+void OperatorDriver::on_watermark(Port port, Watermark watermark) {
+  clock_.on_watermark(port, watermark);
+  if (selector_) selector_->on_input_watermark(port, watermark.time);
+  advance();
+}
+
+// Any output may carry rows of the input that was held the longest.
+void OperatorDriver::on_held(Port port, Held held) {
+  held_[port] = held.most;
+  const Duration most = std::ranges::max(held_);
+  if (failed_ || std::exchange(emitted_held_, most) == most) return;
+  for (StreamOutlet* output : outputs_) output->emit(Held{most});
+}
+
+void OperatorDriver::on_end(Port port, EndReason reason) {
+  worst_end_ = std::max(worst_end_, reason);
+  --running_inputs_;
+  const bool whole =
+      reason == EndReason::complete || (reason == EndReason::stopped && context_.live);
+  if (selector_) selector_->on_input_end(port, whole);
+  clock_.on_end(port, whole);
+  // No row can be right without the whole table. Whatever cut the table short has said why.
+  if (port == state_.part.table_input && reason != EndReason::complete && !failed_) end_as_failed();
+  advance();
+}
+
+void OperatorDriver::advance() {
+  Watermark watermark = clock_.now();
+  behind_ = false;
+  if (advancing_ && !failed_) {
+    now_ = std::max(now_, watermark.time);
+    count_state();
+    try {
+      behind_ = advancing_->advance(now_, *this) == Progress::more;
+    } catch (const RowError&) {
+      fail();
+    }
+    if (behind_) return;
+    count_state();
+    watermark.time = advancing_->watermark(now_);
+  }
+  if (running_inputs_ == 0) {
+    for (StreamOutlet* output : outputs_) {
+      if (!failed_) output->emit(worst_end_);
+    }
+    state_.report_ended();
+  } else if (!failed_ && std::exchange(emitted_watermark_, watermark) != watermark) {
+    for (StreamOutlet* output : timed_outputs_) output->emit(watermark);
+  }
+}
+
+void OperatorDriver::count_state() {
+  const size_t bytes = holder_ ? holder_->state_bytes() : 0;
+  if (bytes == state_bytes_) return;
+  state_.peak_state_bytes.add(bytes - std::min<uint64_t>(bytes, state_.peak_state_bytes.get()));
+  context_.budget.change(std::exchange(state_bytes_, bytes), bytes, holder_->state_hint());
+}
+
+void OperatorDriver::emit(Port port, Batch batch) {
+  if (batch.size() == 0 || failed_) return;
+  const bool late = port == state_.part.late_output;
+  if (late && state_.late_rows.get() == 0 && !outputs_[port]->has_consumer()) {
+    log_warning(
+        "{}: a row came after its source had been idle, and found its window closed; such rows are "
+        "counted and left out, so read the stream of late rows, or lengthen `idle`",
+        state_.part.label);
+  }
+  (late ? state_.late_rows : state_.rows_out).add(batch.size());
+  outputs_[port]->emit(std::move(batch));
+}
+
+void OperatorDriver::fail_with(const std::exception_ptr& row_error) try {
+  if (!failed_) std::rethrow_exception(row_error);
+} catch (const RowError&) {
+  fail();
+}
+
+// In a handler of RowError.
+void OperatorDriver::fail() {
+  state_.report_current_exception();
+  end_as_failed();
+}
+
+void OperatorDriver::end_as_failed() {
+  for (StreamOutlet* output : outputs_) output->emit(EndReason::failed);
+  failed_ = true;
+  clock_.stop_pausing();
+}
+
+}  // namespace swell

@@ -1,0 +1,77 @@
+// Turns the messages of an operator's inputs into calls of the operator, and passes on its rows,
+// its watermarks and its end. It reads no lane: its owner chooses the messages.
+#pragma once
+
+#include <exception>
+#include <memory>
+#include <vector>
+
+#include "engine/agents/input_clock.hpp"
+#include "engine/agents/part_state.hpp"
+#include "engine/agents/state_budget.hpp"
+#include "engine/graph/stateful_operator.hpp"
+#include "engine/wire/message.hpp"
+
+namespace swell {
+
+// What all the operators of a node share.
+struct OperatorContext {
+  bool live;  // The query is.
+  StateBudget& budget;
+};
+
+class OperatorDriver final : public Output {
+ public:
+  // Makes the operator, so the part's gate must be open.
+  OperatorDriver(PartState& state, std::vector<StreamOutlet*> outputs, OperatorContext context);
+
+  // Only while the outputs have room and it is not behind.
+  void on_message(Port port, const Message& message);
+
+  // The operator has results that are due. advance() emits some of them, and after the last it
+  // emits the watermark or the end.
+  bool is_behind() const { return behind_; }
+  void advance();
+
+  const InputClock& clock() const { return clock_; }
+  const InputSelector* selector() const { return selector_; }
+
+  // For an owner that has had another copy of the operator work out the results of a batch.
+  void count_in(const Batch& batch) { state_.rows_in.add(batch.size()); }
+  void emit(Port port, Batch batch) override;
+  void fail_with(const std::exception_ptr& row_error);
+
+ private:
+  void on_batch(Port port, const Batch& batch);
+  void run_up_to_bad_row(Port port, const Batch& batch);
+  void on_watermark(Port port, Watermark watermark);
+  void on_held(Port port, Held held);
+  void on_end(Port port, EndReason reason);
+  void count_state();
+  void fail();
+  void end_as_failed();
+
+  PartState& state_;
+  OperatorContext context_;
+  std::vector<StreamOutlet*> outputs_;
+  std::vector<StreamOutlet*> timed_outputs_;
+
+  std::unique_ptr<Operator> operator_;
+  // The same object, or null if it lacks the interface.
+  AdvancingOperator* advancing_;
+  StateHolder* holder_;
+  InputSelector* selector_;
+
+  InputClock clock_;
+  EventTime now_ = min_time;  // As advance() last told the operator.
+  Watermark emitted_watermark_;
+  std::vector<Duration> held_;  // For each input.
+  Duration emitted_held_{};
+  size_t state_bytes_ = 0;
+  size_t running_inputs_;
+  EndReason worst_end_ = EndReason::complete;
+  bool behind_ = false;
+  bool failed_ = false;  // Its outputs have ended, and it only drains its inputs.
+};
+
+}  // namespace swell

@@ -1,0 +1,33 @@
+// What happens on a node that bears on the whole run.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <variant>
+
+#include "engine/graph/failure.hpp"
+#include "engine/graph/graph.hpp"
+
+namespace swell {
+
+// The node has opened its sources that the gate waits for. The `report` on them is for the planner
+// of every node, and means nothing to the engine.
+struct Sampled {
+  GateId gate;
+  std::string report = {};
+};
+
+// The node's parts behind the gate are ready for rows.
+struct Bound {
+  GateId gate;
+};
+
+// All of the node's parts have handled their last rows.
+struct Drained {};
+
+using Event = std::variant<Sampled, Bound, Drained, Failure>;
+
+// Called from any of a node's threads. Events must be handled in the order of the calls.
+using Report = std::function<void(Event)>;
+
+}  // namespace swell

@@ -1,0 +1,30 @@
+// A source as the planner meets it: it is opened to find its columns before the query is bound,
+// and pulled only afterwards.
+#pragma once
+
+#include <string>
+
+#include "engine/graph/source.hpp"
+
+namespace swell {
+
+struct SourceDescription {
+  Schema schema;
+  std::string findings = {};  // What was detected of the input, as lines for the user.
+};
+
+class Scanner : public Source {
+ public:
+  // Called once, first. It may wait for input, until stop(). Throws QueryError.
+  virtual SourceDescription open() = 0;
+
+  // Called between open() and the first pull(), on a scanner whose kind says that it can prune.
+  // `schema` is the opened one, with the fields that nothing reads marked as pruned.
+  virtual void prune(const Schema& /*schema*/) {}
+
+  // Says that a row of the last batch is bad after all. Throws RowError, unless bad rows are
+  // skipped.
+  virtual void reject(uint32_t /*row*/, const std::string& why) { throw RowError(why); }
+};
+
+}  // namespace swell

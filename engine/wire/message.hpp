@@ -1,0 +1,70 @@
+// What a stream carries: batches and watermarks, then its end.
+#pragma once
+
+#include <algorithm>
+#include <atomic>
+#include <utility>
+#include <variant>
+
+#include "data/batch.hpp"
+#include "data/limits.hpp"
+#include "data/match.hpp"
+#include "engine/graph/source.hpp"
+#include "engine/queue/outlet.hpp"
+
+namespace swell {
+
+// From here on, the stream's rows may have been held this long to gather them into waves. It is a
+// message of its own so that it passes a filter that passes no row.
+struct Held {
+  Duration most;
+};
+
+// Whoever acts on a message does so through match(), so that a new kind cannot be dropped.
+using Message = std::variant<Batch, Held, EndReason, Watermark>;
+
+// The outlet of a stream, which holds its batches to the node's `batch` setting.
+class StreamOutlet : public Outlet<Message> {
+ public:
+  explicit StreamOutlet(uint32_t batch_rows = max_batch_rows) : batch_rows_(batch_rows) {}
+
+  // Called once, by the control thread, before the stream's gate opens on any node.
+  void bind(Schema schema) {
+    schema_ = std::move(schema);
+    bound_.store(true, std::memory_order_release);
+  }
+  // Null until then.
+  const Schema* schema() const {
+    return bound_.load(std::memory_order_acquire) ? &schema_ : nullptr;
+  }
+
+  void emit(Held held) { push(held, 0); }
+  void emit(Watermark watermark) { push(watermark, 0); }
+  void emit(EndReason reason) { push(reason, 0); }
+  void emit(Batch batch) {
+    const size_t weight = batch.weight;
+    if (batch.size() <= batch_rows_) return push(std::move(batch), weight);
+    for (uint32_t from = 0; from < batch.size(); from += batch_rows_) {
+      Batch slice = batch.slice(from, std::min(batch_rows_, batch.size() - from));
+      const size_t share = slice.weight = weight * slice.size() / batch.size();
+      push(std::move(slice), share);
+    }
+  }
+
+ private:
+  uint32_t batch_rows_;
+  Schema schema_;
+  std::atomic<bool> bound_{false};
+};
+
+inline bool have_room(std::span<StreamOutlet* const> outlets) {
+  return std::ranges::all_of(outlets, [](StreamOutlet* outlet) { return outlet->has_room(); });
+}
+
+inline Armed arm_all(std::span<StreamOutlet* const> outlets, WakeSet& wakes) {
+  Armed armed = Armed::open;
+  for (StreamOutlet* outlet : outlets) armed = std::max(armed, outlet->arm(wakes));
+  return armed;
+}
+
+}  // namespace swell

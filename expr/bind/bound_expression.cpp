@@ -1,0 +1,93 @@
+#include "expr/bind/bound_expression.hpp"
+
+#include "expr/bind/compiler.hpp"
+#include "expr/functions/cast.hpp"
+
+namespace swell::expr {
+
+namespace {
+
+// Gives a slot to each column of the expression that has none, and compiles it to find its type.
+Operand resolve(Expression& expression, const Scope& scope) {
+  for_each_column(expression.syntax, [&](Syntax& column) {
+    if (std::holds_alternative<ColumnSlot>(column.value)) return;
+    if (const auto index = scope.resolve(column, expression.origin))
+      column.value = ColumnSlot{*index, scope.schema().fields[*index].type};
+  });
+  return compile(expression.syntax, expression.origin);
+}
+
+Expression reference_to(const Schema& schema, size_t index) {
+  const size_t fields = schema.fields.size();
+  const Field field = index < fields ? schema.fields[index]
+                                     : Field{std::string(name_of(schema.hidden.at(index - fields))),
+                                             TypeId::timestamp};
+  const Origin origin("", field.name);
+  return {origin, {Syntax::Kind::column, origin.text(), field.name, ColumnSlot{index, field.type}}};
+}
+
+}  // namespace
+
+BoundExpression BoundExpression::value(Expression expression, const Scope& scope) {
+  const DataType type = resolve(expression, scope).type();
+  return {std::move(expression), type};
+}
+
+BoundExpression BoundExpression::condition(Expression expression, const Scope& scope) {
+  Typing(expression.origin).require(resolve(expression, scope), TypeId::boolean);
+  return {std::move(expression), TypeId::boolean};
+}
+
+std::array<BoundExpression, 2> BoundExpression::comparable(std::array<Expression, 2> operands,
+                                                           std::array<const Scope*, 2> scopes) {
+  const Origin origin = operands[0].origin;
+  Operand left = resolve(operands[0], *scopes[0]);
+  const DataType type =
+      Typing(origin)
+          .unify_to_compare(list_of(std::move(left), resolve(operands[1], *scopes[1])))[0]
+          ->type();
+  return {{{std::move(operands[0]), type, Conversion::to_compare},
+           {std::move(operands[1]), type, Conversion::to_compare}}};
+}
+
+BoundExpression BoundExpression::column(const Schema& schema, size_t index) {
+  Expression reference = reference_to(schema, index);
+  const DataType type = std::get<ColumnSlot>(reference.syntax.value).type;
+  return {std::move(reference), type};
+}
+
+BoundExpression BoundExpression::widened(const Schema& schema, size_t index, DataType to) {
+  return {reference_to(schema, index), to, Conversion::exact};
+}
+
+BoundExpression BoundExpression::null(DataType type) {
+  const Origin origin("", "NULL");
+  return {{origin, {Syntax::Kind::null, origin.text()}}, type};
+}
+
+std::optional<size_t> BoundExpression::as_column() const {
+  const auto* slot = std::get_if<ColumnSlot>(&bound_->expression.syntax.value);
+  return slot && slot->type == type() ? std::optional(slot->index) : std::nullopt;
+}
+
+std::vector<size_t> BoundExpression::columns() const {
+  std::vector<size_t> indexes;
+  for_each_column(bound_->expression.syntax, [&](const Syntax& column) {
+    if (const auto* slot = std::get_if<ColumnSlot>(&column.value)) indexes.push_back(slot->index);
+  });
+  return indexes;
+}
+
+EvaluatorPtr BoundExpression::compile() const {
+  const auto& [origin, syntax] = bound_->expression;
+  Operand operand = expr::compile(syntax, origin);
+  const Typing typing(origin);
+  if (bound_->conversion == Conversion::to_compare && operand.type() != type())
+    return typing.to_compare(std::move(operand), type());
+  if (bound_->conversion == Conversion::exact && operand.type() == TypeId::int64 &&
+      type() == TypeId::float64)
+    return make_call(exact_float64(), syntax.text, list_of(std::move(operand.node)));
+  return typing.cast(std::move(operand), type(), syntax.text);
+}
+
+}  // namespace swell::expr

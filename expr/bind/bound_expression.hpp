@@ -1,0 +1,62 @@
+// An expression whose columns are indexes and whose types have been checked. It is immutable and
+// cheap to copy. Each copy of an operator compiles its own evaluator from it, since an evaluator
+// has state.
+#pragma once
+
+#include <array>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "expr/bind/scope.hpp"
+#include "expr/evaluate/evaluator.hpp"
+#include "expr/parse/syntax.hpp"
+
+namespace swell::expr {
+
+class BoundExpression {
+ public:
+  // These throw QueryError. A condition is of TypeId::boolean.
+  static BoundExpression value(Expression expression, const Scope& scope);
+  static BoundExpression condition(Expression expression, const Scope& scope);
+  // The operands of an equality, each in its own scope, converted to one type.
+  static std::array<BoundExpression, 2> comparable(std::array<Expression, 2> operands,
+                                                   std::array<const Scope*, 2> scopes);
+
+  // A column of `schema`, which may be a hidden one.
+  static BoundExpression column(const Schema& schema, size_t index);
+  // A column as a type that is wider(). A value that would change makes a bad row.
+  static BoundExpression widened(const Schema& schema, size_t index, DataType to);
+  static BoundExpression null(DataType type);
+
+  DataType type() const { return bound_->type; }
+  // As it was written.
+  Text text() const { return bound_->expression.syntax.text; }
+  // The column that it is, if it is no more than that.
+  std::optional<size_t> as_column() const;
+  // Every column that it reads.
+  std::vector<size_t> columns() const;
+
+  // The result views this expression's text, so some copy of this must outlive it.
+  EvaluatorPtr compile() const;
+
+ private:
+  // How the value of the syntax becomes one of the expression's type.
+  enum class Conversion { implicit, to_compare, exact };
+
+  struct Parts {
+    Expression expression;
+    DataType type;
+    Conversion conversion;
+  };
+
+  BoundExpression(Expression expression, DataType type, Conversion how = Conversion::implicit)
+      : bound_(std::make_shared<Parts>(Parts{std::move(expression), type, how})) {}
+
+  std::shared_ptr<const Parts> bound_;
+};
+
+using BoundExpressions = std::vector<BoundExpression>;
+
+}  // namespace swell::expr

@@ -1,0 +1,31 @@
+// The operators that share out the input of an operator with several copies, and that bring the
+// outputs of those copies together.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "engine/graph/operator.hpp"
+#include "expr/bind/bound_expression.hpp"
+
+namespace swell {
+
+struct Partitions {
+  size_t count;
+  // The rows are already one of so many partitions by the same keys, as when a node's share is
+  // partitioned again among its workers.
+  size_t earlier = 1;
+};
+
+// Has an input for each list of keys. Rows with equal keys go to the same partition, whichever
+// input they came from, and leave on the output `partition * inputs + input`.
+std::unique_ptr<Operator> make_hash_partitioner(const std::vector<expr::BoundExpressions>& keys,
+                                                Partitions partitions);
+
+// Gives each batch to the next output in turn.
+std::unique_ptr<Operator> make_round_robin(size_t outputs);
+
+// Passes on the batches of inputs that all have the same columns, as they come.
+std::unique_ptr<Operator> make_merger();
+
+}  // namespace swell

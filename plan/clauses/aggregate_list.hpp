@@ -1,0 +1,43 @@
+// A `select` list with aggregates in it, cut into the aggregates and the expressions around them.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "operators/window/functions.hpp"
+#include "plan/clauses/select_list.hpp"
+
+namespace swell {
+
+// Every call may throw QueryError.
+struct AggregateList {
+  explicit AggregateList(const std::vector<std::string>& select);
+
+  struct Call {
+    expr::Origin origin;
+    expr::Text text;
+    AggregateCall call;
+    std::optional<expr::Syntax> argument;
+  };
+
+  bool depends_on_order() const;
+
+  // Binds the arguments to `input`.
+  std::vector<BoundAggregate> bind_calls(const Schema& input) const;
+  // Appends a field with no name to `results` for each aggregate, and gives the items with each
+  // aggregate pointing at its field.
+  std::vector<Selected> items_over(const std::vector<BoundAggregate>& bound, Schema& results) const;
+
+  // True for a column of an item that stands for an aggregate, and not for a name.
+  static bool is_result(const expr::Syntax& column) { return column.value.index() != 0; }
+
+  // In an item, an aggregate has become a column whose value is its index in `calls`.
+  std::vector<Selected> items;
+  std::vector<Call> calls;
+
+ private:
+  void lift(expr::Syntax& syntax, const expr::Origin& origin);
+};
+
+}  // namespace swell

@@ -1,0 +1,26 @@
+// The `window` and `group_by` of an aggregate or a top.
+#pragma once
+
+#include <vector>
+
+#include "operators/window/windowed.hpp"
+#include "plan/logical/logical_operator.hpp"
+#include "plan/settings/keys.hpp"
+
+namespace swell {
+
+struct GroupingClause {
+  static Keys keys();
+  // Throws UsageError or QueryError.
+  explicit GroupingClause(const Setting& op);
+
+  OperatorTraits traits() const;
+  // Both throw QueryError. The second gives the hidden columns of the results.
+  expr::BoundExpressions bind_keys(const Schema& input) const;
+  std::vector<HiddenColumn> bind_window(const Schema& input) const;
+
+  Window window;
+  std::vector<expr::Expression> group_by;
+};
+
+}  // namespace swell

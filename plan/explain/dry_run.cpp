@@ -1,0 +1,72 @@
+#include "plan/explain/dry_run.hpp"
+
+#include <algorithm>
+
+#include "plan/planner/planner.hpp"
+
+namespace swell {
+
+namespace {
+
+void blaming(const PlanNode& node, const auto& step) try { step(); } catch (const std::exception&) {
+  throw Failed(Failure::from_current_exception(node.setting.label()));
+}
+
+std::optional<std::string> why_unknown(const LogicalSource& source, bool is_remote) {
+  if (is_remote && source.path && !std::filesystem::exists(source.files.back()))
+    return source.path->string() + " is not on this machine";
+  if (source.learns_columns) return "they are inferred from live input";
+  return std::nullopt;
+}
+
+std::map<StreamRef, std::string> unknown_streams(const LogicalPlan& plan,
+                                                 const std::map<StableId, std::string>& sources) {
+  std::map<StreamRef, std::string> unknown;
+  for (size_t index = 0; index < plan.nodes.size(); ++index) {
+    const PlanNode& node = plan.nodes[index];
+    const std::string* why = sources.contains(node.id) ? &sources.at(node.id) : nullptr;
+    for (const StreamRef input : node.inputs) {
+      if (unknown.contains(input)) why = &unknown[input];
+    }
+    for (Port port = 0; why && port < node.outputs.size(); ++port) {
+      const bool has_bad_rows = node.source() && node.source()->errors && port == 1;
+      if (!has_bad_rows) unknown[{index, port}] = *why;
+    }
+  }
+  return unknown;
+}
+
+}  // namespace
+
+DryRun dry_run(const LogicalPlan& placed, std::vector<size_t> workers,
+               const std::function<bool(NodeId)>& is_remote) {
+  DryRun result{{}, Catalog(placed), {}, {}};
+  result.catalog.workers = std::move(workers);
+  std::map<StableId, std::string> unknown_sources;
+  for (const PlanNode& node : placed.nodes) {
+    if (!node.source()) continue;
+    blaming(node, [&] {
+      const auto scanner = node.source()->make();
+      const auto why = why_unknown(*node.source(), std::ranges::all_of(node.placement, is_remote));
+      SourceDescription found = why ? SourceDescription{{{}, true}} : scanner->open();
+      if (why) unknown_sources[node.id] = *why;
+      result.catalog.sources[node.id] = std::move(found.schema);
+      result.findings[node.id] = std::move(found.findings);
+    });
+  }
+
+  result.plan = plan_physically(placed, result.catalog);
+  const LogicalPlan& plan = result.plan.logical;
+  result.unknown = unknown_streams(plan, unknown_sources);
+  for (const PlanNode& node : plan.nodes) {
+    if (!node.sink() || (node.sink()->path && is_remote(node.placement[0]))) continue;
+    blaming(node, [&] {
+      const auto sink = node.sink()->make(false);
+      if (!result.unknown.contains(node.inputs[0]))
+        sink->bind(plan.output(node.inputs[0]).schema.visible());
+    });
+  }
+  return result;
+}
+
+}  // namespace swell

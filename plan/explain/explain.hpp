@@ -1,0 +1,19 @@
+// What `swell check` prints.
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "plan/explain/dry_run.hpp"
+
+namespace swell {
+
+// `addresses` has one for each node, or none.
+
+// For a reader: the nodes with their threads and parts, the links, and each stream's columns.
+std::string explain_as_text(const DryRun& run, std::span<const Address> addresses);
+
+// For a program. docs/running.md describes it.
+std::string explain_as_json(const DryRun& run, std::span<const Address> addresses);
+
+}  // namespace swell

@@ -1,0 +1,17 @@
+#include "plan/explain/warnings.hpp"
+
+namespace swell {
+
+std::vector<std::string> warnings_about(const LogicalPlan& plan) {
+  std::vector<bool> is_read(plan.nodes.size());
+  for (const StreamRef stream : plan.read_streams()) is_read[stream.producer] = true;
+  std::vector<std::string> warnings;
+  for (size_t index = 0; index < plan.nodes.size(); ++index) {
+    if (plan.nodes[index].sink() || is_read[index]) continue;
+    warnings.push_back(plan.nodes[index].setting.label() +
+                       ": nothing reads its rows; name it as the input of a sink or an operator");
+  }
+  return warnings;
+}
+
+}  // namespace swell

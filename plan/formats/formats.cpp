@@ -1,0 +1,92 @@
+#include "plan/formats/formats.hpp"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "format/bytes/characters.hpp"
+#include "plan/logical/kind.hpp"
+
+namespace swell {
+
+const std::vector<FormatKind>& formats() {
+  static const std::vector<FormatKind> all{
+      SWELL_ENTRY(FormatKind, json_lines_format),
+      SWELL_ENTRY(FormatKind, csv_format),
+  };
+  return all;
+}
+
+namespace {
+
+Keys format_keys(Keys FormatKind::* own, const std::string& help) {
+  Setting::Names names;
+  Keys keys;
+  for (const FormatKind& format : formats()) {
+    names.push_back(format.name);
+    keys = keys + format.*own;
+  }
+  return Keys{{"format", value::choice(names), help}} + keys;
+}
+
+const FormatKind& format_named(std::string_view name) {
+  return *std::ranges::find(formats(), name, &FormatKind::name);
+}
+
+}  // namespace
+
+Keys source_format_keys() {
+  return format_keys(&FormatKind::source_keys,
+                     "By default, from the extension or else the content");
+}
+
+Keys sink_format_keys() {
+  return format_keys(&FormatKind::sink_keys,
+                     "By default, from the extension or else " + formats()[0].name);
+}
+
+std::vector<FormatPtr> candidate_formats(const Setting& source) {
+  std::vector<FormatPtr> candidates;
+  for (const FormatKind& format : formats()) candidates.push_back(format.make(source));
+  return candidates;
+}
+
+FormatPtr source_format(const Setting& source) {
+  const FormatKind* chosen = source["format"] ? &format_named(source["format"].text()) : nullptr;
+  if (!chosen && source["path"]) {
+    const FormatPtr implied = format_of_path(candidate_formats(source), source["path"].text());
+    if (implied) chosen = &format_named(implied->name());
+  }
+  for (const FormatKind& format : formats()) {
+    for (const Key& key : format.source_keys) {
+      if (!source[key.name]) continue;
+      if (chosen && chosen != &format) {
+        source[key.name].refuse(fmt::format(
+            R"(it is for {}, and this source reads {}; leave it out, or set "format": "{}")",
+            format.title, chosen->title, format.name));
+      }
+      chosen = &format;
+    }
+  }
+  return chosen ? chosen->make(source) : nullptr;
+}
+
+const FormatKind& sink_format(const Setting& sink, const std::string& extension) {
+  const auto implied = std::ranges::find_if(formats(), [&](const FormatKind& format) {
+    return !extension.empty() && equal_in_any_case(format.written_extension, extension);
+  });
+  const FormatKind& chosen = sink["format"]               ? format_named(sink["format"].text())
+                             : implied != formats().end() ? *implied
+                                                          : formats()[0];
+  for (const FormatKind& format : formats()) {
+    for (const Key& key : format.sink_keys) {
+      // `false` asks for nothing, so any format honours it.
+      if (&format == &chosen || !sink[key.name] || sink[key.name].is_false()) continue;
+      sink[key.name].refuse(
+          fmt::format(R"(it is for {}; set "format": "{}")", format.title, format.name));
+    }
+  }
+  return chosen;
+}
+
+}  // namespace swell

@@ -1,0 +1,40 @@
+// The registry's formats, which any source or sink of bytes may name.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "format/core/format.hpp"
+#include "plan/settings/keys.hpp"
+
+namespace swell {
+
+struct FormatKind {
+  std::string name;   // The value of `format`, which is that of Format::name().
+  std::string title;  // For messages.
+  // The keys that it adds to a source, and to a sink. On a source, one of them implies the format.
+  Keys source_keys;
+  Keys sink_keys;
+  // From a source or sink whose keys have been checked. Throws UsageError.
+  std::function<FormatPtr(const Setting&)> make;
+  std::string written_extension = {};  // Implies the format to a file sink.
+  bool quotes_line_ends = false;       // A row of its text may span several lines.
+};
+
+// The first is the default.
+const std::vector<FormatKind>& formats();
+
+// `format`, and the keys of every format.
+Keys source_format_keys();
+Keys sink_format_keys();
+
+// The format that a source's keys or path state, or else null. Throws UsageError.
+FormatPtr source_format(const Setting& source);
+// Those that a source's content may prove to have.
+std::vector<FormatPtr> candidate_formats(const Setting& source);
+
+// `extension` is that of the sink's path, if it has one. Throws UsageError.
+const FormatKind& sink_format(const Setting& sink, const std::string& extension = {});
+
+}  // namespace swell

@@ -1,0 +1,78 @@
+#include "plan/formats/reading_keys.hpp"
+
+#include "format/bytes/decoder.hpp"
+#include "format/cell/bad_rows.hpp"
+#include "plan/formats/formats.hpp"
+
+namespace swell {
+
+namespace {
+
+std::optional<std::string> optional_text(const Setting& setting) {
+  return setting ? std::optional(setting.text()) : std::nullopt;
+}
+
+void read_columns(const Setting& source, ReadOptions& options) {
+  for (const Setting& column : source["columns"].members()) {
+    options.columns.push_back({column.key(), *type_named(column.text())});
+    if (options.columns.size() > max_columns)
+      column.refuse("past the limit of " + std::to_string(max_columns) + " columns");
+  }
+  options.infer = !source["infer"].is_false();
+  if (!options.infer && options.columns.empty())
+    source["infer"].refuse("false says that `columns` is complete, but it lists none");
+}
+
+Conventions read_conventions(const Setting& source) {
+  Conventions conventions{
+      .times = {optional_text(source["timestamp_format"]), optional_text(source["timezone"])}};
+  if (const auto decimal = source["decimal"])
+    conventions.decimal = decimal.text() == "." ? Decimal::point : Decimal::comma;
+  if (const auto nulls = source["nulls"]) conventions.nulls = nulls.texts();
+  return conventions;
+}
+
+}  // namespace
+
+Keys reading_keys() {
+  using namespace value;
+  return source_format_keys() +
+         Keys{
+             {"columns", map_of(choice(type_names())), "The types of some or all columns"},
+             {"infer", boolean(), "false says that `columns` is complete"},
+             {"on_error", choice({"fail", "skip"}), "What a bad row does"},
+             {"skip_lines", integer(0, UINT32_MAX), "Lines before the header"},
+             {"decimal", choice({".", ","}), "The decimal mark of numbers"},
+             {"nulls", texts(), "The spellings of null"},
+             {"encoding", text(), "As iconv names it"},
+             {"timestamp_format", text(), "As for strptime"},
+             {"timezone", text(), "Of times that are written without one"},
+         };
+}
+
+LogicalSource read_connector_source(
+    const Setting& source, ConnectorTraits traits, uint32_t batch_rows,
+    const std::function<std::unique_ptr<Scanner>(ReadOptions)>& make) {
+  ReadOptions options{.name = source.key(),
+                      .format = source_format(source),
+                      .candidates = candidate_formats(source),
+                      .batch_rows = batch_rows,
+                      .skip_bad_rows = traits.skips_bad_rows,
+                      .may_reject = static_cast<bool>(source["time"]),
+                      .is_table = traits.is_table,
+                      .encoding = optional_text(source["encoding"]),
+                      .conventions = read_conventions(source)};
+  read_columns(source, options);
+  if (const auto on_error = source["on_error"]) options.skip_bad_rows = on_error.text() == "skip";
+  if (const auto lines = source["skip_lines"]) options.skip_lines = lines.integer();
+  if (options.encoding) make_transcoder(*options.encoding);
+  return {.make = [make, options] { return make(options); },
+          .live = traits.live,
+          .learns_columns = traits.live && options.infer,
+          .blocks = true,
+          .can_prune = true,
+          .is_table = traits.is_table,
+          .errors = options.skip_bad_rows ? std::optional(BadRows::schema()) : std::nullopt};
+}
+
+}  // namespace swell

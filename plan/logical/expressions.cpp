@@ -1,0 +1,22 @@
+#include "plan/logical/expressions.hpp"
+
+#include "expr/bind/compiler.hpp"
+#include "expr/parse/parser.hpp"
+
+namespace swell {
+
+expr::Expression read_expression(const Setting& text, const std::string& key) {
+  const expr::Origin origin(key, text.text());
+  expr::Expression expression{origin, expr::parse_expression(origin)};
+  expr::check_functions(expression.syntax, origin);
+  return expression;
+}
+
+std::vector<expr::Expression> read_column_names(const Setting& names) {
+  std::vector<expr::Expression> columns;
+  for (const std::string& name : names.texts())
+    columns.push_back(expr::column_named(name, names.key()));
+  return columns;
+}
+
+}  // namespace swell

@@ -1,0 +1,83 @@
+// An operator as a query describes it, with its expressions parsed; and what binding it to the
+// schemas of its inputs gives.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "engine/graph/operator.hpp"
+#include "plan/logical/column_use.hpp"
+#include "plan/logical/logical_source.hpp"
+
+namespace swell {
+
+// How an operator's input may be shared among several copies of it.
+enum class Partitioning {
+  single,  // One copy must see every row.
+  any,     // Any copy can take any row.
+  by_key,  // Rows with equal keys must meet in one copy.
+};
+
+// What is known of an operator whatever its inputs' columns are. Placement goes by these alone, so
+// an operator that is fed by a live source can be placed before that source's columns are known.
+struct OperatorTraits {
+  Partitioning partitioning = Partitioning::single;
+  bool has_state = false;
+  bool can_split = false;    // Into a partial and a final phase. See Binding::split.
+  bool needs_order = false;  // Which rows it gives depends on the order of the rows that it takes.
+
+  // What becomes of the order of its rows if workers each take some of its keys.
+  enum class Order {
+    unspecified,  // It has none to lose.
+    by_time,      // It emits in order of time and only on watermarks, so a merge restores that.
+    by_arrival,   // No merge could restore it, so workers do not share the operator.
+  } order = Order::unspecified;
+
+  // Its outputs are NAME.SUFFIX for each of these, and plain NAME for an empty one.
+  std::vector<std::string> outputs = {""};
+  bool has_late_output = false;  // NAME.late, after the others.
+  bool sheds = false;            // The rows that it does not pass on are counted as shed.
+
+  std::optional<LogicalSource> table = {};  // Its key `table`, which is its last input.
+};
+
+// The schemas of a part's streams, once columns have been pruned.
+struct PortSchemas {
+  std::vector<Schema> inputs;
+  std::vector<Schema> outputs;
+};
+
+struct SplitBinding;
+
+struct Binding {
+  std::vector<Schema> outputs;
+  // Called for each copy, on any thread.
+  std::function<std::unique_ptr<Operator>(const PortSchemas&)> make;
+  // Without it, every column of every input counts as read.
+  std::optional<ColumnUse> use = {};
+  // For each input, under Partitioning::by_key. The inputs' keys have the same types.
+  std::vector<expr::BoundExpressions> partition_keys = {};
+  std::shared_ptr<const SplitBinding> split = {};
+};
+
+// The partial phase has the operator's input and late output. The final phase reads the partial
+// phase's first output, and has the operator's other outputs.
+struct SplitBinding {
+  Binding partial;
+  Binding final;
+};
+
+class LogicalOperator {
+ public:
+  virtual ~LogicalOperator() = default;
+
+  virtual OperatorTraits traits() const = 0;
+  // Throws QueryError.
+  virtual Binding bind(std::span<const Schema> inputs) const = 0;
+};
+
+}  // namespace swell

@@ -1,0 +1,104 @@
+// A query as a graph of typed plan nodes. A front end makes one, and each pass of the planner takes
+// one and gives another:
+//
+//   place -> bind -> prune_columns -> split_aggregates -> add_exchanges, which gives a Graph
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <set>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "data/match.hpp"
+#include "operators/window/accumulator.hpp"
+#include "plan/logical/logical_operator.hpp"
+#include "plan/logical/logical_sink.hpp"
+#include "plan/logical/logical_source.hpp"
+#include "plan/logical/runtime.hpp"
+
+namespace swell {
+
+inline constexpr size_t max_nodes = 256;
+inline constexpr size_t max_operators = 10'000;
+
+// Names a plan node whatever its place in the query, its placement and its other settings:
+// "sources.orders", "operators.hourly", "operators.named.table", "sinks.out".
+using StableId = std::string;
+
+// One output of a plan node. `producer` is an index into LogicalPlan::nodes.
+struct StreamRef {
+  size_t producer;
+  Port port = 0;
+
+  auto operator<=>(const StreamRef&) const = default;
+};
+
+struct PlanOutput {
+  std::string name;
+  Schema schema = {};  // Once the plan node is bound.
+};
+
+struct ScanNode {
+  LogicalSource source;
+  std::optional<EventTimeSpec> time = {};  // Once it is bound.
+};
+
+struct OperatorNode {
+  std::shared_ptr<const LogicalOperator> logical;
+  OperatorTraits traits;
+  Phase phase = Phase::whole;
+  std::shared_ptr<const Binding> binding = {};
+};
+
+struct SinkNode {
+  LogicalSink sink;
+};
+
+struct PlanNode {
+  StableId id;
+  std::string name;  // In stats and messages. The nodes that work for one part of a query share it.
+  std::string type;  // Only to show.
+  Setting setting;   // Where the query describes it.
+  std::variant<ScanNode, OperatorNode, SinkNode> op;
+  std::vector<StreamRef> inputs = {};
+  std::vector<PlanOutput> outputs = {};
+
+  // The nodes that it runs on: those that the query names, until place() has settled them.
+  std::vector<NodeId> placement = {};
+  GateId gate = 0;
+  bool is_bound = false;
+
+  // Each is null unless the plan node is one.
+  const LogicalSource* source() const;
+  const OperatorTraits* traits() const;
+  const LogicalSink* sink() const;
+
+  std::optional<Port> late_output() const;
+  // That it reads or writes. Standard input and output are /dev/stdin and /dev/stdout.
+  const std::vector<std::filesystem::path>& files() const;
+  bool runs_on(NodeId node) const;
+};
+
+struct LogicalPlan {
+  std::string name;
+  std::string text;  // Nodes whose texts differ do not join.
+  bool live = false;
+  std::vector<std::string> node_names;  // By NodeId.
+  Runtime runtime;
+  std::vector<PlanNode> nodes;  // Each comes after the plan nodes that it reads.
+
+  const PlanOutput& output(StreamRef stream) const {
+    return nodes[stream.producer].outputs[stream.port];
+  }
+  std::vector<Schema> input_schemas(const PlanNode& node) const;
+  // The streams that some plan node reads.
+  std::set<StreamRef> read_streams() const;
+  size_t gates() const;
+
+  // True if a source or sink uses the file: on `node`, or without one on any node.
+  bool uses(const std::filesystem::path& file, std::optional<NodeId> node = {}) const;
+};
+
+}  // namespace swell

@@ -1,0 +1,40 @@
+// A source as a query describes it: all that the planner and the commands need to know of it
+// before it is opened.
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "engine/graph/scanner.hpp"
+#include "plan/logical/event_time.hpp"
+
+namespace swell {
+
+struct LogicalSource {
+  // Called only on the source's own node.
+  std::function<std::unique_ptr<Scanner>()> make;
+
+  bool live = false;            // It has no end of its own.
+  bool learns_columns = false;  // From live input, so they are not known when the query starts.
+  bool blocks = false;          // It may wait for a disk or a pipe.
+  bool can_prune = false;       // It heeds Scanner::prune().
+  bool is_stdin = false;        // Only one source may be.
+  bool is_table = false;        // Of a lookup. It is read on each of the lookup's nodes.
+
+  std::optional<Schema> errors = {};  // Of its stream of bad rows, if it skips those.
+  std::optional<EventTimeOptions> time = {};
+
+  std::optional<std::filesystem::path> path = {};  // Its key `path`.
+  std::vector<std::filesystem::path> files = {};   // That it reads. Standard input is /dev/stdin.
+
+  // For experiments, a load generator gives KEY=VALUE settings. The first make it give the same
+  // rows as in a run that gave `rows`, but flat out. The second make it keep a rate for a time.
+  std::function<std::vector<std::string>(uint64_t rows)> unpaced = {};
+  std::function<std::vector<std::string>(double rate, Duration length)> paced = {};
+};
+
+}  // namespace swell

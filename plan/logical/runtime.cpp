@@ -1,0 +1,187 @@
+#include "plan/logical/runtime.hpp"
+
+#include <algorithm>
+
+#include "data/suggestion.hpp"
+#include "transport/catalog/transports.hpp"
+
+namespace swell {
+namespace {
+
+constexpr uint64_t max_credits = 65536;
+constexpr Duration min_interval = std::chrono::milliseconds(10);  // RAPL counts in milliseconds.
+constexpr size_t min_frame_bytes = 128;
+constexpr size_t max_frame_bytes = size_t{64} << 20;
+
+Keys node_keys() {
+  using namespace value;
+  const ValueType rules = object({
+      {"queue_events", boolean(), "Go to the operator that a full or an empty queue points at"},
+      {"speculation", boolean(), "Go there before the queue is quite full or empty"},
+      {"random", boolean(), "Now and then, go to any operator"},
+  });
+  const ValueType power = object({
+      {"percent_per_percent", number(0, 1e6), "The most power to pay for 1% more throughput, in %"},
+      {"cap_watts", number(0, 1e6), "The most that the machine may draw"},
+      {"interval", duration(min_interval), "Between the controller's decisions"},
+      {"cooldown", duration(), "Before a switch that was undone is tried again"},
+  });
+  return {
+      {"wait", choice({"auto", "poll", "interrupt", "wave"}), "How threads wait for links"},
+      {"latency_budget", duration(), "The most delay that `auto` may add to save CPU"},
+      {"wave", object({{"sleep", duration(std::chrono::microseconds(1)), "Between two waves"}}),
+       "The terms of the wait `wave`"},
+      {"batch", text_or(choice({"auto"}), integer(1, max_batch_rows)), "The most rows in a batch"},
+      {"coalesce", boolean(), "false sends each batch as a frame of its own"},
+      {"stages", choice({"threads", "inline"}), "Four threads, or one"},
+      {"queues", choice({"adaptive", "blocking", "nonblocking", "backoff"}),
+       "How threads wait for each other"},
+      {"schedule", choice({"chained", "pipelined", "dynamic"}), "How operators get threads"},
+      {"workers", integer(1, max_workers), "The size of the pool of `dynamic`"},
+      {"rules", rules, "How a worker picks its next operator"},
+      {"state_limit", size(1, size_t{1} << 60), "The most state that a node's operators may hold"},
+      {"power", power, "The terms of `adaptive`"},
+      {"metrics", address(), "Where to serve metrics"},
+  };
+}
+
+Keys link_keys() {
+  using namespace value;
+  Setting::Names transports = transport_names();
+  transports.insert(transports.begin(), "auto");
+  const ValueType credits = object({
+      {"buffers", integer(1, max_credits), "The frames that a receiver has room for"},
+      {"every", integer(1, max_credits), "A grant is sent for each so many frames"},
+      {"send_buffers", integer(1, max_credits), "The frames that a sender may have queued"},
+  });
+  return {
+      {"transport", choice(transports), "What carries the links"},
+      // Any transport takes it, so that one grid of runs can sweep every transport.
+      {"provider", text(), "libfabric's"},
+      {"credits", credits, "The flow control of each link"},
+      {"frame_bytes", size(min_frame_bytes, max_frame_bytes), "The size of a frame"},
+  };
+}
+
+LinkOptions read_link(const Setting& runtime) {
+  LinkOptions link;
+  const Setting credits = runtime["credits"];
+  const auto read_count = [&credits](const char* key, uint32_t& count) {
+    if (credits[key]) count = static_cast<uint32_t>(credits[key].integer());
+  };
+  read_count("buffers", link.buffers);
+  read_count("every", link.every);
+  read_count("send_buffers", link.send_buffers);
+  if (const auto bytes = runtime["frame_bytes"]) {
+    link.frame_bytes = bytes.size();
+  }
+  return link;
+}
+
+void read_power(const Setting& power, PowerTerms& terms) {
+  if (const auto rate = power["percent_per_percent"]) terms.percent_per_percent = rate.number();
+  if (const auto cap = power["cap_watts"]) terms.cap_watts = cap.number();
+  if (const auto interval = power["interval"]) terms.interval = interval.duration();
+  if (const auto cooldown = power["cooldown"]) terms.cooldown = cooldown.duration();
+}
+
+void read_schedule(const Setting& runtime, NodeOptions& options) {
+  const Setting workers = runtime["workers"];
+  const Setting rules = runtime["rules"];
+  if (workers) options.workers = workers.integer();
+  if (const auto rule = rules["queue_events"]) options.rules.queue_events = rule.boolean();
+  if (const auto rule = rules["speculation"]) options.rules.speculation = rule.boolean();
+  if (const auto rule = rules["random"]) options.rules.random = rule.boolean();
+
+  if (workers || rules) options.schedule = Schedule::dynamic;
+  if (!runtime["schedule"]) return;
+  const std::string schedule = runtime["schedule"].text();
+  options.schedule = schedule == "chained"     ? Schedule::chained
+                     : schedule == "pipelined" ? Schedule::pipelined
+                                               : Schedule::dynamic;
+  const bool is_met = !workers || (schedule == "chained" && options.workers == 1);
+  if (schedule != "dynamic" && (rules || !is_met))
+    (rules ? rules : workers)
+        .refuse("it is for the schedule 'dynamic', and this one is " + quote(schedule));
+}
+
+void read_node(const Setting& runtime, NodeOptions& options) {
+  if (const auto wait = runtime["wait"]) {
+    const std::string mode = wait.text();
+    options.wait.mode = mode == "poll"   ? WaitMode::poll
+                        : mode == "wave" ? WaitMode::wave
+                        : mode == "auto" ? WaitMode::automatic
+                                         : WaitMode::interrupt;
+  }
+  if (const auto sleep = runtime["wave"]["sleep"]) {
+    options.wait.wave_sleep = sleep.duration();
+  }
+  if (const auto batch = runtime["batch"]) {
+    options.batch_rows = batch.is_text() ? max_batch_rows : static_cast<uint32_t>(batch.integer());
+  }
+  if (const auto coalesce = runtime["coalesce"]) options.coalesce = coalesce.boolean();
+  if (const auto stages = runtime["stages"]) {
+    const bool threads = stages.text() == "threads";
+    options.stages = threads ? Stages::threads : Stages::one_thread;
+  }
+  if (const auto queues = runtime["queues"]) {
+    const std::string mode = queues.text();
+    options.adaptive = mode == "adaptive";
+    options.lanes.mode = mode == "nonblocking" ? QueueMode::nonblocking
+                         : mode == "backoff"   ? QueueMode::backoff
+                                               : QueueMode::blocking;
+  }
+  read_power(runtime["power"], options.controller.terms);
+  read_schedule(runtime, options);
+  if (const auto budget = runtime["latency_budget"])
+    options.wait.latency_budget = budget.duration();
+  if (const auto limit = runtime["state_limit"]) options.state_limit = limit.size();
+}
+
+}  // namespace
+
+ValueType runtime_type() {
+  Keys of_one_node = node_keys();
+  for (const Key& key : link_keys()) {
+    of_one_node.push_back(
+        {key.name,
+         value::refused("both ends of a link must agree, so set it as runtime." + key.name), ""});
+  }
+  return value::object(
+      node_keys() + link_keys() +
+      Keys{{"nodes", value::map_of(value::object(of_one_node)), "Overrides, by node"}});
+}
+
+Runtime read_runtime(const Setting& runtime, const std::vector<std::string>& nodes) {
+  const auto metrics_of = [](const Setting& place) {
+    return place["metrics"] ? std::optional(place["metrics"].address()) : std::nullopt;
+  };
+  for (const Setting& node : runtime["nodes"].members()) {
+    if (std::ranges::count(nodes, node.key()) == 0)
+      node.refuse("nothing runs on this node; " + suggest(node.key(), nodes));
+  }
+  NodeOptions shared;
+  shared.link = read_link(runtime);
+  read_node(runtime, shared);
+
+  Runtime result{{}, {.link = shared.link}, metrics_of(runtime), {}};
+  if (const auto transport = runtime["transport"]) result.transport.name = transport.text();
+  if (const auto provider = runtime["provider"]) result.transport.provider = provider.text();
+  for (const std::string& node : nodes) {
+    read_node(runtime["nodes"][node], result.options.emplace_back(shared));
+    result.metrics.push_back(metrics_of(runtime["nodes"][node]));
+  }
+  return result;
+}
+
+const char* name_of(WaitMode mode) {
+  if (mode == WaitMode::automatic) return "auto";
+  return mode == WaitMode::poll ? "poll" : mode == WaitMode::wave ? "wave" : "interrupt";
+}
+
+const char* name_of(QueueMode mode) {
+  if (mode == QueueMode::backoff) return "backoff";
+  return mode == QueueMode::blocking ? "blocking" : "nonblocking";
+}
+
+}  // namespace swell

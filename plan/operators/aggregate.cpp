@@ -1,0 +1,142 @@
+// The `aggregate` operator.
+#include "operators/aggregate.hpp"
+
+#include <unordered_set>
+
+#include "data/suggestion.hpp"
+#include "operators/state/timing.hpp"
+#include "plan/clauses/aggregate_list.hpp"
+#include "plan/clauses/grouping_clause.hpp"
+#include "plan/logical/kind.hpp"
+
+namespace swell {
+
+namespace {
+
+constexpr size_t start_column = 0;  // Of a closed window.
+
+// Makes the operator for whatever columns have been pruned from its input.
+auto maker_of(AggregateSpec spec) {
+  return [spec = std::move(spec)](const PortSchemas& schemas) {
+    AggregateSpec own = spec;
+    own.group_by.input = schemas.inputs[0];
+    return make_aggregate(own);
+  };
+}
+
+// The partial phase gives the keys and a saved state for each aggregate, once for each slice of
+// time. The final phase merges those as it would add rows.
+SplitBinding split(const AggregateSpec& whole, const Schema& closed, const Binding& binding) {
+  Schema saved = closed;
+  const size_t keys = whole.group_by.keys.size();
+  const auto first_state = Windows::first_key_column + keys;
+  for (size_t i = 0; i < whole.aggregates.size(); ++i)
+    saved.fields[first_state + i] = {whole.aggregates[i].call.text, TypeId::state};
+
+  Schema between{{saved.fields.begin() + Windows::first_key_column, saved.fields.end()}};
+  AggregateSpec partial{whole.group_by, whole.aggregates, {}, Phase::partial};
+  for (size_t i = Windows::first_key_column; i < saved.fields.size(); ++i)
+    partial.select.push_back(expr::BoundExpression::column(saved, i));
+  if (whole.group_by.window.goes_by_time()) {
+    between.hidden = {HiddenColumn::event_time};
+    partial.select.push_back(expr::BoundExpression::column(saved, saved.fields.size()));
+  }
+
+  AggregateSpec final{
+      {between, whole.group_by.window, {}}, whole.aggregates, whole.select, Phase::final};
+  for (size_t i = 0; i < keys; ++i)
+    final.group_by.keys.push_back(expr::BoundExpression::column(between, i));
+  return {{{between, binding.outputs[late_port]}, maker_of(partial)},
+          {{binding.outputs[0], between.visible()}, maker_of(final), {}, {final.group_by.keys}}};
+}
+
+class LogicalAggregate final : public LogicalOperator {
+ public:
+  explicit LogicalAggregate(const Setting& op) : grouping_(op), list_(op["select"].texts()) {
+    if (list_.items.empty() && grouping_.group_by.empty() && !grouping_.window.goes_by_time())
+      throw QueryError(
+          "select",
+          "the result would have no columns; add an aggregate such as count(*), or a group_by");
+  }
+
+  OperatorTraits traits() const override {
+    OperatorTraits traits = grouping_.traits();
+    traits.needs_order |= list_.depends_on_order();
+    // Sessions and count windows need to see each row of a group.
+    const Window::Kind kind = grouping_.window.kind;
+    traits.can_split = kind == Window::Kind::whole || kind == Window::Kind::time;
+    return traits;
+  }
+
+  Binding bind(std::span<const Schema> inputs) const override {
+    const Schema& input = inputs[0];
+    AggregateSpec spec{
+        {input, grouping_.window, grouping_.bind_keys(input)}, list_.bind_calls(input), {}};
+    Schema closed = bounds_and_keys(spec.group_by);
+    const size_t named = closed.fields.size();
+    const std::vector<Selected> items = list_.items_over(spec.aggregates, closed);
+
+    SelectList list(closed);
+    const size_t first = grouping_.window.goes_by_time() ? 0 : Windows::first_key_column;
+    for (size_t i = first; i < named; ++i)
+      list.pass(i, closed.fields[i], i < Windows::first_key_column ? "window" : "group_by");
+    refuse_ungrouped_columns(closed);
+    for (const Selected& selected : items) list.add(selected);
+    for (const HiddenColumn role : grouping_.bind_window(input))
+      list.pass_hidden(role,
+                       role == HiddenColumn::window_start ? start_column : closed.fields.size());
+    spec.select = list.columns();
+
+    ColumnUse use;
+    use.read(spec.group_by.keys);
+    use.read(arguments_of(spec.aggregates));
+    use.copy(input.fields.size(), late_port);
+    Binding binding{{list.schema(), input.visible()}, maker_of(spec), use, {spec.group_by.keys}};
+    if (traits().can_split)
+      binding.split = std::make_shared<SplitBinding>(split(spec, closed, binding));
+    return binding;
+  }
+
+ private:
+  // The first columns of a closed window. Without a window of time the bounds have no names, which
+  // leaves those free for keys, as when the results of windows are summed up.
+  Schema bounds_and_keys(const GroupBy& group_by) const {
+    const bool named = group_by.window.goes_by_time();
+    Schema closed{{{named ? "window_start" : "", TypeId::timestamp},
+                   {named ? "window_end" : "", TypeId::timestamp}},
+                  false,
+                  {HiddenColumn::event_time}};
+    for (size_t i = 0; i < group_by.keys.size(); ++i)
+      closed.fields.push_back(
+          field_of(group_by.keys[i], grouping_.group_by[i].syntax, group_by.input));
+    return closed;
+  }
+
+  void refuse_ungrouped_columns(const Schema& closed) const {
+    std::unordered_set<std::string> names;
+    for (const Field& field : closed.fields) names.insert(expr::lower(field.name));
+    names.erase("");
+    for (const auto& [origin, item] : list_.items) {
+      expr::for_each_column(*item.expression, [&, &origin = origin](const expr::Syntax& column) {
+        if (AggregateList::is_result(column) || names.contains(expr::lower(column.name))) return;
+        origin.refuse(
+            column.text, quote(column.name) + " is outside any aggregate",
+            "add it to group_by, or write such as first(" + std::string(column.text) + ")");
+      });
+    }
+  }
+
+  GroupingClause grouping_;
+  AggregateList list_;
+};
+
+}  // namespace
+
+OperatorKind aggregate_operator() {
+  return {"aggregate", "Gives a row for each window and group",
+          Keys{input_key()} + GroupingClause::keys() +
+              Keys{{"select", value::texts(), "Aggregates, and expressions around them"}},
+          construct<LogicalAggregate>};
+}
+
+}  // namespace swell

@@ -1,0 +1,60 @@
+// The `lookup` operator.
+#include "operators/lookup.hpp"
+
+#include "plan/clauses/join_clause.hpp"
+#include "plan/logical/kind.hpp"
+#include "plan/sources/file.hpp"
+
+namespace swell {
+
+namespace {
+
+class LogicalLookup final : public LogicalOperator {
+ public:
+  LogicalLookup(const Setting& op, LogicalSource table)
+      : on_(op),
+        is_left_(is_left_join(op)),
+        items_(parse_pair_select(op["select"].texts())),
+        table_(std::move(table)) {}
+
+  OperatorTraits traits() const override {
+    return {.partitioning = Partitioning::any, .has_state = true, .table = table_};
+  }
+
+  Binding bind(std::span<const Schema> inputs) const override {
+    Sides sides(inputs);
+    SelectList list(sides.both());
+    sides.select(items_, list);
+    list.pass_all_hidden();
+    BoundJoin join = on_.bind(inputs, sides);
+    join.use.select(list.columns());
+    const auto make = [join, is_left = is_left_,
+                       select = list.columns()](const PortSchemas& schemas) {
+      return make_lookup({join.pairing_for(schemas), is_left, select});
+    };
+    return {{list.schema(sides.both().open)}, make, join.use};
+  }
+
+ private:
+  JoinClause on_;
+  bool is_left_;
+  std::vector<Selected> items_;
+  LogicalSource table_;
+};
+
+}  // namespace
+
+OperatorKind lookup_operator() {
+  return {"lookup",
+          "Joins a stream with a table from a file",
+          {input_key(),
+           {"table", table_type(), "The keys of a file source", required},
+           {"on", value::text(), "The condition that a pair meets", required},
+           join_kind_key(),
+           {"select", value::some_texts(), "The columns of a pair; without it, all"}},
+          [](const Setting& op) {
+            return std::make_shared<LogicalLookup>(op, read_table(op["table"]));
+          }};
+}
+
+}  // namespace swell

@@ -1,0 +1,55 @@
+// The `map` operator.
+#include "operators/map.hpp"
+
+#include "plan/clauses/select_list.hpp"
+#include "plan/logical/kind.hpp"
+
+namespace swell {
+
+namespace {
+
+class LogicalMap final : public LogicalOperator {
+ public:
+  explicit LogicalMap(const Setting& op) : items_(parse_select(op["select"].texts())) {
+    check_functions(items_);
+  }
+
+  OperatorTraits traits() const override { return {.partitioning = Partitioning::any}; }
+
+  Binding bind(std::span<const Schema> inputs) const override {
+    const Schema& input = inputs[0];
+    SelectList list(input);
+    bool has_star = false;
+    for (const Selected& selected : items_) {
+      if (selected.item.expression) {
+        list.add(selected);
+        continue;
+      }
+      has_star = true;
+      for (size_t i = 0; i < input.fields.size(); ++i)
+        list.pass(i, input.fields[i], selected.origin.key());
+    }
+    list.pass_all_hidden();
+    ColumnUse use;
+    use.select(list.columns());
+    return {{list.schema(has_star && input.open)},
+            [columns = list.columns()](const PortSchemas&) { return make_map(columns); },
+            use};
+  }
+
+ private:
+  std::vector<Selected> items_;
+};
+
+}  // namespace
+
+OperatorKind map_operator() {
+  return {"map",
+          "Chooses, renames and computes columns",
+          {input_key(),
+           {"select", value::some_texts(),
+            "Each is `*`, or an expression with an optional `AS name`", required}},
+          construct<LogicalMap>};
+}
+
+}  // namespace swell

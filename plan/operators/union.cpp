@@ -1,0 +1,144 @@
+// The `union` operator.
+#include "operators/union.hpp"
+
+#include <algorithm>
+#include <unordered_map>
+#include <unordered_set>
+
+#include <fmt/format.h>
+
+#include "data/limits.hpp"
+#include "data/suggestion.hpp"
+#include "expr/functions/cast.hpp"
+#include "plan/logical/kind.hpp"
+
+namespace swell {
+
+namespace {
+
+// One column of a union's output.
+struct UnionColumn {
+  Field field;
+  Port typed_by;                              // An input in which it has the type of `field`.
+  std::vector<std::optional<size_t>> places;  // Its index in each input.
+  std::optional<QueryError> clash = {};       // If the inputs give it types that do not meet.
+};
+
+// The names, in lower case, that some input has in more than one letter case.
+std::unordered_set<std::string> ambiguous_names(std::span<const Schema> inputs) {
+  std::unordered_set<std::string> ambiguous;
+  for (const Schema& input : inputs) {
+    std::unordered_set<std::string> seen;
+    for (const Field& field : input.fields) {
+      const auto [name, is_new] = seen.insert(expr::lower(field.name));
+      if (!is_new) ambiguous.insert(*name);
+    }
+  }
+  return ambiguous;
+}
+
+// The rows of windows stay such only if every input has them, and likewise for times.
+std::vector<HiddenColumn> common_hidden_columns(std::span<const Schema> inputs) {
+  std::vector<HiddenColumn> common = inputs[0].hidden;
+  for (const Schema& input : inputs)
+    std::erase_if(common, [&](HiddenColumn role) { return !input.find(role); });
+  return common;
+}
+
+expr::BoundExpression union_column(const Schema& input, std::optional<size_t> place,
+                                   const Field& to) {
+  const bool has_values = place && input.fields[*place].layout() != Layout::none;
+  if (to.layout() != Layout::none)
+    return has_values ? expr::BoundExpression::widened(input, *place, to.type)
+                      : expr::BoundExpression::null(to.type);
+  // Passing a column on costs less than making one.
+  return place && !has_values ? expr::BoundExpression::column(input, *place)
+                              : expr::BoundExpression::null(TypeId::null);
+}
+
+class LogicalUnion final : public LogicalOperator {
+ public:
+  explicit LogicalUnion(const Setting& op) : input_names_(op["inputs"].texts()) {}
+
+  OperatorTraits traits() const override { return {.partitioning = Partitioning::any}; }
+
+  Binding bind(std::span<const Schema> inputs) const override {
+    const std::vector<UnionColumn> columns = match_columns(inputs);
+    Schema output{{}, std::ranges::all_of(inputs, &Schema::open), common_hidden_columns(inputs)};
+    ColumnUse use;
+    for (const UnionColumn& column : columns) {
+      const size_t to = output.fields.size();
+      output.fields.push_back(column.field);
+      if (column.clash) {
+        output.fields.back().type = TypeId::null;
+        use.refusals.push_back({to, *column.clash});
+        continue;
+      }
+      for (size_t first = 0, port = 0; port < inputs.size();
+           first += inputs[port++].fields.size()) {
+        if (const auto place = column.places[port]) use.copies.push_back({first + *place, 0, to});
+      }
+    }
+    const auto make = [columns, names = input_names_](const PortSchemas& schemas) {
+      std::vector<UnionInput> projections;
+      for (Port port = 0; port < names.size(); ++port) {
+        const Schema& from = schemas.inputs[port];
+        expr::BoundExpressions& own = projections.emplace_back(UnionInput{names[port], {}}).columns;
+        for (const Field& to : schemas.outputs[0].fields)
+          own.push_back(union_column(from, columns[own.size()].places[port], to));
+        for (const HiddenColumn role : schemas.outputs[0].hidden)
+          own.push_back(expr::BoundExpression::column(from, *from.find(role)));
+      }
+      return make_union(projections);
+    };
+    return {{output}, make, use};
+  }
+
+ private:
+  std::vector<UnionColumn> match_columns(std::span<const Schema> inputs) const {
+    const auto ambiguous = ambiguous_names(inputs);
+    std::vector<UnionColumn> columns;
+    std::unordered_map<std::string, size_t> by_name;
+    for (Port port = 0; port < inputs.size(); ++port) {
+      for (size_t place = 0; place < inputs[port].fields.size(); ++place) {
+        const Field& field = inputs[port].fields[place];
+        const std::string lowered = expr::lower(field.name);
+        const auto [entry, is_new] =
+            by_name.emplace(ambiguous.contains(lowered) ? field.name : lowered, columns.size());
+        if (by_name.size() > max_columns)
+          throw QueryError("inputs", fmt::format("too many columns: the limit is {}", max_columns));
+        if (is_new) columns.push_back({field, port, decltype(UnionColumn::places)(inputs.size())});
+        columns[entry->second].places[port] = place;
+        widen(columns[entry->second], port, field.type);
+      }
+    }
+    return columns;
+  }
+
+  void widen(UnionColumn& column, Port port, DataType type) const {
+    if (const auto both = expr::wider(column.field.type, type)) {
+      if (*both != column.field.type) column.typed_by = port;
+      column.field.type = *both;
+    } else if (!column.clash) {
+      column.clash.emplace("inputs",
+                           fmt::format("column {} is {} in {} but {} in {}: give it one type, with "
+                                       "\"columns\" in a source or CAST in a map",
+                                       quote(column.field.name), name_of(column.field.type),
+                                       quote(input_names_[column.typed_by]), name_of(type),
+                                       quote(input_names_[port])));
+    }
+  }
+
+  std::vector<std::string> input_names_;
+};
+
+}  // namespace
+
+OperatorKind union_operator() {
+  return {"union",
+          "Merges streams, with columns matched by name",
+          {{"inputs", value::list_of(value::stream()), "The streams", required}},
+          construct<LogicalUnion>};
+}
+
+}  // namespace swell

@@ -1,0 +1,41 @@
+#include "plan/place/factories.hpp"
+
+#include "source/time/timed_source.hpp"
+
+namespace swell {
+
+MakeSource source_factory(const PlanNode& node, bool late_rows_are_read, const TakeScanner& take) {
+  if (!node.is_bound) return {};
+  const LateRows late{node.late_output().value_or(1) - 1, late_rows_are_read, node.name,
+                      node.setting.label()};
+  return [=, id = node.id, scan = std::get<ScanNode>(node.op),
+          schema = node.outputs[0].schema]() -> std::unique_ptr<Source> {
+    std::unique_ptr<Scanner> scanner = take(id);
+    if (scan.source.can_prune) scanner->prune(schema);
+    if (!scan.time) return scanner;
+    return make_timed_source(std::move(scanner), *scan.time, late);
+  };
+}
+
+MakeOperator operator_factory(const LogicalPlan& plan, const PlanNode& node) {
+  if (!node.is_bound) return {};
+  const auto schemas = std::make_shared<PortSchemas>(PortSchemas{plan.input_schemas(node), {}});
+  for (const PlanOutput& output : node.outputs) schemas->outputs.push_back(output.schema);
+  return [binding = std::get<OperatorNode>(node.op).binding, schemas] {
+    return binding->make(*schemas);
+  };
+}
+
+MakeOperator partitioner_factory(const PlanNode& node, Port first, size_t count,
+                                 Partitions partitions) {
+  if (!node.is_bound) return {};
+  if (node.traits()->partitioning == Partitioning::any)
+    return [partitions] { return make_round_robin(partitions.count); };
+  const auto keys =
+      std::span(std::get<OperatorNode>(node.op).binding->partition_keys).subspan(first, count);
+  return [keys = std::vector(keys.begin(), keys.end()), partitions] {
+    return make_hash_partitioner(keys, partitions);
+  };
+}
+
+}  // namespace swell

@@ -1,0 +1,57 @@
+#include "plan/place/placement.hpp"
+
+#include <fmt/format.h>
+
+#include "data/suggestion.hpp"
+
+namespace swell {
+
+namespace {
+
+// A plan node that names no node runs where its first input does.
+void settle_nodes(const LogicalPlan& plan, PlanNode& node) {
+  const bool has_copies = node.traits() && node.traits()->partitioning != Partitioning::single;
+  if (node.placement.size() > 1 && !has_copies) {
+    node.setting["node"].refuse(
+        node.traits()
+            ? "it must see every row, since it has no group_by, or equality between the sides, "
+              "to partition them by; name only one node"
+            : "a source or sink runs on one node; name only one");
+  }
+  if (node.placement.empty())
+    node.placement = node.inputs.empty() ? std::vector<NodeId>{0}
+                                         : plan.nodes[node.inputs[0].producer].placement;
+  if (!has_copies) node.placement.resize(1);
+}
+
+}  // namespace
+
+LogicalPlan place(LogicalPlan plan) {
+  std::vector<const PlanNode*> late_sources;  // For each gate from 1.
+  for (PlanNode& node : plan.nodes) {
+    settle_nodes(plan, node);
+    if (node.source() && node.source()->learns_columns) {
+      late_sources.push_back(&node);
+      node.gate = static_cast<GateId>(late_sources.size());
+    }
+    const bool has_table = node.traits() && node.traits()->table;
+    const std::span streams(node.inputs.data(), node.inputs.size() - (has_table ? 1 : 0));
+    for (const StreamRef input : streams) {
+      node.gate = plan.nodes[input.producer].gate;
+      // A silent source would keep the other inputs waiting for its columns.
+      if (node.gate == 0 || streams.size() == 1) continue;
+      late_sources[node.gate - 1]->setting.refuse(
+          fmt::format("this live source feeds {}, which has several inputs, so it must list all "
+                      R"(its `columns` and say "infer": false)",
+                      quote(node.name)));
+    }
+    if (has_table) {
+      PlanNode& table = plan.nodes[node.inputs.back().producer];
+      table.placement = node.placement;
+      table.gate = node.gate;
+    }
+  }
+  return plan;
+}
+
+}  // namespace swell

@@ -1,0 +1,16 @@
+// The planner's passes, in their order. `check` and every node of a run go through these.
+#pragma once
+
+#include "plan/bind/catalog.hpp"
+#include "plan/place/exchanges.hpp"
+
+namespace swell {
+
+// `placed` comes from place(). Throws Failed.
+PhysicalPlan plan_physically(LogicalPlan placed, const Catalog& catalog,
+                             const TakeScanner& take_scanner = {});
+
+// With nothing bound and one worker on each node. It shows which nodes share a link.
+PhysicalPlan outline_of(const LogicalPlan& placed);
+
+}  // namespace swell

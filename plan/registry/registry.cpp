@@ -1,0 +1,35 @@
+#include "plan/registry/registry.hpp"
+
+namespace swell {
+
+Registry& registry() {
+  static Registry all = [] {
+    Registry kinds;
+    kinds.sources.add(SWELL_ENTRY(SourceKind, file_source));
+    kinds.sources.add(SWELL_ENTRY(SourceKind, stdin_source));
+    kinds.sources.add(SWELL_ENTRY(SourceKind, socket_source));
+    kinds.sources.add(SWELL_ENTRY(SourceKind, generate_source));
+    kinds.sources.add(SWELL_ENTRY(SourceKind, nexmark_source));
+
+    kinds.operators.add(SWELL_ENTRY(OperatorKind, filter_operator));
+    kinds.operators.add(SWELL_ENTRY(OperatorKind, route_operator));
+    kinds.operators.add(SWELL_ENTRY(OperatorKind, map_operator));
+    kinds.operators.add(SWELL_ENTRY(OperatorKind, union_operator));
+    kinds.operators.add(SWELL_ENTRY(OperatorKind, aggregate_operator));
+    kinds.operators.add(SWELL_ENTRY(OperatorKind, top_operator));
+    kinds.operators.add(SWELL_ENTRY(OperatorKind, join_operator));
+    kinds.operators.add(SWELL_ENTRY(OperatorKind, lookup_operator));
+    kinds.operators.add(SWELL_ENTRY(OperatorKind, sort_operator));
+    kinds.operators.add(SWELL_ENTRY(OperatorKind, nearby_operator));
+    kinds.operators.add(SWELL_ENTRY(OperatorKind, shed_operator));
+
+    kinds.sinks.add(SWELL_ENTRY(SinkKind, stdout_sink));
+    kinds.sinks.add(SWELL_ENTRY(SinkKind, file_sink));
+    kinds.sinks.add(SWELL_ENTRY(SinkKind, socket_sink));
+    kinds.sinks.add(SWELL_ENTRY(SinkKind, measure_sink));
+    return kinds;
+  }();
+  return all;
+}
+
+}  // namespace swell

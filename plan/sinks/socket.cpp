@@ -1,0 +1,20 @@
+// The `socket` sink.
+#include "plan/formats/formats.hpp"
+#include "plan/logical/kind.hpp"
+#include "sink/socket_sink.hpp"
+
+namespace swell {
+
+SinkKind socket_sink() {
+  const auto read = [](const Setting& sink, bool /*query_is_live*/) {
+    const SocketOptions options{sink["connect"].address(), sink_format(sink).make(sink)};
+    return LogicalSink{.make = [options](bool) { return make_socket_sink(options); },
+                       .blocks = true};
+  };
+  return {
+      "socket", "Writes to a TCP server",
+      Keys{input_key(), {"connect", value::address(), "The server", required}} + sink_format_keys(),
+      read};
+}
+
+}  // namespace swell

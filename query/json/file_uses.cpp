@@ -1,0 +1,26 @@
+#include "query/json/file_uses.hpp"
+
+#include <nlohmann/json.hpp>
+
+namespace swell {
+
+void FileUse::move_to(const std::filesystem::path& path, Json& root) const {
+  (is_table ? root["operators"][part]["table"]
+            : root[is_sink ? "sinks" : "sources"][part])["path"] = path.string();
+}
+
+std::vector<FileUse> file_uses(const LogicalPlan& plan) {
+  std::vector<FileUse> uses;
+  for (const PlanNode& node : plan.nodes) {
+    const LogicalSource* source = node.source();
+    const auto path = source ? source->path : node.sink() ? node.sink()->path : std::nullopt;
+    if (!path || path == "/dev/stdin" || path == "/dev/stdout") continue;
+    for (const NodeId host : node.placement) {
+      uses.push_back({node.name, host, !source, source && source->live, node.setting["path"].text(),
+                      absolute(*path), source && source->is_table});
+    }
+  }
+  return uses;
+}
+
+}  // namespace swell

@@ -1,0 +1,29 @@
+// The data files that a query names, for the commands that move a query to machines where
+// those files lie at other paths.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "plan/logical/logical_plan.hpp"
+
+namespace swell {
+
+struct FileUse {
+  std::string part;
+  NodeId node;
+  bool is_sink;
+  bool followed;
+  std::filesystem::path written;  // As the query has it.
+  std::filesystem::path here;     // Absolute.
+  bool is_table = false;
+
+  // Changes the path in the root of a query.
+  void move_to(const std::filesystem::path& path, Json& root) const;
+};
+
+// Not standard input or output.
+std::vector<FileUse> file_uses(const LogicalPlan& plan);
+
+}  // namespace swell
