@@ -20,6 +20,8 @@ function(swell_folder name)
   target_include_directories(swell_${name} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
   if(name IN_LIST SWELL_CONTROL_FOLDERS)
     swell_compile_as(swell_${name} control)
+    # Most of their time goes on the same templates of JSON and of the plan, in every subfolder.
+    set_target_properties(swell_${name} PROPERTIES UNITY_BUILD_MODE BATCH UNITY_BUILD_BATCH_SIZE 32)
   elseif(name IN_LIST SWELL_LOADABLE_FOLDERS)
     swell_compile_as(swell_${name} loadable)
   else()

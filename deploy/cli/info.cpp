@@ -12,7 +12,7 @@
 namespace swell {
 namespace {
 
-constexpr Duration patience = std::chrono::seconds(2);
+constexpr Duration self_test_limit = std::chrono::seconds(2);
 
 std::string line(const std::string& name, const std::string& text) {
   return fmt::format("{:<18} {}\n", name, text);
@@ -20,7 +20,7 @@ std::string line(const std::string& name, const std::string& text) {
 
 std::string verdict_on(const TransportOptions& options) try {
   const auto transport = make_transport(options);
-  self_test(*transport, patience);
+  self_test(*transport, self_test_limit);
   return "works: " + transport->describe() +
          (transport->can_block() ? "" : "; it cannot block, so `wait` may not be `interrupt`");
 } catch (const std::exception& error) {

@@ -26,7 +26,7 @@ constexpr std::array shapes{"m-4 0a4 4 0 1 0 8 0a4 4 0 1 0-8 0", "m-3.5-3.5h7v7h
 
 const char* colour_of(size_t series) { return colours[series % colours.size()]; }
 
-std::string mark(size_t series, double x, double y, const std::string& tip) {
+std::string point_mark(size_t series, double x, double y, const std::string& tip) {
   return fmt::format(R"(<path d="M{:.1f} {:.1f}{}" fill="{}"><title>{}</title></path>)", x, y,
                      shapes[series % shapes.size()], colour_of(series), escape_markup(tip));
 }
@@ -120,9 +120,9 @@ std::string render_series(const Chart& chart, size_t index, const VerticalAxis& 
     }
     lines += fmt::format("M{:.1f} {:.1f}h5m-2.5 0V{:.1f}m-2.5 0h5", x - 2.5, axis.y_of(least),
                          axis.y_of(most));
-    marks += mark(index, x, axis.y_of(median),
-                  fmt::format("{} {}: {} ({} to {})", series.name, chart.places[place],
-                              short_number(median), short_number(least), short_number(most)));
+    marks += point_mark(index, x, axis.y_of(median),
+                        fmt::format("{} {}: {} ({} to {})", series.name, chart.places[place],
+                                    short_number(median), short_number(least), short_number(most)));
   }
   return fmt::format(R"(<path d="{}" fill="none" stroke="{}" stroke-width="1.4"/>)", lines,
                      colour_of(index)) +
@@ -144,7 +144,7 @@ std::string render_legend(const Chart& chart, double& y) {
       x = 4;
       y += 16;
     }
-    svg += mark(i, x + 5, y + 6, name) + text_at(x + 13, y + 10, "start", name);
+    svg += point_mark(i, x + 5, y + 6, name) + text_at(x + 13, y + 10, "start", name);
   }
   y += 16;
   return svg;
