@@ -165,7 +165,7 @@ class NodeProcess final : private Lifecycle::Effects {
   Json snapshot() {
     const NodeState state = lifecycle_.outcome().failure ? NodeState::failed
                             : stopped_ || over_          ? NodeState::stopping
-                            : node_                      ? NodeState::running
+                            : peers_.has_joined()        ? NodeState::running
                                                          : NodeState::joining;
     return snapshot_of(query_, launch_.node, state, figures());
   }

@@ -144,10 +144,10 @@ def damaging_relay(port, offset, replacement):
     ("offset", "replacement", "words"),
     [
         (0, b"\x09", "version 9"),
-        (1, b"\x01", "expected a schema"),
+        (1, b"\x05", "kind 5"),
         (12, struct.pack("<I", 1 << 30), "length"),
         (16, struct.pack("<Q", 7), "number 7"),
-        (24 + 1, struct.pack("<I", 1 << 20), "columns"),
+        (24, struct.pack("<I", 1 << 20), "rows in a batch"),
     ],
 )
 def test_a_malformed_frame(swell, ports, offset, replacement, words):

@@ -148,7 +148,8 @@ def test_the_channel_example(swell):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
 def test_links_lead_somewhere(page):
-    for path, anchor in re.findall(r"\]\(([^)#:]*)(?:#([^)]*))?\)", page.read_text()):
+    prose = BLOCK.sub("", page.read_text())
+    for path, anchor in re.findall(r"\]\(([^)#:]*)(?:#([^)]*))?\)", prose):
         target = page.parent / Path(path or page.name)
         assert target.exists(), path
         if anchor:

@@ -76,7 +76,12 @@ def timed_rows(swell, rows):
 
 
 def count_by(window):
-    return {"type": "aggregate", "window": window, "group_by": ["g", "k"], "select": "count(*) AS n"}
+    return {
+        "type": "aggregate",
+        "window": window,
+        "group_by": ["g", "k"],
+        "select": "count(*) AS n",
+    }
 
 
 TOP = {"type": "top", "by": "n", "limit": 1, "group_by": "g"}

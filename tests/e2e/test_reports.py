@@ -72,7 +72,7 @@ def test_a_query_that_names_no_node_is_one_process(swell):
 
 def test_without_coalescing_each_batch_is_a_frame(swell):
     swell.run(MEASURED, *settings("runtime.batch=10", "runtime.coalesce=false"))
-    assert swell.stats["links"][0]["frames"] == 500 + 2  # With the schema and the end.
+    assert swell.stats["links"][0]["frames"] == 500 + 1  # With the end.
     swell.run(MEASURED, *settings("runtime.batch=10"))
     assert swell.stats["links"][0]["frames"] < 250
 
