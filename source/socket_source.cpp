@@ -28,6 +28,7 @@ class SocketConnector final : public EpollConnector {
 
   std::vector<Split> splits() const override {
     std::vector<Split> splits;
+    splits.reserve(clients_.size());
     for (const auto& [descriptor, client] : clients_) splits.push_back(client.split);
     return splits;
   }

@@ -43,7 +43,7 @@ int render(const Arguments& arguments) {
     throw UsageError(
         "a service has no standard input; use a `socket` source, or a file with `follow`");
   try {
-    dry_run(plan, Catalog(plan).workers, [](NodeId) { return true; });
+    dry_run(plan, Catalog(plan).workers(), [](NodeId) { return true; });
   } catch (const Failed& error) {  // Not a refusal, since the files there may differ.
     log_warning("with the inputs on this machine, the query would fail: {}", error.what());
   }

@@ -6,10 +6,10 @@
 #include <fmt/format.h>
 
 #include "deploy/launch/connections.hpp"
+#include "deploy/launch/node_planner.hpp"
 #include "deploy/launch/peers.hpp"
 #include "deploy/launch/resolved_options.hpp"
 #include "deploy/launch/signals.hpp"
-#include "deploy/launch/source_sampler.hpp"
 #include "deploy/monitor/endpoint.hpp"
 #include "deploy/monitor/stats.hpp"
 #include "deploy/monitor/survey.hpp"
@@ -36,6 +36,17 @@ std::unique_ptr<Transport> transport_for(const PhysicalPlan& plan, const NodeLau
   return make_transport(options);
 }
 
+NodeStats stats_before_start(const Graph& graph, NodeId node) {
+  NodeStats stats;
+  for (PartId id = 0; id < graph.parts.size(); ++id) {
+    if (graph.parts[id].node == node) stats.parts.push_back({id, 0, 0, 0, never, never});
+  }
+  for (const Link& link : graph.links()) {
+    if (link.from == node) stats.links.push_back({link, false, 0, 0, 0, {}});
+  }
+  return stats;
+}
+
 // A node starts in these steps, and each waits for the one before it:
 //
 //   join the other nodes -> sample the sources -> plan -> open the links -> start the engine
@@ -44,12 +55,11 @@ class NodeProcess final : private Lifecycle::Effects {
   NodeProcess(const LogicalPlan& query, const Cluster& cluster, NodeLaunch launch)
       : query_(query),
         launch_(std::move(launch)),
-        catalog_(query),
         plan_(outline_of(query)),
         transport_(transport_for(plan_, launch_)),
         options_(resolve_options(query, cluster, launch_.node, *transport_, launch_.speaks)),
         lifecycle_(query.node_names.size(), query.gates(), *this),
-        sampler_(loop_, query, launch_.node, *options_.workers,
+        sampler_(loop_, launch_.node, *options_.workers,
                  [this](const Event& event) { on_event(event); }),
         peers_(loop_, plan_, cluster, launch_.node, *transport_,
                {.joined = [this] { on_joined(); },
@@ -90,21 +100,27 @@ class NodeProcess final : private Lifecycle::Effects {
 
   void on_joined() {
     if (over_) return leave();
-    attempt([this] { sampler_.open_early_sources(); });
+    attempt([this] { sampler_.open_sources(query_); });
+    waiting_ = loop_.timer(patience_with_peers,
+                           [this] { attempt([this] { planner_.check_while_waiting(); }); });
   }
 
-  void bind(GateId gate, std::span<const std::string> reports) override {
-    loop_.post([this, gate, reports = std::vector(reports.begin(), reports.end())] {
-      attempt([&] { plan(gate, reports); });
-    });
+  // Reports come in bursts, and one turn of planning serves a whole burst.
+  void on_report(const std::string& report) override {
+    planner_.add_report(report);
+    if (!std::exchange(plan_is_due_, true)) loop_.post([this] { attempt([this] { plan(); }); });
   }
 
-  void plan(GateId gate, const std::vector<std::string>& reports) {
-    for (const std::string& report : reports) catalog_.add(query_, NodeReport::decode(report));
-    PhysicalPlan planned =
-        plan_physically(query_, catalog_, [this](const StableId& id) { return sampler_.take(id); });
-    if (gate != 0) return bind_engine(gate, planned.graph);
-    plan_ = std::move(planned);
+  void plan() {
+    plan_is_due_ = false;
+    std::optional<NodePlanner::Planned> planned = planner_.advance(node_.has_value());
+    if (!planned) return;
+    if (node_) {
+      for (const GateId gate : planned->gates) bind_engine(gate, planned->plan.graph);
+      return;
+    }
+    waiting_ = {};
+    plan_ = std::move(planned->plan);
     peers_.open_links();
   }
 
@@ -118,11 +134,12 @@ class NodeProcess final : private Lifecycle::Effects {
     bind_engine(0, plan_.graph);
     if (over_) return;
     node_->start();
-    sampler_.open_late_sources();
     log_debug("node '{}' runs as process {}", name(), getpid());
+    if (query_.gates() > 1) plan();
   }
 
   void bind_engine(GateId gate, const Graph& graph) {
+    if (over_) return;
     node_->bind(gate, graph);
     on_event(Bound{gate});
   }
@@ -157,7 +174,9 @@ class NodeProcess final : private Lifecycle::Effects {
   }
 
   Json figures() {
-    NodeStats stats = node_ ? node_->stats() : NodeStats();
+    NodeStats stats = node_                 ? node_->stats()
+                      : peers_.has_joined() ? stats_before_start(plan_.graph, launch_.node)
+                                            : NodeStats();
     if (meter_.has_rapl()) stats.joules = meter_.read();
     return node_figures(plan_, launch_.node, stats, over_);
   }
@@ -249,17 +268,19 @@ class NodeProcess final : private Lifecycle::Effects {
 
   const LogicalPlan& query_;
   NodeLaunch launch_;
-  Catalog catalog_;
   PhysicalPlan plan_;  // An outline, until the nodes have sampled their sources.
   std::unique_ptr<Transport> transport_;
   NodeOptions options_;
   EnergyMeter meter_;
   ControlLoop loop_;
   Lifecycle lifecycle_;
-  SourceSampler sampler_;
+  Sampler sampler_;
+  NodePlanner planner_{query_, launch_.node, sampler_};
   Peers peers_;
+  Cancellable waiting_;
   std::optional<Node> node_;
 
+  bool plan_is_due_ = false;
   bool stopped_ = false;
   bool over_ = false;
   bool leaving_ = false;

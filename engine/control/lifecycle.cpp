@@ -25,16 +25,14 @@ Notice Notice::decode(Bytes bytes) {
 
 Lifecycle::Lifecycle(size_t nodes, size_t gates, Effects& effects)
     : effects_(effects),
-      gates_(gates, {.missing_reports = 1, .unbound_nodes = nodes}),
+      unbound_nodes_(gates, nodes),
       undrained_nodes_(nodes),
-      unfinished_nodes_(nodes) {
-  gates_[0].missing_reports = nodes;
-}
+      unfinished_nodes_(nodes) {}
 
 void Lifecycle::on_event(const Event& event) {
   using enum Notice::Kind;
   match(
-      event, [this](const Sampled& sources) { announce({sampled, sources.gate, sources.report}); },
+      event, [this](const Sampled& sources) { announce({sampled, 0, sources.report}); },
       [this](const Bound& parts) { announce({bound, parts.gate}); },
       [this](const Drained&) { announce({drained, stop_signal_}); },
       [this](const Failure& failure) { announce(failure); });
@@ -58,7 +56,7 @@ void Lifecycle::on_notice(const Notice& notice) {
   if (over_) return;
   switch (notice.kind) {
     case Notice::Kind::sampled:
-      return on_sampled(notice.value, notice.text);
+      return effects_.on_report(notice.text);
     case Notice::Kind::bound:
       return on_bound(notice.value);
     case Notice::Kind::stop:
@@ -76,24 +74,11 @@ void Lifecycle::on_notice(const Notice& notice) {
   }
 }
 
-void Lifecycle::on_sampled(GateId gate, const std::string& report) {
-  if (gate >= gates_.size() || gates_[gate].missing_reports == 0) {
-    throw Malformed("a report on sources that are known already");
-  }
-  gates_[gate].reports.push_back(report);
-  if (--gates_[gate].missing_reports == 0 && (gate == 0 || gates_[0].unbound_nodes == 0))
-    effects_.bind(gate, gates_[gate].reports);
-}
-
 void Lifecycle::on_bound(GateId gate) {
-  if (gate >= gates_.size() || gates_[gate].unbound_nodes == 0) {
+  if (gate >= unbound_nodes_.size() || unbound_nodes_[gate] == 0) {
     throw Malformed("a notice about a gate that is not closed");
   }
-  if (--gates_[gate].unbound_nodes > 0) return;
-  effects_.open_gate(gate);
-  for (GateId later = 1; gate == 0 && later < gates_.size(); ++later) {
-    if (gates_[later].missing_reports == 0) effects_.bind(later, gates_[later].reports);
-  }
+  if (--unbound_nodes_[gate] == 0) effects_.open_gate(gate);
 }
 
 void Lifecycle::on_failure(const Failure& failure) {

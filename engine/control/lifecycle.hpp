@@ -1,9 +1,8 @@
 // How the nodes of a run agree on when rows may move, and on how the run ended. There is no
 // leader: each node tells every other a few notices, and all draw the same conclusions.
 //
-//   sampled  The node has opened its sources behind a gate. Gate 0 needs this from every node, and
-//            any other gate from the node of its one source. Every node then binds the gate's
-//            parts.
+//   sampled  The node has found the columns of a source. Once a node has heard all that a gate
+//            needs, it plans, and binds its parts behind that gate: gate 0 before any other.
 //   bound    The node's parts behind a gate are ready. From every node: the gate opens.
 //   drained  The node's parts have ended. From every node: the outcome is fixed, and on success
 //            each node commits its outputs.
@@ -13,7 +12,6 @@
 #pragma once
 
 #include <optional>
-#include <span>
 #include <string>
 #include <vector>
 
@@ -27,7 +25,7 @@ struct Notice {
 
   Kind kind;
   uint32_t value = 0;     // The gate; or the signal that stopped the node; or a Failure::Kind.
-  std::string text = {};  // The report on the sources, or the message of the failure.
+  std::string text = {};  // The report, or the message of the failure.
 
   ByteWriter encode() const;
   // Throws Malformed.
@@ -46,9 +44,8 @@ class Lifecycle {
    public:
     virtual ~Effects() = default;
     virtual void tell_others(const Notice& notice) = 0;
-    // Leads, sooner or later, to a Bound event or a Failure. A later gate is bound only after gate
-    // 0 has opened. May throw Malformed.
-    virtual void bind(GateId gate, std::span<const std::string> reports) = 0;
+    // From any node, this one too. May throw Malformed.
+    virtual void on_report(const std::string& report) = 0;
     virtual void open_gate(GateId gate) = 0;
     virtual void stop_sources() = 0;
     virtual std::optional<Failure> commit() = 0;
@@ -66,21 +63,14 @@ class Lifecycle {
   const Outcome& outcome() const { return outcome_; }
 
  private:
-  struct Gate {
-    size_t missing_reports;
-    size_t unbound_nodes;
-    std::vector<std::string> reports = {};
-  };
-
   void announce(const Notice& notice);
   void announce(const Failure& failure);
-  void on_sampled(GateId gate, const std::string& report);
   void on_bound(GateId gate);
   void on_failure(const Failure& failure);
   void on_all_drained();
 
   Effects& effects_;
-  std::vector<Gate> gates_;
+  std::vector<size_t> unbound_nodes_;  // For each gate.
   size_t undrained_nodes_;
   size_t unfinished_nodes_;
   uint32_t stop_signal_ = 0;

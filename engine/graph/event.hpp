@@ -10,11 +10,10 @@
 
 namespace swell {
 
-// The node has opened its sources that the gate waits for. The `report` on them is for the planner
-// of every node, and means nothing to the engine.
+// The node has found out something that every node needs in order to plan, such as the columns of a
+// source. The `report` means nothing to the engine.
 struct Sampled {
-  GateId gate;
-  std::string report = {};
+  std::string report;
 };
 
 // The node's parts behind the gate are ready for rows.

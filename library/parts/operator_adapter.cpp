@@ -119,10 +119,15 @@ class CustomOperator final : public LogicalOperator {
   }
 
   OperatorTraits traits() const override {
-    if (state_ == State::none) return {.partitioning = Partitioning::any};
-    return {.partitioning = group_by_.empty() ? Partitioning::single : Partitioning::by_key,
-            .has_state = true,
-            .needs_order = true};
+    const bool has_state = state_ != State::none;
+    return {.partitioning = !has_state          ? Partitioning::any
+                            : group_by_.empty() ? Partitioning::single
+                                                : Partitioning::by_key,
+            .has_state = has_state,
+            .needs_order = has_state,
+            .find_output = [part = part_, make = make_, state = state_](const Schema& input) {
+              return Applied(part, make, input, state).output();
+            }};
   }
 
   Binding bind(std::span<const Schema> inputs) const override {
@@ -133,10 +138,12 @@ class CustomOperator final : public LogicalOperator {
     const auto make = [part = part_, make = make_,
                        state = state_](const PortSchemas& schemas) -> std::unique_ptr<Operator> {
       Applied applied(part, make, schemas.inputs[0], state);
+      if (applied.output() != schemas.outputs[0])
+        throw QueryError("", "its copies do not all write the same columns");
       if (state == State::none) return std::make_unique<StatelessAdapter>(std::move(applied));
       return std::make_unique<StatefulAdapter>(std::move(applied));
     };
-    return {{Applied(part_, make_, inputs[0], state_).output()}, make, {}, {keys}};
+    return {{Schema{{}, false, hidden_after(inputs[0], state_)}}, make, {}, {keys}};
   }
 
  private:

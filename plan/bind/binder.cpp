@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "data/suggestion.hpp"
 #include "plan/bind/column_demand.hpp"
 #include "transport/core/invariant.hpp"
 
@@ -27,38 +28,68 @@ void bind_operator(OperatorNode& op, std::span<const Schema> inputs,
     outputs[port].schema = op.binding->outputs[port];
 }
 
-void bind_node(const LogicalPlan& plan, const Catalog& catalog, PlanNode& node) try {
-  node.is_bound = node.source() ? catalog.sources.contains(node.id)
-                                : std::ranges::all_of(node.inputs, [&](StreamRef input) {
-                                    return plan.nodes[input.producer].is_bound;
-                                  });
-  if (!node.is_bound) return;
-  match(
-      node.op, [&](ScanNode& scan) { bind_scan(scan, catalog.sources.at(node.id), node.outputs); },
-      [&](OperatorNode& op) { bind_operator(op, plan.input_schemas(node), node.outputs); },
-      [](SinkNode&) {});
-} catch (const std::exception&) {
-  throw Failed(Failure::from_current_exception(node.setting.label()));
+bool has_bound_inputs(const LogicalPlan& plan, const PlanNode& node) {
+  return std::ranges::all_of(node.inputs,
+                             [&](StreamRef input) { return plan.nodes[input.producer].is_bound; });
 }
 
-void refuse_reads_of_missing_columns(const LogicalPlan& plan) {
-  const ColumnDemand demand(plan);
-  for (size_t index = 0; index < plan.nodes.size(); ++index) {
-    const ColumnUse* use = column_use_of(plan.nodes[index]);
-    if (!use) continue;
-    for (const auto& [field, error] : use->refusals) {
-      if (demand.of({index, 0})[field] == Demand::read)
-        throw Failed({Failure::Kind::query, error.at(plan.nodes[index].setting.label())});
-    }
+// Gives the fields of the plan node's first output that cannot be made.
+std::vector<ColumnUse::Refusal> bind_node(const LogicalPlan& plan, const Catalog& catalog,
+                                          PlanNode& node) try {
+  const bool is_told = node.source() || (node.traits() && node.traits()->find_output);
+  const std::optional<ToldSchema> told = is_told ? catalog.schema_of(node) : std::nullopt;
+  node.is_bound = has_bound_inputs(plan, node) && (told || !is_told);
+  if (!node.is_bound) return {};
+  match(
+      node.op, [&](ScanNode& scan) { bind_scan(scan, told->schema, node.outputs); },
+      [&](OperatorNode& op) {
+        bind_operator(op, plan.input_schemas(node), node.outputs);
+        Schema& output = node.outputs[0].schema;
+        if (told) output = {told->schema.fields, told->schema.open, output.hidden};
+      },
+      [](SinkNode&) {});
+
+  const ColumnUse* use = column_use_of(node);
+  std::vector<ColumnUse::Refusal> refusals =
+      use ? use->refusals : std::vector<ColumnUse::Refusal>();
+  for (const size_t field : told ? told->disputed : std::vector<size_t>()) {
+    refusals.push_back({field,
+                        {"", "its column " + quote(told->schema.fields[field].name) +
+                                 " is missing, or has another type, on one of its nodes"}});
   }
+  return refusals;
+} catch (const std::exception&) {
+  throw Failed(Failure::from_current_exception(node.setting.label()));
 }
 
 }  // namespace
 
 LogicalPlan bind_plan(LogicalPlan plan, const Catalog& catalog) {
-  for (PlanNode& node : plan.nodes) bind_node(plan, catalog, node);
-  refuse_reads_of_missing_columns(plan);
+  std::vector<std::vector<ColumnUse::Refusal>> refusals;
+  refusals.reserve(plan.nodes.size());
+  for (PlanNode& node : plan.nodes) refusals.push_back(bind_node(plan, catalog, node));
+
+  const ColumnDemand demand(plan);
+  for (size_t index = 0; index < plan.nodes.size(); ++index) {
+    for (const auto& [field, error] : refusals[index]) {
+      if (demand.of({index, 0})[field] == Demand::read)
+        throw Failed({Failure::Kind::query, error.at(plan.nodes[index].setting.label())});
+    }
+  }
   return plan;
+}
+
+bool is_bound(const LogicalPlan& plan, GateId gate) {
+  return std::ranges::all_of(
+      plan.nodes, [gate](const PlanNode& node) { return node.gate != gate || node.is_bound; });
+}
+
+std::vector<const PlanNode*> awaiting_their_output(const LogicalPlan& plan) {
+  std::vector<const PlanNode*> nodes;
+  for (const PlanNode& node : plan.nodes) {
+    if (node.traits() && !node.is_bound && has_bound_inputs(plan, node)) nodes.push_back(&node);
+  }
+  return nodes;
 }
 
 }  // namespace swell

@@ -1,6 +1,7 @@
 #include "plan/bind/catalog.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 #include "engine/schedule/pool.hpp"
 #include "engine/wire/encoding.hpp"
@@ -11,7 +12,7 @@ std::string NodeReport::encode() const {
   ByteWriter out;
   out.put(node);
   out.put(static_cast<uint32_t>(workers));
-  for (const auto& [id, schema] : sources) {
+  for (const auto& [id, schema] : schemas) {
     out.put_text(id);
     encode_schema(schema, out);
   }
@@ -25,23 +26,44 @@ NodeReport NodeReport::decode(const std::string& bytes) {
     throw Malformed("an impossible number of workers");
   while (in.remaining() > 0) {
     const StableId id = in.get_text();
-    report.sources[id] = decode_schema(in);
+    report.schemas[id] = decode_schema(in);
   }
   return report;
 }
 
-void Catalog::add(const LogicalPlan& plan, const NodeReport& report) {
-  if (report.node >= workers.size()) throw Malformed("a report from a node that the query lacks");
-  workers[report.node] = report.workers;
-  for (const auto& [id, schema] : report.sources) {
-    if (sources.emplace(id, schema).first->second == schema) continue;
-    const auto table = std::ranges::find(plan.nodes, id, &PlanNode::id);
-    if (table == plan.nodes.end()) throw Malformed("a report on a source that the query lacks");
-    throw Failed({Failure::Kind::query,
-                  table->setting.label() +
-                      ": its columns are not the same on every node; give each node the same file, "
-                      R"(or list the `columns` and say "infer": false)"});
+void Catalog::add(const NodeReport& report) {
+  if (report.node >= workers_.size()) throw Malformed("a report from a node that the query lacks");
+  heard_.insert(report.node);
+  workers_[report.node] = report.workers;
+  for (const auto& [id, schema] : report.schemas) schemas_[id][report.node] = schema;
+}
+
+void Catalog::add(const PlanNode& node, const Schema& schema) {
+  for (const NodeId teller : node.placement) schemas_[node.id][teller] = schema;
+}
+
+std::optional<ToldSchema> Catalog::schema_of(const PlanNode& node) const {
+  const auto told = schemas_.find(node.id);
+  if (told == schemas_.end() || told->second.size() < node.placement.size()) return std::nullopt;
+  const auto schemas = told->second | std::views::values;
+  ToldSchema all{*schemas.begin()};
+  if (std::ranges::count(schemas, all.schema) == std::ssize(told->second)) return all;
+
+  std::vector<Field>& fields = all.schema.fields;
+  for (const Schema& schema : schemas) {
+    std::ranges::copy_if(schema.fields, std::back_inserter(fields),
+                         [&](const Field& field) { return !all.schema.find(field.name); });
+    all.schema.open = all.schema.open && schema.open;
   }
+  for (size_t i = 0; i < fields.size(); ++i) {
+    const auto has_it = [&](const Schema& schema) {
+      return std::ranges::count(schema.fields, fields[i]) > 0;
+    };
+    if (std::ranges::all_of(schemas, has_it)) continue;
+    fields[i].type = TypeId::null;
+    all.disputed.push_back(i);
+  }
+  return all;
 }
 
 }  // namespace swell

@@ -1,8 +1,10 @@
-// What the nodes have found out and told each other: the schemas of their sources, and how many
-// workers each has. Nodes with the same catalog make the same graph.
+// What the nodes have found out and told each other: the schemas of their sources and of users'
+// operators, and how many workers each has. Nodes with the same catalog make the same graph.
 #pragma once
 
 #include <map>
+#include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -14,22 +16,39 @@ namespace swell {
 struct NodeReport {
   NodeId node;
   size_t workers;
-  std::map<StableId, Schema> sources = {};
+  std::map<StableId, Schema> schemas = {};
 
   std::string encode() const;
   // Throws Malformed.
   static NodeReport decode(const std::string& bytes);
 };
 
-struct Catalog {
-  // With no source, and one worker on each node.
-  explicit Catalog(const LogicalPlan& plan) : workers(plan.node_names.size(), 1) {}
+struct ToldSchema {
+  Schema schema;  // With the fields that any of the plan node's nodes has.
+  // The fields that some of those nodes lack, or have with another type. They are of TypeId::null.
+  std::vector<size_t> disputed = {};
+};
 
-  // Throws Malformed, or Failed if two nodes find different columns in the table of a lookup.
-  void add(const LogicalPlan& plan, const NodeReport& report);
+class Catalog {
+ public:
+  // With no schema, and one worker on each node.
+  explicit Catalog(const LogicalPlan& plan) : workers_(plan.node_names.size(), 1) {}
 
-  std::map<StableId, Schema> sources;
-  std::vector<size_t> workers;  // For each node.
+  // Throws Malformed.
+  void add(const NodeReport& report);
+  // As if each of the plan node's nodes had told it.
+  void add(const PlanNode& node, const Schema& schema);
+
+  bool has_heard_every_node() const { return heard_.size() == workers_.size(); }
+  const std::vector<size_t>& workers() const { return workers_; }
+
+  // Nothing until each of the plan node's nodes has told its schema.
+  std::optional<ToldSchema> schema_of(const PlanNode& node) const;
+
+ private:
+  std::vector<size_t> workers_;  // For each node.
+  std::set<NodeId> heard_;
+  std::map<StableId, std::map<NodeId, Schema>> schemas_;
 };
 
 }  // namespace swell

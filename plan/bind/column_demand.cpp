@@ -23,7 +23,9 @@ std::vector<Demand> ColumnDemand::demand_on_inputs(const LogicalPlan& plan, size
   const PlanNode& node = plan.nodes[index];
   const std::vector<const Field*> fields = input_fields(plan, node);
   const ColumnUse* use = column_use_of(node);
-  std::vector<Demand> wanted(fields.size(), use ? Demand::none : Demand::read);
+  std::vector<Demand> wanted(fields.size(), use             ? Demand::none
+                                            : node.is_bound ? Demand::read
+                                                            : Demand::carried);
   if (node.sink() && node.sink()->looks_at) {
     for (size_t i = 0; i < fields.size(); ++i) {
       if (std::ranges::count(*node.sink()->looks_at, fields[i]->name) == 0)

@@ -9,7 +9,7 @@ namespace swell {
 
 enum class Demand : uint8_t {
   none,
-  carried,  // To a sink that takes the field and does not look at it.
+  carried,  // To a sink that does not look at it, or to an operator that is not bound yet.
   read,
 };
 

@@ -78,7 +78,7 @@ std::string explain_as_json(const DryRun& run, std::span<const Address> addresse
   for (const char* list : {"nodes", "plan", "exchanges", "links"}) json[list] = Json::array();
   for (NodeId node = 0; node < plan.node_names.size(); ++node) {
     json["nodes"].push_back(
-        {{"name", plan.node_names[node]}, {"workers", run.catalog.workers[node]}});
+        {{"name", plan.node_names[node]}, {"workers", run.catalog.workers()[node]}});
     if (!addresses.empty()) json["nodes"].back()["address"] = addresses[node].text();
   }
   for (size_t index = 0; index < plan.nodes.size(); ++index)

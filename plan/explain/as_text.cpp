@@ -112,7 +112,7 @@ std::string describe_streams(const DryRun& run, size_t index) {
 std::string explain_as_text(const DryRun& run, std::span<const Address> addresses) {
   const LogicalPlan& logical = run.plan.logical;
   // The copies for workers would drown the rest, so a line only says that there are some.
-  const PhysicalPlan plan = add_exchanges(logical, Catalog(logical).workers, {});
+  const PhysicalPlan plan = add_exchanges(logical, Catalog(logical).workers(), {});
   const std::vector<bool> by_key = partitioned_among_workers(logical);
 
   std::string text = fmt::format("query {}: {}\n", logical.name, logical.live ? "live" : "bounded");

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "plan/bind/binder.hpp"
 #include "plan/planner/planner.hpp"
 
 namespace swell {
@@ -17,6 +18,18 @@ std::optional<std::string> why_unknown(const LogicalSource& source, bool is_remo
     return source.path->string() + " is not on this machine";
   if (source.learns_columns) return "they are inferred from live input";
   return std::nullopt;
+}
+
+// In rounds, since one such operator may feed another.
+void find_outputs(const LogicalPlan& placed, Catalog& catalog) {
+  for (bool found = true; std::exchange(found, false);) {
+    const LogicalPlan plan = bind_plan(placed, catalog);
+    for (const PlanNode* node : awaiting_their_output(plan)) {
+      const Schema& input = plan.output(node->inputs[0]).schema;
+      blaming(*node, [&] { catalog.add(*node, node->traits()->find_output(input)); });
+      found = true;
+    }
+  }
 }
 
 std::map<StreamRef, std::string> unknown_streams(const LogicalPlan& plan,
@@ -38,10 +51,10 @@ std::map<StreamRef, std::string> unknown_streams(const LogicalPlan& plan,
 
 }  // namespace
 
-DryRun dry_run(const LogicalPlan& placed, std::vector<size_t> workers,
+DryRun dry_run(const LogicalPlan& placed, std::span<const size_t> workers,
                const std::function<bool(NodeId)>& is_remote) {
   DryRun result{{}, Catalog(placed), {}, {}};
-  result.catalog.workers = std::move(workers);
+  for (NodeId node = 0; node < workers.size(); ++node) result.catalog.add({node, workers[node]});
   std::map<StableId, std::string> unknown_sources;
   for (const PlanNode& node : placed.nodes) {
     if (!node.source()) continue;
@@ -50,11 +63,12 @@ DryRun dry_run(const LogicalPlan& placed, std::vector<size_t> workers,
       const auto why = why_unknown(*node.source(), std::ranges::all_of(node.placement, is_remote));
       SourceDescription found = why ? SourceDescription{{{}, true}} : scanner->open();
       if (why) unknown_sources[node.id] = *why;
-      result.catalog.sources[node.id] = std::move(found.schema);
+      result.catalog.add(node, found.schema);
       result.findings[node.id] = std::move(found.findings);
     });
   }
 
+  find_outputs(placed, result.catalog);
   result.plan = plan_physically(placed, result.catalog);
   const LogicalPlan& plan = result.plan.logical;
   result.unknown = unknown_streams(plan, unknown_sources);

@@ -4,6 +4,7 @@
 
 #include <functional>
 #include <map>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -22,7 +23,7 @@ struct DryRun {
 };
 
 // The files of a node that `is_remote` need not be on this machine. Throws Failed.
-DryRun dry_run(const LogicalPlan& placed, std::vector<size_t> workers,
+DryRun dry_run(const LogicalPlan& placed, std::span<const size_t> workers,
                const std::function<bool(NodeId)>& is_remote);
 
 }  // namespace swell

@@ -42,6 +42,10 @@ struct OperatorTraits {
   bool has_late_output = false;  // NAME.late, after the others.
   bool sheds = false;            // The rows that it does not pass on are counted as shed.
 
+  // Set if only the operator's own nodes can tell the fields of its one output, as with a user's
+  // code. They then tell the others, as they do for a source, and bind() gives no fields.
+  std::function<Schema(const Schema& input)> find_output = {};
+
   std::optional<LogicalSource> table = {};  // Its key `table`, which is its last input.
 };
 

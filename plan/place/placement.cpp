@@ -45,11 +45,8 @@ LogicalPlan place(LogicalPlan plan) {
                       R"(its `columns` and say "infer": false)",
                       quote(node.name)));
     }
-    if (has_table) {
-      PlanNode& table = plan.nodes[node.inputs.back().producer];
-      table.placement = node.placement;
-      table.gate = node.gate;
-    }
+    // A table stays behind gate 0, so that it is read at the start whenever its lookup is bound.
+    if (has_table) plan.nodes[node.inputs.back().producer].placement = node.placement;
   }
   return plan;
 }

@@ -11,7 +11,7 @@ PhysicalPlan plan_physically(LogicalPlan placed, const Catalog& catalog,
   LogicalPlan plan = bind_plan(std::move(placed), catalog);
   plan = prune_columns(std::move(plan));
   plan = split_aggregates(std::move(plan));
-  return add_exchanges(std::move(plan), catalog.workers, take_scanner);
+  return add_exchanges(std::move(plan), catalog.workers(), take_scanner);
 }
 
 PhysicalPlan outline_of(const LogicalPlan& placed) {

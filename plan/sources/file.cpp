@@ -1,6 +1,7 @@
 #include "plan/sources/file.hpp"
 
 #include "plan/formats/reading_keys.hpp"
+#include "source/core/conforming_scanner.hpp"
 #include "source/file/file_source.hpp"
 #include "source/file/glob.hpp"
 
@@ -14,7 +15,9 @@ LogicalSource read_file(const Setting& setting, uint32_t batch_rows, bool is_tab
   const bool follow = setting["follow"].is_true();
   const std::filesystem::path path = setting["path"].file();
   LogicalSource source = read_connector_source(
-      setting, {follow, follow, is_table}, batch_rows, [path, follow](ReadOptions options) {
+      setting, {follow, follow, is_table}, batch_rows,
+      [path, follow, is_table](ReadOptions options) {
+        if (is_table) return make_conforming_scanner(make_file_source(path, std::move(options)));
         return (follow ? make_following_source : make_file_source)(path, std::move(options));
       });
   source.path = path;

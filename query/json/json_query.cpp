@@ -100,7 +100,7 @@ class PartReader {
                      part, std::move(op)}});
     added.node.placement = placement_of(part);
     for (const std::string& suffix : suffixes)
-      added.node.outputs.push_back({suffix.empty() ? name : name + "." + suffix});
+      added.node.outputs.push_back({suffix.empty() ? name : fmt::format("{}.{}", name, suffix)});
     for (const Key& key : kind.keys) {
       if (!key.type.names_streams) continue;
       const Setting value = part[key.name];

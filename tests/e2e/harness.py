@@ -232,6 +232,12 @@ class Swell:
         self.folder = folder
         self.processes = []
 
+    def within(self, name):
+        """For commands that run in a subfolder, and are ended with the others."""
+        inner = Swell(self.folder / name)
+        inner.processes = self.processes
+        return inner
+
     def write(self, name, content):
         path = self.folder / name
         path.parent.mkdir(parents=True, exist_ok=True)

@@ -5,21 +5,23 @@ import socket
 import struct
 import threading
 
-from harness import call, pipeline, spread, where
+from harness import PROGRAM, call, pipeline, spread, where
 
 LIVE = spread(pipeline({"type": "stdin"}, where("true")))
 
 
-def start_node(swell, query, name, ports, *words, secret="s3cret", log=None, **keys):
+def start_node(
+    swell, query, name, ports, *words, secret="s3cret", log=None, program=(PROGRAM,), **keys
+):
     """With `log`, its standard error goes to that file."""
     nodes = {node: {"address": f"127.0.0.1:{port}"} for node, port in ports.items()}
     cluster = {"nodes": nodes, "secret_file": swell.write(f"{name}.secret", secret), **keys}
     files = swell.write(f"{name}.json", query), swell.write(f"{name}.cluster", cluster)
     words = "node", files[0], "--cluster", files[1], "--name", name, *words
     if not log:
-        return swell.command(*words)
+        return swell.command(*words, program=program)
     with (swell.folder / log).open("wb") as stderr:
-        return swell.command(*words, stderr=stderr)
+        return swell.command(*words, program=program, stderr=stderr)
 
 
 def start_live(swell, ports, *words, **keys):

@@ -4,6 +4,7 @@ import signal
 
 import pytest
 from harness import BUILD, file, pipeline, settings, spread
+from nodes import start_node
 
 OWN = {"program": [BUILD / "testing_swell"]}
 REPEAT = {"type": "repeat"}
@@ -130,3 +131,17 @@ def test_a_wrong_query_is_refused(swell, query, words):
         swell.command(command, swell.write("q.json", query), **OWN).finish().assert_failed(
             2, *words
         )
+
+
+def test_an_operator_is_made_only_on_its_own_node(swell, ports):
+    query = spread(pipeline(numbers(5), REPEAT | {"fail": "setup"}))
+    first, last = (start_node(swell, query, name, ports, **OWN) for name in ("in", "out"))
+    middle = start_node(swell, query, "op0", ports, **OWN)
+    for node in first, last:
+        node.finish().assert_failed(middle.wait().status, "op0.json: operators.op0: failed at")
+
+
+def test_a_chain_of_operators_is_bound_behind_live_input(swell):
+    query = spread(pipeline({"type": "stdin"}, REPEAT, TOTALS))
+    done = swell.run(query, stdin=b"n,key\n1,a\n2,a\n5,b\n", **OWN)
+    assert sorted((row["key"], row["sum"]) for row in done.rows) == [("a", 5), ("b", 10)]

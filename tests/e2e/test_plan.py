@@ -1,9 +1,11 @@
 """The plan: what `check` says of a query is what `run` does with it."""
 
 import json
+import os
 
 import pytest
-from harness import SANITIZED, columns, file, pipeline, spread, where
+from harness import SANITIZED, call, columns, file, pipeline, spread, where
+from nodes import start_node
 from random_queries import FILES, RandomQuery
 
 PLACEMENTS = pytest.mark.parametrize(
@@ -196,3 +198,58 @@ def test_a_chain_is_bound_late_on_every_node_and_worker(swell):
     done = swell.run(query, stdin=b"k,n,note\na,1.5,x\nb,2,y\na,3,z\n")
     assert sorted(tuple(row.values()) for row in done.rows) == [("Ay", 4.5), ("Bee", 2)]
     swell.run(query, stdin=b"k,m\na,1\n").assert_failed(2, "op1.select[0]: unknown column 'n'")
+
+
+NAMED = {"type": "lookup", "table": {"path": "names.csv"}, "on": "k = key"}
+
+
+def test_a_table_is_read_without_waiting_for_live_input(swell):
+    swell.write("names.csv", "key,title\na,Ay\nb,Bee,extra\n")
+    swell.start(pipeline({"type": "stdin"}, NAMED)).wait().assert_failed(1, "names.csv", "3")
+
+
+@pytest.mark.parametrize("read", ["title", "note"])
+def test_tables_may_differ_between_nodes_in_columns_that_nobody_reads(swell, free_port, read):
+    swell.write("p/names.csv", "key,title\na,Ay\nb,Bee\n")
+    swell.write("q/names.csv", "note,title,key\nx,Ay,a\ny,Bee,b\n")
+    swell.write("p/in.csv", "k\n" + "a\nb\n" * 20_000)
+    query = pipeline(
+        file("in.csv", node="p"), NAMED | {"node": ["p", "q"]}, columns("k", read) | {"node": "p"}
+    )
+    ports = {"p": free_port(), "q": free_port()}
+    nodes = [start_node(swell.within(name), query, name, ports) for name in ports]
+    if read == "note":
+        for node in nodes:
+            node.finish().assert_failed(2, "'note'", "on one of its nodes")
+        return
+    assert [node.finish().status for node in nodes] == [0, 0]
+    found = sorted(tuple(row.values()) for row in nodes[0].rows)
+    assert found == [("a", "Ay")] * 20_000 + [("b", "Bee")] * 20_000
+
+
+def beside_a_silent_pipe(swell, query):
+    os.mkfifo(swell.folder / "silent.csv")
+    query["sources"] = {"a_pipe": file("silent.csv")} | query["sources"]
+    query["sinks"]["piped"] = file("piped.csv", input="a_pipe")
+    return swell.start(query)
+
+
+def test_a_silent_pipe_does_not_keep_a_socket_from_listening(swell, free_port):
+    port = free_port()
+    run = beside_a_silent_pipe(swell, pipeline({"type": "socket", "listen": f"127.0.0.1:{port}"}))
+    with call(port) as client:
+        client.sendall(b'{"a":1}\n')
+    swell.write("silent.csv", "n\n1\n")
+    assert run.read_row() == {"a": 1}
+
+
+@pytest.mark.parametrize(
+    ("query", "status", "words"),
+    [
+        (pipeline(file("a.csv"), columns("m")), 2, "unknown column 'm'"),
+        (pipeline(file("a.csv"), sink=file("absent/out.csv")), 1, "cannot write absent/out.csv"),
+    ],
+)
+def test_a_silent_pipe_does_not_hide_a_mistake(swell, query, status, words):
+    swell.write("a.csv", "n\n1\n")
+    beside_a_silent_pipe(swell, query).wait().assert_failed(status, words)

@@ -17,10 +17,10 @@ Lines parts_of(const Graph& graph) {
   return lines;
 }
 
-PhysicalPlan planned(const std::string& query, std::vector<size_t> workers) {
+PhysicalPlan planned(const std::string& query, const std::vector<size_t>& workers) {
   const LogicalPlan plan = placed(query);
   Catalog catalog = catalog_of(plan);
-  catalog.workers = std::move(workers);
+  for (NodeId node = 0; node < workers.size(); ++node) catalog.add({node, workers[node]});
   return plan_physically(plan, catalog);
 }
 
@@ -59,10 +59,11 @@ TEST_CASE(
     "operators": {"op": {"type": "aggregate", "input": "in", "node": ["a", "b"], "group_by": "k", "select": "sum(n)"}},
     "sinks": {"out": {"type": "stdout", "input": "op"}, "rest": {"type": "stdout", "input": "other"}}})j");
   Catalog catalog = catalog_of(plan);
-  catalog.workers = {2, 3};
-  const PhysicalPlan later = plan_physically(plan, catalog);
-  catalog.sources.erase("sources.in");
+  catalog.add({1, 3});
   const PhysicalPlan earlier = plan_physically(plan, catalog);
+  catalog.add(plan.nodes[0], catalog.schema_of(plan.nodes[1])->schema);
+  const PhysicalPlan later = plan_physically(plan, catalog);
+  CHECK(is_bound(later.logical, 1));
   CHECK(printed(earlier.logical) ==
         Lines{"sources.in@a: unbound", "sources.other@a: t:timestamp k:string n:int64",
               "operators.op.partial@a <- in: unbound", "operators.op@a,b <- op (partial): unbound",
@@ -104,20 +105,22 @@ TEST_CASE("a join's condition is parsed once, however often it is bound") {
   CHECK(static_cast<const void*>(first[1].at(0).text().data()) == second[1].at(0).text().data());
 }
 
-TEST_CASE("a report comes back the same, and nodes must agree on a table's columns") {
+TEST_CASE("a report comes back the same, and a table has the columns that all its nodes agree on") {
   const LogicalPlan plan = placed(R"({
     "sources": {"in": {"type": "file", "path": "in.csv", "node": "a"}},
     "operators": {"op": {"type": "lookup", "input": "in", "node": ["a", "b"], "table": {"path": "t.csv"}, "on": "true"}},
     "sinks": {"out": {"type": "stdout", "input": "op"}}})");
-  const Schema table{{{"a.b", TypeId::date, {"a", "b"}}}};
+  const Field shared{"a.b", TypeId::date, {"a", "b"}};
+  const PlanNode& table = plan.nodes[1];
   Catalog catalog(plan);
-  catalog.add(plan, NodeReport::decode(NodeReport{1, 4, {{"operators.op.table", table}}}.encode()));
-  CHECK(catalog.workers == std::vector<size_t>{1, 4});
-  CHECK(catalog.sources.at("operators.op.table") == table);
-  CHECK_NOTHROW(catalog.add(plan, {0, 1, {{"operators.op.table", table}}}));
-  CHECK_THROWS_WITH(catalog.add(plan, {0, 1, {{"operators.op.table", {}}}}),
-                    mentions("operators.op.table: its columns are not the same on every node"));
-  CHECK_THROWS_AS(catalog.add(plan, {2, 1}), Malformed);
+  catalog.add(NodeReport::decode(
+      NodeReport{1, 4, {{table.id, {{{"extra", TypeId::json}, shared}}}}}.encode()));
+  CHECK(catalog.workers() == std::vector<size_t>{1, 4});
+  CHECK_FALSE(catalog.schema_of(table));
+  catalog.add({0, 1, {{table.id, {{shared}}}}});
+  CHECK(catalog.schema_of(table)->schema == Schema{{shared, {"extra", TypeId::null}}});
+  CHECK(catalog.schema_of(table)->disputed == std::vector<size_t>{1});
+  CHECK_THROWS_AS(catalog.add({2, 1}), Malformed);
   CHECK_THROWS_AS(NodeReport::decode(NodeReport{0, 0}.encode()), Malformed);
 }
 

@@ -22,14 +22,13 @@ inline LogicalPlan placed(const std::string& query) {
   return read_query(Document::of("query.json", parse_strict_json(query)));
 }
 
-// Every source has these columns, but for any in `others`.
+// Every source has the usual columns, but for any in `others`, and any that learns its own.
 inline Catalog catalog_of(const LogicalPlan& plan, const std::map<StableId, Schema>& others = {}) {
   Catalog catalog(plan);
-  catalog.sources = others;
   for (const PlanNode& node : plan.nodes) {
-    if (!node.source()) continue;
-    catalog.sources.try_emplace(
-        node.id, Schema{{{"t", TypeId::timestamp}, {"k", TypeId::string}, {"n", TypeId::int64}}});
+    const Schema usual{{{"t", TypeId::timestamp}, {"k", TypeId::string}, {"n", TypeId::int64}}};
+    if (node.source() && !node.source()->learns_columns)
+      catalog.add(node, others.contains(node.id) ? others.at(node.id) : usual);
   }
   return catalog;
 }

@@ -44,7 +44,7 @@ class Cluster::Host final : private Lifecycle::Effects {
                   *this),
         cluster_(cluster),
         graph_(graph) {
-    on_event(Sampled{0});
+    bind(0);
   }
 
   Node node;
@@ -64,7 +64,9 @@ class Cluster::Host final : private Lifecycle::Effects {
       });
     }
   }
-  void bind(GateId gate, std::span<const std::string> /*reports*/) override try {
+  // A report is the number of the gate that it completes.
+  void on_report(const std::string& report) override { bind(std::stoi(report)); }
+  void bind(GateId gate) try {
     node.bind(gate, graph_);
     on_event(Bound{gate});
   } catch (const Failed&) {
@@ -117,7 +119,9 @@ void Cluster::settle(size_t max_turns) {
   }
 }
 
-void Cluster::sample(NodeId node, GateId gate) { hosts_[node]->lifecycle.on_event(Sampled{gate}); }
+void Cluster::sample(NodeId node, GateId gate) {
+  hosts_[node]->lifecycle.on_event(Sampled{std::to_string(gate)});
+}
 
 void Cluster::signal(NodeId node, int signal) { hosts_[node]->lifecycle.on_signal(signal); }
 

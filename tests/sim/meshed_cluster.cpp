@@ -51,7 +51,8 @@ class MeshedCluster::Host final : private Lifecycle::Effects {
         graph_, id_, options_, [this](const Link& link) { return std::move(links_.at(link)); },
         [this](const Event& event) { machine.after({}, [this, event] { on_event(event); }); });
     cluster_.threads_.add(id_, *node);
-    on_event(Sampled{0});
+    node->bind(0, graph_);
+    on_event(Bound{0});
   }
 
   void on_event(const Event& event) {
@@ -65,10 +66,7 @@ class MeshedCluster::Host final : private Lifecycle::Effects {
   }
 
   void tell_others(const Notice& notice) override { mesh_.broadcast(notice.encode().bytes()); }
-  void bind(GateId gate, std::span<const std::string> /*reports*/) override {
-    node->bind(gate, graph_);
-    machine.after({}, [this, gate] { on_event(Bound{gate}); });
-  }
+  void on_report(const std::string& /*report*/) override {}
   void open_gate(GateId gate) override { node->open_gate(gate); }
   void stop_sources() override { node->stop_sources(); }
   std::optional<Failure> commit() override { return node->commit(); }

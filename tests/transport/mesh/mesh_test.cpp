@@ -86,6 +86,7 @@ class DescriptorLimit {
 
 std::vector<ConnectionId> links_from_0_to_1(uint32_t count) {
   std::vector<ConnectionId> ids;
+  ids.reserve(count);
   for (uint32_t stream = 0; stream < count; ++stream) ids.push_back({0, 1, stream});
   return ids;
 }

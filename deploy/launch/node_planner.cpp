@@ -1,0 +1,55 @@
+#include "deploy/launch/node_planner.hpp"
+
+#include <algorithm>
+
+#include "plan/bind/binder.hpp"
+#include "plan/planner/planner.hpp"
+#include "transport/core/log.hpp"
+
+namespace swell {
+
+NodePlanner::NodePlanner(const LogicalPlan& query, NodeId node, Sampler& sampler)
+    : query_(query), node_(node), sampler_(sampler), catalog_(query) {
+  // Gate 0 starts the engine, even if no plan node is behind it.
+  for (GateId gate = 0; gate < query.gates(); ++gate) waiting_gates_.insert(gate);
+}
+
+bool NodePlanner::has_sources_of(GateId gate) const {
+  return std::ranges::all_of(query_.nodes, [&](const PlanNode& node) {
+    return !node.source() || node.gate != gate || catalog_.schema_of(node);
+  });
+}
+
+std::optional<NodePlanner::Planned> NodePlanner::advance(bool later_gates) {
+  // Binding no sooner than this makes a query with several mistakes always name the same one.
+  if (!catalog_.has_heard_every_node() || !has_sources_of(0)) return std::nullopt;
+  const LogicalPlan bound = bind_plan(query_, catalog_);
+  for (const PlanNode* op : awaiting_their_output(bound)) {
+    if (op->runs_on(node_)) sampler_.find_output(*op, bound.output(op->inputs[0]).schema);
+  }
+  std::vector<GateId> gates;
+  for (const GateId gate : waiting_gates_) {
+    if ((gate == 0 || later_gates) && is_bound(bound, gate)) gates.push_back(gate);
+  }
+  if (gates.empty()) return std::nullopt;
+  for (const GateId gate : gates) waiting_gates_.erase(gate);
+  const auto take = [&sampler = sampler_](const StableId& id) { return sampler.take(id); };
+  return Planned{plan_physically(query_, catalog_, take), gates};
+}
+
+void NodePlanner::check_while_waiting() const {
+  if (has_sources_of(0)) return;
+  const LogicalPlan bound = bind_plan(query_, catalog_);
+  for (const PlanNode& node : bound.nodes) {
+    if (!node.runs_on(node_)) continue;
+    if (node.source() && node.gate == 0 && !node.is_bound)
+      log_info("waiting for the first rows of source '{}'", node.name);
+    try {
+      if (node.sink()) node.sink()->make(false);
+    } catch (const std::exception&) {
+      throw Failed(Failure::from_current_exception(node.setting.label()));
+    }
+  }
+}
+
+}  // namespace swell
