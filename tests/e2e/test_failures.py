@@ -81,7 +81,8 @@ def test_an_unwritable_output_is_found_before_any_input_comes(swell, place, path
 @placements
 def test_a_full_disk(swell, place):
     def limit_files():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000))
+        # ThreadSanitizer writes a file of 512 KiB as it starts, and crashes if that is cut short.
+        resource.setrlimit(resource.RLIMIT_FSIZE, (1 << 20, 1 << 20))
 
     query = place(pipeline(generate(tuples=10**12), sink=file("out.csv")))
     swell.run(query, preexec_fn=limit_files).assert_failed(1, "out.csv", "too large")
