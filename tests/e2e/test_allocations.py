@@ -24,11 +24,12 @@ def allocations(swell, query, batches):
 
 
 def allocations_per_batch(swell, query):
-    few, many = 2_000, 102_000
+    few, many = 2_000, 402_000
     return (allocations(swell, query, many) - allocations(swell, query, few)) / (many - few)
 
 
-# A longer run may fill a few more buffers of a pool, so the count is near 0 and not exactly that.
+# A pool grows with the longest backlog so far, until its lane is full. That is up to 5,000 calls in
+# all, which the short run may not have made. They count for little beside the long run's batches.
 @pytest.mark.parametrize(
     ("source", "transport", "workers"),
     [({}, None, 1), ({}, None, 2), ({"time": TIME}, None, 1), ({}, "tcp", 1), ({}, "shm", 1)],
