@@ -14,16 +14,16 @@ NodePlanner::NodePlanner(const LogicalPlan& query, NodeId node, Sampler& sampler
   for (GateId gate = 0; gate < query.gates(); ++gate) waiting_gates_.insert(gate);
 }
 
-bool NodePlanner::has_sources_of(GateId gate) const {
+bool NodePlanner::has_first_sources() const {
   return std::ranges::all_of(query_.nodes, [&](const PlanNode& node) {
-    return !node.source() || node.gate != gate || catalog_.schema_of(node);
+    return !node.source() || node.gate != 0 || catalog_.schema_of(node);
   });
 }
 
 std::optional<NodePlanner::Planned> NodePlanner::advance(bool later_gates) {
   // Binding no sooner than this makes a query with several mistakes always name the same one.
-  if (!catalog_.has_heard_every_node() || !has_sources_of(0)) return std::nullopt;
-  const LogicalPlan bound = bind_plan(query_, catalog_);
+  if (!catalog_.has_heard_every_node() || !has_first_sources()) return std::nullopt;
+  LogicalPlan bound = bind_plan(query_, catalog_);
   for (const PlanNode* op : awaiting_their_output(bound)) {
     if (op->runs_on(node_)) sampler_.find_output(*op, bound.output(op->inputs[0]).schema);
   }
@@ -34,21 +34,17 @@ std::optional<NodePlanner::Planned> NodePlanner::advance(bool later_gates) {
   if (gates.empty()) return std::nullopt;
   for (const GateId gate : gates) waiting_gates_.erase(gate);
   const auto take = [&sampler = sampler_](const StableId& id) { return sampler.take(id); };
-  return Planned{plan_physically(query_, catalog_, take), gates};
+  return Planned{plan_physically(std::move(bound), catalog_, take), gates};
 }
 
 void NodePlanner::check_while_waiting() const {
-  if (has_sources_of(0)) return;
+  if (has_first_sources()) return;
   const LogicalPlan bound = bind_plan(query_, catalog_);
   for (const PlanNode& node : bound.nodes) {
     if (!node.runs_on(node_)) continue;
     if (node.source() && node.gate == 0 && !node.is_bound)
       log_info("waiting for the first rows of source '{}'", node.name);
-    try {
-      if (node.sink()) node.sink()->make(false);
-    } catch (const std::exception&) {
-      throw Failed(Failure::from_current_exception(node.setting.label()));
-    }
+    if (node.sink()) node.blaming([&] { node.sink()->make(false); });
   }
 }
 

@@ -31,7 +31,7 @@ class NodePlanner {
   void check_while_waiting() const;
 
  private:
-  bool has_sources_of(GateId gate) const;
+  bool has_first_sources() const;  // Those of gate 0.
 
   const LogicalPlan& query_;
   NodeId node_;

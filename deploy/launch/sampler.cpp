@@ -8,11 +8,7 @@ void Sampler::open_sources(const LogicalPlan& plan) {
   for (const PlanNode& node : plan.nodes) {
     if (!node.source() || !node.runs_on(node_)) continue;
     std::unique_ptr<Scanner>& scanner = jobs_[node.id].scanner;
-    try {
-      scanner = node.source()->make();
-    } catch (const std::exception&) {
-      throw Failed(Failure::from_current_exception(node.setting.label()));
-    }
+    scanner = node.blaming(node.source()->make);
     if (stopped_) scanner->stop();
     run(node, node.source()->blocks, [&opened = *scanner] { return opened.open().schema; });
   }

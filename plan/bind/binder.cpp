@@ -35,7 +35,7 @@ bool has_bound_inputs(const LogicalPlan& plan, const PlanNode& node) {
 
 // Gives the fields of the plan node's first output that cannot be made.
 std::vector<ColumnUse::Refusal> bind_node(const LogicalPlan& plan, const Catalog& catalog,
-                                          PlanNode& node) try {
+                                          PlanNode& node) {
   const bool is_told = node.source() || (node.traits() && node.traits()->find_output);
   const std::optional<ToldSchema> told = is_told ? catalog.schema_of(node) : std::nullopt;
   node.is_bound = has_bound_inputs(plan, node) && (told || !is_told);
@@ -58,8 +58,6 @@ std::vector<ColumnUse::Refusal> bind_node(const LogicalPlan& plan, const Catalog
                                  " is missing, or has another type, on one of its nodes"}});
   }
   return refusals;
-} catch (const std::exception&) {
-  throw Failed(Failure::from_current_exception(node.setting.label()));
 }
 
 }  // namespace
@@ -67,7 +65,8 @@ std::vector<ColumnUse::Refusal> bind_node(const LogicalPlan& plan, const Catalog
 LogicalPlan bind_plan(LogicalPlan plan, const Catalog& catalog) {
   std::vector<std::vector<ColumnUse::Refusal>> refusals;
   refusals.reserve(plan.nodes.size());
-  for (PlanNode& node : plan.nodes) refusals.push_back(bind_node(plan, catalog, node));
+  for (PlanNode& node : plan.nodes)
+    refusals.push_back(node.blaming([&] { return bind_node(plan, catalog, node); }));
 
   const ColumnDemand demand(plan);
   for (size_t index = 0; index < plan.nodes.size(); ++index) {

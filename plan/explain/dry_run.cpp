@@ -9,10 +9,6 @@ namespace swell {
 
 namespace {
 
-void blaming(const PlanNode& node, const auto& step) try { step(); } catch (const std::exception&) {
-  throw Failed(Failure::from_current_exception(node.setting.label()));
-}
-
 std::optional<std::string> why_unknown(const LogicalSource& source, bool is_remote) {
   if (is_remote && source.path && !std::filesystem::exists(source.files.back()))
     return source.path->string() + " is not on this machine";
@@ -26,7 +22,7 @@ void find_outputs(const LogicalPlan& placed, Catalog& catalog) {
     const LogicalPlan plan = bind_plan(placed, catalog);
     for (const PlanNode* node : awaiting_their_output(plan)) {
       const Schema& input = plan.output(node->inputs[0]).schema;
-      blaming(*node, [&] { catalog.add(*node, node->traits()->find_output(input)); });
+      node->blaming([&] { catalog.add(*node, node->traits()->find_output(input)); });
       found = true;
     }
   }
@@ -58,7 +54,7 @@ DryRun dry_run(const LogicalPlan& placed, std::span<const size_t> workers,
   std::map<StableId, std::string> unknown_sources;
   for (const PlanNode& node : placed.nodes) {
     if (!node.source()) continue;
-    blaming(node, [&] {
+    node.blaming([&] {
       const auto scanner = node.source()->make();
       const auto why = why_unknown(*node.source(), std::ranges::all_of(node.placement, is_remote));
       SourceDescription found = why ? SourceDescription{{{}, true}} : scanner->open();
@@ -69,12 +65,12 @@ DryRun dry_run(const LogicalPlan& placed, std::span<const size_t> workers,
   }
 
   find_outputs(placed, result.catalog);
-  result.plan = plan_physically(placed, result.catalog);
+  result.plan = plan_physically(bind_plan(placed, result.catalog), result.catalog);
   const LogicalPlan& plan = result.plan.logical;
   result.unknown = unknown_streams(plan, unknown_sources);
   for (const PlanNode& node : plan.nodes) {
     if (!node.sink() || (node.sink()->path && is_remote(node.placement[0]))) continue;
-    blaming(node, [&] {
+    node.blaming([&] {
       const auto sink = node.sink()->make(false);
       if (!result.unknown.contains(node.inputs[0]))
         sink->bind(plan.output(node.inputs[0]).schema.visible());

@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "data/match.hpp"
+#include "engine/graph/failure.hpp"
 #include "operators/window/accumulator.hpp"
 #include "plan/logical/logical_operator.hpp"
 #include "plan/logical/logical_sink.hpp"
@@ -79,6 +80,11 @@ struct PlanNode {
   // That it reads or writes. Standard input and output are /dev/stdin and /dev/stdout.
   const std::vector<std::filesystem::path>& files() const;
   bool runs_on(NodeId node) const;
+
+  // Calls `step`. If that throws, throws Failed with this plan node's place in the query.
+  auto blaming(const auto& step) const try { return step(); } catch (const std::exception&) {
+    throw Failed(Failure::from_current_exception(setting.label()));
+  }
 };
 
 struct LogicalPlan {

@@ -6,16 +6,16 @@
 
 namespace swell {
 
-PhysicalPlan plan_physically(LogicalPlan placed, const Catalog& catalog,
+PhysicalPlan plan_physically(LogicalPlan bound, const Catalog& catalog,
                              const TakeScanner& take_scanner) {
-  LogicalPlan plan = bind_plan(std::move(placed), catalog);
-  plan = prune_columns(std::move(plan));
+  LogicalPlan plan = prune_columns(std::move(bound));
   plan = split_aggregates(std::move(plan));
   return add_exchanges(std::move(plan), catalog.workers(), take_scanner);
 }
 
 PhysicalPlan outline_of(const LogicalPlan& placed) {
-  return plan_physically(placed, Catalog(placed));
+  const Catalog nothing(placed);
+  return plan_physically(bind_plan(placed, nothing), nothing);
 }
 
 }  // namespace swell

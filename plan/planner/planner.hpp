@@ -6,8 +6,8 @@
 
 namespace swell {
 
-// `placed` comes from place(). Throws Failed.
-PhysicalPlan plan_physically(LogicalPlan placed, const Catalog& catalog,
+// `bound` comes from bind_plan(), with the same catalog. Throws Failed.
+PhysicalPlan plan_physically(LogicalPlan bound, const Catalog& catalog,
                              const TakeScanner& take_scanner = {});
 
 // With nothing bound and one worker on each node. It shows which nodes share a link.

@@ -1,5 +1,6 @@
 #include "plan/planner/planner.hpp"
 
+#include "plan/bind/binder.hpp"
 #include "tests/catch.hpp"
 #include "tests/query/printed.hpp"
 
@@ -21,7 +22,7 @@ PhysicalPlan planned(const std::string& query, const std::vector<size_t>& worker
   const LogicalPlan plan = placed(query);
   Catalog catalog = catalog_of(plan);
   for (NodeId node = 0; node < workers.size(); ++node) catalog.add({node, workers[node]});
-  return plan_physically(plan, catalog);
+  return plan_physically(bind_plan(plan, catalog), catalog);
 }
 
 TEST_CASE("one planner partitions a top among nodes, and again among a node's workers") {
@@ -60,9 +61,9 @@ TEST_CASE(
     "sinks": {"out": {"type": "stdout", "input": "op"}, "rest": {"type": "stdout", "input": "other"}}})j");
   Catalog catalog = catalog_of(plan);
   catalog.add({1, 3});
-  const PhysicalPlan earlier = plan_physically(plan, catalog);
+  const PhysicalPlan earlier = plan_physically(bind_plan(plan, catalog), catalog);
   catalog.add(plan.nodes[0], catalog.schema_of(plan.nodes[1])->schema);
-  const PhysicalPlan later = plan_physically(plan, catalog);
+  const PhysicalPlan later = plan_physically(bind_plan(plan, catalog), catalog);
   CHECK(is_bound(later.logical, 1));
   CHECK(printed(earlier.logical) ==
         Lines{"sources.in@a: unbound", "sources.other@a: t:timestamp k:string n:int64",
