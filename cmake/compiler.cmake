@@ -24,13 +24,8 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
   add_compile_options(--param=ggc-min-heapsize=786432)
 endif()
 
-if(SWELL_SANITIZE OR NOT CMAKE_BUILD_TYPE STREQUAL Release)
-  # These builds have many more symbols, which gold links in a fraction of the time.
-  include(CheckLinkerFlag)
-  check_linker_flag(CXX -fuse-ld=gold SWELL_HAS_GOLD)
-  if(SWELL_HAS_GOLD AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
-    add_link_options(-fuse-ld=gold)
-  endif()
+if(CMAKE_CXX_COMPILER_ID STREQUAL Clang AND SWELL_PRECOMPILE)
+  add_compile_options("SHELL:-Xclang -fno-pch-timestamp")  # With it, ccache would never hit.
 endif()
 
 add_compile_options(-fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=)
@@ -67,14 +62,15 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND SWELL_PRECOMPILE)
   list(APPEND SWELL_WARNINGS -Wno-array-bounds -Wno-stringop-overflow -Wno-stringop-overread)
 endif()
 
-if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND SWELL_SANITIZE STREQUAL thread)
-  # Asio has fences, which ThreadSanitizer cannot follow. Our own code has none.
-  list(APPEND SWELL_WARNINGS -Wno-tsan)
+if(CMAKE_CXX_COMPILER_ID STREQUAL Clang)
+  # It reports libstdc++ 12's own use of get_temporary_buffer, in std::stable_sort.
+  add_compile_options(-Wno-deprecated-declarations)
 endif()
 
 if(SWELL_SANITIZE)
-  # With a sanitizer, -Og compiles in half the time of -O1. A fuzzer runs long enough to repay that.
-  set(level -Og)
+  # With a sanitizer, -O0 compiles in half the time of -O1. A fuzzer runs long enough to
+  # repay that.
+  set(level -O0)
   if(SWELL_SANITIZE MATCHES fuzzer)
     set(level -O1)
   endif()
@@ -82,4 +78,10 @@ if(SWELL_SANITIZE)
                       -fno-omit-frame-pointer ${level} -g1)
   add_compile_definitions(_GLIBCXX_ASSERTIONS)
   add_link_options(-fsanitize=${SWELL_SANITIZE})
+  # The tests start the program thousands of times, and each start would relocate its metadata.
+  add_link_options($<$<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>:-no-pie>)
+endif()
+if(SWELL_SANITIZE MATCHES address AND CMAKE_CXX_COMPILER_ID STREQUAL Clang)
+  # GCC's default. With no inlining, a frame on the heap for every call would double each run.
+  add_compile_options(-fsanitize-address-use-after-return=never)
 endif()

@@ -8,6 +8,11 @@ endif()
 # These tests start no thread, so ThreadSanitizer would have nothing to watch.
 set(one_thread data expr loadgen plan query deploy conformance sim)
 
+# A test with this tag is about size, and runs the same lines as smaller ones.
+if(SWELL_SANITIZE)
+  set(left_out "~[large]~[.]")
+endif()
+
 # swell_tests(FOLDER libraries...) makes the test program FOLDER_tests from tests/FOLDER.
 function(swell_tests folder)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
@@ -20,7 +25,7 @@ function(swell_tests folder)
   if(SWELL_SANITIZE STREQUAL thread AND folder IN_LIST one_thread)
     set_property(TARGET ${folder}_tests PROPERTY EXCLUDE_FROM_ALL ON)
   else()
-    add_test(NAME ${folder} COMMAND ${folder}_tests)
+    add_test(NAME ${folder} COMMAND ${folder}_tests ${left_out})
     set_tests_properties(${folder} PROPERTIES TIMEOUT 900)
   endif()
 endfunction()
@@ -46,10 +51,10 @@ set_target_properties(released_channel PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PRO
 swell_tests(conformance swell_engine)
 target_sources(conformance_tests PRIVATE sim/network.cpp)
 swell_tests(sim swell_deploy)
-# Sanitizers make it five times slower, and need few seeds to reach every line.
+# Sanitizers make it many times slower, and need few seeds to reach every line.
 set(seeds 200)
 if(SWELL_SANITIZE)
-  set(seeds 20)
+  set(seeds 10)
 endif()
 target_compile_definitions(sim_tests PRIVATE SWELL_SEEDS=${seeds})
 if(TEST sim)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cstring>
 #include <deque>
 #include <functional>
 
@@ -14,9 +15,12 @@ namespace swell::conformance {
 
 // No two frames, and no two places in one, are alike.
 inline std::vector<std::byte> content(uint32_t stream, FrameNumber number, size_t length) {
+  constexpr size_t period = 251;
   std::vector<std::byte> bytes(length);
-  for (size_t i = 0; i < length; ++i)
-    bytes[i] = static_cast<std::byte>(i % 251 + number * 7 + stream);
+  for (size_t i = 0; i < std::min(length, period); ++i)
+    bytes[i] = static_cast<std::byte>(i + number * 7 + stream);
+  for (size_t done = period; done < length; done *= 2)
+    std::memcpy(&bytes[done], bytes.data(), std::min(done, length - done));
   return bytes;
 }
 
@@ -79,7 +83,8 @@ struct Receiving final : End {
   void release(size_t keep) {
     for (; held.size() > keep; held.pop_front()) {
       const Bytes body = held.front().body;
-      REQUIRE(std::ranges::equal(body, content(stream, lengths.size(), body.size())));
+      const std::vector<std::byte> sent = content(stream, lengths.size(), body.size());
+      REQUIRE((body.empty() || std::memcmp(body.data(), sent.data(), body.size()) == 0));
       lengths.push_back(body.size());
     }
   }

@@ -162,7 +162,7 @@ TEST_CASE("each path has a slowest thread of its own, and a loop is passed over"
 }
 
 TEST_CASE("on any graph it ends no slower than it began, and at rest when the load goes") {
-  const unsigned seed = GENERATE(range(0U, 100U));
+  const unsigned seed = GENERATE(range(0U, SWELL_SEEDS / 2U));
   CAPTURE(seed);
   Dice dice(seed);
   const size_t threads = dice.between(2, 24);

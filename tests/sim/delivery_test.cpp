@@ -10,10 +10,10 @@ constexpr uint64_t seeds = SWELL_SEEDS;
 bool even(int64_t n) { return n % 2 == 0; }
 bool odd(int64_t n) { return n % 2 == 1; }
 
-// Feeds ten times what the graph can hold, and runs to the end.
+// Feeds several times what the graph can hold, and runs to the end.
 void flood(const Scenario& scenario, Feed& feed, uint64_t seed) {
   const Settings settings = Settings::random(seed, scenario.graph.nodes.size());
-  feed.offered = 10 * rows_to_fill(scenario.graph, settings);
+  feed.offered = (seeds >= 200 ? 10 : 2) * rows_to_fill(scenario.graph, settings);
   feed.closed = true;
   Cluster cluster(scenario.graph, settings, seed);
   cluster.settle();

@@ -58,7 +58,7 @@ TEST_CASE("a path that cannot be read is a fault of the query") {
   CHECK_THAT(refusal("."), mentions("Is a directory"));
 }
 
-TEST_CASE("after the sample, a value must fit the type that was inferred") {
+TEST_CASE("after the sample, a value must fit the type that was inferred", "[large]") {
   const std::string text = "e,n\n" + fill_sample(",1") + "x,2\n";
   for (const auto& [value, type] : {std::pair{"2.5", "float64"}, {"007", "string"}}) {
     const Reading reading = read_file("in.csv", text + "y," + value);

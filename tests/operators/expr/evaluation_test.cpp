@@ -81,7 +81,7 @@ TEST_CASE("a run of postfix operators cannot exhaust the stack") {
              mentions("the limit is 128"));
 }
 
-TEST_CASE("long flat expressions are not nesting") {
+TEST_CASE("long flat expressions are not nesting", "[large]") {
   const Table table = Table::counting(300);
   CHECK(run(filter_of(numbered("n + 9900 = # OR ", 10'000) + "false"), table).size() == 100);
   CHECK(run(filter_of("n + 99900 IN (" + numbered("#, ", 100'000) + "-1)"), table).size() == 100);
