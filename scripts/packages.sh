@@ -17,7 +17,7 @@ test_packages=(catch2 python3 python3-venv ca-certificates openssl zstd libtbb-d
 # Some of these start a service, so only CI installs them. Without them, some tests are skipped,
 # or fail if CI is set.
 ci_packages=(openssh-server openssh-client iproute2 nftables systemd prometheus)
-sanitizer_packages=(clang-22 libclang-rt-22-dev lld-22)
+sanitizer_packages=(clang-22 libclang-rt-22-dev lld-22 llvm-22)
 lint_packages=(clang-format-19 clang-tidy-22 clang-22 shellcheck git python3 python3-venv libzmq3-dev)
 
 install_packages() {
