@@ -17,9 +17,11 @@ set(SWELL_LOADABLE_FOLDERS transport)  # Modules link these.
 # From the bottom of the house to the top: a folder links only those above it in this list.
 swell_folder(transport PUBLIC fmt::fmt Threads::Threads
                        PRIVATE Boost::headers OpenSSL::SSL spdlog::spdlog ${CMAKE_DL_LIBS})
-swell_folder(data PUBLIC swell_transport PRIVATE ${CCTZ} PkgConfig::utf8proc)
+swell_folder(data PUBLIC swell_transport PRIVATE ${CCTZ} PkgConfig::utf8proc simdjson::simdjson)
 swell_folder(engine PUBLIC swell_data)
-swell_folder(expr PUBLIC swell_engine PRIVATE PkgConfig::re2 simdjson::simdjson)
+swell_folder(expr PUBLIC swell_engine
+                  PRIVATE Boost::headers ${CCTZ} OpenSSL::Crypto PkgConfig::re2 PkgConfig::utf8proc
+                          simdjson::simdjson)
 swell_folder(format PUBLIC swell_expr
                     PRIVATE PkgConfig::utf8proc simdjson::simdjson PkgConfig::zstd ZLIB::ZLIB)
 swell_folder(source PUBLIC swell_format)

@@ -33,6 +33,9 @@ struct Selection {
   }
 };
 
+// The numbers of some rows or groups, in any order.
+using Ids = std::span<const uint32_t>;
+
 struct Encoding;
 
 struct Batch {

@@ -3,7 +3,9 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <string_view>
+#include <type_traits>
 
 #include "data/layout.hpp"
 
@@ -33,5 +35,17 @@ struct Column {
     return {as<char>() + offsets[row], offsets[row + 1] - offsets[row]};
   }
 };
+
+// `T` is as for visit_layout().
+template <class T>
+T value_at(const Column& column, size_t row) {
+  if constexpr (std::is_same_v<T, Text>) {
+    return column.text(row);
+  } else {
+    T value;
+    std::memcpy(&value, column.as<T>() + row, sizeof value);
+    return value;
+  }
+}
 
 }  // namespace swell

@@ -12,6 +12,12 @@ struct [[gnu::may_alias]] Word {
   uint64_t bits;
 };
 
+// A wide decimal or an interval.
+struct [[gnu::may_alias]] TwoWords {
+  uint64_t low;
+  uint64_t high;
+};
+
 template <class T>
 SWELL_SIMD void gather_fixed(const T* __restrict from, Selection rows, T* __restrict to) {
   for (size_t i = 0; i < rows.count; ++i) to[i] = from[rows.list[i]];
@@ -75,6 +81,8 @@ void gather_values(const Column& column, Selection rows, std::byte* values, uint
     std::copy_n(from + rows.first * width, rows.count * width, values);
   } else if (width == 8) {
     gather_fixed(column.as<Word>(), rows, reinterpret_cast<Word*>(values));
+  } else if (width == 16) {
+    gather_fixed(column.as<TwoWords>(), rows, reinterpret_cast<TwoWords*>(values));
   } else if (width == 1) {
     gather_fixed(from, rows, values);
   }

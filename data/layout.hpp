@@ -8,14 +8,29 @@
 #include <cstdint>
 #include <string_view>
 
+#include "data/interval.hpp"
+
 namespace swell {
 
+using Text = std::string_view;
+
+// A 128-bit integer that needs only the 8-byte alignment of arenas and frames.
+struct [[gnu::packed, gnu::aligned(8)]] Int128 {
+  Int128() = default;
+  constexpr Int128(__int128_t number) : value(number) {}
+  constexpr operator __int128_t() const { return value; }
+
+  __int128_t value;
+};
+
 enum class Layout : uint8_t {
-  none,     // No buffers. Every row is null.
-  byte,     // uint8_t, 0 or 1.
-  int64,    // int64_t.
-  float64,  // double, always finite.
-  text,     // Bytes end to end, and a uint32_t offset for each row.
+  none,      // No buffers. Every row is null.
+  byte,      // uint8_t, 0 or 1.
+  int64,     // int64_t.
+  float64,   // double, always finite.
+  text,      // Bytes end to end, and a uint32_t offset for each row.
+  int128,    // Int128.
+  interval,  // Interval.
 };
 
 // Calls `visit` with a zero of the C++ type that holds one value of the layout. A null of
@@ -30,7 +45,11 @@ constexpr auto visit_layout(Layout layout, auto visit) {
     case Layout::float64:
       return visit(double{});
     case Layout::text:
-      return visit(std::string_view());
+      return visit(Text());
+    case Layout::int128:
+      return visit(Int128{});
+    case Layout::interval:
+      return visit(Interval{});
   }
   __builtin_unreachable();
 }

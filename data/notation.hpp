@@ -11,11 +11,11 @@ namespace swell {
 
 // The decimal mark. While it is unknown, a number may have a point, but no comma. Once it is known,
 // the other mark may stand between thousands.
-enum class Decimal : uint8_t { unknown, point, comma };
+enum class DecimalMark : uint8_t { unknown, point, comma };
 
 // What a query says of all the values of a source.
 struct Conventions {
-  Decimal decimal = Decimal::unknown;
+  DecimalMark decimal = DecimalMark::unknown;
   std::optional<std::vector<std::string>> nulls = {};  // In place of NA and the like.
   TimeText times = {};
 };
@@ -24,7 +24,7 @@ inline const Conventions no_conventions;
 
 // A source's conventions, and what its sample has shown of one column.
 struct Notation {
-  Decimal decimal = Decimal::unknown;
+  DecimalMark decimal = DecimalMark::unknown;
   DateOrder order = DateOrder::unknown;
   const Conventions* conventions = &no_conventions;
 };

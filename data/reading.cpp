@@ -7,6 +7,7 @@
 #include <string>
 
 #include "data/ascii.hpp"
+#include "data/decimal.hpp"
 #include "data/spelling.hpp"
 #include "data/utf8.hpp"
 
@@ -93,7 +94,7 @@ std::optional<int64_t> cast_date(std::string_view text) {
   std::string& iso = iso_spelling(text);
   const auto days = parse_date(std::string_view(iso).substr(0, any_day.size()));
   // The time is checked on a day that a timestamp can hold, which this one may not be.
-  return parse_timestamp(iso.replace(0, any_day.size(), any_day)) ? days : std::nullopt;
+  return parse_moment(iso.replace(0, any_day.size(), any_day)) ? days : std::nullopt;
 }
 
 bool skip_prefix(std::string_view& text, std::string_view prefix) {
@@ -137,10 +138,10 @@ std::optional<double> ungrouped_float64(std::string_view text, Strictness strict
   return real && !rounds_an_integer(text, *real) ? real : std::nullopt;
 }
 
-template <auto read_ungrouped>
-auto read_number(std::string_view text, Strictness strictness, Decimal decimal)
+auto read_number(auto read_ungrouped, std::string_view text, Strictness strictness,
+                 DecimalMark decimal)
     -> decltype(read_ungrouped(text, strictness)) {
-  if (decimal != Decimal::comma) {
+  if (decimal != DecimalMark::comma) {
     if (const auto value = read_ungrouped(text, strictness)) return value;
   }
   const bool may_be_address = text.size() == 15 && std::ranges::count(text, '.') == 3;
@@ -150,9 +151,56 @@ auto read_number(std::string_view text, Strictness strictness, Decimal decimal)
   return plain ? read_ungrouped(*plain, strictness) : std::nullopt;
 }
 
+Datum read_decimal(Text text, DataType type, Strictness strictness, DecimalMark mark) {
+  const auto ungrouped = [type](Text digits, Strictness how) {
+    const auto number = parse_decimal(digits, type);
+    const bool changes = number && (is_code(digits) || !number->is_exact);
+    return how == Strictness::exact && changes ? std::nullopt : number;
+  };
+  auto number = strictness == Strictness::cast ? parse_decimal(text, type)
+                                               : read_number(ungrouped, text, strictness, mark);
+  if (!number && strictness == Strictness::cast)
+    number = parse_decimal(without_underscores(text), type);
+  return number ? decimal_datum(number->unscaled, type) : Datum();
+}
+
+std::optional<Moment> read_moment(Text text, Strictness strictness, const Notation& notation) {
+  const TimeText& times = notation.conventions->times;
+  if (times.is_plain()) {
+    if (const auto moment = parse_moment(text)) return moment;
+  }
+  if (strictness == Strictness::cast) return parse_moment(iso_spelling(text));
+  return times.timestamp(text, notation.order);
+}
+
+// A time that no finer type holds, such as the end of time 9999-12-31 23:59:59.9999999, may lose
+// its last digits even to inference.
+std::optional<int64_t> read_microseconds(Text text, Strictness strictness,
+                                         const Notation& notation) {
+  const auto moment = read_moment(text, strictness, notation);
+  if (!moment ||
+      (strictness == Strictness::exact && moment->ns % 1000 != 0 && moment->as(TypeId::timestamp)))
+    return std::nullopt;
+  return moment->as(TypeId::timestamp_us);
+}
+
+std::optional<int64_t> read_clock(Text text, Strictness strictness) {
+  if (const auto ns = parse_clock(text)) return ns;
+  std::string& padded = iso_spelling(text);
+  if (padded.find(':') == 1) padded.insert(0, "0");
+  if (const auto ns = parse_clock(padded)) return ns;
+  const auto moment = strictness == Strictness::cast ? parse_moment(padded) : std::nullopt;
+  return moment ? std::optional(moment->ns) : std::nullopt;
+}
+
+template <class T>
+Datum or_null(const std::optional<T>& value) {
+  return value ? Datum(*value) : Datum();
+}
+
 }  // namespace
 
-std::optional<std::string> without_grouping(std::string_view text, Decimal decimal, bool spaces) {
+std::optional<std::string> without_grouping(std::string_view text, DecimalMark decimal, bool spaces) {
   std::string plain;
   if (skip_prefix(text, "-") || skip_prefix(text, "\u2212")) {
     plain = "-";
@@ -161,8 +209,8 @@ std::optional<std::string> without_grouping(std::string_view text, Decimal decim
   }
   const bool zero_first = text.starts_with('0');
   const size_t first_group = move_digits(text, plain);
-  const std::string_view other = decimal == Decimal::point   ? ","
-                                 : decimal == Decimal::comma ? "."
+  const std::string_view other = decimal == DecimalMark::point   ? ","
+                                 : decimal == DecimalMark::comma ? "."
                                                              : "";
   for (const std::string_view mark : std::initializer_list<std::string_view>{
            other, spaces ? " " : "", "\u00A0", "\u202F", "'", "\u2019"}) {
@@ -173,7 +221,7 @@ std::optional<std::string> without_grouping(std::string_view text, Decimal decim
     } while (skip_prefix(text, mark));
     break;
   }
-  if (skip_prefix(text, decimal == Decimal::comma ? "," : ".")) {
+  if (skip_prefix(text, decimal == DecimalMark::comma ? "," : ".")) {
     plain += '.';
     if (move_digits(text, plain) == 0) return std::nullopt;
   }
@@ -196,14 +244,14 @@ std::optional<bool> read_bool(std::string_view text, Strictness strictness) {
   return std::nullopt;
 }
 
-std::optional<int64_t> read_int64(std::string_view text, Strictness strictness, Decimal decimal) {
+std::optional<int64_t> read_int64(std::string_view text, Strictness strictness, DecimalMark decimal) {
   if (strictness == Strictness::cast) return cast_int64(text);
-  return read_number<ungrouped_int64>(text, strictness, decimal);
+  return read_number(ungrouped_int64, text, strictness, decimal);
 }
 
-std::optional<double> read_float64(std::string_view text, Strictness strictness, Decimal decimal) {
+std::optional<double> read_float64(std::string_view text, Strictness strictness, DecimalMark decimal) {
   if (strictness == Strictness::cast) return cast_float64(text);
-  return read_number<ungrouped_float64>(text, strictness, decimal);
+  return read_number(ungrouped_float64, text, strictness, decimal);
 }
 
 std::optional<int64_t> read_date(std::string_view text, Strictness strictness,
@@ -214,12 +262,44 @@ std::optional<int64_t> read_date(std::string_view text, Strictness strictness,
 
 std::optional<int64_t> read_timestamp(std::string_view text, Strictness strictness,
                                       const Notation& notation) {
-  const TimeText& times = notation.conventions->times;
-  if (times.is_plain()) {
-    if (const auto ns = parse_timestamp(text)) return ns;
+  const auto moment = read_moment(text, strictness, notation);
+  return moment ? moment->as(TypeId::timestamp) : std::nullopt;
+}
+
+Datum read_scalar(Text text, DataType type, Strictness strictness, std::string& bytes,
+                  const Notation& notation) {
+  switch (type.id) {
+    case TypeId::boolean:
+    case TypeId::marker:
+      return or_null<uint8_t>(read_bool(text, strictness));
+    case TypeId::int64:
+      return or_null(read_int64(text, strictness, notation.decimal));
+    case TypeId::float64:
+      return or_null(read_float64(text, strictness, notation.decimal));
+    case TypeId::decimal:
+      return read_decimal(text, type, strictness, notation.decimal);
+    case TypeId::date:
+      return or_null(read_date(text, strictness, notation));
+    case TypeId::timestamp:
+      return or_null(read_timestamp(text, strictness, notation));
+    case TypeId::timestamp_us:
+      return or_null(read_microseconds(text, strictness, notation));
+    case TypeId::time:
+      return or_null(read_clock(text, strictness));
+    case TypeId::interval:
+      return or_null(parse_interval(text));
+    case TypeId::string:
+      return text;
+    case TypeId::blob:
+      return parse_blob(text, bytes) ? Datum(Text(bytes)) : Datum();
+    case TypeId::null:
+    case TypeId::json:
+    case TypeId::state:
+    case TypeId::list:
+    case TypeId::structure:
+      break;
   }
-  if (strictness == Strictness::cast) return parse_timestamp(iso_spelling(text));
-  return times.timestamp(text, notation.order);
+  return {};
 }
 
 }  // namespace swell

@@ -1,4 +1,4 @@
-// The one reader of booleans, numbers, dates and times, for sources and casts. Every strictness
+// The one reader of values that are not nested, for sources and casts. Every strictness
 // takes the canonical spellings of data/spelling.hpp. docs/formats.md lists the others.
 #pragma once
 
@@ -7,6 +7,8 @@
 #include <string>
 #include <string_view>
 
+#include "data/data_type.hpp"
+#include "data/datum.hpp"
 #include "data/notation.hpp"
 
 namespace swell {
@@ -26,10 +28,10 @@ enum class Strictness : uint8_t {
 std::optional<bool> read_bool(std::string_view text, Strictness strictness);
 // A cast rounds a fraction, half away from zero.
 std::optional<int64_t> read_int64(std::string_view text, Strictness strictness,
-                                  Decimal decimal = Decimal::unknown);
+                                  DecimalMark decimal = DecimalMark::unknown);
 // A cast may give a number that is not finite.
 std::optional<double> read_float64(std::string_view text, Strictness strictness,
-                                   Decimal decimal = Decimal::unknown);
+                                   DecimalMark decimal = DecimalMark::unknown);
 // Days since 1970. A cast ignores a time of day.
 std::optional<int64_t> read_date(std::string_view text, Strictness strictness,
                                  const Notation& notation = {});
@@ -37,8 +39,14 @@ std::optional<int64_t> read_date(std::string_view text, Strictness strictness,
 std::optional<int64_t> read_timestamp(std::string_view text, Strictness strictness,
                                       const Notation& notation = {});
 
+
+// Any type but json and the nested ones. Null if the text does not fit. Unless the strictness is
+// exact, a decimal is rounded to its scale. A blob views `bytes`, and a string views `text`.
+Datum read_scalar(std::string_view text, DataType type, Strictness strictness, std::string& bytes,
+                  const Notation& notation = {});
+
 // The number with a decimal point and no marks between thousands, if its marks are where they may
 // be. A plain space counts as a mark only with `spaces`, since telephone numbers have spaces too.
-std::optional<std::string> without_grouping(std::string_view text, Decimal decimal, bool spaces);
+std::optional<std::string> without_grouping(std::string_view text, DecimalMark decimal, bool spaces);
 
 }  // namespace swell

@@ -40,7 +40,9 @@ std::vector<DataType> Schema::types() const {
 std::vector<std::string> Schema::names() const {
   std::vector<std::string> names;
   names.reserve(fields.size());
-  for (const Field& field : fields) names.push_back(field.name);
+  for (const Field& field : fields) {
+    if (!field.is_marker()) names.push_back(field.name);
+  }
   return names;
 }
 

@@ -21,6 +21,9 @@ struct Field {
   bool pruned = false;
 
   Layout layout() const { return pruned ? Layout::none : type.layout(); }
+  // A nested object is a column for each of its keys, and a marker, which is null in the rows that
+  // lack the object. The marker's last key is empty, so that of `a` is named "a.".
+  bool is_marker() const { return type == TypeId::marker; }
   bool operator==(const Field&) const = default;
 };
 
@@ -52,7 +55,7 @@ struct Schema {
   bool is_timed() const { return find(HiddenColumn::event_time).has_value(); }
 
   Schema visible() const { return {fields, open}; }
-  std::vector<std::string> names() const;
+  std::vector<std::string> names() const;  // Without the markers.
   std::vector<DataType> types() const;
 
   bool operator==(const Schema&) const = default;

@@ -7,6 +7,8 @@
 
 #include <fmt/compile.h>
 
+#include "data/calendar.hpp"
+
 namespace swell {
 namespace {
 
@@ -56,6 +58,15 @@ class Fields {
     return good_ ? std::chrono::sys_days(date).time_since_epoch().count() : 0;
   }
 
+  int64_t clock_ns(int last_hour) {
+    int64_t seconds = number(2, last_hour) * 3600;
+    require(skip(':'));
+    seconds += number(2, 59) * 60;
+    if (!skip(':')) return seconds * ns_per_second;
+    seconds += number(2, 59);
+    return seconds * ns_per_second + (skip('.') || skip(',') ? fraction_ns() : 0);
+  }
+
   int64_t fraction_ns() {
     require(at_digit());
     int64_t ns = 0;
@@ -89,12 +100,6 @@ class Fields {
   bool good_ = true;
 };
 
-std::optional<int64_t> to_ns(int64_t count, int64_t unit_ns, int64_t extra_ns) {
-  __extension__ const __int128 ns = static_cast<__int128>(count) * unit_ns + extra_ns;
-  if (ns < INT64_MIN || ns > INT64_MAX) return std::nullopt;
-  return static_cast<int64_t>(ns);
-}
-
 template <class Format, class... Values>
 void append(std::string& out, const Format& format, Values... values) {
   std::array<char, 48> text;
@@ -116,26 +121,39 @@ std::optional<double> parse_float64(std::string_view text) {
   return fields.good() && fields.at_end() ? std::optional(days) : std::nullopt;
 }
 
-[[gnu::flatten]] std::optional<int64_t> parse_timestamp(std::string_view text) {
+[[gnu::flatten]] std::optional<Moment> parse_moment(std::string_view text) {
   Fields fields(text);
-  int64_t seconds = fields.days() * 86'400;
-  int64_t fraction = 0;
+  Moment moment{fields.days(), 0};
   if (!fields.at_end()) {
     fields.require(fields.skip('T') || fields.skip(' ') || fields.skip('t'));
-    seconds += fields.number(2, 23) * 3600;
-    fields.require(fields.skip(':'));
-    seconds += fields.number(2, 59) * 60;
-    if (fields.skip(':')) {
-      seconds += fields.number(2, 59);
-      if (fields.skip('.') || fields.skip(',')) fraction = fields.fraction_ns();
-    }
-    seconds -= fields.offset_seconds();
+    moment.ns = fields.clock_ns(23);
+    if (const int offset = fields.offset_seconds(); offset != 0)
+      moment = Moment::after(moment.days, moment.ns - offset * ns_per_second);
   }
-  if (!fields.good() || !fields.at_end()) return std::nullopt;
-  return to_ns(seconds, ns_per_second, fraction);
+  return fields.good() && fields.at_end() ? std::optional(moment) : std::nullopt;
 }
 
-std::optional<int64_t> midnight_of(int64_t days) { return to_ns(days, ns_per_day, 0); }
+std::optional<int64_t> parse_clock(std::string_view text) {
+  Fields fields(text);
+  const int64_t ns = fields.clock_ns(24);
+  return fields.good() && fields.at_end() && ns <= ns_per_day ? std::optional(ns) : std::nullopt;
+}
+
+bool parse_blob(std::string_view text, std::string& bytes) {
+  bytes.clear();
+  for (size_t at = 0; at < text.size(); ++at) {
+    auto byte = static_cast<uint8_t>(text[at]);
+    if (byte > 0x7f) return false;
+    if (byte == '\\') {
+      if (text.size() - at < 4 || text[at + 1] != 'x') return false;
+      const char* digits = &text[at + 2];
+      if (std::from_chars(digits, digits + 2, byte, 16).ptr != digits + 2) return false;
+      at += 3;
+    }
+    bytes += static_cast<char>(byte);
+  }
+  return true;
+}
 
 void append_int64(std::string& out, int64_t value) { append(out, FMT_COMPILE("{}"), value); }
 
@@ -147,16 +165,30 @@ void append_date(std::string& out, int64_t days) {
          static_cast<unsigned>(date.month()), static_cast<unsigned>(date.day()));
 }
 
-void append_timestamp(std::string& out, int64_t ns) {
-  append_date(out, floor_divide(ns, ns_per_day));
-  const int64_t of_day = (ns % ns_per_day + ns_per_day) % ns_per_day;
-  const int64_t seconds = of_day / ns_per_second;
-  append(out, FMT_COMPILE("T{:02}:{:02}:{:02}"), seconds / 3600, seconds / 60 % 60, seconds % 60);
-  if (const int64_t fraction = of_day % ns_per_second; fraction != 0) {
+void append_clock(std::string& out, int64_t ns) {
+  if (ns < 0) out += '-';
+  const int64_t seconds = std::abs(ns / ns_per_second);
+  append(out, FMT_COMPILE("{:02}:{:02}:{:02}"), seconds / 3600, seconds / 60 % 60, seconds % 60);
+  if (const int64_t fraction = std::abs(ns % ns_per_second); fraction != 0) {
     append(out, FMT_COMPILE(".{:09}"), fraction);
     out.erase(out.find_last_not_of('0') + 1);
   }
+}
+
+void append_moment(std::string& out, Moment moment) {
+  append_date(out, moment.days);
+  append_clock(out += 'T', moment.ns);
   out += 'Z';
+}
+
+void append_blob(std::string& out, std::string_view bytes) {
+  for (const char c : bytes) {
+    if (c >= ' ' && c <= '~' && c != '\\' && c != '\'' && c != '"') {
+      out += c;
+    } else {
+      append(out, FMT_COMPILE("\\x{:02X}"), static_cast<uint8_t>(c));
+    }
+  }
 }
 
 }  // namespace swell

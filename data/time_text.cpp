@@ -12,12 +12,6 @@ namespace {
 constexpr int64_t seconds_per_day = ns_per_day / ns_per_second;
 constexpr size_t iso_date_bytes = 10;
 
-std::optional<int64_t> checked_ns(int64_t seconds, int64_t ns) {
-  const __int128_t all = __int128_t{seconds} * ns_per_second + ns;
-  if (all < INT64_MIN || all > INT64_MAX) return std::nullopt;
-  return static_cast<int64_t>(all);
-}
-
 [[noreturn]] void refuse_format(const std::string& why) {
   throw QueryError("timestamp_format", why);
 }
@@ -51,29 +45,32 @@ TimeText::TimeText(const std::optional<std::string>& format,
   }
 }
 
-std::optional<TimeText::Moment> TimeText::by_format(std::string_view text,
+std::optional<Moment> TimeText::by_format(std::string_view text,
                                                     cctz::time_zone zone) const {
   cctz::time_point<cctz::seconds> second;
   cctz::detail::femtoseconds rest;
   if (!has_format() || text.find('\0') != text.npos ||
       !cctz::detail::parse(format_, std::string(text), zone, &second, &rest))
     return std::nullopt;
-  return Moment{second.time_since_epoch().count(), rest.count() / 1'000'000};
+  const int64_t seconds = second.time_since_epoch().count();
+  return Moment{floor_divide(seconds, seconds_per_day),
+                floor_modulo(seconds, seconds_per_day) * ns_per_second + rest.count() / 1'000'000};
 }
 
-std::optional<int64_t> TimeText::by_iso(std::string_view text) const {
-  const auto time = parse_timestamp(text);
+std::optional<Moment> TimeText::by_iso(std::string_view text) const {
+  const auto time = parse_moment(text);
   if (!time || !zone_ || text.find_first_of("Zz+-", iso_date_bytes) != text.npos) return time;
-  const int64_t local = floor_divide(*time, ns_per_second);
-  const auto second = zone_->lookup(cctz::civil_second(1970) + local).pre;
-  return checked_ns(second.time_since_epoch().count() - local, *time);
+  const int64_t local = time->epoch_seconds();
+  const auto second = find_reading(*zone_, local).pre;
+  return Moment::after(time->days,
+                       time->ns + (second.time_since_epoch().count() - local) * ns_per_second);
 }
 
 std::optional<int64_t> TimeText::date(std::string_view text, DateOrder order) const {
   if (has_format() && order == DateOrder::unknown) {
     if (const auto moment = by_format(text, {})) {
       if (format_has_time_) return std::nullopt;
-      return floor_divide(moment->seconds, seconds_per_day);
+      return moment->days;
     }
   }
   if (const auto days = parse_date(text)) return days;
@@ -81,10 +78,10 @@ std::optional<int64_t> TimeText::date(std::string_view text, DateOrder order) co
   return iso ? parse_date(*iso) : std::nullopt;
 }
 
-std::optional<int64_t> TimeText::timestamp(std::string_view text, DateOrder order) const {
+std::optional<Moment> TimeText::timestamp(std::string_view text, DateOrder order) const {
   if (has_format() && order == DateOrder::unknown) {
     if (const auto moment = by_format(text, zone_.value_or(cctz::time_zone())))
-      return checked_ns(moment->seconds, moment->ns);
+      return moment;
   }
   if (const auto time = by_iso(text)) return time;
   const auto iso = usual_time_as_iso(text, order);

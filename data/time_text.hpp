@@ -8,6 +8,8 @@
 #include <string>
 #include <string_view>
 
+#include "data/calendar.hpp"
+
 namespace swell {
 
 // The order of day and month in a date such as 03/04/2024, which is refused while it is unknown.
@@ -21,7 +23,7 @@ class TimeText {
 
   // For read_date() and read_timestamp(). The format is tried first, unless an order is given.
   std::optional<int64_t> date(std::string_view text, DateOrder order) const;
-  std::optional<int64_t> timestamp(std::string_view text, DateOrder order) const;
+  std::optional<Moment> timestamp(std::string_view text, DateOrder order) const;
 
   bool has_format() const { return !format_.empty(); }
   bool format_lacks_year() const { return has_format() && !format_has_year_; }
@@ -31,13 +33,8 @@ class TimeText {
   bool format_is_a_count() const { return format_ == std::string_view("%s"); }
 
  private:
-  struct Moment {
-    int64_t seconds;
-    int64_t ns;
-  };
-
   std::optional<Moment> by_format(std::string_view text, cctz::time_zone zone) const;
-  std::optional<int64_t> by_iso(std::string_view text) const;
+  std::optional<Moment> by_iso(std::string_view text) const;
 
   std::string format_;  // As cctz spells it.
   bool format_has_time_ = false;

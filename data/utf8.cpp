@@ -62,8 +62,26 @@ size_t suffix_bytes(Text text, size_t characters) {
 size_t search(Text text, Text part, size_t from) {
   if (from + part.size() > text.size()) return Text::npos;
   if (part.empty()) return from;
+  if (part.size() == 1) return text.find(part[0], from);
   const void* found = memmem(text.data() + from, text.size() - from, part.data(), part.size());
   return found ? static_cast<size_t>(static_cast<const char*>(found) - text.data()) : Text::npos;
+}
+
+void append_reversed(std::string& out, Text text) {
+  if (std::ranges::none_of(text, [](char c) { return (c & 0x80) != 0; }))
+    return static_cast<void>(std::reverse(out.insert(out.end(), text.begin(), text.end()), out.end()));
+  size_t end = out.size() + text.size();
+  out.resize(end);
+  utf8proc_int32_t state = 0;
+  utf8proc_int32_t before = -1;
+  for (size_t start = 0, at = 0, bytes = 0; start < text.size(); at += bytes) {
+    const utf8proc_int32_t point = at < text.size() ? decode(text.substr(at), bytes) : -1;
+    if (before < 0 || point < 0 || utf8proc_grapheme_break_stateful(before, point, &state)) {
+      text.copy(&out[end -= at - start], at - start, start);
+      start = at;
+    }
+    before = point;
+  }
 }
 
 bool is_blank(Text character) {

@@ -6,11 +6,12 @@
 #include <string>
 #include <string_view>
 
+#include "data/layout.hpp"
 #include "data/spelling.hpp"
 
 namespace swell::expr {
 
-using Text = std::string_view;
+using swell::Text;
 
 constexpr bool is_space(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
 constexpr bool is_continuation(char c) { return (c & 0xc0) == 0x80; }
@@ -19,6 +20,9 @@ size_t count_characters(Text text);
 // The bytes in the first or last `characters` characters, or in all if there are fewer.
 size_t prefix_bytes(Text text, size_t characters);
 size_t suffix_bytes(Text text, size_t characters);
+
+// Characters as a reader sees them, such as a letter with its accents, in the reverse order.
+void append_reversed(std::string& out, Text text);
 
 // Unlike Text::find, takes linear time whatever the text.
 size_t search(Text text, Text part, size_t from = 0);

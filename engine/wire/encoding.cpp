@@ -47,6 +47,32 @@ SWELL_SIMD bool offsets_rise(const uint32_t* offsets, size_t rows) {
   return falls == 0;
 }
 
+void encode_type(DataType type, ByteWriter& out) {
+  out.put(type.id);
+  if (is_decimal(type)) out.put(std::array{type.precision, type.scale});
+  if (is_struct(type)) out.put(static_cast<uint32_t>(type.members().size()));
+  for (const Member& member : type.members()) {
+    if (is_struct(type)) out.put_text(member.name);
+    encode_type(member.type, out);
+  }
+}
+
+DataType decode_type(ByteReader& in, size_t depth = 0) {
+  const DataType type = in.get_enum(TypeId::marker, "column type");
+  if (is_decimal(type)) {
+    const auto [precision, scale] = in.get<std::array<uint8_t, 2>>();
+    if (precision < 1 || precision > max_precision || scale > precision)
+      throw Malformed("an impossible decimal type");
+    return DataType::decimal(precision, scale);
+  }
+  if (!is_nested(type)) return type;
+  if (depth > max_nesting) throw Malformed("a type that is nested too deep");
+  if (is_list(type)) return DataType::list_of(decode_type(in, depth + 1));
+  std::vector<Member> members(get_count(in, 1, max_columns, "members"));
+  for (Member& member : members) member = {in.get_text(), decode_type(in, depth + 1)};
+  return DataType::struct_of(std::move(members));
+}
+
 }  // namespace
 
 struct Encoding {
@@ -59,7 +85,7 @@ void encode_schema(const Schema& schema, ByteWriter& out) {
   out.put(uint8_t{schema.open});
   out.put(static_cast<uint32_t>(schema.fields.size()));
   for (const Field& field : schema.fields) {
-    out.put(field.type.id);
+    encode_type(field.type, out);
     out.put_text(field.name);
     out.put(static_cast<uint32_t>(field.path.size()));
     for (const std::string& key : field.path) out.put_text(key);
@@ -71,9 +97,9 @@ Schema decode_schema(ByteReader& in) {
   schema.open = in.get<uint8_t>() != 0;
   schema.fields.resize(get_count(in, 0, max_columns, "columns"));
   for (Field& field : schema.fields) {
-    field.type = in.get_enum(TypeId::json, "column type");
+    field.type = decode_type(in);
     field.name = in.get_text();
-    field.path.resize(get_count(in, 0, max_nesting, "nested keys"));
+    field.path.resize(get_count(in, 0, max_nesting + 1, "nested keys"));
     for (std::string& key : field.path) key = in.get_text();
   }
   return schema;

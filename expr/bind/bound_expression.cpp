@@ -1,7 +1,7 @@
 #include "expr/bind/bound_expression.hpp"
 
 #include "expr/bind/compiler.hpp"
-#include "expr/functions/cast.hpp"
+#include "expr/casts/cast.hpp"
 
 namespace swell::expr {
 
@@ -10,9 +10,7 @@ namespace {
 // Gives a slot to each column of the expression that has none, and compiles it to find its type.
 Operand resolve(Expression& expression, const Scope& scope) {
   for_each_column(expression.syntax, [&](Syntax& column) {
-    if (std::holds_alternative<ColumnSlot>(column.value)) return;
-    if (const auto index = scope.resolve(column, expression.origin))
-      column.value = ColumnSlot{*index, scope.schema().fields[*index].type};
+    if (!std::holds_alternative<ColumnSlot>(column.value)) scope.bind(column, expression.origin);
   });
   return compile(expression.syntax, expression.origin);
 }
@@ -65,6 +63,12 @@ BoundExpression BoundExpression::null(DataType type) {
   return {{origin, {Syntax::Kind::null, origin.text()}}, type};
 }
 
+BoundExpression BoundExpression::as(DataType type) const { return {bound_->expression, type}; }
+
+Operand BoundExpression::as_operand() const {
+  return expr::compile(bound_->expression.syntax, bound_->expression.origin);
+}
+
 std::optional<size_t> BoundExpression::as_column() const {
   const auto* slot = std::get_if<ColumnSlot>(&bound_->expression.syntax.value);
   return slot && slot->type == type() ? std::optional(slot->index) : std::nullopt;
@@ -84,10 +88,11 @@ EvaluatorPtr BoundExpression::compile() const {
   const Typing typing(origin);
   if (bound_->conversion == Conversion::to_compare && operand.type() != type())
     return typing.to_compare(std::move(operand), type());
-  if (bound_->conversion == Conversion::exact && operand.type() == TypeId::int64 &&
-      type() == TypeId::float64)
-    return make_call(exact_float64(), syntax.text, list_of(std::move(operand.node)));
-  return typing.cast(std::move(operand), type(), syntax.text);
+  if (bound_->conversion == Conversion::exact) {
+    if (auto checked = lossless_conversion(operand.type(), type()))
+      return make_call(std::move(*checked), syntax.text, list_of(std::move(operand.node)));
+  }
+  return typing.convert(std::move(operand), type());
 }
 
 }  // namespace swell::expr

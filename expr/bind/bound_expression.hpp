@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "expr/bind/scope.hpp"
-#include "expr/evaluate/evaluator.hpp"
+#include "expr/bind/typing.hpp"
 #include "expr/parse/syntax.hpp"
 
 namespace swell::expr {
@@ -29,6 +29,10 @@ class BoundExpression {
   // A column as a type that is wider(). A value that would change makes a bad row.
   static BoundExpression widened(const Schema& schema, size_t index, DataType to);
   static BoundExpression null(DataType type);
+
+  // For a value() that is an argument: to choose an overload, and then to fit its parameter.
+  Operand as_operand() const;
+  BoundExpression as(DataType type) const;
 
   DataType type() const { return bound_->type; }
   // As it was written.

@@ -4,26 +4,57 @@
 #include <array>
 #include <utility>
 
+#include "data/decimal.hpp"
+#include "data/reading.hpp"
 #include "data/suggestion.hpp"
-#include "expr/bind/typing.hpp"
+#include "expr/bind/overloads.hpp"
 #include "expr/evaluate/branch.hpp"
-#include "expr/functions/calendar.hpp"
 #include "expr/functions/comparison.hpp"
-#include "expr/functions/function.hpp"
-#include "expr/functions/strings.hpp"
-#include "expr/parse/parser.hpp"
+#include "expr/functions/manual.hpp"
+#include "expr/nested/structs.hpp"
+#include "expr/parse/type_parser.hpp"
 
 namespace swell::expr {
 namespace {
 
 using Kind = Syntax::Kind;
 
-// These take any type and look at nulls, so they are built here and not found by overload.
-constexpr auto generic_functions = std::to_array<Text>({"coalesce", "greatest", "least", "nullif"});
-
 template <class T>
 EvaluatorPtr literal(DataType type, T value) {
   return make_constant({type, &value});
+}
+
+// Null if the digits have an exponent, or are too many.
+EvaluatorPtr decimal_literal(Text digits) {
+  const auto type = decimal_type_of(digits);
+  if (!type) return nullptr;
+  const __int128_t value = parse_decimal(digits, *type)->unscaled;
+  return type->layout() == Layout::int64 ? literal(*type, static_cast<int64_t>(value))
+                                         : literal(*type, Int128(value));
+}
+
+// DuckDB takes a small integer literal for an INTEGER, and that sets the precision of a result.
+EvaluatorPtr exact_form(const Syntax& number) {
+  if (number.kind == Kind::decimal) return decimal_literal(number.name);
+  const auto* whole = number.kind == Kind::integer ? &std::get<int64_t>(number.value) : nullptr;
+  const bool is_small = whole && *whole >= INT32_MIN && *whole <= INT32_MAX;
+  return is_small ? literal(DataType::decimal(10, 0), *whole) : nullptr;
+}
+
+// DuckDB has one type for a moment and another for a reading of some clock, and AT TIME ZONE turns
+// each into the other. Swell has one for both, so it tells a reading by how that was made.
+bool is_clock_reading(const Syntax& time) {
+  const std::string& name = time.name;
+  const std::vector<Syntax>& operands = time.operands;
+  if (time.kind == Kind::cast || time.kind == Kind::try_cast)
+    return name.find("tz") == name.npos && name.find("with ") == name.npos && name != "interval";
+  if (time.kind == Kind::arithmetic) return std::ranges::any_of(operands, is_clock_reading);
+  if (time.kind != Kind::call) return false;
+  if (name == "make_timestamp" || name == "epoch_ms") return true;
+  if (operands.size() < 2) return false;
+  if (name.ends_with("strptime")) return lower(operands[1].text).find("%z") == name.npos;
+  if (name == "timezone") return !is_clock_reading(operands[1]) && operands[0].name != "UTC";
+  return (name == "date_trunc" || name == "time_bucket") && is_clock_reading(operands[1]);
 }
 
 class Compiler {
@@ -31,7 +62,9 @@ class Compiler {
   explicit Compiler(const Origin& origin) : origin_(origin), typing_(origin) {}
 
   Operand compile(const Syntax& syntax) const {
-    return {node_for(syntax), syntax.text, syntax.kind == Kind::string};
+    if (syntax.kind == Kind::arithmetic) return arithmetic(syntax);
+    if (syntax.kind == Kind::call && syntax.name == "-") return apply("-", syntax.text, operands(syntax));
+    return {node_for(syntax), syntax.text, syntax.kind == Kind::string, exact_form(syntax)};
   }
 
   EvaluatorPtr condition(const Syntax& syntax) const {
@@ -48,7 +81,8 @@ class Compiler {
       case Kind::integer:
         return literal(TypeId::int64, std::get<int64_t>(syntax.value));
       case Kind::decimal:
-        return literal(TypeId::float64, std::get<double>(syntax.value));
+        if (const auto* value = std::get_if<double>(&syntax.value)) return literal(TypeId::float64, *value);
+        return decimal_literal(syntax.name);
       case Kind::string:
         return literal(TypeId::string, Text(syntax.name));
       case Kind::column:
@@ -56,7 +90,10 @@ class Compiler {
       case Kind::call:
         return call(syntax);
       case Kind::arithmetic:
-        return arithmetic(syntax);
+        return arithmetic(syntax).node;
+      case Kind::structure:
+      case Kind::object:
+        return structure(syntax);
       case Kind::concatenation:
         return concatenate(syntax);
       case Kind::comparison:
@@ -80,11 +117,12 @@ class Compiler {
       case Kind::try_cast:
         return cast(syntax);
       case Kind::interval:
+        return interval(syntax);
+      case Kind::ordering:
+      case Kind::filter:
         break;
     }
-    origin_.refuse(syntax.text, "misplaced interval",
-                   "it can only be added to or taken from a time; write a multiple as "
-                   "INTERVAL (n) MINUTE");
+    origin_.refuse(syntax.text, "misplaced ORDER BY or FILTER", "only an aggregate takes one");
   }
 
   Operands operands(const Syntax& syntax) const {
@@ -106,29 +144,52 @@ class Compiler {
   }
 
   EvaluatorPtr cast(const Syntax& syntax) const {
-    return typing_.cast(compile(syntax.operands[0]), std::get<DataType>(syntax.value), syntax.text,
+    Operand operand = compile(syntax.operands[0]);
+    DataType to = std::get<DataType>(syntax.value);
+    // A time that is known to need microseconds keeps them.
+    std::string unused;
+    const auto reads_as = [&](DataType type) {
+      return !is_null(read_scalar(operand.literal(), type, Strictness::cast, unused));
+    };
+    if (to == TypeId::timestamp &&
+        (operand.is_literal ? !reads_as(to) && reads_as(TypeId::timestamp_us)
+                            : operand.type() == TypeId::timestamp_us))
+      to = TypeId::timestamp_us;
+    return typing_.cast(std::move(operand), to, syntax.text,
                         syntax.kind == Kind::cast ? OnFailure::fault : OnFailure::null);
   }
 
   EvaluatorPtr call(const Syntax& syntax) const {
-    if (syntax.name == "NOT") return make_call(negation(), syntax.text, conditions(syntax));
-    if (std::ranges::count(generic_functions, syntax.name) == 0) {
-      return typing_.call(syntax.name, syntax.text, operands(syntax));
+    const std::string& name = syntax.name;
+    if (name == "NOT") return make_call(negation(), syntax.text, conditions(syntax));
+    if (name == "timezone" && syntax.operands.size() == 2 && is_clock_reading(syntax.operands[1]))
+      return bind_call(typing_, "AT TIME ZONE", syntax.text, operands(syntax));
+    const Function& function = *functions().find(name);
+    if (!function.overloads.empty()) return bind_call(typing_, name, syntax.text, operands(syntax));
+
+    // The rest compute only the arguments that they need.
+    const std::vector<Syntax>& given = syntax.operands;
+    const size_t wanted = name == "try" ? 1 : name == "if" ? 3 : 2;
+    if (name == "coalesce" ? given.empty() : given.size() != wanted) {
+      origin_.refuse(syntax.text, "wrong number of arguments to " + name,
+                     "expected " + name + std::string(function.parameters));
     }
-    const bool is_nullif = syntax.name == "nullif";
-    if (is_nullif ? syntax.operands.size() != 2 : syntax.operands.empty()) {
-      origin_.refuse(syntax.text, "wrong number of arguments to " + syntax.name,
-                     is_nullif ? "expected two" : "expected at least one");
-    }
-    if (is_nullif) return nullif(syntax);
-    Evaluators candidates = typing_.unify(operands(syntax));
-    if (syntax.name == "coalesce") return make_coalesce(std::move(candidates));
-    EvaluatorPtr best = std::move(candidates[0]);
-    const Operation better = extremum(syntax.name == "greatest", best->type());
-    for (EvaluatorPtr& next : std::span(candidates).subspan(1)) {
-      best = make_call(better, syntax.text, list_of(std::move(best), std::move(next)));
-    }
-    return best;
+    if (name == "nullif") return nullif(syntax);
+    if (name == "try") return make_try(node_for(given[0]));
+    if (name != "if") return make_coalesce(typing_.unify(operands(syntax)));
+    return make_case(list_of(condition(given[0])),
+                     typing_.unify(list_of(compile(given[1]), compile(given[2]))));
+  }
+
+  EvaluatorPtr structure(const Syntax& syntax) const {
+    const bool has_marker = syntax.kind == Kind::object;
+    Evaluators values;
+    std::vector<Member> members;
+    for (const Syntax& operand : syntax.operands) values.push_back(node_for(operand));
+    for (size_t i = has_marker ? 1 : 0; i < values.size(); ++i)
+      members.push_back({syntax.names[i], values[i]->type()});
+    const DataType type = checked_struct(std::move(members), origin_, syntax.text);
+    return make_call(struct_packing(type, has_marker), syntax.text, std::move(values));
   }
 
   EvaluatorPtr nullif(const Syntax& syntax) const {
@@ -139,40 +200,53 @@ class Compiler {
                         make_case(std::move(equal), list_of(make_null(type), make_subject(type))));
   }
 
-  EvaluatorPtr arithmetic(const Syntax& syntax) const {
+  // Keeps the exact form too, so that `discount > 0.06 - 0.01` is exact if `discount` is a decimal.
+  Operand apply(Text symbol, Text text, Operands sides) const {
+    Operands exact;
+    for (const Operand& side : sides) {
+      if (side.exact) exact.push_back({make_constant(*side.exact->constant()), side.text});
+    }
+    const bool stays_exact = exact.size() == sides.size() && (symbol == "+" || symbol == "-" || symbol == "*");
+    Operand result{bind_call(typing_, symbol, text, std::move(sides)), text};
+    if (stays_exact) result.exact = bind_call(typing_, symbol, text, std::move(exact));
+    if (stays_exact && !(result.exact->constant() && is_decimal(result.exact->type()))) result.exact = nullptr;
+    return result;
+  }
+
+  Operand arithmetic(const Syntax& syntax) const {
     const std::vector<Syntax>& terms = syntax.operands;
-    const bool interval_first = terms[0].kind == Kind::interval && syntax.name[0] == '+';
-    Operand left = compile(terms[interval_first ? 1 : 0]);
+    Operand left = compile(terms[0]);
     for (size_t i = 1; i < terms.size(); ++i) {
-      const Syntax& right = terms[i == 1 && interval_first ? 0 : i];
-      const Text symbol = Text(syntax.name).substr(i - 1, 1);
-      const Text text = spanning(terms[0].text, terms[i].text);
-      EvaluatorPtr result =
-          right.kind == Kind::interval && (symbol == "+" || symbol == "-")
-              ? shifted(std::move(left), symbol == "+" ? 1 : -1, right, text)
-              : typing_.call(symbol, text, list_of(std::move(left), compile(right)));
-      left = {std::move(result), text};
+      left = apply(syntax.names[i - 1], spanning(terms[0].text, terms[i].text),
+                   list_of(std::move(left), compile(terms[i])));
     }
-    return std::move(left.node);
+    left.text = syntax.text;
+    return left;
   }
 
-  EvaluatorPtr shifted(Operand time, int64_t sign, const Syntax& interval, Text text) const {
-    const auto [months, days, ns] = std::get<Interval>(interval.value);
-    const Interval step{sign * months, sign * days, sign * ns};
-    Evaluators arguments = list_of(typing_.require_time(std::move(time)));
-    const DataType type = arguments[0]->type();
-    if (interval.operands.empty())
-      return make_call(shift_once(type, step), text, std::move(arguments));
-    arguments.push_back(typing_.require(compile(interval.operands[0]), TypeId::int64));
-    return make_call(shift(type, step), text, std::move(arguments));
+  EvaluatorPtr interval(const Syntax& syntax) const {
+    Operand step{literal(TypeId::interval, std::get<Interval>(syntax.value)), syntax.text};
+    if (syntax.operands.empty()) return std::move(step.node);
+    Operand count = compile(syntax.operands[0]);
+    const Interval unit = std::get<Interval>(syntax.value);
+    // As in DuckDB, only seconds and milliseconds may have a fraction.
+    if (!is_number(count.type()) || (unit.ns != ns_per_second && unit.ns != ns_per_second / 1000))
+      count = {typing_.require(std::move(count), TypeId::int64), syntax.operands[0].text};
+    return bind_call(typing_, "*", syntax.text, list_of(std::move(step), std::move(count)));
   }
 
+  // Blobs stay blobs and lists stay lists. Anything else becomes text.
   EvaluatorPtr concatenate(const Syntax& syntax) const {
-    Evaluators parts;
-    for (const Syntax& part : syntax.operands) {
-      parts.push_back(typing_.cast(compile(part), TypeId::string, part.text));
+    Operands parts = operands(syntax);
+    const auto is_among_parts = [&](auto holds) { return std::ranges::any_of(parts, holds, &Operand::type); };
+    const bool has_text = is_among_parts([](DataType type) { return type == TypeId::string; });
+    if (has_text || !is_among_parts([](DataType type) { return is_list(type) || type == TypeId::blob; })) {
+      for (Operand& part : parts) {
+        const Text text = part.text;
+        part = {typing_.convert(std::move(part), TypeId::string), text};
+      }
     }
-    return make_call(concatenation(), syntax.text, std::move(parts));
+    return bind_call(typing_, "||", syntax.text, std::move(parts));
   }
 
   // The two sides have one type.
@@ -267,15 +341,11 @@ void check_functions(const Syntax& syntax, const Origin& origin) {
                   "it goes in the `select` of an aggregate or a nearby, and not inside another; "
                   "for one row's values, use least or greatest");
   }
-  if (syntax.kind == Kind::call && syntax.name != "NOT" && overloads_of(syntax.name).empty() &&
-      std::ranges::count(generic_functions, syntax.name) == 0) {
-    std::vector<std::string> names = function_names();
-    names.insert(names.end(), generic_functions.begin(), generic_functions.end());
-    names.insert(names.end(), aggregate_names.begin(), aggregate_names.end());
-    std::ranges::sort(names);
-    origin.refuse(syntax.text, "unknown function " + quote(syntax.name),
-                  suggest(syntax.name, names));
+  if (syntax.kind == Kind::call && syntax.name != "NOT" && !functions().find(syntax.name)) {
+    origin.refuse(syntax.text, "unknown function " + quote(syntax.name), advice_on_function(syntax.name));
   }
+  if (syntax.kind == Kind::call && std::holds_alternative<bool>(syntax.value))
+    origin.refuse(syntax.text, "DISTINCT in " + syntax.name, "only an aggregate takes it");
   for (const Syntax& operand : syntax.operands) check_functions(operand, origin);
 }
 

@@ -1,5 +1,6 @@
 #include "expr/bind/scope.hpp"
 
+#include "data/limits.hpp"
 #include "data/suggestion.hpp"
 
 namespace swell::expr {
@@ -43,6 +44,67 @@ std::vector<size_t> Scope::resolve_all(const std::vector<Expression>& columns) c
     if (const auto index = resolve(column, origin)) indexes.push_back(*index);
   }
   return indexes;
+}
+
+bool Scope::has_object(const std::string& name) const {
+  const auto found = by_lower_name_.find(lower(name) + '.');
+  return found != by_lower_name_.end() && schema_.fields[found->second[0]].is_marker();
+}
+
+size_t Scope::holder_length(const std::string& name) const {
+  for (size_t dot = name.rfind('.'); dot != name.npos && dot > 0; dot = name.rfind('.', dot - 1)) {
+    const auto found = by_lower_name_.find(lower(name.substr(0, dot)));
+    if (found == by_lower_name_.end()) continue;
+    const DataType type = schema_.fields[found->second[0]].type;
+    if (is_struct(type) || type == TypeId::json || type == TypeId::null) return dot;
+  }
+  return 0;
+}
+
+bool Scope::knows(const std::string& name) const {
+  return has_field(name) || has_object(name) || holder_length(name) > 0;
+}
+
+Syntax Scope::slot(size_t index, Text text) const {
+  const Field& field = schema_.fields[index];
+  return {Syntax::Kind::column, text, field.name, ColumnSlot{index, field.type}};
+}
+
+Syntax Scope::object(size_t marker, Text text) const {
+  const std::string& prefix = schema_.fields[marker].name;
+  Syntax node{.kind = Syntax::Kind::object, .text = text, .operands = {slot(marker, text)}, .names = {""}};
+  for (size_t i = 0; i < schema_.fields.size(); ++i) {
+    const Field& field = schema_.fields[i];
+    if (i == marker || !field.name.starts_with(prefix)) continue;
+    const std::string key = field.name.substr(prefix.size(), field.name.size() - prefix.size() - (field.is_marker() ? 1 : 0));
+    bool is_deeper = false;
+    for (size_t dot = key.find('.'); dot != key.npos && !is_deeper; dot = key.find('.', dot + 1))
+      is_deeper = has_object(prefix + key.substr(0, dot));
+    if (is_deeper) continue;
+    node.operands.push_back(field.is_marker() ? object(i, text) : slot(i, text));
+    node.names.push_back(key);
+  }
+  return node;
+}
+
+void Scope::bind(Syntax& column, const Origin& origin) const {
+  const std::string name = column.name;
+  const Text text = column.text;
+  if (!has_field(name) && has_object(name)) {
+    column.name += '.';
+    column = object(*resolve(column, origin), text);
+    return;
+  }
+  if (const size_t holder = has_field(name) ? 0 : holder_length(name)) column.name.resize(holder);
+  const size_t length = column.name.size();
+  if (const auto index = resolve(column, origin)) column.value = slot(*index, text).value;
+  for (size_t dot = length, depth = 0; dot < name.size(); ++depth) {
+    if (depth == max_nesting)
+      origin.refuse(text, "too much nesting", "the limit is " + std::to_string(max_nesting) + " levels");
+    const size_t end = std::min(name.find('.', dot + 1), name.size());
+    column = member_of(std::move(column), name.substr(dot + 1, end - dot - 1), text);
+    dot = end;
+  }
 }
 
 }  // namespace swell::expr

@@ -29,7 +29,20 @@ class Scope {
   // The indexes of those columns that the schema has: all of them, unless it is open.
   std::vector<size_t> resolve_all(const std::vector<Expression>& columns) const;
 
+  // Whether the name is a field's, a nested object's, or that of a member of some field.
+  bool knows(const std::string& name) const;
+  // Turns a column into the expression that gives it, with a slot for each field that it reads.
+  // Throws QueryError.
+  void bind(Syntax& column, const Origin& origin) const;
+
  private:
+  bool has_field(const std::string& name) const { return by_lower_name_.contains(lower(name)); }
+  bool has_object(const std::string& name) const;
+  // The length of the longest part before a dot that names a field with members, or 0.
+  size_t holder_length(const std::string& name) const;
+  Syntax slot(size_t index, Text text) const;
+  Syntax object(size_t marker, Text text) const;
+
   const Schema& schema_;
   std::unordered_map<std::string, std::vector<size_t>> by_lower_name_;
 };

@@ -1,119 +1,122 @@
 #include "expr/bind/typing.hpp"
 
-#include <algorithm>
-#include <string>
-#include <utility>
-
 #include <fmt/format.h>
+
+#include <algorithm>
 
 #include "data/reading.hpp"
 #include "data/suggestion.hpp"
-#include "expr/functions/calendar.hpp"
-#include "expr/functions/function.hpp"
+#include "expr/json/json.hpp"
+#include "expr/time/moments.hpp"
 
 namespace swell::expr {
+
 namespace {
 
-constexpr const char* time_advice =
-    "to read a string column as a time, give its source a timestamp_format, or use CAST";
-
-bool is_time(DataType type) { return type == TypeId::date || type == TypeId::timestamp; }
-
-Text literal_text(const Operand& literal) { return literal.node->constant()->at<Text>(0); }
+// The two kinds of timestamp are compared as nanoseconds, in a type that holds both.
+constexpr DataType wide_nanoseconds = DataType::decimal(max_precision, 0);
 
 std::string typed(const Operand& operand) {
-  return fmt::format("{} ({})", quote(operand.is_literal ? literal_text(operand) : operand.text),
+  return fmt::format("{} ({})", quote(operand.is_literal ? operand.literal() : operand.text),
                      name_of(operand.type()));
 }
 
-bool fits(const Operand& argument, DataType parameter) {
-  return wider(argument.type(), parameter) == parameter ||
-         (argument.type() == TypeId::json && parameter == TypeId::string) ||
-         (argument.is_literal && is_time(parameter) &&
-          read_date(literal_text(argument), Strictness::cast));
+bool reads_as(const Operand& operand, DataType type) {
+  std::string bytes;
+  return operand.is_literal &&
+         !is_null(read_scalar(operand.literal(), type, Strictness::cast, bytes));
 }
 
-// Nothing if the arguments do not fit.
-std::optional<size_t> conversions_for(const Function& function, const Operands& arguments) {
-  if (function.parameters.size() != arguments.size()) return std::nullopt;
-  size_t conversions = 0;
-  for (size_t i = 0; i < arguments.size(); ++i) {
-    if (!fits(arguments[i], function.parameters[i])) return std::nullopt;
-    conversions += arguments[i].type() == function.parameters[i] ? 0 : 1;
-  }
-  return conversions;
+// Such as '9999-12-31'.
+bool is_far_time(const Operand& operand) {
+  return !reads_as(operand, TypeId::timestamp) && reads_as(operand, TypeId::timestamp_us);
 }
 
-std::string signature(std::span<const DataType> types) {
-  std::string list;
-  for (const DataType type : types) list.append(list.empty() ? "" : ", ").append(name_of(type));
-  return "(" + list + ")";
-}
-
-std::string advice_on_call(Text name, std::span<const DataType> given) {
-  const auto has = [&](DataType type) { return std::ranges::count(given, type) > 0; };
-  if (name == "-" && given.size() == 2 && is_time(given[0]) && is_time(given[1])) {
-    return "write epoch_ms(a) - epoch_ms(b), or compare a with b + INTERVAL '5' MINUTE";
+const char* example_of(DataType type) {
+  switch (type.id) {
+    case TypeId::date:
+      return "a date such as '2024-03-10'";
+    case TypeId::timestamp:
+      return "a time such as '2024-03-10 05:00', from 1677 to 2262";
+    case TypeId::timestamp_us:
+      return "a time such as '2024-03-10 05:00'";
+    case TypeId::time:
+      return "a time of day such as '05:00'";
+    case TypeId::interval:
+      return "an interval such as '1 day 2 hours'";
+    case TypeId::json:
+      return "JSON, in which a string has double quotes";
+    case TypeId::boolean:
+      return "true or false";
+    case TypeId::blob:
+      return R"(ASCII, with \xAB for any other byte; encode(s) gives the bytes of text)";
+    default:
+      return is_nested(type) ? "JSON of that shape" : "a number in its range";
   }
-  if ((name == "+" || name == "-") && has(TypeId::timestamp)) {
-    return "a timestamp moves by an interval, such as INTERVAL '5' MINUTE";
-  }
-  std::string expected;
-  bool string_for_time = false;
-  for (const Function& function : overloads_of(name)) {
-    expected += (expected.empty() ? "expected " : " or ") + signature(function.parameters);
-    for (size_t i = 0; i < std::min(given.size(), function.parameters.size()); ++i) {
-      string_for_time |= given[i] == TypeId::string && is_time(function.parameters[i]);
-    }
-  }
-  return string_for_time ? expected + "; " + time_advice : expected;
 }
 
 }  // namespace
 
+void prefer_decimals(std::span<Operand> operands) {
+  if (std::ranges::none_of(operands, is_decimal, &Operand::type)) return;
+  for (Operand& operand : operands) {
+    if (operand.exact) operand.node = std::move(operand.exact);
+  }
+}
+
+bool fits(const Operand& operand, DataType type) {
+  const DataType from = operand.type();
+  if (from == TypeId::timestamp && type == TypeId::timestamp_us) return false;
+  if (wider(from, type) == type || (is_text(from) && is_text(type))) return true;
+  if (type == TypeId::blob) return operand.is_literal;
+  if (is_moment(type)) return reads_as(operand, TypeId::date);
+  return (type == TypeId::time || type == TypeId::interval) && reads_as(operand, type);
+}
+
 EvaluatorPtr Typing::cast(Operand operand, DataType to, Text text, OnFailure on_failure) const {
+  if (operand.exact && is_decimal(to)) operand.node = std::move(operand.exact);
   const DataType from = operand.type();
   if (from == to) return std::move(operand.node);
   if (from == TypeId::null) return make_null(to);
   auto operation = conversion(from, to, on_failure);
   if (!operation) {
     origin_.refuse(text, fmt::format("cannot cast {} to {}", typed(operand), name_of(to)),
-                   "epoch_ms converts between times and numbers");
+                   is_nested(from) || is_nested(to) ? "their shapes differ"
+                   : from == TypeId::interval || to == TypeId::interval
+                       ? "epoch(i) gives an interval's seconds, and INTERVAL (n) SECOND makes one"
+                   : is_moment(from) || is_moment(to) ? "epoch_ms converts between times and numbers"
+                                                      : "cast it to string first");
   }
-  const std::string literal = operand.is_literal ? quote(literal_text(operand)) : "";
+  const std::string literal = operand.is_literal ? quote(operand.literal()) : "";
   EvaluatorPtr node = make_call(std::move(*operation), text, list_of(std::move(operand.node)));
   if (operand.is_literal && !node->constant()) {
-    const char* example = to == TypeId::date ? "a date such as '2024-03-10'"
-                          : to == TypeId::timestamp
-                              ? "a time such as '2024-03-10 05:00', from 1677 to 2262"
-                          : to == TypeId::json    ? "JSON, in which a string has double quotes"
-                          : to == TypeId::boolean ? "true or false"
-                                                  : "a number in its range";
     origin_.refuse(operand.text, fmt::format("cannot read {} as {}", literal, name_of(to)),
-                   std::string("expected ") + example);
+                   std::string("expected ") + example_of(to));
   }
   return node;
 }
 
+EvaluatorPtr Typing::convert(Operand operand, DataType to) const {
+  const Text text = operand.text;
+  if (operand.type() == TypeId::json && to == TypeId::string)
+    return make_call(json_as_text(), text, list_of(std::move(operand.node)));
+  return cast(std::move(operand), to, text);
+}
+
 EvaluatorPtr Typing::require(Operand operand, DataType type) const {
   if (!fits(operand, type)) {
-    const bool string_for_time = operand.type() == TypeId::string && is_time(type);
+    const bool string_for_time = operand.type() == TypeId::string && is_moment(type);
     origin_.refuse(operand.text, "found " + typed(operand),
                    fmt::format("expected {}{}{}", name_of(type), string_for_time ? "; " : "",
                                string_for_time ? time_advice : ""));
   }
-  const Text text = operand.text;
-  return cast(std::move(operand), type, text);
+  return convert(std::move(operand), type);
 }
 
-EvaluatorPtr Typing::require_time(Operand operand) const {
-  const DataType type = operand.type() == TypeId::date ? TypeId::date : TypeId::timestamp;
-  return require(std::move(operand), type);
-}
-
-DataType Typing::common_type(std::span<const Operand> operands, bool comparing) const {
+DataType Typing::common_type(std::span<Operand> operands, bool comparing) const {
+  prefer_decimals(operands);
   DataType common = TypeId::null;
-  const Operand* witness = nullptr;  // An operand of the common type.
+  const Operand* witness = nullptr;  // An operand of the common type's kind.
   for (const Operand& operand : operands) {
     if (operand.is_literal) continue;
     const DataType type = operand.type();
@@ -123,92 +126,64 @@ DataType Typing::common_type(std::span<const Operand> operands, bool comparing) 
       if (comparing || other == TypeId::string) both = other;
     }
     if (!both) {
-      const bool string_for_time =
-          std::min(common, type) == TypeId::string && is_time(std::max(common, type));
+      const bool has_time = is_moment(common) || is_moment(type);
       origin_.refuse(operand.text,
                      fmt::format("cannot {} {} with {}", comparing ? "compare" : "mix",
                                  typed(*witness), typed(operand)),
-                     string_for_time ? time_advice
-                     : is_time(common) || is_time(type)
-                         ? "write a date or time in single quotes, as '2024-03-10'"
-                         : "give them one type with CAST or TRY_CAST");
+                     has_time && (common == TypeId::string || type == TypeId::string) ? time_advice
+                     : has_time ? "write a date or time in single quotes, as '2024-03-10'"
+                                : "give them one type with CAST or TRY_CAST");
     }
     common = *both;
-    if (type == common) witness = &operand;
+    if (type.id == common.id) witness = &operand;
   }
-  const bool has_literal = std::ranges::any_of(operands, &Operand::is_literal);
-  return common == TypeId::null && has_literal ? TypeId::string : common;
+
+  const auto any = [&](auto holds) { return std::ranges::any_of(operands, holds); };
+  if (common == TypeId::timestamp && !comparing && any(is_far_time)) return TypeId::timestamp_us;
+  if (common == TypeId::timestamp_us && comparing &&
+      any([](const Operand& operand) { return operand.type() == TypeId::timestamp; }))
+    return wide_nanoseconds;
+  // Beside JSON, a literal is text unless it spells a JSON string, array or object.
+  const auto is_plain_text = [comparing](const Operand& operand) {
+    return operand.is_literal && (!is_json(operand.literal()) ||
+                                  (comparing && operand.literal().find_first_of("\"[{") == Text::npos));
+  };
+  if (common == TypeId::json && any(is_plain_text)) return TypeId::string;
+  return common == TypeId::null && any(&Operand::is_literal) ? TypeId::string : common;
 }
 
 Evaluators Typing::unify(Operands operands) const {
   const DataType type = common_type(operands, false);
   Evaluators nodes;
-  for (Operand& operand : operands) {
-    const Text text = operand.text;
-    nodes.push_back(cast(std::move(operand), type, text));
-  }
+  for (Operand& operand : operands) nodes.push_back(convert(std::move(operand), type));
   return nodes;
 }
 
 Evaluators Typing::unify_to_compare(Operands operands) const {
   const DataType type = common_type(operands, true);
+  const bool of_times = std::ranges::any_of(operands, is_moment, &Operand::type);
   Evaluators nodes;
-  for (Operand& operand : operands) nodes.push_back(to_compare(std::move(operand), type));
+  for (Operand& operand : operands) {
+    const Text text = operand.text;
+    if (of_times && type == wide_nanoseconds && !is_moment(operand.type())) {
+      const DataType own = is_far_time(operand) ? TypeId::timestamp_us : TypeId::timestamp;
+      operand = {convert(std::move(operand), own), text};
+    }
+    nodes.push_back(to_compare(std::move(operand), type));
+  }
   return nodes;
 }
 
 EvaluatorPtr Typing::to_compare(Operand operand, DataType type) const {
   const Text text = operand.text;
+  if (type == wide_nanoseconds && is_moment(operand.type())) {
+    const Operation widen = comparable_nanoseconds(operand.type(), type);
+    return make_call(widen, text, list_of(std::move(operand.node)));
+  }
   const bool as_date =
-      type == TypeId::timestamp &&
-      (operand.is_literal ? !read_timestamp(literal_text(operand), Strictness::cast) &&
-                                read_date(literal_text(operand), Strictness::cast)
-                          : operand.type() == TypeId::date);
-  if (!as_date) return cast(std::move(operand), type, text);
-  return make_call(comparable_midnight(), text,
-                   list_of(cast(std::move(operand), TypeId::date, text)));
-}
-
-EvaluatorPtr Typing::call(Text name, Text text, Operands arguments) const {
-  std::vector<DataType> given;
-  for (const Operand& argument : arguments) given.push_back(argument.type());
-
-  const Function* best = nullptr;
-  size_t fewest = SIZE_MAX;
-  bool results_differ = false;
-  for (const Function& function : overloads_of(name)) {
-    const auto conversions = conversions_for(function, arguments);
-    if (!conversions) continue;
-    results_differ |= best && best->operation.result != function.operation.result;
-    if (*conversions < fewest) {
-      best = &function;
-      fewest = *conversions;
-    }
-  }
-  if (!best) {
-    origin_.refuse(text,
-                   fmt::format("{} cannot take {} in {}", name, signature(given), quote(text)),
-                   advice_on_call(name, given));
-  }
-
-  Evaluators nodes;
-  std::vector<std::optional<Text>> constants;
-  for (size_t i = 0; i < arguments.size(); ++i) {
-    nodes.push_back(require(std::move(arguments[i]), best->parameters[i]));
-    const Vector* value = nodes.back()->constant();
-    const bool known = value && value->type == TypeId::string && value->has_value(0);
-    constants.push_back(known ? std::optional(value->at<Text>(0)) : std::nullopt);
-  }
-  try {
-    Operation operation = best->prepare ? best->prepare(constants) : best->operation;
-    // An argument that fits any type leaves the result's open too, if that depends on it.
-    if (std::ranges::count(given, TypeId::null) > 0) {
-      return make_null(results_differ ? TypeId::null : operation.result);
-    }
-    return make_call(std::move(operation), text, std::move(nodes));
-  } catch (const Fault& fault) {
-    origin_.refuse(text, fmt::format("wrong argument to {}", name), fault.what());
-  }
+      type == TypeId::timestamp && (is_far_time(operand) || operand.type() == TypeId::date);
+  if (!as_date) return convert(std::move(operand), type);
+  return make_call(comparable_midnight(), text, list_of(convert(std::move(operand), TypeId::date)));
 }
 
 }  // namespace swell::expr

@@ -4,8 +4,8 @@
 #include <span>
 #include <vector>
 
+#include "expr/casts/cast.hpp"
 #include "expr/evaluate/evaluator.hpp"
-#include "expr/functions/cast.hpp"
 #include "expr/parse/origin.hpp"
 
 namespace swell::expr {
@@ -14,36 +14,48 @@ struct Operand {
   EvaluatorPtr node;
   Text text;
   bool is_literal = false;  // A string in quotes, which is read as whatever type it meets.
+  // For a number that is written out, or a sum or product of such: the decimal that stands for it
+  // beside another decimal.
+  EvaluatorPtr exact = nullptr;
 
   DataType type() const { return node->type(); }
+  Text literal() const { return node->constant()->at<Text>(0); }
 };
 
 using Operands = std::vector<Operand>;
+
+// If any operand is a decimal, those that have an exact form take it.
+void prefer_decimals(std::span<Operand> operands);
+
+// Whether the operand becomes a value of that type with no CAST.
+bool fits(const Operand& operand, DataType type);
+
+inline constexpr const char* time_advice =
+    "to read a string column as a time, give its source a timestamp_format, or use CAST";
 
 // Every method may throw QueryError.
 class Typing {
  public:
   explicit Typing(const Origin& origin) : origin_(origin) {}
 
-  // `text` is the expression to blame.
+  const Origin& origin() const { return origin_; }
+
+  // As CAST does. `text` is the expression to blame.
   EvaluatorPtr cast(Operand operand, DataType to, Text text,
                     OnFailure on_failure = OnFailure::fault) const;
+  // With no CAST. This differs only in that a JSON string becomes text without its quotes.
+  EvaluatorPtr convert(Operand operand, DataType to) const;
   // For a place that takes one type only.
   EvaluatorPtr require(Operand operand, DataType type) const;
-  // Keeps a date a date, since a timestamp cannot hold them all.
-  EvaluatorPtr require_time(Operand operand) const;
 
   // Gives all the operands one type, to return one of them or only to compare them.
   Evaluators unify(Operands operands) const;
   Evaluators unify_to_compare(Operands operands) const;
-
   // Converts an operand to the common type of a comparison.
   EvaluatorPtr to_compare(Operand operand, DataType type) const;
-  // Calls the overload of the function or operator that needs the fewest conversions.
-  EvaluatorPtr call(Text name, Text text, Operands arguments) const;
 
  private:
-  DataType common_type(std::span<const Operand> operands, bool comparing) const;
+  DataType common_type(std::span<Operand> operands, bool comparing) const;
 
   const Origin& origin_;
 };

@@ -118,6 +118,32 @@ class Choice final : public Evaluator {
   Evaluators results_;
 };
 
+class Try final : public Evaluator {
+ public:
+  explicit Try(EvaluatorPtr node) : Evaluator(node->type(), false), node_(std::move(node)) {
+    account_for(*node_);
+  }
+
+  Vector evaluate(const Context& context) const override try {
+    return node_->evaluate(context);
+  } catch (const RowError&) {
+    VectorBuilder values(type(), context.rows.count, context.work);
+    for (uint32_t row = 0; row < context.rows.count; ++row) values.set(row, value_of(row, context));
+    return values.vector();
+  }
+
+ private:
+  Datum value_of(uint32_t row, const Context& context) const try {
+    const Vector subject = pick(context.subject ? *context.subject : Vector::null(TypeId::null),
+                                {nullptr, row, 1}, context.work);
+    return node_->evaluate({context.columns, context.rows.slice(row, 1), context.work, &subject}).datum(0);
+  } catch (const RowError&) {
+    return {};
+  }
+
+  EvaluatorPtr node_;
+};
+
 EvaluatorPtr make_junction(bool decisive, Evaluators terms) {
   if (terms.size() == 1) return std::move(terms[0]);
   return std::make_unique<Junction>(decisive, std::move(terms));
@@ -134,5 +160,7 @@ EvaluatorPtr make_case(Evaluators conditions, Evaluators results) {
 }
 
 EvaluatorPtr make_coalesce(Evaluators candidates) { return make_case({}, std::move(candidates)); }
+
+EvaluatorPtr make_try(EvaluatorPtr node) { return std::make_unique<Try>(std::move(node)); }
 
 }  // namespace swell::expr

@@ -11,5 +11,7 @@ EvaluatorPtr make_or(Evaluators terms);
 // `results` has one more entry than `conditions`: that of ELSE.
 EvaluatorPtr make_case(Evaluators conditions, Evaluators results);
 EvaluatorPtr make_coalesce(Evaluators candidates);
+// Null for each row on which `node` fails.
+EvaluatorPtr make_try(EvaluatorPtr node);
 
 }  // namespace swell::expr

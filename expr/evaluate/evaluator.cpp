@@ -6,7 +6,7 @@
 
 #include "data/error.hpp"
 #include "data/suggestion.hpp"
-#include "expr/evaluate/value_text.hpp"
+#include "data/value_text.hpp"
 #include "transport/core/invariant.hpp"
 
 namespace swell::expr {
@@ -28,7 +28,7 @@ class Constant final : public Evaluator {
 
  private:
   Vector vector_;
-  std::variant<uint8_t, int64_t, double, Text> value_;
+  Datum value_;
   std::string text_;
 };
 
@@ -75,7 +75,7 @@ std::string explain(const Fault& fault, Text text, std::span<const Vector> argum
   constexpr size_t most_shown = 4;
   std::string message = std::string(fault.what()) + " in " + quote(text) + ", given ";
   for (size_t i = 0; i < std::min(arguments.size(), most_shown); ++i) {
-    message += (i > 0 ? " and " : "") + describe(arguments[i], fault.row);
+    message += (i > 0 ? " and " : "") + describe(arguments[i].type, arguments[i].datum(fault.row));
   }
   return message + (arguments.size() > most_shown ? " and more" : "");
 }
@@ -146,7 +146,8 @@ EvaluatorPtr make_column(size_t index, DataType type) {
 }
 
 EvaluatorPtr make_call(Operation operation, Text text, Evaluators arguments) {
-  const bool constant = std::ranges::all_of(arguments, &Evaluator::constant);
+  const bool constant = !operation.varies && std::ranges::all_of(arguments, &Evaluator::constant);
+  if (arguments.empty()) arguments.push_back(make_null(TypeId::null));
   EvaluatorPtr node = std::move(arguments.front());
   arguments.erase(arguments.begin());
   if (!dynamic_cast<Calls*>(node.get())) node = std::make_unique<Calls>(std::move(node));

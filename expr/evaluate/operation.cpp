@@ -35,11 +35,21 @@ std::string& blank_draft() {
   return draft;
 }
 
+VectorFunction by_appending(RowAppender function) {
+  return [function = std::move(function), out = std::string()](const Call& call) mutable {
+    Text* values = call.work.filled(call.rows, Text());
+    auto* valid = call.work.allocate<uint8_t>(call.rows);
+    for_each_row(call, [&](size_t row) {
+      out.clear();
+      valid[row] = function(call, row, out) && Stored<NewText>::put({out}, values[row], call.work);
+    });
+    return Vector{.values = values, .valid = valid};
+  };
+}
+
 bool Stored<NewText>::put(NewText value, Text& slot, Workspace& work) {
   check_length(value.text.size());
-  work.charge(value.text.size());
-  char* copy = work.allocate<char>(value.text.size());
-  slot = {copy, std::ranges::copy(value.text, copy).out};
+  slot = work.copy(value.text);
   return true;
 }
 

@@ -2,6 +2,7 @@
 // single row, which the compiler inlines into the loop.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <cstddef>
 #include <functional>
@@ -31,6 +32,7 @@ struct Operation {
   VectorFunction apply = {};
   // It cannot fail, and computing a row that is not wanted costs less than leaving it out.
   bool cheap = false;
+  bool varies = false;  // The same arguments may give another result later.
 };
 
 // What a kernel throws for a row that it cannot compute. Its caller adds the expression and values.
@@ -44,6 +46,21 @@ void check_length(size_t bytes, size_t row = 0);
 
 // Where no argument is null; absent if that is everywhere.
 const uint8_t* joint_validity(const Call& call);
+
+inline bool has_null(const Call& call, size_t row) {
+  return !std::ranges::all_of(call.arguments, [row](const Vector& argument) { return argument.has_value(row); });
+}
+
+// Calls `compute(row)` for every row, and tells a Fault which row it is of.
+void for_each_row(const Call& call, auto compute) {
+  size_t row = 0;
+  try {
+    for (; row < call.rows; ++row) compute(row);
+  } catch (Fault& fault) {
+    fault.row = row;
+    throw;
+  }
+}
 
 // A row function returns this for text that it has made, usually in blank_draft().
 struct NewText {
@@ -124,6 +141,11 @@ VectorFunction by_row(Function function) {
     return loop_over_rows(call, function, signature, indices_of(signature));
   };
 }
+
+// For a row function that takes any number of arguments of any types: `function(call, row, out)`
+// appends the bytes of that row's result, or returns false for null. It sees null arguments too.
+using RowAppender = std::function<bool(const Call&, size_t, std::string&)>;
+VectorFunction by_appending(RowAppender function);
 
 template <class In, class Out, class Step>
 SWELL_SIMD bool sweep_rows(const Vector& left, const Vector& right, size_t rows,

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <type_traits>
 
+#include "data/items.hpp"
+
 namespace swell::expr {
 namespace {
 
@@ -99,6 +101,26 @@ Column store(const Vector& vector, size_t rows, Workspace& work, Arena& arena) {
     }
   });
   return column;
+}
+
+VectorBuilder::VectorBuilder(DataType type, size_t rows, Workspace& work)
+    : type_(type),
+      work_(work),
+      values_(visit_layout(type.layout(), [&](auto zero) -> void* { return work.filled(rows, zero); })),
+      valid_(work.filled<uint8_t>(rows, 0)) {}
+
+void VectorBuilder::set(size_t row, const Datum& value) {
+  valid_[row] = !is_null(value);
+  if (is_null(value)) return;
+  visit_layout(type_.layout(), [&]<class T>(T) { static_cast<T*>(values_)[row] = std::get<T>(value); });
+}
+
+void VectorBuilder::set_item(size_t row, Text item) {
+  if (item.empty()) return;
+  Datum value = ItemReader::decode_item(item, type_, unescaped_);
+  if (auto* text = std::get_if<Text>(&value); text && text->data() == unescaped_.data())
+    *text = work_.copy(*text);
+  set(row, value);
 }
 
 Vector pick(const Vector& vector, Selection positions, Workspace& work) {

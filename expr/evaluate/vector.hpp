@@ -6,6 +6,7 @@
 #include <cstdint>
 
 #include "data/batch.hpp"
+#include "data/datum.hpp"
 #include "data/utf8.hpp"
 #include "expr/evaluate/workspace.hpp"
 
@@ -30,12 +31,37 @@ struct Vector {
   T at(size_t row) const {
     return as<T>()[constant ? 0 : row];
   }
+
+  Datum datum(size_t row) const {
+    if (!has_value(row)) return {};
+    return visit_layout(type.layout(), [&]<class T>(T) { return Datum(at<T>(row)); });
+  }
 };
 
 // The selected rows of a column. The result may view the column.
 Vector load(const Column& column, DataType type, Selection rows, Workspace& work);
 // A column that views nothing but `arena`.
 Column store(const Vector& vector, size_t rows, Workspace& work, Arena& arena);
+
+// Fills a vector of any type, a row at a time. A row that is not set is null.
+class VectorBuilder {
+ public:
+  VectorBuilder(DataType type, size_t rows, Workspace& work);
+
+  // Text must last as long as the workspace's chunk.
+  void set(size_t row, const Datum& value);
+  // From the bytes of an item of a list or struct, which must last as long. Empty for null.
+  void set_item(size_t row, Text item);
+
+  Vector vector() const { return {type_, values_, valid_}; }
+
+ private:
+  DataType type_;
+  Workspace& work_;
+  void* values_;
+  uint8_t* valid_;
+  std::string unescaped_;
+};
 
 // The values at `positions`, side by side; and the reverse, with zeros between them.
 Vector pick(const Vector& vector, Selection positions, Workspace& work);

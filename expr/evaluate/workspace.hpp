@@ -26,6 +26,12 @@ class Workspace {
     return values;
   }
 
+  Text copy(Text text) {
+    charge(text.size());
+    char* bytes = allocate<char>(text.size());
+    return {bytes, text.copy(bytes, text.size())};
+  }
+
   // Counts text that is about to be made. It may throw, so that the chunk is tried with fewer rows.
   void charge(size_t bytes) {
     text_bytes_ += bytes;
@@ -33,6 +39,12 @@ class Workspace {
     if (text_bytes_ > row_text_bytes) {
       throw RowError("computing one row takes more than the limit of 1 GiB of text");
     }
+  }
+
+  // Frees what has been allocated, for a caller that does not work in chunks.
+  void clear() {
+    arena_.clear();
+    text_bytes_ = 0;
   }
 
   // Calls `work(from, count)` on ranges that cover `rows`, in order. `values_per_row` is about how

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "data/items.hpp"
 #include "expr/evaluate/mask.hpp"
 
 namespace swell::expr {
@@ -12,8 +13,8 @@ namespace {
 
 template <class T, class Relation>
 VectorFunction relation(Relation holds) {
-  if constexpr (std::is_same_v<T, Text>) {
-    return by_row([holds](Text a, Text b) { return holds(a, b); });
+  if constexpr (sizeof(T) > sizeof(int64_t)) {
+    return by_row([holds](T a, T b) { return holds(a, b); });
   } else {
     return by_sweep<T, uint8_t>([holds](T a, T b, uint8_t& out) {
       out = holds(a, b);
@@ -42,20 +43,31 @@ bool holds(const std::vector<Owned>& sorted, T value) {
   return T(*first) == value;
 }
 
+// JSON is ordered by its sort keys, and so its numbers as numbers.
+Text json_key(Text json, std::string& key) {
+  append_key(key.erase(), TypeId::json, json);
+  return key;
+}
+
+bool is_less_json(Text a, Text b) {
+  thread_local std::string other;
+  return json_key(a, blank_draft()) < json_key(b, other);
+}
+
 template <class T>
-Vector pick_extreme(bool greatest, const Call& call) {
-  const Vector a = call.arguments[0];
-  const Vector b = call.arguments[1];
-  T* values = call.work.allocate<T>(call.rows);
-  auto* valid = call.work.allocate<uint8_t>(call.rows);
-  for (size_t i = 0; i < call.rows; ++i) {
-    const T first = a.at<T>(i);
-    const T second = b.at<T>(i);
-    const bool better = greatest ? first < second : second < first;
-    values[i] = b.has_value(i) && (better || !a.has_value(i)) ? second : first;
-    valid[i] = a.has_value(i) || b.has_value(i);
+Vector pick_extreme(const Call& call, auto is_better) {
+  T* values = call.work.filled(call.rows, T{});
+  auto* valid = call.work.filled<uint8_t>(call.rows, 0);
+  for (const Vector argument : call.arguments) {
+    for (size_t i = 0; i < call.rows; ++i) {
+      const T value = argument.at<T>(i);
+      if (!argument.has_value(i)) continue;
+      values[i] = valid[i] == 0 || is_better(value, values[i]) ? value : values[i];
+      valid[i] = 1;
+    }
   }
-  return {.values = values, .valid = a.valid && b.valid ? valid : nullptr};
+  const bool may_be_null = std::ranges::all_of(call.arguments, &Vector::valid);
+  return {.values = values, .valid = may_be_null ? valid : nullptr};
 }
 
 template <class T>
@@ -78,9 +90,14 @@ const uint8_t* inverse(Mask mask, Workspace& work) {
 }  // namespace
 
 Operation comparison(Text symbol, DataType type) {
+  if (type == TypeId::json && symbol != "=" && symbol != "<>") {
+    return {TypeId::boolean, by_row([is_strict = symbol.size() == 1, rises = symbol[0] == '<'](Text a, Text b) {
+              return is_strict == (rises == is_strict ? is_less_json(a, b) : is_less_json(b, a));
+            })};
+  }
   return {TypeId::boolean,
           visit_layout(type.layout(), [&]<class T>(T) { return relation_named<T>(symbol); }),
-          !is_text(type)};
+          type.layout() != Layout::text};
 }
 
 Operation membership(DataType type, std::span<const Vector> constants) {
@@ -93,10 +110,13 @@ Operation membership(DataType type, std::span<const Vector> constants) {
 }
 
 Operation extremum(bool greatest, DataType type) {
-  return visit_layout(type.layout(), [&]<class T>(T) {
-    return Operation{type,
-                     [greatest](const Call& call) { return pick_extreme<T>(greatest, call); }};
-  });
+  const auto by = [&]<class T>(T, auto is_less) {
+    return Operation{type, [greatest, is_less](const Call& call) {
+                       return pick_extreme<T>(call, [&](T a, T b) { return greatest ? is_less(b, a) : is_less(a, b); });
+                     }};
+  };
+  if (type == TypeId::json) return by(Text(), is_less_json);
+  return visit_layout(type.layout(), [&](auto zero) { return by(zero, std::less()); });
 }
 
 Operation negation() {

@@ -11,7 +11,7 @@ namespace swell::expr {
 Operation comparison(Text symbol, DataType type);
 // Whether the argument is one of `constants`, which are not null. They are copied.
 Operation membership(DataType type, std::span<const Vector> constants);
-// The lesser or the greater of two arguments; where one is null, the other.
+// The least or the greatest of any number of arguments, without those that are null.
 Operation extremum(bool greatest, DataType type);
 
 Operation negation();

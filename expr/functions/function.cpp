@@ -1,41 +1,101 @@
 #include "expr/functions/function.hpp"
 
-#include <array>
-#include <map>
-#include <utility>
+#include <fmt/format.h>
+
+#include "expr/functions/families.hpp"
 
 namespace swell::expr {
-namespace {
 
-constexpr auto synonyms = std::to_array<std::pair<Text, Text>>(
-    {{"ceiling", "ceil"}, {"power", "pow"}, {"substring", "substr"}, {"date_part", "extract"}});
+std::optional<Text> CallSite::text(size_t argument) const {
+  const Vector* value = constants[argument];
+  const bool known = value && value->type == TypeId::string && value->has_value(0);
+  return known ? std::optional(value->at<Text>(0)) : std::nullopt;
+}
 
-const std::map<Text, Functions>& catalogue() {
-  static const auto by_name = [] {
-    std::map<Text, Functions> all;
-    for (const auto family :
-         {number_functions, text_functions, like_functions, regexp_functions, time_functions}) {
-      for (Function& function : family()) all[function.name].push_back(std::move(function));
-    }
-    for (const auto& [synonym, name] : synonyms) all[synonym] = all[name];
+Text CallSite::required_text(size_t argument, Text what) const {
+  if (const auto value = text(argument)) return *value;
+  throw Fault(fmt::format("{} must be a string in quotes", what));
+}
+
+Datum CallSite::required(size_t argument, Text what) const {
+  if (constants[argument] && constants[argument]->has_value(0)) return constants[argument]->datum(0);
+  throw Fault(fmt::format("{} must be a constant, and not null", what));
+}
+
+Function& Function::is(unsigned more_traits) {
+  traits |= more_traits;
+  return *this;
+}
+
+Function& Function::takes(std::vector<DataType> types, Operation operation) {
+  overloads.push_back({std::move(types), std::move(operation)});
+  return *this;
+}
+
+Function& Function::takes(std::vector<DataType> types, DataType result, VectorFunction kernel) {
+  return takes(std::move(types), {result, std::move(kernel)});
+}
+
+Function& Function::prepares(std::vector<DataType> types, Prepare prepare) {
+  overloads.push_back({.parameters = std::move(types), .prepare = std::move(prepare)});
+  return *this;
+}
+
+Function& Function::accumulates(std::vector<DataType> types, Accumulate accumulate) {
+  overloads.push_back({.parameters = std::move(types), .accumulate = std::move(accumulate)});
+  return is(aggregate | sees_nulls);
+}
+
+Function& FunctionRegistry::add(Text usage, Text help, Text example, Text answer) {
+  const size_t bracket = std::min(usage.find('('), usage.size());
+  Function& function = *functions_.emplace_back(
+      new Function{family_, {}, usage.substr(bracket), help, example, answer});
+  for (size_t start = 0; start < bracket;) {
+    const size_t end = std::min(usage.find(' ', start), bracket);
+    by_name_[function.names.emplace_back(usage.substr(start, end - start))] = &function;
+    start = end + 1;
+  }
+  return function;
+}
+
+Function& FunctionRegistry::operator[](Text name) {
+  const auto found = by_name_.find(name);
+  return found != by_name_.end() ? *found->second : add(name, "", "", "");
+}
+
+const Function* FunctionRegistry::find(Text name) const {
+  const auto found = by_name_.find(name);
+  return found == by_name_.end() ? nullptr : found->second;
+}
+
+std::vector<const Function*> FunctionRegistry::documented() const {
+  std::vector<const Function*> all;
+  for (const auto& function : functions_) {
+    if (!function->help.empty()) all.push_back(function.get());
+  }
+  return all;
+}
+
+const FunctionRegistry& functions() {
+  static const FunctionRegistry registry = [] {
+    FunctionRegistry all;
+    const auto add = [&](Text family, auto... parts) {
+      all.begin_family(family);
+      (parts(all), ...);
+    };
+    add("Nulls and choices", add_choice_functions);
+    add("Numbers", add_number_functions, add_decimal_functions);
+    add("Text", add_text_functions, add_formatting_functions, add_like_functions);
+    add("Regular expressions", add_regexp_functions);
+    add("Encodings and hashes", add_encoding_functions);
+    add("Time", add_calendar_functions, add_time_arithmetic, add_time_text_functions);
+    add("Lists and structs", add_list_functions, add_struct_functions);
+    add("JSON", add_json_functions);
+    add("Aggregates", add_total_aggregates, add_choice_aggregates, add_collecting_aggregates,
+        add_approximate_aggregates);
     return all;
   }();
-  return by_name;
-}
-
-}  // namespace
-
-std::span<const Function> overloads_of(Text name) {
-  const auto found = catalogue().find(name);
-  return found == catalogue().end() ? std::span<const Function>() : found->second;
-}
-
-std::vector<std::string> function_names() {
-  std::vector<std::string> names;
-  for (const auto& [name, overloads] : catalogue()) {
-    if (name[0] >= 'a' && name[0] <= 'z') names.emplace_back(name);
-  }
-  return names;
+  return registry;
 }
 
 }  // namespace swell::expr

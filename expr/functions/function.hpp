@@ -1,38 +1,108 @@
-// The functions and operators that take fixed types, and give null for a null argument.
+// The registry of functions, aggregates and operators. An entry has all there is to know of one:
+// its help, an example that the tests run, and its overloads.
 #pragma once
 
-#include <optional>
+#include <functional>
+#include <map>
+#include <memory>
 #include <span>
 #include <string>
 #include <vector>
 
 #include "expr/evaluate/operation.hpp"
 
+namespace swell {
+class Accumulator;
+}
+
 namespace swell::expr {
 
-// For each argument, its value if it is a constant string.
-using Constants = std::span<const std::optional<Text>>;
+// As parameters, these stand for every type of their kind. So does TypeId::decimal.
+inline constexpr DataType any_type = TypeId::null;
+inline constexpr DataType any_list = TypeId::list;
+inline constexpr DataType any_struct = TypeId::structure;
 
-struct Function {
-  Text name;  // In lower case if it is called by name.
-  std::vector<DataType> parameters;
-  Operation operation;
-  // If present, makes the operation for one call. Throws Fault if a constant is wrong.
-  Operation (*prepare)(Constants) = nullptr;
+// One call, for which an overload has been chosen.
+struct CallSite {
+  // Of the arguments. An overload may change one, and the argument is then cast to it.
+  std::vector<DataType> types;
+  std::vector<const Vector*> constants;  // Null where an argument is not constant.
+  std::vector<bool> literals;            // True for a string in quotes.
+
+  // The argument's value, if it is a constant string.
+  std::optional<Text> text(size_t argument) const;
+  // The same for a constant that must be given. Each throws a Fault that names `what`.
+  Text required_text(size_t argument, Text what) const;
+  Datum required(size_t argument, Text what) const;
 };
 
-using Functions = std::vector<Function>;
+// Each throws Fault if a constant or a type is wrong.
+using Prepare = std::function<Operation(CallSite&)>;
+using Accumulate = std::function<std::unique_ptr<Accumulator>(CallSite&)>;
 
-// The families, each in a file of its own.
-Functions number_functions();
-Functions text_functions();
-Functions like_functions();
-Functions regexp_functions();
-Functions time_functions();
+struct Overload {
+  std::vector<DataType> parameters;
+  Operation operation = {};
+  Prepare prepare = {};  // If present, it makes the operation for one call.
+  Accumulate accumulate = {};  // Of an aggregate.
+};
 
-// The forms of one function, preferred first. None if there is no such function.
-std::span<const Function> overloads_of(Text name);
-// Those that are called by name, other spellings included.
-std::vector<std::string> function_names();
+struct Function {
+  enum Trait : uint8_t {
+    variadic = 1,    // The last parameter of each overload stands for any number of arguments.
+    sees_nulls = 2,  // A null argument need not give null.
+    unifies = 4,     // The arguments are first given one type.
+    aggregate = 8,
+    depends_on_order = 16,  // An aggregate's result may change with the order of its rows.
+  };
+
+  // These return the entry, so that they can be chained.
+  Function& is(unsigned more_traits);
+  Function& takes(std::vector<DataType> parameters, Operation operation);
+  Function& takes(std::vector<DataType> parameters, DataType result, VectorFunction kernel);
+  Function& prepares(std::vector<DataType> parameters, Prepare prepare);
+  Function& accumulates(std::vector<DataType> parameters, Accumulate accumulate);
+
+  bool has(Trait trait) const { return (traits & trait) != 0; }
+
+  Text family;
+  std::vector<std::string> names;  // The first is the proper one.
+  Text parameters;                 // For the manual, in brackets.
+  Text help;
+  Text example;
+  Text answer;  // As CAST writes it. That of an aggregate is for `aggregate_example_rows`.
+  unsigned traits = 0;
+  // The preferred one comes first. A form such as `coalesce`, which the compiler builds, has none.
+  std::vector<Overload> overloads = {};
+};
+
+inline constexpr Text aggregate_example_rows = "(1, 'a'), (2, 'b'), (2, 'c'), (7, NULL)";
+
+class FunctionRegistry {
+ public:
+  void begin_family(Text family) { family_ = family; }
+
+  // `usage` is the names and the parameters: "ceil ceiling(x)".
+  Function& add(Text usage, Text help, Text example, Text answer);
+  // Any family may add overloads to an operator, or to a function that has been added.
+  Function& operator[](Text name);
+
+  // By a name in lower case, or an operator's symbol. Null if there is none.
+  const Function* find(Text name) const;
+  // Without the operators, in the order in which they were added.
+  std::vector<const Function*> documented() const;
+
+ private:
+  Text family_;
+  std::vector<std::unique_ptr<Function>> functions_;
+  std::map<std::string, Function*, std::less<>> by_name_;
+};
+
+const FunctionRegistry& functions();
+
+inline bool is_aggregate(Text name) {
+  const Function* function = functions().find(name);
+  return function && function->has(Function::aggregate);
+}
 
 }  // namespace swell::expr

@@ -4,8 +4,10 @@
 #include <cstdint>
 #include <functional>
 #include <limits>
+#include <numbers>
 
-#include "expr/functions/function.hpp"
+#include "data/decimal.hpp"
+#include "expr/functions/families.hpp"
 
 namespace swell::expr {
 namespace {
@@ -23,6 +25,8 @@ constexpr auto minus = [](int64_t a, int64_t b, int64_t& out) {
 constexpr auto multiply = [](int64_t a, int64_t b, int64_t& out) {
   return uint64_t{__builtin_mul_overflow(a, b, &out)};
 };
+
+Vector unchanged(const Call& call) { return call.arguments[0]; }
 
 [[noreturn]] void overflow() { throw Fault("integer overflow"); }
 
@@ -100,41 +104,106 @@ double round_float(double value, int64_t digits) {
   return digits < 0 ? 0 : value;
 }
 
+std::optional<int64_t> quotient(int64_t a, int64_t b) {
+  if (b == 0) return std::nullopt;
+  return b == -1 ? negate(a) : a / b;
+}
+
+int64_t truncate_integer(int64_t value, int64_t digits) {
+  if (digits >= 0) return value;
+  return digits < -18 ? 0 : value - value % static_cast<int64_t>(power_of_ten(static_cast<int>(-digits)));
+}
+
+double truncate_float(double value, int64_t digits) {
+  const double scale = std::pow(10.0, std::abs(static_cast<double>(digits)));
+  const double cut = digits < 0 ? std::trunc(value / scale) * scale : std::trunc(value * scale) / scale;
+  return std::isfinite(cut) ? cut : value;
+}
+
+int64_t shift_left(int64_t value, int64_t bits) {
+  if (value < 0 || bits < 0) throw Fault("a negative number in a left shift");
+  if (value != 0 && (bits > 62 || value >= int64_t{1} << (63 - bits))) overflow();
+  return value == 0 ? 0 : value << bits;
+}
+
+int64_t shift_right(int64_t value, int64_t bits) { return bits < 0 || bits > 63 ? 0 : value >> bits; }
+
+// Functions of the same signature share one loop, which calls them by pointer.
+VectorFunction on_float(double (*function)(double)) { return by_row(function); }
+VectorFunction on_two_floats(double (*function)(double, double)) { return by_row(function); }
+VectorFunction on_two_integers(int64_t (*function)(int64_t, int64_t)) { return by_row(function); }
+
+void add_arithmetic(FunctionRegistry& all) {
+  using enum TypeId;
+  const std::vector<DataType> integers{int64, int64};
+  const std::vector<DataType> floats{float64, float64};
+  all["+"].takes(integers, on_integers(add)).takes(floats, on_floats(std::plus()))
+      .takes({int64}, int64, unchanged).takes({float64}, float64, unchanged);
+  all["-"].takes(integers, on_integers(minus)).takes(floats, on_floats(std::minus()))
+      .takes({int64}, int64, by_row([](int64_t a) { return negate(a); }))
+      .takes({float64}, float64, by_row([](double a) { return -a; }));
+  all["*"].takes(integers, on_integers(multiply)).takes(floats, on_floats(std::multiplies()));
+  const Operation division = on_floats(std::divides());
+  all["/"].takes(floats, division);
+  all["//"].takes(integers, int64, by_row(quotient)).takes(floats, division);
+  all.add("mod(a, b)", "The remainder, with the sign of `a`. Also `a % b`.", "mod(-7, 3)", "-1");
+  for (const Text name : {"%", "mod"}) all[name].takes(integers, int64, modulo_of_rows).takes(floats, float64, on_two_floats(std::fmod));
+  all.add("pow power(x, y)", "`x` to the power of `y`. Also `x ^ y`.", "2 ^ 10", "1024.0");
+  for (const Text name : {"^", "pow"}) all[name].takes(floats, float64, on_two_floats(std::pow));
+
+  all["&"].takes(integers, int64, on_two_integers([](int64_t a, int64_t b) { return a & b; }));
+  all["|"].takes(integers, int64, on_two_integers([](int64_t a, int64_t b) { return a | b; }));
+  all["<<"].takes(integers, int64, on_two_integers(shift_left));
+  all[">>"].takes(integers, int64, on_two_integers(shift_right));
+  all["~"].takes({int64}, int64, by_row([](int64_t a) { return ~a; }));
+  all.add("xor(a, b)", "The bits that are set in just one of two integers", "xor(5, 3)", "6")
+      .takes(integers, int64, on_two_integers([](int64_t a, int64_t b) { return a ^ b; }));
+}
+
 }  // namespace
 
-Functions number_functions() {
+void add_number_functions(FunctionRegistry& all) {
   using enum TypeId;
-  const VectorFunction same = [](const Call& call) { return call.arguments[0]; };
-  return {
-      {"+", {int64, int64}, on_integers(add)},
-      {"-", {int64, int64}, on_integers(minus)},
-      {"*", {int64, int64}, on_integers(multiply)},
-      {"%", {int64, int64}, {int64, modulo_of_rows}},
-      {"+", {float64, float64}, on_floats(std::plus())},
-      {"-", {float64, float64}, on_floats(std::minus())},
-      {"*", {float64, float64}, on_floats(std::multiplies())},
-      {"/", {float64, float64}, on_floats(std::divides())},
-      {"%", {float64, float64}, {float64, by_row([](double a, double b) {
-                                   return std::fmod(a, b);
-                                 })}},
-      {"+", {int64}, {int64, same}},
-      {"+", {float64}, {float64, same}},
-      {"-", {int64}, {int64, by_row([](int64_t a) { return negate(a); })}},
-      {"-", {float64}, {float64, by_row([](double a) { return -a; })}},
-      {"abs", {int64}, {int64, by_row([](int64_t a) { return a < 0 ? negate(a) : a; })}},
-      {"abs", {float64}, {float64, by_row([](double a) { return std::abs(a); })}},
-      {"round", {int64}, {int64, same}},
-      {"round", {float64}, {float64, by_row([](double a) { return std::round(a); })}},
-      {"round", {int64, int64}, {int64, by_row(round_integer)}},
-      {"round", {float64, int64}, {float64, by_row(round_float)}},
-      {"floor", {float64}, {float64, by_row([](double a) { return std::floor(a); })}},
-      {"ceil", {float64}, {float64, by_row([](double a) { return std::ceil(a); })}},
-      {"sqrt", {float64}, {float64, by_row([](double a) { return std::sqrt(a); })}},
-      {"ln", {float64}, {float64, by_row([](double a) { return std::log(a); })}},
-      {"pow", {float64, float64}, {float64, by_row([](double a, double b) {
-                                     return std::pow(a, b);
-                                   })}},
+  using std::numbers::pi;
+  add_arithmetic(all);
+  all.add("abs(x)", "Without its sign", "abs(-3)", "3")
+      .takes({int64}, int64, by_row([](int64_t a) { return a < 0 ? negate(a) : a; }))
+      .takes({float64}, float64, by_row([](double a) { return std::abs(a); }));
+  all.add("sign(x)", "-1, 0 or 1", "sign(-2.5)", "-1")
+      .takes({float64}, int64, by_row([](double a) { return int64_t{a > 0} - int64_t{a < 0}; }));
+  all.add("round(x[, digits])", "To the nearest, and a tie away from zero", "round(2.345::decimal(5, 3), 2)", "2.35")
+      .takes({int64}, int64, unchanged)
+      .takes({float64}, float64, on_float(std::round))
+      .takes({int64, int64}, int64, on_two_integers(round_integer))
+      .takes({float64, int64}, float64, by_row(round_float));
+  all.add("trunc(x[, digits])", "Towards zero", "trunc(-2.7e0)", "-2.0")
+      .takes({int64}, int64, unchanged)
+      .takes({float64}, float64, on_float(std::trunc))
+      .takes({int64, int64}, int64, on_two_integers(truncate_integer))
+      .takes({float64, int64}, float64, by_row(truncate_float));
+
+  const auto of_float = [&](double (*function)(double), Text usage, Text help, Text example, Text answer) -> Function& {
+    return all.add(usage, help, example, answer).takes({float64}, float64, on_float(function));
   };
+  of_float(std::floor, "floor(x)", "Rounded down", "floor(-2.5e0)", "-3.0");
+  of_float(std::ceil, "ceil ceiling(x)", "Rounded up", "ceil(2.1e0)", "3.0");
+  of_float(std::sqrt, "sqrt(x)", "The square root", "sqrt(9)", "3.0");
+  of_float(std::exp, "exp(x)", "e to the power of `x`", "exp(0)", "1.0");
+  of_float(std::log, "ln(x)", "The natural logarithm", "ln(1)", "0.0");
+  of_float(std::log10, "log([base, ]x)", "The logarithm to that base, or to 10", "log(2, 8)", "3.0")
+      .takes({float64, float64}, float64, on_two_floats([](double base, double x) { return std::log10(x) / std::log10(base); }));
+  of_float(std::log2, "log2(x)", "The logarithm to the base 2", "log2(1024)", "10.0");
+  of_float(std::log10, "log10(x)", "The logarithm to the base 10", "log10(1000)", "3.0");
+  of_float(std::sin, "sin(x)", "The sine of radians", "sin(pi() / 2)", "1.0");
+  of_float(std::cos, "cos(x)", "The cosine", "cos(0)", "1.0");
+  of_float(std::tan, "tan(x)", "The tangent", "tan(0)", "0.0");
+  of_float(std::asin, "asin(x)", "The inverse sine", "degrees(asin(1))", "90.0");
+  of_float(std::acos, "acos(x)", "The inverse cosine", "acos(1)", "0.0");
+  of_float(std::atan, "atan(x)", "The inverse tangent", "degrees(atan(1))", "45.0");
+  all.add("atan2(y, x)", "The angle of a point", "degrees(atan2(1, 0))", "90.0").takes({float64, float64}, float64, on_two_floats(std::atan2));
+  of_float([](double x) { return x * (pi / 180); }, "radians(x)", "Degrees as radians", "radians(180)", "3.141592653589793");
+  of_float([](double x) { return x * (180 / pi); }, "degrees(x)", "Radians as degrees", "degrees(pi())", "180.0");
+  all.add("pi()", "π", "pi()", "3.141592653589793").takes({}, float64, [](const Call& call) { return Vector{.values = call.work.filled(call.rows, pi)}; });
 }
 
 }  // namespace swell::expr

@@ -4,34 +4,24 @@
 #include <array>
 #include <utility>
 
+#include "data/ascii.hpp"
 #include "data/suggestion.hpp"
 
 namespace swell::expr {
 namespace {
 
-// Pairs of a spelling and its standard form.
-constexpr std::array<std::pair<Text, Text>, 7> long_symbols{{{"<=", "<="},
-                                                             {">=", ">="},
-                                                             {"<>", "<>"},
-                                                             {"!=", "<>"},
-                                                             {"==", "="},
-                                                             {"||", "||"},
-                                                             {"::", "::"}}};
+// Pairs of a spelling and its standard form. None starts a later one.
+constexpr auto long_symbols = std::to_array<std::pair<Text, Text>>({
+    {"->>", "->>"}, {"->", "->"}, {"<=", "<="}, {">=", ">="}, {"<>", "<>"}, {"!=", "<>"},
+    {"==", "="}, {"||", "||"}, {"::", "::"}, {":=", ":="}, {"//", "//"}, {"**", "^"},
+    {"<<", "<<"}, {">>", ">>"}});
 
 // What other languages write, and what to write here.
-constexpr std::array<std::pair<Text, Text>, 8> foreign_symbols{{
-    {"&&", "write AND"},
-    {"!", "write NOT"},
-    {"**", "write pow(x, y)"},
-    {"^", "write pow(x, y)"},
-    {"//", "write floor(x / y)"},
-    {"~", "write regexp_matches(text, pattern)"},
-    {"->", "a nested key is a column with a dotted name, such as a.b"},
-    {"[", "lists are not supported, except in x IN (1, 2)"},
-}};
+constexpr auto foreign_symbols =
+    std::to_array<std::pair<Text, Text>>({{"&&", "write AND"}, {"!", "write NOT"}});
 
 bool is_word_byte(char c) {
-  return is_digit(c) || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_' || c == '$' ||
+  return is_digit(c) || is_letter(c) || c == '_' || c == '$' ||
          (c & 0x80) != 0;
 }
 
@@ -98,7 +88,7 @@ Token Lexer::number() {
 
 Token Lexer::symbol() {
   for (const auto& [spelling, standard] : long_symbols) {
-    if (rest_.starts_with(spelling)) return take(Token::Kind::symbol, 2, std::string(standard));
+    if (rest_.starts_with(spelling)) return take(Token::Kind::symbol, spelling.size(), std::string(standard));
   }
   for (const auto& [spelling, advice] : foreign_symbols) {
     if (rest_.starts_with(spelling)) {

@@ -4,10 +4,11 @@
 #include <array>
 #include <utility>
 
+#include "data/decimal.hpp"
 #include "data/limits.hpp"
 #include "data/spelling.hpp"
 #include "data/suggestion.hpp"
-#include "expr/parse/lexer.hpp"
+#include "expr/parse/type_parser.hpp"
 
 namespace swell::expr {
 namespace {
@@ -23,11 +24,13 @@ enum class Level {
   test,
   comparison,
   membership,
-  concatenation,
+  concatenation,  // And the operators of bits and of JSON.
   sum,
   product,
+  power,
+  time_zone,
   sign,
-  cast,
+  postfix,
 };
 
 constexpr auto operator_levels = std::to_array<std::pair<Text, Level>>({
@@ -46,46 +49,32 @@ constexpr auto operator_levels = std::to_array<std::pair<Text, Level>>({
     {"like", Level::membership},
     {"ilike", Level::membership},
     {"||", Level::concatenation},
+    {"&", Level::concatenation},
+    {"|", Level::concatenation},
+    {"<<", Level::concatenation},
+    {">>", Level::concatenation},
+    {"->", Level::concatenation},
+    {"->>", Level::concatenation},
     {"+", Level::sum},
     {"-", Level::sum},
     {"*", Level::product},
     {"/", Level::product},
     {"%", Level::product},
-    {"::", Level::cast},
+    {"//", Level::product},
+    {"^", Level::power},
+    {"at", Level::time_zone},
+    {"::", Level::postfix},
+    {"[", Level::postfix},
+    {".", Level::postfix},
 });
 
 constexpr auto reserved_words =
     std::to_array<Text>({"and", "as", "between", "else", "end", "from", "ilike", "in", "is", "like",
                          "or", "then", "when"});
 
-constexpr auto sql_types = std::to_array<std::pair<Text, DataType>>({
-    {"boolean", TypeId::boolean},
-    {"bigint", TypeId::int64},
-    {"integer", TypeId::int64},
-    {"int", TypeId::int64},
-    {"smallint", TypeId::int64},
-    {"tinyint", TypeId::int64},
-    {"int2", TypeId::int64},
-    {"int4", TypeId::int64},
-    {"int8", TypeId::int64},
-    {"long", TypeId::int64},
-    {"double", TypeId::float64},
-    {"float", TypeId::float64},
-    {"real", TypeId::float64},
-    {"float4", TypeId::float64},
-    {"float8", TypeId::float64},
-    {"varchar", TypeId::string},
-    {"text", TypeId::string},
-    {"char", TypeId::string},
-    {"character", TypeId::string},
-    {"datetime", TypeId::timestamp},
-    {"timestamptz", TypeId::timestamp},
-    {"timestamp_ns", TypeId::timestamp},
-});
-
 // One level of nesting can hold an operator of each precedence. Only a run of postfix operators,
 // which nests with no brackets, makes a tree higher than this.
-constexpr size_t max_height = max_nesting * static_cast<size_t>(Level::cast);
+constexpr size_t max_height = max_nesting * static_cast<size_t>(Level::postfix);
 
 Level level_of(const Token& token) {
   for (const auto& [spelling, level] : operator_levels) {
@@ -96,24 +85,16 @@ Level level_of(const Token& token) {
 
 Level tighter_than(Level level) { return static_cast<Level>(static_cast<int>(level) + 1); }
 
-std::optional<DataType> type_of(const Token& token) {
-  for (const auto& [name, type] : sql_types) {
-    if (token.is(name)) return type;
-  }
-  return token.kind == Token::Kind::word ? type_named(token.value) : std::nullopt;
-}
-
 Syntax over(Syntax operand, Kind kind, std::string name = {}) {
   Syntax node{.kind = kind, .text = operand.text, .name = std::move(name)};
   node.operands.push_back(std::move(operand));
   return node;
 }
 
-// Precedence climbing, with one token of lookahead beyond the current one.
-class Parser {
+// Precedence climbing.
+class Parser : TokenStream {
  public:
-  explicit Parser(const Origin& origin)
-      : origin_(origin), lexer_(origin), token_(lexer_.next()), ahead_(lexer_.next()) {}
+  using TokenStream::TokenStream;
 
   Syntax whole_expression() {
     Syntax syntax = expression(Level::disjunction);
@@ -128,7 +109,7 @@ class Parser {
       return item;
     }
     item.expression = expression(Level::disjunction);
-    if (token_.kind == Token::Kind::word && !token_.is("as") && ahead_.kind == Token::Kind::end &&
+    if (token().kind == Token::Kind::word && !token().is("as") && ahead().kind == Token::Kind::end &&
         item.expression->kind != Kind::column)
       expected("AS before a name");
     if (accept("as")) item.alias = dotted_name();
@@ -136,42 +117,16 @@ class Parser {
     return item;
   }
 
+  Syntax whole_ordering(bool descending) {
+    Syntax key = ordering(descending);
+    expect_end("an operator, ASC, DESC, NULLS or the end");
+    return key;
+  }
+
  private:
-  Token advance() {
-    last_ = token_.text;
-    return std::exchange(token_, std::exchange(ahead_, lexer_.next()));
-  }
-
-  bool accept(Text spelling) {
-    if (!token_.is(spelling)) return false;
-    advance();
-    return true;
-  }
-
-  [[noreturn]] void expected(const std::string& what) const {
-    const bool ended = token_.kind == Token::Kind::end;
-    const Text found = token_.kind == Token::Kind::string ? token_.value : token_.text;
-    origin_.refuse(token_.text, "unexpected " + (ended ? "end" : quote(found)), "expected " + what);
-  }
-
-  void expect(Text spelling, const char* what) {
-    if (!accept(spelling)) expected(what);
-  }
-
-  void expect_end(const std::string& what) const {
-    if (token_.kind == Token::Kind::end) return;
-    const bool word = token_.kind == Token::Kind::word;
-    expected(what + (word ? " (a name with spaces goes in backticks)" : ""));
-  }
-
-  [[noreturn]] void too_deep() const {
-    origin_.refuse(last_, "too much nesting",
-                   "the limit is " + std::to_string(max_nesting) + " levels");
-  }
-
   // Completes a node that began at `start` and has just ended.
   Syntax close(Syntax node, Text start) const {
-    node.text = spanning(start, last_);
+    node.text = spanning(start, last());
     for (const Syntax& operand : node.operands) {
       node.height = std::max(node.height, operand.height + 1);
     }
@@ -193,47 +148,79 @@ class Parser {
   }
 
   Syntax expression(Level loosest) {
-    const Text start = token_.text;
+    const Text start = token().text;
     Syntax left = close(operand(), start);
-    while (level_of(token_) >= loosest) left = close(operation(std::move(left)), start);
+    while (next_level() >= loosest) left = close(operation(std::move(left)), start);
     return left;
   }
 
+  Level next_level() const {
+    if (token().is("~")) origin().refuse(token().text, "unexpected '~'", "write regexp_matches(text, pattern)");
+    return token().is("at") && !ahead().is("time") ? Level::none : level_of(token());
+  }
+
   Syntax operation(Syntax left) {
-    switch (const Level level = level_of(token_)) {
+    switch (const Level level = level_of(token())) {
       case Level::disjunction:
         return run(over(std::move(left), Kind::disjunction), level);
       case Level::conjunction:
         return run(over(std::move(left), Kind::conjunction), level);
       case Level::concatenation:
-        return run(over(std::move(left), Kind::concatenation), level);
+        return run(over(std::move(left), token().is("||") ? Kind::concatenation : Kind::arithmetic), level);
       case Level::test:
         return test(std::move(left));
       case Level::comparison:
         return comparison(std::move(left));
       case Level::membership:
         return membership(std::move(left));
-      case Level::cast:
-        advance();
-        return cast_to_type(std::move(left), Kind::cast);
+      case Level::time_zone:
+        return at_time_zone(std::move(left));
+      case Level::postfix:
+        return postfix(std::move(left));
       default:
         return run(over(std::move(left), Kind::arithmetic), level);
     }
   }
 
   Syntax run(Syntax node, Level level) {
-    while (level_of(token_) == level) {
+    while (level_of(token()) == level && token().is("||") == (node.kind == Kind::concatenation)) {
       const Token symbol = advance();
-      if (node.kind == Kind::arithmetic) node.name += symbol.value;
+      if (node.kind == Kind::arithmetic) node.names.push_back(symbol.value);
       node.operands.push_back(expression(tighter_than(level)));
     }
+    return node;
+  }
+
+  Syntax at_time_zone(Syntax time) {
+    advance();
+    advance();
+    expect("zone", "ZONE");
+    Syntax node = over(expression(Level::sign), Kind::call, "timezone");
+    node.operands.push_back(std::move(time));
+    return node;
+  }
+
+  Syntax postfix(Syntax subject) {
+    if (accept("::")) return cast_to_type(std::move(subject), Kind::cast);
+    if (accept(".")) {
+      std::string member = name();
+      return member_of(std::move(subject), std::move(member), last());
+    }
+    advance();
+    const auto bound = [&](Text next, int64_t otherwise) {
+      return token().is(next) ? Syntax{.kind = Kind::integer, .text = last(), .value = otherwise} : nested();
+    };
+    Syntax node = over(std::move(subject), Kind::call, "[]");
+    node.operands.push_back(bound(":", 1));
+    if (accept(":")) node.operands.push_back(bound("]", -1));
+    expect("]", "']'");
     return node;
   }
 
   Syntax comparison(Syntax left) {
     Syntax node = over(std::move(left), Kind::comparison, advance().value);
     node.operands.push_back(expression(Level::membership));
-    if (level_of(token_) == Level::comparison) expected("AND between two comparisons");
+    if (level_of(token()) == Level::comparison) expected("AND between two comparisons");
     return node;
   }
 
@@ -242,7 +229,7 @@ class Parser {
     const bool negated = accept("not");
     if (accept("null")) return negated_if(negated, over(std::move(subject), Kind::is_null));
     Syntax node = over(std::move(subject), Kind::is_distinct);
-    if (token_.is("true") || token_.is("false")) {
+    if (token().is("true") || token().is("false")) {
       node.operands.push_back(operand());
       return negated_if(!negated, std::move(node));
     }
@@ -256,30 +243,65 @@ class Parser {
     const bool negated = accept("not");
     Syntax node = over(std::move(subject), Kind::call);
     if (accept("in")) {
-      node.kind = Kind::in;
-      expect("(", "'(' and a list");
-      list(node);
+      if (accept("(")) {
+        node.kind = Kind::in;
+        list(node);
+        expect(")", "',' or ')'");
+      } else {
+        if (token().kind == Token::Kind::number || token().kind == Token::Kind::string) expected("'(' and a list");
+        node.name = "list_contains";
+        node.operands.insert(node.operands.begin(), expression(Level::concatenation));
+      }
     } else if (accept("between")) {
       node.kind = Kind::between;
       node.operands.push_back(expression(Level::concatenation));
       expect("and", "AND");
       node.operands.push_back(expression(Level::concatenation));
-    } else if (token_.is("like") || token_.is("ilike")) {
+    } else if (token().is("like") || token().is("ilike")) {
       node.name = advance().is("like") ? "LIKE" : "ILIKE";
       node.operands.push_back(expression(Level::concatenation));
       if (accept("escape")) node.operands.push_back(expression(Level::concatenation));
     } else {
-      expected(token_.is("null") ? "IS NOT NULL" : "IN, BETWEEN, LIKE or ILIKE");
+      expected(token().is("null") ? "IS NOT NULL" : "IN, BETWEEN, LIKE or ILIKE");
     }
     return negated_if(negated, std::move(node));
   }
 
-  // One or more expressions, and the bracket that closes them.
   void list(Syntax& node) {
     do {
       node.operands.push_back(nested());
     } while (accept(","));
-    expect(")", "',' or ')'");
+  }
+
+  Syntax list_literal() {
+    Syntax node{.kind = Kind::call, .name = "list_value"};
+    if (!token().is("]")) list(node);
+    expect("]", "',' or ']'");
+    return node;
+  }
+
+  // The members of {'a': 1} or of struct_pack(a := 1), and the bracket that closes them.
+  Syntax structure(Text mark, Text closing) {
+    Syntax node{.kind = Kind::structure};
+    do {
+      node.names.push_back(token().kind == Token::Kind::string ? advance().value : name());
+      if (!accept(mark)) expected(quote(mark) + " and a value");
+      node.operands.push_back(nested());
+    } while (accept(","));
+    if (!accept(closing)) expected("',' or " + quote(closing));
+    return node;
+  }
+
+  Syntax ordering(bool descending) {
+    const Text start = token().text;
+    Syntax node = over(nested(), Kind::ordering);
+    SortOrder order{!accept("asc") && (accept("desc") || descending)};
+    if (accept("nulls")) {
+      order.nulls_first = accept("first");
+      if (!order.nulls_first) expect("last", "FIRST or LAST");
+    }
+    node.value = order;
+    return close(std::move(node), start);
   }
 
   Syntax bracketed() {
@@ -289,59 +311,62 @@ class Parser {
   }
 
   Syntax operand() {
-    if (token_.kind == Token::Kind::number) return number("");
-    if (token_.kind == Token::Kind::string) return string();
-    if (token_.kind == Token::Kind::word && !ahead_.is(".")) return word();
-    if (token_.kind == Token::Kind::word || token_.kind == Token::Kind::quoted_name)
+    if (token().kind == Token::Kind::number) return number("");
+    if (token().kind == Token::Kind::string) return string();
+    if (token().kind == Token::Kind::word && !ahead().is(".")) return word();
+    if (token().kind == Token::Kind::word || token().kind == Token::Kind::quoted_name)
       return column();
     if (accept("(")) return bracketed();
-    if (!token_.is("-") && !token_.is("+")) expected("a value");
+    if (accept("[")) return list_literal();
+    if (accept("{")) return structure(":", "}");
+    if (accept("~")) return over(nested(Level::sum), Kind::call, "~");
+    if (!token().is("-") && !token().is("+")) expected("a value");
     const std::string sign = advance().value;
     // The least int64 can only be written with its sign.
-    if (token_.kind == Token::Kind::number && !ahead_.is("::")) return number(sign);
+    if (token().kind == Token::Kind::number && !ahead().is("::")) return number(sign);
     return over(nested(Level::sign), Kind::call, sign);
   }
 
   Syntax word() {
     if (accept("null")) return {.kind = Kind::null};
-    if (token_.is("true") || token_.is("false")) {
+    if (token().is("true") || token().is("false")) {
       const bool value = advance().is("true");
-      return {.kind = Kind::boolean, .text = last_, .value = value};
+      return {.kind = Kind::boolean, .text = last(), .value = value};
     }
     if (accept("not")) return over(nested(Level::negation), Kind::call, "NOT");
     if (accept("case")) return choice();
-    if (std::ranges::count(reserved_words, token_.value) > 0) {
+    if (std::ranges::count(reserved_words, token().value) > 0) {
       expected("a value (a column of that name goes in backticks)");
     }
-    const bool before_string = ahead_.kind == Token::Kind::string;
-    if (token_.is("interval") &&
-        (before_string || ahead_.kind == Token::Kind::number || ahead_.is("("))) {
+    const bool before_string = ahead().kind == Token::Kind::string;
+    if (token().is("interval") &&
+        (before_string || ahead().kind == Token::Kind::number || ahead().is("("))) {
       return interval();
     }
-    if (const auto type = type_of(token_); type && before_string) {
-      advance();
-      Syntax node = over(string(), Kind::cast);
-      node.value = *type;
+    if (type_of(token()) && before_string) {
+      Syntax node = cast_to_type({}, Kind::cast);
+      node.operands[0] = string();
       return node;
     }
-    return ahead_.is("(") ? call() : column();
+    return ahead().is("(") ? call() : column();
   }
 
   Syntax number(const std::string& sign) {
     const std::string digits = advance().value;
     if (const auto whole = parse_int64(sign + digits)) {
-      return {.kind = Kind::integer, .text = last_, .value = *whole};
+      return {.kind = Kind::integer, .text = last(), .value = *whole};
     }
     if (std::ranges::all_of(digits, is_digit)) {
-      origin_.refuse(last_, quote(last_) + " does not fit int64", "add .0 to make it a float64");
+      if (decimal_type_of(digits)) return {.kind = Kind::decimal, .text = last(), .name = sign + digits};
+      origin().refuse(last(), quote(last()) + " has more than 38 digits", "add .0 to make it a float64");
     }
     const auto value = parse_float64(sign + digits);
     if (!value) {
-      origin_.refuse(
-          last_, "bad number " + quote(last_),
+      origin().refuse(
+          last(), "bad number " + quote(last()),
           "expected a finite decimal (a name that starts with a digit goes in backticks)");
     }
-    return {.kind = Kind::decimal, .text = last_, .value = *value};
+    return {.kind = Kind::decimal, .text = last(), .name = sign + digits, .value = *value};
   }
 
   Syntax string() {
@@ -352,16 +377,9 @@ class Parser {
   Syntax column() { return {.kind = Kind::column, .name = dotted_name()}; }
 
   std::string dotted_name() {
-    std::string name;
-    while (true) {
-      if (token_.kind != Token::Kind::word && token_.kind != Token::Kind::quoted_name) {
-        expected("a name");
-      }
-      name += token_.kind == Token::Kind::word ? token_.text : token_.value;
-      advance();
-      if (!accept(".")) return name;
-      name += '.';
-    }
+    std::string dotted = name();
+    while (accept(".")) (dotted += '.') += name();
+    return dotted;
   }
 
   Syntax call() {
@@ -373,57 +391,53 @@ class Parser {
       node = cast_to_type(std::move(subject), node.name == "cast" ? Kind::cast : Kind::try_cast);
       expect(")", "')'");
     } else if (node.name == "extract") {
-      if (token_.kind != Token::Kind::word && token_.kind != Token::Kind::string) {
+      if (token().kind != Token::Kind::word && token().kind != Token::Kind::string) {
         expected("a part of a time, as in extract(year FROM x)");
       }
       node.operands.push_back(string());
       expect("from", "FROM");
       node.operands.push_back(bracketed());
-    } else if (node.name == "count" && accept("*")) {
-      expect(")", "')'");
-    } else if (!accept(")")) {
-      const bool before_value = ahead_.kind != Token::Kind::end &&
-                                level_of(ahead_) == Level::none && !ahead_.is(")") &&
-                                !ahead_.is(",") && !ahead_.is(".");
-      if (is_aggregate(node.name) && before_value && accept("distinct")) node.value = true;
-      list(node);
+    } else if (node.name == "struct_pack") {
+      return structure(":=", ")");
+    } else {
+      arguments(node);
     }
     return node;
+  }
+
+  // With the modifiers of an aggregate, which binding refuses anywhere else.
+  void arguments(Syntax& call) {
+    if (!(call.name == "count" && accept("*")) && !token().is(")")) {
+      const bool before_value = ahead().kind != Token::Kind::end &&
+                                (level_of(ahead()) == Level::none || ahead().is("[") || ahead().is("at")) &&
+                                !ahead().is(")") && !ahead().is(",");
+      if (before_value && accept("distinct")) call.value = true;
+      list(call);
+      if (accept("order")) {
+        expect("by", "BY");
+        do {
+          call.operands.push_back(ordering(false));
+        } while (accept(","));
+      }
+    }
+    expect(")", "',' or ')'");
+    if (!token().is("filter") || !ahead().is("(")) return;
+    const Text start = advance().text;
+    advance();
+    accept("where");
+    call.operands.push_back(close(over(bracketed(), Kind::filter), start));
   }
 
   Syntax cast_to_type(Syntax subject, Kind kind) {
-    if (token_.kind != Token::Kind::word) expected("a type");
-    const auto type = type_of(token_);
-    if (!type) {
-      origin_.refuse(token_.text, "unknown type " + quote(token_.text),
-                     token_.is("decimal") || token_.is("numeric")
-                         ? "there are no exact decimals, so use float64 and round(x, digits)"
-                         : suggest(token_.value, type_names()));
-    }
-    advance();
-    skip_type_modifiers(*type);
     Syntax node = over(std::move(subject), kind);
-    node.value = *type;
+    const Text start = token().text;
+    node.value = parse_type(*this);
+    node.name = lower(spanning(start, last()));
     return node;
   }
 
-  // SQL's longer spellings, which change nothing here.
-  void skip_type_modifiers(DataType type) {
-    if (type == TypeId::float64) accept("precision");
-    if (type == TypeId::string) accept("varying");
-    if (type == TypeId::string && accept("(")) {
-      if (token_.kind != Token::Kind::number) expected("a length");
-      advance();
-      expect(")", "')'");
-    }
-    if (type == TypeId::timestamp && (accept("with") || accept("without"))) {
-      expect("time", "TIME ZONE");
-      expect("zone", "ZONE");
-    }
-  }
-
   Syntax choice() {
-    Syntax node{.kind = token_.is("when") ? Kind::searched_case : Kind::simple_case};
+    Syntax node{.kind = token().is("when") ? Kind::searched_case : Kind::simple_case};
     if (node.kind == Kind::simple_case) node.operands.push_back(nested());
     expect("when", "WHEN");
     do {
@@ -432,7 +446,7 @@ class Parser {
       node.operands.push_back(nested());
     } while (accept("when"));
     const bool has_else = accept("else");
-    node.operands.push_back(has_else ? nested() : Syntax{.kind = Kind::null, .text = last_});
+    node.operands.push_back(has_else ? nested() : Syntax{.kind = Kind::null, .text = last()});
     expect("end", has_else ? "END" : "WHEN, ELSE or END");
     return node;
   }
@@ -449,43 +463,40 @@ class Parser {
     if (parse_float64(spelling)) {
       // SQL drops such a fraction in silence.
       if (unit() != Unit::second && !parse_int64(spelling)) {
-        origin_.refuse(amount.text, "a fraction before a unit other than SECOND",
+        origin().refuse(amount.text, "a fraction before a unit other than SECOND",
                        "put the unit inside the quotes, as in INTERVAL '1.5 hours'");
       }
-      spelling += last_;
+      spelling += last();
     }
     const auto length = parse_interval(spelling);
     if (!length) {
-      origin_.refuse(amount.text, "bad interval " + quote(amount.value),
+      origin().refuse(amount.text, "bad interval " + quote(amount.value),
                      "expected one like INTERVAL '5' MINUTE or INTERVAL '1 day 2 hours'");
     }
     return {.kind = Kind::interval, .value = *length};
   }
 
   Unit unit() {
-    if (token_.kind != Token::Kind::word) expected("a unit, such as MINUTE");
+    if (token().kind != Token::Kind::word) expected("a unit, such as MINUTE");
     const auto unit = unit_named(advance().value, Unit::millennium);
     if (!unit) {
-      origin_.refuse(last_, "unknown unit " + quote(last_),
-                     suggest(last_, unit_names(Unit::millennium)));
+      origin().refuse(last(), "unknown unit " + quote(last()),
+                     suggest(last(), unit_names(Unit::millennium)));
     }
     return *unit;
   }
 
-  const Origin& origin_;
-  Lexer lexer_;
-  Token token_;
-  Token ahead_;
-  Text last_;  // Of the token before token_.
   size_t nesting_ = 0;
 };
 
 }  // namespace
 
-bool is_aggregate(Text function) { return std::ranges::count(aggregate_names, function) > 0; }
-
 Syntax parse_expression(const Origin& origin) { return Parser(origin).whole_expression(); }
 
 SelectItem parse_select_item(const Origin& origin) { return Parser(origin).select_item(); }
+
+Syntax parse_ordering(const Origin& origin, bool descending) {
+  return Parser(origin).whole_ordering(descending);
+}
 
 }  // namespace swell::expr

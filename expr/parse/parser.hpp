@@ -10,12 +10,6 @@
 
 namespace swell::expr {
 
-inline constexpr auto aggregate_names =
-    std::to_array<Text>({"count", "sum", "avg", "min", "max", "first", "last", "stddev"});
-
-// By its name in lower case.
-bool is_aggregate(Text function);
-
 // One entry of a `select` list.
 struct SelectItem {
   std::optional<Syntax> expression;  // Absent for `*`.
@@ -25,5 +19,7 @@ struct SelectItem {
 // Each throws QueryError, and its result views the text of `origin`.
 Syntax parse_expression(const Origin& origin);
 SelectItem parse_select_item(const Origin& origin);
+// A key to sort by, of Kind::ordering. `descending` is for one that does not say.
+Syntax parse_ordering(const Origin& origin, bool descending);
 
 }  // namespace swell::expr

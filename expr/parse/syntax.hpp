@@ -7,9 +7,10 @@
 #include <variant>
 #include <vector>
 
+#include "data/interval.hpp"
+#include "data/items.hpp"
 #include "data/schema.hpp"
 #include "data/utf8.hpp"
-#include "expr/parse/interval.hpp"
 #include "expr/parse/origin.hpp"
 
 namespace swell::expr {
@@ -26,13 +27,17 @@ struct Syntax {
     null,
     boolean,        // value
     integer,        // value
-    decimal,        // value
+    decimal,        // value, unless it is whole and past int64; name is its digits
     string,         // name is the content
     interval,       // value, and an operand if that is to be multiplied by one
     column,         // name, with its dots; once bound, value is its ColumnSlot
     call,           // name is a function's in lower case, or an operator such as "-" or "LIKE";
-                    // value is true after DISTINCT
-    arithmetic,     // two or more operands; name has one of + - * / % for each after the first
+                    // value is true after DISTINCT; orderings and a filter follow the arguments
+    ordering,  // one key of ORDER BY; value is its SortOrder
+    filter,  // the condition of an aggregate
+    structure,  // names has one for each operand
+    object,  // the same, and the first operand is the marker of a nested object
+    arithmetic,     // two or more operands; names has an operator for each after the first
     concatenation,  // two or more operands
     comparison,     // name is one of = <> < <= > >=
     conjunction,    // two or more operands
@@ -43,15 +48,16 @@ struct Syntax {
     between,        // the subject, low, high
     searched_case,  // condition, result, ..., and the ELSE result
     simple_case,    // the subject; then value, result, ..., and the ELSE result
-    cast,           // value is the type
-    try_cast,       // value is the type
+    cast,           // value is the type, and name is how it was spelt
+    try_cast,       // the same
   };
 
   Kind kind = Kind::null;
   Text text = {};  // A part of the origin's.
   std::string name = {};
-  std::variant<std::monostate, bool, int64_t, double, Interval, DataType, ColumnSlot> value = {};
+  std::variant<std::monostate, bool, int64_t, double, Interval, DataType, ColumnSlot, SortOrder> value = {};
   std::vector<Syntax> operands = {};
+  std::vector<std::string> names = {};
   size_t height = 0;  // The longest way down to a leaf.
 };
 
@@ -65,6 +71,14 @@ struct Expression {
 inline Expression column_named(const std::string& name, const std::string& key) {
   const Origin origin(key, name);
   return {origin, {Syntax::Kind::column, origin.text(), name}};
+}
+
+// `.` takes a member by its name, which is written at `text`.
+inline Syntax member_of(Syntax value, std::string name, Text text) {
+  Syntax node{Syntax::Kind::call, text, "."};
+  node.operands.push_back(std::move(value));
+  node.operands.push_back({Syntax::Kind::string, text, std::move(name)});
+  return node;
 }
 
 // `syntax` may be const or not.

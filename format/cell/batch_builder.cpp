@@ -46,7 +46,7 @@ inline bool BatchBuilder::take(const Cell& cell, const Draft& draft, int64_t& va
   if (type == TypeId::string && cell.kind <= Cell::Kind::string) return true;
   if ((type == TypeId::int64 || type == TypeId::float64) &&
       (cell.is_untyped() || cell.kind == Cell::Kind::number)) {
-    const char mark = cell.is_untyped() && notation.decimal == Decimal::comma ? ',' : '.';
+    const char mark = cell.is_untyped() && notation.decimal == DecimalMark::comma ? ',' : '.';
     if (ShortNumber number;
         number.read(cell.text, mark) && (type != TypeId::int64 || number.places == 0)) {
       value = type == TypeId::int64 ? number.integer() : std::bit_cast<int64_t>(number.real());

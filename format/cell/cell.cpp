@@ -51,7 +51,7 @@ std::string other_hint(const Cell& cell, DataType type, const Notation& notation
   if (!cell.is_untyped() && cell.kind != Kind::string) return "";
   if (type == TypeId::date || type == TypeId::timestamp)
     return R"(, or say how it is written in "timestamp_format")";
-  for (const Decimal decimal : {Decimal::comma, Decimal::point}) {
+  for (const DecimalMark decimal : {DecimalMark::comma, DecimalMark::point}) {
     if ((type == TypeId::int64 || type == TypeId::float64) &&
         !fits(cell, TypeId::float64, Strictness::convert, notation) &&
         fits(cell, TypeId::float64, Strictness::convert, {decimal}))
@@ -80,7 +80,7 @@ bool decode(const Cell& cell, DataType type, Strictness strictness, int64_t& val
   if (strictness == Strictness::exact && !kind_suits(cell, type)) return false;
   if (type == TypeId::string) return true;
   const std::string_view text = trimmed(cell);
-  const Decimal decimal = cell.kind == Kind::number ? Decimal::unknown : notation.decimal;
+  const DecimalMark decimal = cell.kind == Kind::number ? DecimalMark::unknown : notation.decimal;
   switch (type.id) {
     case TypeId::boolean:
       return unwrap(read_bool(text, strictness), value);
@@ -101,8 +101,8 @@ bool decode(const Cell& cell, DataType type, Strictness strictness, int64_t& val
 
 DataType apparent_type(const Cell& cell) {
   for (const DataType type : {TypeId::float64, TypeId::timestamp}) {
-    if (fits(cell, type, Strictness::convert, {Decimal::point, DateOrder::day_first}) ||
-        fits(cell, type, Strictness::convert, {Decimal::comma, DateOrder::month_first}))
+    if (fits(cell, type, Strictness::convert, {DecimalMark::point, DateOrder::day_first}) ||
+        fits(cell, type, Strictness::convert, {DecimalMark::comma, DateOrder::month_first}))
       return type;
   }
   return fits(cell, TypeId::boolean, Strictness::exact) ? TypeId::boolean : TypeId::string;

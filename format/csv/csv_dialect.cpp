@@ -27,7 +27,7 @@ std::optional<char> stated_delimiter(std::string_view lines) {
 CsvDialect one_column(const std::vector<CsvTrial>& trials, const CsvOptions& csv,
                       const ReadOptions& options) {
   CsvDialect dialect = trials.back().dialect();
-  const bool numbers = options.conventions.decimal == Decimal::comma ||
+  const bool numbers = options.conventions.decimal == DecimalMark::comma ||
                        (options.columns.size() == 1 && options.columns[0].type == TypeId::float64);
   if (numbers && !csv.delimiter) dialect.delimiter = ';';
   for (const CsvTrial& trial : trials) {

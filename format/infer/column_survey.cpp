@@ -17,11 +17,11 @@ TypeEvidence& ColumnSurvey::of(const std::string& name) {
 }
 
 void ColumnSurvey::end_file(char delimiter) {
-  std::set<Decimal> shown;
+  std::set<DecimalMark> shown;
   for (const auto& [name, evidence] : columns_) shown.insert(evidence.decimal_shown(delimiter));
-  shown.erase(Decimal::unknown);
+  shown.erase(DecimalMark::unknown);
   for (auto& [name, evidence] : columns_)
-    evidence.end_file(files_, shown.size() == 1 ? *shown.begin() : Decimal::unknown, delimiter);
+    evidence.end_file(files_, shown.size() == 1 ? *shown.begin() : DecimalMark::unknown, delimiter);
   ++files_;
 }
 

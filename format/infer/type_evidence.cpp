@@ -9,7 +9,7 @@
 namespace swell {
 namespace {
 
-// Narrowest first. Each has three bits, for the three values of its Decimal or DateOrder.
+// Narrowest first. Each has three bits, for the three values of its DecimalMark or DateOrder.
 constexpr std::array readable_types{TypeId::boolean, TypeId::int64, TypeId::float64, TypeId::date,
                                     TypeId::timestamp};
 constexpr uint16_t as_string = 1 << 15;
@@ -35,7 +35,7 @@ TypeEvidence::TypeEvidence(const Conventions& conventions, std::optional<DataTyp
       // That 12.375 is no integer does not show that its point stands between thousands.
       possible_(listed ? bits_of(listed == TypeId::int64 ? TypeId::float64 : *listed)
                        : UINT16_MAX) {
-  if (conventions.decimal != Decimal::unknown)
+  if (conventions.decimal != DecimalMark::unknown)
     possible_ &= static_cast<Readings>(~as_number | bits_in(conventions.decimal));
   alive_ = possible_;
 }
@@ -54,14 +54,14 @@ TypeEvidence::Readings TypeEvidence::readings_of(const Cell& cell) {
       (alive_ & as_number) && cell.kind != Cell::Kind::string && number.read(cell.text, '.')) {
     if (number.places == 0) return readings | as_number;
     if (!is_text) return bits_of(TypeId::float64);
-    if (!allows(Decimal::comma)) return readings | bits_of(TypeId::float64, 0b011);
+    if (!allows(DecimalMark::comma)) return readings | bits_of(TypeId::float64, 0b011);
   }
 
   const Strictness fit = listed_ ? Strictness::convert : Strictness::exact;
   const bool counts_are_not_times = !listed_ && conventions_->times.format_is_a_count();
   for (const DataType type : readable_types) {
     for (uint8_t way = 0; way < 3 && (alive_ & ~readings & bits_of(type)); ++way) {
-      const Notation notation{Decimal{way}, DateOrder{way},
+      const Notation notation{DecimalMark{way}, DateOrder{way},
                               counts_are_not_times ? &no_conventions : conventions_};
       if ((way > 0 && !(alive_ & ~readings & bits_of(type, 1U << way))) ||
           !fits(cell, type, fit, notation))
@@ -97,8 +97,8 @@ void TypeEvidence::observe_listed(const Cell& cell) {
   const Readings before = alive_;
   if (possible_ & as_number) alive_ = possible_;
   alive_ &= readings_of(cell);
-  commas_lead_ += int{allows(Decimal::comma)} - int{allows(Decimal::point)};
-  if (allows(Decimal::comma) && pointed_.empty() && std::ranges::count(cell.text, '.') == 1 &&
+  commas_lead_ += int{allows(DecimalMark::comma)} - int{allows(DecimalMark::point)};
+  if (allows(DecimalMark::comma) && pointed_.empty() && std::ranges::count(cell.text, '.') == 1 &&
       cell.text.find(',') == cell.text.npos)
     pointed_ = cell.text;
   note_date_mark(cell);
@@ -107,7 +107,7 @@ void TypeEvidence::observe_listed(const Cell& cell) {
   } else if ((alive_ & before) != 0) {
     alive_ &= before;
   } else {
-    const Readings commas = bits_in(Decimal::comma);
+    const Readings commas = bits_in(DecimalMark::comma);
     alive_ = static_cast<Readings>(possible_ & (commas_lead_ > 0 ? commas : ~commas));
   }
 }
@@ -133,10 +133,10 @@ void TypeEvidence::count_strays(const Cell& cell) {
   const bool formatted = met_format_ && conventions_->times.fits_format(cell.text);
   const DataType type = formatted ? TypeId::timestamp : apparent_type(cell);
   // JSON's strings are never numbers, and a code such as 007 is text on purpose.
-  const auto is_exact = [&](Decimal decimal) {
+  const auto is_exact = [&](DecimalMark decimal) {
     return fits(cell, type, Strictness::exact, {decimal});
   };
-  if (type == TypeId::float64 && !is_exact(Decimal::point) && !is_exact(Decimal::comma)) {
+  if (type == TypeId::float64 && !is_exact(DecimalMark::point) && !is_exact(DecimalMark::comma)) {
     lead_ = looks_left_ = 0;
     return;
   }
@@ -145,48 +145,48 @@ void TypeEvidence::count_strays(const Cell& cell) {
   lead_ += type == TypeId::timestamp || type == TypeId::float64 ? 1 : -1;
 }
 
-bool TypeEvidence::allows(Decimal decimal) const { return alive_ & as_number & bits_in(decimal); }
+bool TypeEvidence::allows(DecimalMark decimal) const { return alive_ & as_number & bits_in(decimal); }
 bool TypeEvidence::allows(DateOrder order) const { return alive_ & as_time & bits_in(order); }
 
-Decimal TypeEvidence::decimal_shown(char delimiter) const {
-  if (allows(Decimal::point) == allows(Decimal::comma)) return Decimal::unknown;
-  if (allows(Decimal::point)) return Decimal::point;
+DecimalMark TypeEvidence::decimal_shown(char delimiter) const {
+  if (allows(DecimalMark::point) == allows(DecimalMark::comma)) return DecimalMark::unknown;
+  if (allows(DecimalMark::point)) return DecimalMark::point;
   // 1.234.567 may be a version, and among commas "1,5" may be a list.
   const bool proven = listed_ || (delimiter != ',' && marked_.find(',') != marked_.npos);
-  return proven ? Decimal::comma : Decimal::unknown;
+  return proven ? DecimalMark::comma : DecimalMark::unknown;
 }
 
-Decimal TypeEvidence::choose_decimal(Decimal usual, char delimiter) {
-  if (conventions_->decimal != Decimal::unknown) return conventions_->decimal;
+DecimalMark TypeEvidence::choose_decimal(DecimalMark usual, char delimiter) {
+  if (conventions_->decimal != DecimalMark::unknown) return conventions_->decimal;
   const auto doubt = [this](const std::string& number, const std::string& reading) {
     if (!decimal_doubt_.empty()) return;
     decimal_doubt_ = fmt::format(
         R"(has {}, which is read as {}; to say what its decimal mark is, set "decimal" to "," or ".")",
         quote(number), reading);
   };
-  if (const Decimal shown = decimal_shown(delimiter); shown != Decimal::unknown) {
-    if (shown == Decimal::comma && delimiter == ',' && !pointed_.empty())
+  if (const DecimalMark shown = decimal_shown(delimiter); shown != DecimalMark::unknown) {
+    if (shown == DecimalMark::comma && delimiter == ',' && !pointed_.empty())
       doubt(pointed_, without_grouping(trim(pointed_), shown, true).value_or("text"));
     return shown;
   }
   if (marked_.empty() || !(alive_ & as_number)) return usual;
 
   const bool has_comma = marked_.find(',') != marked_.npos;
-  Decimal chosen = usual != Decimal::unknown && allows(usual) ? usual : Decimal::unknown;
-  if (chosen == Decimal::unknown && delimiter == ';' && has_comma) chosen = Decimal::comma;
-  if (chosen == Decimal::unknown && listed_ == TypeId::int64 && has_comma) return Decimal::point;
-  const bool as_usual = allows(Decimal::unknown) && chosen != Decimal::comma;
-  if (as_usual && (delimiter != ';' || chosen == Decimal::point)) return chosen;
+  DecimalMark chosen = usual != DecimalMark::unknown && allows(usual) ? usual : DecimalMark::unknown;
+  if (chosen == DecimalMark::unknown && delimiter == ';' && has_comma) chosen = DecimalMark::comma;
+  if (chosen == DecimalMark::unknown && listed_ == TypeId::int64 && has_comma) return DecimalMark::point;
+  const bool as_usual = allows(DecimalMark::unknown) && chosen != DecimalMark::comma;
+  if (as_usual && (delimiter != ';' || chosen == DecimalMark::point)) return chosen;
 
   const auto plain = allows(chosen) ? without_grouping(marked_, chosen, true) : std::nullopt;
   if (plain || !listed_) doubt(marked_, plain.value_or("text"));
   return chosen;
 }
 
-void TypeEvidence::end_file(size_t file, Decimal usual, char delimiter) {
-  if (usual == Decimal::unknown && delimiter == last_delimiter_) usual = decimals_.back();
+void TypeEvidence::end_file(size_t file, DecimalMark usual, char delimiter) {
+  if (usual == DecimalMark::unknown && delimiter == last_delimiter_) usual = decimals_.back();
   last_delimiter_ = delimiter;
-  const Decimal decimal = choose_decimal(usual, delimiter);
+  const DecimalMark decimal = choose_decimal(usual, delimiter);
   decimals_.resize(file + 1, conventions_->decimal);
   decimals_[file] = decimal;
   marked_.clear();

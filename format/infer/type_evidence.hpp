@@ -19,9 +19,9 @@ class TypeEvidence {
   void observe(const Cell& cell);
 
   // What this file's values prove, if anything.
-  Decimal decimal_shown(char delimiter) const;
+  DecimalMark decimal_shown(char delimiter) const;
   // Chooses the decimal mark of the file with that index, whose other columns show the `usual` one.
-  void end_file(size_t file, Decimal usual, char delimiter);
+  void end_file(size_t file, DecimalMark usual, char delimiter);
 
   // `otherwise` if no cell had a value.
   DataType type(DataType otherwise) const;
@@ -35,9 +35,9 @@ class TypeEvidence {
   using Readings = uint16_t;  // A bit for each type in each of its notations.
 
   Readings readings_of(const Cell& cell);
-  bool allows(Decimal decimal) const;
+  bool allows(DecimalMark decimal) const;
   bool allows(DateOrder order) const;
-  Decimal choose_decimal(Decimal usual, char delimiter);
+  DecimalMark choose_decimal(DecimalMark usual, char delimiter);
   void observe_listed(const Cell& cell);
   void note_date_mark(const Cell& cell);
   void count_strays(const Cell& cell);
@@ -46,7 +46,7 @@ class TypeEvidence {
   std::optional<DataType> listed_;
   Readings possible_;  // Before any value.
   Readings alive_;
-  std::vector<Decimal> decimals_;  // For each file.
+  std::vector<DecimalMark> decimals_;  // For each file.
   bool has_value_ = false;
   bool has_quoted_null_ = false;  // Such as "NA": text, unless other values show otherwise.
   bool met_format_ = false;

@@ -29,8 +29,8 @@ std::string describe_columns(std::span<const Field> fields,
     }
     entries += fmt::format(R"({}{}: "{}")", entries.empty() ? "" : ", ", name, name_of(type));
     for (const std::vector<Notation>& file : files) {
-      if (type == TypeId::float64 || (type == TypeId::int64 && file[i].decimal != Decimal::unknown))
-        has_commas.insert(file[i].decimal == Decimal::comma);
+      if (type == TypeId::float64 || (type == TypeId::int64 && file[i].decimal != DecimalMark::unknown))
+        has_commas.insert(file[i].decimal == DecimalMark::comma);
     }
     if (const DateOrder order = files[0][i].order; !is_text(type) && order != DateOrder::unknown)
       notes += fmt::format("// {} has the {} first\n", name,

@@ -6,7 +6,7 @@
 #include "data/limits.hpp"
 #include "data/suggestion.hpp"
 #include "format/bytes/characters.hpp"
-#include "operators/state/column_builder.hpp"
+#include "data/column_builder.hpp"
 
 namespace swell {
 

@@ -1,7 +1,7 @@
 #include "operators/match/matcher.hpp"
 
 #include "data/spelling.hpp"
-#include "operators/state/column_builder.hpp"
+#include "data/column_builder.hpp"
 
 namespace swell {
 

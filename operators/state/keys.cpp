@@ -7,7 +7,7 @@
 
 #include "data/scramble.hpp"
 #include "data/simd.hpp"
-#include "operators/state/column_builder.hpp"
+#include "data/column_builder.hpp"
 
 namespace swell {
 namespace {

@@ -3,7 +3,7 @@
 #include <bit>
 #include <numeric>
 
-#include "operators/state/column_builder.hpp"
+#include "data/column_builder.hpp"
 
 namespace swell {
 

@@ -9,8 +9,6 @@
 
 namespace swell {
 
-// The numbers of some rows or groups, in any order.
-using Ids = std::span<const uint32_t>;
 inline constexpr uint32_t no_row = UINT32_MAX;
 
 // About the most that an operator emits at once.

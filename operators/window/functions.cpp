@@ -7,7 +7,7 @@
 #include "data/error.hpp"
 #include "data/suggestion.hpp"
 #include "expr/evaluate/vector.hpp"
-#include "operators/window/accumulator_of.hpp"
+#include "expr/aggregates/accumulator_of.hpp"
 
 namespace swell {
 namespace {

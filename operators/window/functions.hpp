@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "expr/bind/bound_expression.hpp"
-#include "operators/window/accumulator.hpp"
+#include "expr/aggregates/accumulator.hpp"
 
 namespace swell {
 

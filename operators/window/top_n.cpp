@@ -4,7 +4,7 @@
 
 #include "engine/wire/encoding.hpp"
 #include "operators/state/keys.hpp"
-#include "operators/window/accumulator_of.hpp"
+#include "expr/aggregates/accumulator_of.hpp"
 
 namespace swell {
 namespace {

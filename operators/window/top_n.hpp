@@ -1,7 +1,7 @@
 // The aggregate behind `top`. Its result for a group is one text that holds the top rows.
 #pragma once
 
-#include "operators/window/accumulator.hpp"
+#include "expr/aggregates/accumulator.hpp"
 #include "transport/core/bytes.hpp"
 
 namespace swell {

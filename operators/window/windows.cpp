@@ -1,6 +1,6 @@
 #include "operators/window/windows.hpp"
 
-#include "operators/state/column_builder.hpp"
+#include "data/column_builder.hpp"
 
 namespace swell {
 

@@ -27,7 +27,7 @@ Conventions read_conventions(const Setting& source) {
   Conventions conventions{
       .times = {optional_text(source["timestamp_format"]), optional_text(source["timezone"])}};
   if (const auto decimal = source["decimal"])
-    conventions.decimal = decimal.text() == "." ? Decimal::point : Decimal::comma;
+    conventions.decimal = decimal.text() == "." ? DecimalMark::point : DecimalMark::comma;
   if (const auto nulls = source["nulls"]) conventions.nulls = nulls.texts();
   return conventions;
 }

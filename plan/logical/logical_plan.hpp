@@ -13,7 +13,7 @@
 
 #include "data/match.hpp"
 #include "engine/graph/failure.hpp"
-#include "operators/window/accumulator.hpp"
+#include "expr/aggregates/accumulator.hpp"
 #include "plan/logical/logical_operator.hpp"
 #include "plan/logical/logical_sink.hpp"
 #include "plan/logical/logical_source.hpp"

@@ -47,7 +47,7 @@ TEST_CASE("each strictness takes its own spellings") {
 TEST_CASE("an inferred float64 does not round an integer") {
   CHECK_FALSE(read_float64("9007199254740993", Strictness::exact));
   CHECK(read_float64("9007199254740993", Strictness::convert) == 0x1p53);
-  CHECK(read_float64("1.234,5", Strictness::exact, Decimal::comma) == 1234.5);
+  CHECK(read_float64("1.234,5", Strictness::exact, DecimalMark::comma) == 1234.5);
 }
 
 }  // namespace

@@ -53,16 +53,16 @@ TEST_CASE("a number that could be read in two ways is told of") {
   const Reading reading = read_file("in.csv", text);
   CHECK(reading.rows == rows);
   CHECK_THAT(reading.warnings, mentions("the column 'a'") && mentions(R"(set "decimal")"));
-  for (const Decimal decimal : {Decimal::point, Decimal::comma})
+  for (const DecimalMark decimal : {DecimalMark::point, DecimalMark::comma})
     CHECK_THAT(read_file("in.csv", text, {.conventions = {decimal}}).warnings,
                !mentions("its decimal mark"));
 }
 
 TEST_CASE("the query may say what the decimal mark is") {
   check_values({{{"1.234", "5"}, "int64 [1234][5]"}, {{"1,234"}, "float64 [1.234]"}},
-               {.conventions = {Decimal::comma}});
-  check_values({{{"1,234", "5"}, "int64 [1234][5]"}}, {.conventions = {Decimal::point}});
-  check("in.csv", GoodCase{"p\n1,5\n", "p:float64", "[1.5]"}, {.conventions = {Decimal::comma}});
+               {.conventions = {DecimalMark::comma}});
+  check_values({{{"1,234", "5"}, "int64 [1234][5]"}}, {.conventions = {DecimalMark::point}});
+  check("in.csv", GoodCase{"p\n1,5\n", "p:float64", "[1.5]"}, {.conventions = {DecimalMark::comma}});
 }
 
 TEST_CASE("a listed type takes more spellings") {

@@ -1,9 +1,7 @@
 // Conversions from one type to another.
 #pragma once
 
-#include <cstddef>
 #include <optional>
-#include <string>
 
 #include "expr/evaluate/operation.hpp"
 
@@ -11,12 +9,14 @@ namespace swell::expr {
 
 enum class OnFailure { fault, null };
 
+// What an int64 counts as beside a decimal.
+inline constexpr DataType int64_as_decimal = DataType::decimal(19, 0);
+
 // Nothing if no value of `from` could be converted. The types differ, and neither is TypeId::null.
 std::optional<Operation> conversion(DataType from, DataType to,
                                     OnFailure on_failure = OnFailure::fault);
-
-// From int64 to float64, with a fault for a value that would be rounded.
-Operation exact_float64();
+// With a fault for a value that would be rounded. Nothing if the plain conversion rounds none.
+std::optional<Operation> lossless_conversion(DataType from, DataType to);
 
 // The type that stands for both with no CAST, if there is one.
 std::optional<DataType> wider(DataType a, DataType b);

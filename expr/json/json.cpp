@@ -1,4 +1,4 @@
-#include "expr/functions/json.hpp"
+#include "expr/json/json.hpp"
 
 #include <algorithm>
 #include <new>
@@ -6,6 +6,7 @@
 
 #include <simdjson.h>
 
+#include "data/json_view.hpp"
 #include "data/limits.hpp"
 #include "data/spelling.hpp"
 
@@ -31,17 +32,22 @@ std::optional<double> long_integer(Text text) {
 
 }  // namespace
 
-std::optional<JsonScalar> read_json_scalar(Text text) {
-  simdjson::dom::element element;
-  if (parse(text).get(element)) return long_integer(text);
-  if (element.is_null()) return nullptr;
-  if (element.is_bool()) return element.get_bool().value_unsafe();
-  if (element.is_int64()) return element.get_int64().value_unsafe();
-  if (element.is_number()) return element.get_double().value_unsafe();
-  if (element.is_string()) return element.get_string().value_unsafe();
-  return std::nullopt;
-}
-
 bool is_json(Text text) { return !parse(text).error() || long_integer(text); }
+
+Operation json_as_text() {
+  return {TypeId::string, [](const Call& call) {
+            const auto unquote = [&call](Text text) {
+              const JsonView json(text);
+              std::string& unescaped = blank_draft();
+              const Text characters = json.kind() == JsonView::Kind::string ? json.as_text(unescaped) : text;
+              return unescaped.empty() ? characters : call.work.copy(characters);
+            };
+            Text* values = call.work.filled(call.rows, Text());
+            for (size_t row = 0; row < call.rows; ++row) {
+              if (!has_null(call, row)) values[row] = unquote(call.arguments[0].at<Text>(row));
+            }
+            return Vector{.values = values, .valid = call.arguments[0].valid};
+          }};
+}
 
 }  // namespace swell::expr

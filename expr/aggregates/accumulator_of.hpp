@@ -4,8 +4,8 @@
 // save(ByteWriter&) and load(ByteReader&).
 #pragma once
 
-#include "operators/state/column_builder.hpp"
-#include "operators/window/accumulator.hpp"
+#include "data/column_builder.hpp"
+#include "expr/aggregates/accumulator.hpp"
 #include "transport/core/bytes.hpp"
 
 namespace swell {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "expr/functions/function.hpp"
+#include "expr/functions/families.hpp"
 
 namespace swell::expr {
 namespace {
@@ -88,13 +88,13 @@ Text folded_if(bool ignore_case, Text text) {
 }
 
 template <bool IgnoreCase>
-Operation prepare(Constants constants) {
-  const auto given = constants.size() > 2 ? constants[2] : Text();
+Operation pattern_matching(CallSite& site) {
+  const auto given = site.types.size() > 2 ? site.text(2) : Text();
   if (!given || given->size() > 1) throw Fault("ESCAPE takes one ASCII character, in quotes");
   const std::string escape(folded_if(IgnoreCase, *given));
   Pattern pattern;
-  if (constants[1]) {
-    pattern.compile(folded_if(IgnoreCase, *constants[1]), escape);
+  if (site.text(1)) {
+    pattern.compile(folded_if(IgnoreCase, *site.text(1)), escape);
     return {TypeId::boolean,
             by_row([pattern](Text text) { return pattern.matches(folded_if(IgnoreCase, text)); })};
   }
@@ -106,14 +106,11 @@ Operation prepare(Constants constants) {
 
 }  // namespace
 
-Functions like_functions() {
-  using enum TypeId;
-  return {
-      {"LIKE", {string, string}, {boolean}, prepare<false>},
-      {"LIKE", {string, string, string}, {boolean}, prepare<false>},
-      {"ILIKE", {string, string}, {boolean}, prepare<true>},
-      {"ILIKE", {string, string, string}, {boolean}, prepare<true>},
-  };
+void add_like_functions(FunctionRegistry& all) {
+  for (const size_t count : {2U, 3U}) {
+    all["LIKE"].prepares(std::vector<DataType>(count, TypeId::string), pattern_matching<false>);
+    all["ILIKE"].prepares(std::vector<DataType>(count, TypeId::string), pattern_matching<true>);
+  }
 }
 
 }  // namespace swell::expr

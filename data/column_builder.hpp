@@ -1,4 +1,4 @@
-// Makes a column from a function of its rows, and reads one whatever its layout.
+// Makes a column from a function of its rows.
 #pragma once
 
 #include <algorithm>
@@ -10,19 +10,7 @@
 
 namespace swell {
 
-// `T` is as for visit_layout().
-template <class T>
-T value_at(const Column& column, size_t row) {
-  if constexpr (std::is_same_v<T, std::string_view>) {
-    return column.text(row);
-  } else {
-    T value;
-    std::memcpy(&value, column.as<T>() + row, sizeof value);
-    return value;
-  }
-}
-
-// The bits of a value of fixed width.
+// The bits of a value of 8 bytes or fewer.
 inline int64_t word_at(const Column& column, size_t row) {
   return column.layout == Layout::byte ? int64_t{column.as<uint8_t>()[row] != 0}
                                        : value_at<int64_t>(column, row);

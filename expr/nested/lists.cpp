@@ -1,0 +1,252 @@
+// The functions of lists.
+#include <algorithm>
+
+#include "data/decimal.hpp"
+#include "data/items.hpp"
+#include "data/suggestion.hpp"
+#include "expr/casts/cast.hpp"
+#include "expr/functions/families.hpp"
+
+namespace swell::expr {
+
+namespace {
+
+Operation list_making(CallSite& site) {
+  return {DataType::list_of(site.types.empty() ? DataType() : site.types[0]),
+          by_appending([count = site.types.size()](const Call& call, size_t row, std::string& out) {
+            for (const Vector& item : call.arguments.first(count)) {
+              append_item(out, item.type, item.datum(row));
+              check_length(out.size());
+            }
+            return true;
+          })};
+}
+
+// Of a list that may be NULL itself.
+DataType item_of(DataType list) { return is_list(list) ? list.item() : DataType(); }
+
+Operation list_length(CallSite& site) {
+  return {TypeId::int64, by_row([item = site.types[0].item()](Text list) { return static_cast<int64_t>(count_items(list, item)); })};
+}
+
+// From 1, for a place that may count back from the end.
+int64_t place_from_start(int64_t place, Text list, DataType item) {
+  return place < 0 ? place + 1 + static_cast<int64_t>(count_items(list, item)) : place;
+}
+
+// The bytes of the items from one place to another.
+Text items_between(Text list, DataType item, int64_t first, int64_t last) {
+  ItemReader items(list);
+  size_t start = 0;
+  size_t end = 0;
+  for (int64_t place = 1; place <= last && !items.at_end(); ++place) {
+    end += items.skip(item).size();
+    if (place < first) start = end;
+  }
+  return list.substr(start, end - start);
+}
+
+// `choose(list, call, row)` gives the bytes of one item, or none.
+template <class Choose>
+Operation choosing_item(DataType item, Choose choose) {
+  return {item, [item, choose](const Call& call) {
+            VectorBuilder chosen(item, call.rows, call.work);
+            for (size_t row = 0; row < call.rows; ++row) {
+              if (!has_null(call, row)) chosen.set_item(row, choose(call.arguments[0].at<Text>(row), call, row));
+            }
+            return chosen.vector();
+          }};
+}
+
+Operation item_extraction(CallSite& site) {
+  const DataType item = site.types[0].item();
+  return choosing_item(item, [item](Text list, const Call& call, size_t row) {
+    const int64_t place = place_from_start(call.arguments[1].at<int64_t>(row), list, item);
+    return items_between(list, item, place, place);
+  });
+}
+
+Prepare extreme_item(bool greatest) {
+  return [greatest](CallSite& site) {
+    if (site.types[0].item() == TypeId::json) site.types[0] = DataType::list_of(TypeId::float64);
+    const DataType item = site.types[0].item();
+    return choosing_item(item, [item, greatest](Text list, const Call&, size_t) {
+      Text best;
+      for (ItemReader items(list); !items.at_end();) {
+        const Text next = items.skip(item);
+        if (next[0] == value_tag && (best.empty() || (greatest ? next > best : next < best))) best = next;
+      }
+      return best;
+    });
+  };
+}
+
+Operation slicing(CallSite& site) {
+  return {site.types[0], by_row([item = site.types[0].item()](Text list, int64_t first, int64_t last) {
+            return items_between(list, item, place_from_start(first, list, item), place_from_start(last, list, item));
+          })};
+}
+
+// The type in which items are compared with the value that is sought.
+DataType search_type(const CallSite& site) {
+  const DataType item = site.types[0].item();
+  const DataType sought = site.types[1];
+  // A JSON 5.4 is not 5.
+  if (item == TypeId::json) return sought == TypeId::int64 ? DataType::decimal(max_precision, 18) : sought;
+  if (site.literals[1] && item != TypeId::null) return item;
+  if (is_decimal(item) && sought == TypeId::float64) return sought;
+  if (const auto both = wider(item, sought)) return *both;
+  throw Fault("cannot compare items of " + name_of(item) + " with " + name_of(sought));
+}
+
+// Gives the place of the first equal item, or only whether there is one.
+Prepare searching(bool gives_place) {
+  return [gives_place](CallSite& site) {
+    const DataType item = search_type(site);
+    site.types = {DataType::list_of(item), item};
+    const DataType result = gives_place ? TypeId::int64 : TypeId::boolean;
+    return Operation{result, [item, result, sought = std::string()](const Call& call) mutable {
+                       VectorBuilder results(result, call.rows, call.work);
+                       // An interval's last bytes only say how it is divided into months and days.
+                       const size_t compared = item == TypeId::interval ? 1 + sizeof(Int128) : Text::npos;
+                       sought.clear();
+                       for (size_t row = 0; row < call.rows; ++row) {
+                         if (has_null(call, row)) continue;
+                         if (!call.arguments[1].constant) sought.clear();
+                         if (sought.empty()) append_item(sought, item, call.arguments[1].datum(row));
+                         const Text wanted = Text(sought).substr(0, compared);
+                         int64_t place = 0;
+                         bool found = false;
+                         for (ItemReader items(call.arguments[0].at<Text>(row)); !found && !items.at_end(); ++place)
+                           found = items.skip(item).substr(0, compared) == wanted;
+                         results.set(row, result == TypeId::boolean ? Datum(uint8_t{found}) : found ? Datum(place) : Datum());
+                       }
+                       return results.vector();
+                     }};
+  };
+}
+
+// Calls `add` with each item that is not null, and counts them.
+size_t for_each_value(Text list, DataType item, auto add) {
+  size_t count = 0;
+  for (ItemReader items(list); !items.at_end();) {
+    const Datum value = items.next(item);
+    if (is_null(value)) continue;
+    add(value);
+    ++count;
+  }
+  return count;
+}
+
+Operation float_total(CallSite& site, bool is_mean) {
+  const DataType item = site.types[0].item();
+  if (!is_number(item) && item != TypeId::json && item != TypeId::null) throw Fault("its items are " + name_of(item) + ", and not numbers");
+  site.types[0] = DataType::list_of(TypeId::float64);
+  return {TypeId::float64, by_row([is_mean](Text list) -> std::optional<double> {
+            double sum = 0;
+            const size_t count = for_each_value(list, TypeId::float64, [&](const Datum& value) { sum += std::get<double>(value); });
+            if (count == 0) return std::nullopt;
+            return is_mean ? sum / static_cast<double>(count) : sum;
+          })};
+}
+
+Operation list_total(CallSite& site) {
+  const DataType item = site.types[0].item();
+  if (item != TypeId::int64 && !is_decimal(item)) return float_total(site, false);
+  const DataType result = is_decimal(item) ? DataType::decimal(max_precision, item.scale) : item;
+  const auto total = [item, result]<class T>(T) {
+    return by_row([item, result](Text list) -> std::optional<T> {
+      __int128_t sum = 0;
+      bool wrapped = false;
+      if (for_each_value(list, item, [&](const Datum& value) { wrapped |= __builtin_add_overflow(sum, unscaled(value), &sum); }) == 0)
+        return std::nullopt;
+      if (wrapped || !fits_precision(sum, max_precision) || static_cast<T>(sum) != sum) throw Fault("an overflow of " + name_of(result));
+      return static_cast<T>(sum);
+    });
+  };
+  return {result, is_decimal(item) ? total(Int128{}) : total(int64_t{})};
+}
+
+Operation joining(CallSite& site) {
+  site.types[0] = DataType::list_of(TypeId::string);
+  return {TypeId::string, by_row([](Text list, Text separator) -> std::optional<NewText> {
+            std::string& out = blank_draft();
+            Text before;
+            const size_t count = for_each_value(list, TypeId::string, [&](const Datum& value) {
+              check_length(out.append(std::exchange(before, separator)).append(std::get<Text>(value)).size());
+            });
+            return count > 0 || list.empty() ? std::optional(NewText{out}) : std::nullopt;
+          })};
+}
+
+Prepare list_concatenation(bool skips_nulls) {
+  return [skips_nulls](CallSite& site) {
+    DataType item;
+    for (const DataType list : site.types) {
+      const auto both = wider(item, item_of(list));
+      if (!both) throw Fault("cannot mix items of " + name_of(item) + " with " + name_of(item_of(list)));
+      item = *both;
+    }
+    std::ranges::fill(site.types, DataType::list_of(item));
+    return Operation{site.types[0], by_appending([skips_nulls](const Call& call, size_t row, std::string& out) {
+                       for (const Vector& list : call.arguments) {
+                         if (list.has_value(row)) check_length((out += list.at<Text>(row)).size());
+                       }
+                       return skips_nulls || !has_null(call, row);
+                     })};
+  };
+}
+
+// Sorts, with nulls last; or else keeps the first of each value, and no null.
+Prepare rearranging(bool drops_repeats) {
+  return [drops_repeats](CallSite& site) {
+    return Operation{site.types[0], by_row([drops_repeats, item = site.types[0].item(), items = std::vector<Text>()](Text list) mutable {
+                       items.clear();
+                       for (ItemReader reader(list); !reader.at_end();) items.push_back(reader.skip(item));
+                       std::ranges::sort(items, {}, [](Text bytes) { return std::pair(bytes, bytes.data()); });
+                       if (drops_repeats) {
+                         items.erase(std::unique(items.begin(), items.end()), items.end());
+                         std::erase_if(items, [](Text bytes) { return bytes[0] != value_tag; });
+                         std::ranges::sort(items, {}, [](Text bytes) { return bytes.data(); });
+                       }
+                       std::string& out = blank_draft();
+                       for (const Text bytes : items) out += bytes;
+                       return NewText{out};
+                     })};
+  };
+}
+
+}  // namespace
+
+void add_list_functions(FunctionRegistry& all) {
+  using enum TypeId;
+  all.add("list_value(x, …)", "A list. Also `[x, …]`.", "[1, NULL, 3]", "[1, NULL, 3]")
+      .is(Function::variadic | Function::unifies | Function::sees_nulls)
+      .prepares({any_type}, list_making);
+  all.add("array_length(list)", "The number of items, as `len` gives it", "array_length(['a', NULL])", "2").prepares({any_list}, list_length);
+  all["length"].prepares({any_list}, list_length);
+  all.add("list_extract(list, n)", "The item at a place from 1, or from the end if negative; null if there is none. Also `list[n]`.", "[10, 20, 30][-1]", "30")
+      .prepares({any_list, int64}, item_extraction);
+  all.add("list_slice(list, first, last)", "The items from one place to another. Also `list[first:last]`.", "[10, 20, 30][2:]", "[20, 30]")
+      .prepares({any_list, int64, int64}, slicing);
+  all["[]"].prepares({any_list, int64}, item_extraction).prepares({any_list, int64, int64}, slicing);
+  all.add("list_contains array_contains list_has(list, x)", "Whether an item equals `x`. Also `x IN list`.", "list_contains(['a', 'b'], 'b')", "true")
+      .prepares({any_list, any_type}, searching(false));
+  all["contains"].prepares({any_list, any_type}, searching(false));
+  all.add("list_position(list, x)", "The place of the first such item, or null", "list_position(['a', 'b'], 'b')", "2")
+      .prepares({any_list, any_type}, searching(true));
+  all.add("list_sum(list)", "The sum of the items that are not null", "list_sum([1, NULL, 3])", "4").prepares({any_list}, list_total);
+  all.add("list_avg(list)", "Their mean", "list_avg([1, 2])", "1.5").prepares({any_list}, [](CallSite& site) { return float_total(site, true); });
+  all.add("list_min(list)", "The least of them", "list_min([2, 1])", "1").prepares({any_list}, extreme_item(false));
+  all.add("list_max(list)", "The greatest of them", "list_max(['a', 'b'])", "b").prepares({any_list}, extreme_item(true));
+  all.add("list_sort(list)", "In rising order, with nulls last", "list_sort([2, NULL, 1])", "[1, 2, NULL]").prepares({any_list}, rearranging(false));
+  all.add("list_distinct(list)", "Without nulls and repeats", "list_distinct([7, NULL, 7])", "[7]").prepares({any_list}, rearranging(true));
+  all.add("list_concat(list, …)", "Lists end to end. A null list counts as empty, though with `||` it gives null.", "list_concat([1], NULL, [2])", "[1, 2]")
+      .is(Function::variadic | Function::sees_nulls)
+      .prepares({any_list, any_list}, list_concatenation(true));
+  all["||"].prepares({any_list}, list_concatenation(false));
+  all.add("array_to_string(list, separator)", "The items that are not null, as one text", "array_to_string([1, NULL, 3], '-')", "1-3")
+      .prepares({any_list, string}, joining);
+}
+
+}  // namespace swell::expr

@@ -1,0 +1,40 @@
+// The tokens of a text, with one of lookahead beyond the current one. Parsers are built on this.
+#pragma once
+
+#include <string>
+
+#include "expr/parse/lexer.hpp"
+
+namespace swell::expr {
+
+// Every method may throw QueryError.
+class TokenStream {
+ public:
+  explicit TokenStream(const Origin& origin)
+      : origin_(origin), lexer_(origin), token_(lexer_.next()), ahead_(lexer_.next()) {}
+
+  const Origin& origin() const { return origin_; }
+  const Token& token() const { return token_; }
+  const Token& ahead() const { return ahead_; }
+  Text last() const { return last_; }  // Of the token before the current one.
+
+  Token advance();
+  // Advances past this keyword or symbol, if it is next.
+  bool accept(Text spelling);
+  void expect(Text spelling, const char* what);
+  void expect_end(const std::string& what) const;
+  // A word as it is written, or a quoted name.
+  std::string name();
+
+  [[noreturn]] void expected(const std::string& what) const;
+  [[noreturn]] void too_deep() const;
+
+ private:
+  const Origin& origin_;
+  Lexer lexer_;
+  Token token_;
+  Token ahead_;
+  Text last_;
+};
+
+}  // namespace swell::expr
