@@ -22,7 +22,8 @@ inline size_t value_bytes(const Column& column, Selection rows) {
 void gather_validity(const Column& column, Selection rows, uint8_t* validity);
 void gather_values(const Column& column, Selection rows, std::byte* values, uint32_t* offsets);
 
-// A column whose row i is row `rows[i]` of `column`. It may view the buffers of `column`.
+// A column whose row i is row `rows[i]` of `column`. It may view the buffers of `column`. A list of
+// rows may repeat them.
 Column gather(const Column& column, Selection rows, Arena& arena);
 
 }  // namespace swell

@@ -1,7 +1,7 @@
 // Gives a row of aggregates for each window and group. Its second output is for late rows.
 #pragma once
 
-#include "operators/window/functions.hpp"
+#include "expr/bind/bound_aggregate.hpp"
 #include "operators/window/windowed.hpp"
 
 namespace swell {

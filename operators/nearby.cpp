@@ -57,7 +57,7 @@ class Nearby final : public TimedPairing {
     const auto columns = arena_.allocate<Column>(left_fields_ + states_.count() + 1);
     for (size_t i = 0; i < left_fields_; ++i) columns[i] = left.take(i, due_, arena_);
     for (size_t i = 0; i < states_.count(); ++i)
-      columns[left_fields_ + i] = states_[i].results(groups, arena_);
+      columns[left_fields_ + i] = states_.results(i, groups, arena_);
     columns.back() = left.take(left.width() - 1, due_, arena_);
     select_.run_up_to_fault(
         arena_.seal(columns, Selection::all(static_cast<uint32_t>(due_.size()))), output);

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "operators/match/pairing.hpp"
-#include "operators/window/functions.hpp"
+#include "expr/bind/bound_aggregate.hpp"
 
 namespace swell {
 

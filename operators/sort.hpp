@@ -6,14 +6,16 @@
 #include <vector>
 
 #include "engine/graph/operator.hpp"
+#include "operators/state/ordering.hpp"
 
 namespace swell {
 
 struct SortSpec {
   Schema input;
-  std::vector<size_t> by;  // Columns. Null is the greatest.
+  // If it is empty, the rows go by their event time, and the watermark releases them.
+  Ordering by;
   // With it, this is Borealis' BSort: so many rows are held, and each further row releases the
-  // least. Without it, `by` is the event time, and the watermark releases the rows.
+  // first. Without it, all are held until the input ends.
   std::optional<uint64_t> slack;
 };
 

@@ -17,23 +17,26 @@ GroupBy with_inherited_windows(const TopSpec& spec) {
   return group_by;
 }
 
-expr::BoundExpressions all_fields_of(const Schema& schema) {
+expr::BoundExpressions fields_and_ranking(const TopSpec& spec) {
+  const Schema& schema = spec.group_by.input;
   expr::BoundExpressions columns;
   for (size_t i = 0; i < schema.fields.size(); ++i)
     columns.push_back(expr::BoundExpression::column(schema, i));
+  columns.insert(columns.end(), spec.by.values.begin(), spec.by.values.end());
   return columns;
 }
 
 States top_n_after(size_t keys, const TopSpec& spec) {
   States states;
-  states.push_back(make_top_n({keys, spec.output.fields.size(), spec.by, spec.limit}));
+  const size_t fields = spec.output.fields.size();
+  states.push_back(make_top_n({fields, spec.by.keys_from(fields), spec.limit}), {"top", keys, fields + spec.by.values.size()});
   return states;
 }
 
 class Top final : public Windowed {
  public:
   Top(const TopSpec& spec, const GroupBy& group_by)
-      : Windowed(group_by, all_fields_of(group_by.input), top_n_after(group_by.keys.size(), spec),
+      : Windowed(group_by, fields_and_ranking(spec), top_n_after(group_by.keys.size(), spec),
                  Phase::whole),
         row_layouts_(group_by.input.visible().layouts()),
         output_layouts_(spec.output.layouts()) {

@@ -1,7 +1,8 @@
-// Keeps the greatest rows of each window and group, as SQL's rank() does, so that ties stay. Its
+// Keeps the first rows of each window and group, as SQL's rank() does, so that ties stay. Its
 // second output is for late rows.
 #pragma once
 
+#include "operators/state/ordering.hpp"
 #include "operators/window/windowed.hpp"
 
 namespace swell {
@@ -9,7 +10,7 @@ namespace swell {
 struct TopSpec {
   GroupBy group_by;
   bool inherits_windows;   // It ranks within the windows that its input's rows are results of.
-  std::vector<size_t> by;  // Columns.
+  Ordering by;
   uint64_t limit = 1;
   Schema output;
 };

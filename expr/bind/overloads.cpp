@@ -55,10 +55,13 @@ class Resolution {
     return make_call(std::move(operation), text_, std::move(nodes));
   }
 
-  AggregateOverload aggregate() {
-    AggregateOverload result{refusing(chosen_->accumulate), site_.types};
+  AccumulatorPtr aggregate(CallSite& site) {
+    site_.distinct = site.distinct;
+    site_.order = site.order;
+    AccumulatorPtr blank = refusing(chosen_->accumulate);
     for (size_t i = 0; i < site_.types.size(); ++i) typing_.convert(std::move(arguments_[i]), site_.types[i]);
-    return result;
+    site = {.types = site_.types, .distinct = site_.distinct, .order = site_.order};
+    return blank;
   }
 
  private:
@@ -176,8 +179,8 @@ EvaluatorPtr bind_call(const Typing& typing, Text name, Text text, Operands argu
   return Resolution(typing, name, text, std::move(arguments)).call();
 }
 
-AggregateOverload bind_aggregate(const Typing& typing, Text name, Text text, Operands arguments) {
-  return Resolution(typing, name, text, std::move(arguments)).aggregate();
+AccumulatorPtr bind_aggregate(const Typing& typing, Text name, Text text, Operands arguments, CallSite& site) {
+  return Resolution(typing, name, text, std::move(arguments)).aggregate(site);
 }
 
 }  // namespace swell::expr

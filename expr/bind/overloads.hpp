@@ -11,10 +11,7 @@ namespace swell::expr {
 
 EvaluatorPtr bind_call(const Typing& typing, Text name, Text text, Operands arguments);
 
-struct AggregateOverload {
-  std::unique_ptr<Accumulator> blank;
-  std::vector<DataType> types;  // That the arguments are to be converted to.
-};
-AggregateOverload bind_aggregate(const Typing& typing, Text name, Text text, Operands arguments);
+// `site` comes with the aggregate's DISTINCT and order, and is left as its overload leaves it.
+AccumulatorPtr bind_aggregate(const Typing& typing, Text name, Text text, Operands arguments, CallSite& site);
 
 }  // namespace swell::expr

@@ -38,14 +38,6 @@ std::optional<size_t> Scope::resolve(const std::string& name, const std::string&
   return resolve(column.syntax, column.origin);
 }
 
-std::vector<size_t> Scope::resolve_all(const std::vector<Expression>& columns) const {
-  std::vector<size_t> indexes;
-  for (const auto& [origin, column] : columns) {
-    if (const auto index = resolve(column, origin)) indexes.push_back(*index);
-  }
-  return indexes;
-}
-
 bool Scope::has_object(const std::string& name) const {
   const auto found = by_lower_name_.find(lower(name) + '.');
   return found != by_lower_name_.end() && schema_.fields[found->second[0]].is_marker();

@@ -26,8 +26,6 @@ class Scope {
 
   // The same, for a column that the setting `key` names.
   std::optional<size_t> resolve(const std::string& name, const std::string& key) const;
-  // The indexes of those columns that the schema has: all of them, unless it is open.
-  std::vector<size_t> resolve_all(const std::vector<Expression>& columns) const;
 
   // Whether the name is a field's, a nested object's, or that of a member of some field.
   bool knows(const std::string& name) const;

@@ -21,8 +21,9 @@ void add_struct_functions(FunctionRegistry& all);
 void add_json_functions(FunctionRegistry& all);
 
 void add_total_aggregates(FunctionRegistry& all);
-void add_choice_aggregates(FunctionRegistry& all);
-void add_collecting_aggregates(FunctionRegistry& all);
+void add_picking_aggregates(FunctionRegistry& all);
+void add_list_aggregates(FunctionRegistry& all);
+void add_quantile_aggregates(FunctionRegistry& all);
 void add_approximate_aggregates(FunctionRegistry& all);
 
 }  // namespace swell::expr

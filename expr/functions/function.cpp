@@ -91,7 +91,7 @@ const FunctionRegistry& functions() {
     add("Time", add_calendar_functions, add_time_arithmetic, add_time_text_functions);
     add("Lists and structs", add_list_functions, add_struct_functions);
     add("JSON", add_json_functions);
-    add("Aggregates", add_total_aggregates, add_choice_aggregates, add_collecting_aggregates,
+    add("Aggregates", add_total_aggregates, add_picking_aggregates, add_list_aggregates, add_quantile_aggregates,
         add_approximate_aggregates);
     return all;
   }();

@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "data/keys.hpp"
 #include "expr/evaluate/operation.hpp"
 
 namespace swell {
@@ -25,9 +26,14 @@ inline constexpr DataType any_struct = TypeId::structure;
 // One call, for which an overload has been chosen.
 struct CallSite {
   // Of the arguments. An overload may change one, and the argument is then cast to it.
-  std::vector<DataType> types;
-  std::vector<const Vector*> constants;  // Null where an argument is not constant.
-  std::vector<bool> literals;            // True for a string in quotes.
+  // An aggregate may drop the last ones, if they are constants.
+  std::vector<DataType> types = {};
+  std::vector<const Vector*> constants = {};  // Null where an argument is not constant.
+  std::vector<bool> literals = {};            // True for a string in quotes.
+  // An aggregate resets each of these two if it sees to that itself, and is otherwise given a
+  // Replay. The order is absent if it does not matter, and has no keys if it is only by time.
+  bool distinct = false;
+  std::optional<std::vector<SortKey>> order = {};
 
   // The argument's value, if it is a constant string.
   std::optional<Text> text(size_t argument) const;

@@ -4,7 +4,7 @@
 #include <deque>
 
 #include "expr/run/projection.hpp"
-#include "operators/state/keys.hpp"
+#include "data/keys.hpp"
 
 namespace swell {
 

@@ -6,6 +6,29 @@
 #include "data/column_builder.hpp"
 
 namespace swell {
+namespace {
+
+// Values of more than a word are kept as text is.
+constexpr bool is_kept_as_text(Layout layout) {
+  return layout == Layout::text || width_of(layout) > sizeof(int64_t);
+}
+
+Text bytes_at(const Column& column, size_t row) {
+  if (column.layout == Layout::text) return column.text(row);
+  const size_t width = width_of(column.layout);
+  return {column.as<char>() + row * width, width};
+}
+
+template <class T>
+T from_bytes(Text bytes) {
+  return value_at<T>({.values = bytes.data()}, 0);
+}
+
+bool are_equal(Layout layout, Text a, Text b) {
+  return a == b || (layout == Layout::interval && from_bytes<Interval>(a) == from_bytes<Interval>(b));
+}
+
+}  // namespace
 
 void number_from(size_t first, size_t count, std::vector<uint32_t>& ids) {
   ids.resize(count);
@@ -19,7 +42,7 @@ std::string_view RowStore::Stored::text_at(uint32_t row) const {
 
 RowStore::RowStore(std::span<const Layout> layouts) {
   for (const Layout layout : layouts) {
-    if (layout == Layout::text) text_columns_.push_back(columns_.size());
+    if (is_kept_as_text(layout)) text_columns_.push_back(columns_.size());
     columns_.push_back({layout});
   }
 }
@@ -31,12 +54,13 @@ void RowStore::append(std::span<const Column> columns, Selection rows) {
     Stored& to = columns_[at];
     if (to.layout == Layout::none) continue;
     const Column& from = columns[at];
+    const bool as_text = is_kept_as_text(to.layout);
     const size_t text_before = to.text.size();
     for (size_t i = 0; i < rows.count; ++i) {
       const bool present = from.has_value(rows[i]);
-      if (present && to.layout == Layout::text) to.text += from.text(rows[i]);
+      if (present && as_text) to.text += bytes_at(from, rows[i]);
       to.present.push_back(present);
-      to.words.push_back(to.layout == Layout::text ? std::ssize(to.text)
+      to.words.push_back(as_text ? std::ssize(to.text)
                          : present                 ? word_at(from, rows[i])
                                                    : 0);
     }
@@ -50,11 +74,12 @@ void RowStore::append(const RowStore& other, Ids rows) {
     Stored& to = columns_[at];
     if (to.layout == Layout::none) continue;
     const Stored& from = other.columns_[at];
+    const bool as_text = is_kept_as_text(to.layout);
     const size_t text_before = to.text.size();
     for (const uint32_t row : rows) {
-      if (to.layout == Layout::text) to.text += from.text_at(row);
+      if (as_text) to.text += from.text_at(row);
       to.present.push_back(from.present[row]);
-      to.words.push_back(to.layout == Layout::text ? std::ssize(to.text) : from.words[row]);
+      to.words.push_back(as_text ? std::ssize(to.text) : from.words[row]);
     }
     bytes_ += rows.size() * (1 + sizeof(int64_t)) + to.text.size() - text_before;
   }
@@ -77,6 +102,8 @@ Column RowStore::take(size_t column, Ids rows, Arena& arena) const {
       if (rows[i] == no_row || from.present[rows[i]] == 0) return std::nullopt;
       if constexpr (std::is_same_v<T, std::string_view>) {
         return from.text_at(rows[i]);
+      } else if constexpr (sizeof(T) > sizeof(int64_t)) {
+        return from_bytes<T>(from.text_at(rows[i]));
       } else if constexpr (std::is_same_v<T, double>) {
         return std::bit_cast<double>(from.words[rows[i]]);
       } else {
@@ -113,7 +140,7 @@ bool RowStore::equals(uint32_t row, const RowStore& store, uint32_t other) const
       columns_, store.columns_, [&](const Stored& ours, const Stored& theirs) {
         if (ours.layout == Layout::none) return true;
         if (ours.present[row] != theirs.present[other]) return false;
-        if (ours.layout == Layout::text) return ours.text_at(row) == theirs.text_at(other);
+        if (is_kept_as_text(ours.layout)) return are_equal(ours.layout, ours.text_at(row), theirs.text_at(other));
         if (ours.layout != Layout::float64) return ours.words[row] == theirs.words[other];
         return std::bit_cast<double>(ours.words[row]) == std::bit_cast<double>(theirs.words[other]);
       });
@@ -126,7 +153,7 @@ bool RowStore::equals(uint32_t row, std::span<const Column> columns, uint32_t ot
     if (ours.layout == Layout::none) continue;
     if ((ours.present[row] != 0) != theirs.has_value(other)) return false;
     if (ours.present[row] == 0) continue;
-    const bool same = ours.layout == Layout::text      ? ours.text_at(row) == theirs.text(other)
+    const bool same = is_kept_as_text(ours.layout) ? are_equal(ours.layout, ours.text_at(row), bytes_at(theirs, other))
                       : ours.layout == Layout::float64 ? std::bit_cast<double>(ours.words[row]) ==
                                                              value_at<double>(theirs, other)
                                                        : ours.words[row] == word_at(theirs, other);

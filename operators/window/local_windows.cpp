@@ -7,16 +7,15 @@
 
 namespace swell {
 
-LocalWindows::LocalWindows(const std::string& zone, int64_t size)
-    : zone_(zone_named(zone, "window.timezone")), size_(size) {}
+LocalWindows::LocalWindows(const std::string& zone, int64_t size, int64_t origin)
+    : zone_(zone_named(zone, "window.timezone")), size_(size), origin_(origin) {}
 
 int64_t LocalWindows::offset_at(EventTime time) const {
-  const cctz::time_point<cctz::seconds> second(cctz::seconds(floor_divide(time, ns_per_second)));
-  return zone_.lookup(second).offset * ns_per_second;
+  return offset_seconds(zone_, floor_divide(time, ns_per_second)) * ns_per_second;
 }
 
 __int128_t LocalWindows::steady_start(EventTime time) const {
-  const __int128_t past = (__int128_t{time} + offset_at(time)) % size_;
+  const __int128_t past = (__int128_t{time} + offset_at(time) - origin_) % size_;
   return time - (past < 0 ? past + size_ : past);
 }
 

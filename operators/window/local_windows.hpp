@@ -13,7 +13,7 @@ namespace swell {
 class LocalWindows {
  public:
   // Throws QueryError if there is no such zone.
-  LocalWindows(const std::string& zone, int64_t size);
+  LocalWindows(const std::string& zone, int64_t size, int64_t origin = 0);
 
   // Of the window that holds `time`.
   EventTime start_at(EventTime time) const;
@@ -28,6 +28,7 @@ class LocalWindows {
 
   cctz::time_zone zone_;
   int64_t size_;
+  int64_t origin_;  // A reading at which one starts.
 };
 
 }  // namespace swell

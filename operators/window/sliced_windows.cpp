@@ -7,6 +7,7 @@
 #include "operators/state/timing.hpp"
 #include "operators/window/local_windows.hpp"
 #include "operators/window/slicing.hpp"
+#include "operators/window/timeline.hpp"
 #include "operators/window/windows.hpp"
 
 namespace swell {
@@ -42,8 +43,9 @@ class SlicedWindows final : public Windows {
       : Windows(std::move(given)),
         whole_(window.kind == Window::Kind::whole),
         slides_(window.size != window.every),
-        slicing_(std::max<int64_t>(window.size, 1), std::max<int64_t>(window.every, 1)) {
-    if (!window.timezone.empty()) local_.emplace(window.timezone, window.size);
+        slicing_(std::max<int64_t>(window.size, 1), std::max<int64_t>(window.every, 1), window.origin),
+ timeline_(window) {
+    if (!window.timezone.empty() && !slides_ && !window.in_months) local_.emplace(window.timezone, window.size, window.origin);
     // As in SQL, there is a total even of no rows.
     if (whole_ && grouping().keys.empty())
       groups_of(table_of(slice_at(0)), {{}, Selection::all(1), 0, {}});
@@ -92,7 +94,7 @@ class SlicedWindows final : public Windows {
   Slice slice_at(EventTime time) {
     if (whole_) return {0, min_time, max_time};
     if (time >= recent_.start && time < recent_.end) return recent_;
-    if (!local_) return recent_ = slicing_.slice_at(time);
+    if (!local_) return recent_ = timeline_.slice_at(time, slicing_);
     const EventTime start = local_->start_at(time);
     return recent_ = {start, start, local_->end_at(time)};
   }
@@ -135,7 +137,7 @@ class SlicedWindows final : public Windows {
   bool close_next_sliding(EventTime now) {
     const int64_t window =
         std::max(next_window_, slicing_.first_window_over(slices_.begin()->first));
-    closed_bounds_ = {slicing_.start_of(window), slicing_.end_of(window)};
+    closed_bounds_ = {timeline_.time_of(slicing_.start_of(window)), timeline_.time_of(slicing_.end_of(window))};
     if (closed_bounds_.end > now) return false;
 
     // From a well-aligned place on, many windows differ only in the slices that they add at the
@@ -199,6 +201,7 @@ class SlicedWindows final : public Windows {
   bool whole_;
   bool slides_;
   Slicing slicing_;
+  Timeline timeline_;
   std::optional<LocalWindows> local_;
   Slice recent_ = {};
   EventTime open_from_ = min_time;

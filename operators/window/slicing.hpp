@@ -13,19 +13,20 @@ struct Slice {
   int64_t end;
 };
 
-// Window number n starts at n * `every`.
+// Window number n starts at `origin` + n * `every`. The origin is less than `every`, and not negative.
 class Slicing {
  public:
-  Slicing(int64_t size, int64_t every)
+  Slicing(int64_t size, int64_t every, int64_t origin = 0)
       : size_(size),
         every_(every),
+        origin_(origin),
         overhang_(size % every),
         per_step_(overhang_ == 0 ? 1 : 2),
         per_window_(size / every * per_step_ + per_step_ - 1) {}
 
   Slice slice_at(int64_t place) const {
-    const int64_t step = floor_divide(place, every_);
-    const __int128_t start = __int128_t{step} * every_;
+    const int64_t step = floor_divide(place, every_) - (floor_modulo(place, every_) < origin_ ? 1 : 0);
+    const __int128_t start = exact_start_of(step);
     if (overhang_ == 0) return {step, saturated(start), saturated(start + every_)};
     if (place < start + overhang_)
       return {2 * step, saturated(start), saturated(start + overhang_)};
@@ -41,12 +42,15 @@ class Slicing {
   int64_t slices_per_window() const { return per_window_; }
   int64_t slices_per_step() const { return per_step_; }
   int64_t first_slice_of(int64_t window) const { return window * per_step_; }
-  int64_t start_of(int64_t window) const { return saturated(__int128_t{window} * every_); }
-  int64_t end_of(int64_t window) const { return saturated(__int128_t{window} * every_ + size_); }
+  int64_t start_of(int64_t window) const { return saturated(exact_start_of(window)); }
+  int64_t end_of(int64_t window) const { return saturated(exact_start_of(window) + size_); }
 
  private:
+  __int128_t exact_start_of(int64_t window) const { return __int128_t{window} * every_ + origin_; }
+
   int64_t size_;
   int64_t every_;
+  int64_t origin_;
   int64_t overhang_;
   int64_t per_step_;
   int64_t per_window_;

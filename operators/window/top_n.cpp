@@ -3,7 +3,7 @@
 #include <map>
 
 #include "engine/wire/encoding.hpp"
-#include "operators/state/keys.hpp"
+#include "data/keys.hpp"
 #include "expr/aggregates/accumulator_of.hpp"
 
 namespace swell {
@@ -12,7 +12,7 @@ namespace {
 struct Ranks {
   uint64_t limit = 1;
   // By sort key, each row as it would be on the wire.
-  std::map<std::string, std::vector<std::string>, std::greater<>> ranks = {};
+  std::map<std::string, std::vector<std::string>> ranks = {};
   uint64_t rows = 0;
   size_t bytes = 0;
 
@@ -20,7 +20,7 @@ struct Ranks {
     return 128 + key.size() + row.size();
   }
 
-  bool admits(const std::string& key) const { return rows < limit || key >= ranks.rbegin()->first; }
+  bool admits(const std::string& key) const { return rows < limit || key <= ranks.rbegin()->first; }
 
   void insert(const std::string& key, std::string row) {
     bytes += size_of(key, row);
@@ -67,15 +67,14 @@ class TopN final : public AccumulatorOf<Ranks> {
   DataType result_type() const override { return TypeId::string; }
   Column results(Ids groups, Arena& arena) const override { return save(groups, arena); }
 
-  void add(Ids groups, const Batch& batch, const EventTime* /*times*/) override {
-    const auto columns = batch.columns.subspan(ranking_->first_column, ranking_->columns);
+  void add(const AggregateInput& input) override {
+    const auto& [groups, all_columns, rows, times] = input;
+    const auto columns = all_columns.first(ranking_->columns);
     std::string key;
     for (uint32_t i = 0; i < groups.size(); ++i) {
-      key.clear();
-      for (const size_t by : ranking_->by)
-        append_sort_key(columns[by], batch.rows[i], Nulls::least, key);
+      append_sort_key(key.erase(), ranking_->by, all_columns, rows[i]);
       if (!state_of(groups[i]).admits(key)) continue;
-      const Selection one{nullptr, batch.rows[i], 1};
+      const Selection one{nullptr, rows[i], 1};
       std::string row(encoded_size(columns, one), 0);
       encode_batch(columns, one, reinterpret_cast<std::byte*>(row.data()));
       change(groups[i], [&](Ranks& kept) { kept.insert(key, std::move(row)); });

@@ -1,21 +1,21 @@
 // The aggregate behind `top`. Its result for a group is one text that holds the top rows.
 #pragma once
 
+#include "data/keys.hpp"
 #include "expr/aggregates/accumulator.hpp"
 #include "transport/core/bytes.hpp"
 
 namespace swell {
 
 struct Ranking {
-  size_t first_column;  // Of the row that is kept.
-  size_t columns;
-  std::vector<size_t> by;  // Within that row. Null ranks last.
+  size_t columns;  // The first so many are the row that is kept.
+  std::vector<SortKey> by;
   uint64_t limit;
 };
 
 std::unique_ptr<Accumulator> make_top_n(const Ranking& ranking);
 
-// Reads such a text, which must outlive it. The greatest row comes first.
+// Reads such a text, which must outlive it. The rows come in the order of their ranks.
 class TopNReader {
  public:
   explicit TopNReader(std::string_view top_rows = {}) : in_(std::as_bytes(std::span(top_rows))) {}

@@ -17,9 +17,14 @@ struct Window {
   };
 
   Kind kind = Kind::whole;
-  int64_t size = 0;  // In nanoseconds, or rows. A session's is its gap.
+  int64_t size = 0;  // In nanoseconds, months or rows. A session's is its gap.
   int64_t every = 0;
-  std::string timezone = {};  // Of tumbling windows. UTC if empty.
+  // The rest are for windows of time. One starts at `origin`, which is less than `every`: so many
+  // nanoseconds after 1970, or months after the year 0.
+  int64_t origin = 0;
+  bool in_months = false;
+  int64_t month_starts_at = 0;  // In nanoseconds after midnight on its first day.
+  std::string timezone = {};  // UTC if empty.
 
   bool goes_by_time() const { return kind == Kind::time || kind == Kind::session; }
 };

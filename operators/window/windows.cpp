@@ -25,7 +25,7 @@ Batch Windows::results(const KeyTable& table, Ids keys, const States& states, Id
   for (size_t i = 0; i < grouping_.keys.size(); ++i) *column++ = table.keys().take(i, keys, arena_);
   for (size_t i = 0; i < states.count(); ++i)
     *column++ = grouping_.phase == Phase::partial ? states[i].save(groups, arena_)
-                                                  : states[i].results(groups, arena_);
+                                                  : states.results(i, groups, arena_);
   *column = times([](Bounds of) { return of.end - 1; });
   return arena_.seal(columns, Selection::all(static_cast<uint32_t>(keys.size())));
 }

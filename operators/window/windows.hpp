@@ -2,7 +2,7 @@
 #pragma once
 
 #include "operators/state/key_table.hpp"
-#include "expr/aggregates/accumulator.hpp"
+#include "expr/aggregates/states.hpp"
 #include "operators/window/window.hpp"
 
 namespace swell {

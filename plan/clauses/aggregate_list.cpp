@@ -4,6 +4,7 @@
 
 #include "data/limits.hpp"
 #include "expr/bind/compiler.hpp"
+#include "expr/functions/function.hpp"
 
 namespace swell {
 
@@ -23,40 +24,26 @@ void AggregateList::lift(expr::Syntax& syntax, const expr::Origin& origin) {
     for (expr::Syntax& operand : syntax.operands) lift(operand, origin);
     return;
   }
-  const AggregateCall call{syntax.name, std::holds_alternative<bool>(syntax.value),
-                           std::string(syntax.text)};
-  if (syntax.operands.size() > 1 || (syntax.operands.empty() && call.function != "count"))
-    origin.refuse(syntax.text, "wrong number of arguments to " + call.function, "expected one");
-  if (call.distinct && call.function != "count")
-    origin.refuse(syntax.text, "DISTINCT in " + call.function, "only count takes it");
-
-  const int64_t index = std::ranges::find(calls, syntax.text, &Call::text) - calls.begin();
+  const Text text = syntax.text;
+  const int64_t index = std::ranges::find(calls, text, [](const expr::Expression& call) { return call.syntax.text; }) - calls.begin();
   if (index == std::ssize(calls)) {
     if (calls.size() == max_columns)
-      origin.refuse(syntax.text, "too many aggregates",
-                    "the limit is " + std::to_string(max_columns));
-    Call& added = calls.emplace_back(Call{origin, syntax.text, call, {}});
-    if (!syntax.operands.empty())
-      expr::check_functions(added.argument.emplace(std::move(syntax.operands[0])), origin);
+      origin.refuse(text, "too many aggregates", "the limit is " + std::to_string(max_columns));
+    for (const expr::Syntax& operand : syntax.operands) expr::check_functions(operand, origin);
+    calls.push_back({origin, std::move(syntax)});
   }
-  syntax = {expr::Syntax::Kind::column, syntax.text, {}, index};
+  syntax = {expr::Syntax::Kind::column, text, {}, index};
 }
 
 bool AggregateList::depends_on_order() const {
-  return std::ranges::any_of(calls, [](const Call& each) { return each.call.depends_on_order(); });
+  return std::ranges::any_of(calls, [](const expr::Expression& call) { return expr::functions().find(call.syntax.name)->has(expr::Function::depends_on_order); });
 }
 
 std::vector<BoundAggregate> AggregateList::bind_calls(const Schema& input) const {
   const expr::Scope scope(input);
   std::vector<BoundAggregate> bound;
-  for (const auto& [origin, text, call, argument] : calls) {
-    bound.push_back({call, {}});
-    if (argument) bound.back().argument = expr::BoundExpression::value({origin, *argument}, scope);
-    if (result_type_of(bound.back())) continue;
-    origin.refuse(text,
-                  call.function + " of " + std::string(name_of(bound.back().argument->type())),
-                  "expected a number; convert it with CAST or TRY_CAST");
-  }
+  bound.reserve(calls.size());
+  for (const expr::Expression& call : calls) bound.emplace_back(call, scope);
   return bound;
 }
 
@@ -64,7 +51,7 @@ std::vector<Selected> AggregateList::items_over(const std::vector<BoundAggregate
                                                 Schema& results) const {
   const size_t first = results.fields.size();
   for (const BoundAggregate& aggregate : bound)
-    results.fields.push_back({"", *result_type_of(aggregate)});
+    results.fields.push_back({"", aggregate.result_type()});
   std::vector<Selected> pointing = items;
   for (Selected& selected : pointing) {
     expr::for_each_column(*selected.item.expression, [&](expr::Syntax& column) {

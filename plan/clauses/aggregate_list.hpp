@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "operators/window/functions.hpp"
+#include "expr/bind/bound_aggregate.hpp"
 #include "plan/clauses/select_list.hpp"
 
 namespace swell {
@@ -13,13 +13,6 @@ namespace swell {
 // Every call may throw QueryError.
 struct AggregateList {
   explicit AggregateList(const std::vector<std::string>& select);
-
-  struct Call {
-    expr::Origin origin;
-    expr::Text text;
-    AggregateCall call;
-    std::optional<expr::Syntax> argument;
-  };
 
   bool depends_on_order() const;
 
@@ -34,7 +27,7 @@ struct AggregateList {
 
   // In an item, an aggregate has become a column whose value is its index in `calls`.
   std::vector<Selected> items;
-  std::vector<Call> calls;
+  std::vector<expr::Expression> calls;
 
  private:
   void lift(expr::Syntax& syntax, const expr::Origin& origin);

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "operators/window/windowed.hpp"
+#include "plan/clauses/key_list.hpp"
 #include "plan/logical/logical_operator.hpp"
 #include "plan/settings/keys.hpp"
 
@@ -15,12 +16,11 @@ struct GroupingClause {
   explicit GroupingClause(const Setting& op);
 
   OperatorTraits traits() const;
-  // Both throw QueryError. The second gives the hidden columns of the results.
-  expr::BoundExpressions bind_keys(const Schema& input) const;
+  // Gives the hidden columns of the results. Throws QueryError.
   std::vector<HiddenColumn> bind_window(const Schema& input) const;
 
   Window window;
-  std::vector<expr::Expression> group_by;
+  KeyList group_by;
 };
 
 }  // namespace swell

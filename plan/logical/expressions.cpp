@@ -12,11 +12,4 @@ expr::Expression read_expression(const Setting& text, const std::string& key) {
   return expression;
 }
 
-std::vector<expr::Expression> read_column_names(const Setting& names) {
-  std::vector<expr::Expression> columns;
-  for (const std::string& name : names.texts())
-    columns.push_back(expr::column_named(name, names.key()));
-  return columns;
-}
-
 }  // namespace swell

@@ -12,7 +12,4 @@ namespace swell {
 // `key` is what errors call the setting. Throws QueryError for bad syntax or an unknown function.
 expr::Expression read_expression(const Setting& text, const std::string& key);
 
-// The columns that a key such as `group_by` names: one, a list, or none.
-std::vector<expr::Expression> read_column_names(const Setting& names);
-
 }  // namespace swell

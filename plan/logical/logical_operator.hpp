@@ -27,6 +27,7 @@ enum class Partitioning {
 struct OperatorTraits {
   Partitioning partitioning = Partitioning::single;
   bool has_state = false;
+  bool expands = false;  // One batch may give any number of rows, a piece at a time.
   bool can_split = false;    // Into a partial and a final phase. See Binding::split.
   bool needs_order = false;  // Which rows it gives depends on the order of the rows that it takes.
 
@@ -41,6 +42,8 @@ struct OperatorTraits {
   std::vector<std::string> outputs = {""};
   bool has_late_output = false;  // NAME.late, after the others.
   bool sheds = false;            // The rows that it does not pass on are counted as shed.
+  // If it gives no row before its input ends: what to do instead on a live input.
+  std::string needs_an_end = {};
 
   // Set if only the operator's own nodes can tell the fields of its one output, as with a user's
   // code. They then tell the others, as they do for a source, and bind() gives no fields.

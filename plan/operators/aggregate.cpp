@@ -1,8 +1,6 @@
 // The `aggregate` operator.
 #include "operators/aggregate.hpp"
 
-#include <unordered_set>
-
 #include "data/suggestion.hpp"
 #include "operators/state/timing.hpp"
 #include "plan/clauses/aggregate_list.hpp"
@@ -31,7 +29,7 @@ SplitBinding split(const AggregateSpec& whole, const Schema& closed, const Bindi
   const size_t keys = whole.group_by.keys.size();
   const auto first_state = Windows::first_key_column + keys;
   for (size_t i = 0; i < whole.aggregates.size(); ++i)
-    saved.fields[first_state + i] = {whole.aggregates[i].call.text, TypeId::state};
+    saved.fields[first_state + i] = {whole.aggregates[i].text(), TypeId::state};
 
   Schema between{{saved.fields.begin() + Windows::first_key_column, saved.fields.end()}};
   AggregateSpec partial{whole.group_by, whole.aggregates, {}, Phase::partial};
@@ -71,7 +69,7 @@ class LogicalAggregate final : public LogicalOperator {
   Binding bind(std::span<const Schema> inputs) const override {
     const Schema& input = inputs[0];
     AggregateSpec spec{
-        {input, grouping_.window, grouping_.bind_keys(input)}, list_.bind_calls(input), {}};
+        {input, grouping_.window, grouping_.group_by.bind_values(input)}, list_.bind_calls(input), {}};
     Schema closed = bounds_and_keys(spec.group_by);
     const size_t named = closed.fields.size();
     const std::vector<Selected> items = list_.items_over(spec.aggregates, closed);
@@ -106,19 +104,15 @@ class LogicalAggregate final : public LogicalOperator {
                    {named ? "window_end" : "", TypeId::timestamp}},
                   false,
                   {HiddenColumn::event_time}};
-    for (size_t i = 0; i < group_by.keys.size(); ++i)
-      closed.fields.push_back(
-          field_of(group_by.keys[i], grouping_.group_by[i].syntax, group_by.input));
+    for (const KeyList::Bound& key : grouping_.group_by.bind(group_by.input)) closed.fields.push_back(key.field);
     return closed;
   }
 
   void refuse_ungrouped_columns(const Schema& closed) const {
-    std::unordered_set<std::string> names;
-    for (const Field& field : closed.fields) names.insert(expr::lower(field.name));
-    names.erase("");
+    const expr::Scope scope(closed);
     for (const auto& [origin, item] : list_.items) {
       expr::for_each_column(*item.expression, [&, &origin = origin](const expr::Syntax& column) {
-        if (AggregateList::is_result(column) || names.contains(expr::lower(column.name))) return;
+        if (AggregateList::is_result(column) || (!column.name.empty() && scope.knows(column.name))) return;
         origin.refuse(
             column.text, quote(column.name) + " is outside any aggregate",
             "add it to group_by, or write such as first(" + std::string(column.text) + ")");

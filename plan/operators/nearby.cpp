@@ -39,9 +39,7 @@ class LogicalNearby final : public LogicalOperator {
     Sides sides(inputs);
     sides.need_all_of(left_side);
     AggregateList qualified = list_;
-    for (AggregateList::Call& call : qualified.calls) {
-      if (call.argument) sides.qualify(*call.argument, call.origin, right_side);
-    }
+    for (auto& [origin, call] : qualified.calls) sides.qualify(call, origin, right_side);
     const std::vector<BoundAggregate> aggregates = qualified.bind_calls(sides.both());
 
     Schema results{sides.of(left_side).fields, left.open, {HiddenColumn::event_time}};

@@ -2,7 +2,7 @@
 #include "operators/sort.hpp"
 
 #include "operators/state/timing.hpp"
-#include "plan/logical/expressions.hpp"
+#include "plan/clauses/key_list.hpp"
 #include "plan/logical/kind.hpp"
 
 namespace swell {
@@ -11,22 +11,20 @@ namespace {
 
 class LogicalSort final : public LogicalOperator {
  public:
-  explicit LogicalSort(const Setting& op) : by_(read_column_names(op["by"])) {
+  explicit LogicalSort(const Setting& op) : by_(op["by"]) {
     if (op["slack"]) slack_ = op["slack"].integer();
   }
 
   OperatorTraits traits() const override {
-    return {.has_state = true, .needs_order = slack_.has_value(), .has_late_output = true};
+    return {.has_state = true, .needs_order = !by_.empty(), .has_late_output = true, .needs_an_end = by_.empty() || slack_ ? "" : "give it a `slack`, or rank each window with `top`"};
   }
 
   Binding bind(std::span<const Schema> inputs) const override {
     const Schema& input = inputs[0];
-    std::vector<size_t> by = expr::Scope(input).resolve_all(by_);
-    if (!slack_) {
-      require_times(input, "");
-      by = {*input.find(HiddenColumn::event_time)};
-    }
-    ColumnUse use{.reads = by};
+    const Ordering by = by_.bind_ordering(input);
+    if (by_.empty()) require_times(input, "");
+    ColumnUse use;
+    use.read(by.values);
     use.copy(input.fields.size(), 0);
     use.copy(input.fields.size(), late_port);
     return {{input, input.visible()},
@@ -37,7 +35,7 @@ class LogicalSort final : public LogicalOperator {
   }
 
  private:
-  std::vector<expr::Expression> by_;
+  KeyList by_;
   std::optional<uint64_t> slack_;
 };
 
@@ -45,15 +43,14 @@ class LogicalSort final : public LogicalOperator {
 
 OperatorKind sort_operator() {
   return {"sort",
-          "Orders by time, or by some columns within a slack",
+          "Orders rows by time, or by some keys",
           {input_key(),
            {.name = "by",
             .type = value::some_texts(),
-            .help = "The columns to order by",
-            .needs = "slack"},
+            .help = "Columns or expressions, each with an optional DESC, and NULLS FIRST"},
            {.name = "slack",
             .type = value::integer(0, UINT32_MAX / 2),
-            .help = "How many rows are held",
+            .help = "How many rows are held; without it, all are",
             .needs = "by"}},
           construct<LogicalSort>};
 }

@@ -14,6 +14,7 @@ Registry& registry() {
     kinds.operators.add(SWELL_ENTRY(OperatorKind, filter_operator));
     kinds.operators.add(SWELL_ENTRY(OperatorKind, route_operator));
     kinds.operators.add(SWELL_ENTRY(OperatorKind, map_operator));
+    kinds.operators.add(SWELL_ENTRY(OperatorKind, unnest_operator));
     kinds.operators.add(SWELL_ENTRY(OperatorKind, union_operator));
     kinds.operators.add(SWELL_ENTRY(OperatorKind, aggregate_operator));
     kinds.operators.add(SWELL_ENTRY(OperatorKind, top_operator));

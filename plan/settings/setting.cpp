@@ -32,6 +32,12 @@ std::optional<double> quantity(const std::string& text,
   return std::round(*number * unit->second);
 }
 
+const std::map<std::string, double>& time_units() {
+  static const std::map<std::string, double> units{
+      {"ns", 1}, {"us", 1e3}, {"ms", 1e6}, {"s", 1e9}, {"m", 60e9}, {"h", 3600e9}, {"d", 86400e9}};
+  return units;
+}
+
 }  // namespace
 
 Setting::Setting(const Document& document)
@@ -166,15 +172,19 @@ int64_t Setting::signed_integer() const {
   return is_negative ? value_->get<int64_t>() : static_cast<int64_t>(integer(0, INT64_MAX));
 }
 
-Duration Setting::duration(Duration least) const {
-  static const std::map<std::string, double> units{
-      {"ns", 1}, {"us", 1e3}, {"ms", 1e6}, {"s", 1e9}, {"m", 60e9}, {"h", 3600e9}, {"d", 86400e9}};
-  const auto ns = is_text() ? quantity(text(), units) : std::nullopt;
-  if (!ns) expected(R"(a duration such as "250us", "10ms", "5s", "1m", "2h" or "1d")");
-  if (*ns < static_cast<double>(least.count()) || *ns > static_cast<double>(max_duration.count())) {
-    expected(fmt::format("a duration from {}ms to 100 years", to_seconds(least) * 1000));
-  }
+std::optional<Duration> parse_duration(std::string_view text) {
+  const auto ns = quantity(std::string(text), time_units());
+  if (!ns || *ns > static_cast<double>(max_duration.count())) return std::nullopt;
   return Duration(static_cast<int64_t>(*ns));
+}
+
+Duration Setting::duration(Duration least) const {
+  if (!is_text() || !quantity(text(), time_units()))
+    expected(R"(a duration such as "250us", "10ms", "5s", "1m", "2h" or "1d")");
+  const auto length = parse_duration(text());
+  if (!length || *length < least)
+    expected(fmt::format("a duration from {}ms to 100 years", to_seconds(least) * 1000));
+  return *length;
 }
 
 size_t Setting::size(size_t least, size_t most) const {

@@ -29,6 +29,8 @@ class Setting {
   // "query.json: operators.fast"
   std::string label() const;
   [[noreturn]] void refuse(const std::string& message) const;
+  // Refuses with what was found.
+  [[noreturn]] void expected(const std::string& what) const;
 
   // Of an object; an empty place counts as an empty object.
   Setting operator[](const std::string& key) const;
@@ -65,13 +67,15 @@ class Setting {
   Setting(const Setting& parent, const Json* value, const std::string& step, std::string key);
 
   Setting member(const std::string& key, const Json* value) const;
-  [[noreturn]] void expected(const std::string& what) const;
 
   std::shared_ptr<const Document> document_;  // Shared, so that a setting may be kept.
   const Json* value_;
   std::string path_;
   std::string key_;
 };
+
+// Such as "10ms", up to 100 years.
+std::optional<Duration> parse_duration(std::string_view text);
 
 // Every kind of document may state its `version`, and there is only one so far.
 void check_version(const Setting& root);

@@ -1,4 +1,4 @@
-#include "operators/state/keys.hpp"
+#include "data/keys.hpp"
 
 #include <bit>
 
@@ -24,7 +24,9 @@ uint64_t hash_value(const Column& column, size_t row) {
   if (!column.has_value(row)) return 0x6E756C6C;
   if (column.layout == Layout::text)
     return XXH3_64bits(column.text(row).data(), column.text(row).size());
-  return key_word(column, row);
+  if (width_of(column.layout) <= sizeof(uint64_t)) return key_word(column, row);
+  const __int128_t wide = column.layout == Layout::interval ? value_at<Interval>(column, row).length() : value_at<Int128>(column, row).value;
+  return XXH3_64bits(&wide, sizeof wide);
 }
 
 }  // namespace
@@ -44,24 +46,6 @@ void hash_rows(std::span<const Column> columns, Selection rows, std::vector<uint
     for (size_t i = 0; i < rows.count; ++i)
       hashes[i] = scramble(hashes[i] + hash_value(column, rows[i]));
   }
-}
-
-void append_sort_key(const Column& column, size_t row, Nulls nulls, std::string& key) {
-  if (!column.has_value(row)) return key.push_back(nulls == Nulls::least ? 0 : 2);
-  key.push_back(1);
-  if (column.layout == Layout::text) {
-    // Two zeros end it, so that a longer text is greater whatever follows.
-    for (const char c : column.text(row)) {
-      key.push_back(c);
-      if (c == 0) key.push_back(1);
-    }
-    key.append(2, 0);
-    return;
-  }
-  const uint64_t word = key_word(column, row);
-  const uint64_t rising =
-      column.layout == Layout::float64 && word >= sign_bit ? ~word : word ^ sign_bit;
-  for (int shift = 56; shift >= 0; shift -= 8) key.push_back(static_cast<char>(rising >> shift));
 }
 
 }  // namespace swell
