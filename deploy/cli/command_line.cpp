@@ -53,6 +53,7 @@ int run_command_line(int argc, char** argv) {
       app.add_subcommand("info", "Describe this machine: its cores, queue costs and transports");
 
   auto* schema = app.add_subcommand("schema", "Print the JSON Schema of a kind of file");
+  auto* functions = app.add_subcommand("functions", "List the functions of expressions, with examples");
   const CLI::Validator not_empty(
       [](const std::string& text) { return text.empty() ? "it is empty" : ""; }, "");
   const auto add = [&](CLI::App* command, const char* name, std::string& value, const char* type,
@@ -73,6 +74,7 @@ int run_command_line(int argc, char** argv) {
   add(schema, "KIND", arguments.schema, "", "The kind of file")
       ->required()
       ->check(CLI::IsMember({"query", "cluster", "experiment"}));
+  add(functions, "NAME", arguments.function, "", "List only those whose names hold this");
   add(info, "--address", arguments.address, "IP", "Try them on this address of the machine");
   info->add_flag("--calibrate", arguments.calibrate,
                  "First measure what queues cost, and save that");
@@ -127,6 +129,7 @@ int run_command_line(int argc, char** argv) {
   if (*agent) return run_agent();
   if (*bench) return bench_command(arguments);
   if (*schema) return schema_command(arguments);
+  if (*functions) return functions_command(arguments);
   if (*info) return info_command(arguments);
   return (*run ? run_command : *check ? check_command : node_command)(arguments);
 }

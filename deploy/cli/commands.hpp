@@ -33,6 +33,7 @@ struct Arguments {
   bool once = false;
   bool json = false;
   std::string schema = {};
+  std::string function = {};
 };
 
 int run_command(const Arguments& arguments);
@@ -43,6 +44,7 @@ int top_command(const Arguments& arguments);
 int bench_command(const Arguments& arguments);
 int info_command(const Arguments& arguments);
 int schema_command(const Arguments& arguments);
+int functions_command(const Arguments& arguments);
 
 // Reads a query, and logs what its writer is unlikely to have meant. Throws UsageError.
 LogicalPlan read_and_warn(const Document& query);

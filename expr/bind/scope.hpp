@@ -27,6 +27,8 @@ class Scope {
   // The same, for a column that the setting `key` names.
   std::optional<size_t> resolve(const std::string& name, const std::string& key) const;
 
+  // In any letter case.
+  bool has_field(const std::string& name) const { return by_lower_name_.contains(lower(name)); }
   // Whether the name is a field's, a nested object's, or that of a member of some field.
   bool knows(const std::string& name) const;
   // Turns a column into the expression that gives it, with a slot for each field that it reads.
@@ -34,7 +36,6 @@ class Scope {
   void bind(Syntax& column, const Origin& origin) const;
 
  private:
-  bool has_field(const std::string& name) const { return by_lower_name_.contains(lower(name)); }
   bool has_object(const std::string& name) const;
   // The length of the longest part before a dot that names a field with members, or 0.
   size_t holder_length(const std::string& name) const;

@@ -1,9 +1,12 @@
 #include "format/cell/batch_builder.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cstring>
 #include <utility>
 
+#include "data/suggestion.hpp"
 #include "format/bytes/input_error.hpp"
 #include "format/cell/short_number.hpp"
 
@@ -22,7 +25,8 @@ BatchBuilder::BatchBuilder(std::span<const Field> fields, const ReadOptions& opt
   for (const Field& field : fields) {
     Draft draft{field, listed.find(field.name) ? Strictness::convert : Strictness::exact};
     draft.present.resize(max_rows_);
-    if (is_text(field.type)) {
+    if (WideCellReader::reads(field.type)) draft.wide = std::make_unique<WideCellReader>(options.name, field, draft.strictness);
+    if (is_text(field.type) || draft.wide) {
       draft.offsets.resize(max_rows_ + 1);
     } else {
       draft.values.resize(max_rows_);
@@ -44,15 +48,12 @@ inline bool BatchBuilder::take(const Cell& cell, const Draft& draft, int64_t& va
   if (cell.kind == Cell::Kind::null) return false;
   if (notation.conventions->nulls && is_listed_null(cell, *notation.conventions)) return false;
   if (type == TypeId::string && cell.kind <= Cell::Kind::string) return true;
-  if ((type == TypeId::int64 || type == TypeId::float64) &&
+  if (is_number(type) &&
       (cell.is_untyped() || cell.kind == Cell::Kind::number)) {
     const char mark = cell.is_untyped() && notation.decimal == DecimalMark::comma ? ',' : '.';
-    if (ShortNumber number;
-        number.read(cell.text, mark) && (type != TypeId::int64 || number.places == 0)) {
-      value = type == TypeId::int64 ? number.integer() : std::bit_cast<int64_t>(number.real());
-      return true;
-    }
+    if (ShortNumber number; number.read(cell.text, mark) && number.as(type, value)) return true;
   }
+  if (type == TypeId::marker) return static_cast<bool>(value = 1);
   if (decode(cell, type, draft.strictness, value, notation)) return true;
   if (spells_null(cell, *notation.conventions)) return false;
   throw BadRow(describe_misfit(cell, draft.field, notation));
@@ -63,6 +64,10 @@ void BatchBuilder::add(std::span<const Cell> cells) {
   size_t bytes = row_bytes_;
   Draft* draft = drafts_.data();
   for (const Cell& cell : cells) {
+    if (draft->wide) [[unlikely]] {
+      bytes += add_wide(cell, *draft++);
+      continue;
+    }
     int64_t value = 0;
     const bool present = take(cell, *draft, value);
     if (draft->kept) {
@@ -77,6 +82,23 @@ void BatchBuilder::add(std::span<const Cell> cells) {
   }
   bytes_ += bytes;
   ++rows_;
+}
+
+// Gives the value's length.
+size_t BatchBuilder::add_wide(const Cell& cell, Draft& draft) const {
+  const Conventions& conventions = *draft.notation.conventions;
+  std::optional<Text> value;
+  if (cell.kind != Cell::Kind::null && !is_listed_null(cell, conventions)) {
+    value = draft.wide->read(cell, draft.notation);
+    if (!value && !spells_null(cell, conventions)) throw BadRow(draft.wide->describe_misfit(cell, draft.notation));
+  }
+  if (value && value->size() > max_row_bytes)
+    throw BadRow(fmt::format("column {}: as {}, it is past the limit of {} MiB", quote(draft.field.name), name_of(draft.field.type), max_row_bytes >> 20));
+  constexpr static std::array<char, sizeof(Int128)> zeros{};
+  const Text bytes = value.value_or(Text(zeros.data(), width_of(draft.field.type.layout())));
+  if (draft.kept) put_text(draft, bytes);
+  draft.present[rows_] = value.has_value();
+  return bytes.size();
 }
 
 inline void BatchBuilder::put_text(Draft& draft, std::string_view text) const {
@@ -98,9 +120,9 @@ Column BatchBuilder::finish(Draft& draft) {
   const DataType type = draft.field.type;
   if (type == TypeId::null || !draft.kept) return {};
   const uint8_t* validity = pack_validity(draft);
-  if (type == TypeId::boolean)
+  if (type.layout() == Layout::byte)
     return {type.layout(), store<uint8_t>(draft.values, rows_), validity};
-  if (!is_text(type)) return {type.layout(), store<int64_t>(draft.values, rows_), validity};
+  if (draft.offsets.empty()) return {type.layout(), store<int64_t>(draft.values, rows_), validity};
 
   const size_t length = draft.offsets[rows_];
   if (type == TypeId::json) {
@@ -109,7 +131,7 @@ Column BatchBuilder::finish(Draft& draft) {
     std::ranges::replace_if(std::span(draft.text).first(length), ends_line, ' ');
   }
   const Column column{type.layout(), store<char>(draft.text, length), validity,
-                      store<uint32_t>(draft.offsets, rows_ + 1)};
+                      type.layout() == Layout::text ? store<uint32_t>(draft.offsets, rows_ + 1) : nullptr};
   // Or else each column would keep room for the longest value that it ever had.
   if (draft.text.size() > 8 * std::max(length, batch_bytes / drafts_.size())) {
     std::string().swap(draft.text);

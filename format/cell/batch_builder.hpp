@@ -9,6 +9,7 @@
 
 #include "data/arena.hpp"
 #include "format/cell/cell.hpp"
+#include "format/cell/wide_cell_reader.hpp"
 #include "format/core/read_options.hpp"
 
 namespace swell {
@@ -37,12 +38,14 @@ class BatchBuilder {
     bool kept = true;
     Notation notation = {};
     std::vector<uint8_t> present = {};
-    std::vector<int64_t> values = {};    // For a fixed width.
-    std::vector<uint32_t> offsets = {};  // For text.
+    std::vector<int64_t> values = {};    // For a word or less.
+    std::vector<uint32_t> offsets = {};  // For the rest, whose bytes are in `text`.
     std::string text = {};               // Room, in use up to offsets[rows_].
+    std::unique_ptr<WideCellReader> wide = {};
   };
 
   static bool take(const Cell& cell, const Draft& draft, int64_t& value);
+  size_t add_wide(const Cell& cell, Draft& draft) const;
   void put_text(Draft& draft, std::string_view text) const;
   Column finish(Draft& draft);
   const uint8_t* pack_validity(const Draft& draft);

@@ -33,15 +33,20 @@ bool unwrap(std::optional<Value> read, int64_t& value) {
 bool kind_suits(const Cell& cell, DataType type) {
   if (cell.is_untyped() || type == TypeId::json) return true;
   if (type == TypeId::boolean) return cell.kind == Kind::boolean;
-  if (type == TypeId::int64 || type == TypeId::float64) return cell.kind == Kind::number;
+  if (is_number(type)) return cell.kind == Kind::number;
+  if (is_nested(type)) return cell.kind == Kind::json;
   return cell.kind == Kind::string;
 }
 
 DataType type_that_accepts(const Cell& cell, DataType type, const Notation& notation) {
-  if (type == TypeId::int64 && fits(cell, TypeId::float64, Strictness::exact, notation))
-    return TypeId::float64;
-  if (type == TypeId::date && fits(cell, TypeId::timestamp, Strictness::exact, notation))
-    return TypeId::timestamp;
+  const auto holds = [&](DataType other) { return fits(cell, other, Strictness::exact, notation); };
+  if (type == TypeId::int64 && holds(TypeId::float64)) return TypeId::float64;
+  for (int scale = type.scale; is_decimal(type) && scale <= max_precision; ++scale) {
+    if (holds(DataType::decimal(max_precision, scale))) return DataType::decimal(max_precision, scale);
+  }
+  for (const DataType wider : {TypeId::timestamp, TypeId::timestamp_us}) {
+    if (is_moment(type) && holds(wider)) return wider;
+  }
   const bool all_strings = cell.kind == Kind::string && kind_suits(cell, type);
   return cell.is_untyped() || all_strings ? TypeId::string : TypeId::json;
 }
@@ -49,10 +54,11 @@ DataType type_that_accepts(const Cell& cell, DataType type, const Notation& nota
 // A hint that keeps the type, if one is likely.
 std::string other_hint(const Cell& cell, DataType type, const Notation& notation) {
   if (!cell.is_untyped() && cell.kind != Kind::string) return "";
-  if (type == TypeId::date || type == TypeId::timestamp)
+  if (is_nested(type)) return ""; 
+  if (is_moment(type))
     return R"(, or say how it is written in "timestamp_format")";
   for (const DecimalMark decimal : {DecimalMark::comma, DecimalMark::point}) {
-    if ((type == TypeId::int64 || type == TypeId::float64) &&
+    if (is_number(type) &&
         !fits(cell, TypeId::float64, Strictness::convert, notation) &&
         fits(cell, TypeId::float64, Strictness::convert, {decimal}))
       return R"(, or set "decimal" to "," or ".")";
@@ -95,8 +101,24 @@ bool decode(const Cell& cell, DataType type, Strictness strictness, int64_t& val
     case TypeId::json:
       return !cell.is_untyped() || is_json(text);
     default:
-      return false;
+      break;
   }
+  thread_local std::string bytes;
+  const Datum read = read_cell(cell, type, strictness, bytes, notation);
+  if (const auto* word = std::get_if<int64_t>(&read)) value = *word;
+  return !is_null(read);
+}
+
+Datum read_cell(const Cell& cell, DataType type, Strictness strictness, std::string& bytes, const Notation& notation) {
+  if (strictness == Strictness::exact && !kind_suits(cell, type)) return {};
+  Notation own = notation;
+  if (cell.kind == Kind::number) own.decimal = DecimalMark::unknown;
+  return read_scalar(type.layout() == Layout::text ? cell.text : trimmed(cell), type, strictness, bytes, own);
+}
+
+Cell cell_of(JsonView json, std::string& unescaped) {
+  constexpr std::array kinds{Kind::null, Kind::boolean, Kind::number, Kind::string, Kind::json, Kind::json};
+  return {json.as_text(unescaped), kinds[static_cast<size_t>(json.kind())]};
 }
 
 DataType apparent_type(const Cell& cell) {
@@ -108,18 +130,19 @@ DataType apparent_type(const Cell& cell) {
   return fits(cell, TypeId::boolean, Strictness::exact) ? TypeId::boolean : TypeId::string;
 }
 
-std::string describe_misfit(const Cell& cell, const Field& field, const Notation& notation) {
-  return fmt::format("column {}: {}{} does not fit the type {}; to accept it, set {}{}",
+std::string describe_misfit(const Cell& cell, const Field& field, const Notation& notation, Text reason) {
+  return fmt::format("column {}: {}{} does not fit the type {}{}; to accept it, set {}{}",
                      quote(field.name), cell.kind == Kind::string ? "the string " : "",
-                     quote(cell.text), name_of(field.type),
+                     quote(cell.text), name_of(field.type), reason,
                      columns_entry(field.name, type_that_accepts(cell, field.type, notation)),
                      other_hint(cell, field.type, notation));
 }
 
 std::string columns_entry(std::string_view name, DataType type) {
-  std::string key;
-  append_json_string(key, name);
-  return fmt::format(R"("columns": {{{}: "{}"}})", key, name_of(type));
+  std::string entry = R"("columns": {)";
+  append_json_string(entry, name);
+  append_json_string(entry += ": ", name_of(type));
+  return entry + '}';
 }
 
 }  // namespace swell

@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include "data/json_view.hpp"
 #include "data/reading.hpp"
 #include "data/schema.hpp"
 
@@ -32,7 +33,11 @@ bool is_listed_null(const Cell& cell, const Conventions& conventions);
 // True for NA and the like, which are null unless the column is text.
 bool spells_null(const Cell& cell, const Conventions& conventions = no_conventions);
 
-// True if the cell, which is not null, fits the type. For a fixed width this sets `value`, to its
+// Null if the cell, which is not null, does not fit the type. That is not nested. Text views the
+// cell, or else `bytes`.
+Datum read_cell(const Cell& cell, DataType type, Strictness strictness, std::string& bytes, const Notation& notation = {});
+
+// The same as whether it fits. For a layout of one word this sets `value`, to its
 // bits for a float64. An optional result was measurably slower, and this runs for every cell.
 bool decode(const Cell& cell, DataType type, Strictness strictness, int64_t& value,
             const Notation& notation = {});
@@ -43,12 +48,15 @@ inline bool fits(const Cell& cell, DataType type, Strictness strictness,
   return decode(cell, type, strictness, value, notation);
 }
 
+// `unescaped` may hold its text.
+Cell cell_of(JsonView json, std::string& unescaped);
+
 // The type that an untyped cell would have in some notation: a boolean, a float64 or a
 // timestamp, or else a string.
 DataType apparent_type(const Cell& cell);
 
 // Says that `cell` does not fit `field`, and which setting would make it.
-std::string describe_misfit(const Cell& cell, const Field& field, const Notation& notation = {});
+std::string describe_misfit(const Cell& cell, const Field& field, const Notation& notation = {}, Text reason = "");
 
 // "columns": {"name": "type"}, ready to paste into a query.
 std::string columns_entry(std::string_view name, DataType type);

@@ -23,6 +23,7 @@ struct JsonKey {
   // For the tree's owner to set.
   bool opens = false;  // If the value is an object, its keys are wanted too.
   std::optional<size_t> slot = {};
+  std::vector<size_t> markers = {};  // The slots of the objects that a value here shows to exist.
   bool reported = false;
 
   uint64_t last_row = 0;  // For the walker, to find a key that is repeated.

@@ -3,9 +3,11 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <cstdint>
 #include <string_view>
 
+#include "data/decimal.hpp"
 #include "data/spelling.hpp"
 
 namespace swell {
@@ -32,6 +34,16 @@ struct ShortNumber {
       }
     }
     return true;
+  }
+
+  // Sets the word of a number of that type, if the type holds it unchanged.
+  bool as(DataType type, int64_t& word) const {
+    if (type == TypeId::float64) return word = std::bit_cast<int64_t>(real()), true;
+    if (places > type.scale) return false;
+    if (type == TypeId::int64) return word = integer(), true;
+    const __int128_t scaled = integer() * power_of_ten(type.scale - static_cast<int>(places));
+    word = static_cast<int64_t>(scaled);
+    return fits_precision(scaled, type.precision);
   }
 
   int64_t integer() const { return negative ? -digits : digits; }

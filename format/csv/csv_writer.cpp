@@ -59,12 +59,17 @@ class CsvWriter final : public RowWriter {
   }
 
   void append(std::string& out, std::span<const Column> columns, size_t row) override {
+    bool is_first = true;
     for (size_t i = 0; i < columns.size(); ++i) {
+      if (types_[i] == TypeId::marker) continue;
       const Column& column = columns[i];
-      if (i > 0) out += ',';
+      if (!std::exchange(is_first, false)) out += ',';
       if (!column.has_value(row)) continue;
-      if (column.layout == Layout::text) {
+      if (is_text(types_[i])) {
         append_text_(out, column.text(row), needs_quotes(column.text(row)));
+      } else if (column.layout == Layout::text || column.layout == Layout::interval) {
+        append_plain(spelt_.erase(), column, types_[i], row);
+        append_text_(out, spelt_, needs_quotes(spelt_));
       } else {
         append_plain(out, column, types_[i], row);
       }
@@ -76,6 +81,7 @@ class CsvWriter final : public RowWriter {
   std::vector<std::string> names_;
   std::vector<DataType> types_;
   decltype(&append_cell) append_text_;
+  std::string spelt_;
 };
 
 }  // namespace

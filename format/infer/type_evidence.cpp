@@ -15,8 +15,10 @@ constexpr std::array readable_types{TypeId::boolean, TypeId::int64, TypeId::floa
 constexpr uint16_t as_string = 1 << 15;
 
 constexpr uint16_t bits_of(DataType type, unsigned notations = 0b111) {
-  constexpr std::array<unsigned, 8> lowest{0, 1, 1 << 3, 1 << 6, 0, 1 << 9, 1 << 12, 0};
-  return static_cast<uint16_t>(notations * lowest[static_cast<size_t>(type.id)]);
+  if (is_decimal(type)) type = TypeId::float64;
+  if (is_timestamp(type)) type = TypeId::timestamp;
+  const auto place = std::ranges::find(readable_types, type.id) - readable_types.begin();
+  return place == std::ssize(readable_types) ? 0 : static_cast<uint16_t>(notations << (3 * place));
 }
 
 constexpr uint16_t as_number = bits_of(TypeId::int64) | bits_of(TypeId::float64);
@@ -46,35 +48,62 @@ TypeEvidence::Readings TypeEvidence::readings_of(const Cell& cell) {
   if (const TimeText& times = conventions_->times; times.has_format() && (alive_ & as_time)) {
     if ((listed_ || (is_text && !times.format_is_a_count())) && times.fits_format(cell.text)) {
       met_format_ = true;
+      has_far_time_ |= !fits(cell, TypeId::timestamp, Strictness::convert, {.conventions = conventions_});
       const bool is_date = times.date(cell.text, DateOrder::unknown).has_value();
       return readings | bits_of(TypeId::timestamp, 1) | bits_of(TypeId::date, is_date ? 1 : 0);
     }
   }
   if (ShortNumber number;
       (alive_ & as_number) && cell.kind != Cell::Kind::string && number.read(cell.text, '.')) {
+    digits_.observe(cell.text.size(), number.places);
     if (number.places == 0) return readings | as_number;
     if (!is_text) return bits_of(TypeId::float64);
     if (!allows(DecimalMark::comma)) return readings | bits_of(TypeId::float64, 0b011);
   }
 
-  const Strictness fit = listed_ ? Strictness::convert : Strictness::exact;
   const bool counts_are_not_times = !listed_ && conventions_->times.format_is_a_count();
   for (const DataType type : readable_types) {
     for (uint8_t way = 0; way < 3 && (alive_ & ~readings & bits_of(type)); ++way) {
       const Notation notation{DecimalMark{way}, DateOrder{way},
                               counts_are_not_times ? &no_conventions : conventions_};
       if ((way > 0 && !(alive_ & ~readings & bits_of(type, 1U << way))) ||
-          !fits(cell, type, fit, notation))
+          !reads_as(cell, type, notation))
         continue;
       // What needs no notation fits any, except that a point is no decimal comma.
       const bool has_point = (bits_of(type) & as_number) && cell.kind != Cell::Kind::number;
       readings |= bits_of(type, way > 0 ? 1U << way : has_point ? 0b011 : 0b111);
     }
   }
+  if ((readings & as_number) && !listed_) digits_.observe(trim(cell.text));
   if ((readings & as_number) && is_text && marked_.find(',') == marked_.npos &&
       cell.text.find_first_of(marked_.empty() ? ".," : ",") != cell.text.npos)
     marked_ = cell.text;
   return readings;
+}
+
+// A float64 stands for the decimals too, and a timestamp for both kinds. See widened().
+bool TypeEvidence::reads_as(const Cell& cell, DataType type, const Notation& notation) {
+  const auto holds = [&](DataType as) { return fits(cell, as, listed_ ? Strictness::convert : Strictness::exact, notation); };
+  if (holds(type)) {
+    constexpr size_t shortest_with_nanoseconds = 24;
+    if (type == TypeId::timestamp && cell.text.size() >= shortest_with_nanoseconds && !has_fine_time_) {
+      int64_t ns = 0;
+      has_fine_time_ = decode(cell, type, Strictness::convert, ns, notation) && ns % 1000 != 0;
+    }
+    return true;
+  }
+  if (type == TypeId::timestamp && holds(TypeId::timestamp_us)) return has_far_time_ = true;
+  // Bare digits past int64 are more often a code than an amount, unless JSON says that they are not.
+  const DataType whole = cell.kind == Cell::Kind::number ? DataType::decimal(max_precision, 0) : TypeId::int64;
+  if (type == TypeId::float64 && holds(whole)) return has_long_integer_ = true;
+  return false;
+}
+
+// The type that holds what reads_as() has let pass, or TypeId::null if there is none.
+DataType TypeEvidence::widened(DataType type) const {
+  if (type == TypeId::float64) return digits_.decimal().value_or(has_long_integer_ ? TypeId::null : type);
+  if (type == TypeId::timestamp && has_far_time_) return has_fine_time_ ? TypeId::null : TypeId::timestamp_us;
+  return type;
 }
 
 void TypeEvidence::observe(const Cell& cell) {
@@ -86,7 +115,7 @@ void TypeEvidence::observe(const Cell& cell) {
     return;
   }
   has_value_ = true;
-  if (listed_) return observe_listed(cell);
+  if (listed_) return possible_ == 0 ? void() : observe_listed(cell);
   alive_ &= readings_of(cell);
   count_strays(cell);
   note_date_mark(cell);
@@ -208,11 +237,11 @@ Notation TypeEvidence::notation(size_t file) const {
 }
 
 DataType TypeEvidence::type(DataType otherwise) const {
-  if (listed_) return *listed_;
+  if (listed_) return listed_ == TypeId::timestamp && has_far_time_ && !has_fine_time_ ? TypeId::timestamp_us : *listed_;
   if (!has_value_) return has_quoted_null_ ? TypeId::string : otherwise;
   const auto alive = static_cast<Readings>(alive_ & (~as_time | bits_in(notation(0).order)));
   for (const DataType type : readable_types) {
-    if (alive & bits_of(type)) return type;
+    if ((alive & bits_of(type)) && widened(type) != TypeId::null) return widened(type);
   }
   return alive & as_string ? TypeId::string : TypeId::json;
 }

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "format/cell/cell.hpp"
+#include "format/infer/digit_evidence.hpp"
 
 namespace swell {
 
@@ -35,6 +36,8 @@ class TypeEvidence {
   using Readings = uint16_t;  // A bit for each type in each of its notations.
 
   Readings readings_of(const Cell& cell);
+  bool reads_as(const Cell& cell, DataType type, const Notation& notation);
+  DataType widened(DataType type) const;
   bool allows(DecimalMark decimal) const;
   bool allows(DateOrder order) const;
   DecimalMark choose_decimal(DecimalMark usual, char delimiter);
@@ -50,6 +53,10 @@ class TypeEvidence {
   bool has_value_ = false;
   bool has_quoted_null_ = false;  // Such as "NA": text, unless other values show otherwise.
   bool met_format_ = false;
+  DigitEvidence digits_;
+  bool has_long_integer_ = false;  // That float64 would round, though it is counted as fitting.
+  bool has_far_time_ = false;      // That only a timestamp_us holds.
+  bool has_fine_time_ = false;     // That only a timestamp holds.
   std::string marked_;   // This file's first number with a comma, or else with a point.
   std::string pointed_;  // A listed column's first value such as 1.125.
   // A listed column's values that need a decimal comma, less those that need a point.

@@ -1,6 +1,8 @@
 #include "format/json/json_format.hpp"
 
 #include "format/json/json_parser.hpp"
+#include "format/json/json_sampler.hpp"
+#include "format/json/nesting.hpp"
 #include "format/json/json_splitter.hpp"
 #include "format/json/json_writer.hpp"
 #include "format/text/row_format.hpp"
@@ -10,6 +12,8 @@ namespace {
 
 class JsonFormat final : public RowFormat {
  public:
+  explicit JsonFormat(JsonArrays arrays) : arrays_(arrays) {}
+
   std::string_view name() const override { return "jsonl"; }
   std::vector<std::string_view> extensions() const override {
     return {".jsonl", ".ndjson", ".json"};
@@ -30,7 +34,7 @@ class JsonFormat final : public RowFormat {
   }
 
   std::vector<Field> listed_fields(std::vector<Field> columns) const override {
-    return nested_by_dots(std::move(columns));
+    return with_markers(nested_by_dots(std::move(columns)));
   }
 
   std::unique_ptr<RowSplitter> make_splitter(const Dialect& dialect,
@@ -40,7 +44,7 @@ class JsonFormat final : public RowFormat {
   }
   std::unique_ptr<RowSampler> make_sampler(const ReadOptions& options,
                                            ColumnSurvey& survey) const override {
-    return make_json_sampler(options, survey);
+    return make_json_sampler(options, arrays_, survey);
   }
   std::unique_ptr<RowParser> make_parser(std::span<const Field> fields,
                                          const ReadOptions& options) const override {
@@ -55,10 +59,12 @@ class JsonFormat final : public RowFormat {
     if (!is_spread_json(probe.text(), probe.lines())) return {};
     return {.spread = true, .notes = "// an array, or objects over several lines\n"};
   }
+
+  JsonArrays arrays_;
 };
 
 }  // namespace
 
-FormatPtr make_json_format() { return std::make_shared<JsonFormat>(); }
+FormatPtr make_json_format(JsonArrays arrays) { return std::make_shared<JsonFormat>(arrays); }
 
 }  // namespace swell

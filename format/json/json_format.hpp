@@ -5,6 +5,9 @@
 
 namespace swell {
 
-FormatPtr make_json_format();
+// What an array whose items share a type is inferred as.
+enum class JsonArrays { json, list };
+
+FormatPtr make_json_format(JsonArrays arrays = JsonArrays::json);
 
 }  // namespace swell

@@ -21,15 +21,16 @@ std::string describe_columns(std::span<const Field> fields,
   std::string entries;
   std::set<bool> has_commas;
   for (size_t i = 0; i < fields.size(); ++i) {
+    if (fields[i].is_marker()) continue;
     const std::string name = as_json(fields[i].name);
     const DataType type = fields[i].type;
     if (type == TypeId::null) {
       notes += fmt::format("// {} has no values\n", name);
       continue;
     }
-    entries += fmt::format(R"({}{}: "{}")", entries.empty() ? "" : ", ", name, name_of(type));
+    entries += fmt::format("{}{}: {}", entries.empty() ? "" : ", ", name, as_json(name_of(type)));
     for (const std::vector<Notation>& file : files) {
-      if (type == TypeId::float64 || (type == TypeId::int64 && file[i].decimal != DecimalMark::unknown))
+      if (type == TypeId::float64 || is_decimal(type) || (type == TypeId::int64 && file[i].decimal != DecimalMark::unknown))
         has_commas.insert(file[i].decimal == DecimalMark::comma);
     }
     if (const DateOrder order = files[0][i].order; !is_text(type) && order != DateOrder::unknown)

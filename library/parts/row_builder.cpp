@@ -3,9 +3,10 @@
 #include <bit>
 #include <cmath>
 
+#include "data/decimal.hpp"
 #include "data/limits.hpp"
+#include "data/match.hpp"
 #include "data/suggestion.hpp"
-#include "format/bytes/characters.hpp"
 #include "data/column_builder.hpp"
 
 namespace swell {
@@ -20,40 +21,42 @@ std::optional<T> Row::operator[](InputColumn<T> input) const {
   if constexpr (std::same_as<T, std::string_view>) {
     return column.text(row);
   } else if constexpr (std::same_as<T, double>) {
-    return column.layout == Layout::int64 ? static_cast<double>(word_at(column, row))
-                                          : value_at<double>(column, row);
+    if (column.layout == Layout::float64) return value_at<double>(column, row);
+    return decimal_as_float(unscaled(datum_at(column, row)), input.type ? input.type->scale : 0);
   } else if constexpr (std::integral<T>) {
     return static_cast<T>(word_at(column, row));
   } else {
-    return T(typename T::duration(word_at(column, row)));
+    return std::get<T>(to_value(datum_at(column, row), input.type ? *input.type : type_for<T>));
   }
 }
 
 template <ColumnValue T>
 void Emitter::set(OutputColumn<T> column, std::type_identity_t<std::optional<T>> value) {
   RowBuilder::Value& to = builder_.value_of(column.index, type_for<T>);
-  const auto require = [&to](bool holds, const char* what) {
-    if (!holds) throw RowError("column " + quote(to.field.name) + ": " + what);
-  };
-  to.validity = value.has_value();
-  if (!value) return;
-  if constexpr (std::same_as<T, std::string_view>) {
-    require(value->size() <= max_row_bytes, "the text is past the limit of 16 MiB for a row");
-    require(is_utf8(*value), "the text is not UTF-8");
-    to.text = *value;
-  } else if constexpr (std::same_as<T, double>) {
-    to.validity = std::isfinite(*value);
-    to.word = std::bit_cast<int64_t>(*value);
-  } else if constexpr (std::integral<T>) {
-    to.word = *value;
-  } else {
-    if constexpr (std::same_as<T, Date>) {
-      using std::chrono::year;
-      require(*value >= Date(year(0) / 1 / 1) && *value <= Date(year(9999) / 12 / 31),
-              "a date outside the years 0 to 9999");
+  try {
+    if (!value) {
+      to.set({});
+    } else if constexpr (std::same_as<T, std::string_view>) {
+      to.set(text_datum(*value, to.field.type, builder_.bytes_));
+    } else if constexpr (std::same_as<T, int64_t>) {
+      to.set(*value);
+    } else {
+      to.set(to_datum(std::move(*value), to.field.type, builder_.bytes_));
     }
-    to.word = value->time_since_epoch().count();
+  } catch (const std::invalid_argument& error) {
+    throw RowError("column " + quote(to.field.name) + ": " + error.what());
   }
+}
+
+void RowBuilder::Value::set(const Datum& datum) {
+  validity = !is_null(datum);
+  match(
+      datum, [](std::monostate) {},
+      [this](Text given) {
+        if (given.size() > max_row_bytes) throw std::invalid_argument("the text is past the limit of 16 MiB for a row");
+        text = given;
+      },
+      [this](auto fixed) { std::memcpy(words.data(), &fixed, sizeof fixed); });
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses)
@@ -74,17 +77,14 @@ RowBuilder::RowBuilder(const Setup::Context& context, size_t hidden_columns)
   written_ = RowStore(written_layouts_);
 }
 
-RowBuilder::Value& RowBuilder::value_of(size_t column, DataType type) {
-  if (column >= row_.size() - hidden_columns_ || row_[column].field.type != type)
+RowBuilder::Value& RowBuilder::value_of(size_t column, TypeId type) {
+  if (column >= row_.size() - hidden_columns_ || !is_held_as(row_[column].field.type, type))
     throw std::logic_error("it set a column that did not come from writes()");
   return row_[column];
 }
 
 void RowBuilder::set_hidden(std::span<const EventTime> values) {
-  for (size_t i = 0; Value & value : std::span(row_).last(hidden_columns_)) {
-    value.validity = 1;
-    value.word = values[i++];
-  }
+  for (size_t i = 0; Value & value : std::span(row_).last(hidden_columns_)) value.set(values[i++]);
 }
 
 void RowBuilder::emit() {
@@ -93,7 +93,7 @@ void RowBuilder::emit() {
   for (Value& value : row_) {
     const DataType type = value.field.type;
     bytes += value.offsets[1] = value.validity ? static_cast<uint32_t>(value.text.size()) : 0;
-    const void* values = is_text(type) ? static_cast<void*>(value.text.data()) : &value.word;
+    const void* values = type.layout() == Layout::text ? static_cast<void*>(value.text.data()) : value.words.data();
     columns_.push_back({type.layout(), values, &value.validity, value.offsets.data()});
   }
   if (bytes > max_row_bytes) throw RowError("the row is past the limit of 16 MiB");

@@ -39,12 +39,14 @@ class RowBuilder {
   struct Value {
     Field field;
     uint8_t validity = 0;
-    int64_t word = 0;
+    std::array<int64_t, 2> words = {};
     std::string text = {};
     std::array<uint32_t, 2> offsets = {};
+
+    void set(const Datum& datum);
   };
 
-  Value& value_of(size_t column, DataType type);
+  Value& value_of(size_t column, TypeId type);
   void set_hidden(std::span<const EventTime> values);
   void emit();
   void clear_row();
@@ -57,6 +59,7 @@ class RowBuilder {
   RowStore written_;
   std::vector<uint32_t> places_;  // In the input, for each written row that counts.
   std::vector<Column> columns_;
+  std::string bytes_;  // Of the value that is being set.
   Arena arena_;
 };
 

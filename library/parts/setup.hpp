@@ -5,6 +5,7 @@
 
 #include "data/schema.hpp"
 #include "library/kernels/user_code.hpp"
+#include "library/parts/values.hpp"
 #include "plan/settings/setting.hpp"
 
 namespace swell {
@@ -26,16 +27,8 @@ std::unique_ptr<Part> set_up(const Program::Make<Part>& make, Setup::Context& co
   return call_user<std::runtime_error>([&] { return make(setup); });
 }
 
-template <ColumnValue T>
-constexpr DataType type_for = std::same_as<T, bool>               ? TypeId::boolean
-                              : std::same_as<T, int64_t>          ? TypeId::int64
-                              : std::same_as<T, double>           ? TypeId::float64
-                              : std::same_as<T, std::string_view> ? TypeId::string
-                              : std::same_as<T, Date>             ? TypeId::date
-                                                                  : TypeId::timestamp;
-
 // The public headers only declare what is for each of these.
 #define SWELL_FOR_EACH_COLUMN_VALUE(DO) \
-  DO(bool) DO(int64_t) DO(double) DO(std::string_view) DO(Date) DO(Timestamp)
+  DO(bool) DO(int64_t) DO(double) DO(std::string_view) DO(Date) DO(Timestamp) DO(types::Decimal) DO(types::TimestampUs) DO(types::Time) DO(types::Interval) DO(types::Blob) DO(types::List) DO(types::Struct)
 
 }  // namespace swell

@@ -60,7 +60,7 @@ std::optional<ToldSchema> Catalog::schema_of(const PlanNode& node) const {
       return std::ranges::count(schema.fields, fields[i]) > 0;
     };
     if (std::ranges::all_of(schemas, has_it)) continue;
-    fields[i].type = TypeId::null;
+    if (!fields[i].is_marker()) fields[i].type = TypeId::null;
     all.disputed.push_back(i);
   }
   return all;

@@ -42,6 +42,7 @@ void SelectList::add(const Selected& selected) {
 
 void SelectList::add(expr::BoundExpression column, Field field, const std::string& key) {
   if (!names_.insert(field.name).second) {
+    if (field.is_marker()) return;
     throw QueryError(key, "a second column named " + quote(field.name) +
                               ": give it another name with AS, or leave one out");
   }

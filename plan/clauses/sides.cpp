@@ -35,7 +35,6 @@ Sides::Sides(std::span<const Schema> inputs)
     : inputs_{inputs[0], inputs[1]}, scopes_{expr::Scope(inputs_[0]), expr::Scope(inputs_[1])} {
   for (const Port side : {left_side, right_side}) {
     for (const Field& field : inputs[side].fields) {
-      lower_names_[side].insert(expr::lower(field.name));
       qualified_[side].fields.push_back({std::string(prefixes[side]) + field.name, field.type});
       both_.fields.push_back(qualified_[side].fields.back());
     }
@@ -46,14 +45,14 @@ Sides::Sides(std::span<const Schema> inputs)
 }
 
 bool Sides::has(Port side, const std::string& name) const {
-  return lower_names_[side].contains(expr::lower(name));
+  return scopes_[side].knows(name);
 }
 
 std::vector<Field> Sides::starred() const {
   std::vector<Field> fields;
   for (const Port side : {left_side, right_side}) {
     for (const Field& field : inputs_[side].fields) {
-      const bool stands_alone = !has(1 - side, field.name) && !side_named_in(field.name);
+      const bool stands_alone = !scopes_[1 - side].has_field(field.name) && !side_named_in(field.name);
       fields.push_back(stands_alone ? field : both_.fields[fields.size()]);
     }
   }
@@ -81,7 +80,10 @@ void Sides::qualify_column(expr::Syntax& column, const expr::Origin& origin,
     }
   } else if (const bool left = has(left_side, column.name), right = has(right_side, column.name);
              left && right) {
-    side = preferred;
+    // A column comes before an object or a member of the same name.
+    const bool is_left_column = scopes_[left_side].has_field(column.name);
+    const bool one_is_a_column = is_left_column != scopes_[right_side].has_field(column.name);
+    side = !one_is_a_column ? preferred : is_left_column ? left_side : right_side;
     if (!side) {
       origin.refuse(
           column.text, "both sides have a column " + quote(column.name),
@@ -96,10 +98,12 @@ void Sides::qualify_column(expr::Syntax& column, const expr::Origin& origin,
                   suggest(column.name, Schema{starred()}.names()));
   }
 
-  const auto index = scopes_[*side].resolve(column, origin);
-  if (index) needed_[*side][*index] = true;
-  column.name =
-      index ? qualified_[*side].fields[*index].name : std::string(prefixes[*side]) + column.name;
+  expr::Syntax bound = column;
+  scopes_[*side].bind(bound, origin);
+  expr::for_each_column(bound, [&](const expr::Syntax& part) {
+    if (const auto* slot = std::get_if<expr::ColumnSlot>(&part.value)) needed_[*side][slot->index] = true;
+  });
+  column.name = std::string(prefixes[*side]) + (bound.kind == expr::Syntax::Kind::column ? bound.name : column.name);
 }
 
 void Sides::select(std::vector<Selected> items, SelectList& list) {

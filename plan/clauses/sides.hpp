@@ -2,7 +2,6 @@
 #pragma once
 
 #include <array>
-#include <unordered_set>
 
 #include "operators/match/pairing.hpp"
 #include "plan/clauses/select_list.hpp"
@@ -36,14 +35,13 @@ class Sides {
   void select(std::vector<Selected> items, SelectList& list);
 
  private:
-  // In any letter case.
+  // A column, an object or a member, in any letter case.
   bool has(Port side, const std::string& name) const;
 
   std::array<Schema, 2> inputs_;
   std::array<expr::Scope, 2> scopes_;
   std::array<Schema, 2> qualified_;
   Schema both_;
-  std::array<std::unordered_set<std::string>, 2> lower_names_;
   Needed needed_;
 };
 

@@ -15,9 +15,11 @@ Json names_of(const LogicalPlan& plan, const std::vector<NodeId>& nodes) {
 Json stream_as_json(const DryRun& run, StreamRef stream) {
   const auto& [name, schema] = run.plan.logical.output(stream);
   Json json = {{"stream", name}, {"columns", Json::array()}, {"hidden", Json::array()}};
-  for (const Field& field : schema.fields)
+  for (const Field& field : schema.fields) {
+    if (field.is_marker()) continue;
     json["columns"].push_back(
         {{"name", field.name}, {"type", name_of(field.type)}, {"pruned", field.pruned}});
+  }
   for (const HiddenColumn column : schema.hidden) json["hidden"].push_back(name_of(column));
   if (const auto why = run.unknown.find(stream); why != run.unknown.end()) {
     json["columns"] = nullptr;

@@ -78,7 +78,8 @@ std::string describe_links(const Graph& graph, const TransportOptions& options) 
 std::string describe_fields(const Schema& schema, const std::string& findings) {
   std::string text = schema.open ? "  any columns: the input is empty\n" : "";
   for (const Field& field : schema.fields) {
-    const std::string_view type = field.type == TypeId::null ? "any" : name_of(field.type);
+    if (field.is_marker()) continue;
+    const std::string type = field.type == TypeId::null ? "any" : name_of(field.type);
     text += fmt::format("  {:<10} {}\n", type, field.name);
   }
   if (!findings.empty()) text += "  as keys of the source:\n";

@@ -5,7 +5,10 @@
 namespace swell {
 
 FormatKind json_lines_format() {
-  return {"jsonl", "JSON", {}, {}, [](const Setting&) { return make_json_format(); }};
+  const auto make = [](const Setting& part) {
+    return make_json_format(part["arrays"] && part["arrays"].text() == "list" ? JsonArrays::list : JsonArrays::json);
+  };
+  return {"jsonl", "JSON", {{"arrays", value::choice({"json", "list"}), "What an array whose items share a type is inferred as"}}, {}, make};
 }
 
 }  // namespace swell

@@ -1,5 +1,6 @@
 #include "plan/formats/reading_keys.hpp"
 
+#include "expr/parse/type_parser.hpp"
 #include "format/bytes/decoder.hpp"
 #include "format/cell/bad_rows.hpp"
 #include "plan/formats/formats.hpp"
@@ -12,9 +13,21 @@ std::optional<std::string> optional_text(const Setting& setting) {
   return setting ? std::optional(setting.text()) : std::nullopt;
 }
 
+DataType read_type(const Setting& type) try {
+  return expr::parse_type(expr::Origin("", type.text()));
+} catch (const QueryError& error) {
+  type.refuse(error.what());
+}
+
+ValueType column_type() {
+  return {read_type, [] {
+            return Json{{"type", "string"}, {"examples", {"bool", "int64", "float64", "decimal(12,2)", "string", "date", "timestamp", "timestamp_us", "time", "interval", "blob", "json", "string[]", "struct(sku string, n int64)"}}};
+          }};
+}
+
 void read_columns(const Setting& source, ReadOptions& options) {
   for (const Setting& column : source["columns"].members()) {
-    options.columns.push_back({column.key(), *type_named(column.text())});
+    options.columns.push_back({column.key(), read_type(column)});
     if (options.columns.size() > max_columns)
       column.refuse("past the limit of " + std::to_string(max_columns) + " columns");
   }
@@ -38,7 +51,7 @@ Keys reading_keys() {
   using namespace value;
   return source_format_keys() +
          Keys{
-             {"columns", map_of(choice(type_names())), "The types of some or all columns"},
+             {"columns", map_of(column_type()), "The types of some or all columns"},
              {"infer", boolean(), "false says that `columns` is complete"},
              {"on_error", choice({"fail", "skip"}), "What a bad row does"},
              {"skip_lines", integer(0, UINT32_MAX), "Lines before the header"},

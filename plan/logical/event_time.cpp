@@ -63,15 +63,13 @@ EventTimeSpec bind_event_time(const EventTimeOptions& options, Schema& schema) {
   if (!options.from) return spec;
   spec.value = expr::BoundExpression::value(*options.from, expr::Scope(schema));
   const DataType type = spec.value->type();
-  const bool is_number = type == TypeId::int64 || type == TypeId::float64;
-  const bool is_time = type == TypeId::timestamp || type == TypeId::date;
   const expr::Origin& origin = options.from->origin;
   const std::string found = fmt::format("{} is {}", quote(origin.text()), name_of(type));
-  if (is_number && !options.unit)
+  if (is_number(type) && !options.unit)
     throw QueryError("time.unit",
                      found + R"(, so say what it counts since 1970: "s", "ms", "us" or "ns")");
-  if (is_time && options.unit) throw QueryError("time.unit", found + " already, so leave this out");
-  if (!is_number && !is_time && type != TypeId::null) {
+  if (is_moment(type) && options.unit) throw QueryError("time.unit", found + " already, so leave this out");
+  if (!is_number(type) && !is_moment(type) && type != TypeId::null) {
     throw QueryError(
         origin.key(),
         found +

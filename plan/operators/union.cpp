@@ -9,7 +9,7 @@
 
 #include "data/limits.hpp"
 #include "data/suggestion.hpp"
-#include "expr/functions/cast.hpp"
+#include "expr/casts/cast.hpp"
 #include "plan/logical/kind.hpp"
 
 namespace swell {

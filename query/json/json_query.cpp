@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "plan/logical/names.hpp"
+#include "plan/place/endless_waits.hpp"
 #include "plan/place/file_clashes.hpp"
 #include "plan/place/placement.hpp"
 #include "plan/registry/registry.hpp"
@@ -178,6 +179,7 @@ LogicalPlan read_query(const Document& query) {
   plan.runtime = read_runtime(root["runtime"], plan.node_names);
   plan.nodes = wire(PartReader(plan).read(root));
   refuse_file_clashes(plan, query.file());
+  refuse_endless_waits(plan);
   return place(std::move(plan));
 }
 

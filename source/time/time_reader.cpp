@@ -4,9 +4,9 @@
 
 #include <fmt/format.h>
 
-#include "data/spelling.hpp"
+#include "data/decimal.hpp"
 #include "data/suggestion.hpp"
-#include "expr/evaluate/value_text.hpp"
+#include "data/value_text.hpp"
 
 namespace swell {
 namespace {
@@ -19,6 +19,14 @@ std::optional<EventTime> rounded(double number, int64_t unit) {
   const long double ns = static_cast<long double>(number) * unit;
   if (!(std::abs(ns) <= farthest)) return std::nullopt;
   return unit >= 1000 && std::abs(ns) > 1e15L ? std::llround(ns / 1000) * 1000 : std::llround(ns);
+}
+
+// `unit` is a power of ten, up to a second.
+std::optional<EventTime> exactly(__int128_t number, int scale, int64_t unit) {
+  const auto billionths = rescale(number, scale, DataType::decimal(28, 9));
+  if (!billionths) return std::nullopt;
+  const __int128_t ns = divide_rounding<__int128_t>(*billionths * unit, ns_per_second);
+  return ns < -farthest || ns > farthest ? std::nullopt : std::optional(static_cast<EventTime>(ns));
 }
 
 // False unless all were in range.
@@ -61,9 +69,9 @@ void TimeReader::read(const Batch& batch, EventTime* times) {
 
 void TimeReader::convert(const expr::Vector& values, Selection rows, EventTime* times) {
   const int64_t unit =
-      values.type == TypeId::date ? ns_per_day : unit_.value_or(Duration(1)).count();
+      values.type == TypeId::date ? ns_per_day : values.type == TypeId::timestamp_us ? 1000 : unit_.value_or(Duration(1)).count();
   const bool is_float = values.type == TypeId::float64;
-  if (!is_float && !values.valid && !values.constant && !rows.list &&
+  if (!is_float && !is_decimal(values.type) && !values.valid && !values.constant && !rows.list &&
       scale(values.as<int64_t>(), rows.count, unit, times + rows.first))
     return;
 
@@ -72,13 +80,15 @@ void TimeReader::convert(const expr::Vector& values, Selection rows, EventTime* 
     if (!values.has_value(i)) continue;
     if (is_float) {
       time = rounded(values.at<double>(i), unit).value_or(min_time);
+    } else if (is_decimal(values.type)) {
+      time = exactly(unscaled(values.datum(i)), values.type.scale, unit).value_or(min_time);
     } else if (const auto number = values.at<int64_t>(i);
                number >= -farthest / unit && number <= farthest / unit) {
       time = number * unit;
     }
     if (time != min_time) continue;
     faults_[rows[i]] = fmt::format("its time {} is {}, which is outside the years 1678 to 2261{}",
-                                   quote(value_.text()), expr::describe(values, i),
+                                   quote(value_.text()), describe(values.type, values.datum(i)),
                                    unit_ ? "; is time.unit right?" : "");
   }
 }

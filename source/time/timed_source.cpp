@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "data/arena.hpp"
-#include "data/spelling.hpp"
+#include "data/calendar.hpp"
 #include "source/time/time_reader.hpp"
 #include "transport/core/log.hpp"
 
@@ -150,7 +150,7 @@ class TimedSource final : public Source {
   void reject_row(uint32_t row, EventTime time) try {
     if (time == min_time) return source_->reject(row, reader_->fault_of(row));
     std::string why = "its time ";
-    append_timestamp(why, time);
+    append_moment(why, Moment::of(TypeId::timestamp, time));
     source_->reject(row, why + " is more than " + spell_duration(*options_.ahead) +
                              " past the clock, and would make all other rows late; if it is right, "
                              "raise time.ahead");

@@ -11,20 +11,24 @@
 #include <type_traits>
 #include <vector>
 
+#include "swell/types.hpp"
+
 namespace swell {
 
-using Date = std::chrono::sys_days;
-using Timestamp = std::chrono::sys_time<std::chrono::nanoseconds>;
-
-// A column of int64 may also be read as double, and one of json as its text.
+// A column of int64 or of decimals may also be read as double, and one of json as its text.
 template <class T>
 concept ColumnValue =
     std::same_as<T, bool> || std::same_as<T, int64_t> || std::same_as<T, double> ||
-    std::same_as<T, std::string_view> || std::same_as<T, Date> || std::same_as<T, Timestamp>;
+    std::same_as<T, std::string_view> || std::same_as<T, Date> || std::same_as<T, Timestamp> ||
+    std::same_as<T, types::Decimal> || std::same_as<T, types::TimestampUs> || std::same_as<T, types::Time> ||
+    std::same_as<T, types::Interval> || std::same_as<T, types::Blob> || std::same_as<T, types::List> || std::same_as<T, types::Struct>;
+
+struct DataType;
 
 template <ColumnValue T>
 struct InputColumn {
   size_t index = SIZE_MAX;
+  const DataType* type = nullptr;
 };
 
 template <ColumnValue T>
@@ -58,6 +62,9 @@ class Setup {
   void keeps_columns();
   template <ColumnValue T>
   OutputColumn<T> writes(const std::string& column);
+  // With the type as a query spells it, which a Decimal, a List and a Struct need: "decimal(12,2)".
+  template <ColumnValue T>
+  OutputColumn<T> writes(const std::string& column, const std::string& type);
 
   struct Context;
   explicit Setup(Context& context) : context_(context) {}
@@ -86,7 +93,8 @@ class RowBuilder;
 
 class Emitter {
  public:
-  // Text is copied, and must be UTF-8. A number that is not finite is null.
+  // Text is copied, and must be UTF-8. A number that is not finite is null. A value that the
+  // column's type cannot hold unchanged is an error.
   template <ColumnValue T>
   void set(OutputColumn<T> column, std::type_identity_t<std::optional<T>> value);
   // Gives a row of what has been set since the last, with nulls for the rest. It has the kept
