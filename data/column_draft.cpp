@@ -33,7 +33,8 @@ void ColumnDraft::clear() {
 
 Column ColumnDraft::view() const {
   if (layout_ == Layout::none) return {};
-  return {layout_, values_.data(), has_null_ ? validity_.data() : nullptr, layout_ == Layout::text ? offsets_.data() : nullptr};
+  return {layout_, values_.data(), has_null_ ? validity_.data() : nullptr,
+          layout_ == Layout::text ? offsets_.data() : nullptr};
 }
 
 Column ColumnDraft::copy_to(Arena& arena) const {

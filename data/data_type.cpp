@@ -1,10 +1,10 @@
 #include "data/data_type.hpp"
 
-#include <fmt/format.h>
-
 #include <array>
 #include <mutex>
 #include <set>
+
+#include <fmt/format.h>
 
 #include "data/ascii.hpp"
 #include "data/spelling.hpp"

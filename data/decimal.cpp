@@ -1,10 +1,10 @@
 #include "data/decimal.hpp"
 
-#include <fmt/compile.h>
-
 #include <algorithm>
 #include <cmath>
 #include <limits>
+
+#include <fmt/compile.h>
 
 #include "data/spelling.hpp"
 

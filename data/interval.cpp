@@ -111,7 +111,8 @@ std::optional<Unit> unit_named(Text name, Unit last) {
   const Text singular = name.substr(0, name.size() - (is_plural ? 1 : 0));
   for (size_t i = 0; i <= static_cast<size_t>(last); ++i) {
     for (const Text known : units.at(i).names) {
-      if (!known.empty() && (equal_in_any_case(known, name) || equal_in_any_case(known, singular))) return static_cast<Unit>(i);
+      if (!known.empty() && (equal_in_any_case(known, name) || equal_in_any_case(known, singular)))
+        return static_cast<Unit>(i);
     }
   }
   return std::nullopt;

@@ -12,7 +12,7 @@ bool JsonItemReader::append_items(std::string& out, JsonView json, DataType type
     return fits;
   }
   for (JsonView::Children items(json); json.kind() == JsonView::Kind::array && items.next();) {
-    if (!append_value(out, items.value(), type.item())) return false;
+    if (!append_child(out, items.value(), type.item())) return false;
   }
   return json.kind() == JsonView::Kind::array;
 }
@@ -35,12 +35,12 @@ bool JsonItemReader::append_members(std::string& out, JsonView json, DataType ty
     likely = *place + 1;
   }
   for (size_t i = 0; i < members.size(); ++i) {
-    if (!append_value(out, JsonView(members_[first + i]), members[i].type)) return false;
+    if (!append_child(out, JsonView(members_[first + i]), members[i].type)) return false;
   }
   return true;
 }
 
-bool JsonItemReader::append_value(std::string& out, JsonView json, DataType type) {
+bool JsonItemReader::append_child(std::string& out, JsonView json, DataType type) {
   const size_t start = out.size();
   if (json.kind() != JsonView::Kind::null) {
     if (type == TypeId::json) return append_text_item(out, json.text()), true;

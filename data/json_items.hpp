@@ -27,7 +27,7 @@ class JsonItemReader {
   virtual bool nulls_misfits() const { return false; }
 
  private:
-  bool append_value(std::string& out, JsonView json, DataType type);
+  bool append_child(std::string& out, JsonView json, DataType type);
   bool append_members(std::string& out, JsonView json, DataType type);
 
   std::vector<Text> members_;  // Of each object that is being read, in the order of its struct.

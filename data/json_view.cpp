@@ -1,8 +1,8 @@
 #include "data/json_view.hpp"
 
-#include <simdjson.h>
-
 #include <algorithm>
+
+#include <simdjson.h>
 
 namespace swell {
 

@@ -5,9 +5,9 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
+#include "data/column_builder.hpp"
 #include "data/scramble.hpp"
 #include "data/simd.hpp"
-#include "data/column_builder.hpp"
 
 namespace swell {
 namespace {
@@ -25,7 +25,9 @@ uint64_t hash_value(const Column& column, size_t row) {
   if (column.layout == Layout::text)
     return XXH3_64bits(column.text(row).data(), column.text(row).size());
   if (width_of(column.layout) <= sizeof(uint64_t)) return key_word(column, row);
-  const __int128_t wide = column.layout == Layout::interval ? value_at<Interval>(column, row).length() : value_at<Int128>(column, row).value;
+  const __int128_t wide = column.layout == Layout::interval
+                              ? value_at<Interval>(column, row).length()
+                              : value_at<Int128>(column, row).value;
   return XXH3_64bits(&wide, sizeof wide);
 }
 

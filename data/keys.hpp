@@ -25,7 +25,8 @@ struct SortKey {
 // Appends bytes that compare as the rows are to be ordered.
 inline void append_sort_key(std::string& out, std::span<const SortKey> keys,
                             std::span<const Column> columns, size_t row) {
-  for (const SortKey& key : keys) append_key(out, key.type, datum_at(columns[key.column], row), key.order);
+  for (const SortKey& key : keys)
+    append_key(out, key.type, datum_at(columns[key.column], row), key.order);
 }
 
 }  // namespace swell

@@ -139,8 +139,7 @@ std::optional<double> ungrouped_float64(std::string_view text, Strictness strict
 }
 
 auto read_number(auto read_ungrouped, std::string_view text, Strictness strictness,
-                 DecimalMark decimal)
-    -> decltype(read_ungrouped(text, strictness)) {
+                 DecimalMark decimal) -> decltype(read_ungrouped(text, strictness)) {
   if (decimal != DecimalMark::comma) {
     if (const auto value = read_ungrouped(text, strictness)) return value;
   }
@@ -200,7 +199,8 @@ Datum or_null(const std::optional<T>& value) {
 
 }  // namespace
 
-std::optional<std::string> without_grouping(std::string_view text, DecimalMark decimal, bool spaces) {
+std::optional<std::string> without_grouping(std::string_view text, DecimalMark decimal,
+                                            bool spaces) {
   std::string plain;
   if (skip_prefix(text, "-") || skip_prefix(text, "\u2212")) {
     plain = "-";
@@ -211,7 +211,7 @@ std::optional<std::string> without_grouping(std::string_view text, DecimalMark d
   const size_t first_group = move_digits(text, plain);
   const std::string_view other = decimal == DecimalMark::point   ? ","
                                  : decimal == DecimalMark::comma ? "."
-                                                             : "";
+                                                                 : "";
   for (const std::string_view mark : std::initializer_list<std::string_view>{
            other, spaces ? " " : "", "\u00A0", "\u202F", "'", "\u2019"}) {
     if (!skip_prefix(text, mark)) continue;
@@ -244,12 +244,14 @@ std::optional<bool> read_bool(std::string_view text, Strictness strictness) {
   return std::nullopt;
 }
 
-std::optional<int64_t> read_int64(std::string_view text, Strictness strictness, DecimalMark decimal) {
+std::optional<int64_t> read_int64(std::string_view text, Strictness strictness,
+                                  DecimalMark decimal) {
   if (strictness == Strictness::cast) return cast_int64(text);
   return read_number(ungrouped_int64, text, strictness, decimal);
 }
 
-std::optional<double> read_float64(std::string_view text, Strictness strictness, DecimalMark decimal) {
+std::optional<double> read_float64(std::string_view text, Strictness strictness,
+                                   DecimalMark decimal) {
   if (strictness == Strictness::cast) return cast_float64(text);
   return read_number(ungrouped_float64, text, strictness, decimal);
 }

@@ -39,7 +39,6 @@ std::optional<int64_t> read_date(std::string_view text, Strictness strictness,
 std::optional<int64_t> read_timestamp(std::string_view text, Strictness strictness,
                                       const Notation& notation = {});
 
-
 // Any type but json and the nested ones. Null if the text does not fit. Unless the strictness is
 // exact, a decimal is rounded to its scale. A blob views `bytes`, and a string views `text`.
 Datum read_scalar(std::string_view text, DataType type, Strictness strictness, std::string& bytes,
@@ -47,6 +46,7 @@ Datum read_scalar(std::string_view text, DataType type, Strictness strictness, s
 
 // The number with a decimal point and no marks between thousands, if its marks are where they may
 // be. A plain space counts as a mark only with `spaces`, since telephone numbers have spaces too.
-std::optional<std::string> without_grouping(std::string_view text, DecimalMark decimal, bool spaces);
+std::optional<std::string> without_grouping(std::string_view text, DecimalMark decimal,
+                                            bool spaces);
 
 }  // namespace swell

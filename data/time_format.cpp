@@ -12,28 +12,33 @@ namespace swell {
 
 namespace {
 
-constexpr auto shorthands = std::to_array<std::pair<char, Text>>(
-    {{'c', "%Y-%m-%d %H:%M:%S"}, {'x', "%Y-%m-%d"}, {'F', "%Y-%m-%d"}, {'X', "%H:%M:%S"}, {'T', "%H:%M:%S"}, {'h', "%b"}});
+constexpr auto shorthands = std::to_array<std::pair<char, Text>>({{'c', "%Y-%m-%d %H:%M:%S"},
+                                                                  {'x', "%Y-%m-%d"},
+                                                                  {'F', "%Y-%m-%d"},
+                                                                  {'X', "%H:%M:%S"},
+                                                                  {'T', "%H:%M:%S"},
+                                                                  {'h', "%b"}});
 
 // The parts of a moment, as strftime and strptime name them.
 struct TimeParts {
   int64_t year = 1900;
   int64_t month = 1;
   int64_t day = 1;
-  std::optional<int64_t> day_of_year = {};
+  int64_t day_of_year = 0;  // If it is given.
   int64_t hour = 0;
   int64_t minute = 0;
   int64_t second = 0;
   int64_t ns = 0;
-  std::optional<bool> is_afternoon = {};
+  int64_t half_of_day = 0;  // 1 for AM and 2 for PM, if either is given.
   int64_t offset_minutes = 0;
 
   std::optional<Moment> moment() const {
-    auto days = day_of_year ? date_from(year, 1, 1) : date_from(year, month, day);
-    if (days && day_of_year) *days += *day_of_year - 1;
-    if (!days || year_of(*days) != year || (is_afternoon && hour > 12)) return std::nullopt;
-    const int64_t hours = is_afternoon ? hour % 12 + (*is_afternoon ? 12 : 0) : hour;
-    return Moment::after(*days, ((hours * 60 + minute - offset_minutes) * 60 + second) * ns_per_second + ns);
+    auto days = day_of_year > 0 ? date_from(year, 1, 1) : date_from(year, month, day);
+    if (days && day_of_year > 0) *days += day_of_year - 1;
+    if (!days || year_of(*days) != year || (half_of_day > 0 && hour > 12)) return std::nullopt;
+    const int64_t hours = half_of_day > 0 ? hour % 12 + (half_of_day - 1) * 12 : hour;
+    return Moment::after(
+        *days, ((hours * 60 + minute - offset_minutes) * 60 + second) * ns_per_second + ns);
   }
 };
 
@@ -69,7 +74,7 @@ class PartReader {
       case 'd':
         return number(parts_.day, 2, 1, 31);
       case 'j':
-        return number(parts_.day_of_year.emplace(), 3, 1, 366);
+        return number(parts_.day_of_year, 3, 1, 366);
       case 'H':
         return number(parts_.hour, 2, 0, 23);
       case 'I':
@@ -89,7 +94,7 @@ class PartReader {
       case 'B':
         return name(parts_.month, month_names, letter == 'b' ? 3 : Text::npos);
       case 'p':
-        return name(unused, std::array<Text, 2>{"AM", "PM"}, 2) && (parts_.is_afternoon = unused == 2);
+        return name(parts_.half_of_day, std::array<Text, 2>{"AM", "PM"}, 2);
       case 'z':
         return offset();
       default:
@@ -112,7 +117,8 @@ class PartReader {
 
   bool number(int64_t& value, size_t most_digits, int64_t least, int64_t most) {
     size_t digits = 0;
-    for (value = 0; digits < std::min(most_digits, rest_.size()) && is_digit(rest_[digits]); ++digits)
+    for (value = 0; digits < std::min(most_digits, rest_.size()) && is_digit(rest_[digits]);
+         ++digits)
       value = value * 10 + (rest_[digits] - '0');
     rest_.remove_prefix(digits);
     return digits > 0 && value >= least && value <= most;
@@ -129,7 +135,8 @@ class PartReader {
   bool name(int64_t& place, std::span<const Text> names, size_t letters) {
     for (place = 1; const Text full : names) {
       const Text wanted = full.substr(0, letters);
-      if (equal_in_any_case(rest_.substr(0, wanted.size()), wanted)) return rest_.remove_prefix(wanted.size()), true;
+      if (equal_in_any_case(rest_.substr(0, wanted.size()), wanted))
+        return rest_.remove_prefix(wanted.size()), true;
       ++place;
     }
     return false;
@@ -141,7 +148,8 @@ class PartReader {
     int64_t hours = 0;
     int64_t minutes = 0;
     if (!(west || skip('+')) || !number(hours, 2, 0, 99)) return false;
-    if ((skip(':') || (!rest_.empty() && is_digit(rest_[0]))) && !number(minutes, 2, 0, 59)) return false;
+    if ((skip(':') || (!rest_.empty() && is_digit(rest_[0]))) && !number(minutes, 2, 0, 59))
+      return false;
     parts_.offset_minutes = (hours * 60 + minutes) * (west ? -1 : 1);
     return true;
   }
@@ -166,8 +174,9 @@ TimeFormat::TimeFormat(Text format, Use use) { add_steps(format, use); }
 void TimeFormat::add_steps(Text format, Use use) {
   const Text known = use == Use::writing ? "aAbBdefgGHIjmMnpSuUVwWyYzZ" : "aAbBdefgHIjmMnpSyYzZ";
   for (size_t at = 0; at < format.size(); ++at) {
-    const bool is_space_again = use == Use::reading && expr::is_space(format[at]) &&
-                                (at == 0 || expr::is_space(format[at - 1]) || at + 1 == format.size());
+    const bool is_space_again =
+        use == Use::reading && expr::is_space(format[at]) &&
+        (at == 0 || expr::is_space(format[at - 1]) || at + 1 == format.size());
     if (is_space_again) continue;
     if (format[at] != '%' || format.substr(at).starts_with("%%")) {
       steps_.push_back({format[at], false});
@@ -178,19 +187,22 @@ void TimeFormat::add_steps(Text format, Use use) {
     const bool padded = !format.substr(at).starts_with('-');
     at += padded ? 0 : 1;
     const char letter = at < format.size() ? format[at] : '%';
-    if (const auto* found = std::ranges::find(shorthands, letter, &std::pair<char, Text>::first); found != shorthands.end()) {
+    if (const auto* found = std::ranges::find(shorthands, letter, &std::pair<char, Text>::first);
+        found != shorthands.end()) {
       add_steps(found->second, use);
     } else if (known.find(letter) != Text::npos) {
       steps_.push_back({letter, true, padded});
     } else {
-      throw std::invalid_argument(quote(format.substr(start, at + 1 - start)) + " is not one of the conversions of " +
+      throw std::invalid_argument(quote(format.substr(start, at + 1 - start)) +
+                                  " is not one of the conversions of " +
                                   (use == Use::writing ? "strftime" : "strptime"));
     }
   }
 }
 
 bool TimeFormat::has(char conversion) const {
-  return std::ranges::any_of(steps_, [=](Step step) { return step.is_conversion && step.letter == conversion; });
+  return std::ranges::any_of(
+      steps_, [=](Step step) { return step.is_conversion && step.letter == conversion; });
 }
 
 void TimeFormat::append(std::string& out, Moment moment) const {
@@ -201,9 +213,11 @@ void TimeFormat::append(std::string& out, Moment moment) const {
   const int64_t second = ns / ns_per_second;
   const auto weekday = [day = days] { return weekday_of(day); };
   for (const Step step : steps_) {
-    const auto put = [&](int64_t number, size_t width) { append_padded(out, number, step.padded ? width : 1); };
+    const auto put = [&](int64_t number, size_t width) {
+      append_padded(out, number, step.padded ? width : 1);
+    };
     switch (step.is_conversion ? step.letter : 0) {
-      // clang-format off
+        // clang-format off
       case 'Y': put(year, 4); break;
       case 'y': put(year % 100, 2); break;
       case 'G': put(iso_year_of(days), 4); break;
@@ -231,7 +245,7 @@ void TimeFormat::append(std::string& out, Moment moment) const {
       case 'z': out += "+00"; break;
       case 'Z': break;
       default: out += step.letter;
-      // clang-format on
+        // clang-format on
     }
   }
 }
@@ -239,7 +253,8 @@ void TimeFormat::append(std::string& out, Moment moment) const {
 std::optional<Moment> TimeFormat::parse(Text text) const {
   PartReader reader(text);
   for (const Step step : steps_) {
-    if (!(step.is_conversion ? reader.conversion(step.letter) : reader.literal(step.letter))) return std::nullopt;
+    if (!(step.is_conversion ? reader.conversion(step.letter) : reader.literal(step.letter)))
+      return std::nullopt;
   }
   return reader.at_end() ? reader.parts().moment() : std::nullopt;
 }

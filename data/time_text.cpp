@@ -45,8 +45,7 @@ TimeText::TimeText(const std::optional<std::string>& format,
   }
 }
 
-std::optional<Moment> TimeText::by_format(std::string_view text,
-                                                    cctz::time_zone zone) const {
+std::optional<Moment> TimeText::by_format(std::string_view text, cctz::time_zone zone) const {
   cctz::time_point<cctz::seconds> second;
   cctz::detail::femtoseconds rest;
   if (!has_format() || text.find('\0') != text.npos ||
@@ -80,8 +79,7 @@ std::optional<int64_t> TimeText::date(std::string_view text, DateOrder order) co
 
 std::optional<Moment> TimeText::timestamp(std::string_view text, DateOrder order) const {
   if (has_format() && order == DateOrder::unknown) {
-    if (const auto moment = by_format(text, zone_.value_or(cctz::time_zone())))
-      return moment;
+    if (const auto moment = by_format(text, zone_.value_or(cctz::time_zone()))) return moment;
   }
   if (const auto time = by_iso(text)) return time;
   const auto iso = usual_time_as_iso(text, order);

@@ -68,10 +68,10 @@ size_t search(Text text, Text part, size_t from) {
 }
 
 void append_reversed(std::string& out, Text text) {
-  if (std::ranges::none_of(text, [](char c) { return (c & 0x80) != 0; }))
-    return static_cast<void>(std::reverse(out.insert(out.end(), text.begin(), text.end()), out.end()));
   size_t end = out.size() + text.size();
   out.resize(end);
+  if (std::ranges::none_of(text, [](char c) { return (c & 0x80) != 0; }))
+    return static_cast<void>(std::ranges::reverse_copy(text, &out[end - text.size()]));
   utf8proc_int32_t state = 0;
   utf8proc_int32_t before = -1;
   for (size_t start = 0, at = 0, bytes = 0; start < text.size(); at += bytes) {

@@ -51,7 +51,8 @@ void append_nested_as_cast(std::string& out, DataType type, Text items) {
     if (is_null(value)) return static_cast<void>(out += "NULL");
     const size_t start = out.size();
     append_value(out, member.type, value, Spelling::cast);
-    const bool stays_bare = is_nested(member.type) || (is_list(type) && member.type == TypeId::json);
+    const bool stays_bare =
+        is_nested(member.type) || (is_list(type) && member.type == TypeId::json);
     if (!stays_bare && would_mislead(Text(out).substr(start))) put_in_quotes(out, start);
   });
 }
@@ -110,17 +111,22 @@ void append_json(std::string& out, DataType type, const Datum& value, Spelling s
   } else if (type == TypeId::string) {
     append_json_string(out, std::get<Text>(value));
   } else if (is_decimal(type)) {
+    // DuckDB spells a decimal as a float where that keeps its digits.
+    if (spelling == Spelling::cast && type.precision <= std::numeric_limits<double>::digits10)
+      return append_value(out, TypeId::float64, decimal_as_float(unscaled(value), type.scale),
+                          spelling);
     append_decimal(out, unscaled(value), type.scale);
   } else if (is_number(type) || type == TypeId::boolean || type == TypeId::json) {
     append_value(out, type, value, spelling);
   } else if (is_nested(type)) {
-    append_items(out, type, std::get<Text>(value), ",", [&](const Member& member, const Datum& item) {
-      if (is_struct(type)) {
-        append_json_string(out, member.name);
-        out += ':';
-      }
-      append_json(out, member.type, item, spelling);
-    });
+    append_items(out, type, std::get<Text>(value), ",",
+                 [&](const Member& member, const Datum& item) {
+                   if (is_struct(type)) {
+                     append_json_string(out, member.name);
+                     out += ':';
+                   }
+                   append_json(out, member.type, item, spelling);
+                 });
   } else if (type == TypeId::blob) {
     thread_local std::string escaped;
     escaped.clear();

@@ -52,7 +52,7 @@ NexmarkEvents::NexmarkEvents(Stream stream, uint64_t seed)
 
 Schema NexmarkEvents::schema() const {
   using enum TypeId;
-  const Field time{nexmark_time_column, timestamp};
+  const Field date_time{nexmark_time_column, timestamp};
   if (stream_ == Stream::person) {
     return {{{"id", int64},
              {"name", string},
@@ -60,7 +60,7 @@ Schema NexmarkEvents::schema() const {
              {"credit_card", string},
              {"city", string},
              {"state", string},
-             time,
+             date_time,
              {"extra", string}}};
   }
   if (stream_ == Stream::auction) {
@@ -69,7 +69,7 @@ Schema NexmarkEvents::schema() const {
              {"description", string},
              {"initial_bid", int64},
              {"reserve", int64},
-             time,
+             date_time,
              {"expires", timestamp},
              {"seller", int64},
              {"category", int64},
@@ -80,7 +80,7 @@ Schema NexmarkEvents::schema() const {
            {"price", int64},
            {"channel", string},
            {"url", string},
-           time,
+           date_time,
            {"extra", string}}};
 }
 

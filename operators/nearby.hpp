@@ -2,8 +2,8 @@
 // that are near it. The second output is for late rows.
 #pragma once
 
-#include "operators/match/pairing.hpp"
 #include "expr/bind/bound_aggregate.hpp"
+#include "operators/match/pairing.hpp"
 
 namespace swell {
 

@@ -2,8 +2,8 @@
 
 #include <set>
 
-#include "engine/graph/stateful_operator.hpp"
 #include "data/keys.hpp"
+#include "engine/graph/stateful_operator.hpp"
 #include "expr/run/projection.hpp"
 #include "operators/state/row_store.hpp"
 #include "operators/state/timing.hpp"
@@ -16,7 +16,9 @@ class Sort final : public StatefulOperator {
   explicit Sort(const SortSpec& spec)
       : by_time_(spec.by.values.empty()),
         slack_(spec.slack),
-        values_(by_time_ ? expr::BoundExpressions{expr::BoundExpression::column(spec.input, spec.input.width() - 1)} : spec.by.values),
+        values_(by_time_ ? expr::BoundExpressions{expr::BoundExpression::column(
+                               spec.input, spec.input.width() - 1)}
+                         : spec.by.values),
         keys_(by_time_ ? std::vector<SortKey>{{0, TypeId::timestamp}} : spec.by.keys_from(0)),
         fields_(spec.input.fields.size()),
         holds_time_back_(spec.input.is_timed() && slack_),
@@ -70,7 +72,9 @@ class Sort final : public StatefulOperator {
   }
 
   const char* state_hint() const override {
-    return by_time_ ? "give the source a shorter time.delay" : slack_ ? "give it less `slack`" : "filter the rows first, or keep the first few with `top`";
+    return by_time_ ? "give the source a shorter time.delay"
+           : slack_ ? "give it less `slack`"
+                    : "filter the rows first, or keep the first few with `top`";
   }
 
  private:

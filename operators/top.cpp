@@ -29,7 +29,8 @@ expr::BoundExpressions fields_and_ranking(const TopSpec& spec) {
 States top_n_after(size_t keys, const TopSpec& spec) {
   States states;
   const size_t fields = spec.output.fields.size();
-  states.push_back(make_top_n({fields, spec.by.keys_from(fields), spec.limit}), {"top", keys, fields + spec.by.values.size()});
+  states.push_back(make_top_n({fields, spec.by.keys_from(fields), spec.limit}),
+                   {"top", keys, fields + spec.by.values.size()});
   return states;
 }
 

@@ -9,7 +9,7 @@ namespace swell {
 
 struct TopSpec {
   GroupBy group_by;
-  bool inherits_windows;   // It ranks within the windows that its input's rows are results of.
+  bool inherits_windows;  // It ranks within the windows that its input's rows are results of.
   Ordering by;
   uint64_t limit = 1;
   Schema output;

@@ -10,19 +10,25 @@
 namespace swell {
 namespace {
 
-class Unnest final : public AdvancingOperator {
+class Unnest final : public AdvancingOperator, Output {
  public:
   explicit Unnest(const UnnestSpec& spec)
       : spec_(spec),
-        item_type_(is_list(spec.columns[spec.list].type()) ? spec.columns[spec.list].type().item() : DataType()),
+        item_type_(is_list(spec.columns[spec.list].type()) ? spec.columns[spec.list].type().item()
+                                                           : DataType()),
         projection_(spec.columns),
         items_(item_type_.layout()) {}
 
   void on_batch(Port /*port*/, const Batch& batch, Output& /*output*/) override {
-    projection_.for_each(batch, [this](Batch&& rows) { waiting_.push_back(std::move(rows)); });
+    try {
+      projection_.run_up_to_fault(batch, *this);
+    } catch (const RowError&) {
+      fault_ = std::current_exception();
+    }
   }
 
   Progress advance(EventTime /*now*/, Output& output) override {
+    if (waiting_.empty() && fault_) std::rethrow_exception(fault_);
     if (waiting_.empty()) return Progress::done;
     Batch& batch = waiting_[next_batch_];
     fill_piece(batch);
@@ -33,10 +39,12 @@ class Unnest final : public AdvancingOperator {
     if (++next_batch_ < waiting_.size()) return Progress::more;
     waiting_.clear();
     next_batch_ = 0;
-    return Progress::done;
+    return fault_ ? Progress::more : Progress::done;
   }
 
  private:
+  void emit(Port /*port*/, Batch projected) override { waiting_.push_back(std::move(projected)); }
+
   // Of the columns that are repeated for each item.
   size_t repeated_bytes(const Batch& batch, uint32_t row) const {
     size_t bytes = 0;
@@ -49,7 +57,9 @@ class Unnest final : public AdvancingOperator {
   void fill_piece(const Batch& batch) {
     const Column& lists = batch.columns[spec_.list];
     size_t bytes = 0;
-    const auto is_full = [&] { return parents_.size() >= rows_per_piece || bytes + items_.bytes() >= bytes_per_piece; };
+    const auto is_full = [&] {
+      return parents_.size() >= rows_per_piece || bytes + items_.bytes() >= bytes_per_piece;
+    };
     for (; next_row_ < batch.size() && !is_full(); ++next_row_, index_ = 0) {
       const uint32_t row = batch.rows[next_row_];
       const size_t row_bytes = repeated_bytes(batch, row);
@@ -72,7 +82,8 @@ class Unnest final : public AdvancingOperator {
     const auto columns = arena_.allocate<Column>(batch.columns.size() + (spec_.has_index ? 1 : 0));
     auto column = columns.begin();
     for (size_t i = 0; i < batch.columns.size(); ++i) {
-      *column++ = i == spec_.list ? items_.copy_to(arena_) : gather(batch.columns[i], Selection::of(parents_), arena_);
+      *column++ = i == spec_.list ? items_.copy_to(arena_)
+                                  : gather(batch.columns[i], Selection::of(parents_), arena_);
       if (i == spec_.list && spec_.has_index) *column++ = indexes_.copy_to(arena_);
     }
     const Selection rows = Selection::all(items_.size());
@@ -88,6 +99,7 @@ class Unnest final : public AdvancingOperator {
 
   // The projected input, and how far it has been given.
   std::vector<Batch> waiting_;
+  std::exception_ptr fault_;  // Of the row after those.
   size_t next_batch_ = 0;
   uint32_t next_row_ = 0;
   int64_t index_ = 0;
@@ -102,6 +114,8 @@ class Unnest final : public AdvancingOperator {
 
 }  // namespace
 
-std::unique_ptr<Operator> make_unnest(const UnnestSpec& spec) { return std::make_unique<Unnest>(spec); }
+std::unique_ptr<Operator> make_unnest(const UnnestSpec& spec) {
+  return std::make_unique<Unnest>(spec);
+}
 
 }  // namespace swell

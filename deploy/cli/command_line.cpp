@@ -53,7 +53,8 @@ int run_command_line(int argc, char** argv) {
       app.add_subcommand("info", "Describe this machine: its cores, queue costs and transports");
 
   auto* schema = app.add_subcommand("schema", "Print the JSON Schema of a kind of file");
-  auto* functions = app.add_subcommand("functions", "List the functions of expressions, with examples");
+  auto* functions =
+      app.add_subcommand("functions", "List the functions of expressions, with examples");
   const CLI::Validator not_empty(
       [](const std::string& text) { return text.empty() ? "it is empty" : ""; }, "");
   const auto add = [&](CLI::App* command, const char* name, std::string& value, const char* type,

@@ -10,7 +10,8 @@ int functions_command(const Arguments& arguments) {
   const std::string name = expr::lower(arguments.function);
   const std::string page = expr::describe_functions(name);
   if (page.empty())
-    throw UsageError("no function's name holds " + quote(name) + ": " + expr::advice_on_function(name));
+    throw UsageError("no function's name holds " + quote(name) + ": " +
+                     expr::advice_on_function(name));
   return print_result(page);
 }
 

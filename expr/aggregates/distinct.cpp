@@ -1,9 +1,10 @@
 #include "expr/aggregates/distinct.hpp"
 
 #include <bit>
+#include <tuple>
+
 #include <boost/unordered/unordered_flat_map.hpp>
 #include <boost/unordered/unordered_flat_set.hpp>
-#include <tuple>
 
 #include "data/items.hpp"
 #include "expr/aggregates/fold.hpp"
@@ -96,16 +97,20 @@ struct Frequencies {
     count(item, {1, time, rows++});
   }
   void merge(const Frequencies& other) {
-    for (const auto& [item, seen] : other.by_item) count(item, {seen.count, seen.time, rows + seen.arrival});
+    for (const auto& [item, seen] : other.by_item)
+      count(item, {seen.count, seen.time, rows + seen.arrival});
     rows += other.rows;
   }
   Datum result() const {
     thread_local std::string unescaped;
-    const auto best = std::ranges::min_element(by_item, {}, [](const auto& entry) { return entry.second.rank(); });
+    const auto best = std::ranges::min_element(
+        by_item, {}, [](const auto& entry) { return entry.second.rank(); });
     return best == by_item.end() ? Datum() : ItemReader::decode_item(best->first, type, unescaped);
   }
 
-  size_t heap_bytes() const { return by_item.size() * 2 * (sizeof(std::string) + sizeof(Seen)) + text_bytes; }
+  size_t heap_bytes() const {
+    return by_item.size() * 2 * (sizeof(std::string) + sizeof(Seen)) + text_bytes;
+  }
   void save(ByteWriter& out) const {
     out.put(rows);
     for (const auto& [item, seen] : by_item) {
@@ -125,8 +130,10 @@ struct Frequencies {
 }  // namespace
 
 AccumulatorPtr count_distinct(DataType type) {
-  if (type.layout() == Layout::int64) return fold<int64_t>(DistinctWords(), TypeId::int64, own_result);
-  if (type.layout() == Layout::float64) return fold<double>(DistinctWords(), TypeId::int64, own_result);
+  if (type.layout() == Layout::int64)
+    return fold<int64_t>(DistinctWords(), TypeId::int64, own_result);
+  if (type.layout() == Layout::float64)
+    return fold<double>(DistinctWords(), TypeId::int64, own_result);
   return fold<Datum>(DistinctTexts(), TypeId::int64, own_result);
 }
 

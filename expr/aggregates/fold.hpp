@@ -36,7 +36,8 @@ class Fold : public AccumulatorOf<State> {
 
  private:
   using Indices = std::index_sequence_for<Values...>;
-  static constexpr bool retracts = requires(State state, Values... values) { state.retract(0, values...); };
+  static constexpr bool retracts =
+      requires(State state, Values... values) { state.retract(0, values...); };
 
   template <class Value>
   static Value read(const Column& column, size_t row) {
@@ -55,16 +56,20 @@ class Fold : public AccumulatorOf<State> {
     const AggregateInput input = given;
     [[maybe_unused]] const std::array<Column, sizeof...(Values)> columns{input.columns[Index]...};
     const auto take = [&](uint32_t group, size_t row) {
-      this->change(group, [&](State& state) { step(state, input.time_of(row), read<Values>(columns[Index], row)...); });
+      this->change(group, [&](State& state) {
+        step(state, input.time_of(row), read<Values>(columns[Index], row)...);
+      });
     };
     constexpr bool are_fixed = (!std::is_base_of_v<Datum, Values> && ...);
-    if (are_fixed && !input.rows.list && ((!columns[Index].validity && columns[Index].layout != Layout::none) && ...)) {
+    if (are_fixed && !input.rows.list &&
+        ((!columns[Index].validity && columns[Index].layout != Layout::none) && ...)) {
       for (size_t i = 0; i < input.groups.size(); ++i) take(input.groups[i], input.rows.first + i);
       return;
     }
     for (size_t i = 0; i < input.groups.size(); ++i) {
       const size_t row = input.rows[i];
-      if (((std::is_same_v<Values, DatumOrNull> || columns[Index].has_value(row)) && ...)) take(input.groups[i], row);
+      if (((std::is_same_v<Values, DatumOrNull> || columns[Index].has_value(row)) && ...))
+        take(input.groups[i], row);
     }
   }
 };
@@ -74,8 +79,8 @@ class Fold : public AccumulatorOf<State> {
 template <class Base, class Finish>
 class Finished final : public Base {
  public:
-  Finished(Base blank, DataType result, Finish finish)
-      : Base(std::move(blank)), result_(result), finish_(std::move(finish)) {}
+  Finished(DataType result, Finish finish, auto... for_base)
+      : Base(std::move(for_base)...), result_(result), finish_(std::move(finish)) {}
 
   AccumulatorPtr clone() const override { return std::make_unique<Finished>(*this); }
   DataType result_type() const override { return result_; }
@@ -88,7 +93,8 @@ class Finished final : public Base {
       for (size_t i = 0; i < groups.size(); ++i) draft.append(result_at(i));
       return draft.copy_to(arena);
     } else {
-      return build_column<typename Result::value_type>(result_.layout(), groups.size(), arena, result_at);
+      return build_column<typename Result::value_type>(result_.layout(), groups.size(), arena,
+                                                       result_at);
     }
   }
 
@@ -99,8 +105,8 @@ class Finished final : public Base {
 
 template <class... Values, class State, class Finish>
 AccumulatorPtr fold(State blank, DataType result, Finish finish) {
-  using Base = Fold<State, Values...>;
-  return std::make_unique<Finished<Base, Finish>>(Base(std::move(blank)), result, std::move(finish));
+  return std::make_unique<Finished<Fold<State, Values...>, Finish>>(result, std::move(finish),
+                                                                    std::move(blank));
 }
 
 // The Finish of a State that has result().

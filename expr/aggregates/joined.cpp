@@ -25,7 +25,9 @@ struct Joined {
   void merge(const Joined& other) {
     if (other.has_rows) add(0, other.bytes);
   }
-  std::optional<Text> result() const { return has_rows ? std::optional<Text>(bytes) : std::nullopt; }
+  std::optional<Text> result() const {
+    return has_rows ? std::optional<Text>(bytes) : std::nullopt;
+  }
 
   size_t heap_bytes() const { return bytes.size(); }
   void save(ByteWriter& out) const {
@@ -45,13 +47,18 @@ AccumulatorPtr join_texts(CallSite& site) {
 }  // namespace
 
 void add_list_aggregates(FunctionRegistry& all) {
-  all.add("list array_agg(x)", "A list of the values, with the nulls.", "list(DISTINCT x ORDER BY x DESC)", "[7, 2, 1]")
+  all.add("list array_agg(x)", "A list of the values, with the nulls.",
+          "list(DISTINCT x ORDER BY x DESC)", "[7, 2, 1]")
       .is(Function::depends_on_order)
       .accumulates({any_type}, [](CallSite& site) {
-        if (depth_of(site.types[0]) >= max_nesting) throw Fault("the list would be nested too deeply");
-        return fold<DatumOrNull>(Joined{site.types[0]}, DataType::list_of(site.types[0]), own_result);
+        if (depth_of(site.types[0]) >= max_nesting)
+          throw Fault("the list would be nested too deeply");
+        return fold<DatumOrNull>(Joined{site.types[0]}, DataType::list_of(site.types[0]),
+                                 own_result);
       });
-  all.add("string_agg listagg(x[, separator])", "The values as text, with commas or `separator` between.", "string_agg(s, '+') FILTER (WHERE x > 1)", "b+c")
+  all.add("string_agg listagg(x[, separator])",
+          "The values as text, with commas or `separator` between.",
+          "string_agg(s, '+') FILTER (WHERE x > 1)", "b+c")
       .is(Function::depends_on_order)
       .accumulates({any_type}, join_texts)
       .accumulates({any_type, TypeId::string}, join_texts);

@@ -27,7 +27,9 @@ struct Picked {
   void merge(const Picked& other) {
     if (other.time != min_time) add(other.time, other.value);
   }
-  std::optional<T> result() const { return time == min_time ? std::nullopt : std::optional<T>(value); }
+  std::optional<T> result() const {
+    return time == min_time ? std::nullopt : std::optional<T>(value);
+  }
 
   // Only a state that holds text needs these three.
   size_t heap_bytes() const { return value.size(); }
@@ -44,7 +46,7 @@ struct Picked {
 // The value of the row with the least sort key, or the greatest.
 struct BestRow {
   bool takes_greatest;
-  std::string key = {};   // Empty until there is a row.
+  std::string key = {};  // Empty until there is a row.
   std::string item = {};
 
   // Of equal keys, the least is the first to arrive and the greatest is the last.
@@ -68,13 +70,17 @@ class ByKeys : public AccumulatorOf<BestRow> {
  public:
   // The rows are ordered by `keys` and then by time. One with a null argument is skipped.
   ByKeys(const CallSite& site, std::vector<SortKey> keys, bool takes_greatest)
-      : AccumulatorOf({takes_greatest}), type_(site.types[0]), arguments_(site.types.size()), keys_(std::move(keys)) {}
+      : AccumulatorOf({takes_greatest}),
+        type_(site.types[0]),
+        arguments_(site.types.size()),
+        keys_(std::move(keys)) {}
 
   void add(const AggregateInput& input) final {
     thread_local std::string key;
     for (size_t i = 0; i < input.groups.size(); ++i) {
       const size_t row = input.rows[i];
-      if (!std::ranges::all_of(input.columns.first(arguments_), [row](const Column& column) { return column.has_value(row); }))
+      if (!std::ranges::all_of(input.columns.first(arguments_),
+                               [row](const Column& column) { return column.has_value(row); }))
         continue;
       append_sort_key(key.erase(), keys_, input.columns, row);
       append_item(key, {}, input.time_of(row));
@@ -95,9 +101,12 @@ class ByKeys : public AccumulatorOf<BestRow> {
 AccumulatorPtr pick_by(const CallSite& site, std::vector<SortKey> keys, bool takes_greatest) {
   const auto finish = [type = site.types[0]](const BestRow& best) {
     thread_local std::string unescaped;
-    return best.key.empty() ? Datum() : ItemReader::decode_item(ItemReader(best.item).skip(type), type, unescaped);
+    return best.key.empty()
+               ? Datum()
+               : ItemReader::decode_item(ItemReader(best.item).skip(type), type, unescaped);
   };
-  return std::make_unique<Finished<ByKeys, decltype(finish)>>(ByKeys(site, std::move(keys), takes_greatest), site.types[0], finish);
+  return std::make_unique<Finished<ByKeys, decltype(finish)>>(site.types[0], finish, site,
+                                                              std::move(keys), takes_greatest);
 }
 
 // DISTINCT makes no difference to which value is picked.
@@ -115,8 +124,10 @@ AccumulatorPtr pick(CallSite& site) {
   if (by_value ? type != TypeId::json : keys.empty()) {
     // The first or last float is only moved, so its bits will do.
     using Float = std::conditional_t<by_value, double, int64_t>;
-    if (type.layout() == Layout::int64) return fold<int64_t>(Picked<int64_t, Which>(), type, own_result);
-    if (type.layout() == Layout::float64) return fold<Float>(Picked<Float, Which>(), type, own_result);
+    if (type.layout() == Layout::int64)
+      return fold<int64_t>(Picked<int64_t, Which>(), type, own_result);
+    if (type.layout() == Layout::float64)
+      return fold<Float>(Picked<Float, Which>(), type, own_result);
     if (type.layout() == Layout::text) return fold<Text>(Picked<Text, Which>(), type, own_result);
   }
   return pick_by(site, std::move(keys), Which == Pick::greatest || Which == Pick::last);
@@ -134,16 +145,29 @@ Accumulate pick_by_second(bool descending) {
 
 void add_picking_aggregates(FunctionRegistry& all) {
   constexpr auto ordered = Function::depends_on_order;
-  all.add("min(x)", "The least, of any type. Text is compared by its bytes.", "min(s)", "a").accumulates({any_type}, pick<Pick::least>);
+  all.add("min(x)", "The least, of any type. Text is compared by its bytes.", "min(s)", "a")
+      .accumulates({any_type}, pick<Pick::least>);
   all.add("max(x)", "The greatest.", "max(x)", "7").accumulates({any_type}, pick<Pick::greatest>);
-  all.add("first any_value(x)", "The first that is not null.", "first(s ORDER BY x DESC)", "b").is(ordered).accumulates({any_type}, pick<Pick::first>);
-  all.add("last(x)", "The last that is not null.", "last(s)", "c").is(ordered).accumulates({any_type}, pick<Pick::last>);
-  all.add("arg_min min_by(x, key)", "`x` of the first row with the least `key`.", "arg_min(s, x)", "a").is(ordered).accumulates({any_type, any_type}, pick_by_second(false));
-  all.add("arg_max max_by(x, key)", "`x` of the first row with the greatest `key`.", "arg_max(s, x)", "b").is(ordered).accumulates({any_type, any_type}, pick_by_second(true));
-  all.add("mode(x)", "The commonest, and of several the first.", "mode(x)", "2").is(ordered).accumulates({any_type}, [](CallSite& site) {
-    if (site.order->empty()) site.order.reset();
-    return find_mode(site.types[0]);
-  });
+  all.add("first any_value(x)", "The first that is not null.", "first(s ORDER BY s DESC)", "c")
+      .is(ordered)
+      .accumulates({any_type}, pick<Pick::first>);
+  all.add("last(x)", "The last that is not null.", "last(x)", "7")
+      .is(ordered)
+      .accumulates({any_type}, pick<Pick::last>);
+  all.add("arg_min argmin min_by(x, key)", "`x` of the first row with the least `key`.",
+          "arg_min(s, x)", "a")
+      .is(ordered)
+      .accumulates({any_type, any_type}, pick_by_second(false));
+  all.add("arg_max argmax max_by(x, key)", "`x` of the first row with the greatest `key`.",
+          "arg_max(s, x)", "b")
+      .is(ordered)
+      .accumulates({any_type, any_type}, pick_by_second(true));
+  all.add("mode(x)", "The commonest, and of several the first.", "mode(x)", "2")
+      .is(ordered)
+      .accumulates({any_type}, [](CallSite& site) {
+        if (site.order->empty()) site.order.reset();
+        return find_mode(site.types[0]);
+      });
 }
 
 }  // namespace swell::expr

@@ -12,7 +12,8 @@ using Lengths = std::array<uint32_t, 2>;
 void for_each_record(Text bytes, auto visit) {
   for (ByteReader in(std::as_bytes(std::span(bytes))); in.remaining() > 0;) {
     const auto [key_bytes, value_bytes] = in.get<Lengths>();
-    const char* key = reinterpret_cast<const char*>(in.take(size_t{key_bytes} + value_bytes).data());
+    const char* key =
+        reinterpret_cast<const char*>(in.take(size_t{key_bytes} + value_bytes).data());
     visit(Records::Record{{key, key_bytes}, {key + key_bytes, value_bytes}});
   }
 }
@@ -20,8 +21,11 @@ void for_each_record(Text bytes, auto visit) {
 }  // namespace
 
 void Records::append(Record record) {
-  const Lengths lengths{static_cast<uint32_t>(record.key.size()), static_cast<uint32_t>(record.value.size())};
-  bytes_.append(reinterpret_cast<const char*>(&lengths), sizeof lengths).append(record.key).append(record.value);
+  const Lengths lengths{static_cast<uint32_t>(record.key.size()),
+                        static_cast<uint32_t>(record.value.size())};
+  bytes_.append(reinterpret_cast<const char*>(&lengths), sizeof lengths)
+      .append(record.key)
+      .append(record.value);
 }
 
 void Records::add(Record record) {
@@ -35,7 +39,8 @@ void Records::remove(Record record) {
     if (each.key == record.key && each.value == record.value) last = each.key.data();
   });
   if (!last) return;
-  bytes_.erase(static_cast<size_t>(last - bytes_.data()) - sizeof(Lengths), sizeof(Lengths) + record.key.size() + record.value.size());
+  bytes_.erase(static_cast<size_t>(last - bytes_.data()) - sizeof(Lengths),
+               sizeof(Lengths) + record.key.size() + record.value.size());
 }
 
 void Records::merge(const Records& other) {
@@ -51,12 +56,14 @@ void Records::sort_into(std::vector<Record>& records) const {
     return order != 0 ? order < 0 : a.key.data() < b.key.data();
   };
   if (!std::ranges::is_sorted(records, precedes)) std::ranges::sort(records, precedes);
-  if (distinct_) records.erase(std::ranges::unique(records, {}, &Record::key).begin(), records.end());
+  if (distinct_)
+    records.erase(std::ranges::unique(records, {}, &Record::key).begin(), records.end());
 }
 
 void Records::load(ByteReader& in) {
   const Bytes saved = in.take(in.remaining());
-  for_each_record({reinterpret_cast<const char*>(saved.data()), saved.size()}, [this](Record each) { append(each); });
+  for_each_record({reinterpret_cast<const char*>(saved.data()), saved.size()},
+                  [this](Record each) { append(each); });
 }
 
 // Each time the buffer has doubled, so that a row costs the logarithm of the distinct ones.

@@ -42,7 +42,8 @@ class Replaying final : public AccumulatorOf<Records> {
       state_of(groups[place]).sort_into(records);
       for (const Records::Record& record : records) {
         ItemReader items(record.value);
-        for (size_t i = 0; i < drafts.size(); ++i) drafts[i].append(items.next(replay_->columns[i]));
+        for (size_t i = 0; i < drafts.size(); ++i)
+          drafts[i].append(items.next(replay_->columns[i]));
         places.push_back(place);
         if (places.size() == rows_at_once) flush();
       }

@@ -1,10 +1,11 @@
 // The approximate aggregates. Each state has a greatest size, is exact while it is small, and is
 // the same whatever the order in which rows were added and states merged.
 #include <bit>
-#include <boost/unordered/unordered_flat_map.hpp>
-#include <boost/unordered/unordered_flat_set.hpp>
 #include <cmath>
 #include <numbers>
+
+#include <boost/unordered/unordered_flat_map.hpp>
+#include <boost/unordered/unordered_flat_set.hpp>
 
 #include "data/keys.hpp"
 #include "expr/aggregates/fold.hpp"
@@ -27,7 +28,8 @@ class HyperLogLog {
     for (const uint64_t hash : other.hashes_) add(hash);
     if (other.registers_.empty()) return;
     use_registers();
-    for (size_t i = 0; i < registers; ++i) registers_[i] = std::max(registers_[i], other.registers_[i]);
+    for (size_t i = 0; i < registers; ++i)
+      registers_[i] = std::max(registers_[i], other.registers_[i]);
   }
 
   std::optional<int64_t> result() const {
@@ -39,7 +41,8 @@ class HyperLogLog {
     // The empty registers count by the series x + x^2 + 2 x^4 + 4 x^8 + ...
     double power = with_rank[0] / registers;
     sum += registers * power;
-    for (double weight = 1; power > 0 && power < 1; weight *= 2) sum += registers * weight * (power *= power);
+    for (double weight = 1; power > 0 && power < 1; weight *= 2)
+      sum += registers * weight * (power *= power);
     return std::llround(double{registers} * registers / (2 * std::numbers::ln2 * sum));
   }
 
@@ -63,7 +66,8 @@ class HyperLogLog {
 
   void observe(uint64_t hash) {
     uint8_t& rank = registers_[hash >> (64 - index_bits)];
-    rank = std::max(rank, static_cast<uint8_t>(std::countr_zero(hash | uint64_t{1} << (64 - index_bits)) + 1));
+    rank = std::max(
+        rank, static_cast<uint8_t>(std::countr_zero(hash | uint64_t{1} << (64 - index_bits)) + 1));
   }
 
   void use_registers() {
@@ -134,7 +138,8 @@ class LogHistogram {
   static constexpr size_t most_buckets = 8192;
 
   void file(Bucket more) {
-    const uint64_t key = std::bit_cast<uint64_t>(static_cast<double>(more.least) + 0.0) >> dropped_bits_;
+    const uint64_t key =
+        std::bit_cast<uint64_t>(static_cast<double>(more.least) + 0.0) >> dropped_bits_;
     Bucket& bucket = buckets_.try_emplace(key, Bucket{more.least, 0}).first->second;
     bucket = {std::min(bucket.least, more.least), bucket.count + more.count};
   }
@@ -155,26 +160,36 @@ class LogHistogram {
 
 template <class T>
 AccumulatorPtr from_histogram(const Quantiles& quantiles) {
-  return fold<T>(LogHistogram<T>(), quantiles.result_type(), [quantiles](const LogHistogram<T>& histogram) { return histogram.find(quantiles); });
+  return fold<T>(
+      LogHistogram<T>(), quantiles.result_type(),
+      [quantiles](const LogHistogram<T>& histogram) { return histogram.find(quantiles); });
 }
 
 AccumulatorPtr approximate_quantiles(CallSite& site) {
   DataType& type = site.types[0];
   if (type.layout() != Layout::int64) type = TypeId::float64;
   const Quantiles quantiles(site, Quantiles::Kind::discrete);
-  return site.types[0] == TypeId::float64 ? from_histogram<double>(quantiles) : from_histogram<int64_t>(quantiles);
+  return site.types[0] == TypeId::float64 ? from_histogram<double>(quantiles)
+                                          : from_histogram<int64_t>(quantiles);
 }
 
 }  // namespace
 
 void add_approximate_aggregates(FunctionRegistry& all) {
-  all.add("approx_count_distinct(x)", "`count(DISTINCT x)` within 2%, in 64 KiB a group. Exact up to 4,096.", "approx_count_distinct(x)", "3")
+  all.add("approx_count_distinct(x)",
+          "`count(DISTINCT x)` within 2%, in 64 KiB a group. Exact up to 4,096.",
+          "approx_count_distinct(x)", "3")
       .accumulates({any_type}, [](CallSite& site) {
         site.distinct = false;
-        return std::make_unique<Finished<HashingValues, decltype(own_result)>>(HashingValues(), TypeId::int64, own_result);
+        return std::make_unique<Finished<HashingValues, decltype(own_result)>>(TypeId::int64,
+                                                                               own_result);
       });
-  Function& quantile = all.add("approx_quantile(x, fraction)", "`quantile_disc` of numbers or times within 2%, in 400 KiB a group. Exact up to 8,192 different values.", "approx_quantile(x, 0.5)", "2");
-  for (const TypeId type : {TypeId::int64, TypeId::float64, TypeId::decimal, TypeId::timestamp, TypeId::timestamp_us, TypeId::date, TypeId::time})
+  Function& quantile = all.add("approx_quantile(x, fraction)",
+                               "`quantile_disc` of numbers or times within 2%, in 400 KiB a group. "
+                               "Exact up to 8,192 different values.",
+                               "approx_quantile(x, 0.5)", "2");
+  for (const TypeId type : {TypeId::int64, TypeId::float64, TypeId::decimal, TypeId::timestamp,
+                            TypeId::timestamp_us, TypeId::date, TypeId::time})
     takes_fractions(quantile, type, approximate_quantiles);
 }
 

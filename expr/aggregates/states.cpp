@@ -9,7 +9,8 @@ namespace swell {
 namespace {
 
 // The result lasts until the next call.
-AggregateInput input_for(const States::Use& use, Ids groups, const Batch& batch, const EventTime* times) {
+AggregateInput input_for(const States::Use& use, Ids groups, const Batch& batch,
+                         const EventTime* times) {
   const auto columns = batch.columns.subspan(use.first_column, use.columns);
   if (use.filter == States::Filter::none) return {groups, columns, batch.rows, times};
   thread_local std::vector<uint32_t> kept_groups;
@@ -42,13 +43,17 @@ void States::add(Ids groups, const Batch& rows, const EventTime* times) {
 }
 
 void States::retract(Ids groups, const Batch& rows, const EventTime* times) {
-  for (const Entry& each : all_) each.accumulator->retract(input_for(*each.use, groups, rows, times));
+  for (const Entry& each : all_)
+    each.accumulator->retract(input_for(*each.use, groups, rows, times));
 }
 
 Column States::results(size_t index, Ids groups, Arena& arena) const try {
   return (*this)[index].results(groups, arena);
 } catch (const expr::Fault& fault) {
-  throw RowError(fmt::format("in {}: {}", quote(all_[index].use->text), fault.what()));
+  const Text reason = fault.what();
+  const size_t advice = std::min(reason.find(';'), reason.size());
+  throw RowError(fmt::format("{} in {}{}", reason.substr(0, advice), quote(all_[index].use->text),
+                             reason.substr(advice)));
 }
 
 }  // namespace swell

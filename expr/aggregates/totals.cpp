@@ -1,7 +1,7 @@
 // The aggregates whose state is a few numbers: counts, sums, means and spreads. All can retract.
-#include <fmt/format.h>
-
 #include <cmath>
+
+#include <fmt/format.h>
 
 #include "data/decimal.hpp"
 #include "expr/aggregates/distinct.hpp"
@@ -25,7 +25,7 @@ struct Count {
 };
 
 // A sum of 128-bit integers, which may pass their range on its way.
-struct WideSum {
+struct [[gnu::packed, gnu::aligned(8)]] WideSum {
   WideSum(__int128_t number = 0) : low(number) {}
   void operator+=(const WideSum& other) {
     __int128_t sum = 0;
@@ -33,7 +33,9 @@ struct WideSum {
     turns += other.turns + (!wraps ? 0 : other.low < 0 ? -1 : 1);
     low = sum;
   }
-  explicit operator long double() const { return std::ldexp(static_cast<long double>(turns), 128) + static_cast<long double>(low); }
+  explicit operator long double() const {
+    return std::ldexp(static_cast<long double>(turns), 128) + static_cast<long double>(low);
+  }
 
   Int128 low;
   int64_t turns = 0;
@@ -48,7 +50,9 @@ struct [[gnu::packed, gnu::aligned(8)]] Total {
 
   void add(EventTime /*time*/, auto value) { merge({static_cast<Sum>(+value), 1}); }
   void retract(EventTime /*time*/, auto value) {
-    merge({-std::conditional_t<std::is_same_v<Sum, double>, double, __int128_t>(value), -1});
+    merge({static_cast<Sum>(
+               -std::conditional_t<std::is_same_v<Sum, double>, double, __int128_t>(value)),
+           -1});
     if (rows == 0) sum = 0;  // Without what rounding has left.
   }
   void merge(const Total& other) {
@@ -65,7 +69,9 @@ struct IntervalTotal {
   IntegerTotal days;
   IntegerTotal ns;
 
-  void add(EventTime /*time*/, Interval span) { merge({{span.months, 1}, {span.days, 1}, {span.ns, 1}}); }
+  void add(EventTime /*time*/, Interval span) {
+    merge({{span.months, 1}, {span.days, 1}, {span.ns, 1}});
+  }
   void retract(EventTime /*time*/, Interval span) {
     merge({{-int64_t{span.months}, -1}, {-int64_t{span.days}, -1}, {-__int128_t{span.ns}, -1}});
   }
@@ -79,7 +85,8 @@ struct IntervalTotal {
   std::optional<Interval> divided_by(int64_t count) const {
     if (ns.rows == 0) return std::nullopt;
     const __int128_t all_days = days.sum + months.sum % count * 30;
-    const auto span = Interval::of(months.sum / count, all_days / count, (ns.sum + all_days % count * ns_per_day) / count);
+    const auto span = Interval::of(months.sum / count, all_days / count,
+                                   (ns.sum + all_days % count * ns_per_day) / count);
     if (!span) throw Fault("the sum is too long for an interval");
     return span;
   }
@@ -114,7 +121,9 @@ struct Moments {
 
 std::optional<int64_t> integer_sum(const IntegerTotal& total) {
   if (total.sum != saturated(total.sum))
-    throw Fault(fmt::format("integer overflow, with a sum of {}; CAST its argument to decimal(38,0) or float64", +total.sum));
+    throw Fault(fmt::format(
+        "integer overflow; the sum is {}, so CAST its argument to decimal(38,0) or float64",
+        +total.sum));
   return total.rows == 0 ? std::nullopt : std::optional(static_cast<int64_t>(total.sum));
 }
 
@@ -124,8 +133,10 @@ AccumulatorPtr sum_of_decimals(DataType type) {
   return fold<Value>(Total<Sum>(), result, [result](const Total<Sum>& total) {
     const WideSum sum = total.sum;
     if (sum.turns != 0 || !fits_precision(sum.low, max_precision)) {
-      throw Fault(fmt::format("a sum of about {:.6g} overflows {}; CAST its argument to float64",
-                              static_cast<long double>(sum) / static_cast<long double>(power_of_ten(result.scale)), name_of(result)));
+      throw Fault(fmt::format(
+          "an overflow of {1}; the sum is about {0:.6g}, so CAST its argument to float64",
+          static_cast<long double>(sum) / static_cast<long double>(power_of_ten(result.scale)),
+          name_of(result)));
     }
     return total.rows == 0 ? std::nullopt : std::optional(sum.low);
   });
@@ -134,17 +145,20 @@ AccumulatorPtr sum_of_decimals(DataType type) {
 template <class Value, class Sum>
 AccumulatorPtr mean(int scale = 0) {
   return fold<Value>(Total<Sum>(), TypeId::float64, [scale](const Total<Sum>& total) {
-    const auto count = static_cast<long double>(total.rows) * static_cast<long double>(power_of_ten(scale));
+    const auto count =
+        static_cast<long double>(total.rows) * static_cast<long double>(power_of_ten(scale));
     return if_finite(static_cast<double>(static_cast<long double>(Sum(total.sum)) / count));
   });
 }
 
 AccumulatorPtr mean_of_times(CallSite& site) {
   if (site.types[0] == TypeId::date) site.types[0] = TypeId::timestamp_us;
-  return fold<int64_t>(IntegerTotal(), site.types[0], [](const IntegerTotal& total) -> std::optional<int64_t> {
-    if (total.rows == 0) return std::nullopt;
-    return static_cast<int64_t>(divide_rounding<__int128_t>(2 * total.sum, 2 * __int128_t{total.rows}));
-  });
+  return fold<int64_t>(
+      IntegerTotal(), site.types[0], [](const IntegerTotal& total) -> std::optional<int64_t> {
+        if (total.rows == 0) return std::nullopt;
+        return static_cast<int64_t>(
+            divide_rounding<__int128_t>(2 * total.sum, 2 * __int128_t{total.rows}));
+      });
 }
 
 // `finish` is given how many are true, and how many are not null.
@@ -159,39 +173,56 @@ Accumulate of_truths(DataType result, Datum (*finish)(int64_t, int64_t)) {
 // A sample has one degree of freedom fewer than it has rows.
 Accumulate spread(double lost_freedom, bool takes_root) {
   return [=](CallSite&) {
-    return fold<double>(Moments(), TypeId::float64, [=](const Moments& of) -> std::optional<double> {
-      if (of.rows <= lost_freedom) return std::nullopt;
-      const double variance = of.xx / (of.rows - lost_freedom);
-      return if_finite(takes_root ? std::sqrt(variance) : variance);
-    });
+    return fold<double>(Moments(), TypeId::float64,
+                        [=](const Moments& of) -> std::optional<double> {
+                          if (of.rows <= lost_freedom) return std::nullopt;
+                          const double variance = of.xx / (of.rows - lost_freedom);
+                          return if_finite(takes_root ? std::sqrt(variance) : variance);
+                        });
   };
 }
 
 void add_sums(FunctionRegistry& all) {
-  all.add("sum(x)", "The total. That of integers is an int64, and that of decimals is exact, to 38 digits.", "sum(x)", "12")
-      .accumulates({TypeId::int64}, [](CallSite&) { return fold<int64_t>(IntegerTotal(), TypeId::int64, &integer_sum); })
-      .accumulates({TypeId::float64}, [](CallSite&) {
-        return fold<double>(Total<double>(), TypeId::float64, [](const Total<double>& total) {
-          return total.rows == 0 ? std::nullopt : if_finite(total.sum);
-        });
-      })
-      .accumulates({TypeId::decimal}, [](CallSite& site) {
-        const DataType type = site.types[0];
-        return type.layout() == Layout::int64 ? sum_of_decimals<int64_t, __int128_t>(type) : sum_of_decimals<Int128, WideSum>(type);
-      })
+  all.add("sum(x)",
+          "The total. That of integers is an int64, and that of decimals is exact, to 38 digits.",
+          "sum(x)", "12")
+      .accumulates(
+          {TypeId::int64},
+          [](CallSite&) { return fold<int64_t>(IntegerTotal(), TypeId::int64, &integer_sum); })
+      .accumulates({TypeId::float64},
+                   [](CallSite&) {
+                     return fold<double>(
+                         Total<double>(), TypeId::float64, [](const Total<double>& total) {
+                           return total.rows == 0 ? std::nullopt : if_finite(total.sum);
+                         });
+                   })
+      .accumulates({TypeId::decimal},
+                   [](CallSite& site) {
+                     const DataType type = site.types[0];
+                     return type.layout() == Layout::int64
+                                ? sum_of_decimals<int64_t, __int128_t>(type)
+                                : sum_of_decimals<Int128, WideSum>(type);
+                   })
       .accumulates({TypeId::interval}, [](CallSite&) {
-        return fold<Interval>(IntervalTotal(), TypeId::interval, [](const IntervalTotal& total) { return total.divided_by(1); });
+        return fold<Interval>(IntervalTotal(), TypeId::interval,
+                              [](const IntervalTotal& total) { return total.divided_by(1); });
       });
   Function& average =
-      all.add("avg mean(x)", "The mean of numbers, as a float64; or of intervals or times.", "avg(x)", "3.0")
+      all.add("avg mean(x)", "The mean of numbers, as a float64; or of intervals or times.",
+              "avg(x)", "3.0")
           .accumulates({TypeId::int64}, [](CallSite&) { return mean<int64_t, __int128_t>(); })
           .accumulates({TypeId::float64}, [](CallSite&) { return mean<double, double>(); })
-          .accumulates({TypeId::decimal}, [](CallSite& site) {
-            const DataType type = site.types[0];
-            return type.layout() == Layout::int64 ? mean<int64_t, __int128_t>(type.scale) : mean<Int128, WideSum>(type.scale);
-          })
+          .accumulates({TypeId::decimal},
+                       [](CallSite& site) {
+                         const DataType type = site.types[0];
+                         return type.layout() == Layout::int64
+                                    ? mean<int64_t, __int128_t>(type.scale)
+                                    : mean<Int128, WideSum>(type.scale);
+                       })
           .accumulates({TypeId::interval}, [](CallSite&) {
-            return fold<Interval>(IntervalTotal(), TypeId::interval, [](const IntervalTotal& total) { return total.divided_by(total.ns.rows); });
+            return fold<Interval>(
+                IntervalTotal(), TypeId::interval,
+                [](const IntervalTotal& total) { return total.divided_by(total.ns.rows); });
           });
   for (const TypeId type : {TypeId::timestamp, TypeId::timestamp_us, TypeId::date, TypeId::time})
     average.accumulates({type}, mean_of_times);
@@ -207,17 +238,29 @@ void add_total_aggregates(FunctionRegistry& all) {
         return fold<Unread>(Count(), TypeId::int64, own_result);
       });
   all.add("count_if countif(condition)", "How many are true.", "count_if(x > 1)", "3")
-      .accumulates({TypeId::boolean}, of_truths(TypeId::int64, [](int64_t trues, int64_t) { return Datum(trues); }));
+      .accumulates({TypeId::boolean},
+                   of_truths(TypeId::int64, [](int64_t trues, int64_t) { return Datum(trues); }));
   all.add("bool_and(condition)", "Whether all are true.", "bool_and(x > 1)", "false")
-      .accumulates({TypeId::boolean}, of_truths(TypeId::boolean, [](int64_t trues, int64_t rows) { return Datum(uint8_t{trues == rows}); }));
+      .accumulates({TypeId::boolean}, of_truths(TypeId::boolean, [](int64_t trues, int64_t rows) {
+                     return Datum(uint8_t{trues == rows});
+                   }));
   all.add("bool_or(condition)", "Whether any is true.", "bool_or(x > 1)", "true")
-      .accumulates({TypeId::boolean}, of_truths(TypeId::boolean, [](int64_t trues, int64_t) { return Datum(uint8_t{trues > 0}); }));
+      .accumulates({TypeId::boolean}, of_truths(TypeId::boolean, [](int64_t trues, int64_t) {
+                     return Datum(uint8_t{trues > 0});
+                   }));
   add_sums(all);
-  all.add("variance var_samp(x)", "The variance of a sample.", "round(variance(x), 2)", "7.33").accumulates({TypeId::float64}, spread(1, false));
-  all.add("var_pop(x)", "The variance of a whole population.", "var_pop(x)", "5.5").accumulates({TypeId::float64}, spread(0, false));
-  all.add("stddev_samp stddev(x)", "The standard deviation of a sample.", "round(stddev_samp(x), 2)", "2.71").accumulates({TypeId::float64}, spread(1, true));
-  all.add("stddev_pop(x)", "The standard deviation of a whole population.", "round(stddev_pop(x), 2)", "2.35").accumulates({TypeId::float64}, spread(0, true));
-  all.add("corr(y, x)", "Pearson's correlation. Null if either is constant.", "round(corr(x, -x), 2)", "-1.0")
+  all.add("variance var_samp(x)", "The variance of a sample.", "round(variance(x), 2)", "7.33")
+      .accumulates({TypeId::float64}, spread(1, false));
+  all.add("var_pop(x)", "The variance of a whole population.", "var_pop(x)", "5.5")
+      .accumulates({TypeId::float64}, spread(0, false));
+  all.add("stddev_samp stddev(x)", "The standard deviation of a sample.",
+          "round(stddev_samp(x), 2)", "2.71")
+      .accumulates({TypeId::float64}, spread(1, true));
+  all.add("stddev_pop(x)", "The standard deviation of a whole population.",
+          "round(stddev_pop(x), 2)", "2.35")
+      .accumulates({TypeId::float64}, spread(0, true));
+  all.add("corr(y, x)", "Pearson's correlation. Null if either is constant.",
+          "round(corr(x, -x), 2)", "-1.0")
       .accumulates({TypeId::float64, TypeId::float64}, [](CallSite&) {
         return fold<double, double>(Moments(), TypeId::float64, [](const Moments& of) {
           return if_finite(of.xy / (std::sqrt(of.xx) * std::sqrt(of.yy)));

@@ -9,30 +9,40 @@ namespace swell {
 using expr::BoundExpression;
 using expr::Syntax;
 
-BoundAggregate::BoundAggregate(const expr::Expression& call, const expr::Scope& scope) : text_(call.syntax.text) {
+BoundAggregate::BoundAggregate(const expr::Expression& call, const expr::Scope& scope)
+    : text_(call.syntax.text) {
   const auto& [origin, syntax] = call;
   expr::CallSite site{.distinct = std::holds_alternative<bool>(syntax.value)};
-  if (expr::functions().find(syntax.name)->has(expr::Function::depends_on_order)) site.order.emplace();
+  if (expr::functions().find(syntax.name)->has(expr::Function::depends_on_order))
+    site.order.emplace();
   expr::Operands arguments;
   expr::BoundExpressions keys;
   for (const Syntax& operand : syntax.operands) {
     if (operand.kind == Syntax::Kind::filter) {
       filter_ = BoundExpression::condition({origin, operand.operands[0]}, scope);
     } else if (operand.kind != Syntax::Kind::ordering) {
-      arguments.push_back(columns_.emplace_back(BoundExpression::value({origin, operand}, scope)).as_operand());
+      arguments.push_back(
+          columns_.emplace_back(BoundExpression::value({origin, operand}, scope)).as_operand());
     } else {
-      const BoundExpression& key = keys.emplace_back(BoundExpression::value({origin, operand.operands[0]}, scope));
-      const auto is_key = [&](const BoundExpression& argument) { return expr::lower(argument.text()) == expr::lower(key.text()); };
+      const BoundExpression& key =
+          keys.emplace_back(BoundExpression::value({origin, operand.operands[0]}, scope));
+      const auto is_key = [&](const BoundExpression& argument) {
+        return expr::lower(argument.text()) == expr::lower(key.text());
+      };
       if (site.distinct && std::ranges::none_of(columns_, is_key))
-        origin.refuse(operand.text, quote(key.text()) + " is not an argument", "with DISTINCT, ORDER BY takes only those");
+        origin.refuse(operand.text, quote(key.text()) + " is not an argument",
+                      "with DISTINCT, ORDER BY takes only those");
       if (!site.order) site.order.emplace();
-      site.order->push_back({arguments.size() + keys.size() - 1, key.type(), std::get<SortOrder>(operand.value)});
+      site.order->push_back(
+          {arguments.size() + keys.size() - 1, key.type(), std::get<SortOrder>(operand.value)});
     }
   }
   if (site.distinct && arguments.empty())
-    origin.refuse(syntax.text, "DISTINCT has no argument", "name a column, as in count(DISTINCT x)");
+    origin.refuse(syntax.text, "DISTINCT has no argument",
+                  "name a column, as in count(DISTINCT x)");
 
-  AccumulatorPtr blank = bind_aggregate(expr::Typing(origin), syntax.name, syntax.text, std::move(arguments), site);
+  AccumulatorPtr blank =
+      bind_aggregate(expr::Typing(origin), syntax.name, syntax.text, std::move(arguments), site);
   const size_t constants = columns_.size() - site.types.size();
   columns_.erase(columns_.end() - static_cast<ptrdiff_t>(constants), columns_.end());
   for (size_t i = 0; i < columns_.size(); ++i) columns_[i] = columns_[i].as(site.types[i]);
@@ -66,7 +76,9 @@ expr::BoundExpressions arguments_of(const std::vector<BoundAggregate>& aggregate
 States make_states(const std::vector<BoundAggregate>& aggregates, size_t first_column) {
   States states;
   for (const BoundAggregate& each : aggregates) {
-    states.push_back(each.blank_->clone(), {each.text_, first_column, each.columns_.size(), each.filter_ ? States::Filter::follows : States::Filter::none});
+    states.push_back(each.blank_->clone(),
+                     {each.text_, first_column, each.columns_.size(),
+                      each.filter_ ? States::Filter::follows : States::Filter::none});
     first_column += each.columns_.size() + (each.filter_ ? 1 : 0);
   }
   return states;

@@ -63,7 +63,8 @@ class Compiler {
 
   Operand compile(const Syntax& syntax) const {
     if (syntax.kind == Kind::arithmetic) return arithmetic(syntax);
-    if (syntax.kind == Kind::call && syntax.name == "-") return apply("-", syntax.text, operands(syntax));
+    if (syntax.kind == Kind::call && syntax.name == "-")
+      return apply("-", syntax.text, operands(syntax));
     return {node_for(syntax), syntax.text, syntax.kind == Kind::string, exact_form(syntax)};
   }
 
@@ -81,7 +82,8 @@ class Compiler {
       case Kind::integer:
         return literal(TypeId::int64, std::get<int64_t>(syntax.value));
       case Kind::decimal:
-        if (const auto* value = std::get_if<double>(&syntax.value)) return literal(TypeId::float64, *value);
+        if (const auto* value = std::get_if<double>(&syntax.value))
+          return literal(TypeId::float64, *value);
         return decimal_literal(syntax.name);
       case Kind::string:
         return literal(TypeId::string, Text(syntax.name));
@@ -206,10 +208,12 @@ class Compiler {
     for (const Operand& side : sides) {
       if (side.exact) exact.push_back({make_constant(*side.exact->constant()), side.text});
     }
-    const bool stays_exact = exact.size() == sides.size() && (symbol == "+" || symbol == "-" || symbol == "*");
+    const bool stays_exact =
+        exact.size() == sides.size() && (symbol == "+" || symbol == "-" || symbol == "*");
     Operand result{bind_call(typing_, symbol, text, std::move(sides)), text};
     if (stays_exact) result.exact = bind_call(typing_, symbol, text, std::move(exact));
-    if (stays_exact && !(result.exact->constant() && is_decimal(result.exact->type()))) result.exact = nullptr;
+    if (stays_exact && !(result.exact->constant() && is_decimal(result.exact->type())))
+      result.exact = nullptr;
     return result;
   }
 
@@ -238,9 +242,12 @@ class Compiler {
   // Blobs stay blobs and lists stay lists. Anything else becomes text.
   EvaluatorPtr concatenate(const Syntax& syntax) const {
     Operands parts = operands(syntax);
-    const auto is_among_parts = [&](auto holds) { return std::ranges::any_of(parts, holds, &Operand::type); };
+    const auto is_among_parts = [&](auto holds) {
+      return std::ranges::any_of(parts, holds, &Operand::type);
+    };
     const bool has_text = is_among_parts([](DataType type) { return type == TypeId::string; });
-    if (has_text || !is_among_parts([](DataType type) { return is_list(type) || type == TypeId::blob; })) {
+    if (has_text ||
+        !is_among_parts([](DataType type) { return is_list(type) || type == TypeId::blob; })) {
       for (Operand& part : parts) {
         const Text text = part.text;
         part = {typing_.convert(std::move(part), TypeId::string), text};
@@ -342,7 +349,8 @@ void check_functions(const Syntax& syntax, const Origin& origin) {
                   "for one row's values, use least or greatest");
   }
   if (syntax.kind == Kind::call && syntax.name != "NOT" && !functions().find(syntax.name)) {
-    origin.refuse(syntax.text, "unknown function " + quote(syntax.name), advice_on_function(syntax.name));
+    origin.refuse(syntax.text, "unknown function " + quote(syntax.name),
+                  advice_on_function(syntax.name));
   }
   if (syntax.kind == Kind::call && std::holds_alternative<bool>(syntax.value))
     origin.refuse(syntax.text, "DISTINCT in " + syntax.name, "only an aggregate takes it");

@@ -1,8 +1,8 @@
 #include "expr/bind/overloads.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
+
+#include <fmt/format.h>
 
 #include "data/limits.hpp"
 #include "data/suggestion.hpp"
@@ -47,10 +47,11 @@ class Resolution {
     // An argument that fits any type leaves the result's open too, if that depends on it.
     if (gives_null) return make_null(results_differ_ ? TypeId::null : operation.result);
     if (depth_of(operation.result) > max_nesting) {
-      typing_.origin().refuse(text_, "too much nesting", fmt::format("the limit is {} levels", max_nesting));
+      typing_.origin().refuse(text_, "too much nesting",
+                              fmt::format("the limit is {} levels", max_nesting));
     }
     Evaluators nodes;
-    for (size_t i = 0; i < arguments_.size(); ++i)
+    for (size_t i = 0; i < site_.types.size(); ++i)
       nodes.push_back(typing_.convert(std::move(arguments_[i]), site_.types[i]));
     return make_call(std::move(operation), text_, std::move(nodes));
   }
@@ -59,7 +60,8 @@ class Resolution {
     site_.distinct = site.distinct;
     site_.order = site.order;
     AccumulatorPtr blank = refusing(chosen_->accumulate);
-    for (size_t i = 0; i < site_.types.size(); ++i) typing_.convert(std::move(arguments_[i]), site_.types[i]);
+    for (size_t i = 0; i < site_.types.size(); ++i)
+      typing_.convert(std::move(arguments_[i]), site_.types[i]);
     site = {.types = site_.types, .distinct = site_.distinct, .order = site_.order};
     return blank;
   }
@@ -85,17 +87,20 @@ class Resolution {
   // What the argument becomes for that parameter, or nothing if it does not fit.
   std::optional<DataType> type_for(const Operand& argument, DataType parameter) const {
     const DataType type = argument.type();
-    if (!is_generic(parameter)) return fits(argument, parameter) ? std::optional(parameter) : std::nullopt;
+    if (!is_generic(parameter))
+      return fits(argument, parameter) ? std::optional(parameter) : std::nullopt;
     if (parameter == any_type || type == TypeId::null || type.id == parameter.id) return type;
     if (parameter == any_list && type == TypeId::json) return DataType::list_of(type);
-    if (parameter == TypeId::decimal && type == TypeId::int64 && std::ranges::any_of(given_, is_decimal))
+    if (parameter == TypeId::decimal && type == TypeId::int64 &&
+        std::ranges::any_of(given_, is_decimal))
       return int64_as_decimal;
     return std::nullopt;
   }
 
   std::optional<size_t> conversions_for(const Overload& overload) const {
     const size_t count = overload.parameters.size();
-    if (function_.has(Function::variadic) ? arguments_.size() + 1 < count : arguments_.size() != count)
+    if (function_.has(Function::variadic) ? arguments_.size() + 1 < count
+                                          : arguments_.size() != count)
       return std::nullopt;
     size_t conversions = 0;
     for (size_t i = 0; i < arguments_.size(); ++i) {
@@ -111,7 +116,8 @@ class Resolution {
     for (const Overload& overload : function_.overloads) {
       const auto conversions = conversions_for(overload);
       if (!conversions) continue;
-      results_differ_ |= chosen_ && !overload.prepare && chosen_->operation.result != overload.operation.result;
+      results_differ_ |=
+          chosen_ && !overload.prepare && chosen_->operation.result != overload.operation.result;
       if (*conversions < fewest) {
         chosen_ = &overload;
         fewest = *conversions;
@@ -119,7 +125,8 @@ class Resolution {
     }
     if (chosen_) return;
     typing_.origin().refuse(
-        text_, fmt::format("{} cannot take {} in {}", name_, signature(given_, "null"), quote(text_)),
+        text_,
+        fmt::format("{} cannot take {} in {}", name_, signature(given_, "null"), quote(text_)),
         advice());
   }
 
@@ -158,8 +165,8 @@ class Resolution {
   Make::result_type refusing(const Make& make) try {
     return make(site_);
   } catch (const Fault& fault) {
-    const std::string what = name_ == "." || name_ == "[]" ? quote(text_) : std::string(name_);
-    typing_.origin().refuse(text_, "wrong argument to " + what, fault.what());
+    const std::string what = name_ == "." || name_ == "[]" ? "" : fmt::format("to {} ", name_);
+    typing_.origin().refuse(text_, "wrong argument " + what + "in " + quote(text_), fault.what());
   }
 
   const Typing& typing_;
@@ -179,7 +186,8 @@ EvaluatorPtr bind_call(const Typing& typing, Text name, Text text, Operands argu
   return Resolution(typing, name, text, std::move(arguments)).call();
 }
 
-AccumulatorPtr bind_aggregate(const Typing& typing, Text name, Text text, Operands arguments, CallSite& site) {
+AccumulatorPtr bind_aggregate(const Typing& typing, Text name, Text text, Operands arguments,
+                              CallSite& site) {
   return Resolution(typing, name, text, std::move(arguments)).aggregate(site);
 }
 

@@ -12,6 +12,7 @@ namespace swell::expr {
 EvaluatorPtr bind_call(const Typing& typing, Text name, Text text, Operands arguments);
 
 // `site` comes with the aggregate's DISTINCT and order, and is left as its overload leaves it.
-AccumulatorPtr bind_aggregate(const Typing& typing, Text name, Text text, Operands arguments, CallSite& site);
+AccumulatorPtr bind_aggregate(const Typing& typing, Text name, Text text, Operands arguments,
+                              CallSite& site);
 
 }  // namespace swell::expr

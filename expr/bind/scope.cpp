@@ -64,11 +64,13 @@ Syntax Scope::slot(size_t index, Text text) const {
 
 Syntax Scope::object(size_t marker, Text text) const {
   const std::string& prefix = schema_.fields[marker].name;
-  Syntax node{.kind = Syntax::Kind::object, .text = text, .operands = {slot(marker, text)}, .names = {""}};
+  Syntax node{
+      .kind = Syntax::Kind::object, .text = text, .operands = {slot(marker, text)}, .names = {""}};
   for (size_t i = 0; i < schema_.fields.size(); ++i) {
     const Field& field = schema_.fields[i];
     if (i == marker || !field.name.starts_with(prefix)) continue;
-    const std::string key = field.name.substr(prefix.size(), field.name.size() - prefix.size() - (field.is_marker() ? 1 : 0));
+    const std::string key = field.name.substr(
+        prefix.size(), field.name.size() - prefix.size() - (field.is_marker() ? 1 : 0));
     bool is_deeper = false;
     for (size_t dot = key.find('.'); dot != key.npos && !is_deeper; dot = key.find('.', dot + 1))
       is_deeper = has_object(prefix + key.substr(0, dot));
@@ -92,7 +94,8 @@ void Scope::bind(Syntax& column, const Origin& origin) const {
   if (const auto index = resolve(column, origin)) column.value = slot(*index, text).value;
   for (size_t dot = length, depth = 0; dot < name.size(); ++depth) {
     if (depth == max_nesting)
-      origin.refuse(text, "too much nesting", "the limit is " + std::to_string(max_nesting) + " levels");
+      origin.refuse(text, "too much nesting",
+                    "the limit is " + std::to_string(max_nesting) + " levels");
     const size_t end = std::min(name.find('.', dot + 1), name.size());
     column = member_of(std::move(column), name.substr(dot + 1, end - dot - 1), text);
     dot = end;

@@ -1,8 +1,8 @@
 #include "expr/bind/typing.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
+
+#include <fmt/format.h>
 
 #include "data/reading.hpp"
 #include "data/suggestion.hpp"
@@ -84,8 +84,9 @@ EvaluatorPtr Typing::cast(Operand operand, DataType to, Text text, OnFailure on_
                    is_nested(from) || is_nested(to) ? "their shapes differ"
                    : from == TypeId::interval || to == TypeId::interval
                        ? "epoch(i) gives an interval's seconds, and INTERVAL (n) SECOND makes one"
-                   : is_moment(from) || is_moment(to) ? "epoch_ms converts between times and numbers"
-                                                      : "cast it to string first");
+                   : is_moment(from) || is_moment(to)
+                       ? "epoch_ms converts between times and numbers"
+                       : "cast it to string first");
   }
   const std::string literal = operand.is_literal ? quote(operand.literal()) : "";
   EvaluatorPtr node = make_call(std::move(*operation), text, list_of(std::move(operand.node)));
@@ -145,8 +146,9 @@ DataType Typing::common_type(std::span<Operand> operands, bool comparing) const 
     return wide_nanoseconds;
   // Beside JSON, a literal is text unless it spells a JSON string, array or object.
   const auto is_plain_text = [comparing](const Operand& operand) {
-    return operand.is_literal && (!is_json(operand.literal()) ||
-                                  (comparing && operand.literal().find_first_of("\"[{") == Text::npos));
+    return operand.is_literal &&
+           (!is_json(operand.literal()) ||
+            (comparing && operand.literal().find_first_of("\"[{") == Text::npos));
   };
   if (common == TypeId::json && any(is_plain_text)) return TypeId::string;
   return common == TypeId::null && any(&Operand::is_literal) ? TypeId::string : common;

@@ -52,7 +52,8 @@ VectorFunction decimal_widening(DataType from, DataType to) {
   const auto scale_up = [factor](auto value) {
     return Int128(static_cast<__int128_t>(static_cast<__uint128_t>(__int128_t{value}) * factor));
   };
-  return from.layout() == Layout::int64 ? for_all_rows<int64_t>(scale_up) : for_all_rows<Int128>(scale_up);
+  return from.layout() == Layout::int64 ? for_all_rows<int64_t>(scale_up)
+                                        : for_all_rows<Int128>(scale_up);
 }
 
 // `convert` gives the unscaled value, if the decimal holds it.
@@ -71,25 +72,37 @@ VectorFunction to_decimal(Check check, auto convert) {
 std::optional<Operation> typed_conversion(DataType from, DataType to, Check check) {
   using enum TypeId;
   const bool is_narrow = from.layout() == Layout::int64;
-  const auto with = [to](VectorFunction kernel, bool cheap = false) { return Operation{to, std::move(kernel), cheap}; };
+  const auto with = [to](VectorFunction kernel, bool cheap = false) {
+    return Operation{to, std::move(kernel), cheap};
+  };
   if (from == json && to == string) return with(same_values);
   if (from == int64 && to == float64)
-    return with(for_all_rows<int64_t>([](int64_t value) { return static_cast<double>(value); }), true);
+    return with(for_all_rows<int64_t>([](int64_t value) { return static_cast<double>(value); }),
+                true);
   if (is_decimal(from) && to == float64) {
-    const auto as_float = [scale = from.scale](auto value) { return decimal_as_float(value, scale); };
+    const auto as_float = [scale = from.scale](auto value) {
+      return decimal_as_float(value, scale);
+    };
     return with(is_narrow ? for_all_rows<int64_t>(as_float) : for_all_rows<Int128>(as_float));
   }
   if ((is_decimal(from) || from == int64) && is_decimal(to)) {
-    const int whole_digits = from == int64 ? int64_as_decimal.precision : from.precision - from.scale;
+    const int whole_digits =
+        from == int64 ? int64_as_decimal.precision : from.precision - from.scale;
     if (from.scale <= to.scale && whole_digits <= to.precision - to.scale)
       return with(decimal_widening(from, to), true);
-    const auto rescaled = [scale = from.scale, to](__int128_t value) { return rescale(value, scale, to); };
-    return with(is_narrow ? to_decimal<int64_t>(check, rescaled) : to_decimal<Int128>(check, rescaled));
+    const auto rescaled = [scale = from.scale, to](__int128_t value) {
+      return rescale(value, scale, to);
+    };
+    return with(is_narrow ? to_decimal<int64_t>(check, rescaled)
+                          : to_decimal<Int128>(check, rescaled));
   }
   if (from == float64 && is_decimal(to))
-    return with(to_decimal<double>(check, [to](double value) { return float_as_decimal(value, to); }));
+    return with(
+        to_decimal<double>(check, [to](double value) { return float_as_decimal(value, to); }));
   if (is_moment(from) && is_moment(to)) {
-    return with(by_row([check, id = from.id](int64_t value) { return check(Moment::of(id, value).as(check.to.id)); }));
+    return with(by_row([check, id = from.id](int64_t value) {
+      return check(Moment::of(id, value).as(check.to.id));
+    }));
   }
   if (from == string && to == int64)
     return with(by_row([check](Text text) { return check(read_int64(text, Strictness::cast)); }));
@@ -144,11 +157,13 @@ std::optional<Operation> lossless_conversion(DataType from, DataType to) {
     const double widened = decimal_as_float(value, from.scale);
     if (from == TypeId::int64 && static_cast<__int128_t>(widened) != value)
       throw Fault("an integer that float64 would round");
-    if (from != TypeId::int64 && !survives_float(value, from.scale)) throw Fault("a decimal that float64 would round");
+    if (from != TypeId::int64 && !survives_float(value, from.scale))
+      throw Fault("a decimal that float64 would round");
     return widened;
   };
-  return Operation{to, from.layout() == Layout::int64 ? by_row([widen](int64_t value) { return widen(value); })
-                                                      : by_row([widen](Int128 value) { return widen(value); })};
+  return Operation{to, from.layout() == Layout::int64
+                           ? by_row([widen](int64_t value) { return widen(value); })
+                           : by_row([widen](Int128 value) { return widen(value); })};
 }
 
 std::optional<DataType> wider(DataType a, DataType b) {

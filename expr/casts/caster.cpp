@@ -93,14 +93,16 @@ std::optional<Datum> Caster::to_scalar(const Datum& value, DataType from, DataTy
     return to == TypeId::time ? moment.ns : as_datum(moment.as(to.id));
   }
   if (from == TypeId::float64) return float_to(std::get<double>(value), to);
-  return exact_to(from == TypeId::boolean ? std::get<uint8_t>(value) : unscaled(value), from.scale, to);
+  return exact_to(from == TypeId::boolean ? std::get<uint8_t>(value) : unscaled(value), from.scale,
+                  to);
 }
 
 std::optional<Datum> Caster::from_json(JsonView json, DataType to) {
   using enum JsonView::Kind;
   const JsonView::Kind kind = json.kind();
   if (kind == null) return Datum();
-  if (kind == string || to == TypeId::string) return to_scalar(json.as_text(unescaped_), TypeId::string, to);
+  if (kind == string || to == TypeId::string)
+    return to_scalar(json.as_text(unescaped_), TypeId::string, to);
   if (kind == boolean) return to_scalar(uint8_t{json.text() == "true"}, TypeId::boolean, to);
   if (kind != number) return std::nullopt;
   if (is_decimal(to)) return to_scalar(json.text(), TypeId::string, to);
@@ -116,7 +118,8 @@ bool Caster::append_scalar(std::string& out, JsonView json, DataType type) {
 }
 
 bool Caster::append_nested(std::string& out, Text value, DataType from, DataType to) {
-  if (is_text(from)) return (from == TypeId::json || is_json(value)) && append_items(out, JsonView(value), to);
+  if (is_text(from))
+    return (from == TypeId::json || is_json(value)) && append_items(out, JsonView(value), to);
   for (ItemReader items(value); is_list(to) && !items.at_end();) {
     if (!append_converted(out, items.next(from.item()), from.item(), to.item())) return false;
   }
@@ -132,13 +135,17 @@ bool Caster::append_nested(std::string& out, Text value, DataType from, DataType
 
 bool Caster::append_converted(std::string& out, const Datum& value, DataType from, DataType to) {
   const size_t start = out.size();
-  const bool has_value = !is_null(value) && !(from == TypeId::json && is_nested(to) && std::get<Text>(value) == "null");
-  if (has_value && is_nested(to) && append_nested(out += value_tag, std::get<Text>(value), from, to)) {
+  const bool has_value = !is_null(value) && !(from == TypeId::json && is_nested(to) &&
+                                              std::get<Text>(value) == "null");
+  if (has_value && is_nested(to) &&
+      append_nested(out += value_tag, std::get<Text>(value), from, to)) {
     if (is_list(to)) out += end_tag;
     return true;
   }
   out.resize(start);
-  const auto scalar = !has_value ? Datum() : is_nested(to) ? std::nullopt : to_scalar(value, from, to);
+  const auto scalar = !has_value      ? Datum()
+                      : is_nested(to) ? std::nullopt
+                                      : to_scalar(value, from, to);
   append_item(out, to, scalar.value_or(Datum()));
   return scalar || nulls_misfits();
 }

@@ -136,7 +136,8 @@ class Try final : public Evaluator {
   Datum value_of(uint32_t row, const Context& context) const try {
     const Vector subject = pick(context.subject ? *context.subject : Vector::null(TypeId::null),
                                 {nullptr, row, 1}, context.work);
-    return node_->evaluate({context.columns, context.rows.slice(row, 1), context.work, &subject}).datum(0);
+    return node_->evaluate({context.columns, context.rows.slice(row, 1), context.work, &subject})
+        .datum(0);
   } catch (const RowError&) {
     return {};
   }

@@ -48,7 +48,8 @@ void check_length(size_t bytes, size_t row = 0);
 const uint8_t* joint_validity(const Call& call);
 
 inline bool has_null(const Call& call, size_t row) {
-  return !std::ranges::all_of(call.arguments, [row](const Vector& argument) { return argument.has_value(row); });
+  return !std::ranges::all_of(call.arguments,
+                              [row](const Vector& argument) { return argument.has_value(row); });
 }
 
 // Calls `compute(row)` for every row, and tells a Fault which row it is of.

@@ -106,13 +106,15 @@ Column store(const Vector& vector, size_t rows, Workspace& work, Arena& arena) {
 VectorBuilder::VectorBuilder(DataType type, size_t rows, Workspace& work)
     : type_(type),
       work_(work),
-      values_(visit_layout(type.layout(), [&](auto zero) -> void* { return work.filled(rows, zero); })),
+      values_(
+          visit_layout(type.layout(), [&](auto zero) -> void* { return work.filled(rows, zero); })),
       valid_(work.filled<uint8_t>(rows, 0)) {}
 
 void VectorBuilder::set(size_t row, const Datum& value) {
   valid_[row] = !is_null(value);
   if (is_null(value)) return;
-  visit_layout(type_.layout(), [&]<class T>(T) { static_cast<T*>(values_)[row] = std::get<T>(value); });
+  visit_layout(type_.layout(),
+               [&]<class T>(T) { static_cast<T*>(values_)[row] = std::get<T>(value); });
 }
 
 void VectorBuilder::set_item(size_t row, Text item) {

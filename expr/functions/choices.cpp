@@ -7,7 +7,8 @@ namespace swell::expr {
 namespace {
 
 Operation type_name(CallSite& site) {
-  return {TypeId::string, [name = sql_name_of(site.types[0])](const Call& call) {
+  const DataType type = std::exchange(site.types, {})[0];
+  return {TypeId::string, [name = sql_name_of(type)](const Call& call) {
             return Vector{.values = call.work.filled<Text>(call.rows, name)};
           }};
 }
@@ -18,13 +19,15 @@ void add_choice_functions(FunctionRegistry& all) {
   all.add("coalesce(a, …)", "The first that is not null", "coalesce(NULL, 2, 3)", "2");
   all.add("ifnull(a, b)", "`a`, or `b` if that is null", "ifnull(NULL, 'none')", "none");
   all.add("nullif(a, b)", "`a`, or null if it equals `b`", "nullif(0, 0)", "NULL");
-  all.add("if(condition, a, b)", "`a` if the condition is true, and otherwise `b`", "if(1 > 2, 'yes', 'no')", "no");
+  all.add("if(condition, a, b)", "`a` if the condition is true, and otherwise `b`",
+          "if(1 > 2, 'yes', 'no')", "no");
   all.add("try(x)", "`x`, or null where computing it fails", "try(('x' || 1)::bigint)", "NULL");
 
   const unsigned of_several = Function::variadic | Function::unifies | Function::sees_nulls;
   all.add("least(a, …)", "The least that is not null", "least(3, NULL, 2)", "2")
       .is(of_several)
-      .prepares({any_type, any_type}, [](CallSite& site) { return extremum(false, site.types[0]); });
+      .prepares({any_type, any_type},
+                [](CallSite& site) { return extremum(false, site.types[0]); });
   all.add("greatest(a, …)", "The greatest that is not null", "greatest('a', 'b')", "b")
       .is(of_several)
       .prepares({any_type, any_type}, [](CallSite& site) { return extremum(true, site.types[0]); });

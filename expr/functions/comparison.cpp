@@ -91,7 +91,8 @@ const uint8_t* inverse(Mask mask, Workspace& work) {
 
 Operation comparison(Text symbol, DataType type) {
   if (type == TypeId::json && symbol != "=" && symbol != "<>") {
-    return {TypeId::boolean, by_row([is_strict = symbol.size() == 1, rises = symbol[0] == '<'](Text a, Text b) {
+    return {TypeId::boolean,
+            by_row([is_strict = symbol.size() == 1, rises = symbol[0] == '<'](Text a, Text b) {
               return is_strict == (rises == is_strict ? is_less_json(a, b) : is_less_json(b, a));
             })};
   }
@@ -112,7 +113,9 @@ Operation membership(DataType type, std::span<const Vector> constants) {
 Operation extremum(bool greatest, DataType type) {
   const auto by = [&]<class T>(T, auto is_less) {
     return Operation{type, [greatest, is_less](const Call& call) {
-                       return pick_extreme<T>(call, [&](T a, T b) { return greatest ? is_less(b, a) : is_less(a, b); });
+                       return pick_extreme<T>(call, [&](T a, T b) {
+                         return greatest ? is_less(b, a) : is_less(a, b);
+                       });
                      }};
   };
   if (type == TypeId::json) return by(Text(), is_less_json);

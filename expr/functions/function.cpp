@@ -18,7 +18,8 @@ Text CallSite::required_text(size_t argument, Text what) const {
 }
 
 Datum CallSite::required(size_t argument, Text what) const {
-  if (constants[argument] && constants[argument]->has_value(0)) return constants[argument]->datum(0);
+  if (constants[argument] && constants[argument]->has_value(0))
+    return constants[argument]->datum(0);
   throw Fault(fmt::format("{} must be a constant, and not null", what));
 }
 
@@ -91,8 +92,8 @@ const FunctionRegistry& functions() {
     add("Time", add_calendar_functions, add_time_arithmetic, add_time_text_functions);
     add("Lists and structs", add_list_functions, add_struct_functions);
     add("JSON", add_json_functions);
-    add("Aggregates", add_total_aggregates, add_picking_aggregates, add_list_aggregates, add_quantile_aggregates,
-        add_approximate_aggregates);
+    add("Aggregates", add_total_aggregates, add_picking_aggregates, add_list_aggregates,
+        add_quantile_aggregates, add_approximate_aggregates);
     return all;
   }();
   return registry;

@@ -26,7 +26,7 @@ inline constexpr DataType any_struct = TypeId::structure;
 // One call, for which an overload has been chosen.
 struct CallSite {
   // Of the arguments. An overload may change one, and the argument is then cast to it.
-  // An aggregate may drop the last ones, if they are constants.
+  // It may also drop the last ones, which are then not computed.
   std::vector<DataType> types = {};
   std::vector<const Vector*> constants = {};  // Null where an argument is not constant.
   std::vector<bool> literals = {};            // True for a string in quotes.
@@ -49,7 +49,7 @@ using Accumulate = std::function<std::unique_ptr<Accumulator>(CallSite&)>;
 struct Overload {
   std::vector<DataType> parameters;
   Operation operation = {};
-  Prepare prepare = {};  // If present, it makes the operation for one call.
+  Prepare prepare = {};        // If present, it makes the operation for one call.
   Accumulate accumulate = {};  // Of an aggregate.
 };
 

@@ -1,9 +1,9 @@
 #include "expr/functions/manual.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <array>
+
+#include <fmt/format.h>
 
 #include "data/suggestion.hpp"
 #include "expr/functions/function.hpp"
@@ -65,17 +65,20 @@ std::string describe_functions(Text part) {
     if (std::exchange(family, function->family) != function->family) {
       page += fmt::format("\n## {}\n\n", family);
       if (function->has(Function::aggregate))
-        page += fmt::format("The examples are over the rows `(x, s)`: `{}`.\n\n", aggregate_example_rows);
+        page += fmt::format("The examples are over the rows `(x, s)`: `{}`.\n\n",
+                            aggregate_example_rows);
       page += "| Function | Gives | Example | Result |\n|---|---|---|---|\n";
     }
     page += fmt::format("| `{}{}`", function->names[0], function->parameters);
-    for (const std::string& other : std::span(function->names).subspan(1)) page += ", `" + other + '`';
+    for (const std::string& other : std::span(function->names).subspan(1))
+      page += ", `" + other + '`';
     page += fmt::format(" | {} | `{}` | `{}` |\n", in_table(function->help),
                         in_table(function->example), in_table(function->answer));
   }
   if (page.empty() || !part.empty()) return page.erase(0, 1);
   return "# Functions\n\nThese have DuckDB's names and answers. A null argument gives null, unless "
-         "the entry says otherwise, and an aggregate skips nulls. [Expressions](expressions.md) has "
+         "the entry says otherwise, and an aggregate skips nulls. [Expressions](expressions.md) "
+         "has "
          "the operators, and the differences from DuckDB. `swell functions` prints this page.\n" +
          page;
 }

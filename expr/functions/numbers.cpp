@@ -111,12 +111,15 @@ std::optional<int64_t> quotient(int64_t a, int64_t b) {
 
 int64_t truncate_integer(int64_t value, int64_t digits) {
   if (digits >= 0) return value;
-  return digits < -18 ? 0 : value - value % static_cast<int64_t>(power_of_ten(static_cast<int>(-digits)));
+  return digits < -18
+             ? 0
+             : value - value % static_cast<int64_t>(power_of_ten(static_cast<int>(-digits)));
 }
 
 double truncate_float(double value, int64_t digits) {
   const double scale = std::pow(10.0, std::abs(static_cast<double>(digits)));
-  const double cut = digits < 0 ? std::trunc(value / scale) * scale : std::trunc(value * scale) / scale;
+  const double cut =
+      digits < 0 ? std::trunc(value / scale) * scale : std::trunc(value * scale) / scale;
   return std::isfinite(cut) ? cut : value;
 }
 
@@ -126,7 +129,9 @@ int64_t shift_left(int64_t value, int64_t bits) {
   return value == 0 ? 0 : value << bits;
 }
 
-int64_t shift_right(int64_t value, int64_t bits) { return bits < 0 || bits > 63 ? 0 : value >> bits; }
+int64_t shift_right(int64_t value, int64_t bits) {
+  return bits < 0 || bits > 63 ? 0 : value >> bits;
+}
 
 // Functions of the same signature share one loop, which calls them by pointer.
 VectorFunction on_float(double (*function)(double)) { return by_row(function); }
@@ -137,9 +142,14 @@ void add_arithmetic(FunctionRegistry& all) {
   using enum TypeId;
   const std::vector<DataType> integers{int64, int64};
   const std::vector<DataType> floats{float64, float64};
-  all["+"].takes(integers, on_integers(add)).takes(floats, on_floats(std::plus()))
-      .takes({int64}, int64, unchanged).takes({float64}, float64, unchanged);
-  all["-"].takes(integers, on_integers(minus)).takes(floats, on_floats(std::minus()))
+  all["+"]
+      .takes(integers, on_integers(add))
+      .takes(floats, on_floats(std::plus()))
+      .takes({int64}, int64, unchanged)
+      .takes({float64}, float64, unchanged);
+  all["-"]
+      .takes(integers, on_integers(minus))
+      .takes(floats, on_floats(std::minus()))
       .takes({int64}, int64, by_row([](int64_t a) { return negate(a); }))
       .takes({float64}, float64, by_row([](double a) { return -a; }));
   all["*"].takes(integers, on_integers(multiply)).takes(floats, on_floats(std::multiplies()));
@@ -147,7 +157,10 @@ void add_arithmetic(FunctionRegistry& all) {
   all["/"].takes(floats, division);
   all["//"].takes(integers, int64, by_row(quotient)).takes(floats, division);
   all.add("mod(a, b)", "The remainder, with the sign of `a`. Also `a % b`.", "mod(-7, 3)", "-1");
-  for (const Text name : {"%", "mod"}) all[name].takes(integers, int64, modulo_of_rows).takes(floats, float64, on_two_floats(std::fmod));
+  for (const Text name : {"%", "mod"})
+    all[name]
+        .takes(integers, int64, modulo_of_rows)
+        .takes(floats, float64, on_two_floats(std::fmod));
   all.add("pow power(x, y)", "`x` to the power of `y`. Also `x ^ y`.", "2 ^ 10", "1024.0");
   for (const Text name : {"^", "pow"}) all[name].takes(floats, float64, on_two_floats(std::pow));
 
@@ -169,9 +182,12 @@ void add_number_functions(FunctionRegistry& all) {
   all.add("abs(x)", "Without its sign", "abs(-3)", "3")
       .takes({int64}, int64, by_row([](int64_t a) { return a < 0 ? negate(a) : a; }))
       .takes({float64}, float64, by_row([](double a) { return std::abs(a); }));
-  all.add("sign(x)", "-1, 0 or 1", "sign(-2.5)", "-1")
-      .takes({float64}, int64, by_row([](double a) { return int64_t{a > 0} - int64_t{a < 0}; }));
-  all.add("round(x[, digits])", "To the nearest, and a tie away from zero", "round(2.345::decimal(5, 3), 2)", "2.35")
+  all.add("sign(x)", "-1, 0 or 1", "sign(-2.5)", "-1").takes({float64}, int64, by_row([](double a) {
+                                                               return int64_t{a > 0} -
+                                                                      int64_t{a < 0};
+                                                             }));
+  all.add("round(x[, digits])", "To the nearest, and a tie away from zero",
+          "round(2.345::decimal(5, 3), 2)", "2.35")
       .takes({int64}, int64, unchanged)
       .takes({float64}, float64, on_float(std::round))
       .takes({int64, int64}, int64, on_two_integers(round_integer))
@@ -182,7 +198,8 @@ void add_number_functions(FunctionRegistry& all) {
       .takes({int64, int64}, int64, on_two_integers(truncate_integer))
       .takes({float64, int64}, float64, by_row(truncate_float));
 
-  const auto of_float = [&](double (*function)(double), Text usage, Text help, Text example, Text answer) -> Function& {
+  const auto of_float = [&](double (*function)(double), Text usage, Text help, Text example,
+                            Text answer) -> Function& {
     return all.add(usage, help, example, answer).takes({float64}, float64, on_float(function));
   };
   of_float(std::floor, "floor(x)", "Rounded down", "floor(-2.5e0)", "-3.0");
@@ -191,7 +208,8 @@ void add_number_functions(FunctionRegistry& all) {
   of_float(std::exp, "exp(x)", "e to the power of `x`", "exp(0)", "1.0");
   of_float(std::log, "ln(x)", "The natural logarithm", "ln(1)", "0.0");
   of_float(std::log10, "log([base, ]x)", "The logarithm to that base, or to 10", "log(2, 8)", "3.0")
-      .takes({float64, float64}, float64, on_two_floats([](double base, double x) { return std::log10(x) / std::log10(base); }));
+      .takes({float64, float64}, float64,
+             on_two_floats([](double base, double x) { return std::log10(x) / std::log10(base); }));
   of_float(std::log2, "log2(x)", "The logarithm to the base 2", "log2(1024)", "10.0");
   of_float(std::log10, "log10(x)", "The logarithm to the base 10", "log10(1000)", "3.0");
   of_float(std::sin, "sin(x)", "The sine of radians", "sin(pi() / 2)", "1.0");
@@ -200,10 +218,15 @@ void add_number_functions(FunctionRegistry& all) {
   of_float(std::asin, "asin(x)", "The inverse sine", "degrees(asin(1))", "90.0");
   of_float(std::acos, "acos(x)", "The inverse cosine", "acos(1)", "0.0");
   of_float(std::atan, "atan(x)", "The inverse tangent", "degrees(atan(1))", "45.0");
-  all.add("atan2(y, x)", "The angle of a point", "degrees(atan2(1, 0))", "90.0").takes({float64, float64}, float64, on_two_floats(std::atan2));
-  of_float([](double x) { return x * (pi / 180); }, "radians(x)", "Degrees as radians", "radians(180)", "3.141592653589793");
-  of_float([](double x) { return x * (180 / pi); }, "degrees(x)", "Radians as degrees", "degrees(pi())", "180.0");
-  all.add("pi()", "π", "pi()", "3.141592653589793").takes({}, float64, [](const Call& call) { return Vector{.values = call.work.filled(call.rows, pi)}; });
+  all.add("atan2(y, x)", "The angle of a point", "degrees(atan2(1, 0))", "90.0")
+      .takes({float64, float64}, float64, on_two_floats(std::atan2));
+  of_float([](double x) { return x * (pi / 180); }, "radians(x)", "Degrees as radians",
+           "radians(180)", "3.141592653589793");
+  of_float([](double x) { return x * (180 / pi); }, "degrees(x)", "Radians as degrees",
+           "degrees(pi())", "180.0");
+  all.add("pi()", "π", "pi()", "3.141592653589793").takes({}, float64, [](const Call& call) {
+    return Vector{.values = call.work.filled(call.rows, pi)};
+  });
 }
 
 }  // namespace swell::expr

@@ -39,7 +39,8 @@ Operation json_as_text() {
             const auto unquote = [&call](Text text) {
               const JsonView json(text);
               std::string& unescaped = blank_draft();
-              const Text characters = json.kind() == JsonView::Kind::string ? json.as_text(unescaped) : text;
+              const Text characters =
+                  json.kind() == JsonView::Kind::string ? json.as_text(unescaped) : text;
               return unescaped.empty() ? characters : call.work.copy(characters);
             };
             Text* values = call.work.filled(call.rows, Text());

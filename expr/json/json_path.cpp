@@ -38,7 +38,8 @@ JsonPath::Step JsonPath::path_step(Text& rest) {
     if (key == "*") return {.wildcard = JsonView::Kind::object};
     if (!key.empty() && key != "**") return {std::string(key)};
   }
-  throw Fault("a bad JSON path (at " + quote(start) + R"(, expected .key, ."key", [0], [-1], [*] or .*))");
+  throw Fault("a bad JSON path (at " + quote(start) +
+              R"(, expected .key, ."key", [0], [-1], [*] or .*))");
 }
 
 JsonPath::Step JsonPath::pointer_step(Text& rest) {
@@ -55,14 +56,16 @@ void JsonPath::read(Text text) {
   steps_.clear();
   Text rest = text;
   const bool is_path = skip_mark(rest, "$");
-  if (!is_path && !rest.empty() && !rest.starts_with('/')) steps_.push_back({std::string(std::exchange(rest, {}))});
+  if (!is_path && !rest.empty() && !rest.starts_with('/'))
+    steps_.push_back({std::string(std::exchange(rest, {}))});
   try {
     while (!rest.empty()) steps_.push_back(is_path ? path_step(rest) : pointer_step(rest));
   } catch (const Fault&) {
     steps_.clear();
     throw;
   }
-  has_wildcard_ = std::ranges::any_of(steps_, [](const Step& step) { return !step.key && !step.index; });
+  has_wildcard_ =
+      std::ranges::any_of(steps_, [](const Step& step) { return !step.key && !step.index; });
   text_ = text;
 }
 

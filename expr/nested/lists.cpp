@@ -26,7 +26,9 @@ Operation list_making(CallSite& site) {
 DataType item_of(DataType list) { return is_list(list) ? list.item() : DataType(); }
 
 Operation list_length(CallSite& site) {
-  return {TypeId::int64, by_row([item = site.types[0].item()](Text list) { return static_cast<int64_t>(count_items(list, item)); })};
+  return {TypeId::int64, by_row([item = site.types[0].item()](Text list) {
+            return static_cast<int64_t>(count_items(list, item));
+          })};
 }
 
 // From 1, for a place that may count back from the end.
@@ -52,7 +54,8 @@ Operation choosing_item(DataType item, Choose choose) {
   return {item, [item, choose](const Call& call) {
             VectorBuilder chosen(item, call.rows, call.work);
             for (size_t row = 0; row < call.rows; ++row) {
-              if (!has_null(call, row)) chosen.set_item(row, choose(call.arguments[0].at<Text>(row), call, row));
+              if (!has_null(call, row))
+                chosen.set_item(row, choose(call.arguments[0].at<Text>(row), call, row));
             }
             return chosen.vector();
           }};
@@ -74,7 +77,8 @@ Prepare extreme_item(bool greatest) {
       Text best;
       for (ItemReader items(list); !items.at_end();) {
         const Text next = items.skip(item);
-        if (next[0] == value_tag && (best.empty() || (greatest ? next > best : next < best))) best = next;
+        if (next[0] == value_tag && (best.empty() || (greatest ? next > best : next < best)))
+          best = next;
       }
       return best;
     });
@@ -82,8 +86,10 @@ Prepare extreme_item(bool greatest) {
 }
 
 Operation slicing(CallSite& site) {
-  return {site.types[0], by_row([item = site.types[0].item()](Text list, int64_t first, int64_t last) {
-            return items_between(list, item, place_from_start(first, list, item), place_from_start(last, list, item));
+  return {site.types[0],
+          by_row([item = site.types[0].item()](Text list, int64_t first, int64_t last) {
+            return items_between(list, item, place_from_start(first, list, item),
+                                 place_from_start(last, list, item));
           })};
 }
 
@@ -92,7 +98,8 @@ DataType search_type(const CallSite& site) {
   const DataType item = site.types[0].item();
   const DataType sought = site.types[1];
   // A JSON 5.4 is not 5.
-  if (item == TypeId::json) return sought == TypeId::int64 ? DataType::decimal(max_precision, 18) : sought;
+  if (item == TypeId::json)
+    return sought == TypeId::int64 ? DataType::decimal(max_precision, 18) : sought;
   if (site.literals[1] && item != TypeId::null) return item;
   if (is_decimal(item) && sought == TypeId::float64) return sought;
   if (const auto both = wider(item, sought)) return *both;
@@ -108,18 +115,23 @@ Prepare searching(bool gives_place) {
     return Operation{result, [item, result, sought = std::string()](const Call& call) mutable {
                        VectorBuilder results(result, call.rows, call.work);
                        // An interval's last bytes only say how it is divided into months and days.
-                       const size_t compared = item == TypeId::interval ? 1 + sizeof(Int128) : Text::npos;
+                       const size_t compared =
+                           item == TypeId::interval ? 1 + sizeof(Int128) : Text::npos;
                        sought.clear();
                        for (size_t row = 0; row < call.rows; ++row) {
                          if (has_null(call, row)) continue;
                          if (!call.arguments[1].constant) sought.clear();
-                         if (sought.empty()) append_item(sought, item, call.arguments[1].datum(row));
+                         if (sought.empty())
+                           append_item(sought, item, call.arguments[1].datum(row));
                          const Text wanted = Text(sought).substr(0, compared);
                          int64_t place = 0;
                          bool found = false;
-                         for (ItemReader items(call.arguments[0].at<Text>(row)); !found && !items.at_end(); ++place)
+                         for (ItemReader items(call.arguments[0].at<Text>(row));
+                              !found && !items.at_end(); ++place)
                            found = items.skip(item).substr(0, compared) == wanted;
-                         results.set(row, result == TypeId::boolean ? Datum(uint8_t{found}) : found ? Datum(place) : Datum());
+                         results.set(row, result == TypeId::boolean ? Datum(uint8_t{found})
+                                          : found                   ? Datum(place)
+                                                                    : Datum());
                        }
                        return results.vector();
                      }};
@@ -138,13 +150,27 @@ size_t for_each_value(Text list, DataType item, auto add) {
   return count;
 }
 
+Operation exact_mean(DataType item) {
+  return {TypeId::float64, by_row([item](Text list) {
+            long double sum = 0;
+            const size_t count = for_each_value(list, item, [&](const Datum& value) {
+              sum += static_cast<long double>(unscaled(value));
+            });
+            return static_cast<double>(sum / (static_cast<long double>(count) *
+                                              static_cast<long double>(power_of_ten(item.scale))));
+          })};
+}
+
 Operation float_total(CallSite& site, bool is_mean) {
   const DataType item = site.types[0].item();
-  if (!is_number(item) && item != TypeId::json && item != TypeId::null) throw Fault("its items are " + name_of(item) + ", and not numbers");
+  if (!is_number(item) && item != TypeId::json && item != TypeId::null)
+    throw Fault("its items are " + name_of(item) + ", and not numbers");
+  if (item == TypeId::int64 || is_decimal(item)) return exact_mean(item);
   site.types[0] = DataType::list_of(TypeId::float64);
   return {TypeId::float64, by_row([is_mean](Text list) -> std::optional<double> {
             double sum = 0;
-            const size_t count = for_each_value(list, TypeId::float64, [&](const Datum& value) { sum += std::get<double>(value); });
+            const size_t count = for_each_value(
+                list, TypeId::float64, [&](const Datum& value) { sum += std::get<double>(value); });
             if (count == 0) return std::nullopt;
             return is_mean ? sum / static_cast<double>(count) : sum;
           })};
@@ -158,9 +184,12 @@ Operation list_total(CallSite& site) {
     return by_row([item, result](Text list) -> std::optional<T> {
       __int128_t sum = 0;
       bool wrapped = false;
-      if (for_each_value(list, item, [&](const Datum& value) { wrapped |= __builtin_add_overflow(sum, unscaled(value), &sum); }) == 0)
+      if (for_each_value(list, item, [&](const Datum& value) {
+            wrapped |= __builtin_add_overflow(sum, unscaled(value), &sum);
+          }) == 0)
         return std::nullopt;
-      if (wrapped || !fits_precision(sum, max_precision) || static_cast<T>(sum) != sum) throw Fault("an overflow of " + name_of(result));
+      if (wrapped || !fits_precision(sum, max_precision) || static_cast<T>(sum) != sum)
+        throw Fault("an overflow of " + name_of(result));
       return static_cast<T>(sum);
     });
   };
@@ -169,14 +198,16 @@ Operation list_total(CallSite& site) {
 
 Operation joining(CallSite& site) {
   site.types[0] = DataType::list_of(TypeId::string);
-  return {TypeId::string, by_row([](Text list, Text separator) -> std::optional<NewText> {
-            std::string& out = blank_draft();
-            Text before;
-            const size_t count = for_each_value(list, TypeId::string, [&](const Datum& value) {
-              check_length(out.append(std::exchange(before, separator)).append(std::get<Text>(value)).size());
-            });
-            return count > 0 || list.empty() ? std::optional(NewText{out}) : std::nullopt;
-          })};
+  return {
+      TypeId::string, by_row([](Text list, Text separator) -> std::optional<NewText> {
+        std::string& out = blank_draft();
+        Text before;
+        const size_t count = for_each_value(list, TypeId::string, [&](const Datum& value) {
+          check_length(
+              out.append(std::exchange(before, separator)).append(std::get<Text>(value)).size());
+        });
+        return count > 0 || list.empty() ? std::optional(NewText{out}) : std::nullopt;
+      })};
 }
 
 Prepare list_concatenation(bool skips_nulls) {
@@ -184,11 +215,13 @@ Prepare list_concatenation(bool skips_nulls) {
     DataType item;
     for (const DataType list : site.types) {
       const auto both = wider(item, item_of(list));
-      if (!both) throw Fault("cannot mix items of " + name_of(item) + " with " + name_of(item_of(list)));
+      if (!both)
+        throw Fault("cannot mix items of " + name_of(item) + " with " + name_of(item_of(list)));
       item = *both;
     }
     std::ranges::fill(site.types, DataType::list_of(item));
-    return Operation{site.types[0], by_appending([skips_nulls](const Call& call, size_t row, std::string& out) {
+    return Operation{site.types[0],
+                     by_appending([skips_nulls](const Call& call, size_t row, std::string& out) {
                        for (const Vector& list : call.arguments) {
                          if (list.has_value(row)) check_length((out += list.at<Text>(row)).size());
                        }
@@ -200,10 +233,13 @@ Prepare list_concatenation(bool skips_nulls) {
 // Sorts, with nulls last; or else keeps the first of each value, and no null.
 Prepare rearranging(bool drops_repeats) {
   return [drops_repeats](CallSite& site) {
-    return Operation{site.types[0], by_row([drops_repeats, item = site.types[0].item(), items = std::vector<Text>()](Text list) mutable {
+    return Operation{site.types[0], by_row([drops_repeats, item = site.types[0].item(),
+                                            items = std::vector<Text>()](Text list) mutable {
                        items.clear();
-                       for (ItemReader reader(list); !reader.at_end();) items.push_back(reader.skip(item));
-                       std::ranges::sort(items, {}, [](Text bytes) { return std::pair(bytes, bytes.data()); });
+                       for (ItemReader reader(list); !reader.at_end();)
+                         items.push_back(reader.skip(item));
+                       std::ranges::sort(items, {},
+                                         [](Text bytes) { return std::pair(bytes, bytes.data()); });
                        if (drops_repeats) {
                          items.erase(std::unique(items.begin(), items.end()), items.end());
                          std::erase_if(items, [](Text bytes) { return bytes[0] != value_tag; });
@@ -223,29 +259,50 @@ void add_list_functions(FunctionRegistry& all) {
   all.add("list_value(x, …)", "A list. Also `[x, …]`.", "[1, NULL, 3]", "[1, NULL, 3]")
       .is(Function::variadic | Function::unifies | Function::sees_nulls)
       .prepares({any_type}, list_making);
-  all.add("array_length(list)", "The number of items, as `len` gives it", "array_length(['a', NULL])", "2").prepares({any_list}, list_length);
+  all.add("array_length(list)", "The number of items, as `len` gives it",
+          "array_length(['a', NULL])", "2")
+      .prepares({any_list}, list_length);
   all["length"].prepares({any_list}, list_length);
-  all.add("list_extract(list, n)", "The item at a place from 1, or from the end if negative; null if there is none. Also `list[n]`.", "[10, 20, 30][-1]", "30")
+  all.add("list_extract(list, n)",
+          "The item at a place from 1, or from the end if negative; null if there is none. Also "
+          "`list[n]`.",
+          "[10, 20, 30][-1]", "30")
       .prepares({any_list, int64}, item_extraction);
-  all.add("list_slice(list, first, last)", "The items from one place to another. Also `list[first:last]`.", "[10, 20, 30][2:]", "[20, 30]")
+  all.add("list_slice(list, first, last)",
+          "The items from one place to another. Also `list[first:last]`.", "[10, 20, 30][2:]",
+          "[20, 30]")
       .prepares({any_list, int64, int64}, slicing);
-  all["[]"].prepares({any_list, int64}, item_extraction).prepares({any_list, int64, int64}, slicing);
-  all.add("list_contains array_contains list_has(list, x)", "Whether an item equals `x`. Also `x IN list`.", "list_contains(['a', 'b'], 'b')", "true")
+  all["[]"]
+      .prepares({any_list, int64}, item_extraction)
+      .prepares({any_list, int64, int64}, slicing);
+  all.add("list_contains array_contains list_has(list, x)",
+          "Whether an item equals `x`. Also `x IN list`.", "list_contains(['a', 'b'], 'b')", "true")
       .prepares({any_list, any_type}, searching(false));
   all["contains"].prepares({any_list, any_type}, searching(false));
-  all.add("list_position(list, x)", "The place of the first such item, or null", "list_position(['a', 'b'], 'b')", "2")
+  all.add("list_position(list, x)", "The place of the first such item, or null",
+          "list_position(['a', 'b'], 'b')", "2")
       .prepares({any_list, any_type}, searching(true));
-  all.add("list_sum(list)", "The sum of the items that are not null", "list_sum([1, NULL, 3])", "4").prepares({any_list}, list_total);
-  all.add("list_avg(list)", "Their mean", "list_avg([1, 2])", "1.5").prepares({any_list}, [](CallSite& site) { return float_total(site, true); });
-  all.add("list_min(list)", "The least of them", "list_min([2, 1])", "1").prepares({any_list}, extreme_item(false));
-  all.add("list_max(list)", "The greatest of them", "list_max(['a', 'b'])", "b").prepares({any_list}, extreme_item(true));
-  all.add("list_sort(list)", "In rising order, with nulls last", "list_sort([2, NULL, 1])", "[1, 2, NULL]").prepares({any_list}, rearranging(false));
-  all.add("list_distinct(list)", "Without nulls and repeats", "list_distinct([7, NULL, 7])", "[7]").prepares({any_list}, rearranging(true));
-  all.add("list_concat(list, …)", "Lists end to end. A null list counts as empty, though with `||` it gives null.", "list_concat([1], NULL, [2])", "[1, 2]")
+  all.add("list_sum(list)", "The sum of the items that are not null", "list_sum([1, NULL, 3])", "4")
+      .prepares({any_list}, list_total);
+  all.add("list_avg(list)", "Their mean", "list_avg([1, 2])", "1.5")
+      .prepares({any_list}, [](CallSite& site) { return float_total(site, true); });
+  all.add("list_min(list)", "The least of them", "list_min([2, 1])", "1")
+      .prepares({any_list}, extreme_item(false));
+  all.add("list_max(list)", "The greatest of them", "list_max(['a', 'b'])", "b")
+      .prepares({any_list}, extreme_item(true));
+  all.add("list_sort(list)", "In rising order, with nulls last", "list_sort([2, NULL, 1])",
+          "[1, 2, NULL]")
+      .prepares({any_list}, rearranging(false));
+  all.add("list_distinct(list)", "Without nulls and repeats", "list_distinct([7, NULL, 7])", "[7]")
+      .prepares({any_list}, rearranging(true));
+  all.add("list_concat(list, …)",
+          "Lists end to end. A null list counts as empty, though with `||` it gives null.",
+          "list_concat([1], NULL, [2])", "[1, 2]")
       .is(Function::variadic | Function::sees_nulls)
       .prepares({any_list, any_list}, list_concatenation(true));
   all["||"].prepares({any_list}, list_concatenation(false));
-  all.add("array_to_string(list, separator)", "The items that are not null, as one text", "array_to_string([1, NULL, 3], '-')", "1-3")
+  all.add("array_to_string(list, separator)", "The items that are not null, as one text",
+          "array_to_string([1, NULL, 3], '-')", "1-3")
       .prepares({any_list, string}, joining);
 }
 

@@ -46,9 +46,12 @@ Operation struct_packing(DataType type, bool has_marker) {
 }
 
 void add_struct_functions(FunctionRegistry& all) {
-  all.add("struct_pack(name := x, …)", "A struct. Also `{'name': x, …}`.", "struct_pack(sku := 'a', n := 2)", "{'sku': a, 'n': 2}");
-  all.add("struct_extract(struct, name)", "A member. Also `struct.name` and `struct['name']`.", "struct_extract({'n': 2}, 'n')", "2");
-  for (const Text name : {"struct_extract", ".", "[]"}) all[name].prepares({any_struct, TypeId::string}, member_extraction);
+  all.add("struct_pack(name := x, …)", "A struct. Also `{'name': x, …}`.",
+          "struct_pack(sku := 'a', n := 2)", "{'sku': a, 'n': 2}");
+  all.add("struct_extract(struct, name)", "A member. Also `struct.name` and `struct['name']`.",
+          "struct_extract({'n': 2}, 'n')", "2");
+  for (const Text name : {"struct_extract", ".", "[]"})
+    all[name].prepares({any_struct, TypeId::string}, member_extraction);
 }
 
 }  // namespace swell::expr

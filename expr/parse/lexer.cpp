@@ -11,18 +11,27 @@ namespace swell::expr {
 namespace {
 
 // Pairs of a spelling and its standard form. None starts a later one.
-constexpr auto long_symbols = std::to_array<std::pair<Text, Text>>({
-    {"->>", "->>"}, {"->", "->"}, {"<=", "<="}, {">=", ">="}, {"<>", "<>"}, {"!=", "<>"},
-    {"==", "="}, {"||", "||"}, {"::", "::"}, {":=", ":="}, {"//", "//"}, {"**", "^"},
-    {"<<", "<<"}, {">>", ">>"}});
+constexpr auto long_symbols = std::to_array<std::pair<Text, Text>>({{"->>", "->>"},
+                                                                    {"->", "->"},
+                                                                    {"<=", "<="},
+                                                                    {">=", ">="},
+                                                                    {"<>", "<>"},
+                                                                    {"!=", "<>"},
+                                                                    {"==", "="},
+                                                                    {"||", "||"},
+                                                                    {"::", "::"},
+                                                                    {":=", ":="},
+                                                                    {"//", "//"},
+                                                                    {"**", "^"},
+                                                                    {"<<", "<<"},
+                                                                    {">>", ">>"}});
 
 // What other languages write, and what to write here.
 constexpr auto foreign_symbols =
     std::to_array<std::pair<Text, Text>>({{"&&", "write AND"}, {"!", "write NOT"}});
 
 bool is_word_byte(char c) {
-  return is_digit(c) || is_letter(c) || c == '_' || c == '$' ||
-         (c & 0x80) != 0;
+  return is_digit(c) || is_letter(c) || c == '_' || c == '$' || (c & 0x80) != 0;
 }
 
 size_t word_end(Text text, size_t from) {
@@ -88,7 +97,8 @@ Token Lexer::number() {
 
 Token Lexer::symbol() {
   for (const auto& [spelling, standard] : long_symbols) {
-    if (rest_.starts_with(spelling)) return take(Token::Kind::symbol, spelling.size(), std::string(standard));
+    if (rest_.starts_with(spelling))
+      return take(Token::Kind::symbol, spelling.size(), std::string(standard));
   }
   for (const auto& [spelling, advice] : foreign_symbols) {
     if (rest_.starts_with(spelling)) {

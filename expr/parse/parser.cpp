@@ -109,8 +109,8 @@ class Parser : TokenStream {
       return item;
     }
     item.expression = expression(Level::disjunction);
-    if (token().kind == Token::Kind::word && !token().is("as") && ahead().kind == Token::Kind::end &&
-        item.expression->kind != Kind::column)
+    if (token().kind == Token::Kind::word && !token().is("as") &&
+        ahead().kind == Token::Kind::end && item.expression->kind != Kind::column)
       expected("AS before a name");
     if (accept("as")) item.alias = dotted_name();
     expect_end(item.alias ? "the end" : "an operator, AS or the end");
@@ -155,7 +155,8 @@ class Parser : TokenStream {
   }
 
   Level next_level() const {
-    if (token().is("~")) origin().refuse(token().text, "unexpected '~'", "write regexp_matches(text, pattern)");
+    if (token().is("~"))
+      origin().refuse(token().text, "unexpected '~'", "write regexp_matches(text, pattern)");
     return token().is("at") && !ahead().is("time") ? Level::none : level_of(token());
   }
 
@@ -166,7 +167,8 @@ class Parser : TokenStream {
       case Level::conjunction:
         return run(over(std::move(left), Kind::conjunction), level);
       case Level::concatenation:
-        return run(over(std::move(left), token().is("||") ? Kind::concatenation : Kind::arithmetic), level);
+        return run(over(std::move(left), token().is("||") ? Kind::concatenation : Kind::arithmetic),
+                   level);
       case Level::test:
         return test(std::move(left));
       case Level::comparison:
@@ -208,7 +210,8 @@ class Parser : TokenStream {
     }
     advance();
     const auto bound = [&](Text next, int64_t otherwise) {
-      return token().is(next) ? Syntax{.kind = Kind::integer, .text = last(), .value = otherwise} : nested();
+      return token().is(next) ? Syntax{.kind = Kind::integer, .text = last(), .value = otherwise}
+                              : nested();
     };
     Syntax node = over(std::move(subject), Kind::call, "[]");
     node.operands.push_back(bound(":", 1));
@@ -248,7 +251,8 @@ class Parser : TokenStream {
         list(node);
         expect(")", "',' or ')'");
       } else {
-        if (token().kind == Token::Kind::number || token().kind == Token::Kind::string) expected("'(' and a list");
+        if (token().kind == Token::Kind::number || token().kind == Token::Kind::string)
+          expected("'(' and a list");
         node.name = "list_contains";
         node.operands.insert(node.operands.begin(), expression(Level::concatenation));
       }
@@ -357,8 +361,10 @@ class Parser : TokenStream {
       return {.kind = Kind::integer, .text = last(), .value = *whole};
     }
     if (std::ranges::all_of(digits, is_digit)) {
-      if (decimal_type_of(digits)) return {.kind = Kind::decimal, .text = last(), .name = sign + digits};
-      origin().refuse(last(), quote(last()) + " has more than 38 digits", "add .0 to make it a float64");
+      if (decimal_type_of(digits))
+        return {.kind = Kind::decimal, .text = last(), .name = sign + digits};
+      origin().refuse(last(), quote(last()) + " has more than 38 digits",
+                      "add .0 to make it a float64");
     }
     const auto value = parse_float64(sign + digits);
     if (!value) {
@@ -408,9 +414,10 @@ class Parser : TokenStream {
   // With the modifiers of an aggregate, which binding refuses anywhere else.
   void arguments(Syntax& call) {
     if (!(call.name == "count" && accept("*")) && !token().is(")")) {
-      const bool before_value = ahead().kind != Token::Kind::end &&
-                                (level_of(ahead()) == Level::none || ahead().is("[") || ahead().is("at")) &&
-                                !ahead().is(")") && !ahead().is(",");
+      const bool before_value =
+          ahead().kind != Token::Kind::end &&
+          (level_of(ahead()) == Level::none || ahead().is("[") || ahead().is("at")) &&
+          !ahead().is(")") && !ahead().is(",");
       if (before_value && accept("distinct")) call.value = true;
       list(call);
       if (accept("order")) {
@@ -464,14 +471,14 @@ class Parser : TokenStream {
       // SQL drops such a fraction in silence.
       if (unit() != Unit::second && !parse_int64(spelling)) {
         origin().refuse(amount.text, "a fraction before a unit other than SECOND",
-                       "put the unit inside the quotes, as in INTERVAL '1.5 hours'");
+                        "put the unit inside the quotes, as in INTERVAL '1.5 hours'");
       }
       spelling += last();
     }
     const auto length = parse_interval(spelling);
     if (!length) {
       origin().refuse(amount.text, "bad interval " + quote(amount.value),
-                     "expected one like INTERVAL '5' MINUTE or INTERVAL '1 day 2 hours'");
+                      "expected one like INTERVAL '5' MINUTE or INTERVAL '1 day 2 hours'");
     }
     return {.kind = Kind::interval, .value = *length};
   }
@@ -481,7 +488,7 @@ class Parser : TokenStream {
     const auto unit = unit_named(advance().value, Unit::millennium);
     if (!unit) {
       origin().refuse(last(), "unknown unit " + quote(last()),
-                     suggest(last(), unit_names(Unit::millennium)));
+                      suggest(last(), unit_names(Unit::millennium)));
     }
     return *unit;
   }

@@ -33,10 +33,10 @@ struct Syntax {
     column,         // name, with its dots; once bound, value is its ColumnSlot
     call,           // name is a function's in lower case, or an operator such as "-" or "LIKE";
                     // value is true after DISTINCT; orderings and a filter follow the arguments
-    ordering,  // one key of ORDER BY; value is its SortOrder
-    filter,  // the condition of an aggregate
-    structure,  // names has one for each operand
-    object,  // the same, and the first operand is the marker of a nested object
+    ordering,       // one key of ORDER BY; value is its SortOrder
+    filter,         // the condition of an aggregate
+    structure,      // names has one for each operand
+    object,         // the same, and the first operand is the marker of a nested object
     arithmetic,     // two or more operands; names has an operator for each after the first
     concatenation,  // two or more operands
     comparison,     // name is one of = <> < <= > >=
@@ -55,7 +55,8 @@ struct Syntax {
   Kind kind = Kind::null;
   Text text = {};  // A part of the origin's.
   std::string name = {};
-  std::variant<std::monostate, bool, int64_t, double, Interval, DataType, ColumnSlot, SortOrder> value = {};
+  std::variant<std::monostate, bool, int64_t, double, Interval, DataType, ColumnSlot, SortOrder>
+      value = {};
   std::vector<Syntax> operands = {};
   std::vector<std::string> names = {};
   size_t height = 0;  // The longest way down to a leaf.

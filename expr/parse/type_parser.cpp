@@ -45,7 +45,8 @@ constexpr auto sql_types = std::to_array<std::pair<Text, DataType>>({
 constexpr DataType usual_decimal = DataType::decimal(18, 3);
 
 int digits_up_to(TokenStream& in, int least, int most, const char* what) {
-  const auto count = in.token().kind == Token::Kind::number ? parse_int64(in.token().value) : std::nullopt;
+  const auto count =
+      in.token().kind == Token::Kind::number ? parse_int64(in.token().value) : std::nullopt;
   if (!count || *count < least || *count > most)
     in.expected(what + (" from " + std::to_string(least) + " to " + std::to_string(most)));
   in.advance();

@@ -1,8 +1,8 @@
 // printf and format. Both kinds of template become the format specifications of fmt.
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <locale>
+
+#include <fmt/format.h>
 
 #include "data/ascii.hpp"
 #include "data/suggestion.hpp"
@@ -42,15 +42,24 @@ std::string from_printf(Text& rest) {
   const Text flags = take_among(rest, "-+ #0,");
   const auto has = [flags](char flag) { return flags.find(flag) != Text::npos; };
   const Text width = take_count(rest);
-  const std::string precision = take_among(rest, ".").empty() ? "" : ".0" + std::string(take_count(rest));
+  const std::string precision =
+      take_among(rest, ".").empty() ? "" : ".0" + std::string(take_count(rest));
   take_among(rest, "hl");
-  if (rest.empty() || !is_letter(rest[0])) throw Fault("a % with no conversion after it; write %% for a per cent sign");
+  if (rest.empty() || !is_letter(rest[0]))
+    throw Fault("a % with no conversion after it; write %% for a per cent sign");
   const char letter = rest[0] == 'i' || rest[0] == 'u' ? 'd' : rest[0];
   rest.remove_prefix(1);
   const bool zeros = has('0') && !has('-') && letter != 's';
-  return fmt::format("{{:{}{}{}{}{}{}{}{}}}", has('-') ? "<" : zeros ? "" : ">", has('+') ? "+" : has(' ') ? " " : "",
+  return fmt::format("{{:{}{}{}{}{}{}{}{}}}",
+                     has('-') ? "<"
+                     : zeros  ? ""
+                              : ">",
+                     has('+')   ? "+"
+                     : has(' ') ? " "
+                                : "",
                      has('#') ? "#" : "", zeros ? "0" : "", width,
-                     precision.size() > 2 ? '.' + precision.substr(2) : precision, has(',') ? "L" : "", letter);
+                     precision.size() > 2 ? '.' + precision.substr(2) : precision,
+                     has(',') ? "L" : "", letter);
 }
 
 // `rest` follows the opening brace and any argument's number.
@@ -64,7 +73,8 @@ std::string from_braces(Text& rest) {
     if (take_count(digits).empty()) digits.remove_prefix(1);
   }
   // fmt has no comma for thousands, but takes them from a locale.
-  if (const size_t comma = specification.rfind(','); comma != Text::npos && specification.find_first_of("<>^", comma) == Text::npos) {
+  if (const size_t comma = specification.rfind(',');
+      comma != Text::npos && specification.find_first_of("<>^", comma) == Text::npos) {
     specification.erase(comma, 1);
     specification.insert(specification.size() - (is_letter(specification.back()) ? 1 : 0), "L");
   }
@@ -103,26 +113,32 @@ class Template {
   void append(std::string& out, std::span<const Vector> arguments, size_t row) const {
     for (const Piece& piece : pieces_) {
       check_length((out += piece.text).size());
-      if (piece.argument) append_argument(out, piece.specification, arguments[*piece.argument], row);
+      if (piece.argument)
+        append_argument(out, piece.specification, arguments[*piece.argument], row);
     }
   }
 
  private:
-  static void append_argument(std::string& out, Text specification, const Vector& argument, size_t row) try {
+  static void append_argument(std::string& out, Text specification, const Vector& argument,
+                              size_t row) try {
     static const std::locale with_commas(std::locale::classic(), new Thousands);
     const auto append = [&](auto value) {
       fmt::memory_buffer room;
       const auto values = fmt::make_format_args(value);
-      specification.find('L') == Text::npos ? fmt::vformat_to(fmt::appender(room), specification, values)
-                                            : fmt::vformat_to(fmt::appender(room), with_commas, specification, values);
+      specification.find('L') == Text::npos
+          ? fmt::vformat_to(fmt::appender(room), specification, values)
+          : fmt::vformat_to(fmt::appender(room), with_commas, specification, values);
       out.append(room.data(), room.size());
     };
-    if (specification == "{}") return append_value(out, argument.type, argument.datum(row), Spelling::cast);
+    if (specification == "{}")
+      return append_value(out, argument.type, argument.datum(row), Spelling::cast);
     if (argument.type == TypeId::int64) return append(argument.at<int64_t>(row));
     if (argument.type == TypeId::float64) return append(argument.at<double>(row));
-    argument.type == TypeId::boolean ? append(argument.at<uint8_t>(row) != 0) : append(argument.at<Text>(row));
+    argument.type == TypeId::boolean ? append(argument.at<uint8_t>(row) != 0)
+                                     : append(argument.at<Text>(row));
   } catch (const fmt::format_error& error) {
-    throw Fault(fmt::format("a format that does not suit {} ({})", name_of(argument.type), error.what()));
+    throw Fault(
+        fmt::format("a format that does not suit {} ({})", name_of(argument.type), error.what()));
   }
 
   bool is_printf_;
@@ -133,11 +149,13 @@ class Template {
 Prepare filling(bool is_printf) {
   return [is_printf](CallSite& site) {
     for (DataType& type : site.types) {
-      if (type != TypeId::int64 && type != TypeId::boolean) type = is_number(type) ? TypeId::float64 : TypeId::string;
+      if (type != TypeId::int64 && type != TypeId::boolean)
+        type = is_number(type) ? TypeId::float64 : TypeId::string;
     }
     Template pattern(is_printf);
     if (const auto text = site.text(0)) pattern.read(*text, site.types.size() - 1);
-    return Operation{TypeId::string, by_appending([pattern](const Call& call, size_t row, std::string& out) mutable {
+    return Operation{TypeId::string, by_appending([pattern](const Call& call, size_t row,
+                                                            std::string& out) mutable {
                        if (has_null(call, row)) return false;
                        pattern.read(call.arguments[0].at<Text>(row), call.arguments.size() - 1);
                        pattern.append(out, call.arguments.subspan(1), row);
@@ -149,10 +167,12 @@ Prepare filling(bool is_printf) {
 }  // namespace
 
 void add_formatting_functions(FunctionRegistry& all) {
-  all.add("printf(format, x, …)", "Values in a format like C's", "printf('%05.1f%% of %,d', 7.26, 12000)", "007.3% of 12,000")
+  all.add("printf(format, x, …)", "Values in a format like C's",
+          "printf('%05.1f%% of %,d', 7.26, 12000)", "007.3% of 12,000")
       .is(Function::variadic)
       .prepares({TypeId::string, any_type}, filling(true));
-  all.add("format(format, x, …)", "Values in a format like Python's", "format('{} costs {:.2f}', 'tea', 2.5)", "tea costs 2.50")
+  all.add("format(format, x, …)", "Values in a format like Python's",
+          "format('{} costs {:.2f}', 'tea', 2.5)", "tea costs 2.50")
       .is(Function::variadic)
       .prepares({TypeId::string, any_type}, filling(false));
 }

@@ -39,17 +39,22 @@ template <Ends Which>
 Text trim(Text text, auto unwanted) {
   while ((Which & start_only) && !text.empty() && unwanted(text.substr(0, prefix_bytes(text, 1))))
     text.remove_prefix(prefix_bytes(text, 1));
-  while ((Which & end_only) && !text.empty() && unwanted(text.substr(text.size() - suffix_bytes(text, 1))))
+  while ((Which & end_only) && !text.empty() &&
+         unwanted(text.substr(text.size() - suffix_bytes(text, 1))))
     text.remove_suffix(suffix_bytes(text, 1));
   return text;
 }
 
 template <Ends Which>
 void add_trimming(Function& function) {
-  function.takes({TypeId::string}, TypeId::string, by_row(+[](Text text) { return trim<Which>(text, is_blank); }))
-      .takes({TypeId::string, TypeId::string}, TypeId::string, by_row(+[](Text text, Text characters) {
-               return trim<Which>(text, [&](Text character) { return search(characters, character) != Text::npos; });
-             }));
+  function
+      .takes({TypeId::string}, TypeId::string,
+             by_row(+[](Text text) { return trim<Which>(text, is_blank); }))
+      .takes(
+          {TypeId::string, TypeId::string}, TypeId::string, by_row(+[](Text text, Text characters) {
+            return trim<Which>(
+                text, [&](Text character) { return search(characters, character) != Text::npos; });
+          }));
 }
 
 // `start` counts from 1, or back from the end if negative. A negative `length` reaches backwards.
@@ -98,19 +103,25 @@ Text split_part(Text text, Text separator, int64_t index) {
   return text.substr(0, search(text, separator));
 }
 
-size_t size_of(int64_t count) { return count < 0 ? -static_cast<size_t>(count) : static_cast<size_t>(count); }
+size_t size_of(int64_t count) {
+  return count < 0 ? -static_cast<size_t>(count) : static_cast<size_t>(count);
+}
 
 Text left(Text text, int64_t count) {
-  return text.substr(0, count >= 0 ? prefix_bytes(text, size_of(count)) : text.size() - suffix_bytes(text, size_of(count)));
+  return text.substr(0, count >= 0 ? prefix_bytes(text, size_of(count))
+                                   : text.size() - suffix_bytes(text, size_of(count)));
 }
 
 Text right(Text text, int64_t count) {
-  return text.substr(count >= 0 ? text.size() - suffix_bytes(text, size_of(count)) : prefix_bytes(text, size_of(count)));
+  return text.substr(count >= 0 ? text.size() - suffix_bytes(text, size_of(count))
+                                : prefix_bytes(text, size_of(count)));
 }
 
 // As for a list: from 1, or back from the end if negative.
 Text characters_between(Text text, int64_t first, int64_t last) {
-  const auto from_start = [&](int64_t place) { return place < 0 ? place + 1 + static_cast<int64_t>(count_characters(text)) : place; };
+  const auto from_start = [&](int64_t place) {
+    return place < 0 ? place + 1 + static_cast<int64_t>(count_characters(text)) : place;
+  };
   const Text head = left(text, std::max<int64_t>(from_start(last), 0));
   return head.substr(prefix_bytes(head, size_of(std::max<int64_t>(from_start(first), 1) - 1)));
 }
@@ -161,15 +172,19 @@ bool split(const Call& call, size_t row, std::string& out) {
 Prepare joining_parts(bool has_separator) {
   return [has_separator](CallSite& site) {
     std::ranges::fill(site.types, TypeId::string);
-    return Operation{TypeId::string, by_appending([has_separator](const Call& call, size_t row, std::string& out) {
-                       if (has_separator && !call.arguments[0].has_value(row)) return false;
-                       const Text separator = has_separator ? call.arguments[0].at<Text>(row) : Text();
-                       Text before;
-                       for (const Vector& part : call.arguments.subspan(has_separator ? 1 : 0)) {
-                         if (part.has_value(row)) check_length(out.append(std::exchange(before, separator)).append(part.at<Text>(row)).size());
-                       }
-                       return true;
-                     })};
+    return Operation{
+        TypeId::string,
+        by_appending([has_separator](const Call& call, size_t row, std::string& out) {
+          if (has_separator && !call.arguments[0].has_value(row)) return false;
+          const Text separator = has_separator ? call.arguments[0].at<Text>(row) : Text();
+          Text before;
+          for (const Vector& part : call.arguments.subspan(has_separator ? 1 : 0)) {
+            if (part.has_value(row))
+              check_length(
+                  out.append(std::exchange(before, separator)).append(part.at<Text>(row)).size());
+          }
+          return true;
+        })};
   };
 }
 
@@ -177,42 +192,84 @@ Prepare joining_parts(bool has_separator) {
 
 void add_text_functions(FunctionRegistry& all) {
   using enum TypeId;
-  all["||"].is(Function::variadic).takes({string}, string, concatenate).takes({blob}, blob, concatenate);
+  all["||"]
+      .is(Function::variadic)
+      .takes({string}, string, concatenate)
+      .takes({blob}, blob, concatenate);
   all.add("concat(x, …)", "Any values as one text, without the nulls", "concat('a', NULL, 1)", "a1")
       .is(Function::variadic | Function::sees_nulls)
       .prepares({any_type, any_type}, joining_parts(false));
-  all.add("concat_ws(separator, x, …)", "The same, with a separator between them", "concat_ws(', ', 'a', NULL, 1)", "a, 1")
+  all.add("concat_ws(separator, x, …)", "The same, with a separator between them",
+          "concat_ws(', ', 'a', NULL, 1)", "a, 1")
       .is(Function::variadic | Function::sees_nulls)
       .prepares({string, any_type, any_type}, joining_parts(true));
-  all.add("length len char_length(x)", "The number of Unicode code points, or of items in a list or a JSON array", "length('héllo')", "5")
-      .takes({string}, int64, by_row([](Text text) { return static_cast<int64_t>(count_characters(text)); }));
-  all.add("lower(s)", "In lower case", "lower('ÉTÉ')", "été").takes({string}, string, by_row(recase<append_lower>));
-  all.add("upper(s)", "In upper case", "upper('été')", "ÉTÉ").takes({string}, string, by_row(recase<append_upper>));
-  all.add("reverse(s)", "Backwards. Accents stay on their letters.", "reverse('héllo')", "olléh").takes({string}, string, by_row(recase<append_reversed>));
-  add_trimming<both_ends>(all.add("trim(s[, characters])", "Without spaces, or those characters, at either end", "trim('--a-b--', '-')", "a-b"));
-  add_trimming<start_only>(all.add("ltrim(s[, characters])", "The same at the start", "ltrim('007', '0')", "7"));
-  add_trimming<end_only>(all.add("rtrim(s[, characters])", "The same at the end", "rtrim('/a/', '/')", "/a"));
-  all.add("left(s, n)", "The first `n` characters, or if `n` is negative all but the last", "left('héllo', 2)", "hé").takes({string, int64}, string, by_row(left));
-  all.add("right(s, n)", "The last `n` characters, or if `n` is negative all but the first", "right('héllo', -1)", "éllo").takes({string, int64}, string, by_row(right));
-  all.add("substr substring(s, start[, length])", "A part of `s`. `start` counts from 1, or from the end if negative. Also `s[n]` and `s[first:last]`.", "substr('héllo', 2, 3)", "éll")
+  all.add("length len char_length(x)",
+          "The number of Unicode code points, or of items in a list or a JSON array",
+          "length('héllo')", "5")
+      .takes({string}, int64,
+             by_row([](Text text) { return static_cast<int64_t>(count_characters(text)); }));
+  all.add("lower(s)", "In lower case", "lower('ÉTÉ')", "été")
+      .takes({string}, string, by_row(recase<append_lower>));
+  all.add("upper(s)", "In upper case", "upper('été')", "ÉTÉ")
+      .takes({string}, string, by_row(recase<append_upper>));
+  all.add("reverse(s)", "Backwards. Accents stay on their letters.", "reverse('héllo')", "olléh")
+      .takes({string}, string, by_row(recase<append_reversed>));
+  add_trimming<both_ends>(all.add("trim(s[, characters])",
+                                  "Without spaces, or those characters, at either end",
+                                  "trim('--a-b--', '-')", "a-b"));
+  add_trimming<start_only>(
+      all.add("ltrim(s[, characters])", "The same at the start", "ltrim('007', '0')", "7"));
+  add_trimming<end_only>(
+      all.add("rtrim(s[, characters])", "The same at the end", "rtrim('/a/', '/')", "/a"));
+  all.add("left(s, n)", "The first `n` characters, or if `n` is negative all but the last",
+          "left('héllo', 2)", "hé")
+      .takes({string, int64}, string, by_row(left));
+  all.add("right(s, n)", "The last `n` characters, or if `n` is negative all but the first",
+          "right('héllo', -1)", "éllo")
+      .takes({string, int64}, string, by_row(right));
+  all.add("substr substring(s, start[, length])",
+          "A part of `s`. `start` counts from 1, or from the end if negative. Also `s[n]` and "
+          "`s[first:last]`.",
+          "substr('héllo', 2, 3)", "éll")
       .takes({string, int64}, string, by_row(substring_to_end))
       .takes({string, int64, int64}, string, by_row(substring));
-  all["[]"].takes({string, int64}, string, by_row(+[](Text text, int64_t place) { return characters_between(text, place, place); }))
+  all["[]"]
+      .takes({string, int64}, string, by_row(+[](Text text, int64_t place) {
+               return characters_between(text, place, place);
+             }))
       .takes({string, int64, int64}, string, by_row(characters_between));
-  all.add("lpad(s, length, fill)", "Filled at the start, or cut, to that length", "lpad('7', 3, '0')", "007").takes({string, int64, string}, string, by_row(pad<true>));
-  all.add("rpad(s, length, fill)", "Filled at the end, or cut, to that length", "rpad('a', 4, '.-')", "a.-.").takes({string, int64, string}, string, by_row(pad<false>));
-  all.add("repeat(s, n)", "`n` copies", "repeat('ab', 2)", "abab").takes({string, int64}, string, by_row(repeat));
-  all.add("replace(s, old, new)", "With every `old` replaced", "replace('a-b-c', '-', '+')", "a+b+c").takes({string, string, string}, string, by_row(replace));
-  all.add("strpos instr(s, part)", "Where `part` first starts, from 1; or 0", "strpos('héllo', 'l')", "3").takes({string, string}, int64, by_row(position));
-  all.add("contains(s, part)", "Whether `s` holds `part`, or a list holds an item", "contains('héllo', 'll')", "true")
-      .takes({string, string}, boolean, by_row([](Text text, Text part) { return search(text, part) != Text::npos; }));
-  all.add("starts_with prefix(s, part)", "Whether `s` starts with `part`", "starts_with('/api/a', '/api')", "true")
-      .takes({string, string}, boolean, by_row([](Text text, Text start) { return text.starts_with(start); }));
-  all.add("ends_with suffix(s, part)", "Whether `s` ends with `part`", "ends_with('a.png', '.jpg')", "false")
-      .takes({string, string}, boolean, by_row([](Text text, Text end) { return text.ends_with(end); }));
-  all.add("split_part(s, separator, n)", "One of the parts, from 1, or from the end if negative; `''` if there is none", "split_part('a,b,c', ',', -1)", "c")
+  all.add("lpad(s, length, fill)", "Filled at the start, or cut, to that length",
+          "lpad('7', 3, '0')", "007")
+      .takes({string, int64, string}, string, by_row(pad<true>));
+  all.add("rpad(s, length, fill)", "Filled at the end, or cut, to that length",
+          "rpad('a', 4, '.-')", "a.-.")
+      .takes({string, int64, string}, string, by_row(pad<false>));
+  all.add("repeat(s, n)", "`n` copies", "repeat('ab', 2)", "abab")
+      .takes({string, int64}, string, by_row(repeat));
+  all.add("replace(s, old, new)", "With every `old` replaced", "replace('a-b-c', '-', '+')",
+          "a+b+c")
+      .takes({string, string, string}, string, by_row(replace));
+  all.add("strpos instr(s, part)", "Where `part` first starts, from 1; or 0",
+          "strpos('héllo', 'l')", "3")
+      .takes({string, string}, int64, by_row(position));
+  all.add("contains(s, part)", "Whether `s` holds `part`, or a list holds an item",
+          "contains('héllo', 'll')", "true")
+      .takes({string, string}, boolean,
+             by_row([](Text text, Text part) { return search(text, part) != Text::npos; }));
+  all.add("starts_with prefix(s, part)", "Whether `s` starts with `part`",
+          "starts_with('/api/a', '/api')", "true")
+      .takes({string, string}, boolean,
+             by_row([](Text text, Text start) { return text.starts_with(start); }));
+  all.add("ends_with suffix(s, part)", "Whether `s` ends with `part`", "ends_with('a.png', '.jpg')",
+          "false")
+      .takes({string, string}, boolean,
+             by_row([](Text text, Text end) { return text.ends_with(end); }));
+  all.add("split_part(s, separator, n)",
+          "One of the parts, from 1, or from the end if negative; `''` if there is none",
+          "split_part('a,b,c', ',', -1)", "c")
       .takes({string, string, int64}, string, by_row(split_part));
-  all.add("string_split str_split split(s, separator)", "A list of all the parts", "string_split('a,b', ',')", "[a, b]")
+  all.add("string_split str_split split(s, separator)", "A list of all the parts",
+          "string_split('a,b', ',')", "[a, b]")
       .is(Function::sees_nulls)
       .takes({string, string}, DataType::list_of(string), by_appending(split));
 }

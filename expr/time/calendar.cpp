@@ -111,23 +111,28 @@ Operation extraction(Unit unit, DataType from) {
     return {TypeId::int64, by_row([unit](Interval span) { return interval_part(span, unit); })};
   }
   if (id == TypeId::time) {
-    if (unit == Unit::epoch) return {TypeId::float64, by_row([](int64_t ns) { return epoch_seconds({0, ns}); })};
+    if (unit == Unit::epoch)
+      return {TypeId::float64, by_row([](int64_t ns) { return epoch_seconds({0, ns}); })};
     if (unit > Unit::hour) throw Fault("a time of day has no such part");
     return {TypeId::int64, by_row([unit](int64_t ns) { return clock_part(ns, unit); })};
   }
   if (unit == Unit::epoch)
-    return {TypeId::float64, by_row([id](int64_t time) { return epoch_seconds(moment_of(id, time)); })};
+    return {TypeId::float64,
+            by_row([id](int64_t time) { return epoch_seconds(moment_of(id, time)); })};
   if (unit <= Unit::hour)
-    return {TypeId::int64, by_row([id, unit](int64_t time) { return clock_part(moment_of(id, time).ns, unit); })};
-  return {TypeId::int64, by_row([id, unit](int64_t time) { return date_part(moment_of(id, time).days, unit); })};
+    return {TypeId::int64,
+            by_row([id, unit](int64_t time) { return clock_part(moment_of(id, time).ns, unit); })};
+  return {TypeId::int64,
+          by_row([id, unit](int64_t time) { return date_part(moment_of(id, time).days, unit); })};
 }
 
 Operation truncation(CallSite& site) {
   const Unit unit = unit_from(site, Unit::isoyear);
   const TypeId from = site.types[1].id;
-  return of_last_argument({timestamp_for(from), by_row([from, unit, length = length_of(unit)](int64_t time) {
-                             return value_of(truncated(moment_of(from, time), unit, length), timestamp_for(from));
-                           })});
+  return of_last_argument(
+      {timestamp_for(from), by_row([from, unit, length = length_of(unit)](int64_t time) {
+         return value_of(truncated(moment_of(from, time), unit, length), timestamp_for(from));
+       })});
 }
 
 int64_t narrowed(__int128_t count) {
@@ -140,12 +145,14 @@ template <int64_t Unit>
 void add_epoch_count(Function& function) {
   for (const TypeId id : moment_types) {
     function.takes({id}, TypeId::int64, by_row([id](int64_t time) {
-      const auto [days, ns] = moment_of(id, time);
-      return narrowed(__int128_t{days} * (ns_per_day / Unit) + (ns + (Unit - (days < 0 ? 1 : 0)) / 2) / Unit);
-    }));
+                     const auto [days, ns] = moment_of(id, time);
+                     return narrowed(__int128_t{days} * (ns_per_day / Unit) +
+                                     (ns + (Unit - (days < 0 ? 1 : 0)) / 2) / Unit);
+                   }));
   }
   function.takes({TypeId::time}, TypeId::int64, by_row([](int64_t ns) { return ns / Unit; }))
-      .takes({TypeId::interval}, TypeId::int64, by_row([](Interval span) { return narrowed(span.length() / Unit); }));
+      .takes({TypeId::interval}, TypeId::int64,
+             by_row([](Interval span) { return narrowed(span.length() / Unit); }));
 }
 
 int64_t make_date(int64_t year, int64_t month, int64_t day) {
@@ -154,14 +161,18 @@ int64_t make_date(int64_t year, int64_t month, int64_t day) {
 }
 
 int64_t make_time(int64_t hour, int64_t minute, double seconds) {
-  const bool is_on_clock = hour >= 0 && hour <= 24 && minute >= 0 && minute < 60 && seconds >= 0 && seconds < 61;
-  const int64_t ns = is_on_clock ? (hour * 60 + minute) * ns_per_minute + std::llround(seconds * 1e6) * 1000 : -1;
+  const bool is_on_clock =
+      hour >= 0 && hour <= 24 && minute >= 0 && minute < 60 && seconds >= 0 && seconds < 61;
+  const int64_t ns =
+      is_on_clock ? (hour * 60 + minute) * ns_per_minute + std::llround(seconds * 1e6) * 1000 : -1;
   if (ns < 0 || ns > ns_per_day) throw Fault("a time that is not on the clock");
   return ns;
 }
 
-int64_t make_timestamp(int64_t year, int64_t month, int64_t day, int64_t hour, int64_t minute, double seconds) {
-  return value_of(Moment::after(make_date(year, month, day), make_time(hour, minute, seconds)), TypeId::timestamp_us);
+int64_t make_timestamp(int64_t year, int64_t month, int64_t day, int64_t hour, int64_t minute,
+                       double seconds) {
+  return value_of(Moment::after(make_date(year, month, day), make_time(hour, minute, seconds)),
+                  TypeId::timestamp_us);
 }
 
 int64_t from_epoch_us(int64_t us) { return moment_of(TypeId::timestamp_us, us), us; }
@@ -186,8 +197,9 @@ void add_parts(FunctionRegistry& all) {
   using enum TypeId;
   constexpr std::array with_parts{timestamp, timestamp_us, date, time, interval};
   Function& extract = all.add("date_part extract datepart(part, t)",
-      "A part of a date, time or interval. Also `extract(part FROM t)`. A part is a unit, `dow`, `isodow`, `doy`, `isoyear` or `epoch`.",
-      "extract(dow FROM DATE '2024-03-10')", "0");
+                              "A part of a date, time or interval. Also `extract(part FROM t)`. A "
+                              "part is a unit, `dow`, `isodow`, `doy`, `isoyear` or `epoch`.",
+                              "extract(dow FROM DATE '2024-03-10')", "0");
   for (const TypeId id : with_parts) {
     extract.prepares({string, id}, [](CallSite& site) {
       return of_last_argument(extraction(unit_from(site, Unit::epoch), site.types[1]));
@@ -195,27 +207,37 @@ void add_parts(FunctionRegistry& all) {
   }
   const auto part = [&](Unit unit, Text usage, Text help, Text example, Text answer) {
     Function& function = all.add(usage, help, example, answer);
-    for (const TypeId id : with_parts) function.prepares({id}, [unit](CallSite& site) { return extraction(unit, site.types[0]); });
+    for (const TypeId id : with_parts)
+      function.prepares({id}, [unit](CallSite& site) { return extraction(unit, site.types[0]); });
   };
   part(Unit::year, "year(t)", "The year", "year(DATE '2024-03-10')", "2024");
   part(Unit::quarter, "quarter(t)", "From 1 to 4", "quarter(DATE '2024-04-01')", "2");
   part(Unit::month, "month(t)", "From 1 to 12", "month(DATE '2024-03-10')", "3");
   part(Unit::week, "week weekofyear(t)", "The ISO week", "week(DATE '2024-03-10')", "10");
   part(Unit::day, "day dayofmonth(t)", "The day of the month", "day(DATE '2024-03-10')", "10");
-  part(Unit::dow, "dayofweek weekday(t)", "From 0, which is Sunday", "dayofweek(DATE '2024-03-11')", "1");
+  part(Unit::dow, "dayofweek weekday(t)", "From 0, which is Sunday", "dayofweek(DATE '2024-03-11')",
+       "1");
   part(Unit::isodow, "isodow(t)", "From 1, which is Monday", "isodow(DATE '2024-03-10')", "7");
   part(Unit::doy, "dayofyear(t)", "From 1", "dayofyear(DATE '2024-03-10')", "70");
   part(Unit::hour, "hour(t)", "The hour", "hour(TIME '05:07:09')", "5");
   part(Unit::minute, "minute(t)", "The minute", "minute(TIME '05:07:09')", "7");
   part(Unit::second, "second(t)", "The whole second", "second(TIME '05:07:09.5')", "9");
-  part(Unit::millisecond, "millisecond(t)", "Milliseconds since the minute", "millisecond(TIME '05:07:09.5')", "9500");
-  part(Unit::epoch, "epoch(t)", "Seconds since 1970, or in an interval", "epoch(INTERVAL '90' MINUTE)", "5400.0");
+  part(Unit::millisecond, "millisecond(t)", "Milliseconds since the minute",
+       "millisecond(TIME '05:07:09.5')", "9500");
+  part(Unit::epoch, "epoch(t)", "Seconds since 1970, or in an interval",
+       "epoch(INTERVAL '90' MINUTE)", "5400.0");
 
   Function& dayname = all.add("dayname(t)", "In English", "dayname(DATE '2024-03-10')", "Sunday");
-  Function& monthname = all.add("monthname(t)", "In English", "monthname(DATE '2024-03-10')", "March");
+  Function& monthname =
+      all.add("monthname(t)", "In English", "monthname(DATE '2024-03-10')", "March");
   for (const TypeId id : moment_types) {
-    dayname.takes({id}, string, by_row([id](int64_t t) { return day_names.at(static_cast<size_t>(weekday_of(moment_of(id, t).days))); }));
-    monthname.takes({id}, string, by_row([id](int64_t t) { return month_names.at(static_cast<size_t>(month_of(moment_of(id, t).days) % 12)); }));
+    dayname.takes({id}, string, by_row([id](int64_t t) {
+                    return day_names.at(static_cast<size_t>(weekday_of(moment_of(id, t).days)));
+                  }));
+    monthname.takes(
+        {id}, string, by_row([id](int64_t t) {
+          return month_names.at(static_cast<size_t>(month_of(moment_of(id, t).days) % 12));
+        }));
   }
 }
 
@@ -224,27 +246,36 @@ void add_parts(FunctionRegistry& all) {
 void add_calendar_functions(FunctionRegistry& all) {
   using enum TypeId;
   add_parts(all);
-  Function& trunc = all.add("date_trunc datetrunc(unit, t)",
-      "The start of the `nanosecond`, `microsecond`, `millisecond`, `second`, `minute`, `hour`, `day`, `week`, `month`, `quarter`, `year`, `decade`, `century` or `millennium`",
+  Function& trunc = all.add(
+      "date_trunc datetrunc(unit, t)",
+      "The start of the `nanosecond`, `microsecond`, `millisecond`, `second`, `minute`, `hour`, "
+      "`day`, `week`, `month`, `quarter`, `year`, `decade`, `century` or `millennium`",
       "date_trunc('week', DATE '2024-03-10')", "2024-03-04 00:00:00");
   for (const TypeId id : moment_types) trunc.prepares({string, id}, truncation);
 
   add_epoch_count<1'000'000>(
-      all.add("epoch_ms(t)", "Milliseconds since 1970; or, of a number, the time that it stands for", "epoch_ms(1500)", "1970-01-01 00:00:01.5")
+      all.add("epoch_ms(t)",
+              "Milliseconds since 1970; or, of a number, the time that it stands for",
+              "epoch_ms(1500)", "1970-01-01 00:00:01.5")
           .takes({int64}, timestamp, by_row(from_epoch_ms)));
-  add_epoch_count<1'000>(all.add("epoch_us(t)", "Microseconds since 1970", "epoch_us(DATE '1970-01-02')", "86400000000"));
-  add_epoch_count<1>(all.add("epoch_ns(t)", "Nanoseconds since 1970", "epoch_ns(TIMESTAMP '1970-01-01 00:00:01')", "1000000000"));
-  all.add("to_timestamp(seconds)", "The time that many seconds after 1970", "to_timestamp(1710046800)::timestamp", "2024-03-10 05:00:00")
+  add_epoch_count<1'000>(all.add("epoch_us(t)", "Microseconds since 1970",
+                                 "epoch_us(DATE '1970-01-02')", "86400000000"));
+  add_epoch_count<1>(all.add("epoch_ns(t)", "Nanoseconds since 1970",
+                             "epoch_ns(TIMESTAMP '1970-01-01 00:00:01')", "1000000000"));
+  all.add("to_timestamp(seconds)", "The time that many seconds after 1970",
+          "to_timestamp(1710046800)::timestamp", "2024-03-10 05:00:00")
       .takes({float64}, timestamp_us, by_row(from_epoch_seconds));
   all.add("make_date(year, month, day)", "A date", "make_date(2024, 2, 29)", "2024-02-29")
       .takes({int64, int64, int64}, date, by_row(make_date));
   all.add("make_time(hour, minute, seconds)", "A time of day", "make_time(5, 7, 9.5)", "05:07:09.5")
       .takes({int64, int64, float64}, time, by_row(make_time));
-  all.add("make_timestamp(year, month, day, hour, minute, seconds)", "A timestamp. One argument is microseconds since 1970.",
+  all.add("make_timestamp(year, month, day, hour, minute, seconds)",
+          "A timestamp. One argument is microseconds since 1970.",
           "make_timestamp(2024, 3, 10, 5, 0, 1.5)", "2024-03-10 05:00:01.5")
       .takes({int64, int64, int64, int64, int64, float64}, timestamp_us, by_row(make_timestamp))
       .takes({int64}, timestamp_us, by_row(from_epoch_us));
-  all.add("now()", "The clock's time, as each batch is computed", "now() > TIMESTAMP '2024-01-01'", "true")
+  all.add("now()", "The clock's time, as each batch is computed", "now() > TIMESTAMP '2024-01-01'",
+          "true")
       .takes({}, {.result = timestamp, .apply = current_time, .varies = true});
 }
 

@@ -12,7 +12,9 @@ namespace swell::expr {
 inline constexpr std::array moment_types{TypeId::timestamp, TypeId::timestamp_us, TypeId::date};
 
 // What a date becomes when it gains a time of day. A timestamp keeps its kind.
-constexpr TypeId timestamp_for(TypeId type) { return type == TypeId::date ? TypeId::timestamp : type; }
+constexpr TypeId timestamp_for(TypeId type) {
+  return type == TypeId::date ? TypeId::timestamp : type;
+}
 
 [[noreturn]] void refuse_range(TypeId type);
 

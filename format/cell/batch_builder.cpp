@@ -1,10 +1,10 @@
 #include "format/cell/batch_builder.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cstring>
 #include <utility>
+
+#include <fmt/format.h>
 
 #include "data/suggestion.hpp"
 #include "format/bytes/input_error.hpp"
@@ -25,7 +25,8 @@ BatchBuilder::BatchBuilder(std::span<const Field> fields, const ReadOptions& opt
   for (const Field& field : fields) {
     Draft draft{field, listed.find(field.name) ? Strictness::convert : Strictness::exact};
     draft.present.resize(max_rows_);
-    if (WideCellReader::reads(field.type)) draft.wide = std::make_unique<WideCellReader>(options.name, field, draft.strictness);
+    if (WideCellReader::reads(field.type))
+      draft.wide = std::make_unique<WideCellReader>(options.name, field, draft.strictness);
     if (is_text(field.type) || draft.wide) {
       draft.offsets.resize(max_rows_ + 1);
     } else {
@@ -48,12 +49,11 @@ inline bool BatchBuilder::take(const Cell& cell, const Draft& draft, int64_t& va
   if (cell.kind == Cell::Kind::null) return false;
   if (notation.conventions->nulls && is_listed_null(cell, *notation.conventions)) return false;
   if (type == TypeId::string && cell.kind <= Cell::Kind::string) return true;
-  if (is_number(type) &&
-      (cell.is_untyped() || cell.kind == Cell::Kind::number)) {
+  if (is_number(type) && (cell.is_untyped() || cell.kind == Cell::Kind::number)) {
     const char mark = cell.is_untyped() && notation.decimal == DecimalMark::comma ? ',' : '.';
     if (ShortNumber number; number.read(cell.text, mark) && number.as(type, value)) return true;
   }
-  if (type == TypeId::marker) return static_cast<bool>(value = 1);
+  if (type == TypeId::marker) return value = 1, true;
   if (decode(cell, type, draft.strictness, value, notation)) return true;
   if (spells_null(cell, *notation.conventions)) return false;
   throw BadRow(describe_misfit(cell, draft.field, notation));
@@ -90,10 +90,13 @@ size_t BatchBuilder::add_wide(const Cell& cell, Draft& draft) const {
   std::optional<Text> value;
   if (cell.kind != Cell::Kind::null && !is_listed_null(cell, conventions)) {
     value = draft.wide->read(cell, draft.notation);
-    if (!value && !spells_null(cell, conventions)) throw BadRow(draft.wide->describe_misfit(cell, draft.notation));
+    if (!value && !spells_null(cell, conventions))
+      throw BadRow(draft.wide->describe_misfit(cell, draft.notation));
   }
   if (value && value->size() > max_row_bytes)
-    throw BadRow(fmt::format("column {}: as {}, it is past the limit of {} MiB", quote(draft.field.name), name_of(draft.field.type), max_row_bytes >> 20));
+    throw BadRow(fmt::format("column {}: as {}, it is past the limit of {} MiB",
+                             quote(draft.field.name), name_of(draft.field.type),
+                             max_row_bytes >> 20));
   constexpr static std::array<char, sizeof(Int128)> zeros{};
   const Text bytes = value.value_or(Text(zeros.data(), width_of(draft.field.type.layout())));
   if (draft.kept) put_text(draft, bytes);
@@ -130,8 +133,9 @@ Column BatchBuilder::finish(Draft& draft) {
     const auto ends_line = [](char c) { return c == '\n' || c == '\r'; };
     std::ranges::replace_if(std::span(draft.text).first(length), ends_line, ' ');
   }
-  const Column column{type.layout(), store<char>(draft.text, length), validity,
-                      type.layout() == Layout::text ? store<uint32_t>(draft.offsets, rows_ + 1) : nullptr};
+  const Column column{
+      type.layout(), store<char>(draft.text, length), validity,
+      type.layout() == Layout::text ? store<uint32_t>(draft.offsets, rows_ + 1) : nullptr};
   // Or else each column would keep room for the longest value that it ever had.
   if (draft.text.size() > 8 * std::max(length, batch_bytes / drafts_.size())) {
     std::string().swap(draft.text);

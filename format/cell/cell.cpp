@@ -42,7 +42,8 @@ DataType type_that_accepts(const Cell& cell, DataType type, const Notation& nota
   const auto holds = [&](DataType other) { return fits(cell, other, Strictness::exact, notation); };
   if (type == TypeId::int64 && holds(TypeId::float64)) return TypeId::float64;
   for (int scale = type.scale; is_decimal(type) && scale <= max_precision; ++scale) {
-    if (holds(DataType::decimal(max_precision, scale))) return DataType::decimal(max_precision, scale);
+    if (holds(DataType::decimal(max_precision, scale)))
+      return DataType::decimal(max_precision, scale);
   }
   for (const DataType wider : {TypeId::timestamp, TypeId::timestamp_us}) {
     if (is_moment(type) && holds(wider)) return wider;
@@ -54,12 +55,10 @@ DataType type_that_accepts(const Cell& cell, DataType type, const Notation& nota
 // A hint that keeps the type, if one is likely.
 std::string other_hint(const Cell& cell, DataType type, const Notation& notation) {
   if (!cell.is_untyped() && cell.kind != Kind::string) return "";
-  if (is_nested(type)) return ""; 
-  if (is_moment(type))
-    return R"(, or say how it is written in "timestamp_format")";
+  if (is_nested(type)) return "";
+  if (is_moment(type)) return R"(, or say how it is written in "timestamp_format")";
   for (const DecimalMark decimal : {DecimalMark::comma, DecimalMark::point}) {
-    if (is_number(type) &&
-        !fits(cell, TypeId::float64, Strictness::convert, notation) &&
+    if (is_number(type) && !fits(cell, TypeId::float64, Strictness::convert, notation) &&
         fits(cell, TypeId::float64, Strictness::convert, {decimal}))
       return R"(, or set "decimal" to "," or ".")";
   }
@@ -109,15 +108,18 @@ bool decode(const Cell& cell, DataType type, Strictness strictness, int64_t& val
   return !is_null(read);
 }
 
-Datum read_cell(const Cell& cell, DataType type, Strictness strictness, std::string& bytes, const Notation& notation) {
+Datum read_cell(const Cell& cell, DataType type, Strictness strictness, std::string& bytes,
+                const Notation& notation) {
   if (strictness == Strictness::exact && !kind_suits(cell, type)) return {};
   Notation own = notation;
   if (cell.kind == Kind::number) own.decimal = DecimalMark::unknown;
-  return read_scalar(type.layout() == Layout::text ? cell.text : trimmed(cell), type, strictness, bytes, own);
+  return read_scalar(type.layout() == Layout::text ? cell.text : trimmed(cell), type, strictness,
+                     bytes, own);
 }
 
 Cell cell_of(JsonView json, std::string& unescaped) {
-  constexpr std::array kinds{Kind::null, Kind::boolean, Kind::number, Kind::string, Kind::json, Kind::json};
+  constexpr std::array kinds{Kind::null,   Kind::boolean, Kind::number,
+                             Kind::string, Kind::json,    Kind::json};
   return {json.as_text(unescaped), kinds[static_cast<size_t>(json.kind())]};
 }
 
@@ -130,7 +132,8 @@ DataType apparent_type(const Cell& cell) {
   return fits(cell, TypeId::boolean, Strictness::exact) ? TypeId::boolean : TypeId::string;
 }
 
-std::string describe_misfit(const Cell& cell, const Field& field, const Notation& notation, Text reason) {
+std::string describe_misfit(const Cell& cell, const Field& field, const Notation& notation,
+                            Text reason) {
   return fmt::format("column {}: {}{} does not fit the type {}{}; to accept it, set {}{}",
                      quote(field.name), cell.kind == Kind::string ? "the string " : "",
                      quote(cell.text), name_of(field.type), reason,

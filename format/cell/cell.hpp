@@ -35,7 +35,8 @@ bool spells_null(const Cell& cell, const Conventions& conventions = no_conventio
 
 // Null if the cell, which is not null, does not fit the type. That is not nested. Text views the
 // cell, or else `bytes`.
-Datum read_cell(const Cell& cell, DataType type, Strictness strictness, std::string& bytes, const Notation& notation = {});
+Datum read_cell(const Cell& cell, DataType type, Strictness strictness, std::string& bytes,
+                const Notation& notation = {});
 
 // The same as whether it fits. For a layout of one word this sets `value`, to its
 // bits for a float64. An optional result was measurably slower, and this runs for every cell.
@@ -56,7 +57,8 @@ Cell cell_of(JsonView json, std::string& unescaped);
 DataType apparent_type(const Cell& cell);
 
 // Says that `cell` does not fit `field`, and which setting would make it.
-std::string describe_misfit(const Cell& cell, const Field& field, const Notation& notation = {}, Text reason = "");
+std::string describe_misfit(const Cell& cell, const Field& field, const Notation& notation = {},
+                            Text reason = "");
 
 // "columns": {"name": "type"}, ready to paste into a query.
 std::string columns_entry(std::string_view name, DataType type);

@@ -21,7 +21,10 @@ std::optional<Text> WideCellReader::read(const Cell& cell, const Notation& notat
       read_cell(cell, field_.type, strictness_, bytes_, notation),
       [](std::monostate) { return std::optional<Text>(); },
       [](Text text) { return std::optional(text); },
-      [this](auto fixed) { return std::optional<Text>(value_.assign(reinterpret_cast<const char*>(&fixed), sizeof fixed)); });
+      [this](auto fixed) {
+        return std::optional<Text>(
+            value_.assign(reinterpret_cast<const char*>(&fixed), sizeof fixed));
+      });
 }
 
 bool WideCellReader::append_scalar(std::string& out, JsonView json, DataType type) {
@@ -40,8 +43,11 @@ bool WideCellReader::leaves_out(Text key) {
   constexpr size_t most_warnings = 20;
   if (left_out_.size() < most_warnings && !left_out_.contains(key)) {
     left_out_.emplace(key);
-    log_warning("sources.{}: the key {} is not in the type of {}, so it is left out{}; to keep it, give the type in \"columns\"",
-                source_, quote(key), quote(field_.name), left_out_.size() == most_warnings ? ", and no more will be named" : "");
+    log_warning(
+        "sources.{}: the key {} is not in the type of {}, so it is left out{}; to keep it, give "
+        "the type in \"columns\"",
+        source_, quote(key), quote(field_.name),
+        left_out_.size() == most_warnings ? ", and no more will be named" : "");
   }
   return true;
 }

@@ -14,7 +14,8 @@ namespace swell {
 class WideCellReader final : JsonItemReader {
  public:
   static bool reads(DataType type) {
-    return width_of(type.layout()) > sizeof(int64_t) || (type.layout() == Layout::text && !is_text(type));
+    return width_of(type.layout()) > sizeof(int64_t) ||
+           (type.layout() == Layout::text && !is_text(type));
   }
 
   WideCellReader(std::string source, Field field, Strictness strictness)

@@ -28,7 +28,8 @@ class DigitEvidence {
     const auto type = decimal_type_of(number);
     if (!type) return observe(max_precision + 1, 0);  // It has an exponent, or too many digits.
     observe(type->precision, type->scale);
-    loses_digits_ = loses_digits_ || !survives_float(parse_decimal(number, *type)->unscaled, type->scale);
+    loses_digits_ =
+        loses_digits_ || !survives_float(parse_decimal(number, *type)->unscaled, type->scale);
   }
 
   // Nothing if float64 will do, or if no decimal would.

@@ -7,22 +7,27 @@
 namespace swell {
 
 ShapeEvidence* ShapeEvidence::child(Text key) {
-  if (const auto found = places_.find(key); found != places_.end()) return children_[found->second].evidence.get();
+  if (const auto found = places_.find(key); found != places_.end())
+    return children_[found->second].evidence.get();
   if (members_left_ == 0) return nullptr;
   --members_left_;
   places_.emplace(key, children_.size());
-  children_.push_back({std::string(key), std::make_unique<ShapeEvidence>(conventions_, members_left_)});
+  children_.push_back(
+      {std::string(key), std::make_unique<ShapeEvidence>(conventions_, members_left_)});
   return children_.back().evidence.get();
 }
 
 void ShapeEvidence::observe(JsonView json) {
   using Kind = JsonView::Kind;
   if (json.kind() == Kind::null) return;
-  const Shape shape = json.kind() == Kind::array ? Shape::array : json.kind() == Kind::object ? Shape::object : Shape::scalar;
+  const Shape shape = json.kind() == Kind::array    ? Shape::array
+                      : json.kind() == Kind::object ? Shape::object
+                                                    : Shape::scalar;
   shape_ = shape_ == Shape::unknown || shape_ == shape ? shape : Shape::mixed;
   if (shape_ == Shape::scalar) return scalars_.observe(cell_of(json, unescaped_));
   for (JsonView::Children children(json); shape_ != Shape::mixed && children.next();) {
-    if (ShapeEvidence* evidence = child(shape == Shape::object ? children.key().as_text(unescaped_) : "")) {
+    if (ShapeEvidence* evidence =
+            child(shape == Shape::object ? children.key().as_text(unescaped_) : "")) {
       evidence->observe(children.value());
     } else {
       shape_ = Shape::mixed;
@@ -33,7 +38,8 @@ void ShapeEvidence::observe(JsonView json) {
 DataType ShapeEvidence::type() const {
   if (shape_ == Shape::scalar) {
     // Items are read with no notation of their own.
-    return scalars_.notation(0).order == DateOrder::unknown ? scalars_.type(TypeId::json) : TypeId::string;
+    return scalars_.notation(0).order == DateOrder::unknown ? scalars_.type(TypeId::json)
+                                                            : TypeId::string;
   }
   if (shape_ == Shape::array) {
     if (children_.empty()) return DataType::list_of(TypeId::json);

@@ -48,7 +48,8 @@ TypeEvidence::Readings TypeEvidence::readings_of(const Cell& cell) {
   if (const TimeText& times = conventions_->times; times.has_format() && (alive_ & as_time)) {
     if ((listed_ || (is_text && !times.format_is_a_count())) && times.fits_format(cell.text)) {
       met_format_ = true;
-      has_far_time_ |= !fits(cell, TypeId::timestamp, Strictness::convert, {.conventions = conventions_});
+      has_far_time_ |=
+          !fits(cell, TypeId::timestamp, Strictness::convert, {.conventions = conventions_});
       const bool is_date = times.date(cell.text, DateOrder::unknown).has_value();
       return readings | bits_of(TypeId::timestamp, 1) | bits_of(TypeId::date, is_date ? 1 : 0);
     }
@@ -83,26 +84,33 @@ TypeEvidence::Readings TypeEvidence::readings_of(const Cell& cell) {
 
 // A float64 stands for the decimals too, and a timestamp for both kinds. See widened().
 bool TypeEvidence::reads_as(const Cell& cell, DataType type, const Notation& notation) {
-  const auto holds = [&](DataType as) { return fits(cell, as, listed_ ? Strictness::convert : Strictness::exact, notation); };
+  const auto holds = [&](DataType as) {
+    return fits(cell, as, listed_ ? Strictness::convert : Strictness::exact, notation);
+  };
   if (holds(type)) {
     constexpr size_t shortest_with_nanoseconds = 24;
-    if (type == TypeId::timestamp && cell.text.size() >= shortest_with_nanoseconds && !has_fine_time_) {
+    if (type == TypeId::timestamp && cell.text.size() >= shortest_with_nanoseconds &&
+        !has_fine_time_) {
       int64_t ns = 0;
       has_fine_time_ = decode(cell, type, Strictness::convert, ns, notation) && ns % 1000 != 0;
     }
     return true;
   }
   if (type == TypeId::timestamp && holds(TypeId::timestamp_us)) return has_far_time_ = true;
-  // Bare digits past int64 are more often a code than an amount, unless JSON says that they are not.
-  const DataType whole = cell.kind == Cell::Kind::number ? DataType::decimal(max_precision, 0) : TypeId::int64;
+  // Bare digits past int64 are more often a code than an amount, unless JSON says that they are
+  // not.
+  const DataType whole =
+      cell.kind == Cell::Kind::number ? DataType::decimal(max_precision, 0) : TypeId::int64;
   if (type == TypeId::float64 && holds(whole)) return has_long_integer_ = true;
   return false;
 }
 
 // The type that holds what reads_as() has let pass, or TypeId::null if there is none.
 DataType TypeEvidence::widened(DataType type) const {
-  if (type == TypeId::float64) return digits_.decimal().value_or(has_long_integer_ ? TypeId::null : type);
-  if (type == TypeId::timestamp && has_far_time_) return has_fine_time_ ? TypeId::null : TypeId::timestamp_us;
+  if (type == TypeId::float64)
+    return digits_.decimal().value_or(has_long_integer_ ? TypeId::null : type);
+  if (type == TypeId::timestamp && has_far_time_)
+    return has_fine_time_ ? TypeId::null : TypeId::timestamp_us;
   return type;
 }
 
@@ -174,7 +182,9 @@ void TypeEvidence::count_strays(const Cell& cell) {
   lead_ += type == TypeId::timestamp || type == TypeId::float64 ? 1 : -1;
 }
 
-bool TypeEvidence::allows(DecimalMark decimal) const { return alive_ & as_number & bits_in(decimal); }
+bool TypeEvidence::allows(DecimalMark decimal) const {
+  return alive_ & as_number & bits_in(decimal);
+}
 bool TypeEvidence::allows(DateOrder order) const { return alive_ & as_time & bits_in(order); }
 
 DecimalMark TypeEvidence::decimal_shown(char delimiter) const {
@@ -201,9 +211,11 @@ DecimalMark TypeEvidence::choose_decimal(DecimalMark usual, char delimiter) {
   if (marked_.empty() || !(alive_ & as_number)) return usual;
 
   const bool has_comma = marked_.find(',') != marked_.npos;
-  DecimalMark chosen = usual != DecimalMark::unknown && allows(usual) ? usual : DecimalMark::unknown;
+  DecimalMark chosen =
+      usual != DecimalMark::unknown && allows(usual) ? usual : DecimalMark::unknown;
   if (chosen == DecimalMark::unknown && delimiter == ';' && has_comma) chosen = DecimalMark::comma;
-  if (chosen == DecimalMark::unknown && listed_ == TypeId::int64 && has_comma) return DecimalMark::point;
+  if (chosen == DecimalMark::unknown && listed_ == TypeId::int64 && has_comma)
+    return DecimalMark::point;
   const bool as_usual = allows(DecimalMark::unknown) && chosen != DecimalMark::comma;
   if (as_usual && (delimiter != ';' || chosen == DecimalMark::point)) return chosen;
 
@@ -237,7 +249,9 @@ Notation TypeEvidence::notation(size_t file) const {
 }
 
 DataType TypeEvidence::type(DataType otherwise) const {
-  if (listed_) return listed_ == TypeId::timestamp && has_far_time_ && !has_fine_time_ ? TypeId::timestamp_us : *listed_;
+  if (listed_)
+    return listed_ == TypeId::timestamp && has_far_time_ && !has_fine_time_ ? TypeId::timestamp_us
+                                                                            : *listed_;
   if (!has_value_) return has_quoted_null_ ? TypeId::string : otherwise;
   const auto alive = static_cast<Readings>(alive_ & (~as_time | bits_in(notation(0).order)));
   for (const DataType type : readable_types) {

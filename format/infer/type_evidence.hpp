@@ -57,8 +57,8 @@ class TypeEvidence {
   bool has_long_integer_ = false;  // That float64 would round, though it is counted as fitting.
   bool has_far_time_ = false;      // That only a timestamp_us holds.
   bool has_fine_time_ = false;     // That only a timestamp holds.
-  std::string marked_;   // This file's first number with a comma, or else with a point.
-  std::string pointed_;  // A listed column's first value such as 1.125.
+  std::string marked_;             // This file's first number with a comma, or else with a point.
+  std::string pointed_;            // A listed column's first value such as 1.125.
   // A listed column's values that need a decimal comma, less those that need a point.
   int64_t commas_lead_ = 0;
   char last_delimiter_ = 0;

@@ -2,9 +2,9 @@
 
 #include "format/json/json_parser.hpp"
 #include "format/json/json_sampler.hpp"
-#include "format/json/nesting.hpp"
 #include "format/json/json_splitter.hpp"
 #include "format/json/json_writer.hpp"
+#include "format/json/nesting.hpp"
 #include "format/text/row_format.hpp"
 
 namespace swell {

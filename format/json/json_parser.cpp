@@ -24,7 +24,8 @@ class JsonParser final : public RowParser {
         options_(options),
         objects_(objects_around(fields)),
         cells_(fields.size()) {
-    for (size_t i = 0; i < fields.size(); ++i) (fields[i].is_marker() ? markers_ : columns_).emplace(fields[i].name, i);
+    for (size_t i = 0; i < fields.size(); ++i)
+      (fields[i].is_marker() ? markers_ : columns_).emplace(fields[i].name, i);
   }
 
   std::optional<std::span<const Cell>> parse(std::string_view row, SplitState* /*split*/) override {
@@ -33,7 +34,8 @@ class JsonParser final : public RowParser {
     std::ranges::fill(cells_, Cell{});
     for (const JsonMember& member : walker_.walk(row)) {
       if (member.cell.kind != Cell::Kind::null) {
-        for (const size_t marker : member.key->markers) cells_[marker] = {"true", Cell::Kind::boolean};
+        for (const size_t marker : member.key->markers)
+          cells_[marker] = {"true", Cell::Kind::boolean};
       }
       if (member.key->slot) {
         place(member, *member.key->slot);
@@ -52,8 +54,10 @@ class JsonParser final : public RowParser {
     key.opens = below != columns_.end() && below->first.starts_with(key.name + '.');
     // A key with dots stands for as many objects.
     const std::string inside = key.name + '.';
-    for (size_t dot = key.name.size() - key.text.size(); (dot = inside.find('.', dot)) != inside.npos;) {
-      if (const auto found = markers_.find(inside.substr(0, ++dot)); found != markers_.end()) key.markers.push_back(found->second);
+    for (size_t dot = key.name.size() - key.text.size();
+         (dot = inside.find('.', dot)) != inside.npos;) {
+      if (const auto found = markers_.find(inside.substr(0, ++dot)); found != markers_.end())
+        key.markers.push_back(found->second);
     }
     // What lies inside an object that is kept whole is not left out.
     key.reported = lies_in_column(key);

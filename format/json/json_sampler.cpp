@@ -19,7 +19,9 @@ namespace {
 class JsonSampler final : public RowSampler {
  public:
   JsonSampler(const ReadOptions& options, JsonArrays arrays, ColumnSurvey& survey)
-      : source_(options.name), conventions_(options.conventions), arrays_(arrays),
+      : source_(options.name),
+        conventions_(options.conventions),
+        arrays_(arrays),
         survey_(survey),
         listed_{nested_by_dots(options.columns)},
         listed_objects_(objects_around(listed_.fields)) {}
@@ -69,7 +71,9 @@ class JsonSampler final : public RowSampler {
     key.slot = slots_.try_emplace(key.name, slots_.size()).first->second;
     if (key.slot < seen_.size()) return true;
     const bool may_be_list = arrays_ == JsonArrays::list && !listed_.find(key.name);
-    seen_.push_back({&survey_.of(key.name), may_be_list ? std::make_unique<ShapeEvidence>(conventions_, members_left_) : nullptr});
+    seen_.push_back(
+        {&survey_.of(key.name),
+         may_be_list ? std::make_unique<ShapeEvidence>(conventions_, members_left_) : nullptr});
     return true;
   }
 
@@ -95,7 +99,8 @@ class JsonSampler final : public RowSampler {
         add_columns(*key, valueless, fields);
       } else if (!std::exchange(seen.added, true)) {
         const bool holds_lists = seen.shape && is_list(seen.shape->type());
-        fields.push_back({key->name, holds_lists ? seen.shape->type() : seen.evidence->type(valueless),
+        fields.push_back({key->name,
+                          holds_lists ? seen.shape->type() : seen.evidence->type(valueless),
                           parent.parent ? key->path() : std::vector<std::string>()});
       }
     }
@@ -118,7 +123,8 @@ class JsonSampler final : public RowSampler {
 
 }  // namespace
 
-std::unique_ptr<RowSampler> make_json_sampler(const ReadOptions& options, JsonArrays arrays, ColumnSurvey& survey) {
+std::unique_ptr<RowSampler> make_json_sampler(const ReadOptions& options, JsonArrays arrays,
+                                              ColumnSurvey& survey) {
   return std::make_unique<JsonSampler>(options, arrays, survey);
 }
 

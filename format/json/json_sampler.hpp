@@ -10,6 +10,7 @@
 namespace swell {
 
 // The arguments must outlive the result.
-std::unique_ptr<RowSampler> make_json_sampler(const ReadOptions& options, JsonArrays arrays, ColumnSurvey& survey);
+std::unique_ptr<RowSampler> make_json_sampler(const ReadOptions& options, JsonArrays arrays,
+                                              ColumnSurvey& survey);
 
 }  // namespace swell

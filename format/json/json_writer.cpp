@@ -110,7 +110,8 @@ class JsonWriter final : public RowWriter {
   void lay_out(std::vector<Leaf> members, const std::string& prefix) {
     const auto marker = markers_.find(prefix);
     const size_t first = pieces_.size();
-    if (marker != markers_.end()) pieces_.push_back({std::exchange(tail_, ""), Piece::Kind::object, marker->second});
+    if (marker != markers_.end())
+      pieces_.push_back({std::exchange(tail_, ""), Piece::Kind::object, marker->second});
     flatten_clashes(members);
     tail_ += '{';
     const char* separator = "";

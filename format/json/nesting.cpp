@@ -36,7 +36,8 @@ std::vector<Field> with_markers(std::vector<Field> fields) {
   for (const Field& field : fields) names.insert(field.name);
   for (size_t i = 0, count = fields.size(); i < count; ++i) {
     Field marker{"", TypeId::marker, {""}};
-    for (size_t depth = 0; depth + 1 < fields[i].path.size() && fields.size() < max_columns; ++depth) {
+    for (size_t depth = 0; depth + 1 < fields[i].path.size() && fields.size() < max_columns;
+         ++depth) {
       const std::string key = fields[i].path[depth];
       const bool is_a_column = names.contains(marker.name + key);
       marker.name += key + '.';

@@ -30,7 +30,8 @@ std::string describe_columns(std::span<const Field> fields,
     }
     entries += fmt::format("{}{}: {}", entries.empty() ? "" : ", ", name, as_json(name_of(type)));
     for (const std::vector<Notation>& file : files) {
-      if (type == TypeId::float64 || is_decimal(type) || (type == TypeId::int64 && file[i].decimal != DecimalMark::unknown))
+      if (type == TypeId::float64 || is_decimal(type) ||
+          (type == TypeId::int64 && file[i].decimal != DecimalMark::unknown))
         has_commas.insert(file[i].decimal == DecimalMark::comma);
     }
     if (const DateOrder order = files[0][i].order; !is_text(type) && order != DateOrder::unknown)

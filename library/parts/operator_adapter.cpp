@@ -1,7 +1,7 @@
 #include "engine/graph/stateful_operator.hpp"
 #include "library/parts/adapters.hpp"
 #include "library/parts/row_builder.hpp"
-#include "plan/logical/expressions.hpp"
+#include "plan/clauses/key_list.hpp"
 
 namespace swell {
 namespace {
@@ -114,9 +114,10 @@ class StatefulAdapter final : public StatefulOperator {
 class CustomOperator final : public LogicalOperator {
  public:
   CustomOperator(const Setting& part, Program::Make<RowOperator> make, State state)
-      : part_(part), make_(std::move(make)), state_(state) {
-    if (state == State::by_key) group_by_ = read_column_names(part["group_by"]);
-  }
+      : part_(part),
+        make_(std::move(make)),
+        state_(state),
+        group_by_(state == State::by_key ? KeyList(part["group_by"]) : KeyList()) {}
 
   OperatorTraits traits() const override {
     const bool has_state = state_ != State::none;
@@ -131,10 +132,7 @@ class CustomOperator final : public LogicalOperator {
   }
 
   Binding bind(std::span<const Schema> inputs) const override {
-    const expr::Scope scope(inputs[0]);
-    expr::BoundExpressions keys;
-    for (const expr::Expression& key : group_by_)
-      keys.push_back(expr::BoundExpression::value(key, scope));
+    const expr::BoundExpressions keys = group_by_.bind_values(inputs[0]);
     const auto make = [part = part_, make = make_,
                        state = state_](const PortSchemas& schemas) -> std::unique_ptr<Operator> {
       Applied applied(part, make, schemas.inputs[0], state);
@@ -150,7 +148,7 @@ class CustomOperator final : public LogicalOperator {
   Setting part_;
   Program::Make<RowOperator> make_;
   State state_;
-  std::vector<expr::Expression> group_by_;
+  KeyList group_by_;
 };
 
 }  // namespace

@@ -3,11 +3,11 @@
 #include <bit>
 #include <cmath>
 
+#include "data/column_builder.hpp"
 #include "data/decimal.hpp"
 #include "data/limits.hpp"
 #include "data/match.hpp"
 #include "data/suggestion.hpp"
-#include "data/column_builder.hpp"
 
 namespace swell {
 
@@ -53,7 +53,8 @@ void RowBuilder::Value::set(const Datum& datum) {
   match(
       datum, [](std::monostate) {},
       [this](Text given) {
-        if (given.size() > max_row_bytes) throw std::invalid_argument("the text is past the limit of 16 MiB for a row");
+        if (given.size() > max_row_bytes)
+          throw std::invalid_argument("the text is past the limit of 16 MiB for a row");
         text = given;
       },
       [this](auto fixed) { std::memcpy(words.data(), &fixed, sizeof fixed); });
@@ -93,7 +94,8 @@ void RowBuilder::emit() {
   for (Value& value : row_) {
     const DataType type = value.field.type;
     bytes += value.offsets[1] = value.validity ? static_cast<uint32_t>(value.text.size()) : 0;
-    const void* values = type.layout() == Layout::text ? static_cast<void*>(value.text.data()) : value.words.data();
+    const void* values =
+        type.layout() == Layout::text ? static_cast<void*>(value.text.data()) : value.words.data();
     columns_.push_back({type.layout(), values, &value.validity, value.offsets.data()});
   }
   if (bytes > max_row_bytes) throw RowError("the row is past the limit of 16 MiB");

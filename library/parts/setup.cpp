@@ -102,7 +102,8 @@ InputColumn<T> Setup::reads(const std::string& column) {
   if (!index) return {};
   constexpr TypeId wanted = type_for<T>;
   const DataType found = context_.input->fields[*index].type;
-  if (!is_held_as(found, wanted) && found != TypeId::null && !(is_number(found) && wanted == TypeId::float64)) {
+  if (!is_held_as(found, wanted) && found != TypeId::null &&
+      !(is_number(found) && wanted == TypeId::float64)) {
     refuse("", fmt::format(
                    "the column {} is {}, expected {}; CAST it in a map, or list it in `columns`",
                    quote(column), name_of(found), name_of(wanted)));
@@ -120,7 +121,8 @@ template <ColumnValue T>
 OutputColumn<T> Setup::writes(const std::string& column) {
   constexpr DataType type = type_for<T>;
   if (is_decimal(type) || is_nested(type))
-    throw std::logic_error("writes() needs the type of " + quote(column) + R"(, such as "decimal(12,2)" or "int64[]")");
+    throw std::logic_error("writes() needs the type of " + quote(column) +
+                           ", such as decimal(12,2) or int64[]");
   return writes<T>(column, name_of(type));
 }
 
@@ -129,16 +131,18 @@ OutputColumn<T> Setup::writes(const std::string& column, const std::string& type
   if (!context_.has_output) throw std::logic_error("a sink has no output");
   if (column.empty() || !is_utf8(column))
     refuse("", quote(column) + " cannot be the name of a column");
-  const DataType parsed = refusing(context_.part, [&] { return expr::parse_type(expr::Origin("", type)); });
+  const DataType parsed =
+      refusing(context_.part, [&] { return expr::parse_type(expr::Origin("", type)); });
   if (!is_held_as(parsed, type_for<T>))
-    refuse("", fmt::format("the column {} is {}, but is written as {}", quote(column), name_of(parsed), name_of(type_for<T>)));
+    refuse("", fmt::format("the column {} is {}, but is written as {}", quote(column),
+                           name_of(parsed), name_of(type_for<T>)));
   context_.written.push_back({column, parsed});
   return {context_.written.size() - 1};
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses)
-#define SWELL_COLUMNS_OF(T)                                    \
-  template InputColumn<T> Setup::reads<T>(const std::string&); \
+#define SWELL_COLUMNS_OF(T)                                      \
+  template InputColumn<T> Setup::reads<T>(const std::string&);   \
   template OutputColumn<T> Setup::writes<T>(const std::string&); \
   template OutputColumn<T> Setup::writes<T>(const std::string&, const std::string&);
 // NOLINTEND(bugprone-macro-parentheses)

@@ -1,9 +1,9 @@
 #include "library/parts/values.hpp"
 
-#include <fmt/format.h>
-
 #include <cmath>
 #include <stdexcept>
+
+#include <fmt/format.h>
 
 #include "data/calendar.hpp"
 #include "data/decimal.hpp"
@@ -23,9 +23,11 @@ void require_of_value(bool holds, const char* what) {
 }
 
 Datum exact_decimal(types::Decimal number, DataType type) {
-  require_of_value(number.scale >= 0 && number.scale <= max_precision, "a decimal's scale is from 0 to 38");
+  require_of_value(number.scale >= 0 && number.scale <= max_precision,
+                   "a decimal's scale is from 0 to 38");
   const auto scaled = rescale(number.unscaled, number.scale, type);
-  if (scaled && (number.scale <= type.scale || number.unscaled % power_of_ten(number.scale - type.scale) == 0))
+  if (scaled && (number.scale <= type.scale ||
+                 number.unscaled % power_of_ten(number.scale - type.scale) == 0))
     return decimal_datum(*scaled, type);
   std::string digits;
   append_decimal(digits, number.unscaled, number.scale);
@@ -42,11 +44,14 @@ void append_user_members(std::string& out, const types::Struct& given, DataType 
   std::vector<const types::Value*> values(type.members().size());
   for (const auto& [name, value] : given) {
     const auto place = type.find(name);
-    if (!place) throw std::invalid_argument(fmt::format("{} has no member {}", name_of(type), quote(name)));
-    if (std::exchange(values[*place], &value)) throw std::invalid_argument(fmt::format("the member {} is given twice", quote(name)));
+    if (!place)
+      throw std::invalid_argument(fmt::format("{} has no member {}", name_of(type), quote(name)));
+    if (std::exchange(values[*place], &value))
+      throw std::invalid_argument(fmt::format("the member {} is given twice", quote(name)));
   }
   for (size_t i = 0; i < values.size(); ++i)
-    values[i] ? append_user_item(out, *values[i], type.members()[i].type) : append_item(out, {}, {});
+    values[i] ? append_user_item(out, *values[i], type.members()[i].type)
+              : append_item(out, {}, {});
 }
 
 }  // namespace
@@ -91,12 +96,14 @@ types::Value to_value(const Datum& datum, DataType type) {
     }
     case TypeId::list: {
       types::List list;
-      for (ItemReader items(text()); !items.at_end();) list.push_back(to_value(items.next(type.item()), type.item()));
+      for (ItemReader items(text()); !items.at_end();)
+        list.push_back(to_value(items.next(type.item()), type.item()));
       return list;
     }
     case TypeId::structure: {
       types::Struct members;
-      for (ItemReader items(text()); const auto& [name, of] : type.members()) members.push_back({name, to_value(items.next(of), of)});
+      for (ItemReader items(text()); const auto& [name, of] : type.members())
+        members.push_back({name, to_value(items.next(of), of)});
       return members;
     }
     case TypeId::null:
@@ -119,9 +126,11 @@ Datum to_datum(const types::Value& value, DataType type, std::string& bytes) {
   const types::Value::variant& held = value;
   const TypeId given = std::visit([]<class T>(const T&) { return type_for<T>; }, held);
   if (held.index() != 0 && !is_held_as(type, given))
-    throw std::invalid_argument(fmt::format("found {}, expected {}", name_of(given), name_of(type)));
+    throw std::invalid_argument(
+        fmt::format("found {}, expected {}", name_of(given), name_of(type)));
   const auto moment = [type](int64_t count) {
-    require_of_value(Moment::of(type.id, count).as(type.id).has_value(), "a date outside the years 0 to 9999");
+    require_of_value(Moment::of(type.id, count).as(type.id).has_value(),
+                     "a date outside the years 0 to 9999");
     return Datum(count);
   };
   return match(
@@ -131,14 +140,20 @@ Datum to_datum(const types::Value& value, DataType type, std::string& bytes) {
       [](double number) { return std::isfinite(number) ? Datum(number) : Datum(); },
       [&](types::Decimal number) { return exact_decimal(number, type); },
       [&](const std::string& text) { return text_datum(text, type, bytes); },
-      [&]<class Unit>(std::chrono::sys_time<Unit> time) { return moment(time.time_since_epoch().count()); },
+      [&]<class Unit>(std::chrono::sys_time<Unit> time) {
+        return moment(time.time_since_epoch().count());
+      },
       [](types::Time time) {
         const int64_t ns = time.since_midnight.count();
         require_of_value(ns >= 0 && ns <= ns_per_day, "a time outside 00:00 to 24:00");
         return Datum(ns);
       },
-      [](types::Interval span) { return Datum(Interval{span.months, span.days, span.rest.count()}); },
-      [](const types::Blob& blob) { return Datum(Text(reinterpret_cast<const char*>(blob.data()), blob.size())); },
+      [](types::Interval span) {
+        return Datum(Interval{span.months, span.days, span.rest.count()});
+      },
+      [](const types::Blob& blob) {
+        return Datum(Text(reinterpret_cast<const char*>(blob.data()), blob.size()));
+      },
       [&](const types::List& list) {
         bytes.clear();
         for (const types::Value& item : list) append_user_item(bytes, item, type.item());

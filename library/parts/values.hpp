@@ -10,19 +10,19 @@
 namespace swell {
 
 template <class T>
-constexpr TypeId type_for = std::same_as<T, bool>               ? TypeId::boolean
-                            : std::same_as<T, int64_t>          ? TypeId::int64
-                            : std::same_as<T, double>           ? TypeId::float64
-                            : std::same_as<T, Date>             ? TypeId::date
-                            : std::same_as<T, Timestamp>        ? TypeId::timestamp
-                            : std::same_as<T, types::Decimal>   ? TypeId::decimal
+constexpr TypeId type_for = std::same_as<T, bool>                 ? TypeId::boolean
+                            : std::same_as<T, int64_t>            ? TypeId::int64
+                            : std::same_as<T, double>             ? TypeId::float64
+                            : std::same_as<T, Date>               ? TypeId::date
+                            : std::same_as<T, Timestamp>          ? TypeId::timestamp
+                            : std::same_as<T, types::Decimal>     ? TypeId::decimal
                             : std::same_as<T, types::TimestampUs> ? TypeId::timestamp_us
-                            : std::same_as<T, types::Time>      ? TypeId::time
-                            : std::same_as<T, types::Interval>  ? TypeId::interval
-                            : std::same_as<T, types::Blob>      ? TypeId::blob
-                            : std::same_as<T, types::List>      ? TypeId::list
-                            : std::same_as<T, types::Struct>    ? TypeId::structure
-                                                                : TypeId::string;
+                            : std::same_as<T, types::Time>        ? TypeId::time
+                            : std::same_as<T, types::Interval>    ? TypeId::interval
+                            : std::same_as<T, types::Blob>        ? TypeId::blob
+                            : std::same_as<T, types::List>        ? TypeId::list
+                            : std::same_as<T, types::Struct>      ? TypeId::structure
+                                                                  : TypeId::string;
 
 // JSON is held as a string is.
 constexpr bool is_held_as(DataType type, TypeId held) {

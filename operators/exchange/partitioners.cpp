@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <deque>
 
-#include "expr/run/projection.hpp"
 #include "data/keys.hpp"
+#include "expr/run/projection.hpp"
 
 namespace swell {
 

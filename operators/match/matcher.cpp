@@ -1,7 +1,7 @@
 #include "operators/match/matcher.hpp"
 
-#include "data/spelling.hpp"
 #include "data/column_builder.hpp"
+#include "data/spelling.hpp"
 
 namespace swell {
 

@@ -15,7 +15,8 @@ constexpr auto no_key = [](uint32_t /*id*/) { return false; };
 
 KeyTable::KeyTable(std::span<const Layout> layouts)
     : layouts_(layouts.begin(), layouts.end()),
-      one_word_(layouts.size() == 1 && width_of(layouts[0]) > 0 && width_of(layouts[0]) <= sizeof(uint64_t)),
+      one_word_(layouts.size() == 1 && width_of(layouts[0]) > 0 &&
+                width_of(layouts[0]) <= sizeof(uint64_t)),
       keys_(layouts),
       index_(4, no_row) {}
 

@@ -25,7 +25,8 @@ T from_bytes(Text bytes) {
 }
 
 bool are_equal(Layout layout, Text a, Text b) {
-  return a == b || (layout == Layout::interval && from_bytes<Interval>(a) == from_bytes<Interval>(b));
+  return a == b ||
+         (layout == Layout::interval && from_bytes<Interval>(a) == from_bytes<Interval>(b));
 }
 
 }  // namespace
@@ -60,9 +61,7 @@ void RowStore::append(std::span<const Column> columns, Selection rows) {
       const bool present = from.has_value(rows[i]);
       if (present && as_text) to.text += bytes_at(from, rows[i]);
       to.present.push_back(present);
-      to.words.push_back(as_text ? std::ssize(to.text)
-                         : present                 ? word_at(from, rows[i])
-                                                   : 0);
+      to.words.push_back(as_text ? std::ssize(to.text) : present ? word_at(from, rows[i]) : 0);
     }
     bytes_ += rows.count * (1 + sizeof(int64_t)) + to.text.size() - text_before;
   }
@@ -140,7 +139,8 @@ bool RowStore::equals(uint32_t row, const RowStore& store, uint32_t other) const
       columns_, store.columns_, [&](const Stored& ours, const Stored& theirs) {
         if (ours.layout == Layout::none) return true;
         if (ours.present[row] != theirs.present[other]) return false;
-        if (is_kept_as_text(ours.layout)) return are_equal(ours.layout, ours.text_at(row), theirs.text_at(other));
+        if (is_kept_as_text(ours.layout))
+          return are_equal(ours.layout, ours.text_at(row), theirs.text_at(other));
         if (ours.layout != Layout::float64) return ours.words[row] == theirs.words[other];
         return std::bit_cast<double>(ours.words[row]) == std::bit_cast<double>(theirs.words[other]);
       });
@@ -153,7 +153,8 @@ bool RowStore::equals(uint32_t row, std::span<const Column> columns, uint32_t ot
     if (ours.layout == Layout::none) continue;
     if ((ours.present[row] != 0) != theirs.has_value(other)) return false;
     if (ours.present[row] == 0) continue;
-    const bool same = is_kept_as_text(ours.layout) ? are_equal(ours.layout, ours.text_at(row), bytes_at(theirs, other))
+    const bool same = is_kept_as_text(ours.layout)
+                          ? are_equal(ours.layout, ours.text_at(row), bytes_at(theirs, other))
                       : ours.layout == Layout::float64 ? std::bit_cast<double>(ours.words[row]) ==
                                                              value_at<double>(theirs, other)
                                                        : ours.words[row] == word_at(theirs, other);

@@ -43,9 +43,11 @@ class SlicedWindows final : public Windows {
       : Windows(std::move(given)),
         whole_(window.kind == Window::Kind::whole),
         slides_(window.size != window.every),
-        slicing_(std::max<int64_t>(window.size, 1), std::max<int64_t>(window.every, 1), window.origin),
- timeline_(window) {
-    if (!window.timezone.empty() && !slides_ && !window.in_months) local_.emplace(window.timezone, window.size, window.origin);
+        slicing_(std::max<int64_t>(window.size, 1), std::max<int64_t>(window.every, 1),
+                 window.origin),
+        timeline_(window) {
+    if (!window.timezone.empty() && !slides_ && !window.in_months)
+      local_.emplace(window.timezone, window.size, window.origin);
     // As in SQL, there is a total even of no rows.
     if (whole_ && grouping().keys.empty())
       groups_of(table_of(slice_at(0)), {{}, Selection::all(1), 0, {}});
@@ -137,7 +139,8 @@ class SlicedWindows final : public Windows {
   bool close_next_sliding(EventTime now) {
     const int64_t window =
         std::max(next_window_, slicing_.first_window_over(slices_.begin()->first));
-    closed_bounds_ = {timeline_.time_of(slicing_.start_of(window)), timeline_.time_of(slicing_.end_of(window))};
+    closed_bounds_ = {timeline_.time_of(slicing_.start_of(window)),
+                      timeline_.time_of(slicing_.end_of(window))};
     if (closed_bounds_.end > now) return false;
 
     // From a well-aligned place on, many windows differ only in the slices that they add at the

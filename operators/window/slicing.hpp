@@ -13,7 +13,8 @@ struct Slice {
   int64_t end;
 };
 
-// Window number n starts at `origin` + n * `every`. The origin is less than `every`, and not negative.
+// Window number n starts at `origin` + n * `every`. The origin is less than `every`, and not
+// negative.
 class Slicing {
  public:
   Slicing(int64_t size, int64_t every, int64_t origin = 0)
@@ -25,7 +26,8 @@ class Slicing {
         per_window_(size / every * per_step_ + per_step_ - 1) {}
 
   Slice slice_at(int64_t place) const {
-    const int64_t step = floor_divide(place, every_) - (floor_modulo(place, every_) < origin_ ? 1 : 0);
+    const int64_t step =
+        floor_divide(place, every_) - (floor_modulo(place, every_) < origin_ ? 1 : 0);
     const __int128_t start = exact_start_of(step);
     if (overhang_ == 0) return {step, saturated(start), saturated(start + every_)};
     if (place < start + overhang_)

@@ -16,7 +16,8 @@ Timeline::Timeline(const Window& window) : window_(window) {
 int64_t Timeline::lead_at(EventTime time) const {
   if (!zone_) return 0;
   const int64_t lead = offset_seconds(*zone_, floor_divide(time, ns_per_second)) * ns_per_second;
-  const bool is_short = !window_.in_months && window_.size < ns_per_day && window_.every < ns_per_day;
+  const bool is_short =
+      !window_.in_months && window_.size < ns_per_day && window_.every < ns_per_day;
   return is_short ? floor_modulo(lead, window_.every) : lead;
 }
 
@@ -25,7 +26,9 @@ EventTime Timeline::time_of_reading(__int128_t reading) const {
   const int64_t after = lead_at(saturated(reading + ns_per_day));
   EventTime early = saturated(reading - std::max(before, after));
   EventTime late = saturated(reading - std::min(before, after));
-  const auto has_shown = [&](EventTime time) { return __int128_t{time} + lead_at(time) >= reading; };
+  const auto has_shown = [&](EventTime time) {
+    return __int128_t{time} + lead_at(time) >= reading;
+  };
   if (has_shown(early)) return early;
   while (early < late && early + 1 < late) {
     const EventTime middle = std::midpoint(early, late);

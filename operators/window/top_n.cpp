@@ -2,8 +2,8 @@
 
 #include <map>
 
-#include "engine/wire/encoding.hpp"
 #include "data/keys.hpp"
+#include "engine/wire/encoding.hpp"
 #include "expr/aggregates/accumulator_of.hpp"
 
 namespace swell {

@@ -24,7 +24,7 @@ struct Window {
   int64_t origin = 0;
   bool in_months = false;
   int64_t month_starts_at = 0;  // In nanoseconds after midnight on its first day.
-  std::string timezone = {};  // UTC if empty.
+  std::string timezone = {};    // UTC if empty.
 
   bool goes_by_time() const { return kind == Kind::time || kind == Kind::session; }
 };

@@ -1,8 +1,8 @@
 // Gathers rows into groups and windows, and gives each group's results when its window closes.
 #pragma once
 
-#include "operators/state/key_table.hpp"
 #include "expr/aggregates/states.hpp"
+#include "operators/state/key_table.hpp"
 #include "operators/window/window.hpp"
 
 namespace swell {

@@ -25,7 +25,8 @@ struct NodeReport {
 
 struct ToldSchema {
   Schema schema;  // With the fields that any of the plan node's nodes has.
-  // The fields that some of those nodes lack, or have with another type. All but the markers are of TypeId::null.
+  // The fields that some of those nodes lack, or have with another type. All but the markers are of
+  // TypeId::null.
   std::vector<size_t> disputed = {};
 };
 

@@ -25,7 +25,10 @@ void AggregateList::lift(expr::Syntax& syntax, const expr::Origin& origin) {
     return;
   }
   const Text text = syntax.text;
-  const int64_t index = std::ranges::find(calls, text, [](const expr::Expression& call) { return call.syntax.text; }) - calls.begin();
+  const int64_t index =
+      std::ranges::find(calls, text,
+                        [](const expr::Expression& call) { return call.syntax.text; }) -
+      calls.begin();
   if (index == std::ssize(calls)) {
     if (calls.size() == max_columns)
       origin.refuse(text, "too many aggregates", "the limit is " + std::to_string(max_columns));
@@ -36,7 +39,9 @@ void AggregateList::lift(expr::Syntax& syntax, const expr::Origin& origin) {
 }
 
 bool AggregateList::depends_on_order() const {
-  return std::ranges::any_of(calls, [](const expr::Expression& call) { return expr::functions().find(call.syntax.name)->has(expr::Function::depends_on_order); });
+  return std::ranges::any_of(calls, [](const expr::Expression& call) {
+    return expr::functions().find(call.syntax.name)->has(expr::Function::depends_on_order);
+  });
 }
 
 std::vector<BoundAggregate> AggregateList::bind_calls(const Schema& input) const {

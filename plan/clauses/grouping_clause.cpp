@@ -4,7 +4,6 @@
 
 namespace swell {
 
-
 Keys GroupingClause::keys() {
   return {{"window", window_type(), "Which rows are taken together; without it, the whole input"},
           {"group_by", value::texts(), "The columns or expressions whose values make a group"}};

@@ -6,8 +6,10 @@
 namespace swell {
 namespace {
 
-// Nothing if the text is to be taken as a name, which may be a wrong one. `parse` gives an optional.
-std::optional<expr::Syntax> unless_a_name(const expr::Origin& origin, const expr::Scope& scope, const auto& parse) {
+// Nothing if the text is to be taken as a name, which may be a wrong one. `parse` gives an
+// optional.
+std::optional<expr::Syntax> unless_a_name(const expr::Origin& origin, const expr::Scope& scope,
+                                          const auto& parse) {
   const std::string text(origin.text());
   if (scope.knows(text)) return std::nullopt;
   try {
@@ -35,7 +37,8 @@ std::vector<KeyList::Bound> KeyList::bind(const Schema& input) const {
     const auto parse = [&] { return (item = expr::parse_select_item(key.origin)).expression; };
     if (auto syntax = unless_a_name(key.origin, scope, parse)) key.syntax = std::move(*syntax);
     const auto value = expr::BoundExpression::value(key, scope);
-    keys.push_back({value, item.alias ? Field{*item.alias, value.type()} : field_of(value, key.syntax, input)});
+    keys.push_back({value, item.alias ? Field{*item.alias, value.type()}
+                                      : field_of(value, key.syntax, input)});
   }
   return keys;
 }
@@ -51,7 +54,8 @@ Ordering KeyList::bind_ordering(const Schema& input, SortOrder usual) const {
   Ordering ordering;
   for (const std::string& text : texts_) {
     expr::Expression key = expr::column_named(text, key_);
-    const auto parsed = unless_a_name(key.origin, scope, [&] { return expr::parse_ordering(key.origin, usual.descending); });
+    const auto parsed = unless_a_name(
+        key.origin, scope, [&] { return expr::parse_ordering(key.origin, usual.descending); });
     if (parsed) key.syntax = parsed->operands[0];
     ordering.values.push_back(expr::BoundExpression::value(key, scope));
     ordering.orders.push_back(parsed ? std::get<SortOrder>(parsed->value) : usual);

@@ -1,5 +1,5 @@
-// A key such as `group_by` or `by`. Each of its texts is the name of a column as it stands, with any
-// spaces or signs, or else an expression. Only the input can tell which.
+// A key such as `group_by` or `by`. Each of its texts is the name of a column as it stands, with
+// any spaces or signs, or else an expression. Only the input can tell which.
 #pragma once
 
 #include <string>
@@ -14,6 +14,7 @@ namespace swell {
 // Each bind throws QueryError.
 class KeyList {
  public:
+  KeyList() = default;
   // One text, a list, or none.
   explicit KeyList(const Setting& setting) : key_(setting.key()), texts_(setting.texts()) {}
 

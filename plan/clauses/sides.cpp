@@ -44,15 +44,14 @@ Sides::Sides(std::span<const Schema> inputs)
   both_.hidden = inputs[left_side].hidden;
 }
 
-bool Sides::has(Port side, const std::string& name) const {
-  return scopes_[side].knows(name);
-}
+bool Sides::has(Port side, const std::string& name) const { return scopes_[side].knows(name); }
 
 std::vector<Field> Sides::starred() const {
   std::vector<Field> fields;
   for (const Port side : {left_side, right_side}) {
     for (const Field& field : inputs_[side].fields) {
-      const bool stands_alone = !scopes_[1 - side].has_field(field.name) && !side_named_in(field.name);
+      const bool stands_alone =
+          !scopes_[1 - side].has_field(field.name) && !side_named_in(field.name);
       fields.push_back(stands_alone ? field : both_.fields[fields.size()]);
     }
   }
@@ -101,9 +100,11 @@ void Sides::qualify_column(expr::Syntax& column, const expr::Origin& origin,
   expr::Syntax bound = column;
   scopes_[*side].bind(bound, origin);
   expr::for_each_column(bound, [&](const expr::Syntax& part) {
-    if (const auto* slot = std::get_if<expr::ColumnSlot>(&part.value)) needed_[*side][slot->index] = true;
+    if (const auto* slot = std::get_if<expr::ColumnSlot>(&part.value))
+      needed_[*side][slot->index] = true;
   });
-  column.name = std::string(prefixes[*side]) + (bound.kind == expr::Syntax::Kind::column ? bound.name : column.name);
+  column.name = std::string(prefixes[*side]) +
+                (bound.kind == expr::Syntax::Kind::column ? bound.name : column.name);
 }
 
 void Sides::select(std::vector<Selected> items, SelectList& list) {

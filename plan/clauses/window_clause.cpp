@@ -32,14 +32,19 @@ Length read_length(const Setting& length) {
   const int64_t sign = text.size() < whole.size() ? -1 : 1;
   if (const auto duration = parse_duration(text)) return {sign * duration->count()};
   for (const auto& [suffix, one, most] : units) {
-    const auto count = text.ends_with(suffix) ? parse_int64(text.substr(0, text.size() - suffix.size())) : std::nullopt;
+    const auto count = text.ends_with(suffix)
+                           ? parse_int64(text.substr(0, text.size() - suffix.size()))
+                           : std::nullopt;
     if (count && is_digit(text[0]) && *count <= most) return {sign * *count * one.count, one.unit};
   }
-  length.expected(R"(a duration such as "250ms", "5s", "1m", "2h" or "1d", or whole weeks, months or years such as "1w", "3mo" or "1y", up to 100 years)");
+  length.expected(
+      R"(a duration such as "250ms", "5s", "1m", "2h" or "1d", or whole weeks, months or years such as "1w", "3mo" or "1y", up to 100 years)");
 }
 
 Json length_schema(const char* sign) {
-  return {{"type", "string"}, {"pattern", fmt::format("^{}([0-9.]+(ns|us|ms|s|m|h|d)|[0-9]+(w|mo|y))$", sign)}, {"examples", {"10s", "1h", "1mo"}}};
+  return {{"type", "string"},
+          {"pattern", fmt::format("^{}([0-9.]+(ns|us|ms|s|m|h|d)|[0-9]+(w|mo|y))$", sign)},
+          {"examples", {"10s", "1h", "1mo"}}};
 }
 
 void refuse_unless_positive(const Setting& length) {
@@ -60,13 +65,18 @@ Window read_time_window(const Setting& setting) {
   const Length size = read_length(setting["size"]);
   const Length every = setting["every"] ? read_length(setting["every"]) : size;
   const Length offset = setting["offset"] ? read_length(setting["offset"]) : Length{0};
-  for (const auto& [key, clashes] : {std::pair("every", every.in_months() != size.in_months()), {"offset", offset.in_months() && !size.in_months()}}) {
-    if (clashes) setting[key].refuse("months differ in length, so give both this and `size` in months or years, or neither");
+  for (const auto& [key, clashes] : {std::pair("every", every.in_months() != size.in_months()),
+                                     {"offset", offset.in_months() && !size.in_months()}}) {
+    if (clashes)
+      setting[key].refuse(
+          "months differ in length, so give both this and `size` in months or years, or neither");
   }
 
   Window window{Window::Kind::time, size.count, every.count};
   window.in_months = size.in_months();
-  int64_t origin = every.in_months() ? origin_month : every.unit == Length::Unit::weeks ? origin_monday * ns_per_day : 0;
+  int64_t origin = every.in_months()                   ? origin_month
+                   : every.unit == Length::Unit::weeks ? origin_monday * ns_per_day
+                                                       : 0;
   (offset.in_months() == size.in_months() ? origin : window.month_starts_at) += offset.count;
   window.origin = floor_modulo(origin, window.every);
   if (std::abs(window.month_starts_at) > 31 * ns_per_day)
@@ -74,7 +84,8 @@ Window read_time_window(const Setting& setting) {
 
   if (const auto zone = setting["timezone"]) {
     window.timezone = zone.text();
-    if (window.timezone.empty()) zone.refuse("it is empty; expected a name such as 'America/New_York'");
+    if (window.timezone.empty())
+      zone.refuse("it is empty; expected a name such as 'America/New_York'");
     std::ignore = Timeline(window);
   }
   return window;
@@ -91,15 +102,22 @@ ValueType window_type() {
                       value::duration().schema};
   const ValueType rows = value::integer(1, uint64_t{1} << 53);
   const Key size{"size", length, "The length of each window", required};
-  const Key offset{"offset", {read_length, [] { return length_schema("-?"); }}, "How much later than usual they start"};
+  const Key offset{"offset",
+                   {read_length, [] { return length_schema("-?"); }},
+                   "How much later than usual they start"};
   const Key timezone{"timezone", value::text(), "Whose clock they go by"};
   return value::by_type({
       {"tumbling", "Back to back", {size, offset, timezone}},
-      {"sliding", "One starts at each multiple of `every`", {size, {"every", length, "From the start of one to the next", required}, offset, timezone}},
-      {"session", "Ends `gap` after its last row", {{"gap", gap, "The silence that ends a session", required}}},
+      {"sliding",
+       "One starts at each multiple of `every`",
+       {size, {"every", length, "From the start of one to the next", required}, offset, timezone}},
+      {"session",
+       "Ends `gap` after its last row",
+       {{"gap", gap, "The silence that ends a session", required}}},
       {"count",
        "So many rows of a group",
-       {{"size", rows, "The rows in each window", required}, {"every", rows, "The rows from the start of one to the next"}}},
+       {{"size", rows, "The rows in each window", required},
+        {"every", rows, "The rows from the start of one to the next"}}},
   });
 }
 
@@ -107,8 +125,10 @@ Window read_window(const Setting& setting) {
   if (!setting) return {};
   const std::string type = setting["type"].text();
   if (type == "session") return {Window::Kind::session, setting["gap"].duration().count()};
-  const Window window = type != "count" ? read_time_window(setting)
-                                        : Window{Window::Kind::count, setting["size"].signed_integer(), setting[setting["every"] ? "every" : "size"].signed_integer()};
+  const Window window = type != "count"
+                            ? read_time_window(setting)
+                            : Window{Window::Kind::count, setting["size"].signed_integer(),
+                                     setting[setting["every"] ? "every" : "size"].signed_integer()};
   refuse_too_many(window);
   return window;
 }

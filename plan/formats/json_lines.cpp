@@ -6,9 +6,15 @@ namespace swell {
 
 FormatKind json_lines_format() {
   const auto make = [](const Setting& part) {
-    return make_json_format(part["arrays"] && part["arrays"].text() == "list" ? JsonArrays::list : JsonArrays::json);
+    return make_json_format(part["arrays"] && part["arrays"].text() == "list" ? JsonArrays::list
+                                                                              : JsonArrays::json);
   };
-  return {"jsonl", "JSON", {{"arrays", value::choice({"json", "list"}), "What an array whose items share a type is inferred as"}}, {}, make};
+  return {"jsonl",
+          "JSON",
+          {{"arrays", value::choice({"json", "list"}),
+            "What an array whose items share a type is inferred as"}},
+          {},
+          make};
 }
 
 }  // namespace swell

@@ -21,7 +21,11 @@ DataType read_type(const Setting& type) try {
 
 ValueType column_type() {
   return {read_type, [] {
-            return Json{{"type", "string"}, {"examples", {"bool", "int64", "float64", "decimal(12,2)", "string", "date", "timestamp", "timestamp_us", "time", "interval", "blob", "json", "string[]", "struct(sku string, n int64)"}}};
+            return Json{{"type", "string"},
+                        {"examples",
+                         {"bool", "int64", "float64", "decimal(12,2)", "string", "date",
+                          "timestamp", "timestamp_us", "time", "interval", "blob", "json",
+                          "string[]", "struct(sku string, n int64)"}}};
           }};
 }
 

@@ -68,7 +68,8 @@ EventTimeSpec bind_event_time(const EventTimeOptions& options, Schema& schema) {
   if (is_number(type) && !options.unit)
     throw QueryError("time.unit",
                      found + R"(, so say what it counts since 1970: "s", "ms", "us" or "ns")");
-  if (is_moment(type) && options.unit) throw QueryError("time.unit", found + " already, so leave this out");
+  if (is_moment(type) && options.unit)
+    throw QueryError("time.unit", found + " already, so leave this out");
   if (!is_number(type) && !is_moment(type) && type != TypeId::null) {
     throw QueryError(
         origin.key(),

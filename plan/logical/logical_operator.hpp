@@ -27,7 +27,7 @@ enum class Partitioning {
 struct OperatorTraits {
   Partitioning partitioning = Partitioning::single;
   bool has_state = false;
-  bool expands = false;  // One batch may give any number of rows, a piece at a time.
+  bool expands = false;      // One batch may give any number of rows, a piece at a time.
   bool can_split = false;    // Into a partial and a final phase. See Binding::split.
   bool needs_order = false;  // Which rows it gives depends on the order of the rows that it takes.
 

@@ -68,8 +68,9 @@ class LogicalAggregate final : public LogicalOperator {
 
   Binding bind(std::span<const Schema> inputs) const override {
     const Schema& input = inputs[0];
-    AggregateSpec spec{
-        {input, grouping_.window, grouping_.group_by.bind_values(input)}, list_.bind_calls(input), {}};
+    AggregateSpec spec{{input, grouping_.window, grouping_.group_by.bind_values(input)},
+                       list_.bind_calls(input),
+                       {}};
     Schema closed = bounds_and_keys(spec.group_by);
     const size_t named = closed.fields.size();
     const std::vector<Selected> items = list_.items_over(spec.aggregates, closed);
@@ -104,7 +105,8 @@ class LogicalAggregate final : public LogicalOperator {
                    {named ? "window_end" : "", TypeId::timestamp}},
                   false,
                   {HiddenColumn::event_time}};
-    for (const KeyList::Bound& key : grouping_.group_by.bind(group_by.input)) closed.fields.push_back(key.field);
+    for (const KeyList::Bound& key : grouping_.group_by.bind(group_by.input))
+      closed.fields.push_back(key.field);
     return closed;
   }
 
@@ -112,7 +114,8 @@ class LogicalAggregate final : public LogicalOperator {
     const expr::Scope scope(closed);
     for (const auto& [origin, item] : list_.items) {
       expr::for_each_column(*item.expression, [&, &origin = origin](const expr::Syntax& column) {
-        if (AggregateList::is_result(column) || (!column.name.empty() && scope.knows(column.name))) return;
+        if (AggregateList::is_result(column) || (!column.name.empty() && scope.knows(column.name)))
+          return;
         origin.refuse(
             column.text, quote(column.name) + " is outside any aggregate",
             "add it to group_by, or write such as first(" + std::string(column.text) + ")");

@@ -16,7 +16,11 @@ class LogicalSort final : public LogicalOperator {
   }
 
   OperatorTraits traits() const override {
-    return {.has_state = true, .needs_order = !by_.empty(), .has_late_output = true, .needs_an_end = by_.empty() || slack_ ? "" : "give it a `slack`, or rank each window with `top`"};
+    return {.has_state = true,
+            .needs_order = !by_.empty(),
+            .has_late_output = true,
+            .needs_an_end =
+                by_.empty() || slack_ ? "" : "give it a `slack`, or rank each window with `top`"};
   }
 
   Binding bind(std::span<const Schema> inputs) const override {

@@ -48,7 +48,8 @@ class LogicalTop final : public LogicalOperator {
 OperatorKind top_operator() {
   return {"top", "Keeps the greatest or least rows of each window and group",
           Keys{input_key(),
-               {"by", value::some_texts(), "Columns or expressions to rank by; each is DESC unless it says ASC", required},
+               {"by", value::some_texts(),
+                "Columns or expressions to rank by; each is DESC unless it says ASC", required},
                {"limit", value::integer(1, UINT32_MAX), "The last rank that is kept", required}} +
               GroupingClause::keys(),
           construct<LogicalTop>};

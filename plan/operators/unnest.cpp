@@ -12,9 +12,14 @@ namespace {
 class LogicalUnnest final : public LogicalOperator {
  public:
   explicit LogicalUnnest(const Setting& op)
-      : column_(op["column"]), item_(name_in(op["as"])), index_(name_in(op["index"])), keeps_empty_(op["keep_empty"].is_true()) {}
+      : column_(op["column"]),
+        item_(name_in(op["as"])),
+        index_(name_in(op["index"])),
+        keeps_empty_(op["keep_empty"].is_true()) {}
 
-  OperatorTraits traits() const override { return {.partitioning = Partitioning::any, .expands = true}; }
+  OperatorTraits traits() const override {
+    return {.partitioning = Partitioning::any, .expands = true};
+  }
 
   Binding bind(std::span<const Schema> inputs) const override {
     const Schema& input = inputs[0];
@@ -22,7 +27,10 @@ class LogicalUnnest final : public LogicalOperator {
     const size_t place = list.as_column().value_or(input.fields.size());
     if (list.type() == TypeId::json) list = list.as(DataType::list_of(TypeId::json));
     if (!is_list(list.type()) && list.type() != TypeId::null) {
-      throw QueryError("column", fmt::format("{} is {}, expected a list or a JSON array; to split text, use string_split", quote(list.text()), name_of(list.type())));
+      throw QueryError(
+          "column",
+          fmt::format("{} is {}, expected a list or a JSON array; to split text, use string_split",
+                      quote(list.text()), name_of(list.type())));
     }
     if (item_) item = {*item_};
     item.type = is_list(list.type()) ? list.type().item() : TypeId::null;
@@ -72,14 +80,16 @@ class LogicalUnnest final : public LogicalOperator {
 }  // namespace
 
 OperatorKind unnest_operator() {
-  return {"unnest",
-          "Gives a row for each item of a list or a JSON array",
-          {input_key(),
-           {"column", value::text(), "The list: a column, which the item replaces, or an expression", required},
-           {"as", value::text(), "The item's name; by default, the list's"},
-           {"index", value::text(), "A name for the item's place in the list, from 1"},
-           {"keep_empty", value::boolean(), "Gives a row with a null item for an empty or null list"}},
-          construct<LogicalUnnest>};
+  return {
+      "unnest",
+      "Gives a row for each item of a list or a JSON array",
+      {input_key(),
+       {"column", value::text(), "The list: a column, which the item replaces, or an expression",
+        required},
+       {"as", value::text(), "The item's name; by default, the list's"},
+       {"index", value::text(), "A name for the item's place in the list, from 1"},
+       {"keep_empty", value::boolean(), "Gives a row with a null item for an empty or null list"}},
+      construct<LogicalUnnest>};
 }
 
 }  // namespace swell

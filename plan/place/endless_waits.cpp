@@ -7,11 +7,14 @@ namespace swell {
 void refuse_endless_waits(const LogicalPlan& plan) {
   std::vector<const PlanNode*> endless_source;  // That feeds each plan node, if any.
   for (const PlanNode& node : plan.nodes) {
-    const PlanNode* source = node.source() && node.source()->live && !node.source()->is_stdin ? &node : nullptr;
-    for (const StreamRef input : node.inputs) source = source ? source : endless_source[input.producer];
+    const PlanNode* source =
+        node.source() && node.source()->live && !node.source()->is_stdin ? &node : nullptr;
+    for (const StreamRef input : node.inputs)
+      source = source ? source : endless_source[input.producer];
     endless_source.push_back(source);
     if (!source || !node.traits() || node.traits()->needs_an_end.empty()) continue;
-    node.setting.refuse("it would wait for the end of " + quote(source->name) + ", which is live; " + node.traits()->needs_an_end);
+    node.setting.refuse("it would wait for the end of " + quote(source->name) +
+                        ", which is live; " + node.traits()->needs_an_end);
   }
 }
 

@@ -81,7 +81,8 @@ class ExchangePlanner {
         [&](const OperatorNode& op) {
           const bool takes_any = op.traits.partitioning == Partitioning::any;
           part.make = operator_factory(plan_, node);
-          part.stateless = takes_any && !op.traits.has_state && !op.traits.expands && node.inputs.size() == 1;
+          part.stateless =
+              takes_any && !op.traits.has_state && !op.traits.expands && node.inputs.size() == 1;
           if (op.traits.table) {
             part.table_input = node.inputs.size() - 1;
             return;

@@ -68,8 +68,9 @@ void TimeReader::read(const Batch& batch, EventTime* times) {
 }
 
 void TimeReader::convert(const expr::Vector& values, Selection rows, EventTime* times) {
-  const int64_t unit =
-      values.type == TypeId::date ? ns_per_day : values.type == TypeId::timestamp_us ? 1000 : unit_.value_or(Duration(1)).count();
+  const int64_t unit = values.type == TypeId::date           ? ns_per_day
+                       : values.type == TypeId::timestamp_us ? 1000
+                                                             : unit_.value_or(Duration(1)).count();
   const bool is_float = values.type == TypeId::float64;
   if (!is_float && !is_decimal(values.type) && !values.valid && !values.constant && !rows.list &&
       scale(values.as<int64_t>(), rows.count, unit, times + rows.first))

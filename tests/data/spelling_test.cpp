@@ -2,6 +2,7 @@
 
 #include "data/suggestion.hpp"
 #include "tests/catch.hpp"
+#include "tests/timestamps.hpp"
 
 namespace swell {
 namespace {

@@ -11,7 +11,15 @@ from harness import Swell  # noqa: E402
 # Files that cannot teach a sanitizer anything. Any other file, a new one too, runs under both.
 NO_ROWS = {"test_architecture", "test_install", "test_schemas"}
 # These vary what one thread parses or computes, in shapes of query that other files also run.
-ONE_THREAD = {"test_duckdb", "test_files", "test_manual", "test_refusals", "test_render"}
+ONE_THREAD = {
+    "test_calendar_windows",
+    "test_functions",
+    "test_duckdb",
+    "test_files",
+    "test_manual",
+    "test_refusals",
+    "test_render",
+}
 LEFT_OUT = {"address,undefined": NO_ROWS, "thread": NO_ROWS | ONE_THREAD}
 
 

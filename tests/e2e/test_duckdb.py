@@ -4,41 +4,29 @@ SWELL names the program. SWELL_SEEDS widens the search, as in SWELL_SEEDS=500.
 """
 
 import datetime
-import json
 import os
 import random
 from typing import NamedTuple
 
 import duckdb
 import pytest
-from harness import SANITIZED, columns, file, pipeline, where
-from random_sql import (
-    ALL_FORMS,
-    COLUMNS,
-    MACROS,
-    RESULT_TYPES,
-    SQL_TYPES,
-    Expression,
-    fill,
-    random_row,
-)
+from harness import SANITIZED, columns, pipeline, where
+from random_sql import RESULT_TYPES, Expression, fill, generic_forms
+from sql_forms import FORMS, MACROS
+from sql_values import create_table, random_row, write_source
 
 SEEDS = int(os.environ.get("SWELL_SEEDS", "4" if SANITIZED else "8"))
 ROWS = 100
 
-# From a value in Swell's output to what DuckDB's client gives.
+# From a value in Swell's output to what DuckDB's client gives. Other types are compared as text.
 READERS = {
+    "bool": lambda value: value,
+    "int64": lambda value: value,
+    "string": lambda value: value,
     "float64": float,
     "date": datetime.date.fromisoformat,
     "timestamp": lambda text: datetime.datetime.fromisoformat(text.removesuffix("Z")),
 }
-
-
-def json_members(row: dict) -> str:
-    return ", ".join(
-        f'"{name}": {value if value and COLUMNS[name] == "json" else json.dumps(value)}'
-        for name, value in row.items()
-    )
 
 
 class Case(NamedTuple):
@@ -55,28 +43,19 @@ class Trial:
     def __init__(self, rng: random.Random, swell):
         self.rng = rng
         self.swell = swell
-        rows = [random_row(rng) for _ in range(ROWS)]
-        self.members = [json_members(row) for row in rows]
-        self.table = self.source("in.jsonl", self.members)
+        self.rows = [random_row(rng) for _ in range(ROWS)]
+        self.table = write_source(swell, "in.jsonl", self.rows)
         self.database = duckdb.connect(config={"threads": 1})
         # The optimiser rewrites x + 1 > 5 and the like, and with it where they overflow.
         self.database.execute("PRAGMA disable_optimizer;" + MACROS)
-        columns = ", ".join(f"{name} {SQL_TYPES[kind]}" for name, kind in COLUMNS.items())
-        self.database.execute(f"CREATE TABLE input (id BIGINT, {columns})")
-        self.database.executemany(
-            f"INSERT INTO input VALUES (?{', ?' * len(COLUMNS)})",
-            [[number, *row.values()] for number, row in enumerate(rows)],
-        )
+        self.database.execute("SET TimeZone = 'UTC'")
+        create_table(self.database, "input", self.rows)
 
     def reference(self, expression: Expression) -> Case:
         query = f"SELECT id, TRY([{expression.duckdb}]) FROM input ORDER BY id"
         outcomes = self.database.execute(query).fetchall()
         values = {number: boxed[0] for number, boxed in outcomes if boxed}
         return Case(expression, values, [number for number, boxed in outcomes if not boxed])
-
-    def source(self, name: str, members: list[str]) -> dict:
-        lines = (f'{{"id": {number}, {text}}}\n' for number, text in enumerate(members))
-        return file(self.swell.write(name, "".join(lines)), columns={"id": "int64", **COLUMNS})
 
     def run_together(self, cases: list[Case], stages) -> list[list[dict]]:
         """Each case's rows, from one query with a branch for each. A branch leaves out the rows
@@ -110,7 +89,7 @@ class Trial:
                 ours, theirs = None if row["v"] is None else read(row["v"]), case.values[row["id"]]
                 assert (type(ours), ours) == (type(theirs), theirs), (
                     case.expression.swell,
-                    self.members[row["id"]],
+                    self.rows[row["id"]],
                 )
 
     def check_filters(self, cases: list[Case]):
@@ -123,8 +102,8 @@ class Trial:
 
     def check_failure(self, case: Case, operator: dict, kept: list[int]):
         """A failure ends its query, so each takes a run: the sound rows, then one that fails."""
-        bad = self.members[self.rng.choice(case.failing)]
-        source = self.source("bad.jsonl", [*(self.members[number] for number in case.values), bad])
+        bad = self.rows[self.rng.choice(case.failing)]
+        source = write_source(self.swell, "bad.jsonl", [*(self.rows[n] for n in case.values), bad])
         done = self.swell.run(pipeline(source, operator), "--quiet")
         assert done.status == 1, (case.expression.swell, bad, done.err)
         done.assert_failed(1, "op0")
@@ -132,6 +111,10 @@ class Trial:
         assert [numbers[row["id"]] for row in done.rows] == kept, case.expression
 
     def check(self, kind: str, expressions: list[Expression]):
+        if kind not in READERS:
+            expressions = [
+                Expression(*(f"{text}::VARCHAR" for text in each)) for each in expressions
+            ]
         cases = [self.reference(expression) for expression in expressions]
         self.check_values(kind, cases)
         if kind == "bool":
@@ -149,5 +132,5 @@ def test_every_form_agrees_with_duckdb(seed: int, swell):
     rng = random.Random(seed)
     trial = Trial(rng, swell)
     for kind in RESULT_TYPES:
-        forms = [form for each, form in ALL_FORMS if each == kind]
+        forms = FORMS[kind] + generic_forms(kind)
         trial.check(kind, [fill(rng, kind, form, depth=1 + seed % 4) for form in forms])

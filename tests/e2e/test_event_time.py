@@ -398,7 +398,7 @@ JOIN = {"type": "join", "input": None, "left": "in", "right": "in", "within": "1
         (count(select=["sum(count(*))"]), [], ["misplaced aggregate"]),
         (count(select=["stdev(x)"]), [], ["did you mean 'stddev'"]),
         (count(select=["count(*) n"]), [], ["AS before a name"]),
-        (count(select=["sum(t)"]), [], ["sum of timestamp"]),
+        (count(select=["sum(t)"]), [], ["sum cannot take (timestamp)"]),
         (count(node=["x", "y"]), [], ["op0.node", "group_by"]),
         (where("max(x) > 1"), [], ["misplaced aggregate"]),
         (JOIN | {"on": "left.x = CAST(right.x AS string)"}, [], ["cannot compare", "CAST"]),

@@ -1,10 +1,12 @@
 """Sources, operators and sinks of one's own, in a program that is built on the library."""
 
+import random
 import signal
 
 import pytest
-from harness import BUILD, file, pipeline, settings, spread
+from harness import BUILD, columns, file, pipeline, settings, spread
 from nodes import start_node
+from sql_values import random_row, write_source
 
 OWN = {"program": [BUILD / "testing_swell"]}
 REPEAT = {"type": "repeat"}
@@ -42,6 +44,26 @@ def test_a_source_gives_every_type(run):
         {"n": 1, "key": "k1", "half": 0.5, "odd": True}
         | {"day": "1970-01-02", "at": "1970-01-01T00:00:01Z"},
     ]
+
+
+def test_an_operator_reads_and_writes_every_type(swell, run):
+    rng = random.Random(0)
+    source = write_source(swell, "in.jsonl", [random_row(rng) for _ in range(100)])
+    copied = run(pipeline(source, {"type": "copy"}))
+    assert len(copied.rows[0]) == 9
+    assert copied.out == run(pipeline(source, columns(*copied.rows[0]))).out
+
+
+def test_a_decimal_is_never_rounded_on_its_way_out(swell):
+    path = swell.write("in.jsonl", '{"items": [{"price": 1.25}], "total": 2.5}')
+    source = file(path, columns={"items": "struct(price decimal(4,2))[]", "total": "decimal(30,9)"})
+
+    def run(kind):
+        return swell.run(pipeline(source, {"type": "first_price", "as": kind}), **OWN)
+
+    assert run("decimal(20,3)").out == '{"price":1.250,"total":2.5}\n'
+    run("decimal(4,1)").assert_failed(1, "column 'price'", "1.25 does not fit decimal(4,1)")
+    run("int64[]").assert_failed(2, "'price' is int64[], but is written as decimal")
 
 
 def test_an_operator_keeps_its_order(run):

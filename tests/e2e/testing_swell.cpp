@@ -167,6 +167,62 @@ class Journal : public swell::RowSink {
   std::ofstream file_;
 };
 
+// Reads and writes columns of sql_values.py.
+class Copy : public swell::RowOperator {
+ public:
+  explicit Copy(Setup& setup) {
+    using namespace swell::types;
+    add<std::string_view>(setup, "json_1");
+    add<Decimal>(setup, "money_1");
+    add<Decimal>(setup, "wide_1");
+    add<TimestampUs>(setup, "far_1");
+    add<Time>(setup, "time_1");
+    add<Interval>(setup, "interval_1");
+    add<Blob>(setup, "blob_1");
+    add<List>(setup, "words_1");
+    add<Struct>(setup, "item_1");
+  }
+
+  void on_row(const Row& row, Emitter& output) override {
+    for (const auto& copy : copies_) copy(row, output);
+    output.emit();
+  }
+
+ private:
+  template <class T>
+  void add(Setup& setup, const std::string& name) {
+    copies_.emplace_back(
+        [from = setup.reads<T>(name), to = setup.writes<T>(name, setup.type_of(name))](
+            const Row& row, Emitter& output) { output.set(to, row[from]); });
+  }
+
+  std::vector<std::function<void(const Row&, Emitter&)>> copies_;
+};
+
+// Gives the `price` of the first of `items` as the key `as` says, and `total` as a double.
+class FirstPrice : public swell::RowOperator {
+ public:
+  explicit FirstPrice(Setup& setup)
+      : items_(setup.reads<swell::types::List>("items")),
+        total_(setup.reads<double>("total")),
+        price_(setup.writes<swell::types::Decimal>("price", setup.text("as"))),
+        real_(setup.writes<double>("total")) {}
+
+  void on_row(const Row& row, Emitter& output) override {
+    using namespace swell::types;
+    const List items = row[items_].value();
+    output.set(price_, std::get<Decimal>(member(std::get<Struct>(items.at(0)), "price")));
+    output.set(real_, row[total_]);
+    output.emit();
+  }
+
+ private:
+  swell::InputColumn<swell::types::List> items_;
+  swell::InputColumn<double> total_;
+  swell::OutputColumn<swell::types::Decimal> price_;
+  swell::OutputColumn<double> real_;
+};
+
 }  // namespace
 
 int main(int argc, char** argv) try {
@@ -176,6 +232,8 @@ int main(int argc, char** argv) try {
   program.add_source<Numbers>("live_numbers", {"count"}, live, true);
   program.add_operator<Repeat>("repeat", {"fail"}, swell::State::none);
   program.add_operator<Totals>("totals", {"fail"}, swell::State::by_key);
+  program.add_operator<Copy>("copy", {}, swell::State::none);
+  program.add_operator<FirstPrice>("first_price", {"as"}, swell::State::none);
   program.add_sink<Journal>("journal", {"path", "fail"});
   return program.run(argc, argv);
 } catch (const std::exception& error) {

@@ -62,7 +62,8 @@ TEST_CASE("the query may say what the decimal mark is") {
   check_values({{{"1.234", "5"}, "int64 [1234][5]"}, {{"1,234"}, "float64 [1.234]"}},
                {.conventions = {DecimalMark::comma}});
   check_values({{{"1,234", "5"}, "int64 [1234][5]"}}, {.conventions = {DecimalMark::point}});
-  check("in.csv", GoodCase{"p\n1,5\n", "p:float64", "[1.5]"}, {.conventions = {DecimalMark::comma}});
+  check("in.csv", GoodCase{"p\n1,5\n", "p:float64", "[1.5]"},
+        {.conventions = {DecimalMark::comma}});
 }
 
 TEST_CASE("a listed type takes more spellings") {

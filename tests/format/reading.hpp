@@ -30,25 +30,29 @@ inline std::unique_ptr<Scanner> file_source(const std::filesystem::path& path,
 inline std::string spell(const Schema& schema) {
   std::string text;
   for (const Field& field : schema.fields) {
+    if (field.is_marker()) continue;
     text += (text.empty() ? "" : " ") + field.name + ":" + std::string(name_of(field.type));
   }
   return schema.open ? text + "..." : text;
 }
 
-// "[1|a][2|~]", where ~ is null. With no schema, every column is taken for an int64 or a string.
+// "[1|a][2|~]", where ~ is null. With no schema, every column is taken for an int64, a string or a
+// marker. Markers are left out.
 inline std::string spell(const Batch& batch, const Schema& schema = {}) {
   std::string text;
   for (uint32_t i = 0; i < batch.size(); ++i) {
     const uint32_t row = batch.rows[i];
     text += '[';
     for (const Column& column : batch.columns) {
-      if (&column != batch.columns.data()) text += '|';
+      const size_t index = &column - batch.columns.data();
+      if (schema.fields.empty() ? column.layout == Layout::byte : schema.fields[index].is_marker())
+        continue;
+      if (index > 0) text += '|';
       if (!column.has_value(row)) {
         text += '~';
         continue;
       }
       const DataType plain = column.layout == Layout::text ? TypeId::string : TypeId::int64;
-      const size_t index = &column - batch.columns.data();
       append_plain(text, column, schema.fields.empty() ? plain : schema.fields[index].type, row);
     }
     text += ']';

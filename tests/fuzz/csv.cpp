@@ -24,7 +24,8 @@ ReadOptions options_from(uint8_t bits) {
   if (bits & 4) options.format = options.candidates.back();
   if (bits & 16) options.columns = {{"a", TypeId::float64}, {"b", TypeId::timestamp}};
   if (bits & 32) options.skip_lines = 1;
-  if (bits & 64) options.conventions = {DecimalMark::comma, {{"-"}}, {"%d/%m/%y %H:%M", "Europe/Oslo"}};
+  if (bits & 64)
+    options.conventions = {DecimalMark::comma, {{"-"}}, {"%d/%m/%y %H:%M", "Europe/Oslo"}};
   return options;
 }
 

@@ -62,7 +62,7 @@ TEST_CASE("a filter holds its input only through what it emits") {
 TEST_CASE("a filter refuses what it can before it knows its input") {
   CHECK(refusal([] { filter_of("a >"); }) ==
         "where: unexpected end at character 4: expected a value");
-  CHECK_THAT(refusal([] { filter_of("abz(a)"); }), mentions("did you mean 'abs'?"));
+  CHECK_THAT(refusal([] { filter_of("lenght(a)"); }), mentions("did you mean 'length'?"));
   CHECK_THAT(refusal([] { filtered("n + 1", Table::counting(1)); }), mentions("expected bool"));
 }
 

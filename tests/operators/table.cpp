@@ -6,6 +6,7 @@
 #include "data/error.hpp"
 #include "data/spelling.hpp"
 #include "format/core/row_writer.hpp"
+#include "tests/timestamps.hpp"
 
 namespace swell {
 namespace {

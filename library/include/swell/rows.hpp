@@ -20,8 +20,9 @@ template <class T>
 concept ColumnValue =
     std::same_as<T, bool> || std::same_as<T, int64_t> || std::same_as<T, double> ||
     std::same_as<T, std::string_view> || std::same_as<T, Date> || std::same_as<T, Timestamp> ||
-    std::same_as<T, types::Decimal> || std::same_as<T, types::TimestampUs> || std::same_as<T, types::Time> ||
-    std::same_as<T, types::Interval> || std::same_as<T, types::Blob> || std::same_as<T, types::List> || std::same_as<T, types::Struct>;
+    std::same_as<T, types::Decimal> || std::same_as<T, types::TimestampUs> ||
+    std::same_as<T, types::Time> || std::same_as<T, types::Interval> ||
+    std::same_as<T, types::Blob> || std::same_as<T, types::List> || std::same_as<T, types::Struct>;
 
 struct DataType;
 

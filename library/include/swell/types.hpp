@@ -47,7 +47,8 @@ using List = std::vector<Value>;
 using Struct = std::vector<Member>;
 
 // An item of a list or a struct. Null is std::monostate, and JSON is its text.
-struct Value : std::variant<std::monostate, bool, int64_t, double, Decimal, std::string, Date, Timestamp, TimestampUs, Time, Interval, Blob, List, Struct> {
+struct Value : std::variant<std::monostate, bool, int64_t, double, Decimal, std::string, Date,
+                            Timestamp, TimestampUs, Time, Interval, Blob, List, Struct> {
   using variant::variant;
 };
 

@@ -2,6 +2,7 @@
 
 #include "data/spelling.hpp"
 #include "tests/catch.hpp"
+#include "tests/timestamps.hpp"
 
 namespace swell {
 namespace {
