@@ -46,7 +46,7 @@ FAMILIES = {
         "price / n",
         "price > 99.95",
         "price::DOUBLE",
-        "total::DECIMAL(18,2)",
+        "rate::DECIMAL(9,2)",
         "price::VARCHAR",
     ],
     "text": [
@@ -127,9 +127,9 @@ class Engines:
 
     def in_swell(self, expressions: list[str], times: int) -> Run:
         types = {name: COLUMNS[name][0] for name in self.names}
-        counts = [
-            f"count({each}) AS c{n}" for n, each in enumerate(self.names + expressions * times)
-        ]
+        # Swell computes equal aggregates once, so each has its own number of spaces.
+        wanted = self.names + expressions * times
+        counts = [f"count({each}{' ' * n}) AS c{n}" for n, each in enumerate(wanted)]
         parts = {
             "sources": {
                 "in": {"type": "file", "path": "in.jsonl", "columns": types, "infer": False}

@@ -125,20 +125,21 @@ std::optional<DataType> decimal_type_of(Text digits) {
 }
 
 void append_decimal(std::string& out, __int128_t unscaled, int scale) {
-  if (unscaled < 0) out += '-';
   const auto size = unscaled < 0 ? -static_cast<__uint128_t>(unscaled) : __uint128_t(unscaled);
-  std::array<char, max_precision + 2> room;
-  const Text digits(room.data(),
-                    size <= UINT64_MAX
-                        ? fmt::format_to(room.data(), FMT_COMPILE("{}"), uint64_t(size))
-                        : fmt::format_to(room.data(), FMT_COMPILE("{}"), size));
-  const auto places = static_cast<size_t>(scale);
-  if (digits.size() <= places) {
-    out.append("0.").append(places - digits.size(), '0').append(digits);
-    return;
+  // The digits go after enough zeros for any scale, and the whole ones then make way for the point.
+  std::array<char, 2 * (max_precision + 4)> room;
+  room.fill('0');
+  char* const digits = room.data() + room.size() / 2;
+  char* const end = size <= UINT64_MAX ? fmt::format_to(digits, FMT_COMPILE("{}"), uint64_t(size))
+                                       : fmt::format_to(digits, FMT_COMPILE("{}"), size);
+  char* first = std::min(digits, end - scale - 1);
+  if (scale > 0) {
+    char carried = '.';
+    for (char* place = end - scale; place >= first;) std::swap(carried, *--place);
+    --first;
   }
-  out += digits.substr(0, digits.size() - places);
-  if (places > 0) (out += '.') += digits.substr(digits.size() - places);
+  if (unscaled < 0) *--first = '-';
+  out.append(first, static_cast<size_t>(end - first));
 }
 
 }  // namespace swell

@@ -13,13 +13,7 @@ namespace swell {
 
 namespace {
 
-constexpr uint64_t top_bit = uint64_t{1} << 63;
 constexpr char escape_byte = 1;
-
-// An interval is its whole length, and then its months and days.
-constexpr size_t item_bytes(Layout layout) {
-  return layout == Layout::interval ? 24 : width_of(layout);
-}
 
 template <class... Words>
 void put_words(std::string& out, Words... words) {
@@ -29,17 +23,7 @@ void put_words(std::string& out, Words... words) {
   out.append(bytes.data(), bytes.size());
 }
 
-uint64_t word_of(Text item, size_t index) {
-  uint64_t word = 0;
-  std::memcpy(&word, item.data() + 1 + index * sizeof word, sizeof word);
-  return __builtin_bswap64(word);
-}
-
 uint64_t high_word(__int128_t number) { return static_cast<uint64_t>(number >> 64) ^ top_bit; }
-
-__int128_t wide_of(Text item) {
-  return static_cast<__int128_t>(__uint128_t{word_of(item, 0) ^ top_bit} << 64 | word_of(item, 1));
-}
 
 Text unescape(Text text, std::string& unescaped) {
   if (text.find(escape_byte) == Text::npos) return text;
@@ -72,7 +56,7 @@ void append_text_item(std::string& out, Text text) {
   const auto needs_escape = [](char c) { return static_cast<uint8_t>(c) <= escape_byte; };
   while (true) {
     const auto plain = static_cast<size_t>(std::ranges::find_if(text, needs_escape) - text.begin());
-    out.append(text.data(), plain);
+    out += text.substr(0, plain);
     if (plain == text.size()) break;
     (out += escape_byte) += static_cast<char>(text[plain] + 1);
     text.remove_prefix(plain + 1);
@@ -84,7 +68,7 @@ void append_item(std::string& out, DataType type, const Datum& value) {
   match(
       value, [&](std::monostate) { out += null_tag; },
       [&](uint8_t truth) { (out += value_tag) += static_cast<char>(truth != 0); },
-      [&](int64_t number) { put_words(out, static_cast<uint64_t>(number) ^ top_bit); },
+      [&](int64_t number) { out.append(word_item(number).data(), 1 + sizeof number); },
       [&](double number) {
         const auto bits = std::bit_cast<uint64_t>(number + 0.0);
         put_words(out, bits >= top_bit ? ~bits : bits ^ top_bit);
@@ -116,28 +100,28 @@ void append_key(std::string& out, DataType type, const Datum& value, SortOrder o
 
 void ItemReader::refuse_short() { throw Malformed("a list or struct that is cut short"); }
 
-void ItemReader::skip_value(DataType type) {
+size_t ItemReader::nested_bytes(Text items, DataType type) {
+  ItemReader inner(items.substr(1));
   if (is_list(type)) {
-    while (!rest_.starts_with(end_tag)) skip(type.item());
-    take(1);
-  } else if (is_struct(type)) {
-    for (const Member& member : type.members()) skip(member.type);
-  } else if (const Layout layout = type.layout(); layout == Layout::text) {
-    take(std::min(rest_.find(end_tag), rest_.size()) + 1);
+    while (!inner.rest_.starts_with(end_tag)) inner.skip(type.item());
+    inner.take(1);
   } else {
-    take(item_bytes(layout));
+    for (const Member& member : type.members()) inner.skip(member.type);
   }
+  return items.size() - inner.rest_.size();
 }
 
-Datum ItemReader::decode_item(Text item, DataType type, std::string& unescaped) {
-  if (item[0] != value_tag) return {};
+Datum ItemReader::decode_other(Text item, DataType type, std::string& unescaped) {
+  const auto wide_of = [](Text bytes) {
+    return static_cast<__int128_t>(__uint128_t{word_of(bytes, 0) ^ top_bit} << 64 |
+                                   word_of(bytes, 1));
+  };
   switch (type.layout()) {
     case Layout::none:
+    case Layout::int64:
       return {};
     case Layout::byte:
       return uint8_t{item[1] != 0};
-    case Layout::int64:
-      return static_cast<int64_t>(word_of(item, 0) ^ top_bit);
     case Layout::float64: {
       const uint64_t word = word_of(item, 0);
       return std::bit_cast<double>(word >= top_bit ? word ^ top_bit : ~word);
@@ -156,12 +140,6 @@ Datum ItemReader::decode_item(Text item, DataType type, std::string& unescaped) 
   if (is_struct(type)) return item.substr(1);
   const Text inner = item.substr(1, item.size() - 2);
   return is_list(type) ? inner : unescape(inner, unescaped);
-}
-
-size_t count_items(Text list, DataType item) {
-  size_t count = 0;
-  for (ItemReader items(list); !items.at_end(); items.skip(item)) ++count;
-  return count;
 }
 
 }  // namespace swell

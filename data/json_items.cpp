@@ -44,8 +44,8 @@ bool JsonItemReader::append_child(std::string& out, JsonView json, DataType type
   const size_t start = out.size();
   if (json.kind() != JsonView::Kind::null) {
     if (type == TypeId::json) return append_text_item(out, json.text()), true;
-    if (is_nested(type) ? append_items(out += value_tag, json, type)
-                        : append_scalar(out, json, type)) {
+    if (is_nested(type)) out += value_tag;
+    if (is_nested(type) ? append_items(out, json, type) : append_scalar(out, json, type)) {
       if (is_list(type)) out += end_tag;
       return true;
     }

@@ -17,8 +17,24 @@ class JsonView {
   // One value, which may have spaces around it.
   explicit JsonView(Text json);
 
-  Text text() const { return text_; }
-  Kind kind() const;
+  Text text() const { return runs_on_ ? text_.substr(0, container_length(text_)) : text_; }
+  Kind kind() const {
+    switch (text_.empty() ? 'n' : text_[0]) {
+      case 'n':
+        return Kind::null;
+      case 't':
+      case 'f':
+        return Kind::boolean;
+      case '"':
+        return Kind::string;
+      case '[':
+        return Kind::array;
+      case '{':
+        return Kind::object;
+      default:
+        return Kind::number;
+    }
+  }
 
   // A string's characters, and anything else as it is written. The result may view `unescaped`.
   Text as_text(std::string& unescaped) const;
@@ -30,11 +46,11 @@ class JsonView {
     explicit Children(JsonView parent);
 
     bool next();
-    JsonView key() const { return {key_, Trimmed()}; }  // In an object.
-    JsonView value() const { return {value_, Trimmed()}; }
+    JsonView key() const { return {key_, false}; }  // In an object.
+    JsonView value() const { return {value_, value_.data() == rest_.data()}; }
 
    private:
-    Text rest_;
+    Text rest_;  // From the value on, if that is an array or an object, and otherwise after it.
     bool has_keys_;
     Text key_;
     Text value_;
@@ -47,10 +63,14 @@ class JsonView {
   std::optional<JsonView> item(int64_t index) const;
 
  private:
-  struct Trimmed {};
-  JsonView(Text json, Trimmed) : text_(json) {}
+  JsonView(Text json, bool runs_on) : text_(json), runs_on_(runs_on) {}
+
+  static size_t container_length(Text json);
 
   Text text_;
+  // The text starts with an array or an object whose end has not been looked for. A path only
+  // needs to go in, and so reads each byte once.
+  bool runs_on_ = false;
 };
 
 }  // namespace swell

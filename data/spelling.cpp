@@ -103,7 +103,8 @@ class Fields {
 template <class Format, class... Values>
 void append(std::string& out, const Format& format, Values... values) {
   std::array<char, 48> text;
-  out.append(text.data(), fmt::format_to(text.data(), format, values...));
+  const char* end = fmt::format_to(text.data(), format, values...);
+  out.append(text.data(), static_cast<size_t>(end - text.data()));
 }
 
 }  // namespace

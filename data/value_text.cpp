@@ -108,6 +108,8 @@ void append_value(std::string& out, DataType type, const Datum& value, Spelling 
 void append_json(std::string& out, DataType type, const Datum& value, Spelling spelling) {
   if (is_null(value)) {
     out += "null";
+  } else if (type == TypeId::int64) {
+    append_int64(out, std::get<int64_t>(value));
   } else if (type == TypeId::string) {
     append_json_string(out, std::get<Text>(value));
   } else if (is_decimal(type)) {

@@ -58,6 +58,7 @@ class AccumulatorOf : public Accumulator {
   }
 
  protected:
+  size_t groups() const { return states_.size(); }
   const State& state_of(uint32_t group) const { return states_[group]; }
 
   void change(uint32_t group, auto how) {

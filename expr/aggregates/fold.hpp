@@ -63,6 +63,15 @@ class Fold : public AccumulatorOf<State> {
     constexpr bool are_fixed = (!std::is_base_of_v<Datum, Values> && ...);
     if (are_fixed && !input.rows.list &&
         ((!columns[Index].validity && columns[Index].layout != Layout::none) && ...)) {
+      if constexpr (std::is_trivially_copyable_v<State>) {
+        // With no keys, the one state can stay in registers.
+        if (this->groups() == 1) {
+          State only = this->state_of(0);
+          for (size_t row = input.rows.first; row < input.rows.first + input.rows.count; ++row)
+            step(only, input.time_of(row), read<Values>(columns[Index], row)...);
+          return this->change(0, [&](State& state) { state = only; });
+        }
+      }
       for (size_t i = 0; i < input.groups.size(); ++i) take(input.groups[i], input.rows.first + i);
       return;
     }
@@ -79,8 +88,10 @@ class Fold : public AccumulatorOf<State> {
 template <class Base, class Finish>
 class Finished final : public Base {
  public:
-  Finished(DataType result, Finish finish, auto... for_base)
-      : Base(std::move(for_base)...), result_(result), finish_(std::move(finish)) {}
+  Finished(DataType result, Finish finish, auto&&... for_base)
+      : Base(std::forward<decltype(for_base)>(for_base)...),
+        result_(result),
+        finish_(std::move(finish)) {}
 
   AccumulatorPtr clone() const override { return std::make_unique<Finished>(*this); }
   DataType result_type() const override { return result_; }

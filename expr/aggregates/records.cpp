@@ -34,12 +34,12 @@ void Records::add(Record record) {
 }
 
 void Records::remove(Record record) {
-  const char* last = nullptr;
+  const char* first = nullptr;
   for_each_record(bytes_, [&](Record each) {
-    if (each.key == record.key && each.value == record.value) last = each.key.data();
+    if (!first && each.key == record.key && each.value == record.value) first = each.key.data();
   });
-  if (!last) return;
-  bytes_.erase(static_cast<size_t>(last - bytes_.data()) - sizeof(Lengths),
+  if (!first) return;
+  bytes_.erase(static_cast<size_t>(first - bytes_.data()) - sizeof(Lengths),
                sizeof(Lengths) + record.key.size() + record.value.size());
 }
 

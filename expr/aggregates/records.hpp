@@ -21,7 +21,7 @@ class Records {
   explicit Records(bool distinct = false) : distinct_(distinct) {}
 
   void add(Record record);
-  // Takes out the last equal one. The records are not distinct.
+  // Takes out the first equal one. The records are not distinct.
   void remove(Record record);
   void merge(const Records& other);
 

@@ -31,6 +31,7 @@ class Replaying final : public AccumulatorOf<Records> {
     std::vector<uint32_t> places;  // In `groups`, of each drafted row.
     const auto flush = [&] {
       std::vector<Column> columns;
+      columns.reserve(drafts.size());
       for (const ColumnDraft& draft : drafts) columns.push_back(draft.view());
       inner->add({places, columns, Selection::all(static_cast<uint32_t>(places.size()))});
       for (ColumnDraft& draft : drafts) draft.clear();

@@ -48,9 +48,14 @@ bool is_clock_reading(const Syntax& time) {
   const std::vector<Syntax>& operands = time.operands;
   if (time.kind == Kind::cast || time.kind == Kind::try_cast)
     return name.find("tz") == name.npos && name.find("with ") == name.npos && name != "interval";
-  if (time.kind == Kind::arithmetic) return std::ranges::any_of(operands, is_clock_reading);
+  if (const auto* slot = std::get_if<ColumnSlot>(&time.value)) return slot->type == TypeId::date;
+  constexpr std::array choices{"coalesce", "ifnull", "nullif", "if", "try", "least", "greatest"};
+  if (time.kind == Kind::arithmetic || time.kind == Kind::searched_case ||
+      time.kind == Kind::simple_case ||
+      (time.kind == Kind::call && std::ranges::count(choices, name) > 0))
+    return std::ranges::any_of(operands, is_clock_reading);
   if (time.kind != Kind::call) return false;
-  if (name == "make_timestamp" || name == "epoch_ms") return true;
+  if (name == "make_date" || name == "make_timestamp" || name == "epoch_ms") return true;
   if (operands.size() < 2) return false;
   if (name.ends_with("strptime")) return lower(operands[1].text).find("%z") == name.npos;
   if (name == "timezone") return !is_clock_reading(operands[1]) && operands[0].name != "UTC";

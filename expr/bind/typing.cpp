@@ -68,6 +68,9 @@ bool fits(const Operand& operand, DataType type) {
   const DataType from = operand.type();
   if (from == TypeId::timestamp && type == TypeId::timestamp_us) return false;
   if (wider(from, type) == type || (is_text(from) && is_text(type))) return true;
+  if (type == TypeId::json) return is_nested(from);
+  // Integers past int64 are mostly codes.
+  if (type == TypeId::string) return from == DataType::decimal(max_precision, 0);
   if (type == TypeId::blob) return operand.is_literal;
   if (is_moment(type)) return reads_as(operand, TypeId::date);
   return (type == TypeId::time || type == TypeId::interval) && reads_as(operand, type);

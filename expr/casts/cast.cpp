@@ -7,6 +7,7 @@
 #include "data/calendar.hpp"
 #include "data/decimal.hpp"
 #include "data/reading.hpp"
+#include "data/value_text.hpp"
 #include "expr/casts/caster.hpp"
 
 namespace swell::expr {
@@ -68,6 +69,31 @@ VectorFunction to_decimal(Check check, auto convert) {
   return check.to.layout() == Layout::int64 ? in_layout(int64_t{}) : in_layout(Int128{});
 }
 
+// To fewer digits, within 64 bits. `careful` does the call again if some value is too large.
+VectorFunction decimal_narrowing(DataType from, DataType to, const VectorFunction& careful) {
+  return [careful, unit = static_cast<int64_t>(power_of_ten(from.scale - to.scale)),
+          limit = static_cast<int64_t>(power_of_ten(to.precision))](const Call& call) {
+    const auto* numbers = call.arguments[0].as<int64_t>();
+    auto* values = call.work.allocate<int64_t>(call.rows);
+    bool fit = true;
+    for (size_t i = 0, rows = call.rows; i < rows; ++i) {
+      const int64_t number = std::clamp(numbers[i], INT64_MIN / 2, INT64_MAX / 2);
+      values[i] = (number + (number < 0 ? -unit : unit) / 2) / unit;
+      fit &= values[i] < limit && values[i] > -limit;
+    }
+    return fit ? Vector{.values = values, .valid = call.arguments[0].valid} : careful(call);
+  };
+}
+
+template <class In>
+VectorFunction to_text(DataType from) {
+  return by_row([from](In value) {
+    std::string& text = blank_draft();
+    append_value(text, from, value, Spelling::cast);
+    return NewText{text};
+  });
+}
+
 // The loop of one of the commonest conversions, or else nothing.
 std::optional<Operation> typed_conversion(DataType from, DataType to, Check check) {
   using enum TypeId;
@@ -76,12 +102,17 @@ std::optional<Operation> typed_conversion(DataType from, DataType to, Check chec
     return Operation{to, std::move(kernel), cheap};
   };
   if (from == json && to == string) return with(same_values);
+  if (is_narrow && to == string) return with(to_text<int64_t>(from));
   if (from == int64 && to == float64)
     return with(for_all_rows<int64_t>([](int64_t value) { return static_cast<double>(value); }),
                 true);
   if (is_decimal(from) && to == float64) {
-    const auto as_float = [scale = from.scale](auto value) {
-      return decimal_as_float(value, scale);
+    const auto as_float = [scale = from.scale,
+                           divisor = static_cast<double>(power_of_ten(from.scale))](auto value) {
+      constexpr int64_t exact = int64_t{1} << 53;
+      return value <= exact && value >= -exact
+                 ? static_cast<double>(static_cast<int64_t>(value)) / divisor
+                 : decimal_as_float(value, scale);
     };
     return with(is_narrow ? for_all_rows<int64_t>(as_float) : for_all_rows<Int128>(as_float));
   }
@@ -93,6 +124,8 @@ std::optional<Operation> typed_conversion(DataType from, DataType to, Check chec
     const auto rescaled = [scale = from.scale, to](__int128_t value) {
       return rescale(value, scale, to);
     };
+    if (is_narrow && to.layout() == Layout::int64 && to.scale <= from.scale)
+      return with(decimal_narrowing(from, to, to_decimal<int64_t>(check, rescaled)));
     return with(is_narrow ? to_decimal<int64_t>(check, rescaled)
                           : to_decimal<Int128>(check, rescaled));
   }

@@ -7,8 +7,6 @@
 
 namespace swell::expr {
 
-enum class OnFailure { fault, null };
-
 // What an int64 counts as beside a decimal.
 inline constexpr DataType int64_as_decimal = DataType::decimal(19, 0);
 

@@ -137,8 +137,9 @@ bool Caster::append_converted(std::string& out, const Datum& value, DataType fro
   const size_t start = out.size();
   const bool has_value = !is_null(value) && !(from == TypeId::json && is_nested(to) &&
                                               std::get<Text>(value) == "null");
-  if (has_value && is_nested(to) &&
-      append_nested(out += value_tag, std::get<Text>(value), from, to)) {
+  const bool has_items = has_value && is_nested(to);
+  if (has_items) out += value_tag;
+  if (has_items && append_nested(out, std::get<Text>(value), from, to)) {
     if (is_list(to)) out += end_tag;
     return true;
   }

@@ -7,8 +7,7 @@
 
 namespace swell::expr {
 
-void check_length(size_t bytes, size_t row) {
-  if (bytes <= max_row_bytes) return;
+void refuse_length(size_t row) {
   throw Fault("a string past the limit of " + std::to_string(max_row_bytes >> 20) + " MiB", row);
 }
 

@@ -13,6 +13,7 @@
 #include <type_traits>
 #include <utility>
 
+#include "data/limits.hpp"
 #include "data/simd.hpp"
 #include "expr/evaluate/vector.hpp"
 
@@ -41,8 +42,14 @@ struct Fault : std::runtime_error {
   size_t row;
 };
 
+// What becomes of such a row in a function that has a `try` form.
+enum class OnFailure { fault, null };
+
 // Throws Fault if a string may not be this long.
-void check_length(size_t bytes, size_t row = 0);
+[[noreturn]] void refuse_length(size_t row);
+inline void check_length(size_t bytes, size_t row = 0) {
+  if (bytes > max_row_bytes) refuse_length(row);
+}
 
 // Where no argument is null; absent if that is everywhere.
 const uint8_t* joint_validity(const Call& call);

@@ -70,7 +70,10 @@ Operation as_floats(CallSite& site, Text symbol) {
 
 Operation multiplication(CallSite& site) {
   const int scale = site.types[0].scale + site.types[1].scale;
-  if (scale > max_precision) return as_floats(site, "*");
+  // So many decimals would leave no room for the whole digits.
+  constexpr int crowding_scale = 30;
+  if (scale >= crowding_scale && site.types[0].precision + site.types[1].precision > max_precision)
+    return as_floats(site, "*");
   const DataType type = result_type(site, site.types[0].precision + site.types[1].precision, scale);
   for (DataType& factor : site.types) factor.precision = type.precision;
   return checked(type,

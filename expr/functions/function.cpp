@@ -60,8 +60,11 @@ Function& FunctionRegistry::add(Text usage, Text help, Text example, Text answer
 }
 
 Function& FunctionRegistry::operator[](Text name) {
-  const auto found = by_name_.find(name);
-  return found != by_name_.end() ? *found->second : add(name, "", "", "");
+  Function*& function = by_name_[std::string(name)];
+  if (!function)
+    function =
+        functions_.emplace_back(new Function{family_, {std::string(name)}, "", "", "", ""}).get();
+  return *function;
 }
 
 const Function* FunctionRegistry::find(Text name) const {

@@ -125,7 +125,7 @@ double truncate_float(double value, int64_t digits) {
 
 int64_t shift_left(int64_t value, int64_t bits) {
   if (value < 0 || bits < 0) throw Fault("a negative number in a left shift");
-  if (value != 0 && (bits > 62 || value >= int64_t{1} << (63 - bits))) overflow();
+  if (value != 0 && (bits > 62 || value > INT64_MAX >> bits)) overflow();
   return value == 0 ? 0 : value << bits;
 }
 

@@ -11,11 +11,34 @@ namespace swell::expr {
 
 namespace {
 
+// Of integers and the like, straight into the workspace.
+Vector make_lists_of_words(const Call& call) {
+  const size_t most = call.arguments.size() * sizeof word_item(0);
+  check_length(most);
+  call.work.charge(most * call.rows);
+  char* next = call.work.allocate<char>(most * call.rows);
+  Text* lists = call.work.allocate<Text>(call.rows);
+  for (size_t row = 0; row < call.rows; ++row) {
+    const char* start = next;
+    for (const Vector& item : call.arguments) {
+      if (item.has_value(row)) {
+        next = std::ranges::copy(word_item(item.at<int64_t>(row)), next).out;
+      } else {
+        *next++ = null_tag;
+      }
+    }
+    lists[row] = {start, next};
+  }
+  return {.values = lists};
+}
+
 Operation list_making(CallSite& site) {
-  return {DataType::list_of(site.types.empty() ? DataType() : site.types[0]),
+  const DataType item = site.types.empty() ? DataType() : site.types[0];
+  if (item.layout() == Layout::int64) return {DataType::list_of(item), make_lists_of_words};
+  return {DataType::list_of(item),
           by_appending([count = site.types.size()](const Call& call, size_t row, std::string& out) {
-            for (const Vector& item : call.arguments.first(count)) {
-              append_item(out, item.type, item.datum(row));
+            for (const Vector& each : call.arguments.first(count)) {
+              append_item(out, each.type, each.datum(row));
               check_length(out.size());
             }
             return true;
@@ -53,8 +76,9 @@ template <class Choose>
 Operation choosing_item(DataType item, Choose choose) {
   return {item, [item, choose](const Call& call) {
             VectorBuilder chosen(item, call.rows, call.work);
+            const uint8_t* valid = joint_validity(call);
             for (size_t row = 0; row < call.rows; ++row) {
-              if (!has_null(call, row))
+              if (!valid || valid[row] != 0)
                 chosen.set_item(row, choose(call.arguments[0].at<Text>(row), call, row));
             }
             return chosen.vector();
@@ -64,8 +88,11 @@ Operation choosing_item(DataType item, Choose choose) {
 Operation item_extraction(CallSite& site) {
   const DataType item = site.types[0].item();
   return choosing_item(item, [item](Text list, const Call& call, size_t row) {
-    const int64_t place = place_from_start(call.arguments[1].at<int64_t>(row), list, item);
-    return items_between(list, item, place, place);
+    const int64_t wanted = call.arguments[1].at<int64_t>(row);
+    int64_t left = wanted == -1 ? INT64_MAX : place_from_start(wanted, list, item);
+    Text last;
+    for (ItemReader items(list); left > 0 && !items.at_end(); --left) last = items.skip(item);
+    return left == 0 || wanted == -1 ? last : Text();
   });
 }
 
@@ -106,35 +133,44 @@ DataType search_type(const CallSite& site) {
   throw Fault("cannot compare items of " + name_of(item) + " with " + name_of(sought));
 }
 
+// From 1, of the first item whose first `compared` bytes are those of `sought`; or 0.
+int64_t place_of(Text list, DataType item, Text sought, size_t compared) {
+  const size_t length = std::min(sought.size(), compared);
+  const size_t telling =
+      length - (item.layout() == Layout::text && length > 1 ? 2 : 1);  // Most items differ here.
+  int64_t place = 1;
+  for (ItemReader items(list); !items.at_end(); ++place) {
+    const Text next = items.skip(item);
+    if (next.size() == sought.size() && next[telling] == sought[telling] &&
+        std::memcmp(next.data(), sought.data(), length) == 0)
+      return place;
+  }
+  return 0;
+}
+
 // Gives the place of the first equal item, or only whether there is one.
 Prepare searching(bool gives_place) {
   return [gives_place](CallSite& site) {
     const DataType item = search_type(site);
     site.types = {DataType::list_of(item), item};
-    const DataType result = gives_place ? TypeId::int64 : TypeId::boolean;
-    return Operation{result, [item, result, sought = std::string()](const Call& call) mutable {
-                       VectorBuilder results(result, call.rows, call.work);
-                       // An interval's last bytes only say how it is divided into months and days.
-                       const size_t compared =
-                           item == TypeId::interval ? 1 + sizeof(Int128) : Text::npos;
-                       sought.clear();
-                       for (size_t row = 0; row < call.rows; ++row) {
-                         if (has_null(call, row)) continue;
-                         if (!call.arguments[1].constant) sought.clear();
-                         if (sought.empty())
-                           append_item(sought, item, call.arguments[1].datum(row));
-                         const Text wanted = Text(sought).substr(0, compared);
-                         int64_t place = 0;
-                         bool found = false;
-                         for (ItemReader items(call.arguments[0].at<Text>(row));
-                              !found && !items.at_end(); ++place)
-                           found = items.skip(item).substr(0, compared) == wanted;
-                         results.set(row, result == TypeId::boolean ? Datum(uint8_t{found})
-                                          : found                   ? Datum(place)
-                                                                    : Datum());
-                       }
-                       return results.vector();
-                     }};
+    const auto search = [item, gives_place, sought = std::string()](const Call& call) mutable {
+      // An interval's last bytes only say how it is divided into months and days.
+      const size_t compared = item == TypeId::interval ? 1 + sizeof(Int128) : Text::npos;
+      const uint8_t* valid = joint_validity(call);
+      auto* places = call.work.filled<int64_t>(call.rows, 0);
+      auto* found = call.work.filled<uint8_t>(call.rows, 0);
+      sought.clear();
+      for (size_t row = 0; row < call.rows; ++row) {
+        if (valid && valid[row] == 0) continue;
+        if (!call.arguments[1].constant || sought.empty())
+          append_item(sought.erase(), item, call.arguments[1].datum(row));
+        places[row] = place_of(call.arguments[0].at<Text>(row), item, sought, compared);
+        found[row] = places[row] > 0;
+      }
+      return gives_place ? Vector{.values = places, .valid = found}
+                         : Vector{.values = found, .valid = valid};
+    };
+    return Operation{gives_place ? TypeId::int64 : TypeId::boolean, search};
   };
 }
 
@@ -271,7 +307,10 @@ void add_list_functions(FunctionRegistry& all) {
   all.add("list_slice(list, first, last)",
           "The items from one place to another. Also `list[first:last]`.", "[10, 20, 30][2:]",
           "[20, 30]")
-      .prepares({any_list, int64, int64}, slicing);
+      .prepares({any_list, int64, int64}, slicing)
+      .prepares({json, int64, int64}, [](CallSite&) -> Operation {
+        throw Fault("JSON has no parts; make it a list with ::json[]");
+      });
   all["[]"]
       .prepares({any_list, int64}, item_extraction)
       .prepares({any_list, int64, int64}, slicing);

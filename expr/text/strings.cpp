@@ -268,7 +268,7 @@ void add_text_functions(FunctionRegistry& all) {
           "One of the parts, from 1, or from the end if negative; `''` if there is none",
           "split_part('a,b,c', ',', -1)", "c")
       .takes({string, string, int64}, string, by_row(split_part));
-  all.add("string_split str_split split(s, separator)", "A list of all the parts",
+  all.add("string_split str_split split string_to_array(s, separator)", "A list of all the parts",
           "string_split('a,b', ',')", "[a, b]")
       .is(Function::sees_nulls)
       .takes({string, string}, DataType::list_of(string), by_appending(split));

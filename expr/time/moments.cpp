@@ -5,9 +5,10 @@
 namespace swell::expr {
 
 void refuse_range(TypeId type) {
-  throw Fault(type == TypeId::timestamp ? "a timestamp outside the years 1677 to 2262"
-              : type == TypeId::date    ? "a date outside the years 0 to 9999"
-                                        : "a timestamp outside the years 0 to 9999");
+  throw Fault(type == TypeId::timestamp
+                  ? "a timestamp outside the years 1677 to 2262 (timestamp_us holds the others)"
+              : type == TypeId::date ? "a date outside the years 0 to 9999"
+                                     : "a timestamp outside the years 0 to 9999");
 }
 
 Moment shifted(Moment moment, Interval by) {

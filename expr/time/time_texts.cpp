@@ -3,7 +3,6 @@
 
 #include "data/items.hpp"
 #include "data/time_format.hpp"
-#include "expr/casts/cast.hpp"
 #include "expr/functions/families.hpp"
 #include "expr/time/moments.hpp"
 

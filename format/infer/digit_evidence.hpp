@@ -32,9 +32,10 @@ class DigitEvidence {
         loses_digits_ || !survives_float(parse_decimal(number, *type)->unscaled, type->scale);
   }
 
-  // Nothing if float64 will do, or if no decimal would.
-  std::optional<DataType> decimal() const {
-    if (!loses_digits_ || whole_digits_ + places_ > max_precision) return std::nullopt;
+  // Nothing if no decimal would do, or if float64 will and none `is_needed` for another reason.
+  std::optional<DataType> decimal(bool is_needed) const {
+    if ((!loses_digits_ && !is_needed) || whole_digits_ + places_ > max_precision)
+      return std::nullopt;
     return DataType::decimal(max_precision, static_cast<int>(places_));
   }
 

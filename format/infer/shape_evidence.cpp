@@ -35,16 +35,17 @@ void ShapeEvidence::observe(JsonView json) {
   }
 }
 
-DataType ShapeEvidence::type() const {
+DataType ShapeEvidence::type(DataType valueless) const {
+  if (shape_ == Shape::unknown) return valueless;
   if (shape_ == Shape::scalar) {
     // Items are read with no notation of their own.
     return scalars_.notation(0).order == DateOrder::unknown ? scalars_.type(TypeId::json)
                                                             : TypeId::string;
   }
   if (shape_ == Shape::array) {
-    if (children_.empty()) return DataType::list_of(TypeId::json);
+    if (children_.empty()) return DataType::list_of(valueless);
     const ShapeEvidence& items = *children_[0].evidence;
-    const DataType item = items.type();
+    const DataType item = items.type(valueless);
     return item == TypeId::json && items.shape_ != Shape::unknown ? item : DataType::list_of(item);
   }
   if (shape_ != Shape::object || children_.empty()) return TypeId::json;
@@ -52,7 +53,7 @@ DataType ShapeEvidence::type() const {
   std::set<std::string> names;
   for (const auto& [key, evidence] : children_) {
     if (key.empty() || !names.insert(expr::lower(key)).second) return TypeId::json;
-    members.push_back({key, evidence->type()});
+    members.push_back({key, evidence->type(valueless)});
   }
   return DataType::struct_of(std::move(members));
 }

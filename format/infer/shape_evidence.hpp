@@ -18,7 +18,8 @@ class ShapeEvidence {
       : conventions_(conventions), members_left_(members_left), scalars_(conventions) {}
 
   void observe(JsonView json);
-  DataType type() const;
+  // `valueless` is for whatever has only been null.
+  DataType type(DataType valueless) const;
 
  private:
   enum class Shape { unknown, scalar, array, object, mixed };

@@ -108,7 +108,7 @@ bool TypeEvidence::reads_as(const Cell& cell, DataType type, const Notation& not
 // The type that holds what reads_as() has let pass, or TypeId::null if there is none.
 DataType TypeEvidence::widened(DataType type) const {
   if (type == TypeId::float64)
-    return digits_.decimal().value_or(has_long_integer_ ? TypeId::null : type);
+    return digits_.decimal(has_long_integer_).value_or(has_long_integer_ ? TypeId::null : type);
   if (type == TypeId::timestamp && has_far_time_)
     return has_fine_time_ ? TypeId::null : TypeId::timestamp_us;
   return type;
@@ -264,6 +264,12 @@ std::string TypeEvidence::doubt(std::string_view name) const {
   const bool is_string = type(TypeId::null) == TypeId::string && !listed_;
   const std::string hint =
       is_string ? "; if it is text, set " + columns_entry(name, TypeId::string) : "";
+  if (is_string && (alive_ & as_time) && has_far_time_ && has_fine_time_) {
+    return fmt::format(
+        "is read as text, since it has both nanoseconds and years outside 1677 to 2262; to drop "
+        "the nanoseconds, set {}{}",
+        columns_entry(name, TypeId::timestamp_us), hint);
+  }
   if (is_string && has_value_ && allows(DateOrder::day_first)) {
     return fmt::format(
         R"(is read as text, since either the day or the month may come first in {}; say which in "timestamp_format"{})",

@@ -98,10 +98,10 @@ class JsonSampler final : public RowSampler {
       if (!listed && !seen.as_value && std::ranges::any_of(key->children, was_seen)) {
         add_columns(*key, valueless, fields);
       } else if (!std::exchange(seen.added, true)) {
-        const bool holds_lists = seen.shape && is_list(seen.shape->type());
-        fields.push_back({key->name,
-                          holds_lists ? seen.shape->type() : seen.evidence->type(valueless),
-                          parent.parent ? key->path() : std::vector<std::string>()});
+        const bool holds_lists = seen.shape && is_list(seen.shape->type(valueless));
+        fields.push_back(
+            {key->name, holds_lists ? seen.shape->type(valueless) : seen.evidence->type(valueless),
+             parent.parent ? key->path() : std::vector<std::string>()});
       }
     }
   }

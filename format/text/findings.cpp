@@ -14,6 +14,10 @@ std::string as_json(std::string_view text) {
   return json;
 }
 
+bool lacks_values(DataType type) {
+  return type == TypeId::null || std::ranges::any_of(type.members(), lacks_values, &Member::type);
+}
+
 // Lines for the notations that are not the usual ones, and a line with `columns` to paste.
 std::string describe_columns(std::span<const Field> fields,
                              std::span<const std::vector<Notation>> files) {
@@ -24,8 +28,9 @@ std::string describe_columns(std::span<const Field> fields,
     if (fields[i].is_marker()) continue;
     const std::string name = as_json(fields[i].name);
     const DataType type = fields[i].type;
-    if (type == TypeId::null) {
-      notes += fmt::format("// {} has no values\n", name);
+    if (lacks_values(type)) {
+      notes += fmt::format("// {} has no values{}\n", name,
+                           is_nested(type) ? " in a part of " + name_of(type) : "");
       continue;
     }
     entries += fmt::format("{}{}: {}", entries.empty() ? "" : ", ", name, as_json(name_of(type)));

@@ -28,13 +28,15 @@ std::unique_ptr<Part> set_up(const Program::Make<Part>& make, Setup::Context& co
 }
 
 // The public headers only declare what is for each of these.
-#define SWELL_FOR_EACH_COLUMN_VALUE(DO)                                                       \
-  DO(bool)                                                                                    \
-  DO(int64_t)                                                                                 \
-  DO(double)                                                                                  \
-  DO(std::string_view)                                                                        \
-  DO(Date)                                                                                    \
-  DO(Timestamp) DO(types::Decimal) DO(types::TimestampUs) DO(types::Time) DO(types::Interval) \
-      DO(types::Blob) DO(types::List) DO(types::Struct)
+#define SWELL_FOR_EACH_COLUMN_VALUE(DO) \
+  DO(bool)                              \
+  DO(int64_t)                           \
+  DO(double)                            \
+  DO(std::string_view)                  \
+  DO(Date)                              \
+  DO(Timestamp)                         \
+  DO(types::Decimal)                    \
+  DO(types::TimestampUs)                \
+  DO(types::Time) DO(types::Interval) DO(types::Blob) DO(types::List) DO(types::Struct)
 
 }  // namespace swell

@@ -15,6 +15,7 @@ struct Ordering {
   // For batches in which the values start at `first_column`.
   std::vector<SortKey> keys_from(size_t first_column) const {
     std::vector<SortKey> keys;
+    keys.reserve(values.size());
     for (size_t i = 0; i < values.size(); ++i)
       keys.push_back({first_column + i, values[i].type(), orders[i]});
     return keys;

@@ -46,7 +46,8 @@ class SlicedWindows final : public Windows {
         slicing_(std::max<int64_t>(window.size, 1), std::max<int64_t>(window.every, 1),
                  window.origin),
         timeline_(window) {
-    if (!window.timezone.empty() && !slides_ && !window.in_months)
+    if (!window.timezone.empty() && !slides_ && !window.in_months &&
+        (window.size < ns_per_day || window.origin == 0))
       local_.emplace(window.timezone, window.size, window.origin);
     // As in SQL, there is a total even of no rows.
     if (whole_ && grouping().keys.empty())

@@ -11,7 +11,7 @@ namespace {
 std::optional<expr::Syntax> unless_a_name(const expr::Origin& origin, const expr::Scope& scope,
                                           const auto& parse) {
   const std::string text(origin.text());
-  if (scope.knows(text)) return std::nullopt;
+  if (scope.has_field(text)) return std::nullopt;
   try {
     std::optional<expr::Syntax> syntax = parse();
     bool reads_a_column = false;
@@ -21,7 +21,9 @@ std::optional<expr::Syntax> unless_a_name(const expr::Origin& origin, const expr
     return syntax;
   } catch (const QueryError&) {
     // An empty input may be asked for any name.
-    if (scope.schema().open || text.find_first_of("('`:") == text.npos) return std::nullopt;
+    const bool goes_on_from_a_column = scope.has_field(text.substr(0, text.find_first_of(" ,")));
+    if (scope.schema().open || (!goes_on_from_a_column && text.find_first_of("('`:") == text.npos))
+      return std::nullopt;
     throw;
   }
 }

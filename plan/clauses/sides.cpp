@@ -46,6 +46,15 @@ Sides::Sides(std::span<const Schema> inputs)
 
 bool Sides::has(Port side, const std::string& name) const { return scopes_[side].knows(name); }
 
+bool Sides::has_same_members(const std::string& object) const {
+  return std::ranges::all_of(std::array{left_side, right_side}, [&](Port side) {
+    return std::ranges::all_of(inputs_[side].fields, [&](const Field& field) {
+      return !expr::lower(field.name).starts_with(expr::lower(object)) ||
+             scopes_[1 - side].has_field(field.name);
+    });
+  });
+}
+
 std::vector<Field> Sides::starred() const {
   std::vector<Field> fields;
   for (const Port side : {left_side, right_side}) {
@@ -53,6 +62,9 @@ std::vector<Field> Sides::starred() const {
       const bool stands_alone =
           !scopes_[1 - side].has_field(field.name) && !side_named_in(field.name);
       fields.push_back(stands_alone ? field : both_.fields[fields.size()]);
+      // Under one name it would lack the members that have the other, so it gets no name.
+      if (field.is_marker() && !stands_alone && !has_same_members(field.name))
+        fields.back().name += '.';
     }
   }
   return fields;

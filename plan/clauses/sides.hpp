@@ -37,6 +37,8 @@ class Sides {
  private:
   // A column, an object or a member, in any letter case.
   bool has(Port side, const std::string& name) const;
+  // Of the nested object whose marker has that name.
+  bool has_same_members(const std::string& object) const;
 
   std::array<Schema, 2> inputs_;
   std::array<expr::Scope, 2> scopes_;

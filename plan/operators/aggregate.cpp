@@ -48,6 +48,30 @@ SplitBinding split(const AggregateSpec& whole, const Schema& closed, const Bindi
           {{binding.outputs[0], between.visible()}, maker_of(final), {}, {final.group_by.keys}}};
 }
 
+void point_at(expr::Syntax& syntax, Text key, const Schema& closed, size_t column) {
+  const bool has_string = key.find('\'') != key.npos;
+  if (has_string ? syntax.text == key : expr::lower(syntax.text) == expr::lower(key)) {
+    const Field& field = closed.fields[column];
+    syntax = {expr::Syntax::Kind::column, syntax.text, field.name,
+              expr::ColumnSlot{column, field.type}};
+  }
+  for (expr::Syntax& operand : syntax.operands) point_at(operand, key, closed, column);
+}
+
+// As in SQL, a key may be written again in `select`. An item that only repeats it adds nothing.
+void refer_to_key(std::vector<Selected>& items, const expr::BoundExpression& key,
+                  const Schema& closed, size_t column) {
+  for (Selected& selected : items) {
+    if (!key.as_column()) point_at(*selected.item.expression, key.text(), closed, column);
+  }
+  const std::string& name = closed.fields[column].name;
+  std::erase_if(items, [&](const Selected& selected) {
+    const auto& [syntax, alias] = selected.item;
+    return syntax->kind == expr::Syntax::Kind::column &&
+           expr::lower(syntax->name) == expr::lower(name) && alias.value_or(name) == name;
+  });
+}
+
 class LogicalAggregate final : public LogicalOperator {
  public:
   explicit LogicalAggregate(const Setting& op) : grouping_(op), list_(op["select"].texts()) {
@@ -73,13 +97,15 @@ class LogicalAggregate final : public LogicalOperator {
                        {}};
     Schema closed = bounds_and_keys(spec.group_by);
     const size_t named = closed.fields.size();
-    const std::vector<Selected> items = list_.items_over(spec.aggregates, closed);
+    std::vector<Selected> items = list_.items_over(spec.aggregates, closed);
+    for (size_t i = 0; i < spec.group_by.keys.size(); ++i)
+      refer_to_key(items, spec.group_by.keys[i], closed, Windows::first_key_column + i);
 
     SelectList list(closed);
     const size_t first = grouping_.window.goes_by_time() ? 0 : Windows::first_key_column;
     for (size_t i = first; i < named; ++i)
       list.pass(i, closed.fields[i], i < Windows::first_key_column ? "window" : "group_by");
-    refuse_ungrouped_columns(closed);
+    refuse_ungrouped_columns(items, closed);
     for (const Selected& selected : items) list.add(selected);
     for (const HiddenColumn role : grouping_.bind_window(input))
       list.pass_hidden(role,
@@ -110,9 +136,9 @@ class LogicalAggregate final : public LogicalOperator {
     return closed;
   }
 
-  void refuse_ungrouped_columns(const Schema& closed) const {
+  static void refuse_ungrouped_columns(const std::vector<Selected>& items, const Schema& closed) {
     const expr::Scope scope(closed);
-    for (const auto& [origin, item] : list_.items) {
+    for (const auto& [origin, item] : items) {
       expr::for_each_column(*item.expression, [&, &origin = origin](const expr::Syntax& column) {
         if (AggregateList::is_result(column) || (!column.name.empty() && scope.knows(column.name)))
           return;

@@ -112,7 +112,26 @@ class LogicalUnion final : public LogicalOperator {
         widen(columns[entry->second], port, field.type);
       }
     }
-    return columns;
+    const auto object_named_as = [&](const UnionColumn& column) {
+      const auto found = by_name.find(expr::lower(column.field.name) + '.');
+      return found != by_name.end() && columns[found->second].field.is_marker()
+                 ? &columns[found->second]
+                 : nullptr;
+    };
+    for (const UnionColumn& column : columns) {
+      if (!is_struct(column.field.type) || !object_named_as(column)) continue;
+      throw QueryError("inputs",
+                       fmt::format("{} is a struct in {} but a column for each key in {}: select "
+                                   "it there by its name, in a map",
+                                   quote(column.field.name), quote(input_names_[column.typed_by]),
+                                   quote(input_names_[object_named_as(column)->typed_by])));
+    }
+    // An object that is always null in one input is a column of nulls there.
+    std::vector<UnionColumn> kept;
+    std::ranges::copy_if(columns, std::back_inserter(kept), [&](const UnionColumn& column) {
+      return column.field.type != TypeId::null || !object_named_as(column);
+    });
+    return kept;
   }
 
   void widen(UnionColumn& column, Port port, DataType type) const {

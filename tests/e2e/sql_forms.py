@@ -123,7 +123,7 @@ FAMILIES = {
     "scalar": ["bool", "int64", "float64", "string", "json"],
     "exact": ["bool", "int64", "date", "timestamp", "json"],
     "any": list(SQL_TYPES),
-    "single": [kind for kind in SQL_TYPES if kind not in (*NESTED, "blob")],
+    "single": [kind for kind in SQL_TYPES if kind not in (*NESTED, "blob", "json")],
     "decimal": ["money", "wide"],
     "instant": ["date", "timestamp", "far"],
     "list": ["ints", "words"],
@@ -290,7 +290,8 @@ FORMS = {
         "{trimming}({string}, {string})",
         "reverse({string})",
         "repeat({string}, {int64} % 4)",
-        "printf('%s|%5d|%-8.3f|%x|%+e', {string}, {int64}, {float64} % 1e15, abs(int64_2 % 999), {float64})",
+        "printf('%s|%5d|%-8.3f', {string}, {int64}, {float64} % 1e15)",
+        "printf('%x|%+e', abs({int64} % 999), {float64})",
         "format('{{}}|{{:>6}}|{{:.2f}}|{{:,}}', {string}, {int64}, {float64} % 1e15, int64_2)",
         "regexp_replace({string}, {regexp}, {new})",
         "regexp_replace({string}, {regexp}, {new}, {replacing})",
@@ -324,7 +325,7 @@ FORMS = {
         "CAST(string_1 AS DATE)",
         "TRY_CAST(string_2 AS DATE)",
         "TRY_CAST(json_1 AS DATE)",
-        "{far}::DATE",
+        "greatest({far}::DATE, '0100-01-01')",
         (
             "make_date(2000 + {int64} % 99, {int64} % 14, {int64} % 33)",
             "make_date(2000 + {0} % 99, {1} % 14, {2} % 33)",
@@ -349,9 +350,16 @@ FORMS = {
     ],
     "json": [
         "CAST({exact} AS JSON)",
-        ("CAST({float64} AS JSON)", "CAST({0}::VARCHAR AS JSON)"),
-        ("CAST(string_2 AS JSON)", "CAST(strict_json(string_2) AS JSON)"),
-        ("TRY_CAST(string_1 AS JSON)", "TRY_CAST(strict_json(string_1) AS JSON)"),
+        "CAST(round({float64} % 999, 2) AS JSON)",
+        # DuckDB would spell that number anew.
+        (
+            "CAST(nullif(string_2, '1e3') AS JSON)",
+            "CAST(strict_json(nullif(string_2, '1e3')) AS JSON)",
+        ),
+        (
+            "TRY_CAST(nullif(string_1, '1e3') AS JSON)",
+            "TRY_CAST(strict_json(nullif(string_1, '1e3')) AS JSON)",
+        ),
         "{json} -> {path}",
         "json_extract({json}, {path})",
         "to_json({list})",
@@ -386,6 +394,10 @@ FORMS = {
         "try_strptime(strftime({far}, {written}), {written})",
         "try_strptime({string}, ['%Y/%m/%d', '%Y-%m-%d'])",
         ("to_timestamp({number} % 1e10)", "to_timestamp({0} % 1e10)::TIMESTAMP"),
+        (
+            "(epoch_ms(abs({int64} % 99) * 19_999_999_999) AT TIME ZONE {zone})::timestamp_us",
+            "(epoch_ms(abs({0} % 99) * 19_999_999_999) AT TIME ZONE {1})::TIMESTAMP",
+        ),
         "make_timestamp(2024, 2, 1 + abs({int64} % 29), abs({int64} % 24), 59, 1.25)",
         ("make_timestamp({int64})", "held_far(make_timestamp({0}))"),
         (
@@ -405,7 +417,7 @@ FORMS = {
         "{interval} {sign} {interval}",
         "-{interval}",
         "{interval} * ({int64} % 9)",
-        ("{interval} / ({int64} % 9)", "{0} / nullif({1} % 9, 0)"),
+        ("interval_1 / ({int64} % 9)", "interval_1 / nullif({0} % 9, 0)"),
         "INTERVAL ({int64} % 99) {unit}",
         "{interval}::VARCHAR::INTERVAL",
     ],

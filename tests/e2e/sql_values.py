@@ -204,6 +204,7 @@ def create_table(database, name: str, rows: list[dict]):
         for number, row in enumerate(rows)
     ]
     database.execute(
-        f"CREATE TABLE {name} AS SELECT (row->>'id')::BIGINT AS id, {values} FROM unnest(?) AS rows(row)",
+        f"""CREATE TABLE {name} AS
+        SELECT (row->>'id')::BIGINT AS id, {values} FROM unnest(?) AS rows(row)""",
         [texts],
     )

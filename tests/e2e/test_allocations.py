@@ -50,14 +50,15 @@ VALUES = [
 FAMILIES = {
     "decimal": ["round(d * d * d + 0.5, 1)::varchar::decimal(38,3) % d", "d::double"],
     "text": [
-        "concat_ws('-', lpad(s, 60, 'é'), reverse(upper(s)), repeat(left(s, 20), 2), replace(s, 'a', 'bb'))",
+        "concat_ws('-', lpad(s, 60, 'é'), reverse(upper(s)), repeat(left(s, 20), 2))",
+        "replace(s, 'a', 'bb') || decode(from_base64(base64(encode(s))))",
         "printf('%s %d', s, seq) || format('{} {:.2f}', s, d)",
         "regexp_extract_all(regexp_replace(s, '(\\w+) ', '\\1_', 'g'), '[a-z]+')",
         "regexp_extract(s, '(\\w+) (\\w+)', ['a', 'b'])",
-        "url_decode(url_encode(s)) || md5(s) || sha256(s) || decode(from_base64(base64(encode(s))))",
+        "url_decode(url_encode(s)) || md5(s) || sha256(s)",
     ],
     "time": [
-        "strptime(strftime(t, '%A %d %B %Y %H:%M:%S'), '%A %d %B %Y %H:%M:%S') AT TIME ZONE 'Europe/Oslo'",
+        "strptime(strftime(t, '%A %d %B %Y %T'), '%A %d %B %Y %T') AT TIME ZONE 'Europe/Oslo'",
         "(time_bucket(INTERVAL 1 MONTH, t) - t)::varchar::interval",
         "dayname(t::varchar::timestamp + INTERVAL (value) DAY)",
     ],

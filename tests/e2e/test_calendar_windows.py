@@ -36,6 +36,7 @@ CASES = [
     ({"size": "7d"}, spans(7 * DAY, 7 * DAY, EPOCH)),
     ({"size": "2w", "offset": "-1d"}, spans(14 * DAY, 14 * DAY, MONDAY - DAY)),
     ({"size": "1d", "offset": "6h"}, spans(DAY, DAY, EPOCH + 6 * HOUR)),
+    ({"size": "1d", "offset": "150m"}, spans(DAY, DAY, EPOCH + 2.5 * HOUR)),
     ({"size": "1mo"}, months(1, 1)),
     ({"size": "5mo", "offset": "14d"}, months(5, 5, later=14 * DAY)),
     ({"size": "1y", "offset": "3mo"}, months(12, 12, first=3)),

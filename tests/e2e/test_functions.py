@@ -1,4 +1,4 @@
-"""The manual's list of functions is the registry's, and its examples are true here and in DuckDB."""
+"""The manual's functions are the registry's, and their examples are true here and in DuckDB."""
 
 import difflib
 import re
@@ -75,7 +75,7 @@ def test_a_function_that_only_duckdb_has_is_never_corrected_to_another(swell):
         ("sinh(x)", 2, ["unknown function 'sinh'", "`swell functions` lists"]),
         ("explode(x)", 2, ["the unnest operator"]),
         ("(x * 50)::decimal(4,2)", 1, ["'(x * 50)::decimal(4,2)'", "given 100"]),
-        ("x::decimal(38,37) * 9", 1, ["overflow", "'x::decimal(38,37) * 9'", "given 2.000"]),
+        ("x::decimal(18,17) * 9", 1, ["overflow", "'x::decimal(18,17) * 9'", "given 2.000"]),
         ("[s]::int64[]", 1, ["'[s]::int64[]'", "given '[a]'"]),
         ("strptime(s, '%Y')", 1, ["strptime(s", "given 'a'"]),
         ("strftime(now(), '%Q')", 2, ["strftime", "%Q"]),

@@ -97,7 +97,8 @@ def test_every_type_is_a_key(swell, source, database, kind):
         "operators": {"j": join},
         "sinks": {"out": {"type": "stdout", "input": "j"}},
     }
-    pairs = f"SELECT a.id, b.id, b.{two}::VARCHAR FROM input a JOIN input b ON a.{one} = b.{two} ORDER BY 1, 2"
+    pairs = f"""SELECT a.id, b.id, b.{two}::VARCHAR
+        FROM input a JOIN input b ON a.{one} = b.{two} ORDER BY 1, 2"""
     expected = database.execute(pairs).fetchall()
     assert expected
     assert sorted(values(swell.run(query, *on_three_nodes(query, "j")))) == expected
@@ -116,7 +117,8 @@ def test_every_type_is_sorted_and_ranked(swell, source, database, kind):
         == database.execute(f"SELECT id FROM input ORDER BY {', '.join(by)}, id").fetchall()
     )
     top = {"type": "top", "by": by, "limit": 20, "group_by": "id % 2"}
-    ranked = f"SELECT id FROM input QUALIFY rank() OVER (PARTITION BY id % 2 ORDER BY {', '.join(by)}) <= 20 ORDER BY id"
+    ranked = f"""SELECT id FROM input
+        QUALIFY rank() OVER (PARTITION BY id % 2 ORDER BY {", ".join(by)}) <= 20 ORDER BY id"""
     assert (
         sorted(values(swell.run(pipeline(source, top, columns("id")))))
         == database.execute(ranked).fetchall()
@@ -197,6 +199,65 @@ def test_a_nested_object_has_a_name_and_stays_null(swell, keys):
     assert values(swell.run(pipeline(source, lookup))) == [(OBJECTS[0]["a"],), (None,)]
 
 
+def test_an_object_is_whole_after_a_join_or_has_no_name(swell):
+    left, right = {"id": 7, "name": "a"}, {"id": 8, "tier": "gold"}
+    source = file(swell.write_rows("in.jsonl", [{"k": 1, "user": left}]))
+    table = {"path": swell.write_rows("table.jsonl", [{"k": 1, "user": right}])}
+    lookup = {"type": "lookup", "table": table, "on": "left.k = right.k"}
+    named = lookup | {"select": ["left.user AS l", "right.user AS r"]}
+    assert values(swell.run(pipeline(source, named))) == [(left, right)]
+    swell.check(pipeline(source, lookup, columns("left.user"))).assert_failed(2, "unknown column")
+
+
+def test_a_union_keeps_an_object_that_one_input_lacks(swell):
+    sources = {
+        name: file(swell.write_rows(f"{name}.jsonl", [{"u": u}]))
+        for name, u in {"a": {"n": 1}, "b": None}.items()
+    }
+    operators = {
+        "all": {"type": "union", "inputs": ["b", "a"]},
+        "n": {"type": "aggregate", "input": "all", "select": ["count(u)", "count(*)"]},
+    }
+    query = {
+        "sources": sources,
+        "operators": operators,
+        "sinks": {"out": {"type": "stdout", "input": "n"}},
+    }
+    assert values(swell.run(query)) == [(1, 2)]
+    listed = settings('sources.b.columns={"u": "struct(n int64)"}')
+    swell.check(query, *listed).assert_failed(2, "'u' is a struct in 'b'")
+
+
+def test_a_key_may_be_written_again_in_select(swell):
+    source = file(swell.write("in.csv", "h,k\nA,1\na,1\n"))
+    select = ["k", "lower(h)", "LOWER(h) || count(*) AS tag"]
+    done = swell.run(
+        pipeline(source, {"type": "aggregate", "group_by": ["k", "lower(h)"], "select": select})
+    )
+    assert done.rows == [{"k": 1, "lower(h)": "a", "tag": "a2"}]
+
+
+def test_inferred_decimals_work_where_floats_and_codes_did(swell):
+    source = file(
+        swell.write(
+            "in.jsonl", '{"x": 250, "id": 18446744073709551615}\n{"x": 0.333333333333333333}\n'
+        )
+    )
+    done = swell.run(pipeline(source, columns("x * x", "id LIKE '1844%'")))
+    assert values(done) == [(62500, True), (pytest.approx(1 / 9), None)]
+
+
+def test_a_choice_among_local_times_is_a_local_time(swell):
+    source = file(
+        swell.write("in.csv", "s,d\n2024-03-10 05:00,2024-01-31\n"), columns={"s": "string"}
+    )
+    either = "coalesce(try_strptime(s, '%Y'), try_strptime(s, '%Y-%m-%d %H:%M'))"
+    done = swell.run(
+        pipeline(source, columns(*(f"{each} AT TIME ZONE 'Europe/Oslo'" for each in (either, "d"))))
+    )
+    assert values(done) == [("2024-03-10T04:00:00Z", "2024-01-30T23:00:00Z")]
+
+
 @pytest.mark.parametrize(
     ("arrays", "expected"),
     [
@@ -204,7 +265,7 @@ def test_a_nested_object_has_a_name_and_stays_null(swell, keys):
         ([[1], None, [2.5]], "float64[]"),
         ([[["2024-03-10"]], [[]]], "date[][]"),
         ([[{"a": 1}, {"b": [True], "a": "x"}]], "struct(a json, b bool[])[]"),
-        ([[], []], "json[]"),
+        ([[], []], "null[]"),
         ([[1, "a"]], "json"),
         ([[1], 2], "json"),
     ],
@@ -212,8 +273,8 @@ def test_a_nested_object_has_a_name_and_stays_null(swell, keys):
 def test_arrays_are_lists_on_request(swell, arrays, expected):
     path = swell.write_rows("in.jsonl", [{"v": array} for array in arrays])
     for keys, wanted in (({}, "json"), ({"arrays": "list"}, expected)):
-        done = swell.check(pipeline(file(path, **keys)))
-        assert f'"columns": {{"v": "{wanted}"}}' in done.out
+        plan = json.loads(swell.check(pipeline(file(path, **keys)), "--json").out)["plan"]
+        assert plan[0]["outputs"][0]["columns"][0]["type"] == wanted
 
 
 @pytest.mark.parametrize(
