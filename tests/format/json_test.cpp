@@ -47,7 +47,9 @@ TEST_CASE("only a column from a nested object has a path") {
   const Schema schema = file_source(path, {.columns = {{"f.g", TypeId::date}}})->open().schema;
   CHECK(schema.fields == std::vector<Field>{{"a.b", TypeId::int64},
                                             {"c.d.e", TypeId::int64, Path{"c", "d.e"}},
-                                            {"f.g", TypeId::date, Path{"f", "g"}}});
+                                            {"f.g", TypeId::date, Path{"f", "g"}},
+                                            {"c.", TypeId::marker, Path{"c", ""}},
+                                            {"f.", TypeId::marker, Path{"f", ""}}});
 }
 
 TEST_CASE("listed columns of JSON convert, and keep objects whole") {
