@@ -3,7 +3,7 @@
 #
 #   rows      Code that rows pass through: the standard library and fmt.
 #   loadable  The same, position-independent, for modules and what they link.
-#   control   Code that no row passes through, at -O1 and with nlohmann's JSON.
+#   control   Code that no row passes through, at -Og and with nlohmann's JSON.
 #   tests     Catch2 tests, at -O1, which halves the time to compile them.
 #
 # Files still include what they use: clang-tidy and -DSWELL_PRECOMPILE=OFF compile without these.
@@ -16,7 +16,7 @@ set(SWELL_COMMON_HEADERS
 
 function(swell_flags_of_kind target kind)
   if(kind MATCHES "control|tests" AND CMAKE_BUILD_TYPE STREQUAL Release AND NOT SWELL_SANITIZE)
-    target_compile_options(${target} PRIVATE -O1)
+    target_compile_options(${target} PRIVATE $<IF:$<STREQUAL:${kind},control>,-Og,-O1>)
   elseif(kind STREQUAL loadable)
     set_property(TARGET ${target} PROPERTY POSITION_INDEPENDENT_CODE ON)
   endif()
