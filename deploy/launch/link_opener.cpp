@@ -6,7 +6,10 @@ namespace swell {
 namespace {
 
 // Setting up takes a few round trips, once, and each library signals them in its own way.
-constexpr Duration poll_interval = std::chrono::microseconds(500);
+constexpr Duration shortest_interval = std::chrono::microseconds(500);
+constexpr Duration longest_interval = std::chrono::milliseconds(20);
+// A library may take milliseconds to make an endpoint, and heartbeats must go on meanwhile.
+constexpr Duration longest_turn = std::chrono::milliseconds(50);
 // A peer that hangs up while links are opening has usually failed, and its notice says why.
 constexpr Duration time_to_hear_why = std::chrono::milliseconds(500);
 
@@ -20,52 +23,45 @@ LinkOpener::LinkOpener(ControlLoop& loop, const Graph& graph, NodeId self, Trans
       transport_(transport),
       handlers_(std::move(handlers)) {}
 
-void LinkOpener::open(const Link& link, Socket socket, Adapt adapt, bool falls_back) {
-  Attempt attempt{nullptr, std::move(adapt), falls_back};
-  try {
-    // The other end has fallen back if it calls again.
-    if (!falls_back || !openings_.contains(link)) {
-      attempt.opening = transport_.open(
-          std::move(socket), link.from == self_ ? LinkEnd::sender : LinkEnd::receiver, link.stream);
-    }
-  } catch (const ConnectionLost&) {
-    if (!falls_back) return report_current_exception(link);
-  } catch (const std::exception&) {
-    return report_current_exception(link);
-  }
-  if (openings_.empty()) loop_.post([this] { poll(); });
-  openings_[link] = std::move(attempt);
-}
-
-std::unique_ptr<Connection> LinkOpener::Attempt::poll() {
-  std::unique_ptr<Connection> connection;
-  try {
-    if (opening) connection = opening->poll();
-  } catch (const ConnectionLost&) {
-    if (!falls_back) throw;
-    opening.reset();
-  }
-  return adapt && (connection || !opening) ? adapt(std::move(connection)) : std::move(connection);
-}
-
-void LinkOpener::report_current_exception(const Link& link) {
-  const Failure failure = Failure::from_current_exception(graph_.label_of(link));
-  broken_ = link;
-  if (failure.kind != Failure::Kind::lost_peer) return handlers_.failed(failure);
-  loop_.after(time_to_hear_why, [this, failure] { handlers_.failed(failure); });
+void LinkOpener::open(const Link& link, Socket tunnel) {
+  if (attempts_.empty()) loop_.post([this] { poll(); });
+  attempts_.push_back({link, std::move(tunnel)});
 }
 
 void LinkOpener::poll() {
-  for (auto each = openings_.begin(); each != openings_.end();) {
+  const Instant start = Clock::now();
+  size_t started = 0;
+  for (auto each = attempts_.begin(); each != attempts_.end();) {
+    const bool may_start = started == 0 || Clock::now() < start + longest_turn;
+    if (!each->opening && !may_start) break;
+    started += each->opening ? 0 : 1;
     try {
-      const auto& connection = connections_[each->first] = each->second.poll();
-      each = connection ? openings_.erase(each) : std::next(each);
+      each = advance(*each) ? attempts_.erase(each) : std::next(each);
     } catch (const std::exception&) {
-      return report_current_exception(each->first);
+      const Failure failure = Failure::from_current_exception(graph_.label_of(each->link));
+      if (failure.kind != Failure::Kind::lost_peer) return handlers_.failed(failure);
+      return loop_.after(time_to_hear_why, [this, failure] { handlers_.failed(failure); });
     }
   }
-  if (openings_.empty()) return handlers_.idle();
-  loop_.after(poll_interval, [this] { poll(); });
+  if (attempts_.empty()) return handlers_.idle();
+  // Polling for a peer that is slow would only take the processor from it.
+  const Duration interval = (Clock::now() - last_progress_) / 8;
+  loop_.after(std::clamp(interval, shortest_interval, longest_interval), [this] { poll(); });
+}
+
+// True once the link is open.
+bool LinkOpener::advance(Attempt& attempt) {
+  const Link& link = attempt.link;
+  if (!attempt.opening) {
+    const LinkEnd end = link.from == self_ ? LinkEnd::sender : LinkEnd::receiver;
+    attempt.opening = transport_.open(attempt.tunnel, end, link.stream);
+    last_progress_ = Clock::now();
+  }
+  std::unique_ptr<Connection> connection = attempt.opening->poll();
+  if (!connection) return false;
+  last_progress_ = Clock::now();
+  handlers_.opened(link, std::move(connection));
+  return true;
 }
 
 }  // namespace swell

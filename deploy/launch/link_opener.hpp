@@ -1,11 +1,9 @@
-// Turns a node's link sockets into connections of its transport, without holding up the control
-// loop.
+// Has a transport open a node's links, without holding up the control loop.
 #pragma once
 
 #include <functional>
-#include <map>
+#include <list>
 #include <memory>
-#include <optional>
 
 #include "engine/graph/failure.hpp"
 #include "engine/graph/graph.hpp"
@@ -17,6 +15,7 @@ namespace swell {
 class LinkOpener {
  public:
   struct Handlers {
+    std::function<void(const Link&, std::unique_ptr<Connection>)> opened;
     std::function<void()> idle;  // Every link so far is open.
     std::function<void(const Failure&)> failed;
   };
@@ -24,37 +23,28 @@ class LinkOpener {
   LinkOpener(ControlLoop& loop, const Graph& graph, NodeId self, Transport& transport,
              Handlers handlers);
 
-  // `adapt` is given the connection once it is open, and gives the one to use.
-  using Adapt = std::function<std::unique_ptr<Connection>(std::unique_ptr<Connection>)>;
-  // If it `falls_back` and the socket is lost or replaced meanwhile, `adapt` is given null instead.
-  void open(const Link& link, Socket socket, Adapt adapt = {}, bool falls_back = false);
+  void open(const Link& link, Socket tunnel);
+
   // One that is not open yet, or null.
-  const Link* pending() const {
-    if (broken_) return &*broken_;
-    return openings_.empty() ? nullptr : &openings_.begin()->first;
-  }
-  std::unique_ptr<Connection> take(const Link& link) { return std::move(connections_.at(link)); }
+  const Link* pending() const { return attempts_.empty() ? nullptr : &attempts_.front().link; }
 
  private:
   struct Attempt {
-    std::unique_ptr<Opening> opening;  // Null once it has fallen back.
-    Adapt adapt;
-    bool falls_back = false;
-
-    std::unique_ptr<Connection> poll();
+    Link link;
+    Socket tunnel;
+    std::unique_ptr<Opening> opening = {};  // Null until its turn has come.
   };
 
   void poll();
-  void report_current_exception(const Link& link);
+  bool advance(Attempt& attempt);
 
   ControlLoop& loop_;
   const Graph& graph_;
   NodeId self_;
   Transport& transport_;
   Handlers handlers_;
-  std::optional<Link> broken_;
-  std::map<Link, Attempt> openings_;
-  std::map<Link, std::unique_ptr<Connection>> connections_;
+  std::list<Attempt> attempts_;
+  Instant last_progress_;
 };
 
 }  // namespace swell

@@ -14,7 +14,10 @@ Peers::Peers(ControlLoop& loop, const PhysicalPlan& plan, const Cluster& cluster
       cluster_(cluster),
       self_(self),
       handlers_(std::move(handlers)),
-      links_(loop, plan.graph, self, transport, {[this] { on_progress(); }, handlers_.failed}) {}
+      opener_(
+          loop, plan.graph, self, transport,
+          {std::bind_front(&Peers::on_opened, this), [this] { on_progress(); }, handlers_.failed}) {
+}
 
 void Peers::join(Descriptor listener) {
   if (listener) {
@@ -28,7 +31,7 @@ void Peers::join(Descriptor listener) {
                    cluster_.tls, cluster_.peer_timeout},
         control,
         Mesh::Handlers{
-            .link = [this](const ConnectionId& id, const Socket& socket) { open_link(id, socket); },
+            .link = [this](const ConnectionId& id, const Socket& socket) { on_socket(id, socket); },
             .progressed = [this] { on_progress(); },
             .renewed = handlers_.renewed,
             .received = handlers_.received,
@@ -44,7 +47,15 @@ void Peers::join(Descriptor listener) {
 }
 
 void Peers::open_links() {
-  if (mesh_) mesh_->add(connections_of(plan_.graph, self_));
+  std::vector<ConnectionId> sockets;
+  for (const ConnectionId& id : connections_of(plan_.graph, self_)) {
+    if (id.stream == ConnectionId::control || plan_.logical.runtime.transport.name == "tcp") {
+      sockets.push_back(id);
+    } else {
+      opener_.open({id.stream, id.from, id.to}, mesh_->tunnel_for(id));
+    }
+  }
+  if (mesh_) mesh_->add(sockets);
   linking_ = true;
   watch_progress();
 }
@@ -70,24 +81,26 @@ void Peers::on_progress() {
   if (std::exchange(linking_, false)) handlers_.linked();
 }
 
-void Peers::open_link(const ConnectionId& id, const Socket& socket) {
-  if (!waiting_ || !linking_) return;
-  const TransportOptions& transport = plan_.logical.runtime.transport;
-  const bool chooses = transport.name == "auto";
-  const auto adapt = [this, id, socket, chooses, &transport](std::unique_ptr<Connection> opened) {
-    const bool is_tcp =
-        transport.name == "tcp" || (chooses && !(opened && opened->shares_memory()));
-    if (!is_tcp || (!waiting_ && opened)) return opened;
-    return mesh_->keep(id, socket, transport.link.frame_bytes);
-  };
-  links_.open({id.stream, id.from, id.to}, socket, adapt, chooses);
+// Where `auto` finds that the two nodes cannot share memory, the link needs a socket after all.
+void Peers::on_opened(const Link& link, std::unique_ptr<Connection> connection) {
+  if (plan_.logical.runtime.transport.name != "auto" || connection->shares_memory()) {
+    links_[link] = std::move(connection);
+  } else if (waiting_) {
+    mesh_->add({{link.from, link.to, link.stream}});
+  }
 }
 
-bool Peers::is_missing_any() const { return mesh_ && (!mesh_->complete() || links_.pending()); }
+void Peers::on_socket(const ConnectionId& id, const Socket& socket) {
+  if (!waiting_ || !linking_) return;
+  const size_t frame_bytes = plan_.logical.runtime.transport.link.frame_bytes;
+  links_[{id.stream, id.from, id.to}] = mesh_->keep(id, socket, frame_bytes);
+}
+
+bool Peers::is_missing_any() const { return mesh_ && (!mesh_->complete() || opener_.pending()); }
 
 std::string Peers::describe_missing() const {
   if (!mesh_->complete()) return mesh_->describe_missing();
-  return fmt::format("{} (it does not connect over {})", plan_.graph.label_of(*links_.pending()),
+  return fmt::format("{} (it does not connect over {})", plan_.graph.label_of(*opener_.pending()),
                      plan_.logical.runtime.transport.name);
 }
 

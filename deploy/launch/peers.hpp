@@ -37,7 +37,7 @@ class Peers {
   bool has_joined() const { return joined_; }
 
   void open_links();
-  std::unique_ptr<Connection> take(const Link& link) { return links_.take(link); }
+  std::unique_ptr<Connection> take(const Link& link) { return std::move(links_.at(link)); }
 
   void broadcast(Bytes message);
 
@@ -49,7 +49,8 @@ class Peers {
  private:
   void watch_progress();
   void on_progress();
-  void open_link(const ConnectionId& id, const Socket& socket);
+  void on_opened(const Link& link, std::unique_ptr<Connection> connection);
+  void on_socket(const ConnectionId& id, const Socket& socket);
   bool is_missing_any() const;
   std::string describe_missing() const;
 
@@ -58,7 +59,8 @@ class Peers {
   const Cluster& cluster_;
   NodeId self_;
   Handlers handlers_;
-  LinkOpener links_;
+  LinkOpener opener_;
+  std::map<Link, std::unique_ptr<Connection>> links_;
   std::optional<Mesh> mesh_;
   Cancellable complaint_;
   Cancellable timeout_;

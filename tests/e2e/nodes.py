@@ -34,7 +34,9 @@ def start_live(swell, ports, *words, **keys):
 class Relay:
     """Passes connections on to a port, keeps what crossed, and can reset them."""
 
-    def __init__(self, port):
+    def __init__(self, port, lets_pass=lambda: True):
+        """A chunk that `lets_pass` does not is lost, and every connection is reset."""
+        self.lets_pass = lets_pass
         self.server = socket.create_server(("127.0.0.1", 0))
         self.port = self.server.getsockname()[1]
         self.seen = bytearray()
@@ -45,6 +47,8 @@ class Relay:
         with contextlib.suppress(OSError):
             while True:
                 ends = self.server.accept()[0], call(port)
+                for end in ends:
+                    end.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
                 self.open += ends
                 for direction in (ends, ends[::-1]):
                     threading.Thread(target=self.copy, args=direction, daemon=True).start()
@@ -52,6 +56,9 @@ class Relay:
     def copy(self, source, target):
         with contextlib.suppress(OSError):
             while chunk := source.recv(65536):
+                if not self.lets_pass():
+                    self.reset()
+                    break
                 self.seen += chunk[: max(0, (1 << 20) - len(self.seen))]
                 target.sendall(chunk)
         with contextlib.suppress(OSError):
@@ -60,6 +67,6 @@ class Relay:
     def reset(self):
         ends, self.open = self.open, []
         for end in ends:
-            end.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
             with contextlib.suppress(OSError):
+                end.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
                 end.shutdown(socket.SHUT_RDWR)

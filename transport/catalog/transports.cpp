@@ -30,7 +30,13 @@ std::unique_ptr<Transport> make_transport(const TransportOptions& options) {
                             options.name == "auto" ? make_tcp_transport(options.link) : nullptr);
 }
 
-void preload_transport(const TransportOptions& options) { module_for(options); }
+void preload_transport(const TransportOptions& options) {
+  if (options.name != "libfabric") return static_cast<void>(module_for(options));
+  // A provider with a device must start in the process that uses it.
+  ModuleRecipe recipe = fabric_recipe(options);
+  recipe.warms_up = options.provider.starts_with("tcp");
+  load_module(recipe);
+}
 
 std::vector<std::string> providers_of(const TransportOptions& options) {
   const Module* module = module_for(options);

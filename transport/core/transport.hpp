@@ -1,5 +1,5 @@
-// A way to carry links. Each link starts as an authenticated socket, over which a transport may
-// exchange its own addresses.
+// A way to carry links. Each link starts as an authenticated stream of bytes, over which a
+// transport may exchange its own addresses.
 #pragma once
 
 #include <cstddef>

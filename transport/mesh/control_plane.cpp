@@ -18,6 +18,7 @@ constexpr int quiet_beats_to_break = 3;
 struct Envelope {
   static constexpr uint32_t heartbeat = 0;
   static constexpr uint32_t goodbye = UINT32_MAX;
+  static constexpr uint32_t direct = UINT32_MAX;  // The origin of what is not to be passed on.
 
   uint32_t origin = 0;
   uint32_t number = heartbeat;  // Otherwise it counts the origin's messages from 1.
@@ -52,6 +53,7 @@ struct Neighbour {
   int silent_beats = 0;
   Cancellable deadline = {};
   std::unique_ptr<Line> line = {};  // Null while the connection is broken.
+  uint32_t heard_directly = 0;
   bool said_goodbye = false;
   bool dropped = false;
 };
@@ -70,6 +72,7 @@ class ControlPlane::Impl {
     if (neighbour.dropped) return;
     neighbour.line = std::make_unique<Line>(Line{std::move(socket)});
     neighbour.line->unwritten.assign(history_.begin(), history_.end());
+    std::ranges::copy(told_[node], std::back_inserter(neighbour.line->unwritten));
     send(neighbour, make_packet({self_, closing_ ? Envelope::goodbye : Envelope::heartbeat}));
   }
 
@@ -85,6 +88,14 @@ class ControlPlane::Impl {
                       max_control_message_bytes >> 20));
     }
     pass_on({self_, heard_[self_] + 1, static_cast<uint32_t>(message.size())}, message, nullptr);
+  }
+
+  void tell(uint32_t node, Bytes message) {
+    std::vector<Packet>& told = told_[node];
+    told.push_back(make_packet({Envelope::direct, static_cast<uint32_t>(told.size() + 1),
+                                static_cast<uint32_t>(message.size())},
+                               message));
+    if (neighbours_.contains(node)) send(neighbours_.at(node), told.back());
   }
 
   void close(EventLoop::Handler closed, Duration patience) {
@@ -182,9 +193,15 @@ class ControlPlane::Impl {
 
   void on_message(Neighbour& neighbour, const Envelope& envelope, Bytes message) {
     neighbour.said_goodbye |= envelope.number == Envelope::goodbye;
-    const uint32_t heard = heard_[envelope.origin];
+    const bool is_direct = envelope.origin == Envelope::direct;
+    const uint32_t heard = is_direct ? neighbour.heard_directly : heard_[envelope.origin];
     if (closing_ || envelope.number == Envelope::goodbye || envelope.number <= heard) return;
     if (envelope.number != heard + 1) throw Malformed("a control message out of order");
+    if (is_direct) {
+      ++neighbour.heard_directly;
+      if (handlers_.told) handlers_.told(neighbour.node, message);
+      return;
+    }
     // Pass it on first, since the handler may call close().
     pass_on(envelope, message, &neighbour);
     handlers_.received(message);
@@ -236,6 +253,7 @@ class ControlPlane::Impl {
   std::map<uint32_t, Neighbour> neighbours_;
   std::map<uint32_t, uint32_t> heard_;  // The last number from each origin.
   std::vector<Packet> history_;         // Every message so far: a run has only a few for each node.
+  std::map<uint32_t, std::vector<Packet>> told_;  // Likewise, to each neighbour alone.
   bool closing_ = false;
   EventLoop::Handler closed_;
 };
@@ -252,6 +270,8 @@ void ControlPlane::give_up_on(uint32_t node, const std::string& reason) {
   impl_->give_up_on(node, reason);
 }
 void ControlPlane::broadcast(Bytes message) { impl_->broadcast(message); }
+void ControlPlane::tell(uint32_t neighbour, Bytes message) { impl_->tell(neighbour, message); }
+
 void ControlPlane::close(EventLoop::Handler closed, Duration patience) {
   impl_->close(std::move(closed), patience);
 }

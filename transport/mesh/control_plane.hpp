@@ -24,6 +24,8 @@ class ControlPlane {
     // The neighbour's connection broke or fell silent. The neighbour is lost unless add_neighbour()
     // is called again within peer_timeout, or at once if this handler is not set.
     std::function<void(uint32_t neighbour)> broken = {};
+    // Gives a message that was for this node alone. It may throw Malformed.
+    std::function<void(uint32_t neighbour, Bytes message)> told = {};
   };
 
   ControlPlane(EventLoop& loop, uint32_t self, Duration peer_timeout, Handlers handlers);
@@ -36,6 +38,9 @@ class ControlPlane {
 
   // Throws std::length_error if the message is longer than max_control_message_bytes.
   void broadcast(Bytes message);
+  // Sends a short message to one neighbour, which need not have been added yet. It too arrives once
+  // and in order, however often the connection breaks.
+  void tell(uint32_t neighbour, Bytes message);
 
   // Says goodbye, and calls `closed` once every neighbour has said it too, or is lost, or at the
   // end of `patience`. Only `broken` is called after this.

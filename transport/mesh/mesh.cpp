@@ -14,7 +14,8 @@ Mesh::Mesh(EventLoop& loop, std::unique_ptr<SocketProvider> sockets, const Membe
                       [this](uint32_t node) {
                         reconnector_.reconnect({std::min(us_.self, node), std::max(us_.self, node),
                                                 ConnectionId::control});
-                      }}),
+                      },
+                      [this](uint32_t node, Bytes message) { tunnels_.on_told(node, message); }}),
       connections_(
           loop, std::move(sockets), membership, ids,
           {[this](const ConnectionId& id, Socket socket) { on_connected(id, std::move(socket)); },

@@ -4,6 +4,7 @@
 
 #include "transport/handshake/connection_manager.hpp"
 #include "transport/mesh/control_plane.hpp"
+#include "transport/mesh/tunnels.hpp"
 #include "transport/resume/reconnector.hpp"
 
 namespace swell {
@@ -11,7 +12,7 @@ namespace swell {
 class Mesh {
  public:
   struct Handlers {
-    // A link's first socket, for its transport to open.
+    // The first socket of a link that has been added.
     std::function<void(const ConnectionId&, Socket)> link;
     // A connection has been made, which may be the last that was missing.
     std::function<void()> progressed;
@@ -39,6 +40,9 @@ class Mesh {
   bool complete() const { return connections_.complete(); }
   std::string describe_missing() const { return connections_.describe_missing(); }
 
+  // For a transport to open a link over. The two nodes must have a control connection.
+  Socket tunnel_for(const ConnectionId& link) { return tunnels_.end_of(link); }
+
   // Makes a resumable TCP connection on a link's first socket.
   std::unique_ptr<Connection> keep(const ConnectionId& id, Socket socket, size_t frame_bytes) {
     return reconnector_.keep(id, std::move(socket), frame_bytes);
@@ -58,6 +62,7 @@ class Mesh {
   Membership us_;
   Handlers handlers_;
   ControlPlane control_plane_;
+  Tunnels tunnels_{control_plane_, us_.self};
   ConnectionManager connections_;
   Reconnector reconnector_;
   bool closing_ = false;

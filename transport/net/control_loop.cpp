@@ -13,6 +13,7 @@
 #include <boost/asio/post.hpp>
 #include <boost/asio/steady_timer.hpp>
 
+#include "transport/core/checked.hpp"
 #include "transport/core/descriptor.hpp"
 
 namespace swell {
@@ -48,7 +49,7 @@ struct ControlLoop::Waits {
     }
   }
 
-  Descriptor epoll{epoll_create1(EPOLL_CLOEXEC)};
+  Descriptor epoll{checked(epoll_create1(EPOLL_CLOEXEC), "cannot wait for events")};
   std::map<uint64_t, std::pair<int, Handler>> pending;
   uint64_t next_id = 0;
 };
@@ -84,7 +85,8 @@ Cancellable ControlLoop::when_ready(int descriptor, short events, Handler handle
 }
 
 void ControlLoop::watch(int descriptor, std::function<bool()> handler) {
-  keep_watching(std::make_shared<Watched>(*context_, fcntl(descriptor, F_DUPFD_CLOEXEC, 0)),
+  keep_watching(std::make_shared<Watched>(*context_, checked(fcntl(descriptor, F_DUPFD_CLOEXEC, 0),
+                                                             "cannot wait for events")),
                 std::move(handler));
 }
 

@@ -81,7 +81,7 @@ class Network {
 // The one symbol that a module exports is `swell_module`, of this type.
 struct Module {
   const char* version;  // Swell's version, which must match the program's.
-  // Does the slow part of starting that opens no device, so that a fork may follow.
+  // Does the slow part of starting. It may open devices, which a forked process must not use.
   void (*warm_up)();
   std::vector<std::string> (*providers)();
   // Throws Unavailable.

@@ -69,7 +69,7 @@ const Module& load_module(const ModuleRecipe& recipe) {
   if (!module || module->version != std::string_view(SWELL_VERSION)) {
     throw Unavailable(file.string() + " is from another version of swell; replace it");
   }
-  module->warm_up();
+  if (recipe.warms_up) module->warm_up();
   return *module;
 }
 

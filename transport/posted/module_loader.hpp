@@ -16,6 +16,7 @@ struct ModuleRecipe {
   std::string build_package;
   // Environment variables to set before loading, unless the user has set them.
   std::vector<std::pair<std::string, std::string>> environment;
+  bool warms_up = true;
 };
 
 // Looks for a module beside the program, in ../lib/swell from there, and in the configured folder.

@@ -43,6 +43,8 @@ ModuleRecipe ucx_recipe(const TransportOptions& options) {
           "libucx-dev",
           {{"UCX_NET_DEVICES", interface + rdma_ports},
            {"UCX_CM_USE_ALL_DEVICES", "n"},
+           // No link uses its shared memory, yet each link's worker would fill 4 MiB of it.
+           {"UCX_TLS", "^sm"},
            // It would take over SIGHUP and the fault signals, log to standard output, open a file
            // system socket, and patch mmap to watch memory that we register ourselves.
            {"UCX_ERROR_SIGNALS", ""},

@@ -33,6 +33,11 @@ class ConnectedEndpoint final : public FabricEndpoint {
 
   void connect(Bytes peer_address, uint64_t peer_token) override {
     if (listener_) return;
+    // Before version 1.21, `verbs` resolves this as it makes the endpoint, and ignores the address
+    // that fi_connect() is given. fi_freeinfo() frees it.
+    std::free(std::exchange(info_->dest_addr, std::malloc(peer_address.size())));
+    if (!info_->dest_addr) throw std::bad_alloc();
+    std::memcpy(info_->dest_addr, peer_address.data(), info_->dest_addrlen = peer_address.size());
     open_endpoint(*info_, events_->fid);
     check<ConnectionLost>(
         fi_connect(endpoint_.get(), peer_address.data(), &peer_token, sizeof peer_token),

@@ -1,5 +1,7 @@
 // FI_EP_RDM, as `ofi_rxm`, EFA and Slingshot have it: no connection, but an address vector.
 
+#include <sys/mman.h>
+
 #include <array>
 #include <bit>
 
@@ -41,7 +43,9 @@ class DatagramEndpoint final : public FabricEndpoint {
                                                          : try_receive(nothing, 0);
     }
     if (greeting_.empty()) poll(greeting_);
-    return !greeting_.empty();
+    if (greeting_.empty()) return false;
+    unlink_shared_memory();
+    return true;
   }
 
   bool try_receive(std::span<std::byte> buffer, SlotId slot) override {
@@ -58,6 +62,15 @@ class DatagramEndpoint final : public FabricEndpoint {
   }
 
  private:
+  // The provider `shm` names a file after each endpoint, which a kill would leave behind. The peer
+  // has mapped it by now.
+  void unlink_shared_memory() {
+    if (info_->fabric_attr->prov_name != std::string_view("shm")) return;
+    const ByteWriter name = address();
+    const std::string text(reinterpret_cast<const char*>(name.bytes().data()), name.bytes().size());
+    shm_unlink(text.substr(text.rfind('/') + 1).c_str());
+  }
+
   // A provider may match on fewer than 64 bits: those up to the highest in its format.
   uint64_t tag_for(uint64_t token) const {
     const uint64_t format = info_->ep_attr->mem_tag_format;

@@ -50,7 +50,8 @@ FabricEndpoint::FabricEndpoint(const fi_info& info, const EndpointOptions& optio
   if (!info_) throw std::bad_alloc();
   fabric_ = open_fabric(*info_);
   domain_ = open_domain(fabric_.get(), *info_);
-  completions_ = open_queue(domain_.get(), contexts_.size(), blocking);
+  // `verbs` keeps back a whole receive queue's worth, and lets only the rest be sent.
+  completions_ = open_queue(domain_.get(), info_->rx_attr->size + info_->tx_attr->size, blocking);
   if (blocking) check(fi_control(&completions_->fid, FI_GETWAIT, &wait_descriptor_), "fi_control");
   fid_mr* region = nullptr;
   const int result = fi_mr_reg(domain_.get(), options.memory.data(), options.memory.size(),
