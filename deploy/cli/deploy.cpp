@@ -67,7 +67,7 @@ int deploy_command(const Arguments& arguments) {
   std::optional<Document> query;
   return run_and_report(
       arguments, query, [&](const LogicalPlan& plan, const ShowProgress& show_progress) {
-        Access access = read_access(arguments.via, Document(arguments.cluster), plan.node_names);
+        Access access = read_access(arguments.via, Document(arguments.cluster), plan);
         for (NodeId node = 0; node < plan.node_names.size(); ++node)
           access.cluster.metrics[node] = metrics_address(access.cluster, plan, node);
         access.cluster.shift_ports(arguments.port_offset);

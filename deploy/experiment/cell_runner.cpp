@@ -58,7 +58,7 @@ CellRunner::CellRunner(const Experiment& experiment, Venue venue)
     try {
       const LogicalPlan plan = read_query(Document(experiment.query, overrides_for(cell, rate)));
       if (!venue_.cluster.empty())
-        check_ports(read_access(venue_.via, Document(venue_.cluster), plan.node_names).cluster,
+        check_ports(read_access(venue_.via, Document(venue_.cluster), plan).cluster,
                     cell.instances);
       note_inputs(plan, inputs_);
     } catch (const UsageError& error) {

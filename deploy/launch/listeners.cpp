@@ -53,8 +53,12 @@ NodeLaunch launch_in(const Cluster& cluster, const LogicalPlan& plan, NodeId nod
 
   NodeLaunch launch{node, alone ? listen_at(own) : listen_in_reach(own, listen_at)};
   if (host_of(launch.listener) == every_interface) launch.link_host = host_seen_by_peers(cluster);
-  if (const auto metrics = metrics_address(cluster, plan, node))
+  if (auto metrics = metrics_address(cluster, plan, node)) {
+    // Probes call a node that listens on IPv6 at that address.
+    if (metrics->host == every_interface && host_of(launch.listener).find(':') != std::string::npos)
+      metrics->host = "::";
     launch.metrics = listen_in_reach(*metrics, listen_for_metrics);
+  }
   return launch;
 }
 

@@ -31,6 +31,9 @@ Command Access::command(const std::string& host, const std::string& script,
     Command step{{"srun", "--quiet", "--job-name=swell", "--nodes=1", "--ntasks=1",
                   "--ntasks-per-node=1", "--overlap", "--cpu-bind=none", "--mpi=none",
                   "--export=ALL", "--nodelist=" + host, "sh", "-c", script, "sh"}};
+    // Steps of one host each share no Slingshot network unless they use the job's.
+    if (uses_slingshot)
+      step.words.insert(step.words.begin() + 1, "--network=single_node_vni,job_vni");
     step.words.insert(step.words.end(), arguments.begin(), arguments.end());
     return step;
   }
@@ -46,15 +49,18 @@ Command Access::command(const std::string& host, const std::string& script,
           .keeps_terminal = true};
 }
 
-Access read_access(const std::string& via, const Document& cluster_file,
-                   const std::vector<std::string>& nodes) {
+Access read_access(const std::string& via, const Document& cluster_file, const LogicalPlan& plan) {
+  const std::vector<std::string>& nodes = plan.node_names;
   if (via == "ssh") {
     const Cluster cluster = read_cluster(cluster_file, nodes);
     return {via, cluster, cluster.ssh};
   }
   const Allocation allocation = Allocation::of_this_job();
   Access access{via, read_cluster(cluster_file, nodes, allocation.placement()), {}};
-  for (const Peer& node : access.cluster.nodes) access.hosts.push_back(allocation.host_of(node));
+  for (size_t i = 0; i < nodes.size(); ++i)
+    access.hosts.push_back(allocation.host_of(access.cluster.nodes[i], access.cluster.ssh[i]));
+  const TransportOptions& transport = plan.runtime.transport;
+  access.uses_slingshot = transport.name == "libfabric" && transport.provider == "cxi";
   if (access.cluster.secret.empty()) {
     const Nonce secret = random_nonce();
     access.cluster.secret.assign(secret.begin(), secret.end());

@@ -3,6 +3,7 @@
 
 #include "deploy/cluster/cluster.hpp"
 #include "deploy/launch/subprocess.hpp"
+#include "plan/logical/logical_plan.hpp"
 
 namespace swell {
 
@@ -12,6 +13,7 @@ struct Access {
   std::string via;
   Cluster cluster;
   std::vector<std::string> hosts;  // Each node's host, as ssh or Slurm names it.
+  bool uses_slingshot = false;
 
   // A command that runs `script` with sh on `host`. Users' text belongs in `arguments`, which no
   // shell interprets.
@@ -24,7 +26,6 @@ struct Access {
 };
 
 // `via` is "ssh" or "slurm". Throws UsageError.
-Access read_access(const std::string& via, const Document& cluster_file,
-                   const std::vector<std::string>& nodes);
+Access read_access(const std::string& via, const Document& cluster_file, const LogicalPlan& plan);
 
 }  // namespace swell

@@ -57,15 +57,16 @@ AssignAddress Allocation::placement() const {
   };
 }
 
-std::string Allocation::host_of(const Peer& node) const {
-  for (const Host& host : hosts) {
-    if (node.address.host == host.address || node.address.host == host.name ||
-        node.address.host.starts_with(host.name + "."))
-      return host.name;
+std::string Allocation::host_of(const Peer& node, const std::string& login) const {
+  for (const std::string& named : {node.address.host, login.substr(login.find('@') + 1)}) {
+    for (const Host& host : hosts) {
+      if (named == host.address || named == host.name || named.starts_with(host.name + "."))
+        return host.name;
+    }
   }
   if (node.address.is_loopback()) return hosts[0].name;
   throw UsageError(fmt::format(
-      "node {} has the address {}, which names no host of this Slurm job; leave the address out",
+      R"(node {} has the address {}, which names no host of this Slurm job; name its host in "ssh", or leave the address out)",
       quote(node.name), node.address.text()));
 }
 

@@ -17,8 +17,8 @@ struct Allocation {
 
   // Assigns nodes to hosts round robin, with port numbers derived from the job's id.
   AssignAddress placement() const;
-  // Throws UsageError if the node's address belongs to none of the job's hosts.
-  std::string host_of(const Peer& node) const;
+  // Throws UsageError if neither the node's address nor its key `ssh` names one of the job's hosts.
+  std::string host_of(const Peer& node, const std::string& login) const;
 
   uint64_t job = 0;
   std::vector<Host> hosts;

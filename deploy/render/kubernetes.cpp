@@ -18,6 +18,7 @@ namespace {
 constexpr uint16_t usual_port = 7400;
 constexpr uint16_t usual_metrics_port = 9400;
 constexpr size_t max_config_bytes = 1'000'000;
+constexpr size_t max_annotation_bytes = 250'000;
 constexpr int user_id = 65532;  // As in the Containerfile.
 constexpr const char* config_folder = "/etc/swell/config";
 constexpr const char* secret_folder = "/etc/swell/secret";
@@ -67,7 +68,7 @@ class Manifests {
     return object("v1", "Service", node, "spec",
                   {{"clusterIP", "None"},
                    {"publishNotReadyAddresses", true},
-                   {"selector", labels(node)},
+                   {"selector", pod_labels(node)},
                    {"ports", ports}});
   }
 
@@ -82,10 +83,13 @@ class Manifests {
         {"prometheus.io/scrape", "true"},
         {"prometheus.io/port", std::to_string(cluster_.metrics[node]->port)},
         {"swell/config-sha256", config_hash_}};  // So that a new query replaces every pod.
-    const Json pod = {{"metadata", {{"labels", labels(node)}, {"annotations", annotations}}},
+    const Json pod = {{"metadata", {{"labels", pod_labels(node)}, {"annotations", annotations}}},
                       {"spec", pod_spec(node, has_files)}};
-    if (!plan_.live)
-      return object("batch/v1", "Job", node, "spec", {{"backoffLimit", 6}, {"template", pod}});
+    if (!plan_.live) {
+      Json job = object("batch/v1", "Job", node, "spec", {{"backoffLimit", 6}, {"template", pod}});
+      job["metadata"]["name"] = label_of(plan_, node) + "-" + run_id();
+      return job;
+    }
     return object("apps/v1", "Deployment", node, "spec",
                   {{"replicas", 1},
                    {"strategy", {{"type", "Recreate"}}},
@@ -99,6 +103,15 @@ class Manifests {
                    {"app.kubernetes.io/instance", label_of(plan_)}};
     if (node) labels["app.kubernetes.io/component"] = label_of(plan_, *node);
     return labels;
+  }
+
+  // A Job cannot be changed, so a bounded query gets new ones whenever its pods would differ.
+  std::string run_id() const { return sha256_text(config_hash_ + image_).substr(0, 8); }
+
+  Json pod_labels(NodeId node) const {
+    Json all = labels(node);
+    if (!plan_.live) all["swell/run"] = run_id();
+    return all;
   }
 
   Json ports_of(NodeId node) const {
@@ -135,10 +148,10 @@ class Manifests {
                   {"timeoutSeconds", 3},
                   {"failureThreshold", 6}};
     };
-    Json resources = {{"requests",
-                       {{"cpu", fmt::format("{:.0f}m", 1000 * cluster_.cores[node].value_or(0.5))},
-                        {"memory", "256Mi"}}},
-                      {"limits", {{"memory", fmt::format("{}Mi", memory_mib(node))}}}};
+    Json resources = {
+        {"requests",
+         {{"cpu", fmt::format("{:.0f}m", 1000 * *cluster_.cores[node])}, {"memory", "256Mi"}}},
+        {"limits", {{"memory", fmt::format("{}Mi", memory_mib(node))}}}};
     return {
         {"name", "swell"},
         {"image", image_},
@@ -161,12 +174,15 @@ class Manifests {
                       {{"name", "secret"}, {"mountPath", secret_folder}, {"readOnly", true}}})}};
   }
 
-  // Room for its links' frames, twice over, and for samples, lanes and long rows.
+  // Room for its state at its peak, for its links' frames twice over, and for samples, lanes and
+  // long rows.
   size_t memory_mib(NodeId node) const {
     const auto links = std::ranges::count_if(
         links_, [node](const Link& link) { return link.from == node || link.to == node; });
     const LinkOptions& link = plan_.runtime.transport.link;
-    return 1024 + (2 * static_cast<size_t>(links) * link.buffers * link.frame_bytes >> 20);
+    const size_t state_mib = plan_.runtime.options[node].state_limit >> 20;
+    return 512 + state_mib + state_mib / 4 +
+           (2 * static_cast<size_t>(links) * link.buffers * link.frame_bytes >> 20);
   }
 
   const LogicalPlan& plan_;
@@ -198,6 +214,9 @@ Cluster in_pods(const Document& file, const LogicalPlan& plan) {
     if (!cluster.listen[node].empty())
       Setting(file)["nodes"][cluster.nodes[node].name]["listen"].refuse(
           "a pod listens at its own address; leave this out");
+    // A pod sees all of its host's cores, and can count only on those that it requests.
+    const auto workers = plan.runtime.options[node].workers;
+    if (!cluster.cores[node]) cluster.cores[node] = workers ? static_cast<double>(*workers) : 0.5;
     cluster.metrics[node] = Address{
         "0.0.0.0",
         metrics_address(cluster, plan, node).value_or(Address{"", usual_metrics_port}).port};
@@ -212,9 +231,7 @@ Rendered render_kubernetes(const Document& query, const LogicalPlan& plan,
   if (plan.runtime.transport.name == "shm" && plan.node_names.size() > 1)
     throw UsageError("pods cannot share memory; set runtime.transport to auto or tcp");
   const Cluster cluster = in_pods(cluster_file, plan);
-  Rendered rendered{{},
-                    "build the image " + image +
-                        " from the Containerfile, and run `kubectl apply -f` on the folder"};
+  Rendered rendered;
   Json root = query.root();
   root["name"] = plan.name;
   std::vector<bool> has_files(plan.node_names.size());
@@ -230,6 +247,14 @@ Rendered render_kubernetes(const Document& query, const LogicalPlan& plan,
                        {"cluster.json", swell::cluster_file(cluster, secret_folder)}};
   if (config.dump().size() > max_config_bytes)
     throw UsageError("the query is past the limit of 1 MB on a ConfigMap");
+  // Plain `kubectl apply` copies each object into an annotation, which has a lower limit.
+  const bool is_large = config.dump().size() > max_annotation_bytes;
+  rendered.next_steps.insert(
+      0,
+      fmt::format(
+          "build the image {} from the Containerfile, and run `kubectl apply {}-f` on the folder",
+          image, is_large ? "--server-side " : ""));
+
   Json secrets;
   for (const RenderedFile& file : credentials_of(cluster)) secrets[file.name] = base64(file.text);
 

@@ -92,6 +92,11 @@ Rendered render_systemd(const Document& query, const LogicalPlan& plan, const Cl
   Rendered rendered{credentials_of(cluster),
                     "copy the folder to the same place on each host, and there run `systemctl "
                     "enable --now` on the path of that host's unit"};
+  if (folder.string().starts_with("/home/")) {
+    rendered.next_steps +=
+        "; systemd cannot load a unit at boot from a /home that is a file system of its own, so "
+        "prefer a folder under /etc/swell";
+  }
   rendered.files.push_back({"query.json", json_file(root)});
   rendered.files.push_back({"cluster.json", cluster_file(cluster, "")});
   for (NodeId node = 0; node < plan.node_names.size(); ++node) {

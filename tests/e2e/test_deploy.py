@@ -190,6 +190,26 @@ def test_slurm_supplies_the_hosts(swell, deploy, monkeypatch):
     assert sorted(hosts[-3:]) == ["--nodelist=first", "--nodelist=first", "--nodelist=second"]
 
 
+def test_slurm_takes_another_network_where_ssh_names_the_host(swell, deploy, monkeypatch):
+    monkeypatch.setenv("SLURM_JOB_ID", str(os.getpid()))
+    monkeypatch.setenv("SLURM_JOB_NODELIST", "first,second")
+
+    def attempt(node, *words):
+        cluster = {"nodes": {"local": node}, "secret_file": swell.write("secret", "s3cret")}
+        query = swell.write("query.json", pipeline(generate(tuples=1)))
+        words = "--via=slurm", "--cluster", swell.write("cluster.json", cluster), *words
+        done = swell.command("deploy", query, *words).finish()
+        log = swell.folder / "commands"
+        return done, log.read_text() if log.exists() else ""
+
+    attempt({"address": "192.0.2.1:7400"})[0].assert_failed(2, '"ssh"')
+    node = {"address": f"127.0.0.9:{20000 + os.getpid() % 10000}"}
+    done, commands = attempt(node | {"ssh": "me@second"})
+    assert done.status == 0 and "--nodelist=second" in commands and "vni" not in commands
+    slingshot = "--set=runtime.transport=libfabric", "--set=runtime.provider=cxi"
+    assert "--network=single_node_vni,job_vni" in attempt(node | {"ssh": "second"}, *slingshot)[1]
+
+
 def test_an_experiment_runs_on_a_cluster(swell):
     # Each on an address of its own, since an instance needs the port after the one that is given.
     nodes = {

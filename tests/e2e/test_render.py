@@ -1,6 +1,7 @@
 """The files that systemd and Kubernetes run a query from."""
 
 import base64
+import http.client
 import json
 import re
 import subprocess
@@ -145,3 +146,54 @@ def test_what_cannot_be_rendered(swell):
         swell.command("deploy", query, "--cluster=cluster.json", *words).finish().assert_failed(
             2, refusal
         )
+
+
+def manifests(swell, query, **node):
+    cluster = {"nodes": {"local": node}, "secret_file": swell.write("secret", "s3cret")}
+    words = ("--cluster", swell.write("cluster.json", cluster), "--render=kubernetes", "--out=out")
+    done = swell.command("deploy", swell.write("query.json", query), *words).finish()
+    objects = yaml.safe_load_all((swell.folder / "out/swell-query.yaml").read_text())
+    return {each["kind"]: each for each in objects}, done.out + done.err
+
+
+@pytest.mark.parametrize(
+    ("runtime", "memory", "cores"),
+    [({"state_limit": "8GiB"}, "10752Mi", 0.5), ({"workers": 3}, "1792Mi", 3)],
+)
+def test_a_pod_has_the_resources_of_its_query(swell, runtime, memory, cores):
+    found, _ = manifests(swell, pipeline(generate()) | {"runtime": runtime})
+    [container] = found["Deployment"]["spec"]["template"]["spec"]["containers"]
+    assert container["resources"]["limits"]["memory"] == memory
+    assert container["resources"]["requests"]["cpu"] == f"{cores * 1000:.0f}m"
+    assert (
+        json.loads(found["ConfigMap"]["data"]["cluster.json"])["nodes"]["local"]["cores"] == cores
+    )
+
+
+def test_a_changed_query_has_new_jobs_and_the_same_volume(swell):
+    def names(tuples):
+        found, _ = manifests(swell, pipeline(generate(tuples=tuples), sink=file("out.csv")))
+        return [found[kind]["metadata"]["name"] for kind in ("Job", "PersistentVolumeClaim")]
+
+    first, again, changed = names(1), names(1), names(2)
+    assert first == again and first[0] != changed[0] and first[1] == changed[1]
+
+
+@pytest.mark.parametrize(("length", "advised"), [(10, False), (270_000, True)])
+def test_a_large_query_is_applied_on_the_server(swell, length, advised):
+    _, said = manifests(swell, pipeline(generate(), where(f"payload <> '{'x' * length}'")))
+    assert ("--server-side" in said) == advised
+
+
+def test_a_node_on_ipv6_answers_probes_there(swell, free_port):
+    port = free_port()
+    node = {"address": f"[::1]:{free_port()}", "metrics": f"0.0.0.0:{port}"}
+    query = swell.write("query.json", pipeline({"type": "stdin"}))
+    cluster = swell.write("cluster.json", {"nodes": {"local": node}})
+    run = swell.command("node", query, "--cluster", cluster, "--name=local", "--listen=::1")
+    run.write('{"a":1}\n')
+    run.read_row()
+    for host in ("::1", "127.0.0.1"):
+        probe = http.client.HTTPConnection(host, port)
+        probe.request("GET", "/healthz")
+        assert probe.getresponse().status == 200
