@@ -30,7 +30,8 @@ bool JsonItemReader::append_members(std::string& out, JsonView json, DataType ty
       if (!leaves_out(key)) return false;
       continue;
     }
-    if (!members_[first + *place].empty()) return false;  // One of the two values would be lost.
+    // The last value of a repeated key wins. One in another letter case is another key.
+    if (!members_[first + *place].empty() && members[*place].name != key) return false;
     members_[first + *place] = children.value().text();
     likely = *place + 1;
   }

@@ -27,6 +27,8 @@ struct Notation {
   DecimalMark decimal = DecimalMark::unknown;
   DateOrder order = DateOrder::unknown;
   const Conventions* conventions = &no_conventions;
+  YearPlan years = {};
+  TimeSequence* sequence = nullptr;  // The column's times so far, if its values are read in order.
 };
 
 }  // namespace swell

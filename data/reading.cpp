@@ -113,8 +113,12 @@ size_t move_digits(std::string_view& text, std::string& plain) {
 
 // Codes and telephone numbers look like numbers, but would lose their first character.
 bool is_code(std::string_view text) {
-  if (text.starts_with('-')) text.remove_prefix(1);
-  return text.starts_with('+') || (text.size() > 1 && text[0] == '0' && is_digit(text[1]));
+  constexpr size_t shortest_telephone_number = 9;
+  if (text.starts_with('+') && text.size() >= shortest_telephone_number &&
+      text.find_first_of(".eE") == text.npos)
+    return true;
+  if (text.starts_with('-') || text.starts_with('+')) text.remove_prefix(1);
+  return text.size() > 1 && text[0] == '0' && is_digit(text[1]);
 }
 
 bool rounds_an_integer(std::string_view text, double value) {
@@ -169,7 +173,9 @@ std::optional<Moment> read_moment(Text text, Strictness strictness, const Notati
     if (const auto moment = parse_moment(text)) return moment;
   }
   if (strictness == Strictness::cast) return parse_moment(iso_spelling(text));
-  return times.timestamp(text, notation.order);
+  const auto moment = times.timestamp(text, notation.order, notation.sequence);
+  return moment || strictness == Strictness::exact ? moment
+                                                   : times.printed(text, notation.sequence);
 }
 
 // A time that no finer type holds, such as the end of time 9999-12-31 23:59:59.9999999, may lose
@@ -259,7 +265,7 @@ std::optional<double> read_float64(std::string_view text, Strictness strictness,
 std::optional<int64_t> read_date(std::string_view text, Strictness strictness,
                                  const Notation& notation) {
   if (strictness == Strictness::cast) return cast_date(text);
-  return notation.conventions->times.date(text, notation.order);
+  return notation.conventions->times.date(text, notation.order, notation.sequence);
 }
 
 std::optional<int64_t> read_timestamp(std::string_view text, Strictness strictness,

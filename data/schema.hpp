@@ -11,6 +11,16 @@
 
 namespace swell {
 
+// Why a source's sample has not settled a column's type. The binder then goes by the query's use.
+enum class Tentative : uint8_t {
+  no,
+  no_value,        // It has had none, and more rows follow.
+  null_words,      // All of its values are such as NA.
+  database_nulls,  // All are such as NULL, which is hardly ever a word.
+  maybe_text,      // Some value, such as n/a or +1, fits its type only by a liberal reading.
+  whole_numbers,   // The few rows of a live input have had no fraction.
+};
+
 struct Field {
   std::string name;
   DataType type = TypeId::null;
@@ -19,11 +29,17 @@ struct Field {
   std::vector<std::string> path = {};
   // Nothing downstream uses the column. It keeps its place and its type, and has no buffers.
   bool pruned = false;
+  Tentative tentative = Tentative::no;  // Only the source and the binder see this.
 
   Layout layout() const { return pruned ? Layout::none : type.layout(); }
   // A nested object is a column for each of its keys, and a marker, which is null in the rows that
   // lack the object. The marker's last key is empty, so that of `a` is named "a.".
   bool is_marker() const { return type == TypeId::marker; }
+  // The binder has let its whole numbers have fractions. Its values are still nothing but numbers.
+  bool holds_any_number() const {
+    return tentative == Tentative::whole_numbers && type == TypeId::json;
+  }
+
   bool operator==(const Field&) const = default;
 };
 
@@ -44,6 +60,8 @@ struct Schema {
   bool open = false;
   // In a batch they follow the fields, in the order of HiddenColumn. So the time is always last.
   std::vector<HiddenColumn> hidden = {};
+  // Before a source is bound: its later rows may have keys that the first few lack.
+  bool may_grow = false;
 
   // The number of columns in a batch, and the layout of each.
   size_t width() const { return fields.size() + hidden.size(); }

@@ -12,16 +12,37 @@ namespace swell {
 
 namespace {
 
-constexpr auto shorthands = std::to_array<std::pair<char, Text>>({{'c', "%Y-%m-%d %H:%M:%S"},
-                                                                  {'x', "%Y-%m-%d"},
-                                                                  {'F', "%Y-%m-%d"},
-                                                                  {'X', "%H:%M:%S"},
-                                                                  {'T', "%H:%M:%S"},
-                                                                  {'h', "%b"}});
+using Shorthand = std::pair<char, Text>;
+
+// Empty unless the conversion stands for several others.
+Text spelt_out(char conversion, TimeFormat::Use use) {
+  constexpr auto posix = std::to_array<Shorthand>({{'c', "%a %b %e %T %Y"},
+                                                   {'D', "%m/%d/%y"},
+                                                   {'x', "%D"},
+                                                   {'R', "%H:%M"},
+                                                   {'r', "%I:%M:%S %p"},
+                                                   {'k', " %H"},
+                                                   {'l', " %I"},
+                                                   {'n', " "},
+                                                   {'t', " "}});
+  constexpr auto common = std::to_array<Shorthand>({{'c', "%F %T"},
+                                                    {'x', "%F"},
+                                                    {'F', "%Y-%m-%d"},
+                                                    {'X', "%T"},
+                                                    {'T', "%H:%M:%S"},
+                                                    {'h', "%b"}});
+  const auto find_among = [conversion](std::span<const Shorthand> all) {
+    const auto found = std::ranges::find(all, conversion, &Shorthand::first);
+    return found == all.end() ? Text() : found->second;
+  };
+  const Text own = use == TimeFormat::Use::posix ? find_among(posix) : Text();
+  return own.empty() ? find_among(common) : own;
+}
 
 // The parts of a moment, as strftime and strptime name them.
 struct TimeParts {
-  int64_t year = 1900;
+  int64_t year;
+  int64_t century = -1;  // If it is given.
   int64_t month = 1;
   int64_t day = 1;
   int64_t day_of_year = 0;  // If it is given.
@@ -30,21 +51,28 @@ struct TimeParts {
   int64_t second = 0;
   int64_t ns = 0;
   int64_t half_of_day = 0;  // 1 for AM and 2 for PM, if either is given.
-  int64_t offset_minutes = 0;
+  std::optional<int64_t> offset_seconds = {};
+  std::optional<int64_t> epoch_seconds = {};
+  Text zone = {};
 
   std::optional<Moment> moment() const {
-    auto days = day_of_year > 0 ? date_from(year, 1, 1) : date_from(year, month, day);
+    if (epoch_seconds) {
+      return Moment{floor_divide(*epoch_seconds, 86'400),
+                    floor_modulo(*epoch_seconds, 86'400) * ns_per_second + ns};
+    }
+    const int64_t full_year = century < 0 ? year : century * 100 + year % 100;
+    auto days = day_of_year > 0 ? date_from(full_year, 1, 1) : date_from(full_year, month, day);
     if (days && day_of_year > 0) *days += day_of_year - 1;
-    if (!days || year_of(*days) != year || (half_of_day > 0 && hour > 12)) return std::nullopt;
+    if (!days || year_of(*days) != full_year || (half_of_day > 0 && hour > 12)) return std::nullopt;
     const int64_t hours = half_of_day > 0 ? hour % 12 + (half_of_day - 1) * 12 : hour;
-    return Moment::after(
-        *days, ((hours * 60 + minute - offset_minutes) * 60 + second) * ns_per_second + ns);
+    const int64_t seconds = (hours * 60 + minute) * 60 + second - offset_seconds.value_or(0);
+    return Moment::after(*days, seconds * ns_per_second + ns);
   }
 };
 
 class PartReader {
  public:
-  explicit PartReader(Text text) : rest_(text) { skip_spaces(); }
+  PartReader(Text text, int year) : rest_(text), parts_{year} { skip_spaces(); }
 
   const TimeParts& parts() const { return parts_; }
 
@@ -102,7 +130,79 @@ class PartReader {
     }
   }
 
+  // POSIX needs no space where the format has one, and takes a name at either length.
+  bool posix_literal(char letter) { return literal(letter) || expr::is_space(letter); }
+
+  bool posix_conversion(char letter) {
+    int64_t unused = 0;
+    switch (letter) {
+      case 'Y': {
+        const size_t before = rest_.size();
+        return conversion(letter) && before - rest_.size() == 4;
+      }
+      case 'C':
+        return number(parts_.century, 2, 0, 99);
+      case 'a':
+      case 'A':
+        return conversion('A') || conversion('a');
+      case 'b':
+      case 'B':
+        return conversion('B') || conversion('b');
+      case 'u':
+      case 'w':
+        return number(unused, 1, 0, 7);
+      case 'I':
+      case 'y':
+        skip_spaces();
+        return conversion(letter);
+      case 'S':
+        return number(parts_.second, 2, 0, 60);
+      case 'p':
+        if (!conversion(letter)) return false;
+        if (parts_.hour > 12 && parts_.half_of_day == 2) parts_.half_of_day = 0;
+        return true;
+      case 's':
+        return count_of_seconds();
+      case 'E':
+        return !(skip('.') || skip(',')) || posix_conversion('f');
+      case 'f':
+        fraction(9);
+        while (!rest_.empty() && is_digit(rest_[0])) rest_.remove_prefix(1);
+        return true;
+      case 'Z':
+        return any_zone();
+      default:
+        return conversion(letter);
+    }
+  }
+
  private:
+  bool count_of_seconds() {
+    const bool negative = skip('-');
+    int64_t seconds = 0;
+    if (!number(seconds, 18, 0, INT64_MAX)) return false;
+    parts_.epoch_seconds = negative ? -seconds : seconds;
+    return true;
+  }
+
+  // CET, +0100, GMT+0100 or +0100 CET.
+  bool any_zone() {
+    const auto letters = [this] {
+      const Text word = rest_.substr(0, rest_.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ"));
+      rest_.remove_prefix(word.size());
+      return word;
+    };
+    const Text word = letters();
+    const bool is_utc = word == "UTC" || word == "GMT" || word == "Z";
+    if (is_utc) parts_.offset_seconds = 0;
+    if (!is_utc && !word.empty()) parts_.zone = word;
+    if (!rest_.starts_with('+') && !rest_.starts_with('-')) return true;
+    if (!offset()) return false;
+    skip_spaces();
+    // Go repeats the offset of a zone that has no abbreviation.
+    return !letters().empty() || rest_.find_first_of("+-") != 0 || offset();
+  }
+
   bool skip(char letter) {
     if (!rest_.starts_with(letter)) return false;
     rest_.remove_prefix(1);
@@ -143,14 +243,15 @@ class PartReader {
   }
 
   bool offset() {
-    if (skip('Z')) return true;
+    parts_.offset_seconds = 0;
+    if (skip('Z') || skip('z')) return true;
     const bool west = skip('-');
     int64_t hours = 0;
     int64_t minutes = 0;
     if (!(west || skip('+')) || !number(hours, 2, 0, 99)) return false;
     if ((skip(':') || (!rest_.empty() && is_digit(rest_[0]))) && !number(minutes, 2, 0, 59))
       return false;
-    parts_.offset_minutes = (hours * 60 + minutes) * (west ? -1 : 1);
+    parts_.offset_seconds = (hours * 60 + minutes) * (west ? -60 : 60);
     return true;
   }
 
@@ -169,13 +270,15 @@ void append_padded(std::string& out, int64_t number, size_t width) {
 
 }  // namespace
 
-TimeFormat::TimeFormat(Text format, Use use) { add_steps(format, use); }
+TimeFormat::TimeFormat(Text format, Use use) : use_(use) { add_steps(format); }
 
-void TimeFormat::add_steps(Text format, Use use) {
-  const Text known = use == Use::writing ? "aAbBdefgGHIjmMnpSuUVwWyYzZ" : "aAbBdefgHIjmMnpSyYzZ";
+void TimeFormat::add_steps(Text format) {
+  const Text known = use_ == Use::writing   ? "aAbBdefgGHIjmMnpSuUVwWyYzZ"
+                     : use_ == Use::reading ? "aAbBdefgHIjmMnpSyYzZ"
+                                            : "aAbBCdeEfHIjmMpsSuwyYzZ";
   for (size_t at = 0; at < format.size(); ++at) {
     const bool is_space_again =
-        use == Use::reading && expr::is_space(format[at]) &&
+        use_ == Use::reading && expr::is_space(format[at]) &&
         (at == 0 || expr::is_space(format[at - 1]) || at + 1 == format.size());
     if (is_space_again) continue;
     if (format[at] != '%' || format.substr(at).starts_with("%%")) {
@@ -187,15 +290,14 @@ void TimeFormat::add_steps(Text format, Use use) {
     const bool padded = !format.substr(at).starts_with('-');
     at += padded ? 0 : 1;
     const char letter = at < format.size() ? format[at] : '%';
-    if (const auto* found = std::ranges::find(shorthands, letter, &std::pair<char, Text>::first);
-        found != shorthands.end()) {
-      add_steps(found->second, use);
+    if (const Text others = spelt_out(letter, use_); !others.empty()) {
+      add_steps(others);
     } else if (known.find(letter) != Text::npos) {
       steps_.push_back({letter, true, padded});
     } else {
       throw std::invalid_argument(quote(format.substr(start, at + 1 - start)) +
                                   " is not one of the conversions of " +
-                                  (use == Use::writing ? "strftime" : "strptime"));
+                                  (use_ == Use::writing ? "strftime" : "strptime"));
     }
   }
 }
@@ -250,13 +352,19 @@ void TimeFormat::append(std::string& out, Moment moment) const {
   }
 }
 
-std::optional<Moment> TimeFormat::parse(Text text) const {
-  PartReader reader(text);
-  for (const Step step : steps_) {
-    if (!(step.is_conversion ? reader.conversion(step.letter) : reader.literal(step.letter)))
-      return std::nullopt;
+std::optional<TimeFormat::Reading> TimeFormat::parse(Text text, int year) const {
+  PartReader reader(text, year);
+  for (const auto [letter, is_conversion, padded] : steps_) {
+    const bool fits =
+        use_ == Use::posix
+            ? (is_conversion ? reader.posix_conversion(letter) : reader.posix_literal(letter))
+            : (is_conversion ? reader.conversion(letter) : reader.literal(letter));
+    if (!fits) return std::nullopt;
   }
-  return reader.at_end() ? reader.parts().moment() : std::nullopt;
+  const TimeParts& parts = reader.parts();
+  const auto moment = reader.at_end() ? parts.moment() : std::nullopt;
+  if (!moment) return std::nullopt;
+  return Reading{*moment, parts.offset_seconds || parts.epoch_seconds, parts.zone};
 }
 
 }  // namespace swell

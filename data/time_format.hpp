@@ -1,5 +1,5 @@
-// A format of strftime and strptime, as DuckDB knows them. It is read once, and then allocates
-// nothing. docs/expressions.md lists its conversions.
+// A format of strftime and strptime. It is read once, and then allocates nothing.
+// docs/expressions.md lists its conversions.
 #pragma once
 
 #include <array>
@@ -19,7 +19,19 @@ inline constexpr std::array<Text, 12> month_names{"January",   "February", "Marc
 
 class TimeFormat {
  public:
-  enum class Use { writing, reading };
+  enum class Use {
+    writing,  // These two are DuckDB's.
+    reading,
+    // POSIX's strptime, for a source. It also has %E for an optional fraction with its mark, and %Z
+    // for an optional zone, which is an abbreviation, an offset or both.
+    posix,
+  };
+
+  struct Reading {
+    Moment moment;    // In UTC, if the text has an offset.
+    bool has_offset;  // Or is a count since 1970.
+    Text zone;        // An abbreviation other than UTC's, if the text has one.
+  };
 
   // Throws std::invalid_argument.
   TimeFormat(Text format, Use use);
@@ -27,8 +39,8 @@ class TimeFormat {
   bool has(char conversion) const;
 
   void append(std::string& out, Moment moment) const;
-  // In UTC, if the text has an offset. A part that the format lacks is that of 1900-01-01.
-  std::optional<Moment> parse(Text text) const;
+  // A part that the format lacks is that of midnight on 1 January of `year`.
+  std::optional<Reading> parse(Text text, int year = 1900) const;
 
  private:
   struct Step {
@@ -37,8 +49,9 @@ class TimeFormat {
     bool padded = true;
   };
 
-  void add_steps(Text format, Use use);
+  void add_steps(Text format);
 
+  Use use_;
   std::vector<Step> steps_;
 };
 

@@ -1,9 +1,11 @@
-// Time zones, by their names in the system's database.
+// Time zones, by their names in the system's database or by a fixed offset such as +05:30.
 #pragma once
 
 #include <cctz/time_zone.h>
 
 #include <string>
+
+#include "data/time_sequence.hpp"
 
 namespace swell {
 
@@ -19,5 +21,12 @@ inline int64_t offset_seconds(const cctz::time_zone& zone, int64_t second) {
 inline cctz::time_zone::civil_lookup find_reading(const cctz::time_zone& zone, int64_t second) {
   return zone.lookup(cctz::civil_second(1970) + second);
 }
+
+// The time of that reading of the zone's clock. One that came twice is the first, unless the
+// `sequence` of times before it says otherwise.
+Moment time_of_reading(const cctz::time_zone& zone, Moment reading, TimeSequence* sequence);
+// The same, at which the zone had that abbreviation.
+std::optional<Moment> time_of_reading(const cctz::time_zone& zone, Moment reading,
+                                      Text abbreviation);
 
 }  // namespace swell

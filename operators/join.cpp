@@ -15,7 +15,7 @@ class Join final : public TimedPairing {
   Progress advance(EventTime now, Output& output) override {
     if (!matcher().is_probing()) probe_new_rows();
     if (matcher().is_probing()) {
-      matcher().next(pairs_);
+      matcher().next(pairs_, output);
     } else if (!take_unmatched(now)) {
       for (const Port side : {left_side, right_side}) {
         matcher().forget_before(side, shifted(now, -within_));

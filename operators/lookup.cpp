@@ -23,7 +23,7 @@ class Lookup final : public StatefulOperator {
 
   Progress advance(EventTime /*now*/, Output& output) override {
     if (!matcher_.is_probing() && !probe_more()) return Progress::done;
-    matcher_.next(pairs_);
+    matcher_.next(pairs_, output);
     if (keeps_unmatched_) add_unmatched();
     if (pairs_.size() > 0) select_.run_up_to_fault(matcher_.gather(pairs_), output);
     return Progress::more;

@@ -30,22 +30,24 @@ class Nearby final : public TimedPairing {
       states_.resize(due_.size());
       matcher().probe(left_side, due_);
     }
-    matcher().next(pairs_);
-    accumulate();
+    matcher().next(pairs_, output);
+    if (pairs_.size() > 0) accumulate(output);
     if (!matcher().is_probing()) emit_results(output);
     return Progress::more;
   }
 
  private:
-  void accumulate() {
+  void accumulate(Output& output) {
     const RowStore& right = matcher().rows_of(right_side);
     const Column times = right.take(right.width() - 1, pairs_.rows[right_side], arena_);
-    // A projection's results are numbered from 0 only if it computes something.
-    uint32_t done = 0;
-    arguments_.for_each(matcher().gather(pairs_), [&](const Batch& rows) {
-      states_.add(Ids(pairs_.probes).subspan(done, rows.size()), rows,
-                  times.as<EventTime>() + (done - rows.rows.first));
-      done += rows.size();
+    skip_bad_rows(matcher().gather(pairs_), output, [&](const Batch& pairs) {
+      // A projection's results are numbered from 0 only if it computes something.
+      uint32_t done = pairs.rows.first;
+      arguments_.for_each(pairs, [&](const Batch& rows) {
+        states_.add(Ids(pairs_.probes).subspan(done, rows.size()), rows,
+                    times.as<EventTime>() + (done - rows.rows.first));
+        done += rows.size();
+      });
     });
     arena_.clear();
   }

@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "data/column_draft.hpp"
 #include "data/keys.hpp"
 #include "engine/graph/stateful_operator.hpp"
 #include "expr/run/projection.hpp"
@@ -26,22 +27,23 @@ class Sort final : public StatefulOperator {
 
   void on_batch(Port /*port*/, const Batch& batch, Output& output) override {
     const auto [timely, late] = sift(batch, released_time_, arena_);
-    uint32_t row = rows_.size();
-    values_.for_each(timely, [&, &timely = timely](const Batch& values) {
-      // By now every key of the batch has been computed, so no fault can follow.
-      if (row == rows_.size()) rows_.append(timely.columns, timely.rows);
+    const uint32_t first = rows_.size();
+    values_.for_each(timely, [this](const Batch& values) {
+      draft_.clear();
       for (uint32_t i = 0; i < values.size(); ++i) {
-        HeldRow held{{}, row++};
-        append_sort_key(held.key, keys_, values.columns, values.rows[i]);
-        hold(std::move(held));
+        append_sort_key(key_.erase(), keys_, values.columns, values.rows[i]);
+        draft_.append(Text(key_));
       }
+      sort_keys_.append(std::array{draft_.view()}, Selection::all(values.size()));
     });
+    if (timely.size() > 0) rows_.append(timely.columns, timely.rows);
+    for (uint32_t row = first; row < rows_.size(); ++row) hold(row);
     if (late.size() > 0) output.emit(late_port, late.first_columns(fields_));
   }
 
   Progress advance(EventTime now, Output& output) override {
     if (given_ == released_.size()) {
-      released_.clear();
+      released_.resize(0);
       given_ = 0;
       if (takes_all() && now == max_time) release_all();
       while (!heap_.empty() && released_.size() < rows_per_piece &&
@@ -67,7 +69,7 @@ class Sort final : public StatefulOperator {
 
   size_t state_bytes() const override {
     constexpr size_t per_tree_node = 48;
-    return rows_.bytes() + key_bytes_ + sizeof(HeldRow) * heap_.size() +
+    return rows_.bytes() + sort_keys_.bytes() + heap_.bytes() + released_.bytes() +
            per_tree_node * times_.size();
   }
 
@@ -79,34 +81,45 @@ class Sort final : public StatefulOperator {
 
  private:
   struct HeldRow {
-    std::string key;
-    uint32_t row;  // Row numbers rise in the order of arrival.
+    uint64_t prefix;  // Of its sort key, which spares most comparisons the rest.
+    uint32_t row;     // Row numbers rise in the order of arrival.
+  };
 
-    auto operator<=>(const HeldRow&) const = default;
+  // The order of a heap that has the least on top.
+  struct Follows {
+    const RowStore& keys;
+
+    bool operator()(HeldRow a, HeldRow b) const {
+      if (a.prefix != b.prefix) return a.prefix > b.prefix;
+      return std::pair(keys.text(0, a.row), a.row) > std::pair(keys.text(0, b.row), b.row);
+    }
   };
 
   bool takes_all() const { return !by_time_ && !slack_; }
   EventTime time_of(uint32_t row) const { return rows_.word(rows_.width() - 1, row); }
 
-  void hold(HeldRow held) {
-    key_bytes_ += held.key.size();
-    if (holds_time_back_) times_.insert(time_of(held.row));
-    heap_.push_back(std::move(held));
+  void hold(uint32_t row) {
+    const Text key = sort_keys_.text(0, row);
+    uint64_t prefix = 0;
+    for (size_t i = 0; i < sizeof prefix; ++i)
+      prefix = prefix << 8 | (i < key.size() ? static_cast<uint8_t>(key[i]) : 0);
+    if (holds_time_back_) times_.insert(time_of(row));
+    heap_.push_back({prefix, row});
     if (takes_all()) return;
-    std::ranges::push_heap(heap_, std::greater());
+    std::ranges::push_heap(heap_, Follows{sort_keys_});
     if (slack_ && heap_.size() > *slack_) release_least();
   }
 
   void release_all() {
-    std::ranges::sort(heap_);
+    std::ranges::sort(heap_, [this](HeldRow a, HeldRow b) { return Follows{sort_keys_}(b, a); });
+    sort_keys_.retain({});
     for (const HeldRow& held : std::exchange(heap_, {})) released_.push_back(held.row);
-    key_bytes_ = 0;
   }
 
   void release_least() {
-    std::ranges::pop_heap(heap_, std::greater());
-    const uint32_t row = released_.emplace_back(heap_.back().row);
-    key_bytes_ -= heap_.back().key.size();
+    std::ranges::pop_heap(heap_, Follows{sort_keys_});
+    const uint32_t row = heap_.back().row;
+    released_.push_back(row);
     heap_.pop_back();
     if (by_time_) released_time_ = time_of(row);
     if (holds_time_back_) times_.erase(times_.find(time_of(row)));
@@ -121,6 +134,7 @@ class Sort final : public StatefulOperator {
     for (HeldRow& held : heap_)
       held.row = static_cast<uint32_t>(std::ranges::lower_bound(kept, held.row) - kept.begin());
     rows_.retain(kept);
+    sort_keys_.retain(kept);
   }
 
   bool by_time_;
@@ -131,13 +145,15 @@ class Sort final : public StatefulOperator {
   bool holds_time_back_;  // The watermark may not pass a row that is held.
 
   RowStore rows_;
-  std::vector<HeldRow> heap_;  // In no order, if it takes all the rows.
-  size_t key_bytes_ = 0;
-  std::multiset<EventTime> times_;  // Of the heap's rows, if it holds time back.
+  RowStore sort_keys_{std::array{Layout::text}};  // For each row.
+  GrowingArray<HeldRow> heap_;                    // In no order, if it takes all the rows.
+  std::multiset<EventTime> times_;                // Of the heap's rows, if it holds time back.
 
-  std::vector<uint32_t> released_;
+  GrowingArray<uint32_t> released_;
   size_t given_ = 0;  // How many of the released rows have been emitted.
   EventTime released_time_ = min_time;
+  std::string key_;
+  ColumnDraft draft_{Layout::text};
   Arena arena_;
 };
 

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <sys/file.h>
+#include <sys/inotify.h>
 #include <sys/stat.h>
 
 #include <stdexcept>
@@ -11,8 +12,10 @@
 
 #include "data/error.hpp"
 #include "data/suggestion.hpp"
+#include "format/bytes/characters.hpp"
 #include "sink/core/byte_sink.hpp"
 #include "transport/core/descriptor.hpp"
+#include "transport/core/log.hpp"
 
 namespace swell {
 namespace {
@@ -69,6 +72,18 @@ class FileSink final : public ByteSink {
     }
   }
 
+  // A rotation renames the file and then makes its successor, which is given a moment to appear.
+  Pending tend(Instant now) override {
+    alignas(inotify_event) std::array<char, 4096> events;
+    while (notices_ && ::read(notices_.get(), events.data(), events.size()) > 0)
+      look_at_ = std::min(look_at_, now + std::chrono::milliseconds(500));
+    if (now >= look_at_) {
+      look_at_ = never;
+      follow_path(/*has_rows=*/false);
+    }
+    return {.until = look_at_, .descriptor = notices_.get()};
+  }
+
   void close() override {
     ByteSink::close();
     if (regular_ && ::fsync(file_.get()) != 0) fail(path_);
@@ -88,6 +103,29 @@ class FileSink final : public ByteSink {
 
  private:
   void emit(std::string_view lines) override {
+    if (appends_) follow_path(/*has_rows=*/true);
+    write_lines(lines);
+  }
+
+  // Goes on in whatever file has the path now, so that no row is written where nobody will look.
+  void follow_path(bool has_rows) {
+    struct stat named{};
+    if (::stat(options_.path.c_str(), &named) == 0 && named.st_ino == opened_.st_ino &&
+        named.st_dev == opened_.st_dev) {
+      if (named.st_size == 0) write_lines(header());
+      return;
+    }
+    // With its folder moved away, the old file is the only place for rows, for as long as it
+    // exists.
+    std::error_code ignored;
+    const bool has_folder = fs::is_directory(fs::absolute(options_.path).parent_path(), ignored);
+    if (!has_folder && (!has_rows || status().st_nlink > 0)) return;
+    if (::fsync(file_.get()) != 0 && errno != ESTALE) fail(path_);
+    open_to_append();
+    log_info("{} was rotated or deleted, and has been opened again", options_.path.string());
+  }
+
+  void write_lines(std::string_view lines) {
     std::string_view rest = lines;
     const std::error_code error = write_all(file_.get(), rest);
     if (!error) return;
@@ -138,17 +176,22 @@ class FileSink final : public ByteSink {
 
   void open_to_append() {
     open_alone(options_.path, O_RDWR);
-    const off_t size = status().st_size;
-    if (size == 0) return emit(header());
+    appends_ = true;
+    opened_ = status();
+    // Without notices, the path is still looked at before each write.
+    notices_ = Descriptor(::inotify_init1(IN_NONBLOCK | IN_CLOEXEC));
+    ::inotify_add_watch(notices_.get(), path_.c_str(), IN_MOVE_SELF | IN_ATTRIB);
+
+    if (opened_.st_size == 0) return write_lines(header());
     if (!header().empty()) check_header();
-    if (read_at(size - 1, 1) != "\n") emit("\n");
+    if (read_at(opened_.st_size - 1, 1) != "\n") write_lines("\n");
   }
 
   void check_header() const {
-    constexpr std::string_view utf8_mark = "\xEF\xBB\xBF";
     std::string wanted = header();
     wanted.pop_back();
-    const size_t skipped = read_at(0, utf8_mark.size()) == utf8_mark ? utf8_mark.size() : 0;
+    const size_t skipped =
+        read_at(0, byte_order_mark.size()) == byte_order_mark ? byte_order_mark.size() : 0;
     const std::string start = read_at(static_cast<off_t>(skipped), wanted.size() + 128);
     const size_t from = start.starts_with(wanted) ? wanted.size() : 0;
     const std::string found = start.substr(0, start.find_first_of("\r\n", from));
@@ -183,6 +226,12 @@ class FileSink final : public ByteSink {
   Descriptor file_;
   bool regular_ = false;            // And written by this sink alone.
   std::optional<fs::path> target_;  // The name that `file_` takes on success, if it has another.
+
+  // The rest are for a live query's regular file.
+  bool appends_ = false;
+  struct stat opened_{};
+  Descriptor notices_;
+  Instant look_at_ = never;
 };
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include "source/socket_source.hpp"
 
 #include <fcntl.h>
+#include <poll.h>
 #include <sys/ioctl.h>
 
 #include <array>
@@ -64,18 +65,46 @@ class SocketConnector final : public EpollConnector {
   void finish() override {
     for (int callers = 0; callers <= SOMAXCONN && (!clients_.empty() || accept_one());) {
       const int descriptor = clients_.begin()->first;
-      int waiting = 0;
-      ioctl(descriptor, FIONREAD, &waiting);
-      // One more than is there, which shows whether the client has finished its last row.
-      for (auto left = static_cast<size_t>(waiting) + 1; left > 0;) {
-        const size_t count = read_from(descriptor, std::min(left, chunk_.size()));
-        left = count == 0 ? 0 : left - count;
-      }
-      if (auto open = clients_.extract(descriptor))
+      const size_t bytes = drain(descriptor);
+      if (auto open = clients_.extract(descriptor)) {
+        if (bytes > 0) {
+          log_warning("{} was still sending to {}; what follows its first {} bytes is left unread",
+                      open.mapped().split.name, name(), open.mapped().split.position);
+        }
         open.mapped().consumer->cut("the query was stopped in the middle of this row");
+      }
       if (clients_.empty()) ++callers;
     }
     listener_ = {};
+  }
+
+  // A client that was held back may have written all its rows and closed, with most of them still
+  // in its host's buffer. It looks like any other until those have come, so each is read for as
+  // long as it sends fast, up to more than such a buffer holds. Gives the bytes that were read.
+  size_t drain(int descriptor) {
+    constexpr size_t most_buffered = size_t{8} << 20;
+    constexpr size_t backlog_bytes = size_t{16} << 10;
+    constexpr auto patience = std::chrono::milliseconds(250);
+    int waiting = 0;
+    ioctl(descriptor, FIONREAD, &waiting);
+    // One more than is there, which shows whether the client has finished its last row.
+    const size_t most =
+        static_cast<size_t>(waiting) + 1 + (drained_ < max_held_bytes ? most_buffered : 0);
+    size_t bytes = 0;
+    for (Instant deadline; bytes < most && clients_.contains(descriptor);) {
+      const size_t count = read_from(descriptor, std::min(most - bytes, chunk_.size()));
+      if (bytes / backlog_bytes != (bytes + count) / backlog_bytes)
+        deadline = Clock::now() + patience;
+      bytes += count;
+      if (count > 0) continue;
+      const auto left =
+          std::chrono::ceil<std::chrono::milliseconds>(deadline - Clock::now()).count();
+      pollfd readable{descriptor, POLLIN, 0};
+      if (left <= 0 || !clients_.contains(descriptor)) break;
+      ::poll(&readable, 1, static_cast<int>(left));
+    }
+    drained_ += bytes;
+    return bytes;
   }
 
   bool accept_one() {
@@ -126,6 +155,7 @@ class SocketConnector final : public EpollConnector {
   std::map<int, Client> clients_;
   uint64_t clients_so_far_ = 0;
   size_t held_ = 0;
+  size_t drained_ = 0;  // Since the stop.
   std::array<char, 65536> chunk_{};
 };
 

@@ -61,7 +61,14 @@ if(TEST sim)
   set_tests_properties(sim PROPERTIES COST 100)  # It takes longest, so it starts first.
 endif()
 
+# Tests preload these, which a sanitizer does not allow.
 if(NOT SWELL_SANITIZE)
-  add_library(count_allocations MODULE e2e/count_allocations.cpp)
-  set_target_properties(count_allocations PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+  set(preloaded count_allocations faulty_system)
+  if(TARGET swell-libfabric)
+    list(APPEND preloaded watch_fabric)
+  endif()
+  foreach(name ${preloaded})
+    add_library(${name} MODULE e2e/${name}.cpp)
+    set_target_properties(${name} PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+  endforeach()
 endif()

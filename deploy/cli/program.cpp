@@ -1,19 +1,39 @@
 #include "deploy/cli/program.hpp"
 
 #include <fcntl.h>
+#include <malloc.h>
 #include <sys/resource.h>
 
 #include <csignal>
 
+#include "data/growing_array.hpp"
 #include "deploy/cli/command_line.hpp"
 #include "deploy/cli/commands.hpp"
 #include "deploy/launch/result.hpp"
+#include "engine/graph/shortage.hpp"
 #include "plan/settings/document.hpp"
 #include "transport/core/log.hpp"
 #include "transport/core/transport.hpp"
 
 namespace swell {
 namespace {
+
+// Memory may also run out where no exception can be passed on, or while one is being reported.
+void explain_fatal_shortage() {
+  static const std::string line = "swell: error: " + explain(std::bad_alloc()) + "\n";
+  static const std::terminate_handler usual = std::get_terminate();
+  std::set_terminate([] {
+    try {
+      if (const auto error = std::current_exception()) std::rethrow_exception(error);
+    } catch (const std::bad_alloc&) {
+      std::ignore = ::write(STDERR_FILENO, line.data(), line.size());
+      _exit(exit_failed);
+    } catch (...) {
+      usual();
+    }
+    usual();
+  });
+}
 
 void prepare_process() {
   // A standard descriptor that was left closed must not become a socket. Using it still fails.
@@ -28,6 +48,10 @@ void prepare_process() {
     files.rlim_cur = files.rlim_max;
     setrlimit(RLIMIT_NOFILE, &files);
   }
+  // Left to itself, the allocator raises this threshold, and the heap then keeps freed state.
+  mallopt(M_MMAP_THRESHOLD, mapped_block_bytes);
+  mallopt(M_TRIM_THRESHOLD, 8 * mapped_block_bytes);
+  explain_fatal_shortage();
   start_log();
 }
 

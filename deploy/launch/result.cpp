@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "engine/graph/shortage.hpp"
 #include "transport/core/transport.hpp"
 
 namespace swell {
@@ -29,11 +30,11 @@ Failure failure_to_start() {
   } catch (const Failed& error) {
     return {error.kind, error.what()};
   } catch (const UsageError& error) {
-    return {Failure::Kind::query, error.what()};
+    return {Failure::Kind::query, explain(error)};
   } catch (const Unavailable& error) {
-    return {Failure::Kind::query, error.what()};
+    return {Failure::Kind::query, explain(error)};
   } catch (const std::exception& error) {
-    return {Failure::Kind::fault, error.what()};
+    return {Failure::Kind::fault, explain(error)};
   }
 }
 

@@ -1,5 +1,6 @@
 #include "deploy/launch/signals.hpp"
 
+#include <fcntl.h>
 #include <sys/signalfd.h>
 
 #include <csignal>
@@ -7,6 +8,7 @@
 #include <optional>
 #include <utility>
 
+#include "transport/core/checked.hpp"
 #include "transport/core/descriptor.hpp"
 
 namespace swell {
@@ -20,7 +22,14 @@ sigset_t stop_signals() {
   sigemptyset(&signals);
   sigaddset(&signals, SIGINT);
   sigaddset(&signals, SIGTERM);
+  struct sigaction hang_up{};
+  sigaction(SIGHUP, nullptr, &hang_up);
+  if (hang_up.sa_handler != SIG_IGN) sigaddset(&signals, SIGHUP);  // Not under nohup.
   return signals;
+}
+
+bool has_terminal() {
+  return static_cast<bool>(Descriptor(::open("/dev/tty", O_RDONLY | O_NONBLOCK | O_CLOEXEC)));
 }
 
 }  // namespace
@@ -36,14 +45,18 @@ void watch_stop_signals(ControlLoop& loop, std::function<void(int)> stop,
     Descriptor descriptor;
     int first = 0;
     Instant first_at = {};
+    bool had_terminal = has_terminal();
   };
   const sigset_t signals = stop_signals();
   const auto watch = std::make_shared<Watch>();
-  watch->descriptor = Descriptor(signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK));
+  watch->descriptor = Descriptor(
+      checked(signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK), "cannot wait for signals"));
   loop.watch(watch->descriptor.get(), [watch, stop = std::move(stop), abort = std::move(abort)] {
     signalfd_siginfo info{};
     while (::read(watch->descriptor.get(), &info, sizeof info) > 0) {
-      const auto signal = static_cast<int>(info.ssi_signo);
+      const bool hung_up = info.ssi_signo == SIGHUP;
+      if (hung_up && (watch->first != 0 || !watch->had_terminal || has_terminal())) continue;
+      const int signal = hung_up ? SIGTERM : static_cast<int>(info.ssi_signo);
       if (watch->first == 0) {
         watch->first = signal;
         watch->first_at = Clock::now();

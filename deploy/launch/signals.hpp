@@ -1,4 +1,5 @@
-// SIGINT and SIGTERM, as events of the control loop.
+// SIGINT and SIGTERM, as events of the control loop. SIGHUP counts as SIGTERM if the terminal has
+// gone. Otherwise it asks for outputs to be opened again, which file sinks do unasked.
 #pragma once
 
 #include <functional>

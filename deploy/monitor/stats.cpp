@@ -77,6 +77,7 @@ Json operator_figures(const PlanNode& node, const PartStats& counts) {
   Json figures = {{"rows_in", op->phase == Phase::final ? 0 : counts.rows_in},
                   {"rows_out", op->phase == Phase::partial ? 0 : counts.rows_out}};
   if (op->traits.has_late_output) figures["late"] = counts.late_rows;
+  if (op->traits.skips_bad_rows) figures["bad"] = counts.bad_rows;
   if (op->traits.has_state) figures["peak_state_bytes"] = counts.peak_state_bytes;
   // The two counts are not read at one instant.
   if (op->traits.sheds)
@@ -123,15 +124,17 @@ Json node_figures(const PhysicalPlan& plan, NodeId node, const NodeStats& stats,
   const Graph& graph = plan.graph;
   const WallClock clock = WallClock::of_system();
   Json figures = sections();
-  figures["latencies"] = figures["first_rows"] = figures["ends"] = Json::array();
+  figures["latencies"] = figures["first_rows"] = figures["first_arrivals"] = figures["ends"] =
+      Json::array();
   for (const PartStats& counts : stats.parts) {
     if (plan.origins[counts.part].role != PartOrigin::Role::copy) continue;
     const PlanNode& part = plan.plan_node_of(counts.part);
+    if (counts.first_row != never && !(part.source() && part.source()->is_table))
+      figures[part.source() ? "first_rows" : "first_arrivals"].push_back(
+          clock.unix_ns(counts.first_row));
     if (part.source() && !part.source()->is_table) {
       figures["sources"][part.name] = {
           {"rows", counts.rows_out}, {"bad", counts.bad_rows}, {"late", counts.late_rows}};
-      if (counts.first_row != never)
-        figures["first_rows"].push_back(clock.unix_ns(counts.first_row));
     } else if (!part.sink()) {
       add_up(figures["operators"][part.name], operator_figures(part, counts));
     } else {
@@ -183,6 +186,8 @@ Json run_figures(std::span<const Json> nodes) {
     first_rows.insert(first_rows.end(), node["first_rows"].begin(), node["first_rows"].end());
     ends.insert(ends.end(), node["ends"].begin(), node["ends"].end());
   }
+  // A node that runs by itself may have no source.
+  if (all["sources"].empty() && !nodes.empty()) nodes[0]["first_arrivals"].get_to(first_rows);
   if (ends.empty() && !nodes.empty()) ends.push_back(nodes.back()["reported"]);
 
   const auto total = [&all](const char* section, const char* key, auto sum) {

@@ -31,6 +31,7 @@ OperatorDriver::OperatorDriver(PartState& state, std::vector<StreamOutlet*> outp
       clock_(state.part.inputs.size(), state.part.alignment, lead_bytes(context)),
       held_(state.part.inputs.size()),
       running_inputs_(state.part.inputs.size()) {
+  if (holder_) holder_->on_growth([this] { count_state(); });
   for (StreamOutlet* output : outputs_) {
     if (output->schema()->is_timed()) timed_outputs_.push_back(output);
   }
@@ -51,20 +52,11 @@ void OperatorDriver::on_batch(Port port, const Batch& batch) {
   if (advancing_) advance();
 }
 
-// Halves a batch that holds a bad row until that row stands alone. So the rows before it are
-// delivered, and which rows those are does not depend on the size of batches.
-void OperatorDriver::run_up_to_bad_row(Port port, const Batch& batch) {
+void OperatorDriver::run_up_to_bad_row(Port port, const Batch& batch) try {
   if (failed_) return;
-  try {
-    return operator_->on_batch(port, batch, *this);
-  } catch (const FinalRowError&) {
-    return fail();
-  } catch (const RowError&) {
-    if (batch.size() == 1) return fail();
-  }
-  const uint32_t half = batch.size() / 2;
-  run_up_to_bad_row(port, batch.slice(0, half));
-  run_up_to_bad_row(port, batch.slice(half, batch.size() - half));
+  skip_bad_rows(batch, *this, [&](const Batch& rows) { operator_->on_batch(port, rows, *this); });
+} catch (const RowError&) {
+  fail();
 }
 
 void OperatorDriver::on_watermark(Port port, Watermark watermark) {
@@ -134,7 +126,14 @@ void OperatorDriver::emit(Port port, Batch batch) {
         "counted and left out, so read the stream of late rows, or lengthen `idle`",
         state_.part.label);
   }
-  (late ? state_.late_rows : state_.rows_out).add(batch.size());
+  const bool bad = port == state_.part.errors_output;
+  if (bad && state_.bad_rows.get() == 0) {
+    log_warning(
+        "{}: {}; the row is skipped, and later bad rows are only counted and sent on its "
+        "stream of errors",
+        state_.part.label, batch.columns[0].text(batch.rows[0]));
+  }
+  (bad ? state_.bad_rows : late ? state_.late_rows : state_.rows_out).add(batch.size());
   outputs_[port]->emit(std::move(batch));
 }
 

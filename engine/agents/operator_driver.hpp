@@ -37,7 +37,10 @@ class OperatorDriver final : public Output {
   const InputSelector* selector() const { return selector_; }
 
   // For an owner that has had another copy of the operator work out the results of a batch.
-  void count_in(const Batch& batch) { state_.rows_in.add(batch.size()); }
+  void count_in(const Batch& batch) {
+    if (state_.rows_in.get() == 0) state_.first_row.store(Clock::now());
+    state_.rows_in.add(batch.size());
+  }
   void emit(Port port, Batch batch) override;
   void fail_with(const std::exception_ptr& row_error);
 

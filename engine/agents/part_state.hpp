@@ -32,7 +32,7 @@ struct PartState {
   Counter bad_rows = {};
   Counter late_rows = {};
   Counter peak_state_bytes = {};
-  std::atomic<Instant> first_row{never};  // Of a source.
+  std::atomic<Instant> first_row{never};  // That it gave, if it is a source, or else took.
   std::atomic<Instant> ended{never};      // Of a sink.
 
   void report_ended() const {

@@ -23,6 +23,7 @@ bool SinkAgent::step(Instant now) {
   }
   input_.release();
   if (phase_ == Phase::open && unflushed) state_.sink->flush();
+  if (phase_ == Phase::open && !progressed) next_tending_ = state_.sink->tend(now);
   return progressed;
 }
 
@@ -32,6 +33,7 @@ void SinkAgent::write(const Batch& batch, Instant now) {
   } else {
     state_.sink->write(batch.first_columns(state_.sink_columns), now);
   }
+  if (state_.rows_in.get() == 0) state_.first_row.store(now);
   state_.rows_in.add(batch.size());
 }
 
@@ -44,7 +46,10 @@ void SinkAgent::close(Instant now) {
 
 bool SinkAgent::arm(WakeSet& wakes) {
   if (phase_ == Phase::at_gate) return !state_.gate_open.load();
-  return phase_ == Phase::closed || input_.arm_for_item(wakes);
+  if (phase_ == Phase::closed) return true;
+  wakes.expect_arrival(next_tending_.until);
+  if (next_tending_.descriptor >= 0) wakes.watch(next_tending_.descriptor, POLLIN);
+  return input_.arm_for_item(wakes);
 }
 
 }  // namespace swell

@@ -23,6 +23,7 @@ class SinkAgent final : public Agent {
   PartState& state_;
   Lane<Message>& input_;
   Phase phase_ = Phase::at_gate;
+  Pending next_tending_;
 };
 
 }  // namespace swell

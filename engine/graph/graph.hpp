@@ -54,6 +54,7 @@ struct Part {
   WatermarkAlignment alignment = {};
   std::optional<Port> table_input = {};  // Is read to its end before any other input.
   std::optional<Port> late_output = {};
+  std::optional<Port> errors_output = {};  // Of an operator. Its first column is the error.
 };
 
 struct Stream {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "data/batch.hpp"
+#include "data/error.hpp"
 #include "data/schema.hpp"
 
 namespace swell {
@@ -19,7 +20,33 @@ class Output {
 
   // Always succeeds: the operator is not called again until its outputs have room.
   virtual void emit(Port port, Batch batch) = 0;
+
+  // A row cannot be computed. True if it has been counted as bad, and the operator may go on.
+  virtual bool skip(const RowError& /*error*/) { return false; }
 };
+
+// Calls `run` on the batch, or else on ever smaller slices of it until each row that makes it throw
+// RowError stands alone. `skip` is given that row and its error, which is thrown unless it says
+// true. So the rows that are run do not depend on the size of batches.
+void isolate_bad_rows(const Batch& batch, const auto& run, const auto& skip) {
+  try {
+    return run(batch);
+  } catch (const FinalRowError&) {
+    throw;
+  } catch (const RowError& error) {
+    if (batch.size() == 1 && skip(batch, error)) return;
+    if (batch.size() == 1) throw;
+  }
+  const uint32_t half = batch.size() / 2;
+  isolate_bad_rows(batch.slice(0, half), run, skip);
+  isolate_bad_rows(batch.slice(half, batch.size() - half), run, skip);
+}
+
+// The same, for rows that an operator has made itself.
+void skip_bad_rows(const Batch& batch, Output& output, const auto& run) {
+  isolate_bad_rows(batch, run,
+                   [&](const Batch&, const RowError& error) { return output.skip(error); });
+}
 
 class Operator {
  public:

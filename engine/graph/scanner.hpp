@@ -19,8 +19,12 @@ class Scanner : public Source {
   virtual SourceDescription open() = 0;
 
   // Called between open() and the first pull(), on a scanner whose kind says that it can prune.
-  // `schema` is the opened one, with the fields that nothing reads marked as pruned.
-  virtual void prune(const Schema& /*schema*/) {}
+  // `schema` is the opened one as the query has settled it: the fields that nothing reads are
+  // pruned, a tentative one may have another type, and one that may grow may have more fields.
+  virtual void settle(const Schema& /*schema*/) {}
+
+  // Where a row of the last batch is in the input, for a message. It may be empty.
+  virtual std::string place_of(uint32_t /*row*/) const { return ""; }
 
   // Says that a row of the last batch is bad after all. Throws RowError, unless bad rows are
   // skipped.

@@ -3,6 +3,7 @@
 
 #include "data/batch.hpp"
 #include "data/schema.hpp"
+#include "engine/graph/source.hpp"
 #include "transport/core/instant.hpp"
 
 namespace swell {
@@ -22,6 +23,9 @@ class Sink {
   virtual void write(const Batch& batch, Instant now) = 0;
   // No more rows are waiting for now.
   virtual void flush() {}
+
+  // The sink has no rows, and may look after its output. Gives when it is to be called again.
+  virtual Pending tend(Instant /*now*/) { return {}; }
 
   // The stream has ended, for whatever reason. When this returns, every row is safely written.
   virtual void close() {}

@@ -2,6 +2,8 @@
 // which of them an operator has.
 #pragma once
 
+#include <functional>
+
 #include "data/event_time.hpp"
 #include "engine/graph/operator.hpp"
 
@@ -27,10 +29,13 @@ class StateHolder {
  public:
   virtual ~StateHolder() = default;
 
-  // An estimate, which is asked for after every batch.
+  // What it has allocated, which is asked for after every batch.
   virtual size_t state_bytes() const = 0;
   // What the user could do to make the state smaller, as the end of a sentence.
   virtual const char* state_hint() const = 0;
+  // An operator that can grow by much within one call calls `recount` as it goes. That throws
+  // std::runtime_error past the limit.
+  virtual void on_growth(const std::function<void()>& /*recount*/) {}
 };
 
 class StatefulOperator : public AdvancingOperator, public StateHolder {};

@@ -83,9 +83,11 @@ struct Encoding {
 
 void encode_schema(const Schema& schema, ByteWriter& out) {
   out.put(uint8_t{schema.open});
+  out.put(uint8_t{schema.may_grow});
   out.put(static_cast<uint32_t>(schema.fields.size()));
   for (const Field& field : schema.fields) {
     encode_type(field.type, out);
+    out.put(field.tentative);
     out.put_text(field.name);
     out.put(static_cast<uint32_t>(field.path.size()));
     for (const std::string& key : field.path) out.put_text(key);
@@ -95,9 +97,12 @@ void encode_schema(const Schema& schema, ByteWriter& out) {
 Schema decode_schema(ByteReader& in) {
   Schema schema;
   schema.open = in.get<uint8_t>() != 0;
+  schema.may_grow = in.get<uint8_t>() != 0;
   schema.fields.resize(get_count(in, 0, max_columns, "columns"));
   for (Field& field : schema.fields) {
     field.type = decode_type(in);
+    field.tentative = in.get<Tentative>();
+    if (field.tentative > Tentative::whole_numbers) throw Malformed("an unknown kind of doubt");
     field.name = in.get_text();
     field.path.resize(get_count(in, 0, max_nesting + 1, "nested keys"));
     for (std::string& key : field.path) key = in.get_text();

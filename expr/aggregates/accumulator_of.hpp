@@ -1,10 +1,14 @@
 // Makes most of an Accumulator from the state of one group.
 //
 // A State has merge(const State&). One that is not plain bytes also has heap_bytes(),
-// save(ByteWriter&) and load(ByteReader&).
+// save(ByteWriter&) and load(ByteReader&). If making its result takes much memory, its
+// `result_shares` says how many times its own.
 #pragma once
 
+#include <deque>
+
 #include "data/column_builder.hpp"
+#include "data/growing_array.hpp"
 #include "expr/aggregates/accumulator.hpp"
 #include "transport/core/bytes.hpp"
 
@@ -14,15 +18,28 @@ template <class State>
 class AccumulatorOf : public Accumulator {
  public:
   explicit AccumulatorOf(State blank = {}) : blank_(std::move(blank)) {}
+  AccumulatorOf(const AccumulatorOf& other) : blank_(other.blank_), states_(other.states_) {
+    // A copy of a state may have less room to spare.
+    if constexpr (!is_plain) {
+      for (const State& state : states_) heap_bytes_ += state.heap_bytes();
+    }
+  }
 
-  size_t bytes() const override { return states_.size() * sizeof(State) + heap_bytes_; }
+  size_t bytes() const override {
+    if constexpr (is_plain) {
+      return block_cost(sizeof *this) + states_.bytes();
+    } else {
+      constexpr size_t first_blocks = 1024;  // Of this and of its deque.
+      return first_blocks + states_.size() * sizeof(State) * 17 / 16 + heap_bytes_ + result_bytes_;
+    }
+  }
   void resize(size_t groups) override { states_.resize(groups, blank_); }
   void clear(uint32_t group) override {
     change(group, [this](State& state) { std::exchange(state, blank_); });
   }
 
   void merge(Ids groups, const Accumulator& other, Ids from) override {
-    const State* theirs = static_cast<const AccumulatorOf&>(other).states_.data();
+    const auto& theirs = static_cast<const AccumulatorOf&>(other).states_;
     for (size_t i = 0; i < groups.size(); ++i)
       change(groups[i], [&](State& state) { state.merge(theirs[from[i]]); });
   }
@@ -66,14 +83,23 @@ class AccumulatorOf : public Accumulator {
     if constexpr (!is_plain) heap_bytes_ -= state.heap_bytes();
     how(state);
     if constexpr (!is_plain) heap_bytes_ += state.heap_bytes();
+    if constexpr (requires { State::result_shares; }) {
+      // Room is counted for the result of the largest state, for as long as it is that.
+      const size_t needed = State::result_shares * state.heap_bytes();
+      if (needed > result_bytes_) largest_ = group;
+      if (group == largest_) result_bytes_ = needed;
+    }
   }
 
  private:
   static constexpr bool is_plain = std::is_trivially_copyable_v<State>;
 
   State blank_;
-  std::vector<State> states_;
+  // Neither needs room for a second copy when it grows.
+  std::conditional_t<is_plain, GrowingArray<State>, std::deque<State>> states_;
   size_t heap_bytes_ = 0;
+  uint32_t largest_ = 0;
+  size_t result_bytes_ = 0;
 };
 
 }  // namespace swell

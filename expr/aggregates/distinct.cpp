@@ -3,140 +3,203 @@
 #include <bit>
 #include <tuple>
 
-#include <boost/unordered/unordered_flat_map.hpp>
-#include <boost/unordered/unordered_flat_set.hpp>
-
+#include "data/column_builder.hpp"
+#include "data/column_draft.hpp"
 #include "data/items.hpp"
-#include "expr/aggregates/fold.hpp"
+#include "expr/aggregates/value_sets.hpp"
+#include "transport/core/bytes.hpp"
 
 namespace swell::expr {
+
 namespace {
 
-// Looks a string up by a view, with no copy.
-struct TextHash : std::hash<Text> {
-  using is_transparent = void;
-};
-
-struct DistinctWords {
-  boost::unordered_flat_set<int64_t> words;
-
-  void add(EventTime /*time*/, int64_t value) { words.insert(value); }
-  void add(EventTime /*time*/, double value) { words.insert(std::bit_cast<int64_t>(value + 0.0)); }
-  void merge(const DistinctWords& other) {
-    words.reserve(other.words.size());
-    words.insert(other.words.begin(), other.words.end());
+// `Self` has load_value(ByteReader&), and a Note that is not empty has merge() and a count of rows.
+template <class Self, class Value, class Note>
+class OverValueSets : public Accumulator {
+ public:
+  AccumulatorPtr clone() const final {
+    return std::make_unique<Self>(static_cast<const Self&>(*this));
   }
-  std::optional<int64_t> result() const { return std::ssize(words); }
-
-  size_t heap_bytes() const { return words.size() * 2 * sizeof(int64_t); }
-  void save(ByteWriter& out) const {
-    for (const int64_t word : words) out.put(word);
+  size_t bytes() const final { return block_cost(sizeof(Self)) + sets_.bytes() + rows_.bytes(); }
+  void resize(size_t groups) final {
+    sets_.resize(groups);
+    if (has_notes) rows_.resize(groups);
   }
-  void load(ByteReader& in) {
-    while (in.remaining() > 0) words.insert(in.get<int64_t>());
-  }
-};
-
-struct DistinctTexts {
-  boost::unordered_flat_set<std::string, TextHash, std::equal_to<>> texts;
-  size_t text_bytes = 0;
-
-  void insert(Text text) {
-    if (texts.contains(text)) return;
-    texts.emplace(text);
-    text_bytes += text.size();
-  }
-  void add(EventTime /*time*/, const Datum& value) {
-    if (const auto* text = std::get_if<Text>(&value)) return insert(*text);
-    thread_local std::string key;
-    append_key(key.erase(), {}, value);
-    insert(key);
-  }
-  void merge(const DistinctTexts& other) {
-    texts.reserve(other.texts.size());
-    for (const std::string& text : other.texts) insert(text);
-  }
-  std::optional<int64_t> result() const { return std::ssize(texts); }
-
-  size_t heap_bytes() const { return texts.size() * 2 * sizeof(std::string) + text_bytes; }
-  void save(ByteWriter& out) const {
-    for (const std::string& text : texts) out.put_text(text);
-  }
-  void load(ByteReader& in) {
-    while (in.remaining() > 0) insert(in.get_text());
-  }
-};
-
-struct Frequencies {
-  struct Seen {
-    int64_t count;
-    EventTime time;  // Of the first such row, and how many rows had arrived before that.
-    int64_t arrival;
-
-    auto rank() const { return std::tuple(-count, time, arrival); }
-  };
-
-  DataType type;
-  boost::unordered_flat_map<std::string, Seen, TextHash, std::equal_to<>> by_item = {};
-  int64_t rows = 0;
-  size_t text_bytes = 0;
-
-  void count(Text item, Seen more) {
-    const auto found = by_item.find(item);
-    if (found == by_item.end()) {
-      by_item.emplace(item, more);
-      text_bytes += item.size();
-      return;
-    }
-    more.count = found->second.count += more.count;
-    if (more.rank() < found->second.rank()) found->second = more;
-  }
-  void add(EventTime time, const Datum& value) {
-    thread_local std::string item;
-    append_item(item.erase(), type, value);
-    count(item, {1, time, rows++});
-  }
-  void merge(const Frequencies& other) {
-    for (const auto& [item, seen] : other.by_item)
-      count(item, {seen.count, seen.time, rows + seen.arrival});
-    rows += other.rows;
-  }
-  Datum result() const {
-    thread_local std::string unescaped;
-    const auto best = std::ranges::min_element(
-        by_item, {}, [](const auto& entry) { return entry.second.rank(); });
-    return best == by_item.end() ? Datum() : ItemReader::decode_item(best->first, type, unescaped);
+  void clear(uint32_t group) final {
+    sets_.clear(group);
+    if (has_notes) rows_[group] = 0;
   }
 
-  size_t heap_bytes() const {
-    return by_item.size() * 2 * (sizeof(std::string) + sizeof(Seen)) + text_bytes;
-  }
-  void save(ByteWriter& out) const {
-    out.put(rows);
-    for (const auto& [item, seen] : by_item) {
-      out.put_text(item);
-      out.put(seen);
+  void merge(Ids groups, const Accumulator& other, Ids from) final {
+    const auto& theirs = static_cast<const OverValueSets&>(other).sets_;
+    for (size_t i = 0; i < groups.size(); ++i) {
+      const int64_t earlier = rows_in(groups[i]);
+      theirs.for_each(from[i], [&](Value value, const Note& note) {
+        merge_value(groups[i], value, note, earlier);
+      });
     }
   }
-  void load(ByteReader& in) {
-    rows = in.get<int64_t>();
-    while (in.remaining() > 0) {
-      const std::string item = in.get_text();
-      count(ItemReader(item).skip(type), in.get<Seen>());
+
+  Column save(Ids groups, Arena& arena) const final {
+    ColumnDraft saved(Layout::text);
+    for (const uint32_t group : groups) {
+      ByteWriter out;
+      sets_.for_each(group, [&](Value value, const Note& note) {
+        if constexpr (std::is_same_v<Value, Text>) {
+          out.put_text(value);
+        } else {
+          out.put(value);
+        }
+        if constexpr (has_notes) out.put(note);
+      });
+      saved.append(Text(reinterpret_cast<const char*>(out.bytes().data()), out.bytes().size()));
+    }
+    return saved.copy_to(arena);
+  }
+
+  void absorb(Ids groups, const Column& saved, Selection rows) final {
+    for (size_t i = 0; i < groups.size(); ++i) {
+      const int64_t earlier = rows_in(groups[i]);
+      for (ByteReader in(std::as_bytes(std::span(saved.text(rows[i])))); in.remaining() > 0;) {
+        const auto value = self().load_value(in);
+        if constexpr (!has_notes) {
+          merge_value(groups[i], value, {}, earlier);
+        } else {
+          merge_value(groups[i], value, in.get<Note>(), earlier);
+        }
+      }
     }
   }
+
+ protected:
+  int64_t rows_in(uint32_t group) const { return has_notes ? rows_[group] : 0; }
+
+  // The group had so many `earlier` rows before the merge.
+  void merge_value(uint32_t group, Value value, const Note& note,
+                   [[maybe_unused]] int64_t earlier) {
+    [[maybe_unused]] Note& ours = sets_.insert(group, value);
+    if constexpr (has_notes) {
+      ours.merge(note, earlier);
+      rows_[group] += note.count;
+    }
+  }
+
+  ValueSets<Value, Note> sets_;
+
+ private:
+  static constexpr bool has_notes = !std::is_empty_v<Note>;
+
+  Self& self() { return static_cast<Self&>(*this); }
+
+  GrowingArray<int64_t> rows_;  // For each group, if there are notes.
+};
+
+struct NoNote {};
+
+template <class Value>
+class DistinctCount final : public OverValueSets<DistinctCount<Value>, Value, NoNote> {
+ public:
+  DataType result_type() const override { return TypeId::int64; }
+
+  void add(const AggregateInput& input) override {
+    const Column& column = input.columns[0];
+    this->sets_.insert_all(input.groups, [&](size_t i) {
+      const size_t row = input.rows[i];
+      return column.has_value(row) ? std::optional(key_at(column, row)) : std::nullopt;
+    });
+  }
+
+  Column results(Ids groups, Arena& arena) const override {
+    return build_column<int64_t>(Layout::int64, groups.size(), arena, [&](size_t i) {
+      return std::optional<int64_t>(this->sets_.size_of(groups[i]));
+    });
+  }
+
+  static auto load_value(ByteReader& in) {
+    if constexpr (std::is_same_v<Value, Text>) {
+      return in.get_text();
+    } else {
+      return in.get<int64_t>();
+    }
+  }
+
+ private:
+  static Value key_at(const Column& column, size_t row) {
+    if constexpr (std::is_same_v<Value, Text>) {
+      if (column.layout == Layout::text) return column.text(row);
+      thread_local std::string key;
+      append_key(key.erase(), {}, datum_at(column, row));
+      return key;
+    } else if (column.layout == Layout::float64) {
+      return std::bit_cast<int64_t>(column.as<double>()[row] + 0.0);
+    } else {
+      return column.as<int64_t>()[row];
+    }
+  }
+};
+
+struct Seen {
+  int64_t count;
+  EventTime time;  // Of the first such row, and how many rows had arrived before that.
+  int64_t arrival;
+
+  auto rank() const { return std::tuple(-count, time, arrival); }
+
+  // The other's rows count as having come after so many `earlier` ones.
+  void merge(Seen other, int64_t earlier) {
+    const bool is_new = count == 0;
+    other.arrival += earlier;
+    other.count = count += other.count;
+    if (is_new || other.rank() < rank()) *this = other;
+  }
+};
+
+class Mode final : public OverValueSets<Mode, Text, Seen> {
+ public:
+  explicit Mode(DataType type) : type_(type) {}
+
+  DataType result_type() const override { return type_; }
+
+  void add(const AggregateInput& input) override {
+    for (size_t i = 0; i < input.groups.size(); ++i) {
+      const size_t row = input.rows[i];
+      if (!input.columns[0].has_value(row)) continue;
+      append_item(item_.erase(), type_, datum_at(input.columns[0], row));
+      merge_value(input.groups[i], item_, {1, input.time_of(row), 0}, rows_in(input.groups[i]));
+    }
+  }
+
+  Column results(Ids groups, Arena& arena) const override {
+    ColumnDraft draft(type_.layout());
+    std::string unescaped;
+    for (const uint32_t group : groups) {
+      std::optional<std::pair<Text, Seen>> best;
+      sets_.for_each(group, [&](Text item, const Seen& seen) {
+        if (!best || seen.rank() < best->second.rank()) best = {item, seen};
+      });
+      draft.append(best ? ItemReader::decode_item(best->first, type_, unescaped) : Datum());
+    }
+    return draft.copy_to(arena);
+  }
+
+  std::string load_value(ByteReader& in) const {
+    const std::string item = in.get_text();
+    return std::string(ItemReader(item).skip(type_));
+  }
+
+ private:
+  DataType type_;
+  std::string item_;
 };
 
 }  // namespace
 
 AccumulatorPtr count_distinct(DataType type) {
-  if (type.layout() == Layout::int64)
-    return fold<int64_t>(DistinctWords(), TypeId::int64, own_result);
-  if (type.layout() == Layout::float64)
-    return fold<double>(DistinctWords(), TypeId::int64, own_result);
-  return fold<Datum>(DistinctTexts(), TypeId::int64, own_result);
+  if (type.layout() == Layout::int64 || type.layout() == Layout::float64)
+    return std::make_unique<DistinctCount<int64_t>>();
+  return std::make_unique<DistinctCount<Text>>();
 }
 
-AccumulatorPtr find_mode(DataType type) { return fold<Datum>(Frequencies{type}, type, own_result); }
+AccumulatorPtr find_mode(DataType type) { return std::make_unique<Mode>(type); }
 
 }  // namespace swell::expr

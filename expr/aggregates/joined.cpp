@@ -29,7 +29,7 @@ struct Joined {
     return has_rows ? std::optional<Text>(bytes) : std::nullopt;
   }
 
-  size_t heap_bytes() const { return bytes.size(); }
+  size_t heap_bytes() const { return heap_cost(bytes); }
   void save(ByteWriter& out) const {
     if (has_rows) out.put_text(bytes);
   }

@@ -32,7 +32,7 @@ struct Picked {
   }
 
   // Only a state that holds text needs these three.
-  size_t heap_bytes() const { return value.size(); }
+  size_t heap_bytes() const { return heap_cost(value); }
   void save(ByteWriter& out) const {
     out.put(time);
     out.put_text(value);
@@ -55,7 +55,7 @@ struct BestRow {
     if (!other.key.empty() && is_beaten_by(other.key)) *this = other;
   }
 
-  size_t heap_bytes() const { return key.size() + item.size(); }
+  size_t heap_bytes() const { return heap_cost(key) + heap_cost(item); }
   void save(ByteWriter& out) const {
     out.put_text(key);
     out.put_text(item);

@@ -40,33 +40,32 @@ Datum between(const Datum& low, const Datum& high, double share, DataType type) 
 
 template <class T>
 struct Numbers {
-  std::vector<T> values;
+  mutable GrowingArray<T> values;  // In no order, so a result may rearrange them.
 
   void add(EventTime /*time*/, T value) { values.push_back(value); }
   void retract(EventTime /*time*/, T value) {
-    if (const auto found = std::ranges::find(values, value); found != values.end())
-      values.erase(found);
+    T* const found = std::ranges::find(values, value);
+    if (found == values.end()) return;
+    *found = values.back();
+    values.pop_back();
   }
-  void merge(const Numbers& other) {
-    values.insert(values.end(), other.values.begin(), other.values.end());
-  }
+  void merge(const Numbers& other) { values.append(other.values); }
 
-  size_t heap_bytes() const { return values.size() * sizeof(T); }
+  size_t heap_bytes() const { return values.bytes(); }
   void save(ByteWriter& out) const { out.put_bytes(std::as_bytes(std::span(values))); }
   void load(ByteReader& in) {
     values.resize(in.remaining() / sizeof(T));
-    copy_bytes(in.take(heap_bytes()), std::as_writable_bytes(std::span(values)));
+    copy_bytes(in.take(values.size() * sizeof(T)), std::as_writable_bytes(std::span(values)));
   }
 };
 
 template <class T>
 AccumulatorPtr of_numbers(const Quantiles& quantiles) {
   return fold<T>(Numbers<T>(), quantiles.result_type(), [quantiles](const Numbers<T>& numbers) {
-    thread_local std::vector<T> values;
-    values = numbers.values;
-    auto settled = values.begin();  // No value before this is greater than one from here on.
+    GrowingArray<T>& values = numbers.values;
+    T* settled = values.begin();  // No value before this is greater than one from here on.
     return quantiles.of(values.size(), [&](size_t rank) {
-      const auto place = values.begin() + static_cast<ptrdiff_t>(rank);
+      T* const place = values.begin() + rank;
       std::nth_element(place < settled ? values.begin() : settled, place, values.end());
       return Datum(*(settled = place));
     });
@@ -92,7 +91,7 @@ AccumulatorPtr exact_quantiles(CallSite& site, Quantiles::Kind kind) {
   if (type.layout() == Layout::float64) return of_numbers<double>(quantiles);
   return fold<Datum>(AnyValues{Records(), type}, quantiles.result_type(),
                      [quantiles, type](const AnyValues& values) {
-                       thread_local std::vector<Records::Record> records;
+                       thread_local GrowingArray<Records::Record> records;
                        thread_local std::string unescaped;
                        values.sort_into(records);
                        return quantiles.of(records.size(), [&](size_t rank) {

@@ -9,7 +9,7 @@ namespace {
 using Lengths = std::array<uint32_t, 2>;
 
 // Throws Malformed.
-void for_each_record(Text bytes, auto visit) {
+void for_each_record(std::span<const char> bytes, auto visit) {
   for (ByteReader in(std::as_bytes(std::span(bytes))); in.remaining() > 0;) {
     const auto [key_bytes, value_bytes] = in.get<Lengths>();
     const char* key =
@@ -23,9 +23,9 @@ void for_each_record(Text bytes, auto visit) {
 void Records::append(Record record) {
   const Lengths lengths{static_cast<uint32_t>(record.key.size()),
                         static_cast<uint32_t>(record.value.size())};
-  bytes_.append(reinterpret_cast<const char*>(&lengths), sizeof lengths)
-      .append(record.key)
-      .append(record.value);
+  bytes_.append({reinterpret_cast<const char*>(&lengths), sizeof lengths});
+  bytes_.append(record.key);
+  bytes_.append(record.value);
 }
 
 void Records::add(Record record) {
@@ -39,17 +39,19 @@ void Records::remove(Record record) {
     if (!first && each.key == record.key && each.value == record.value) first = each.key.data();
   });
   if (!first) return;
-  bytes_.erase(static_cast<size_t>(first - bytes_.data()) - sizeof(Lengths),
-               sizeof(Lengths) + record.key.size() + record.value.size());
+  char* const start = bytes_.begin() + (first - bytes_.data()) - sizeof(Lengths);
+  const size_t length = sizeof(Lengths) + record.key.size() + record.value.size();
+  std::copy(start + length, bytes_.end(), start);
+  bytes_.resize(bytes_.size() - length);
 }
 
 void Records::merge(const Records& other) {
-  bytes_ += other.bytes_;
+  bytes_.append(other.bytes_);
   drop_repeats_if_due();
 }
 
-void Records::sort_into(std::vector<Record>& records) const {
-  records.clear();
+void Records::sort_into(GrowingArray<Record>& records) const {
+  records.resize(0);
   for_each_record(bytes_, [&](Record each) { records.push_back(each); });
   const auto precedes = [](const Record& a, const Record& b) {
     const int order = a.key.compare(b.key);
@@ -57,7 +59,7 @@ void Records::sort_into(std::vector<Record>& records) const {
   };
   if (!std::ranges::is_sorted(records, precedes)) std::ranges::sort(records, precedes);
   if (distinct_)
-    records.erase(std::ranges::unique(records, {}, &Record::key).begin(), records.end());
+    records.resize(records.size() - std::ranges::unique(records, {}, &Record::key).size());
 }
 
 void Records::load(ByteReader& in) {
@@ -69,12 +71,12 @@ void Records::load(ByteReader& in) {
 // Each time the buffer has doubled, so that a row costs the logarithm of the distinct ones.
 void Records::drop_repeats_if_due() {
   if (!distinct_ || bytes_.size() < 2 * distinct_bytes_ + 256) return;
-  thread_local std::vector<Record> records;
-  thread_local Records kept;
+  thread_local GrowingArray<Record> records;
+  Records kept;
   sort_into(records);
-  kept.bytes_.clear();
   for (const Record record : records) kept.append(record);
-  bytes_ = kept.bytes_;
+  records.resize(0);
+  bytes_ = std::move(kept.bytes_);
   distinct_bytes_ = bytes_.size();
 }
 

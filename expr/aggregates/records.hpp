@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "data/growing_array.hpp"
 #include "data/layout.hpp"
 #include "transport/core/bytes.hpp"
 
@@ -26,9 +27,10 @@ class Records {
   void merge(const Records& other);
 
   // Sets `records` to views of them all, by key and then by arrival.
-  void sort_into(std::vector<Record>& records) const;
+  void sort_into(GrowingArray<Record>& records) const;
 
-  size_t heap_bytes() const { return bytes_.size(); }
+  static constexpr size_t result_shares = 2;  // For the views, and for a copy of what is distinct.
+  size_t heap_bytes() const { return bytes_.bytes(); }
   void save(ByteWriter& out) const { out.put_bytes(std::as_bytes(std::span(bytes_))); }
   void load(ByteReader& in);
 
@@ -37,7 +39,7 @@ class Records {
   void drop_repeats_if_due();
 
   bool distinct_;
-  std::string bytes_;
+  GrowingArray<char> bytes_;
   size_t distinct_bytes_ = 0;  // When repeats were last dropped.
 };
 

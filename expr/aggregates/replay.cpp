@@ -38,7 +38,7 @@ class Replaying final : public AccumulatorOf<Records> {
       places.clear();
     };
 
-    std::vector<Records::Record> records;
+    GrowingArray<Records::Record> records;
     for (uint32_t place = 0; place < groups.size(); ++place) {
       state_of(groups[place]).sort_into(records);
       for (const Records::Record& record : records) {

@@ -15,6 +15,12 @@
 namespace swell::expr {
 namespace {
 
+// Of a flat set or map, which has a byte of its own beside each slot.
+template <class Table>
+size_t table_cost(const Table& table) {
+  return block_cost(table.bucket_count() * (sizeof(typename Table::value_type) + 2));
+}
+
 // HyperLogLog, with Ertl's estimator. Its standard error is 0.4%.
 class HyperLogLog {
  public:
@@ -46,7 +52,7 @@ class HyperLogLog {
     return std::llround(double{registers} * registers / (2 * std::numbers::ln2 * sum));
   }
 
-  size_t heap_bytes() const { return hashes_.size() * 2 * sizeof(uint64_t) + registers_.size(); }
+  size_t heap_bytes() const { return table_cost(hashes_) + registers_.size(); }
   void save(ByteWriter& out) const {
     for (const uint64_t hash : hashes_) out.put(hash);
     out.put_bytes(std::as_bytes(std::span(registers_)));
@@ -122,7 +128,7 @@ class LogHistogram {
     });
   }
 
-  size_t heap_bytes() const { return buckets_.size() * 2 * (sizeof(uint64_t) + sizeof(Bucket)); }
+  size_t heap_bytes() const { return table_cost(buckets_); }
   void save(ByteWriter& out) const {
     out.put(dropped_bits_);
     for (const auto& [key, bucket] : buckets_) out.put(std::bit_cast<Saved>(bucket));

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "data/growing_array.hpp"
 #include "expr/aggregates/accumulator.hpp"
 
 namespace swell {
@@ -65,7 +66,7 @@ class Slots {
   explicit Slots(States blank) : states_(std::move(blank)) {}
 
   States& states() { return states_; }
-  size_t bytes() const { return states_.bytes(); }
+  size_t bytes() const { return states_.bytes() + free_.bytes(); }
   // Past the greatest that has been taken.
   uint32_t end() const { return end_; }
 
@@ -87,7 +88,7 @@ class Slots {
  private:
   States states_;
   uint32_t end_ = 0;
-  std::vector<uint32_t> free_;
+  GrowingArray<uint32_t> free_;
 };
 
 }  // namespace swell

@@ -41,6 +41,9 @@ BoundAggregate::BoundAggregate(const expr::Expression& call, const expr::Scope& 
     origin.refuse(syntax.text, "DISTINCT has no argument",
                   "name a column, as in count(DISTINCT x)");
 
+  const bool averages = syntax.name == "avg" || syntax.name == "mean" || syntax.name == "count";
+  if (averages && syntax.operands.size() == 1 && columns_.size() == 1)
+    averaged_column_ = columns_[0].as_column();
   AccumulatorPtr blank =
       bind_aggregate(expr::Typing(origin), syntax.name, syntax.text, std::move(arguments), site);
   const size_t constants = columns_.size() - site.types.size();

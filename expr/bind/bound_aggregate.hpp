@@ -19,6 +19,9 @@ class BoundAggregate {
   // undo them by itself.
   BoundAggregate retractable() const;
 
+  // Its argument, if that is a column which it only counts or averages.
+  std::optional<size_t> averaged_column() const { return averaged_column_; }
+
   const std::string& text() const { return text_; }
   DataType result_type() const { return blank_->result_type(); }
 
@@ -31,6 +34,7 @@ class BoundAggregate {
   std::string text_;
   expr::BoundExpressions columns_;
   std::optional<expr::BoundExpression> filter_;
+  std::optional<size_t> averaged_column_;
   std::shared_ptr<const Accumulator> blank_;
 };
 

@@ -1,5 +1,6 @@
 #include "expr/bind/bound_expression.hpp"
 
+#include "expr/bind/clock_readings.hpp"
 #include "expr/bind/compiler.hpp"
 #include "expr/casts/cast.hpp"
 
@@ -13,6 +14,18 @@ Operand resolve(Expression& expression, const Scope& scope) {
     if (!std::holds_alternative<ColumnSlot>(column.value)) scope.bind(column, expression.origin);
   });
   return compile(expression.syntax, expression.origin);
+}
+
+void list_computed(const Syntax& syntax, std::vector<size_t>& indexes) {
+  using Kind = Syntax::Kind;
+  if (const auto* slot = std::get_if<ColumnSlot>(&syntax.value)) indexes.push_back(slot->index);
+  constexpr std::array tests{Kind::comparison, Kind::between, Kind::in, Kind::is_null,
+                             Kind::is_distinct};
+  const bool compares = std::ranges::count(tests, syntax.kind) > 0 &&
+                        std::ranges::count(syntax.operands, Kind::string, &Syntax::kind) == 0;
+  for (const Syntax& operand : syntax.operands) {
+    if (!compares || operand.kind != Kind::column) list_computed(operand, indexes);
+  }
 }
 
 Expression reference_to(const Schema& schema, size_t index) {
@@ -65,6 +78,13 @@ BoundExpression BoundExpression::null(DataType type) {
 
 BoundExpression BoundExpression::as(DataType type) const { return {bound_->expression, type}; }
 
+BoundExpression BoundExpression::in_zone(const std::string& zone) const {
+  Expression expression = bound_->expression;
+  read_in_zone(expression.syntax, zone, expression.origin);
+  const DataType type = expr::compile(expression.syntax, expression.origin).type();
+  return {std::move(expression), type};
+}
+
 Operand BoundExpression::as_operand() const {
   return expr::compile(bound_->expression.syntax, bound_->expression.origin);
 }
@@ -79,6 +99,12 @@ std::vector<size_t> BoundExpression::columns() const {
   for_each_column(bound_->expression.syntax, [&](const Syntax& column) {
     if (const auto* slot = std::get_if<ColumnSlot>(&column.value)) indexes.push_back(slot->index);
   });
+  return indexes;
+}
+
+std::vector<size_t> BoundExpression::computed_columns() const {
+  std::vector<size_t> indexes;
+  list_computed(bound_->expression.syntax, indexes);
   return indexes;
 }
 

@@ -34,6 +34,9 @@ class BoundExpression {
   Operand as_operand() const;
   BoundExpression as(DataType type) const;
 
+  // For a value() that is a source's time. See read_in_zone().
+  BoundExpression in_zone(const std::string& zone) const;
+
   DataType type() const { return bound_->type; }
   // As it was written.
   Text text() const { return bound_->expression.syntax.text; }
@@ -41,6 +44,8 @@ class BoundExpression {
   std::optional<size_t> as_column() const;
   // Every column that it reads.
   std::vector<size_t> columns() const;
+  // Those of them that it does more with than compare with numbers, or test for null.
+  std::vector<size_t> computed_columns() const;
 
   // The result views this expression's text, so some copy of this must outlive it.
   EvaluatorPtr compile() const;

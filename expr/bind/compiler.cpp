@@ -7,6 +7,7 @@
 #include "data/decimal.hpp"
 #include "data/reading.hpp"
 #include "data/suggestion.hpp"
+#include "expr/bind/clock_readings.hpp"
 #include "expr/bind/overloads.hpp"
 #include "expr/evaluate/branch.hpp"
 #include "expr/functions/comparison.hpp"
@@ -39,27 +40,6 @@ EvaluatorPtr exact_form(const Syntax& number) {
   const auto* whole = number.kind == Kind::integer ? &std::get<int64_t>(number.value) : nullptr;
   const bool is_small = whole && *whole >= INT32_MIN && *whole <= INT32_MAX;
   return is_small ? literal(DataType::decimal(10, 0), *whole) : nullptr;
-}
-
-// DuckDB has one type for a moment and another for a reading of some clock, and AT TIME ZONE turns
-// each into the other. Swell has one for both, so it tells a reading by how that was made.
-bool is_clock_reading(const Syntax& time) {
-  const std::string& name = time.name;
-  const std::vector<Syntax>& operands = time.operands;
-  if (time.kind == Kind::cast || time.kind == Kind::try_cast)
-    return name.find("tz") == name.npos && name.find("with ") == name.npos && name != "interval";
-  if (const auto* slot = std::get_if<ColumnSlot>(&time.value)) return slot->type == TypeId::date;
-  constexpr std::array choices{"coalesce", "ifnull", "nullif", "if", "try", "least", "greatest"};
-  if (time.kind == Kind::arithmetic || time.kind == Kind::searched_case ||
-      time.kind == Kind::simple_case ||
-      (time.kind == Kind::call && std::ranges::count(choices, name) > 0))
-    return std::ranges::any_of(operands, is_clock_reading);
-  if (time.kind != Kind::call) return false;
-  if (name == "make_date" || name == "make_timestamp" || name == "epoch_ms") return true;
-  if (operands.size() < 2) return false;
-  if (name.ends_with("strptime")) return lower(operands[1].text).find("%z") == name.npos;
-  if (name == "timezone") return !is_clock_reading(operands[1]) && operands[0].name != "UTC";
-  return (name == "date_trunc" || name == "time_bucket") && is_clock_reading(operands[1]);
 }
 
 class Compiler {

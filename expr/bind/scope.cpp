@@ -24,13 +24,17 @@ std::optional<size_t> Scope::resolve(const Syntax& column, const Origin& origin)
   }
   if (schema_.open) return std::nullopt;
 
-  std::string advice = suggest(column.name, schema_.names());
+  const std::string suggestion = suggest(column.name, schema_.names());
+  std::string advice = suggestion;
   if (name == "nil" || name == "none") {
     advice = "to test for a missing value, write IS NULL or IS NOT NULL";
   } else if (column.text.starts_with('"')) {
     advice += " (a string goes in single quotes)";
   }
-  origin.refuse(column.text, "unknown column " + quote(column.name), advice);
+  const QueryError error =
+      origin.error(column.text, "unknown column " + quote(column.name), advice);
+  if (advice != suggestion || suggestion.starts_with("did you mean")) throw QueryError(error);
+  throw UnknownColumn(error, column.name);
 }
 
 std::optional<size_t> Scope::resolve(const std::string& name, const std::string& key) const {

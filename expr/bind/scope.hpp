@@ -7,11 +7,24 @@
 #include <unordered_map>
 #include <vector>
 
+#include "data/error.hpp"
 #include "data/schema.hpp"
 #include "expr/parse/origin.hpp"
 #include "expr/parse/syntax.hpp"
 
 namespace swell::expr {
+
+// A name that is like no column's, and so may be one that the input has yet to show.
+class UnknownColumn : public QueryError {
+ public:
+  UnknownColumn(const QueryError& error, std::string name)
+      : QueryError(error), name_(std::move(name)) {}
+
+  const std::string& name() const { return name_; }
+
+ private:
+  std::string name_;
+};
 
 class Scope {
  public:

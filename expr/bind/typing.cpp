@@ -32,6 +32,19 @@ bool is_far_time(const Operand& operand) {
   return !reads_as(operand, TypeId::timestamp) && reads_as(operand, TypeId::timestamp_us);
 }
 
+// So that the JSON number 10.4 is more than 10, and is not first rounded to it.
+DataType with_room_for_a_fraction(DataType type, std::span<const Operand> operands) {
+  constexpr int places = 18;
+  const auto is_small = [](const Operand& each) {
+    return each.type() != TypeId::int64 || each.exact;
+  };
+  if (type == TypeId::int64 && std::ranges::all_of(operands, is_small)) return TypeId::float64;
+  if (type == TypeId::int64) return DataType::decimal(max_precision, places);
+  if (!is_decimal(type)) return type;
+  const int room = max_precision - (type.precision - type.scale);
+  return DataType::decimal(max_precision, std::max<int>(type.scale, std::min(places, room)));
+}
+
 const char* example_of(DataType type) {
   switch (type.id) {
     case TypeId::date:
@@ -127,7 +140,7 @@ DataType Typing::common_type(std::span<Operand> operands, bool comparing) const 
     auto both = wider(common, type);
     if (!both && (common == TypeId::json || type == TypeId::json)) {
       const DataType other = common == TypeId::json ? type : common;
-      if (comparing || other == TypeId::string) both = other;
+      if (comparing || other == TypeId::string) both = with_room_for_a_fraction(other, operands);
     }
     if (!both) {
       const bool has_time = is_moment(common) || is_moment(type);

@@ -100,7 +100,7 @@ double round_float(double value, int64_t digits) {
                          (digits < 0 ? size < scaled * scale : std::fma(size, scale, -scaled) < 0);
   const double whole = std::copysign(false_tie ? std::floor(scaled) : std::round(scaled), value);
   const double rounded = digits < 0 ? whole * scale : whole / scale;
-  if (std::isfinite(rounded)) return rounded;
+  if (std::isfinite(rounded)) return rounded + 0.0;  // Not -0.
   return digits < 0 ? 0 : value;
 }
 
@@ -137,6 +137,12 @@ int64_t shift_right(int64_t value, int64_t bits) {
 VectorFunction on_float(double (*function)(double)) { return by_row(function); }
 VectorFunction on_two_floats(double (*function)(double, double)) { return by_row(function); }
 VectorFunction on_two_integers(int64_t (*function)(int64_t, int64_t)) { return by_row(function); }
+
+// Adding zero turns -0, as of ceil(-0.5), into 0.
+template <double (*Round)(double)>
+double rounded_by(double value) {
+  return Round(value) + 0.0;
+}
 
 void add_arithmetic(FunctionRegistry& all) {
   using enum TypeId;
@@ -189,12 +195,12 @@ void add_number_functions(FunctionRegistry& all) {
   all.add("round(x[, digits])", "To the nearest, and a tie away from zero",
           "round(2.345::decimal(5, 3), 2)", "2.35")
       .takes({int64}, int64, unchanged)
-      .takes({float64}, float64, on_float(std::round))
+      .takes({float64}, float64, on_float(rounded_by<std::round>))
       .takes({int64, int64}, int64, on_two_integers(round_integer))
       .takes({float64, int64}, float64, by_row(round_float));
   all.add("trunc(x[, digits])", "Towards zero", "trunc(-2.7e0)", "-2.0")
       .takes({int64}, int64, unchanged)
-      .takes({float64}, float64, on_float(std::trunc))
+      .takes({float64}, float64, on_float(rounded_by<std::trunc>))
       .takes({int64, int64}, int64, on_two_integers(truncate_integer))
       .takes({float64, int64}, float64, by_row(truncate_float));
 
@@ -202,8 +208,8 @@ void add_number_functions(FunctionRegistry& all) {
                             Text answer) -> Function& {
     return all.add(usage, help, example, answer).takes({float64}, float64, on_float(function));
   };
-  of_float(std::floor, "floor(x)", "Rounded down", "floor(-2.5e0)", "-3.0");
-  of_float(std::ceil, "ceil ceiling(x)", "Rounded up", "ceil(2.1e0)", "3.0");
+  of_float(rounded_by<std::floor>, "floor(x)", "Rounded down", "floor(-2.5e0)", "-3.0");
+  of_float(rounded_by<std::ceil>, "ceil ceiling(x)", "Rounded up", "ceil(2.1e0)", "3.0");
   of_float(std::sqrt, "sqrt(x)", "The square root", "sqrt(9)", "3.0");
   of_float(std::exp, "exp(x)", "e to the power of `x`", "exp(0)", "1.0");
   of_float(std::log, "ln(x)", "The natural logarithm", "ln(1)", "0.0");

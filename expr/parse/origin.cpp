@@ -10,8 +10,12 @@ Origin::Origin(std::string key, const std::string& text)
     : key_(std::move(key)), text_(std::make_shared<const std::string>(text)) {}
 
 void Origin::refuse(Text where, const std::string& problem, const std::string& advice) const {
+  throw error(where, problem, advice);
+}
+
+QueryError Origin::error(Text where, const std::string& problem, const std::string& advice) const {
   const size_t position = count_characters(spanning(text(), where.substr(0, 0))) + 1;
-  throw QueryError(key_, problem + " at character " + std::to_string(position) + ": " + advice);
+  return {key_, problem + " at character " + std::to_string(position) + ": " + advice};
 }
 
 }  // namespace swell::expr

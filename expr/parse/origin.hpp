@@ -5,6 +5,7 @@
 #include <memory>
 #include <string>
 
+#include "data/error.hpp"
 #include "data/utf8.hpp"
 
 namespace swell::expr {
@@ -17,7 +18,9 @@ class Origin {
   const std::string& key() const { return key_; }
   Text text() const { return *text_; }
 
-  // Throws QueryError: "PROBLEM at character N: ADVICE". `where` is a part of text().
+  // "PROBLEM at character N: ADVICE". `where` is a part of text().
+  QueryError error(Text where, const std::string& problem, const std::string& advice) const;
+  // Throws that.
   [[noreturn]] void refuse(Text where, const std::string& problem, const std::string& advice) const;
 
  private:

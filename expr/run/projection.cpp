@@ -46,14 +46,7 @@ void Projection::run(const Batch& batch, Output& output) {
 }
 
 void Projection::run_up_to_fault(const Batch& batch, Output& output) {
-  try {
-    return run(batch, output);
-  } catch (const RowError&) {
-    if (batch.size() == 1) throw;
-  }
-  const uint32_t half = batch.size() / 2;
-  run_up_to_fault(batch.slice(0, half), output);
-  run_up_to_fault(batch.slice(half, batch.size() - half), output);
+  skip_bad_rows(batch, output, [&](const Batch& rows) { run(rows, output); });
 }
 
 void Projection::compute(const Batch& batch) {

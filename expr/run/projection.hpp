@@ -16,7 +16,8 @@ class Projection {
   // Emits on port 0, in several batches if one would be too large. Throws RowError, having emitted
   // nothing.
   void run(const Batch& batch, Output& output);
-  // The same, but the rows before one that cannot be computed are emitted.
+  // The same, but the rows before one that cannot be computed are emitted, and so are those after
+  // it if the output skips it.
   void run_up_to_fault(const Batch& batch, Output& output);
   // Calls `take` with each batch that run() would emit. `batch` may have no rows.
   void for_each(const Batch& batch, auto take) {

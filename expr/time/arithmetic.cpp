@@ -1,6 +1,7 @@
 // Sums and differences of times, and the buckets and time zones that they fall in.
 #include <cmath>
 
+#include "data/reading.hpp"
 #include "data/suggestion.hpp"
 #include "data/zone.hpp"
 #include "expr/functions/families.hpp"
@@ -192,6 +193,26 @@ int64_t offset_to_utc(const cctz::time_zone& zone, int64_t reading) {
   return std::max(found.pre, found.post).time_since_epoch().count() - reading;
 }
 
+// As a source reads its times: text may have its own offset, and order tells repeated hours apart.
+Operation in_source_zone(CallSite& site) {
+  const cctz::time_zone zone = ZoneCache().find(site.required_text(0, "the zone"));
+  const TypeId from = site.types[1].id;
+  auto convert = [zone, sequence = TimeSequence()](Moment reading) mutable {
+    return value_of(time_of_reading(zone, reading, &sequence), TypeId::timestamp);
+  };
+  if (from != TypeId::string) {
+    return {TypeId::timestamp, by_row([convert, from](Text, int64_t time) mutable {
+              return convert(moment_of(from, time));
+            })};
+  }
+  return {TypeId::timestamp, by_row([convert](Text, Text text) mutable {
+            const auto time = read_timestamp(text, Strictness::cast);
+            if (!time) throw Fault("a text that is no time");
+            const bool has_offset = text.find_first_of("ZzU+-", text.find(':')) != text.npos;
+            return has_offset ? *time : convert(moment_of(TypeId::timestamp, *time));
+          })};
+}
+
 }  // namespace
 
 void add_time_arithmetic(FunctionRegistry& all) {
@@ -231,7 +252,9 @@ void add_time_arithmetic(FunctionRegistry& all) {
     add_buckets(bucket, id);
     timezone.prepares({string, id}, zone_change(offset_seconds));
     all["AT TIME ZONE"].prepares({string, id}, zone_change(offset_to_utc));
+    all["IN SOURCE ZONE"].prepares({string, id}, in_source_zone);
   }
+  all["IN SOURCE ZONE"].prepares({string, string}, in_source_zone);
 
   add_either_way(sum, date, time, timestamp, by_row([](int64_t day, int64_t ns) {
                    return value_of(Moment::after(day, ns), timestamp);

@@ -44,16 +44,17 @@ Prepare time_reading(OnFailure on_failure) {
     const bool needs_ns =
         std::ranges::any_of(formats, [](const TimeFormat& format) { return format.has('n'); });
     const TypeId result = needs_ns ? TypeId::timestamp : TypeId::timestamp_us;
-    return Operation{
-        result, by_row([formats, result, on_failure](Text text) -> std::optional<int64_t> {
-          for (const TimeFormat& format : formats) {
-            const auto moment = format.parse(text);
-            if (moment)
-              return on_failure == OnFailure::null ? moment->as(result) : value_of(*moment, result);
-          }
-          if (on_failure == OnFailure::null) return std::nullopt;
-          throw Fault("a text that does not fit its format");
-        })};
+    return Operation{result,
+                     by_row([formats, result, on_failure](Text text) -> std::optional<int64_t> {
+                       for (const TimeFormat& format : formats) {
+                         const auto read = format.parse(text);
+                         if (!read) continue;
+                         return on_failure == OnFailure::null ? read->moment.as(result)
+                                                              : value_of(read->moment, result);
+                       }
+                       if (on_failure == OnFailure::null) return std::nullopt;
+                       throw Fault("a text that does not fit its format");
+                     })};
   };
 }
 

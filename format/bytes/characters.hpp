@@ -48,8 +48,7 @@ inline uint32_t matches_in_block(std::string_view text, size_t at,
 }
 
 // Where the first of `wanted` lies at or after `from`; the size of `text` if none does.
-template <char... wanted>
-size_t find_any(std::string_view text, size_t from) {
+size_t find_any(std::string_view text, size_t from, std::same_as<char> auto... wanted) {
   for (; from < text.size(); from += block_bytes) {
     if (const uint32_t found = matches_in_block(text, from, wanted...))
       return from + static_cast<size_t>(std::countr_zero(found));
@@ -59,7 +58,7 @@ size_t find_any(std::string_view text, size_t from) {
 
 // Just past the end of the line that `from` is in, be it LF, CRLF or CR; npos if it has none.
 inline size_t next_line(std::string_view text, size_t from = 0) {
-  const size_t end = find_any<'\n', '\r'>(text, from);
+  const size_t end = find_any(text, from, '\n', '\r');
   if (end == text.size()) return std::string_view::npos;
   return end + (text.substr(end).starts_with("\r\n") ? 2 : 1);
 }
@@ -79,5 +78,7 @@ inline bool is_ascii(std::string_view text) {
 bool is_utf8(std::string_view text);
 // The bytes of the valid character that `text` starts with, or 0.
 size_t character_bytes(std::string_view text);
+
+inline constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
 
 }  // namespace swell

@@ -1,78 +1,91 @@
 #include "format/bytes/decoded_stream.hpp"
 
+#include <utility>
+
+#include "format/bytes/characters.hpp"
 #include "format/bytes/input_error.hpp"
 
 namespace swell {
 
-DecodedStream::DecodedStream(PullConnector& bytes, std::optional<std::string> encoding,
-                             bool already_text)
-    : bytes_(bytes), encoding_(std::move(encoding)) {
-  for (Layer& layer : layers_) layer.chosen = already_text;
-}
-
 void DecodedStream::rewind() {
   bytes_.rewind();
-  layers_ = {};
-  fault_.clear();
+  pass_ = {blank_text_};
 }
 
 size_t DecodedStream::read(std::span<char> room, Instant deadline, bool mid_row) {
-  return read_through(layers_.size(), room, deadline, mid_row);
+  if (!pass_.text) {
+    const size_t count = bytes_.read(room, deadline, mid_row);
+    pass_.end = bytes_.end();
+    return count;
+  }
+  while (pass_.ready.empty() && !pass_.unpacked_end) {
+    std::string().swap(pass_.sample);
+    std::string_view bytes(room.data(), unpack(room, deadline, mid_row));
+    if (bytes.empty() && !pass_.unpacked_end) break;
+    if (!std::exchange(pass_.has_unpacked, true)) refuse_packed(bytes);
+    if (pass_.text->wants_sample() && !is_ascii(bytes)) bytes = read_sample(bytes, room);
+    pass_.ready = pass_.text->decode(bytes, pass_.unpacked_end.has_value());
+  }
+  const size_t count = std::min(pass_.ready.size(), room.size());
+  if (pass_.ready.data() != room.data()) pass_.ready.copy(room.data(), count);
+  pass_.ready.remove_prefix(count);
+  if (pass_.ready.empty()) pass_.end = pass_.unpacked_end;
+  return count;
 }
 
-std::optional<EndReason> DecodedStream::end_of(size_t depth) const {
-  return depth == 0 ? bytes_.end() : layers_[depth - 1].end;
+// The encoding's sample, which has as much as can be read with no wait.
+std::string_view DecodedStream::read_sample(std::string_view first, std::span<char> room) {
+  constexpr size_t most_bytes = size_t{1} << 20;
+  pass_.sample = first;
+  for (size_t count = 1; count > 0 && pass_.sample.size() < most_bytes;) {
+    count = unpack(room, Instant(), /*mid_row=*/true);
+    pass_.sample.append(room.data(), count);
+  }
+  return pass_.sample;
 }
 
-DecoderChoice DecodedStream::choose(size_t depth) const {
-  const std::string& start = layers_[depth - 1].held;
-  const bool all = end_of(depth - 1).has_value();
-  if (depth == 1) return choose_decompressor(start, all);
-  return encoding_ ? make_transcoder(*encoding_) : choose_transcoder(start, all, /*guess=*/true);
-}
-
-size_t DecodedStream::read_through(size_t depth, std::span<char> room, Instant deadline,
-                                   bool mid_row) {
-  if (depth == 0) return bytes_.read(room, deadline, mid_row);
-  Layer& layer = layers_[depth - 1];
-  while (!layer.end) {
-    if (layer.chosen) {
-      if (const size_t count = give_held(layer, room); count > 0 || layer.end) return count;
+size_t DecodedStream::unpack(std::span<char> room, Instant deadline, bool mid_row) {
+  while (!pass_.unpacked_end) {
+    if (pass_.knows_packing) {
+      if (const size_t count = unpack_held(room); count > 0 || pass_.unpacked_end) return count;
     }
-    const size_t count = read_through(depth - 1, room, deadline, mid_row);
-    if (layer.chosen && !layer.decoder) {
-      layer.end = end_of(depth - 1);
+    const size_t count = bytes_.read(room, deadline, mid_row);
+    if (pass_.knows_packing && !pass_.decompressor) {
+      pass_.unpacked_end = bytes_.end();
       return count;
     }
-    layer.held.erase(0, std::exchange(layer.used, 0)).append(room.data(), count);
-    if (count == 0 && !end_of(depth - 1)) break;
-    if (!layer.chosen) {
-      DecoderChoice choice = choose(depth);
-      layer.chosen = choice.has_value();
-      if (choice) layer.decoder = std::move(*choice);
+    pass_.packed.erase(0, std::exchange(pass_.packed_used, 0)).append(room.data(), count);
+    if (count == 0 && !bytes_.end()) break;
+    if (!pass_.knows_packing) {
+      pass_.knows_packing = bytes_.end() || !may_begin_magic(pass_.packed);
+      if (pass_.knows_packing) pass_.decompressor = choose_decompressor(pass_.packed);
     } else if (count == 0) {
-      layer.end = end_of(depth - 1);
-      if (layer.end == EndReason::complete && !(layer.held.empty() && layer.decoder->may_end()))
-        fail(layer, "it is cut short");
+      pass_.unpacked_end = bytes_.end();
+      const bool is_whole = pass_.packed.empty() && pass_.decompressor->may_end();
+      if (pass_.unpacked_end == EndReason::complete && !is_whole) fail("it is cut short");
     }
   }
   return 0;
 }
 
-size_t DecodedStream::give_held(Layer& layer, std::span<char> room) try {
-  std::string_view input = std::string_view(layer.held).substr(layer.used);
-  const size_t count =
-      layer.decoder ? layer.decoder->decode(input, room) : input.copy(room.data(), room.size());
-  layer.used = layer.decoder ? layer.held.size() - input.size() : layer.used + count;
+size_t DecodedStream::unpack_held(std::span<char> room) try {
+  std::string_view input = std::string_view(pass_.packed).substr(pass_.packed_used);
+  if (!pass_.decompressor) {
+    const size_t count = input.copy(room.data(), room.size());
+    pass_.packed_used += count;
+    return count;
+  }
+  const size_t count = pass_.decompressor->decode(input, room);
+  pass_.packed_used = pass_.packed.size() - input.size();
   return count;
 } catch (const InputError& error) {
-  fail(layer, error.what());
+  fail(error.what());
   return 0;
 }
 
-void DecodedStream::fail(Layer& layer, const std::string& why) {
-  fault_ = "the " + layer.decoder->name() + " data cannot be read past here: " + why;
-  layer.end = EndReason::failed;
+void DecodedStream::fail(const std::string& why) {
+  pass_.fault = "the " + pass_.decompressor->name() + " data cannot be read past here: " + why;
+  pass_.unpacked_end = EndReason::failed;
 }
 
 }  // namespace swell

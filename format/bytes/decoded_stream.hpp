@@ -1,52 +1,54 @@
-// The current split's bytes as UTF-8 text: decompressed and converted, if its first bytes call for
-// that.
+// The current split's bytes as UTF-8 text: decompressed, and then converted.
 #pragma once
 
-#include <array>
-
 #include "format/bytes/connector.hpp"
-#include "format/bytes/decoder.hpp"
+#include "format/bytes/decompressor.hpp"
+#include "format/bytes/encoding.hpp"
 
 namespace swell {
 
 class DecodedStream {
  public:
-  // Bytes that are `already_text` pass through unchanged.
-  DecodedStream(PullConnector& bytes, std::optional<std::string> encoding, bool already_text);
+  // Without a `text`, the bytes pass through unchanged.
+  DecodedStream(PullConnector& bytes, std::optional<TextDecoder> text)
+      : bytes_(bytes), blank_text_(std::move(text)), pass_{blank_text_} {}
 
-  // As PullConnector::read(). Data that cannot be decoded ends the stream as `failed`, and fault()
-  // says why.
+  // As PullConnector::read(). Data that cannot be decompressed ends the stream as `failed`, and
+  // fault() says why. Throws InputError.
   size_t read(std::span<char> room, Instant deadline, bool mid_row);
-  std::optional<EndReason> end() const { return end_of(layers_.size()); }
-  const std::string& fault() const { return fault_; }
+  std::optional<EndReason> end() const { return pass_.end; }
+  const std::string& fault() const { return pass_.fault; }
 
   bool seekable() const { return bytes_.seekable(); }
   void rewind();
 
-  // Each is null if there is none.
-  const Decoder* decompressor() const { return layers_[0].decoder.get(); }
-  const Decoder* transcoder() const { return layers_[1].decoder.get(); }
+  const Decompressor* decompressor() const { return pass_.decompressor.get(); }
+  const std::optional<TextDecoder>& text() const { return pass_.text; }
 
  private:
-  struct Layer {
-    bool chosen = false;
-    std::unique_ptr<Decoder> decoder;
-    std::string held;  // Bytes from the layer below.
-    size_t used = 0;   // How many of `held` have been decoded.
-    std::optional<EndReason> end;
+  // All that one reading of the split changes.
+  struct Pass {
+    std::optional<TextDecoder> text;
+    bool knows_packing = false;
+    std::unique_ptr<Decompressor> decompressor = {};
+    std::string packed = {};
+    size_t packed_used = 0;
+    bool has_unpacked = false;
+    std::optional<EndReason> unpacked_end = {};
+    std::string sample = {};
+    std::string_view ready = {};  // Text that read() has yet to give.
+    std::optional<EndReason> end = {};
+    std::string fault = {};
   };
 
-  // The depth counts the layers that are gone through.
-  size_t read_through(size_t depth, std::span<char> room, Instant deadline, bool mid_row);
-  std::optional<EndReason> end_of(size_t depth) const;
-  DecoderChoice choose(size_t depth) const;
-  size_t give_held(Layer& layer, std::span<char> room);
-  void fail(Layer& layer, const std::string& why);
+  std::string_view read_sample(std::string_view first, std::span<char> room);
+  size_t unpack(std::span<char> room, Instant deadline, bool mid_row);
+  size_t unpack_held(std::span<char> room);
+  void fail(const std::string& why);
 
   PullConnector& bytes_;
-  std::optional<std::string> encoding_;
-  std::array<Layer, 2> layers_;
-  std::string fault_;
+  std::optional<TextDecoder> blank_text_;
+  Pass pass_;
 };
 
 }  // namespace swell

@@ -32,6 +32,12 @@ class BadQuote : public BadRow {
   using BadRow::BadRow;
 };
 
+// A line holds more than one row, which only a parser could tell.
+class SeveralRows : public BadRow {
+ public:
+  using BadRow::BadRow;
+};
+
 // The row is past the limit, so its end is not looked for and nothing after it can be read.
 class LongRow : public BadRow {
  public:

@@ -53,7 +53,7 @@ bool ReadBuffer::fill(Instant deadline) {
 }
 
 void ReadBuffer::rewind() {
-  if (!holding_) {
+  if (dropped_ > 0) {
     stream_.rewind();
     end_ = 0;
   }

@@ -9,6 +9,7 @@
 #include "data/suggestion.hpp"
 #include "format/bytes/input_error.hpp"
 #include "format/cell/short_number.hpp"
+#include "format/cell/short_timestamp.hpp"
 
 namespace swell {
 namespace {
@@ -23,15 +24,19 @@ BatchBuilder::BatchBuilder(std::span<const Field> fields, const ReadOptions& opt
       max_rows_(std::min(options.batch_rows, static_cast<uint32_t>(batch_bytes / row_bytes_ + 1))) {
   const Schema listed{options.columns};
   for (const Field& field : fields) {
-    Draft draft{field, listed.find(field.name) ? Strictness::convert : Strictness::exact};
+    const bool is_listed = listed.find(field.name).has_value();
+    const bool is_event_time = options.is_time_column(field.name);
+    Draft draft{field, is_listed || is_event_time ? Strictness::convert : Strictness::exact,
+                is_event_time && !is_listed, is_event_time};
     draft.present.resize(max_rows_);
-    if (WideCellReader::reads(field.type))
+    if (WideCellReader::reads(field))
       draft.wide = std::make_unique<WideCellReader>(options.name, field, draft.strictness);
     if (is_text(field.type) || draft.wide) {
       draft.offsets.resize(max_rows_ + 1);
     } else {
       draft.values.resize(max_rows_);
     }
+    draft.shortcut = shortcut_for(draft);
     drafts_.push_back(std::move(draft));
   }
 }
@@ -39,46 +44,95 @@ BatchBuilder::BatchBuilder(std::span<const Field> fields, const ReadOptions& opt
 bool BatchBuilder::full() const { return rows_ >= max_rows_ || bytes_ >= batch_bytes; }
 
 void BatchBuilder::set_notations(std::span<const Notation> notations) {
-  for (size_t i = 0; i < notations.size(); ++i) drafts_[i].notation = notations[i];
+  for (size_t i = 0; i < notations.size(); ++i) {
+    Draft& draft = drafts_[i];
+    draft.notation = notations[i];
+    // The order of another column's times, such as the ends of trips, says nothing of the hour.
+    draft.sequence = TimeSequence(notations[i].years, draft.is_in_order);
+    draft.notation.sequence = &draft.sequence;
+    draft.shortcut = shortcut_for(draft);
+  }
 }
 
-// False for a null. The commonest cells are read here, with no call.
-inline bool BatchBuilder::take(const Cell& cell, const Draft& draft, int64_t& value) {
+BatchBuilder::Shortcut BatchBuilder::shortcut_for(const Draft& draft) {
+  const DataType type = draft.field.type;
+  const Conventions& conventions = *draft.notation.conventions;
+  if (draft.wide) return Shortcut::wide;
+  if (conventions.nulls) return Shortcut::none;
+  if (type == TypeId::string) return Shortcut::text;
+  if (is_number(type)) return Shortcut::number;
+  if (type == TypeId::boolean) return Shortcut::boolean;
+  return type == TypeId::timestamp && conventions.times.is_plain() ? Shortcut::timestamp
+                                                                   : Shortcut::none;
+}
+
+// False if take() must look at the cell.
+[[gnu::always_inline]] inline bool BatchBuilder::take_quickly(const Cell& cell, const Draft& draft,
+                                                              int64_t& value) {
+  const bool is_untyped = cell.is_untyped();
+  if (draft.shortcut == Shortcut::text) return is_untyped || cell.kind == Cell::Kind::string;
+  if (draft.shortcut == Shortcut::number) {
+    const char mark = is_untyped && draft.notation.decimal == DecimalMark::comma ? ',' : '.';
+    ShortNumber number;
+    return (is_untyped || cell.kind == Cell::Kind::number) && number.read(cell.text, mark) &&
+           number.as(draft.field.type, value);
+  }
+  if (draft.shortcut == Shortcut::timestamp && (is_untyped || cell.kind == Cell::Kind::string))
+    return read_short_timestamp(cell.text, value);
+  if (draft.shortcut == Shortcut::boolean && (is_untyped || cell.kind == Cell::Kind::boolean)) {
+    value = cell.text == std::string_view("true");
+    return value != 0 || cell.text == std::string_view("false");
+  }
+  return false;
+}
+
+// False for a null.
+bool BatchBuilder::take(const Cell& cell, const Draft& draft, int64_t& value) {
   const DataType type = draft.field.type;
   const Notation& notation = draft.notation;
-  if (cell.kind == Cell::Kind::null) return false;
-  if (notation.conventions->nulls && is_listed_null(cell, *notation.conventions)) return false;
-  if (type == TypeId::string && cell.kind <= Cell::Kind::string) return true;
-  if (is_number(type) && (cell.is_untyped() || cell.kind == Cell::Kind::number)) {
-    const char mark = cell.is_untyped() && notation.decimal == DecimalMark::comma ? ',' : '.';
-    if (ShortNumber number; number.read(cell.text, mark) && number.as(type, value)) return true;
-  }
+  value = 0;
+  if (cell.kind == Cell::Kind::null || is_listed_null(cell, *notation.conventions)) return false;
   if (type == TypeId::marker) return value = 1, true;
   if (decode(cell, type, draft.strictness, value, notation)) return true;
   if (spells_null(cell, *notation.conventions)) return false;
-  throw BadRow(describe_misfit(cell, draft.field, notation));
+  refuse(cell, draft);
+}
+
+void BatchBuilder::refuse(const Cell& cell, const Draft& draft) {
+  // No other type would help the column that gives the rows their times.
+  if (draft.is_event_time && is_decimal(draft.field.type))
+    throw BadRow(
+        fmt::format("column {}: {} is no time", quote(draft.field.name), quote(cell.text)));
+  if (draft.is_event_time && is_moment(draft.field.type)) {
+    throw BadRow(
+        fmt::format(R"(column {}: {} is no time, unless "timestamp_format" says how it is written)",
+                    quote(draft.field.name), quote(cell.text)));
+  }
+  throw BadRow(draft.wide ? draft.wide->describe_misfit(cell, draft.notation)
+                          : describe_misfit(cell, draft.field, draft.notation));
 }
 
 void BatchBuilder::add(std::span<const Cell> cells) {
   const uint32_t row = rows_;
   size_t bytes = row_bytes_;
-  Draft* draft = drafts_.data();
+  Draft* next = drafts_.data();
   for (const Cell& cell : cells) {
-    if (draft->wide) [[unlikely]] {
-      bytes += add_wide(cell, *draft++);
+    Draft& draft = *next++;
+    if (draft.shortcut == Shortcut::wide) [[unlikely]] {
+      bytes += add_wide(cell, draft);
       continue;
     }
     int64_t value = 0;
-    const bool present = take(cell, *draft, value);
-    if (draft->kept) {
-      if (is_text(draft->field.type)) {
-        put_text(*draft, present ? cell.text : "");
-      } else {
-        draft->values[row] = value;
-      }
-      draft->present[row] = present;
+    const bool present = take_quickly(cell, draft, value) || take(cell, draft, value);
+    const bool holds_text = !draft.offsets.empty();
+    if (holds_text) bytes += cell.text.size();
+    if (draft.field.pruned) continue;
+    if (holds_text) {
+      put_text(draft, present ? cell.text : "");
+    } else {
+      draft.values[row] = value;
     }
-    if (is_text(draft++->field.type)) bytes += cell.text.size();
+    draft.present[row] = present;
   }
   bytes_ += bytes;
   ++rows_;
@@ -90,8 +144,7 @@ size_t BatchBuilder::add_wide(const Cell& cell, Draft& draft) const {
   std::optional<Text> value;
   if (cell.kind != Cell::Kind::null && !is_listed_null(cell, conventions)) {
     value = draft.wide->read(cell, draft.notation);
-    if (!value && !spells_null(cell, conventions))
-      throw BadRow(draft.wide->describe_misfit(cell, draft.notation));
+    if (!value && !spells_null(cell, conventions)) refuse(cell, draft);
   }
   if (value && value->size() > max_row_bytes)
     throw BadRow(fmt::format("column {}: as {}, it is past the limit of {} MiB",
@@ -99,7 +152,7 @@ size_t BatchBuilder::add_wide(const Cell& cell, Draft& draft) const {
                              max_row_bytes >> 20));
   constexpr static std::array<char, sizeof(Int128)> zeros{};
   const Text bytes = value.value_or(Text(zeros.data(), width_of(draft.field.type.layout())));
-  if (draft.kept) put_text(draft, bytes);
+  if (!draft.field.pruned) put_text(draft, bytes);
   draft.present[rows_] = value.has_value();
   return bytes.size();
 }
@@ -121,7 +174,7 @@ Batch BatchBuilder::finish() {
 
 Column BatchBuilder::finish(Draft& draft) {
   const DataType type = draft.field.type;
-  if (type == TypeId::null || !draft.kept) return {};
+  if (type == TypeId::null || draft.field.pruned) return {};
   const uint8_t* validity = pack_validity(draft);
   if (type.layout() == Layout::byte)
     return {type.layout(), store<uint8_t>(draft.values, rows_), validity};

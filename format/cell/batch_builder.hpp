@@ -16,12 +16,11 @@ namespace swell {
 
 class BatchBuilder {
  public:
+  // The cells of a pruned field are still checked, but its column is not built.
   BatchBuilder(std::span<const Field> fields, const ReadOptions& options);
 
   // Takes a notation for each field. Their conventions must outlive the builder.
   void set_notations(std::span<const Notation> notations);
-  // The field's cells are still checked, but its column is not built.
-  void leave_out(size_t field) { drafts_[field].kept = false; }
 
   bool empty() const { return rows_ == 0; }
   bool full() const;
@@ -31,12 +30,18 @@ class BatchBuilder {
   Batch finish();
 
  private:
+  // The commonest cells of a column are read in the loop over a row, with no call.
+  enum class Shortcut : uint8_t { none, text, number, timestamp, boolean, wide };
+
   // Every write goes to the place of its row, so a row that fails is simply written over.
   struct Draft {
     Field field;
     Strictness strictness;
-    bool kept = true;
+    bool is_event_time = false;  // And is not listed.
+    bool is_in_order = false;    // It is the event time, listed or not.
+    Shortcut shortcut = Shortcut::none;
     Notation notation = {};
+    TimeSequence sequence{};
     std::vector<uint8_t> present = {};
     std::vector<int64_t> values = {};    // For a word or less.
     std::vector<uint32_t> offsets = {};  // For the rest, whose bytes are in `text`.
@@ -44,7 +49,10 @@ class BatchBuilder {
     std::unique_ptr<WideCellReader> wide = {};
   };
 
+  static Shortcut shortcut_for(const Draft& draft);
+  static bool take_quickly(const Cell& cell, const Draft& draft, int64_t& value);
   static bool take(const Cell& cell, const Draft& draft, int64_t& value);
+  [[noreturn]] static void refuse(const Cell& cell, const Draft& draft);
   size_t add_wide(const Cell& cell, Draft& draft) const;
   void put_text(Draft& draft, std::string_view text) const;
   Column finish(Draft& draft);

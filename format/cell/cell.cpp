@@ -41,6 +41,7 @@ bool kind_suits(const Cell& cell, DataType type) {
 DataType type_that_accepts(const Cell& cell, DataType type, const Notation& notation) {
   const auto holds = [&](DataType other) { return fits(cell, other, Strictness::exact, notation); };
   if (type == TypeId::int64 && holds(TypeId::float64)) return TypeId::float64;
+  if (type == TypeId::float64 && holds(TypeId::int64)) return TypeId::int64;
   for (int scale = type.scale; is_decimal(type) && scale <= max_precision; ++scale) {
     if (holds(DataType::decimal(max_precision, scale)))
       return DataType::decimal(max_precision, scale);
@@ -73,11 +74,25 @@ bool is_listed_null(const Cell& cell, const Conventions& conventions) {
   return conventions.nulls && std::ranges::count(*conventions.nulls, trimmed(cell)) > 0;
 }
 
+bool spells_non_finite(std::string_view text) {
+  if (text.starts_with('-') || text.starts_with('+')) text.remove_prefix(1);
+  return equal_in_any_case(text, "nan") || equal_in_any_case(text, "inf") ||
+         equal_in_any_case(text, "infinity");
+}
+
 bool spells_null(const Cell& cell, const Conventions& conventions) {
   const std::string_view text = trimmed(cell);
-  if (text.empty()) return cell.is_untyped();
-  return !conventions.nulls &&
-         (text == "NA" || text == "N/A" || text == "NULL" || text == "null" || text == "\\N");
+  if (text.empty()) return cell.kind <= Kind::quoted;
+  // Most cells are told apart by their length or their first character.
+  constexpr size_t longest = std::string_view("-infinity").size();
+  const auto first = static_cast<char>(text[0] | 0x20);
+  if (text.size() > longest || (first >= 'a' && first <= 'z' && first != 'n' && first != 'i') ||
+      is_digit(text.back()))
+    return false;
+  constexpr auto words =
+      std::to_array<std::string_view>({"na", "n/a", "#n/a", "<na>", "null", "\\N"});
+  const auto is_text = [text](std::string_view word) { return equal_in_any_case(text, word); };
+  return spells_non_finite(text) || (!conventions.nulls && std::ranges::any_of(words, is_text));
 }
 
 bool decode(const Cell& cell, DataType type, Strictness strictness, int64_t& value,

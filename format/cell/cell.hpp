@@ -30,8 +30,11 @@ struct Cell {
 
 // True for one of the query's own `nulls`, which is null in any column.
 bool is_listed_null(const Cell& cell, const Conventions& conventions);
-// True for NA and the like, which are null unless the column is text.
+// True for an empty cell, NA, NaN and the like, which are null unless the column is text.
 bool spells_null(const Cell& cell, const Conventions& conventions = no_conventions);
+
+// NaN and infinity, as programs print them. No column of numbers holds them, so they are null.
+bool spells_non_finite(std::string_view text);
 
 // Null if the cell, which is not null, does not fit the type. That is not nested. Text views the
 // cell, or else `bytes`.

@@ -11,6 +11,7 @@
 #include "format/bytes/characters.hpp"
 #include "format/bytes/input_error.hpp"
 #include "format/bytes/read_buffer.hpp"
+#include "format/cell/json_mending.hpp"
 
 namespace swell {
 namespace {
@@ -70,7 +71,8 @@ std::string describe_invalid(std::string_view row, const char* fault) {
                            : "; where the first one does, an object must begin and end on the same "
                              "line, with nothing after it";
   } else if (!row.starts_with('{')) {
-    hint = R"(; lines above the first row can be left out with "skip_lines")";
+    hint =
+        R"(; lines above the first row can be left out with "skip_lines", and CSV may need "format")";
   } else if (fault && fault != row.data()) {
     hint = fmt::format("; it goes wrong near byte {}", fault - row.data() + 1);
   }
@@ -85,20 +87,17 @@ class JsonWalker::Walk {
   explicit Walk(KeyTree* keys) : keys_(keys) {}
 
   std::span<const JsonMember> row(std::string_view text) {
-    members_.clear();
-    ++row_;
-    has_escapes_ = text.find('\\') != text.npos;
-    if (!begin(text)) throw BadRow(describe_invalid(text, nullptr));
-    try {
-      visit(document_.get_object(), &keys_->root(), 1);
-      if (!location()) return members_;
-    } catch (const simdjson::simdjson_error&) {
-      throw BadRow(describe_invalid(text, location()));
+    // A writer whose last row needed mending is likely to go on, and an exception costs more.
+    if (!mends_) {
+      try {
+        return valid_row(text);
+      } catch (const BadRow&) {
+        if (!mend_json(text, padded_)) throw;
+      }
     }
-    throw BadRow(
-        fmt::format("more follows the JSON object in {}; each needs a line of its own, "
-                    "ended by LF or CRLF",
-                    quote(text)));
+    mends_ = mend_json(text, padded_);
+    const size_t length = padded_.size();
+    return valid_row({padded_.append(read_padding, ' ').data(), length});
   }
 
   bool is_value(std::string_view text) try {
@@ -114,6 +113,31 @@ class JsonWalker::Walk {
   }
 
  private:
+  std::span<const JsonMember> valid_row(std::string_view text) {
+    row_start_ = visits_ + 1;
+    has_repeats_ = false;
+    members_.clear();
+    has_escapes_ = text.find('\\') != text.npos;
+    if (!begin(text)) throw BadRow(describe_invalid(text, nullptr));
+    try {
+      visit(document_.get_object(), &keys_->root(), 1);
+    } catch (const simdjson::simdjson_error&) {
+      throw BadRow(describe_invalid(text, location()));
+    }
+    if (location()) throw SeveralRows("more follows the JSON object in " + quote(text));
+    if (has_repeats_) drop_replaced();
+    return members_;
+  }
+
+  // The last value of a repeated key wins, and takes the place of all that lay under the others.
+  void drop_replaced() {
+    std::erase_if(members_, [](const JsonMember& member) {
+      const JsonKey* key = member.key;
+      while (key && key->last_visit <= member.visit) key = key->parent;
+      return key != nullptr;
+    });
+  }
+
   bool begin(std::string_view text) {
     return parser_.iterate(text.data(), text.size(), text.size() + read_padding).get(document_) ==
            simdjson::SUCCESS;
@@ -125,27 +149,17 @@ class JsonWalker::Walk {
     return document_.current_location().get(next) == simdjson::SUCCESS ? next : nullptr;
   }
 
-  // `raw` is the text of a key that has no escapes, up to its quote.
-  static bool is_spelt(std::string_view text, const char* raw) {
-    for (const char c : text) {
-      if (c != *raw++ || c == '"') return false;
-    }
-    return *raw == '"';
-  }
-
   // Without a `parent`, the members are checked and not listed.
   void visit(ondemand::object object, JsonKey* parent, size_t depth) {
     JsonKey* key = nullptr;
     for (ondemand::field field : object) {
       JsonKey* expected = parent && !has_escapes_ ? KeyTree::guess(*parent, key) : nullptr;
-      if (expected && is_spelt(expected->text, field.key().raw())) {
+      if (expected && expected->is_spelt(field.key().raw())) {
         key = expected;
       } else if (const std::string_view text = field.unescaped_key(); parent) {
         key = keys_->child(*parent, key, text);
       }
-      if (key && std::exchange(key->last_row, row_) == row_) {
-        throw BadRow(fmt::format("the key {} appears twice", quote(key->name)));
-      }
+      if (key) has_repeats_ |= std::exchange(key->last_visit, ++visits_) >= row_start_;
       visit(field.value(), key, depth);
     }
   }
@@ -180,14 +194,17 @@ class JsonWalker::Walk {
     } else {
       cell = {written, kind_of_word(written)};
     }
-    if (key) members_.emplace_back() = {key, cell, written};
+    if (key) members_.emplace_back() = {key, cell, written, key->last_visit};
   }
 
   KeyTree* keys_;
   ondemand::parser parser_;
   ondemand::document document_;
   std::vector<JsonMember> members_;
-  uint64_t row_ = 0;
+  uint64_t visits_ = 0;     // Of keys, in all rows.
+  uint64_t row_start_ = 0;  // The first visit of this row.
+  bool has_repeats_ = false;
+  bool mends_ = false;
   bool has_escapes_ = false;  // If not, strings are used where they lie.
   std::string padded_;
 };

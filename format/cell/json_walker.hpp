@@ -15,6 +15,7 @@ struct JsonMember {
   JsonKey* key;
   Cell cell;
   std::string_view written;  // The value as the line spells it.
+  uint64_t visit;            // As JsonKey::last_visit.
 
   bool is_object() const { return written.front() == '{'; }
 };

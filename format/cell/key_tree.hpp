@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <deque>
 #include <functional>
 #include <map>
@@ -26,13 +27,25 @@ struct JsonKey {
   std::vector<size_t> markers = {};  // The slots of the objects that a value here shows to exist.
   bool reported = false;
 
-  uint64_t last_row = 0;  // For the walker, to find a key that is repeated.
+  uint64_t last_visit = 0;  // For the walker, which counts keys to find one that is repeated.
   // For the tree. Rows mostly repeat one order of keys, so a guess spares most searches.
   JsonKey* likely_first = nullptr;
   JsonKey* likely_next = nullptr;
   std::map<std::string_view, JsonKey*> by_text = {};
+  // The text and a quote, and which bytes those are. Zero if they do not fit.
+  __uint128_t spelling = 0;
+  __uint128_t spelling_mask = 0;
 
   std::vector<std::string> path() const;
+
+  // True if `raw`, which has no escapes and is padded, starts with the text and a closing quote.
+  bool is_spelt(const char* raw) const {
+    if (spelling_mask == 0) return is_spelt_at_length(raw);
+    __uint128_t found = 0;
+    std::memcpy(&found, raw, sizeof found);
+    return (found & spelling_mask) == spelling;
+  }
+  bool is_spelt_at_length(const char* raw) const;
 };
 
 class KeyTree {

@@ -2,6 +2,7 @@
 
 #include "data/items.hpp"
 #include "data/match.hpp"
+#include "data/spelling.hpp"
 #include "data/suggestion.hpp"
 #include "format/cell/json_walker.hpp"
 #include "transport/core/log.hpp"
@@ -10,6 +11,7 @@ namespace swell {
 
 std::optional<Text> WideCellReader::read(const Cell& cell, const Notation& notation) {
   misfit_.clear();
+  if (field_.holds_any_number()) return read_any_number(cell, notation);
   if (is_nested(field_.type)) {
     of_items_.conventions = notation.conventions;
     const bool may_hold_json = cell.is_untyped() || strictness_ != Strictness::exact;
@@ -25,6 +27,19 @@ std::optional<Text> WideCellReader::read(const Cell& cell, const Notation& notat
         return std::optional<Text>(
             value_.assign(reinterpret_cast<const char*>(&fixed), sizeof fixed));
       });
+}
+
+// As JSON, which is how a sink would write the int64 or the float64.
+std::optional<Text> WideCellReader::read_any_number(const Cell& cell, const Notation& notation) {
+  int64_t word = 0;
+  if (decode(cell, TypeId::int64, strictness_, word, notation)) {
+    append_int64(value_.erase(), word);
+  } else if (decode(cell, TypeId::float64, strictness_, word, notation)) {
+    append_float64(value_.erase(), std::bit_cast<double>(word));
+  } else {
+    return std::nullopt;
+  }
+  return value_;
 }
 
 bool WideCellReader::append_scalar(std::string& out, JsonView json, DataType type) {
@@ -53,7 +68,8 @@ bool WideCellReader::leaves_out(Text key) {
 }
 
 std::string WideCellReader::describe_misfit(const Cell& cell, const Notation& notation) const {
-  return swell::describe_misfit(cell, field_, notation, misfit_);
+  const Field shown = field_.holds_any_number() ? Field{field_.name, TypeId::float64} : field_;
+  return swell::describe_misfit(cell, shown, notation, misfit_);
 }
 
 }  // namespace swell

@@ -1,5 +1,5 @@
 // Reads the cells of one column whose values are neither a word nor the cell's own text: wide
-// decimals, intervals, blobs, lists and structs.
+// decimals, intervals, blobs, lists, structs, and numbers that may be whole or not.
 #pragma once
 
 #include <optional>
@@ -13,9 +13,10 @@ namespace swell {
 
 class WideCellReader final : JsonItemReader {
  public:
-  static bool reads(DataType type) {
-    return width_of(type.layout()) > sizeof(int64_t) ||
-           (type.layout() == Layout::text && !is_text(type));
+  static bool reads(const Field& field) {
+    const Layout layout = field.type.layout();
+    return width_of(layout) > sizeof(int64_t) || (layout == Layout::text && !is_text(field.type)) ||
+           field.holds_any_number();
   }
 
   WideCellReader(std::string source, Field field, Strictness strictness)
@@ -28,6 +29,7 @@ class WideCellReader final : JsonItemReader {
   std::string describe_misfit(const Cell& cell, const Notation& notation) const;
 
  private:
+  std::optional<Text> read_any_number(const Cell& cell, const Notation& notation);
   bool append_scalar(std::string& out, JsonView json, DataType type) override;
   bool leaves_out(Text key) override;
 

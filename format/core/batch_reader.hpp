@@ -15,12 +15,13 @@ class BatchReader {
   virtual Schema open() = 0;
   // What open() found out about the input, as lines for the user.
   virtual std::string findings() const = 0;
-  // Between open() and the first pull(): nothing reads that column, so it need not be built.
-  virtual void leave_out(size_t column) = 0;
+  // As Scanner::settle().
+  virtual void settle(const Schema& wanted) = 0;
 
   // The rest are as in Scanner. Skipped rows are side output 0, with the schema of BadRows.
   virtual Pulled pull() = 0;
   virtual void stop() = 0;
+  virtual std::string place_of(uint32_t row) const = 0;
   virtual void reject(uint32_t row, const std::string& why) = 0;
   virtual double intake() const = 0;
   virtual uint64_t skipped_rows() const = 0;

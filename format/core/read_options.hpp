@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "data/ascii.hpp"
 #include "data/limits.hpp"
 #include "data/notation.hpp"
 #include "data/schema.hpp"
@@ -31,7 +32,22 @@ struct ReadOptions {
   // What is detected unless it is given.
   std::optional<std::string> encoding = {};  // As iconv names it.
   std::optional<uint64_t> skip_lines = {};
+  std::optional<std::string> comment = {};  // One character, or empty for none.
   Conventions conventions = {};
+
+  // The column that `time` names. A value that is no time there makes a bad row, and not text.
+  struct TimeColumn {
+    std::string name;
+    bool counts;  // It has a unit.
+  };
+  std::optional<TimeColumn> time_column = {};
+
+  bool is_time_column(std::string_view column) const {
+    return time_column && equal_in_any_case(time_column->name, column);
+  }
+  std::optional<char> comment_mark() const {
+    return comment && !comment->empty() ? std::optional(comment->front()) : std::nullopt;
+  }
 };
 
 }  // namespace swell

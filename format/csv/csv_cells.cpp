@@ -27,6 +27,7 @@ Cell* CsvCells::make_room(Cell* next) {
 
 std::span<const Cell> CsvCells::split(std::string_view row) {
   const char delimiter = delimiter_;
+  const char mark = quoting_->quote;
   if (std::ranges::all_of(row, [=](char c) { return c == delimiter || is_space(c); })) return {};
   unescaped_.clear();
   Cell* next = cells_.data();
@@ -40,7 +41,8 @@ std::span<const Cell> CsvCells::split(std::string_view row) {
   };
   for (size_t block = 0; block < row.size(); block = std::max(block + block_bytes, start)) {
     if (cells_.data() + cells_.size() - next <= std::ptrdiff_t{block_bytes}) next = make_room(next);
-    for (uint32_t found = matches_in_block(row, block, delimiter, '"'); found; found &= found - 1) {
+    for (uint32_t found = matches_in_block(row, block, delimiter, mark); found;
+         found &= found - 1) {
       const size_t at = block + static_cast<size_t>(std::countr_zero(found));
       if (at < start) continue;
       if (row[at] == delimiter) {
@@ -57,29 +59,41 @@ std::span<const Cell> CsvCells::split(std::string_view row) {
 
 // Returns where the cell ends.
 size_t CsvCells::read_quoted(std::string_view row, size_t open, Cell& cell) {
-  const size_t first_quote = find_any<'"'>(row, open + 1);
+  const CsvQuoting& quoting = *quoting_;
+  const size_t first_quote = find_any(row, open + 1, quoting.quote);
   size_t close = first_quote;
-  while (close + 1 < row.size() && row[close + 1] == '"') close = find_any<'"'>(row, close + 2);
+  while (close < row.size()) {
+    const bool is_escaped = quoting.is_escaped(row, close);
+    if (!is_escaped && (close + 1 == row.size() || row[close + 1] != quoting.quote)) break;
+    close = find_any(row, close + (is_escaped ? 1 : 2), quoting.quote);
+  }
   if (close == row.size()) {
-    throw BadQuote(fmt::format("cell {} opens a quote that is never closed: {}",
-                               &cell - cells_.data() + 1, quote(row.substr(open))));
+    throw BadQuote(fmt::format(
+        R"(cell {} opens a quote that is never closed: {}; if quotes are text, set "quote": "")",
+        &cell - cells_.data() + 1, quote(row.substr(open))));
   }
   const size_t end = skip_spaces(row, close + 1);
   if (end < row.size() && row[end] != delimiter_) {
     throw BadQuote(fmt::format(
-        "cell {} goes on after its closing quote: {}; a quote inside quotes must be doubled",
+        R"(cell {} goes on after its closing quote: {}; a quote inside quotes must be doubled, unless "escape" or "quote" says otherwise)",
         &cell - cells_.data() + 1, quote(row.substr(open))));
   }
   const std::string_view text = row.substr(open + 1, close - open - 1);
+  const bool is_plain =
+      close == first_quote && (!quoting.escape || text.find(*quoting.escape) == text.npos);
   // With room for the whole row, the cells before this one never move.
-  if (close != first_quote && unescaped_.capacity() < row.size()) unescaped_.reserve(row.size());
-  cell = {close == first_quote ? text : unescape(text), Cell::Kind::quoted};
+  if (!is_plain && unescaped_.capacity() < row.size()) unescaped_.reserve(row.size());
+  cell = {is_plain ? text : unescape(text), Cell::Kind::quoted};
   return end;
 }
 
 std::string_view CsvCells::unescape(std::string_view text) {
   const size_t begin = unescaped_.size();
-  for (size_t at = 0; at < text.size(); at += text[at] == '"' ? 2 : 1) unescaped_ += text[at];
+  const auto is_special = [this](char c) { return c == quoting_->quote || c == quoting_->escape; };
+  for (size_t at = 0; at < text.size(); ++at) {
+    if (is_special(text[at]) && at + 1 < text.size() && is_special(text[at + 1])) ++at;
+    unescaped_ += text[at];
+  }
   return std::string_view(unescaped_).substr(begin);
 }
 

@@ -14,7 +14,7 @@ namespace swell {
 class CsvCells {
  public:
   explicit CsvCells(const CsvDialect& dialect = {})
-      : delimiter_(dialect.delimiter), spaced_(dialect.spaced) {}
+      : delimiter_(dialect.delimiter), spaced_(dialect.spaced), quoting_(dialect.quoting) {}
 
   // None for a row of nothing but delimiters and spaces. They are valid until the next call, and as
   // long as `row`. Throws BadRow.
@@ -28,6 +28,7 @@ class CsvCells {
 
   char delimiter_;
   bool spaced_;
+  std::shared_ptr<const CsvQuoting> quoting_;
   std::vector<Cell> cells_;  // Room for the cells of one row.
   std::string unescaped_;
 };

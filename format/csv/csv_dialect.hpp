@@ -5,12 +5,17 @@
 #include <string_view>
 
 #include "format/csv/csv_format.hpp"
+#include "format/csv/csv_quoting.hpp"
 
 namespace swell {
 
 struct CsvDialect {
   char delimiter = ',';
   bool spaced = false;  // A space follows each delimiter.
+  std::shared_ptr<CsvQuoting> quoting = std::make_shared<CsvQuoting>();
+  bool has_comments = false;  // The first lines have some that start with # and are no rows.
+  bool starts_typed = false;  // The first column has numbers or times.
+  bool has_typed = false;     // Some column has.
   bool header = true;
   uint64_t skip_lines = 0;  // The lines found above the table, besides those that the query skips.
   size_t spare_cells = 0;   // Rows end with so many empty cells that the header lacks.

@@ -22,6 +22,11 @@ std::vector<Guess> guesses_in(const CsvDialect& dialect, const CsvOptions& csv) 
              R"(the table seems to start on line {}, so {} and any other lines above it are left out; to confirm that, set "skip_lines": {})",
              dialect.skip_lines + 1, quote(dialect.title), dialect.skip_lines)});
   }
+  if (dialect.has_comments) {
+    guesses.push_back(
+        {"comments",
+         R"(lines that start with '#' seem to be comments, and are left out; to confirm that, set "comment": "#", and else "comment": "")"});
+  }
   if (!dialect.header && !csv.header) {
     guesses.push_back(
         {"no_header",
@@ -52,10 +57,10 @@ class CsvFormat final : public RowFormat {
     return {.shares_dialect = true, .may_be_windows_text = true, .samples_listed_columns = true};
   }
 
-  // Any text is CSV of one column.
+  // Any text is CSV of one column. A first line with no delimiter may be a banner above JSON.
   Resemblance resemblance(std::string_view start) const override {
-    return start.find_first_of(",;|\t\r\n") == start.npos ? Resemblance::possible
-                                                          : Resemblance::likely;
+    return trim(start).find_first_of(",;|\t\r\n") == start.npos ? Resemblance::possible
+                                                                : Resemblance::likely;
   }
 
   // A sample needs a row that can be data, besides the header.
@@ -74,7 +79,8 @@ class CsvFormat final : public RowFormat {
 
   std::unique_ptr<RowSplitter> make_splitter(const Dialect& dialect,
                                              uint64_t first_line) const override {
-    return std::make_unique<CsvSplitter>(dialect.delimiter, dialect.skip_lines, first_line);
+    return std::make_unique<CsvSplitter>(std::any_cast<const CsvDialect&>(dialect.details), dialect,
+                                         first_line);
   }
   std::unique_ptr<RowSampler> make_sampler(const ReadOptions& options,
                                            ColumnSurvey& survey) const override {
@@ -96,6 +102,7 @@ class CsvFormat final : public RowFormat {
     return {.skip_lines = found.skip_lines,
             .delimiter = found.delimiter,
             .guesses = guesses_in(found, csv_),
+            .late_guess = {found.quoting, &found.quoting->guess},
             .settings = fmt::format(R"(, "delimiter": {}, "header": {})", delimiter, found.header),
             .details = found};
   }

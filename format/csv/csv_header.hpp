@@ -27,6 +27,11 @@ std::vector<CsvColumn> columns_without_header(size_t width, std::span<const Fiel
 // Throws InputError unless every one of `listed` is among the names.
 void require_listed(std::span<const Field> listed, const std::vector<std::string>& names,
                     bool header);
+// True if it starts as a comment does, and not as #fff or #12.
+inline bool starts_remark(std::string_view row) {
+  return row == "#" || row.starts_with("# ") || row.starts_with("##");
+}
+
 // Throws InputError if the row shows that the input is not CSV, or not text.
 void refuse_other_forms(std::string_view row);
 

@@ -1,5 +1,7 @@
 #include "format/csv/csv_table.hpp"
 
+#include <ranges>
+
 #include <fmt/format.h>
 
 #include "data/suggestion.hpp"
@@ -20,13 +22,18 @@ CsvTable::CsvTable(const CsvDialect& dialect, const CsvOptions& csv, const ReadO
       cells_(dialect) {}
 
 std::span<const Cell> CsvTable::cells(std::string_view row, SplitState* split) {
+  // Files that have been joined keep their marks.
+  if (row.starts_with(byte_order_mark)) row.remove_prefix(byte_order_mark.size());
+  if (dialect_.has_comments && is_comment(row)) return {};
   if (columns_.empty()) {
     split ? name_columns_among_several(row, *split) : name_columns(row);
     if (dialect_.header) return {};
   }
   auto cells = cells_.split(row);
   if (cells.empty()) return {};
-  const ColumnPlaces* own = split ? places_of(*split) : nullptr;
+  const ColumnPlaces* own = split                  ? places_of(*split)
+                            : has_repeated_header_ ? places_of(alone_)
+                                                   : nullptr;
   if (split && (!own || own->width == 0)) {
     if (dialect_.header && take_later_header(cells, *split)) return {};
     ColumnPlaces usual = inherited_.value_or(ColumnPlaces{columns_.size()});
@@ -34,12 +41,48 @@ std::span<const Cell> CsvTable::cells(std::string_view row, SplitState* split) {
     if (cells.size() != usual.width) fit_width(cells, usual.width, row);
     own = &split->parser_state.emplace<ColumnPlaces>(std::move(usual));
   }
+  if (repeats_header(row, cells) && skip_header(cells, split ? *split : alone_)) return {};
   const size_t width = own ? own->width : columns_.size();
   if (cells.size() != width) cells = fit_width(cells, width, row);
   if (own && !own->places.empty()) cells = arrange(cells, own->places);
   if (!is_ascii(row) && !is_utf8(row)) refuse_encoding(cells);
   any_rows_ = true;
   return cells;
+}
+
+// Even where the first lines had comments, a line that suits the table is a row.
+bool CsvTable::is_comment(std::string_view row) try {
+  if (!starts_remark(row) || columns_.empty()) return false;
+  return dialect_.starts_typed ||
+         (!csv_.pad_short_rows &&
+          cells_.split(row).size() != columns_.size() + dialect_.spare_cells);
+} catch (const BadRow&) {
+  return true;
+}
+
+// Another order keeps the header's length, and other quoting keeps its last name.
+inline bool CsvTable::repeats_header(std::string_view row, std::span<const Cell> cells) const {
+  if (cells.size() != header_.size()) return false;
+  if (row.size() != header_bytes_ && cells.back().text != header_.back()) return false;
+  return std::ranges::count(header_, cells[0].text) > 0 &&
+         std::ranges::is_permutation(cells | std::views::transform(&Cell::text), header_);
+}
+
+// Among nothing but text, one name may be a word like any other, and so may names in another order.
+bool CsvTable::skip_header(std::span<const Cell> cells, SplitState& split) {
+  const bool is_header = dialect_.has_typed ||
+                         (cells.size() > 1 && std::ranges::equal(cells, header_, {}, &Cell::text));
+  if (is_header) take_later_header(cells, split);
+  has_repeated_header_ |= is_header;
+  if (warns_ && !std::exchange(is_header ? told_of_header_ : told_of_names_, true)) {
+    log_warning(
+        "sources.{}: {}", options_.name,
+        is_header
+            ? R"(the header is repeated, as where files have been joined, and is left out there; to keep such rows, set "header": false and "skip_lines": 1)"
+            : "a row has the names of the header, and is read like the others; if files have been "
+              "joined, read them with a glob");
+  }
+  return is_header;
 }
 
 void CsvTable::set_places(SplitState& split, ColumnPlaces places) {
@@ -60,6 +103,9 @@ void CsvTable::name_columns(std::string_view row) try {
   }
   if (stands_alone_ || !dialect_.header) require_listed(listed_, names, dialect_.header);
   columns_ = std::move(columns);
+  if (!dialect_.header) return;
+  for (const Cell& cell : cells) header_.emplace_back(cell.text);
+  header_bytes_ = row.size();
 } catch (const BadRow& error) {
   throw InputError(error.what());  // No row can be read without the columns.
 }
@@ -115,7 +161,10 @@ std::span<const Cell> CsvTable::fit_width(std::span<const Cell> cells, size_t wi
     return padded_;
   }
   const char* hint =
-      cells.size() < width ? R"(if its last cells are null, set "pad_short_rows": true)"
+      row.starts_with('#') || columns_[0].name.starts_with("# ")
+          ? R"(if lines that start with '#' are comments, set "comment": "#")"
+      : row == dialect_.title ? "if files have been joined, read them with a glob"
+      : cells.size() < width  ? R"(if its last cells are null, set "pad_short_rows": true)"
       : any_rows_ && width > 1
           ? "a cell that holds the delimiter must be in double quotes"
           : R"(is there a title above the header, or a delimiter that needs quotes? See "skip_lines" and "delimiter")";

@@ -31,6 +31,9 @@ class CsvTable {
     return std::any_cast<ColumnPlaces>(&split.parser_state);
   }
   void set_places(SplitState& split, ColumnPlaces places);
+  bool is_comment(std::string_view row);
+  bool repeats_header(std::string_view row, std::span<const Cell> cells) const;
+  bool skip_header(std::span<const Cell> cells, SplitState& split);
   void name_columns(std::string_view row);
   void name_columns_among_several(std::string_view row, SplitState& split);
   bool take_later_header(std::span<const Cell> cells, SplitState& split);
@@ -45,6 +48,12 @@ class CsvTable {
   bool stands_alone_;
   bool warns_;
   std::vector<CsvColumn> columns_;
+  std::vector<std::string> header_;  // Its cells as they are written.
+  size_t header_bytes_ = 0;
+  bool has_repeated_header_ = false;
+  bool told_of_header_ = false;
+  bool told_of_names_ = false;
+  SplitState alone_;  // Stands for the split of a PullConnector, once a header has been repeated.
   size_t least_cells_ = 0;  // A row needs cells up to the last column that has a name.
   // From the last header of a followed file, for a later generation that has none.
   std::optional<ColumnPlaces> inherited_;

@@ -23,6 +23,16 @@ bool is_year(std::string_view text) {
   return number >= 1900 && number <= 2100;
 }
 
+CsvQuoting stated_quoting(const CsvOptions& csv) {
+  CsvQuoting quoting{.knows_quote = csv.quote || csv.escape,
+                     .knows_escape = csv.escape.has_value(),
+                     .doubts_lines = !csv.quote};
+  if (csv.quote) quoting.quote = csv.quote->empty() ? CsvQuoting::none : csv.quote->front();
+  if (csv.escape && !csv.escape->empty() && csv.escape->front() != quoting.quote)
+    quoting.escape = csv.escape->front();
+  return quoting;
+}
+
 }  // namespace
 
 size_t CsvTrial::Row::filled() const {
@@ -38,8 +48,11 @@ bool CsvTrial::Row::may_be_names() const {
 
 CsvTrial::CsvTrial(std::string_view lines, char delimiter, const CsvOptions& csv,
                    const ReadOptions& options)
-    : dialect_{.delimiter = delimiter, .header = csv.header.value_or(true)} {
-  read(lines);
+    : dialect_{.delimiter = delimiter,
+               .quoting = std::make_shared<CsvQuoting>(stated_quoting(csv)),
+               .header = csv.header.value_or(true)} {
+  read(lines, options);
+  if (!options.comment) drop_comments(csv, options);
   dialect_.spaced = csv.delimiter && csv.delimiter->size() > 1;
   if (rows_.empty()) return;
   confirmed_ = dialect_.header && find_listed_header(options);
@@ -51,6 +64,8 @@ CsvTrial::CsvTrial(std::string_view lines, char delimiter, const CsvOptions& csv
   if (!csv.header && options.columns.empty()) dialect_.header = !starts_with_data();
   if (!csv.delimiter) dialect_.spaced = is_spaced();
   dialect_.spare_cells = spare_cells();
+  dialect_.starts_typed = is_typed(type_below(first_, 0));
+  dialect_.has_typed = names_typed_columns(first_);
   // A table's own index has no name, but that is its first column.
   dialect_.few_names = dialect_.header && !csv.header && !options.skip_lines && !confirmed_ &&
                        first_ + 1 < rows_.size() && !rows_[first_].cells.empty() &&
@@ -58,8 +73,8 @@ CsvTrial::CsvTrial(std::string_view lines, char delimiter, const CsvOptions& csv
                        2 * rows_[first_].filled() <= rows_[first_ + 1].filled();
 }
 
-void CsvTrial::read(std::string_view lines) {
-  CsvSplitter splitter(dialect_.delimiter);
+void CsvTrial::read(std::string_view lines, const ReadOptions& options) {
+  CsvSplitter splitter(dialect_, {.comment = options.comment_mark()});
   CsvCells splitting(dialect_);
   uint64_t next = 1;  // The line after the last row.
   while (const auto found = splitter.next(lines, true)) {
@@ -67,8 +82,9 @@ void CsvTrial::read(std::string_view lines) {
     Row row{found->text, splitter.line(), splitter.line() > next};
     try {
       for (const Cell& cell : splitting.split(row.text)) {
-        row.cells.push_back({std::string(cell.text),
-                             spells_null(cell) ? TypeId::null : apparent_type(cell),
+        const bool is_null =
+            spells_null(cell, options.conventions) || is_listed_null(cell, options.conventions);
+        row.cells.push_back({std::string(cell.text), is_null ? TypeId::null : apparent_type(cell),
                              cell.kind == Cell::Kind::quoted});
       }
       if (row.filled() == 0) continue;
@@ -78,6 +94,35 @@ void CsvTrial::read(std::string_view lines) {
     rows_.push_back(std::move(row));
     next = splitter.next_line();
   }
+}
+
+// A line that starts with # may also be the header, as NumPy writes it, or a row of colours. So it
+// is a comment only if it does not suit the table that the other lines make.
+void CsvTrial::drop_comments(const CsvOptions& csv, const ReadOptions& options) {
+  const auto is_marked = [](const Row& row) { return row.text.starts_with('#'); };
+  if (std::ranges::none_of(rows_, is_marked) || std::ranges::all_of(rows_, is_marked)) return;
+  std::vector<Row> all = rows_;
+  std::erase_if(rows_, is_marked);
+  const Row first = rows_[0];
+  const size_t most_filled = std::ranges::max(rows_, {}, &Row::filled).filled();
+  const bool has_own_header = dialect_.header && first.may_be_names() && names_typed_columns(0);
+  const bool starts_typed = is_typed(type_below(0, 0));
+
+  const auto is_comment = [&](const Row& row) {
+    const bool leads = row.line < first.line;
+    const bool is_remark = starts_remark(row.text);
+    if (!is_marked(row) || (leads ? options.skip_lines.has_value() : !is_remark)) return false;
+    const bool misfits = row.cells.size() < most_filled || row.filled() > first.cells.size();
+    const auto pauses = [](const Row& each) {
+      return each.cells.size() > 1 && !each.cells[1].quoted && each.cells[1].text.starts_with(' ');
+    };
+    return (misfits && !csv.pad_short_rows) ||
+           (is_remark &&
+            (leads ? has_own_header || (pauses(row) && !pauses(first)) : starts_typed));
+  };
+  dialect_.has_comments = std::erase_if(all, is_comment) > 0;
+  rows_ = std::move(all);
+  if (dialect_.has_comments) dialect_.skip_lines = rows_[0].line - 1;
 }
 
 bool CsvTrial::find_listed_header(const ReadOptions& options) {
@@ -156,10 +201,12 @@ bool CsvTrial::starts_with_data() const {
   const std::vector<Sampled>& cells = rows_[first_].cells;
   bool alike = false;
   bool counts_from_zero = cells.size() > 1;
+  // A table's own index has no name.
+  const size_t unnamed = cells.size() > 2 && cells[0].text.empty() ? 1 : 0;
   for (size_t column = 0; column < cells.size(); ++column) {
     const Sampled& cell = cells[column];
     const DataType below = type_below(first_, column);
-    counts_from_zero &= cell.text == std::to_string(column);
+    counts_from_zero &= column < unnamed || cell.text == std::to_string(column - unnamed);
     if (is_typed(below) && cell.type != TypeId::null && cell.type != below) return false;
     const bool alone = first_ + 1 == rows_.size();
     const bool years_below =
@@ -214,7 +261,8 @@ double CsvTrial::cost() const {
     if (cells != width() && cells != width() + dialect_.spare_cells) faults += 2;
     if (std::ranges::any_of(row.cells, holds_a_delimiter)) faults += 1;
   }
-  return faults / static_cast<double>(std::max<size_t>(table.size(), 1)) + (first_ > 0 ? 0.25 : 0);
+  return faults / static_cast<double>(std::max<size_t>(table.size(), 1)) +
+         (first_ > 0 || dialect_.has_comments ? 0.25 : 0);
 }
 
 }  // namespace swell

@@ -43,7 +43,8 @@ class CsvTrial {
     bool may_be_names() const;
   };
 
-  void read(std::string_view lines);
+  void read(std::string_view lines, const ReadOptions& options);
+  void drop_comments(const CsvOptions& csv, const ReadOptions& options);
   bool find_listed_header(const ReadOptions& options);
   size_t find_table() const;
   bool follows_gap(size_t row) const;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <string_view>
 
+#include "data/json_view.hpp"
+
 namespace swell {
 namespace {
 
@@ -65,7 +67,10 @@ class CsvWriter final : public RowWriter {
       const Column& column = columns[i];
       if (!std::exchange(is_first, false)) out += ',';
       if (!column.has_value(row)) continue;
-      if (is_text(types_[i])) {
+      if (types_[i] == TypeId::json &&
+          JsonView(column.text(row)).kind() == JsonView::Kind::number) {
+        out += column.text(row);
+      } else if (is_text(types_[i])) {
         append_text_(out, column.text(row), needs_quotes(column.text(row)));
       } else if (column.layout == Layout::text || column.layout == Layout::interval) {
         append_plain(spelt_.erase(), column, types_[i], row);

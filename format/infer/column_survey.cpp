@@ -13,7 +13,11 @@ ColumnSurvey::ColumnSurvey(const ReadOptions& options)
 TypeEvidence& ColumnSurvey::of(const std::string& name) {
   const auto listed = listed_.find(name);
   const auto type = listed ? std::optional(listed_.fields[*listed].type) : std::nullopt;
-  return columns_.try_emplace(name, options_.conventions, type).first->second;
+  const auto [entry, is_new] = columns_.try_emplace(name, options_.conventions, type);
+  if (is_new && !listed && options_.is_time_column(name))
+    entry->second.instead_of_text(options_.time_column->counts ? DataType::decimal(28, 9)
+                                                               : TypeId::timestamp);
+  return entry->second;
 }
 
 void ColumnSurvey::end_file(char delimiter) {
@@ -35,6 +39,26 @@ std::vector<Notation> ColumnSurvey::notations(std::span<const Field> fields, siz
   return notations;
 }
 
+void ColumnSurvey::mark_tentative(std::span<Field> fields, bool whole, bool is_short) const {
+  for (Field& field : fields) {
+    const auto found = columns_.find(field.name);
+    if (found == columns_.end() || listed_.find(field.name)) continue;
+    const TypeEvidence& evidence = found->second;
+    if (!evidence.has_value() && !whole) {
+      field.tentative = Tentative::no_value;
+    } else if (field.type == TypeId::null && evidence.has_null_word()) {
+      field.tentative =
+          evidence.has_database_null() ? Tentative::database_nulls : Tentative::null_words;
+    } else if (evidence.may_be_text() && !is_text(field.type) &&
+               !options_.is_time_column(field.name)) {
+      field.tentative = Tentative::maybe_text;
+    } else if (field.type == TypeId::int64 && is_short && !evidence.has_long_integer() &&
+               !options_.is_time_column(field.name)) {
+      field.tentative = Tentative::whole_numbers;
+    }
+  }
+}
+
 void ColumnSurvey::warn_of_doubts(std::span<const Field> fields) const {
   bool met_format = false;
   bool any_values = false;
@@ -46,9 +70,14 @@ void ColumnSurvey::warn_of_doubts(std::span<const Field> fields) const {
     if (const std::string doubt = found->second.doubt(field.name); !doubt.empty())
       log_warning("sources.{}: the column {} {}", options_.name, quote(field.name), doubt);
   }
-  if (options_.conventions.times.format_lacks_year())
-    log_warning("sources.{}.timestamp_format: it has no year, so its times are in 1970",
+  if (options_.conventions.times.format_lacks_date())
+    log_warning("sources.{}.timestamp_format: it has no date, so its times are in 1970",
                 options_.name);
+  if (options_.conventions.times.format_lacks_year())
+    log_warning(
+        "sources.{}.timestamp_format: it has no year, so its times are in the latest year that "
+        "fits",
+        options_.name);
   if (options_.conventions.times.has_format() && any_values && !met_format) {
     log_warning(
         R"(sources.{}.timestamp_format: no column's values fit it; to see why, list one in "columns" as a timestamp)",

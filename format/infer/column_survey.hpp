@@ -21,6 +21,9 @@ class ColumnSurvey {
 
   // The notation of each field in the split with that index.
   std::vector<Notation> notations(std::span<const Field> fields, size_t file) const;
+  // `whole` says that the sample was all the input, and `is_short` that it had few rows of a live
+  // one.
+  void mark_tentative(std::span<Field> fields, bool whole, bool is_short) const;
   void warn_of_doubts(std::span<const Field> fields) const;
 
  private:

@@ -17,6 +17,9 @@ class TypeEvidence {
   explicit TypeEvidence(const Conventions& conventions = no_conventions,
                         std::optional<DataType> listed = {});
 
+  // If a value would make text of the column, it is taken to be listed as this type.
+  void instead_of_text(DataType type) { instead_of_text_ = type; }
+
   void observe(const Cell& cell);
 
   // What this file's values prove, if anything.
@@ -28,6 +31,11 @@ class TypeEvidence {
   DataType type(DataType otherwise) const;
   Notation notation(size_t file) const;
   bool has_value() const { return has_value_; }
+  bool has_null_word() const { return has_null_word_; }
+  bool has_database_null() const { return has_database_null_; }
+  // Every value is text as well, and some would not have its type by a strict reading.
+  bool may_be_text() const;
+  bool has_long_integer() const { return has_long_integer_; }
   bool met_format() const { return met_format_; }
   // Why the reading may not be what was meant, and the hint, as the end of a sentence. Or empty.
   std::string doubt(std::string_view name) const;
@@ -42,6 +50,8 @@ class TypeEvidence {
   bool allows(DateOrder order) const;
   DecimalMark choose_decimal(DecimalMark usual, char delimiter);
   void observe_listed(const Cell& cell);
+  void note_null(const Cell& cell);
+  void note_sign(std::string_view number);
   void note_date_mark(const Cell& cell);
   void count_strays(const Cell& cell);
 
@@ -51,13 +61,24 @@ class TypeEvidence {
   Readings alive_;
   std::vector<DecimalMark> decimals_;  // For each file.
   bool has_value_ = false;
-  bool has_quoted_null_ = false;  // Such as "NA": text, unless other values show otherwise.
+  std::optional<DataType> instead_of_text_;
+  bool has_fit_ = false;        // Some value is a number or a time.
+  bool has_null_word_ = false;  // Such as NA.
+  bool has_database_null_ = false;
+  bool has_liberal_null_ = false;  // Such as n/a or NaN.
+  bool has_text_null_ = false;     // Such as "NA" or n/a: text, unless other values show otherwise.
+  // +44 is a code, unless the column also has a zero, a fraction or a number below zero.
+  bool has_plus_ = false;
+  bool has_amount_ = false;
+  YearSurvey years_;                  // Of this file's times, if the format has no year.
+  std::vector<YearPlan> year_plans_;  // For each file.
   bool met_format_ = false;
   DigitEvidence digits_;
   bool has_long_integer_ = false;  // That float64 would round, though it is counted as fitting.
   bool has_far_time_ = false;      // That only a timestamp_us holds.
   bool has_fine_time_ = false;     // That only a timestamp holds.
   std::string marked_;             // This file's first number with a comma, or else with a point.
+  bool has_fraction_ = false;      // A number of this file has a point.
   std::string pointed_;            // A listed column's first value such as 1.125.
   // A listed column's values that need a decimal comma, less those that need a point.
   int64_t commas_lead_ = 0;
@@ -69,7 +90,8 @@ class TypeEvidence {
 
   // For the value, such as Total or #DIV/0!, that makes text of a column of numbers or times.
   std::string stray_;
-  int64_t lead_ = 0;  // How far numbers or times outnumber the other values.
+  int64_t with_units_ = 0;  // Values such as $5 or 5%.
+  int64_t lead_ = 0;        // How far numbers or times outnumber the other values.
   bool are_times_ = false;
   int looks_left_ = 1000;
 };

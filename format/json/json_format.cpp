@@ -10,6 +10,8 @@
 namespace swell {
 namespace {
 
+struct LinesEndInCr {};
+
 class JsonFormat final : public RowFormat {
  public:
   explicit JsonFormat(JsonArrays arrays) : arrays_(arrays) {}
@@ -19,13 +21,15 @@ class JsonFormat final : public RowFormat {
     return {".jsonl", ".ndjson", ".json"};
   }
 
+  Traits traits() const override { return {.names_columns_in_rows = true}; }
+
   Resemblance resemblance(std::string_view start) const override {
-    return start.starts_with('{') || start.starts_with('[') ? Resemblance::certain
-                                                            : Resemblance::none;
+    return looks_like_json(start) ? Resemblance::certain : Resemblance::none;
   }
 
   bool can_tell_dialect(const Probe& probe, bool sampling) const override {
-    return RowFormat::can_tell_dialect(probe, sampling) || starts_array_of_rows(probe.text());
+    return RowFormat::can_tell_dialect(probe, sampling) || starts_array_of_rows(probe.text()) ||
+           has_joined_objects(probe.text());
   }
   bool settle_dialect(Probe& probe, bool /*sampling*/,
                       const ReadOptions& /*options*/) const override {
@@ -39,8 +43,8 @@ class JsonFormat final : public RowFormat {
 
   std::unique_ptr<RowSplitter> make_splitter(const Dialect& dialect,
                                              uint64_t first_line) const override {
-    if (!dialect.spread) return RowFormat::make_splitter(dialect, first_line);
-    return std::make_unique<SpreadJsonSplitter>(dialect.skip_lines, first_line);
+    if (dialect.spread) return std::make_unique<SpreadJsonSplitter>(dialect, first_line);
+    return std::make_unique<JsonLineSplitter>(dialect, first_line, dialect.details.has_value());
   }
   std::unique_ptr<RowSampler> make_sampler(const ReadOptions& options,
                                            ColumnSurvey& survey) const override {
@@ -56,8 +60,9 @@ class JsonFormat final : public RowFormat {
 
  private:
   Dialect find_dialect(const Probe& probe, const ReadOptions& /*options*/) const override {
-    if (!is_spread_json(probe.text(), probe.lines())) return {};
-    return {.spread = true, .notes = "// an array, or objects over several lines\n"};
+    if (is_spread_json(probe.text(), probe.lines()))
+      return {.spread = true, .notes = "// an array, or objects that do not have a line each\n"};
+    return probe.first_row().ends_with('\r') ? Dialect{.details = LinesEndInCr()} : Dialect();
   }
 
   JsonArrays arrays_;

@@ -20,20 +20,20 @@ namespace {
 class JsonParser final : public RowParser {
  public:
   JsonParser(std::span<const Field> fields, const ReadOptions& options)
-      : fields_(fields),
-        options_(options),
-        objects_(objects_around(fields)),
-        cells_(fields.size()) {
-    for (size_t i = 0; i < fields.size(); ++i)
+      : options_(options), objects_(objects_around(fields)), cells_(fields.size()) {
+    for (size_t i = 0; i < fields.size(); ++i) {
       (fields[i].is_marker() ? markers_ : columns_).emplace(fields[i].name, i);
+      as_written_.push_back(fields[i].type == TypeId::json && !fields[i].holds_any_number());
+    }
   }
 
   std::optional<std::span<const Cell>> parse(std::string_view row, SplitState* /*split*/) override {
     row = trim(row);
     if (row.empty()) return std::nullopt;
     std::ranges::fill(cells_, Cell{});
+    const bool has_markers = !markers_.empty();
     for (const JsonMember& member : walker_.walk(row)) {
-      if (member.cell.kind != Cell::Kind::null) {
+      if (has_markers && member.cell.kind != Cell::Kind::null) {
         for (const size_t marker : member.key->markers)
           cells_[marker] = {"true", Cell::Kind::boolean};
       }
@@ -82,8 +82,8 @@ class JsonParser final : public RowParser {
                       "apart, list the object in \"columns\" as json",
                       quote(member.key->name)));
     }
-    const bool as_written = fields_[column].type == TypeId::json;
-    cells_[column] = as_written ? Cell{member.written, Cell::Kind::json} : member.cell;
+    cells_[column] =
+        as_written_[column] != 0 ? Cell{member.written, Cell::Kind::json} : member.cell;
   }
 
   void leave_out(const JsonMember& member) {
@@ -101,12 +101,12 @@ class JsonParser final : public RowParser {
                 options_.infer ? "was not in the sample" : "is not listed");
   }
 
-  std::span<const Field> fields_;
   const ReadOptions& options_;
   std::set<std::string> objects_;
   std::map<std::string, size_t> columns_;
   std::map<std::string, size_t> markers_;
   std::vector<Cell> cells_;
+  std::vector<uint8_t> as_written_;  // For each field: whether it keeps the text of any value.
   KeyBudget strangers_;  // Keys that lead to no column, remembered so as to warn of each once.
   bool too_many_strangers_ = false;
   KeyTree keys_{[this](JsonKey& key) { return admit(key); }};

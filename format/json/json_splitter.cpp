@@ -24,9 +24,9 @@ std::optional<size_t> JsonBrackets::find_end(std::string_view bytes) {
   for (size_t& at = scanned_;; ++at) {
     // An escape may have taken it past the end.
     if (at >= bytes.size()) return std::nullopt;
-    at = in_string_  ? find_any<'"', '\\', '\n'>(bytes, at)
-         : is_scalar ? find_any<'"', ',', ']', '{', '\n'>(bytes, at)
-                     : find_any<'"', '{', '}', '[', ']'>(bytes, at);
+    at = in_string_  ? find_any(bytes, at, '"', '\\', '\n')
+         : is_scalar ? find_any(bytes, at, '"', ',', ']', '{', '\n')
+                     : find_any(bytes, at, '"', '{', '}', '[', ']');
     if (at == bytes.size()) return std::nullopt;
     const char c = bytes[at];
     if (c == '\\') {
@@ -50,6 +50,29 @@ void JsonBrackets::end_row() {
   scanned_ = 0;
   in_string_ = false;
   open_.clear();
+}
+
+std::optional<RowSplitter::Row> JsonLineSplitter::next_row(std::string_view bytes, bool at_end) {
+  gave_piece_ = undivided_ > 0;
+  if (gave_piece_) return next_piece(bytes.substr(0, undivided_));
+  if (!cr_ends_lines_) return RowSplitter::next_row(bytes, at_end);
+  return row_ending_at(find_any(bytes, scanned_, '\n', '\r'), bytes, at_end);
+}
+
+bool JsonLineSplitter::divide_line(size_t length) {
+  if (gave_piece_) return false;
+  go_on_after(line() - 1);
+  undivided_ = length;
+  return true;
+}
+
+RowSplitter::Row JsonLineSplitter::next_piece(std::string_view line) {
+  const size_t gap = std::min(line.find_first_not_of(" \t\r,"), line.size());
+  std::string_view text = line.substr(gap);
+  if (text.starts_with('{'))
+    text = text.substr(0, JsonBrackets().find_end(text).value_or(text.npos));
+  undivided_ -= gap + text.size();
+  return {text, gap + text.size()};
 }
 
 std::optional<RowSplitter::Row> SpreadJsonSplitter::next_row(std::string_view bytes, bool at_end) {
@@ -79,14 +102,46 @@ bool leaves_object_open(std::string_view text) {
   return text == "[" || (text.starts_with('{') && !JsonBrackets().find_end(text));
 }
 
+bool has_joined_objects(std::string_view text) {
+  text = trim(text);
+  if (!text.starts_with('{') || next_line(text) != text.npos) return false;
+  const auto end = JsonBrackets().find_end(text);
+  return end && trim(text.substr(*end)).starts_with('{');
+}
+
+bool looks_like_json(std::string_view text) {
+  constexpr int most_lines = 200;
+  int lead = 0;  // Of the lines that are objects, over the others.
+  int lines = 0;
+  for (size_t at = 0, end = 0; at < text.size() && lines < most_lines; at = end) {
+    end = next_line(text, at);
+    const std::string_view line = trim(text.substr(at, end - at));
+    if (line.empty()) continue;
+    ++lines;
+    lead += line.starts_with("{\"") && (line.ends_with('}') || end == text.npos) ? 1 : -1;
+  }
+  if (lines > 0 && lead >= 0) return true;
+  if (!text.starts_with('{') && !text.starts_with('[')) return false;
+  // A header or a line of a log may start with a word in brackets.
+  const std::string_view first = text.substr(0, next_line(text));
+  const std::string_view rest =
+      trim(first.substr(JsonBrackets().find_end(first).value_or(first.size())));
+  return first.starts_with("{\"") || starts_array_of_rows(first) || rest.empty() || rest == ",";
+}
+
 bool is_spread_json(std::string_view text, std::string_view lines) {
+  if (starts_array_of_rows(text) || (next_line(lines) == lines.npos && has_joined_objects(text)))
+    return true;
   lines = trim(lines);
-  if (starts_array_of_rows(text) || lines == "[" || lines == "{") return true;
+  if (lines == "[" || lines == "{") return true;
   const size_t second = next_line(lines);
   if (second == lines.npos || !leaves_object_open(lines.substr(0, second))) return false;
-  // Or else the first line is a row that was cut short, and the second is the next.
-  const auto end = JsonBrackets().find_end(lines);
-  return lines[second] != '{' || (end && lines[*end - 1] == '}' && *end > next_line(lines, second));
+  if (lines[second] != '{') return true;
+  // Either the first line is a row that was cut short, or the next ones are items of its array.
+  if (const auto end = JsonBrackets().find_end(lines))
+    return *end > second && lines[*end - 1] == '}';
+  const size_t third = std::min(next_line(lines, second), lines.size());
+  return trim(lines.substr(0, third)).ends_with(',') || trim(lines.substr(third)).starts_with(',');
 }
 
 }  // namespace swell

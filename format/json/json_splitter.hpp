@@ -1,5 +1,5 @@
-// Finds the rows of JSON that does not give each a line: the values of an array, or objects over
-// several lines. It follows only strings and brackets, and leaves the rest to the parser.
+// Finds the rows of JSON. Where lines do not tell them apart, it follows only strings and brackets,
+// and leaves the rest to the parser.
 #pragma once
 
 #include <optional>
@@ -31,6 +31,24 @@ class JsonBrackets {
   std::string open_;  // The brackets that are open, the outermost first.
 };
 
+// A row is a line, unless the parser finds several objects on it.
+class JsonLineSplitter final : public RowSplitter {
+ public:
+  // CR is mere spacing, unless the first line ended in it.
+  JsonLineSplitter(const Dialect& dialect, uint64_t first_line, bool cr_ends_lines)
+      : RowSplitter(dialect, first_line), cr_ends_lines_(cr_ends_lines) {}
+
+  bool divide_line(size_t length) override;
+
+ private:
+  std::optional<Row> next_row(std::string_view bytes, bool at_end) override;
+  Row next_piece(std::string_view line);
+
+  bool cr_ends_lines_;
+  bool gave_piece_ = false;  // The last row was part of a line.
+};
+
+// The values of an array, or objects over several lines.
 class SpreadJsonSplitter final : public RowSplitter {
  public:
   using RowSplitter::RowSplitter;
@@ -44,6 +62,9 @@ class SpreadJsonSplitter final : public RowSplitter {
 // In each of these, `text` is the start of an input.
 bool starts_array_of_rows(std::string_view text);
 bool leaves_object_open(std::string_view text);
+// The first line is not whole yet, and already has a second object.
+bool has_joined_objects(std::string_view text);
+bool looks_like_json(std::string_view text);
 // `lines` are the first whole ones of `text`.
 bool is_spread_json(std::string_view text, std::string_view lines);
 

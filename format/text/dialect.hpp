@@ -3,6 +3,8 @@
 
 #include <any>
 #include <cstdint>
+#include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -23,9 +25,12 @@ struct Dialect {
   bool spread = false;
   char delimiter = ',';  // Between cells. Inference takes it as a hint at the decimal mark.
 
+  std::optional<char> comment = {};  // Starts the lines that are left out.
   std::vector<Guess> guesses = {};
-  std::string settings =
-      {};                  // The format's own keys as `swell check` prints them, each after ", ".
+  // Has no kind until the splitter makes it, at the first row that calls for one.
+  std::shared_ptr<const Guess> late_guess = {};
+  // The format's own keys as `swell check` prints them, each after ", ".
+  std::string settings = {};
   std::string notes = {};  // Whole lines of comment for `swell check`.
 
   std::any details = {};  // For the format's own splitter, sampler and parser.

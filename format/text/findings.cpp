@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "data/json_string.hpp"
+#include "data/suggestion.hpp"
 #include "transport/core/log.hpp"
 
 namespace swell {
@@ -57,25 +58,45 @@ void Findings::warn_of_guesses(const SplitCursor& splits) {
     warned_.emplace(kind);
     log_warning("sources.{}: {}: {}", source_, splits.name(), warning);
   };
-  for (const Guess& guess : splits.rows().dialect().guesses) warn(guess.kind, guess.warning);
-  if (splits.rows().is_windows_text()) {
+  const Dialect& dialect = splits.rows().dialect();
+  for (const Guess& guess : dialect.guesses) warn(guess.kind, guess.warning);
+  if (const Guess* late = dialect.late_guess.get(); late && !late->kind.empty())
+    warn(late->kind, late->warning);
+  if (const auto& text = splits.rows().decoded().text(); text && text->is_a_guess()) {
     warn("windows_text",
          R"(this is not UTF-8, so it is read as Windows-1252; to say what it is, set "encoding")");
+  }
+}
+
+void Findings::warn_of_few_rows(size_t rows, const Schema& sampled, const Schema& settled) const {
+  for (size_t i = 0; i < settled.fields.size(); ++i) {
+    const Field& field = settled.fields[i];
+    const Field* before = i < sampled.fields.size() ? &sampled.fields[i] : nullptr;
+    if (!before) {
+      log_warning("sources.{}: no row so far has the key {}, so it is null until one does", source_,
+                  quote(field.name));
+    } else if (!field.pruned && before->tentative != Tentative::no &&
+               before->tentative != Tentative::maybe_text && field.type == before->type &&
+               field.type != TypeId::json) {
+      log_warning(
+          "sources.{}: the column {} is taken for {} on the evidence of only {} row{}; if other "
+          "values may come, list its type, as in {}",
+          source_, quote(field.name), name_of(field.type), rows, rows == 1 ? "" : "s",
+          columns_entry(field.name, TypeId::float64));
+    }
   }
 }
 
 void Findings::record(const SplitCursor& splits) {
   const RowReader& reader = splits.rows();
   const Dialect& dialect = reader.dialect();
-  const Decoder* transcoder = reader.decoded().transcoder();
-  const std::string encoding = transcoder                 ? transcoder->name()
-                               : reader.is_windows_text() ? "windows-1252"
-                                                          : "utf-8";
+  const auto& decoder = reader.decoded().text();
+  const std::string encoding = decoder ? decoder->encoding() : "utf-8";
   std::string text =
       fmt::format(R"("format": "{}", "encoding": "{}", "skip_lines": {}{},)",
                   dialect.format->name(), encoding, dialect.skip_lines, dialect.settings) +
       '\n';
-  if (const Decoder* decompressor = reader.decoded().decompressor())
+  if (const Decompressor* decompressor = reader.decoded().decompressor())
     text += "// compressed with " + decompressor->name() + "\n";
   dialects_.insert(text + dialect.notes);
 }

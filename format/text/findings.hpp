@@ -16,6 +16,9 @@ class Findings {
 
   // Warns of each kind of guess about the current split, the first time that it is made.
   void warn_of_guesses(const SplitCursor& splits);
+  // Warns of the columns in use whose types rest on a sample of so many `rows`, and of those that
+  // the query has added to the `sampled` ones.
+  void warn_of_few_rows(size_t rows, const Schema& sampled, const Schema& settled) const;
   // Keeps the dialect and encoding of the current split for describe().
   void record(const SplitCursor& splits);
   // Lines with keys to paste into the source. Empty if no split was recorded.

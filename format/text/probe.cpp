@@ -23,7 +23,8 @@ Probe::Probe(std::string_view text, bool all, const ReadOptions& options) : text
   text_ = text_.substr(0, probe_bytes);
   for (size_t end = 0; rows_ < probe_rows && (end = next_line(text_, lines_end_)) != text_.npos;
        lines_end_ = end) {
-    if (!trim(text_.substr(lines_end_, end - lines_end_)).empty() && rows_++ == 0)
+    const std::string_view line = text_.substr(lines_end_, end - lines_end_);
+    if (!trim(line).empty() && line[0] != options.comment_mark() && rows_++ == 0)
       first_row_end_ = end;
   }
   full_ = all || rows_ == probe_rows || text_.size() == probe_bytes;

@@ -20,7 +20,7 @@ class Probe {
   std::string_view lines() const { return text_.substr(0, lines_end_); }
   // The start of text(), up to the end of the first whole line that is not blank.
   std::string_view first_row() const { return text_.substr(0, first_row_end_); }
-  // Counts the whole lines that are not blank.
+  // Counts the whole lines that are neither blank nor comments.
   size_t rows() const { return rows_; }
   // More input would add nothing to lines().
   bool is_full() const { return full_; }

@@ -40,6 +40,7 @@ bool RowDecoder::decode_row(RowReader& rows) try {
 } catch (const LongRow&) {
   throw;
 } catch (const BadRow& fault) {
+  if (dynamic_cast<const SeveralRows*>(&fault) && rows.divide_line()) return true;
   if (!options_.skip_bad_rows) throw;
   if (dynamic_cast<const BadQuote*>(&fault)) rows.keep_first_line();
   faults_.skip_row(fault.what());

@@ -25,7 +25,8 @@ class RowFaults {
   }
   // The row that was last taken is bad, and the source skips such rows.
   void skip_row(const std::string& why) { skipped_.add(last_row(true), why); }
-  // As Scanner::reject().
+  // As in Scanner.
+  std::string place_of(uint32_t row) const { return places_[row].place(); }
   void reject(uint32_t row, const std::string& why);
   // Moves rejected rows to skipped(), as far as it has room.
   void collect_rejected();

@@ -12,6 +12,7 @@ std::unique_ptr<BatchReader> RowFormat::make_reader(Connector& connector,
 Dialect RowFormat::dialect_of(const Probe& probe, const ReadOptions& options) const {
   Dialect dialect = find_dialect(probe, options);
   dialect.format = this;
+  dialect.comment = options.comment_mark();
   dialect.skip_lines += options.skip_lines.value_or(0);
   if (probe.all_skipped())
     dialect.guesses.insert(dialect.guesses.begin(),
@@ -21,7 +22,7 @@ Dialect RowFormat::dialect_of(const Probe& probe, const ReadOptions& options) co
 
 std::unique_ptr<RowSplitter> RowFormat::make_splitter(const Dialect& dialect,
                                                       uint64_t first_line) const {
-  return std::make_unique<RowSplitter>(dialect.skip_lines, first_line);
+  return std::make_unique<RowSplitter>(dialect, first_line);
 }
 
 }  // namespace swell

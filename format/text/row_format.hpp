@@ -31,12 +31,14 @@ class RowFormat : public Format {
     bool may_be_windows_text = false;
     // A replayable input is sampled even with "infer": false, for its header and its notations.
     bool samples_listed_columns = false;
+    // Each row names its own columns, so one that the sample lacks may yet come.
+    bool names_columns_in_rows = false;
   };
 
   std::unique_ptr<BatchReader> make_reader(Connector& connector, ReadOptions options) const final;
 
   virtual Traits traits() const { return {}; }
-  // `start` has no spaces around it, and may be empty.
+  // `start` has no spaces before it, and may be empty.
   virtual Resemblance resemblance(std::string_view /*start*/) const { return Resemblance::none; }
 
   // True once the probe holds enough to find a dialect.

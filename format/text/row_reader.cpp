@@ -2,7 +2,6 @@
 
 #include "data/suggestion.hpp"
 #include "format/bytes/input_error.hpp"
-#include "format/text/detection.hpp"
 #include "format/text/probe.hpp"
 
 namespace swell {
@@ -20,10 +19,21 @@ RowReader::RowReader(PullConnector& stream, SplitMerger* merger, const ReadOptio
       merger_(merger),
       options_(options),
       formats_(formats),
-      decoded_(stream, options.encoding, /*already_text=*/merger != nullptr),
+      decoded_(stream, text_decoder()),
       buffer_(decoded_, sampling),
       sampling_(sampling) {
   while (sampling && !find_dialect()) fill(never);
+}
+
+// A merger has decoded its splits already.
+std::optional<TextDecoder> RowReader::text_decoder() const {
+  if (merger_) return std::nullopt;
+  return TextDecoder(options_.encoding, [this](std::string_view sample) {
+    const std::string start = std::string(buffer_.unread()) += sample;
+    const RowFormat& format =
+        dialect_ ? *dialect_->format : formats_.best_for(Probe(start, false, options_).text());
+    return format.traits().may_be_windows_text;
+  });
 }
 
 bool RowReader::fill(Instant deadline) {
@@ -49,22 +59,16 @@ bool RowReader::find_dialect() {
   } else {
     dialect_ = probe();
   }
-  if (dialect_) begin_rows();
+  if (dialect_) splitter_ = dialect_->format->make_splitter(*dialect_, 1);
   return dialect_.has_value();
 }
 
 std::optional<Dialect> RowReader::probe() {
   for (;;) {
-    const bool all = end().has_value();
-    auto detected = detect(buffer_.unread(), all, formats_);
-    if (!detected) return std::nullopt;
-    mark_bytes_ = detected->mark_bytes;
-    const std::string_view text = buffer_.unread().substr(mark_bytes_);
-    if (options_.skip_lines > 0)
-      detected = detect(Probe(text, all, options_).text(), all, formats_);
-    if (!detected) return std::nullopt;
-    const RowFormat& format = *detected->format;
-    Probe probe(text, all, options_);
+    if (buffer_.unread().substr(0, 2).find('\0') != std::string_view::npos)
+      throw InputError(R"(this is not text; if it is, set "encoding")");
+    Probe probe(buffer_.unread(), end().has_value(), options_);
+    const RowFormat& format = formats_.best_for(probe.text());
     if (!format.can_tell_dialect(probe, sampling_)) return std::nullopt;
     // A fill that fails leaves the text where it is, since none has been consumed.
     if (format.settle_dialect(probe, sampling_, options_) || !fill_soon())
@@ -72,18 +76,8 @@ std::optional<Dialect> RowReader::probe() {
   }
 }
 
-void RowReader::begin_rows() {
-  splitter_ = dialect_->format->make_splitter(*dialect_, 1);
-  buffer_.consume(mark_bytes_);
-  if (dialect_->format->traits().may_be_windows_text && !merger_ && !options_.encoding &&
-      !decoded_.transcoder() && mark_bytes_ == 0)
-    windows_text_.emplace();
-}
-
 std::optional<std::string_view> RowReader::take() {
-  if (merger_) return take_merged();
-  const auto row = take_within(buffer_.unread(), end() == EndReason::complete);
-  return row && windows_text_ ? windows_text_->convert(*row) : row;
+  return merger_ ? take_merged() : take_within(buffer_.unread(), end() == EndReason::complete);
 }
 
 std::optional<std::string_view> RowReader::take_within(std::string_view bytes, bool at_end) {
@@ -124,13 +118,16 @@ void RowReader::keep_first_line() {
   splitter_->go_on_from_next_line();
 }
 
+bool RowReader::divide_line() {
+  if (!splitter_->divide_line(text_.size())) return false;
+  buffer_.put_back(static_cast<size_t>(buffer_.unread().data() - text_.data()));
+  return true;
+}
+
 void RowReader::rewind() {
   buffer_.rewind();
   sampling_ = false;
-  while (!merger_ && buffer_.unread().size() < std::max<size_t>(mark_bytes_, 1) && !end())
-    fill(never);
-  mark_bytes_ = std::min(mark_bytes_, buffer_.unread().size());
-  begin_rows();
+  splitter_ = dialect_->format->make_splitter(*dialect_, 1);
   for (; segments_begun_ > 0; --segments_begun_)
     merger_->segments()[segments_begun_ - 1].split->parser_state.reset();
 }

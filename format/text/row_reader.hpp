@@ -6,7 +6,6 @@
 #include <string_view>
 
 #include "format/bytes/read_buffer.hpp"
-#include "format/bytes/windows_text.hpp"
 #include "format/text/split_merger.hpp"
 
 namespace swell {
@@ -36,7 +35,6 @@ class RowReader {
   std::optional<EndReason> end() const { return decoded_.end(); }
 
   const DecodedStream& decoded() const { return decoded_; }
-  bool is_windows_text() const { return windows_text_ && windows_text_->was_needed(); }
 
   // What has been read and not yet taken. After a stop, the part of a row that was cut off.
   std::string_view remainder() const { return buffer_.unread(); }
@@ -52,13 +50,15 @@ class RowReader {
   std::string_view text() const { return text_; }
   // The row that was last taken is cut to its first line, and the rest is to be taken again.
   void keep_first_line();
+  // The row that was last taken is to be taken again, as several. False if it cannot be.
+  bool divide_line();
 
   void rewind();
   void release() { buffer_.release(); }
 
  private:
   std::optional<Dialect> probe();
-  void begin_rows();
+  std::optional<TextDecoder> text_decoder() const;
   std::optional<std::string_view> take_merged();
   std::optional<std::string_view> take_within(std::string_view bytes, bool at_end);
 
@@ -73,9 +73,7 @@ class RowReader {
   Instant sample_ends_ = never;
 
   std::optional<Dialect> dialect_;
-  size_t mark_bytes_ = 0;
   std::unique_ptr<RowSplitter> splitter_;
-  std::optional<WindowsText> windows_text_;  // Unless the encoding is known.
   std::string_view text_;
   std::shared_ptr<SplitState> split_;
   size_t segments_begun_ = 0;  // Counts among the segments that the merger still lists.

@@ -14,7 +14,7 @@ std::optional<RowSplitter::Row> RowSplitter::next_row(std::string_view bytes, bo
 }
 
 std::optional<RowSplitter::Row> RowSplitter::skip_line(std::string_view bytes, bool at_end) {
-  auto row = row_ending_at(find_any<'\n', '\r'>(bytes, scanned_), bytes, at_end);
+  auto row = row_ending_at(find_any(bytes, scanned_, '\n', '\r'), bytes, at_end);
   if (row) row->text = {};
   return row;
 }

@@ -10,8 +10,11 @@
 #include <utility>
 
 #include "data/limits.hpp"
+#include "format/text/dialect.hpp"
 
 namespace swell {
+
+inline constexpr uint64_t lines_in_a_suspect_quote = 100;
 
 class RowSplitter {
  public:
@@ -20,8 +23,11 @@ class RowSplitter {
     size_t bytes;           // The length with its line end.
   };
 
-  RowSplitter(uint64_t skip_lines, uint64_t first_line)
-      : lines_ended_(first_line - 1), skip_lines_(skip_lines), line_(first_line) {}
+  RowSplitter(const Dialect& dialect, uint64_t first_line)
+      : lines_ended_(first_line - 1),
+        skip_lines_(dialect.skip_lines),
+        comment_(dialect.comment),
+        line_(first_line) {}
   virtual ~RowSplitter() = default;
 
   // The row at the start of `bytes`, which may be blank. If that is not whole yet, call again with
@@ -30,7 +36,8 @@ class RowSplitter {
   std::optional<Row> next(std::string_view bytes, bool at_end) {
     if (scanned_ == 0) line_ = lines_ended_ + 1;
     if (!bytes.empty() && std::exchange(after_cr_, false) && bytes[0] == '\n') return Row{{}, 1};
-    return line_ <= skip_lines_ ? skip_line(bytes, at_end) : next_row(bytes, at_end);
+    const bool is_comment = comment_ && undivided_ == 0 && bytes.starts_with(*comment_);
+    return line_ <= skip_lines_ || is_comment ? skip_line(bytes, at_end) : next_row(bytes, at_end);
   }
 
   // Where the row that was last given or looked for begins, from 1.
@@ -38,11 +45,10 @@ class RowSplitter {
   uint64_t next_line() const { return lines_ended_ + 1; }
 
   // Takes the last row to have been only its first line. The next call has the bytes after that.
-  void go_on_from_next_line() {
-    lines_ended_ = line_;
-    after_cr_ = in_quotes_ = false;
-    scanned_ = 0;
-  }
+  void go_on_from_next_line() { go_on_after(line_); }
+  // Takes the last row, a line of `length` bytes, to be several. The next call has its bytes again.
+  // False if the format cannot divide it.
+  virtual bool divide_line(size_t /*length*/) { return false; }
   // The line ends that the row in progress holds within quotes.
   uint64_t lines_in_quotes() const { return in_quotes_ ? lines_ended_ + 1 - line_ : 0; }
 
@@ -52,15 +58,23 @@ class RowSplitter {
   // The row whose line end is at `end`. That is the size of `bytes` if none has been found.
   std::optional<Row> row_ending_at(size_t end, std::string_view bytes, bool at_end);
   [[noreturn]] static void refuse_length(const char* hint);
+  // Forgets the row in progress. The next row starts on the line after this one.
+  void go_on_after(uint64_t line) {
+    lines_ended_ = line;
+    after_cr_ = in_quotes_ = false;
+    scanned_ = 0;
+  }
 
   uint64_t lines_ended_;
   size_t scanned_ = 0;      // The bytes of the row in progress that are known to hold no end.
   bool in_quotes_ = false;  // A quote is open after those bytes.
+  size_t undivided_ = 0;    // What is left of a line that holds several rows.
 
  private:
   std::optional<Row> skip_line(std::string_view bytes, bool at_end);
 
   uint64_t skip_lines_;
+  std::optional<char> comment_;
   uint64_t line_;
   bool after_cr_ = false;  // The last row ended in CR, so an LF now ends no further line.
 };
@@ -73,7 +87,9 @@ inline std::optional<RowSplitter::Row> RowSplitter::row_ending_at(size_t end,
   scanned_ = end;
   std::string_view text = bytes.substr(0, end);
   if (text.ends_with('\r')) text.remove_suffix(1);
-  if (text.size() > max_row_bytes) refuse_length(in_quotes_ ? "; is a quote never closed?" : "");
+  if (text.size() > max_row_bytes)
+    refuse_length(in_quotes_ ? R"(; is a quote never closed? If quotes are text, set "quote": "")"
+                             : "");
   const bool ended = end < bytes.size();
   if (!ended && !at_end) return std::nullopt;
 

@@ -11,6 +11,9 @@ namespace {
 // Each split of a collection gets this much, however many there are.
 constexpr size_t least_sample_bytes = size_t{256} << 10;
 
+// A live sample with fewer says little of the rows to come.
+constexpr size_t few_rows = 1000;
+
 // The totals over the splits sampled so far.
 struct Sample {
   uint64_t bytes = 0;
@@ -41,6 +44,7 @@ void Sample::take(RowReader& reader, RowSampler& sampler, size_t most_bytes, boo
       note_fault(fault.what());
       break;
     } catch (const BadRow& fault) {
+      if (dynamic_cast<const SeveralRows*>(&fault) && reader.divide_line()) continue;
       if (!skip_bad_rows) note_fault(fault.what());
       if (skip_bad_rows && dynamic_cast<const BadQuote*>(&fault)) reader.keep_first_line();
       continue;
@@ -88,12 +92,18 @@ SampledSchema sample_schema(SplitCursor& splits, const ReadOptions& options, For
   if (is_collection) splits.open(0, /*sampling=*/true);
   splits.rows().rewind();
 
-  const auto fields = sampler->fields(sample.whole && options.infer);
+  auto fields = sampler->fields(sample.whole && options.infer);
   survey.warn_of_doubts(options.infer && fields ? *fields : options.columns);
   if (!options.infer) return {{listed}};
   // If the first row is bad the columns may be wrong too. With any name allowed, the user hears
   // of that row, and not of some column that the query cannot find.
-  return {{fields.value_or(listed), !fields || sample.first_fault}, sample.first_fault};
+  if (!fields || sample.first_fault) return {{fields.value_or(listed), true}, sample.first_fault};
+
+  const bool is_short = !sample.whole && !splits.input().seekable() && sample.rows < few_rows;
+  survey.mark_tentative(*fields, sample.whole, is_short);
+  Schema schema{*fields};
+  schema.may_grow = is_short && formats.known()->traits().names_columns_in_rows;
+  return {schema, std::nullopt, is_short ? std::optional(sample.rows) : std::nullopt};
 }
 
 }  // namespace swell

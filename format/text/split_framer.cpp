@@ -11,35 +11,19 @@ namespace swell {
 namespace {
 
 constexpr size_t bytes_kept_of_a_cut_row = 4096;
-constexpr uint64_t lines_in_a_suspect_quote = 100;
 
 }  // namespace
 
 SplitFramer::SplitFramer(SplitMerger& merger, const Split& split)
     : merger_(merger),
-      split_(std::make_shared<SplitState>(SplitState{split.name, split.is_generation})) {}
+      split_(std::make_shared<SplitState>(SplitState{split.name, split.is_generation})),
+      decoder_(merger.options_.encoding) {}
 
-void SplitFramer::add(std::string_view bytes) { decode(bytes, false); }
+void SplitFramer::add(std::string_view bytes) { add_text(decoder_.decode(bytes, false)); }
 
 void SplitFramer::end() {
-  decode({}, true);
+  add_text(decoder_.decode({}, true));
   pass_on(true);
-}
-
-void SplitFramer::decode(std::string_view bytes, bool at_end) {
-  if (decoder_ && !*decoder_) return add_text(bytes);
-  undecoded_ += bytes;
-  const auto& encoding = merger_.options_.encoding;
-  if (!decoder_)
-    decoder_ = encoding ? make_transcoder(*encoding)
-                        : choose_transcoder(undecoded_, at_end, /*guess=*/false);
-  if (!decoder_) return;
-  if (!*decoder_) return add_text(std::exchange(undecoded_, {}));
-  std::string_view rest = undecoded_;
-  std::string text = (*decoder_)->decode_all(rest);
-  undecoded_ = std::string(rest);
-  if (at_end && !undecoded_.empty()) text += '\xFF';  // Half a character makes a bad row.
-  add_text(text);
 }
 
 void SplitFramer::add_text(std::string_view bytes) {
@@ -52,11 +36,8 @@ void SplitFramer::add_text(std::string_view bytes) {
   pass_on(false);
 }
 
-// True once the split is past any byte-order mark, and the dialect is known.
+// True once the dialect is known.
 bool SplitFramer::start(bool at_end) {
-  constexpr std::string_view mark = "\xEF\xBB\xBF";
-  if (!at_end && mark.starts_with(held_)) return false;
-  if (held_.starts_with(mark)) held_.erase(0, mark.size());
   if (!merger_.formats_.known() && !find_format(at_end)) return false;
 
   const RowFormat& format = *merger_.formats_.known();
@@ -77,7 +58,8 @@ bool SplitFramer::start(bool at_end) {
 }
 
 bool SplitFramer::find_format(bool at_end) {
-  const std::string_view text = trim(Probe(held_, at_end, merger_.options_).text());
+  std::string_view text = Probe(held_, at_end, merger_.options_).text();
+  text.remove_prefix(std::min(text.find_first_not_of(" \t\r\n"), text.size()));
   if (trim(held_).empty() && held_.size() > bytes_kept_of_a_cut_row) held_.clear();
   if (text.empty()) return false;
   const RowFormat& format = merger_.formats_.best_for(text);
@@ -132,7 +114,7 @@ void SplitFramer::pass_on(bool at_end) {
 // The lines that an open quote has swallowed are most likely good rows.
 bool SplitFramer::cut_at_stray_quote() {
   if (splitter_->lines_in_quotes() == 0) return false;
-  const size_t end = find_any<'\r', '\n'>(held_, 0);
+  const size_t end = find_any(held_, 0, '\r', '\n');
   merger_.put(split_, splitter_->line(),
               std::string_view(held_).substr(0, std::min(end, bytes_kept_of_a_cut_row)),
               "a quote is never closed");
@@ -143,7 +125,7 @@ bool SplitFramer::cut_at_stray_quote() {
 }
 
 void SplitFramer::cut(const std::string& reason) {
-  if (!decoder_) decode({}, true);
+  if (!splitter_) add_text(decoder_.decode({}, true));
   if (!splitter_) start(true);
   if (!splitter_) return;
   while (cut_at_stray_quote()) continue;

@@ -5,7 +5,7 @@
 #include <memory>
 #include <string>
 
-#include "format/bytes/decoder.hpp"
+#include "format/bytes/encoding.hpp"
 #include "format/text/split_merger.hpp"
 
 namespace swell {
@@ -20,7 +20,6 @@ class SplitFramer final : public SplitConsumer {
   size_t held() const override { return held_.size(); }
 
  private:
-  void decode(std::string_view bytes, bool at_end);
   void add_text(std::string_view text);
   void pass_on(bool at_end);
   bool start(bool at_end);
@@ -29,8 +28,7 @@ class SplitFramer final : public SplitConsumer {
 
   SplitMerger& merger_;
   std::shared_ptr<SplitState> split_;
-  std::string undecoded_;
-  DecoderChoice decoder_;
+  TextDecoder decoder_;
   std::string held_;
   std::unique_ptr<RowSplitter> splitter_;  // Null until the dialect is known.
   bool skipping_ = false;                  // The rest of a line that was cut is still to come.

@@ -9,7 +9,7 @@
 
 #include "format/bytes/connector.hpp"
 #include "format/bytes/stop_event.hpp"
-#include "format/text/detection.hpp"
+#include "format/text/format_choice.hpp"
 #include "format/text/split_state.hpp"
 
 namespace swell {

@@ -32,7 +32,16 @@ class TextReader final : public BatchReader {
     return schema_.open ? "" : findings_.describe(splits_, schema_.fields, survey_);
   }
 
-  void leave_out(size_t column) override { decoder_->batch().leave_out(column); }
+  void settle(const Schema& wanted) override {
+    if (few_rows_) findings_.warn_of_few_rows(*few_rows_, schema_, wanted);
+    schema_.fields.resize(wanted.fields.size());
+    for (size_t i = 0; Field & field : schema_.fields) {
+      const Tentative tentative = field.tentative;
+      field = wanted.fields[i++];
+      field.tentative = tentative;
+    }
+    decoder_.emplace(schema_.fields, options_, survey_, splits_, faults_);
+  }
 
   Pulled pull() override {
     BadRows& skipped = faults_.skipped();
@@ -49,6 +58,7 @@ class TextReader final : public BatchReader {
   }
 
   void stop() override { splits_.input().stop(); }
+  std::string place_of(uint32_t row) const override { return faults_.place_of(row); }
   void reject(uint32_t row, const std::string& why) override { faults_.reject(row, why); }
   uint64_t skipped_rows() const override { return faults_.count(); }
 
@@ -64,6 +74,7 @@ class TextReader final : public BatchReader {
     SampledSchema sampled = sample_schema(splits_, options_, formats_, survey_, findings_);
     schema_ = std::move(sampled.schema);
     failure_ = std::move(sampled.first_fault);
+    few_rows_ = sampled.few_rows;
   } catch (const InputError& error) {
     throw QueryError(error.key(), fmt::format("{}: {}", splits_.input().name(), error.what()));
   }
@@ -91,6 +102,7 @@ class TextReader final : public BatchReader {
   Findings findings_{options_.name};
   RowFaults faults_{splits_, options_};
   Schema schema_;
+  std::optional<size_t> few_rows_;
   std::optional<RowDecoder> decoder_;
   std::optional<std::string> failure_;  // Held back until the rows before it have been pulled.
 };

@@ -13,9 +13,12 @@ namespace {
 class HashPartitioner final : public Operator {
  public:
   HashPartitioner(const std::vector<expr::BoundExpressions>& keys, Partitions partitions)
-      : keys_(keys.begin(), keys.end()), earlier_(partitions.earlier), counts_(partitions.count) {}
+      : keys_(keys.begin(), keys.end()),
+        earlier_(partitions.earlier),
+        passes_bad_rows_(partitions.passes_bad_rows),
+        counts_(partitions.count) {}
 
-  void on_batch(Port port, const Batch& batch, Output& output) override {
+  void on_batch(Port port, const Batch& batch, Output& output) override try {
     const size_t partitions = counts_.size();
     const size_t rows = batch.size();
     lists_.resize(std::max(lists_.size(), partitions * rows));
@@ -33,6 +36,9 @@ class HashPartitioner final : public Operator {
       arena_.keep(batch);
       output.emit(partition * keys_.size() + port, arena_.seal(batch.columns, Selection::of(list)));
     }
+  } catch (const RowError&) {
+    if (!passes_bad_rows_ || batch.size() > 1) throw;
+    output.emit(port, batch);
   }
 
  private:
@@ -49,6 +55,7 @@ class HashPartitioner final : public Operator {
 
   std::deque<expr::Projection> keys_;  // For each input.
   size_t earlier_;
+  bool passes_bad_rows_;
   std::vector<uint64_t> hashes_;
   std::vector<uint32_t> lists_;  // Of each partition's rows, with room for a whole batch in each.
   std::vector<size_t> counts_;

@@ -18,11 +18,11 @@ void Pairs::clear() {
 }
 
 size_t Matcher::Side::bytes() const {
-  return rows.bytes() + chains.bytes() + sizeof(uint32_t) * (2 * first.size() + rows.size());
+  return rows.bytes() + chains.bytes() + first.bytes() + last.bytes() + next.bytes();
 }
 
 size_t Matcher::bytes() const {
-  return sides_[0].bytes() + sides_[1].bytes() + sizeof(Waiting) * waiting_.size();
+  return sides_[0].bytes() + sides_[1].bytes() + waiting_.bytes() + matched_.capacity() / 8;
 }
 
 Matcher::Matcher(const Pairing& pairing, Options options)
@@ -79,7 +79,7 @@ void Matcher::file_from(Port port, uint32_t first_row) {
   if (port == left_side) matched_.resize(side.rows.size());
   for (uint32_t row = first_row; row < side.rows.size() && within_; ++row) {
     side.oldest = std::min(side.oldest, side.time_of(row));
-    if (port == left_side && options_.left_waits) waiting_.emplace(side.time_of(row), row);
+    if (port == left_side && options_.left_waits) waiting_.push(side.time_of(row), row);
   }
   if (!options_.probed[port]) return;
 
@@ -122,7 +122,7 @@ void Matcher::probe(Port side, Ids rows) {
   }
 }
 
-void Matcher::next(Pairs& pairs) {
+void Matcher::next(Pairs& pairs, Output& output) {
   pairs.clear();
   const Side& own = sides_[probing_side_];
   const Side& other = sides_[1 - probing_side_];
@@ -145,18 +145,20 @@ void Matcher::next(Pairs& pairs) {
               static_cast<uint32_t>(finished_));
     bytes += fixed_bytes + own.rows.text_bytes(row) + other.rows.text_bytes(partner);
   }
-  if (rest_ && pairs.size() > 0) apply_rest(pairs);
+  if (rest_ && pairs.size() > 0) apply_rest(pairs, output);
   for (const uint32_t row : pairs.rows[left_side]) matched_[row] = true;
 }
 
-void Matcher::apply_rest(Pairs& pairs) {
-  const Batch candidates = gather(pairs);
-  const expr::Mask mask = rest_->test(candidates.columns, candidates.rows);
+void Matcher::apply_rest(Pairs& pairs, Output& output) {
   Pairs kept;
-  for (size_t i = 0; i < mask.size(); ++i) {
-    if (mask[i] != 0)
-      kept.add(pairs.rows[left_side][i], pairs.rows[right_side][i], pairs.probes[i]);
-  }
+  skip_bad_rows(gather(pairs), output, [&](const Batch& candidates) {
+    const expr::Mask mask = rest_->test(candidates.columns, candidates.rows);
+    for (size_t i = 0; i < mask.size(); ++i) {
+      const uint32_t pair = candidates.rows[i];
+      if (mask[i] != 0)
+        kept.add(pairs.rows[left_side][pair], pairs.rows[right_side][pair], pairs.probes[pair]);
+    }
+  });
   pairs = std::move(kept);
 }
 
@@ -187,18 +189,19 @@ void Matcher::take_due(EventTime now, std::vector<uint32_t>& rows) {
   const EventTime before = shifted(now, -*within_);
   rows.clear();
   for (size_t bytes = 0;
-       oldest_waiting() < before && rows.size() < rows_per_piece && bytes < bytes_per_piece;
-       waiting_.pop()) {
-    left.gone = std::max(left.gone, waiting_.top().first);
-    rows.push_back(waiting_.top().second);
+       oldest_waiting() < before && rows.size() < rows_per_piece && bytes < bytes_per_piece;) {
+    const auto [time, row] = waiting_.pop();
+    left.gone = std::max(left.gone, time);
+    rows.push_back(row);
     bytes += left.rows.text_bytes(rows.back()) + sizeof(int64_t) * left.fields;
   }
 }
 
 void Matcher::forget_before(Port port, EventTime time) {
   Side& side = sides_[port];
-  if (side.oldest >= time || side.newest_kept >= time) return;
-  std::vector<uint32_t> kept;
+  if (side.oldest >= time || (side.newest_kept >= time && side.rows.size() < 2 * side.kept)) return;
+  side.newest_kept = min_time;
+  GrowingArray<uint32_t> kept;
   for (uint32_t row = 0; row < side.rows.size(); ++row) {
     if (side.time_of(row) >= time) {
       kept.push_back(row);
@@ -220,8 +223,10 @@ void Matcher::keep_only(Port port, Ids rows) {
   if (within_) keys.push_back(Layout::int64);
   side.rows.retain(rows);
   side.chains = KeyTable(keys);
-  side.first.clear();
-  side.next.clear();
+  side.first.resize(0);
+  side.last.resize(0);
+  side.next.resize(0);
+  side.kept = rows.size();
   side.oldest = max_time;
   file_from(port, 0);
 }

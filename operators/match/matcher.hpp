@@ -4,12 +4,11 @@
 // can reach, so a probe walks at most two chains.
 #pragma once
 
-#include <queue>
-
 #include "expr/run/condition.hpp"
 #include "expr/run/projection.hpp"
 #include "operators/match/pairing.hpp"
 #include "operators/state/key_table.hpp"
+#include "operators/state/time_queue.hpp"
 #include "operators/state/timing.hpp"
 
 namespace swell {
@@ -38,10 +37,11 @@ class Matcher {
   void add(Port side, const Batch& batch);
   const RowStore& rows_of(Port side) const { return sides_[side].rows; }
 
-  // next() then gives these rows' pairs in order, a piece at a time. It throws RowError.
+  // next() then gives these rows' pairs in order, a piece at a time. It throws RowError for a
+  // pair that cannot be tested, unless its output skips that.
   void probe(Port side, Ids rows);
   bool is_probing() const { return finished_ < probing_.size(); }
-  void next(Pairs& pairs);
+  void next(Pairs& pairs, Output& output);
   // How many of the probing rows have given all their pairs.
   size_t finished() const { return finished_; }
 
@@ -49,13 +49,14 @@ class Matcher {
   // each once and in order of time; and the time of the oldest that is yet to be so taken.
   bool was_matched(uint32_t row) const { return matched_[row]; }
   void take_due(EventTime now, std::vector<uint32_t>& rows);
-  EventTime oldest_waiting() const { return waiting_.empty() ? max_time : waiting_.top().first; }
+  EventTime oldest_waiting() const { return waiting_.next_time(); }
 
   // A batch of pairs. The time of a pair is the later of its two.
   Batch gather(const Pairs& pairs);
 
   // These number the side's rows afresh. forget_before() does nothing until all that it kept last
-  // time can go, so that no row is copied often. It may not drop a row that waits.
+  // time can go or as many rows again have come, so that no row is moved often. It may not drop a
+  // row that waits.
   void forget_before(Port side, EventTime time);
   void forget_all(Port side) { keep_only(side, {}); }
 
@@ -67,12 +68,14 @@ class Matcher {
     size_t fields = 0;
     size_t hidden = 0;
     KeyTable chains;
-    std::vector<uint32_t> first;  // For each chain.
-    std::vector<uint32_t> last;
-    std::vector<uint32_t> next;  // For each row.
-    EventTime gone = min_time;   // The latest of its rows that can no longer be met.
+    GrowingArray<uint32_t> first;  // For each chain.
+    GrowingArray<uint32_t> last;
+    GrowingArray<uint32_t> next;  // For each row.
+    EventTime gone = min_time;    // The latest of its rows that can no longer be met.
     EventTime oldest = max_time;
-    EventTime newest_kept = min_time;  // When rows were last dropped.
+    // When rows were last dropped:
+    size_t kept = 0;
+    EventTime newest_kept = min_time;
 
     EventTime time_of(uint32_t row) const { return rows.word(rows.width() - 1, row); }
     size_t bytes() const;
@@ -82,9 +85,7 @@ class Matcher {
   std::span<const Column> chain_keys(const Side& side, Ids rows, Duration offset);
   void file_from(Port side, uint32_t first_row);
   void keep_only(Port side, Ids rows);
-  void apply_rest(Pairs& pairs);
-
-  using Waiting = std::pair<EventTime, uint32_t>;
+  void apply_rest(Pairs& pairs, Output& output);
 
   Options options_;
   std::optional<Duration> within_;
@@ -93,7 +94,7 @@ class Matcher {
   std::array<expr::Projection, 2> projections_;
   std::array<Side, 2> sides_;
   std::vector<bool> matched_;
-  std::priority_queue<Waiting, std::vector<Waiting>, std::greater<>> waiting_;
+  TimeQueue waiting_;
 
   Port probing_side_ = left_side;
   std::vector<uint32_t> probing_;

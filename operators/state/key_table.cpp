@@ -9,7 +9,7 @@ namespace swell {
 namespace {
 
 constexpr auto any_key = [](uint32_t /*id*/) { return true; };
-constexpr auto no_key = [](uint32_t /*id*/) { return false; };
+static_assert(HashIndex::none == no_row);
 
 }  // namespace
 
@@ -17,8 +17,7 @@ KeyTable::KeyTable(std::span<const Layout> layouts)
     : layouts_(layouts.begin(), layouts.end()),
       one_word_(layouts.size() == 1 && width_of(layouts[0]) > 0 &&
                 width_of(layouts[0]) <= sizeof(uint64_t)),
-      keys_(layouts),
-      index_(4, no_row) {}
+      keys_(layouts) {}
 
 std::span<const uint64_t> KeyTable::words_of(std::span<const Column> columns,
                                              Selection rows) const {
@@ -37,32 +36,19 @@ std::span<const uint64_t> KeyTable::words_of(std::span<const Column> columns,
   return words;
 }
 
-size_t KeyTable::place_of(uint64_t word, auto is_same) const {
-  constexpr uint64_t golden_ratio = 0x9E3779B97F4A7C15;
-  for (size_t place = (word ^ (word >> 29)) * golden_ratio >> shift_;;
-       place = (place + 1) & (index_.size() - 1)) {
-    const uint32_t id = index_[place];
-    if (id == no_row || (words_[id] == word && is_same(id))) return place;
-  }
+uint32_t KeyTable::with_word(uint64_t word, auto is_same) const {
+  return index_.find(word, [&](uint32_t id) { return words_[id] == word && is_same(id); });
 }
 
 uint32_t KeyTable::look_up(std::span<const Column> columns, uint32_t row, uint64_t word) const {
-  if (one_word_) return columns[0].has_value(row) ? index_[place_of(word, any_key)] : null_number_;
-  return index_[place_of(word, [&](uint32_t id) { return keys_.equals(id, columns, row); })];
+  if (one_word_) return columns[0].has_value(row) ? with_word(word, any_key) : null_number_;
+  return with_word(word, [&](uint32_t id) { return keys_.equals(id, columns, row); });
 }
 
 uint32_t KeyTable::add(uint64_t word, bool null) {
-  if (2 * words_.size() >= index_.size()) {
-    // While it is small, filing every key again costs more than the room does.
-    const int doublings = index_.size() < (1 << 14) ? 2 : 1;
-    index_.assign(index_.size() << doublings, no_row);
-    shift_ -= doublings;
-    for (uint32_t id = 0; id < size(); ++id) {
-      if (id != null_number_) index_[place_of(words_[id], no_key)] = id;
-    }
-  }
-  (null ? null_number_ : index_[place_of(word, no_key)]) = size();
+  if (null) null_number_ = size();
   words_.push_back(word);
+  index_.add(size() - 1, [this](uint32_t id) { return indexed_word(id); });
   return size() - 1;
 }
 
@@ -72,7 +58,7 @@ void KeyTable::find(std::span<const Column> columns, Selection rows,
   ids.resize(rows.count);
   if (one_word_ && !columns[0].validity) {
     std::ranges::transform(words, ids.begin(),
-                           [this](uint64_t word) { return index_[place_of(word, any_key)]; });
+                           [this](uint64_t word) { return with_word(word, any_key); });
   } else {
     for (uint32_t i = 0; i < rows.count; ++i) ids[i] = look_up(columns, rows[i], words[i]);
   }
@@ -98,14 +84,12 @@ void KeyTable::insert(std::span<const Column> columns, Selection rows, std::vect
 void KeyTable::insert(const KeyTable& other, Ids keys, std::vector<uint32_t>& ids) {
   ids.resize(keys.size());
   if (one_word_ && other.null_number_ == no_row) {
-    std::ranges::transform(keys, ids.begin(), [&](uint32_t key) {
-      return index_[place_of(other.words_[key], any_key)];
-    });
+    std::ranges::transform(keys, ids.begin(),
+                           [&](uint32_t key) { return with_word(other.words_[key], any_key); });
   } else {
     std::ranges::transform(keys, ids.begin(), [&](uint32_t key) {
       const auto is_same = [&](uint32_t id) { return keys_.equals(id, other.keys_, key); };
-      return key == other.null_number_ ? null_number_
-                                       : index_[place_of(other.words_[key], is_same)];
+      return key == other.null_number_ ? null_number_ : with_word(other.words_[key], is_same);
     });
   }
   if (std::ranges::count(ids, no_row) == 0) return;
@@ -119,10 +103,14 @@ void KeyTable::insert(const KeyTable& other, Ids keys, std::vector<uint32_t>& id
 }
 
 void KeyTable::retain(Ids kept) {
-  KeyTable fresh(layouts_);
-  std::vector<uint32_t> ids;
-  fresh.insert(*this, kept, ids);
-  *this = std::move(fresh);
+  const auto null = std::ranges::lower_bound(kept, null_number_);
+  null_number_ = null != kept.end() && *null == null_number_
+                     ? static_cast<uint32_t>(null - kept.begin())
+                     : no_row;
+  for (size_t i = 0; i < kept.size(); ++i) words_[i] = words_[kept[i]];
+  words_.resize(kept.size());
+  keys_.retain(kept);
+  index_.rebuild(size(), [this](uint32_t id) { return indexed_word(id); });
 }
 
 }  // namespace swell

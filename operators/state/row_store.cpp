@@ -56,16 +56,15 @@ void RowStore::append(std::span<const Column> columns, Selection rows) {
     if (to.layout == Layout::none) continue;
     const Column& from = columns[at];
     const bool as_text = is_kept_as_text(to.layout);
-    const size_t text_before = to.text.size();
     for (size_t i = 0; i < rows.count; ++i) {
       const bool present = from.has_value(rows[i]);
-      if (present && as_text) to.text += bytes_at(from, rows[i]);
+      if (present && as_text) to.text.append(bytes_at(from, rows[i]));
       to.present.push_back(present);
       to.words.push_back(as_text ? std::ssize(to.text) : present ? word_at(from, rows[i]) : 0);
     }
-    bytes_ += rows.count * (1 + sizeof(int64_t)) + to.text.size() - text_before;
   }
   rows_ += rows.count;
+  recount();
 }
 
 void RowStore::append(const RowStore& other, Ids rows) {
@@ -74,24 +73,42 @@ void RowStore::append(const RowStore& other, Ids rows) {
     if (to.layout == Layout::none) continue;
     const Stored& from = other.columns_[at];
     const bool as_text = is_kept_as_text(to.layout);
-    const size_t text_before = to.text.size();
     for (const uint32_t row : rows) {
-      if (as_text) to.text += from.text_at(row);
+      if (as_text) to.text.append(from.text_at(row));
       to.present.push_back(from.present[row]);
       to.words.push_back(as_text ? std::ssize(to.text) : from.words[row]);
     }
-    bytes_ += rows.size() * (1 + sizeof(int64_t)) + to.text.size() - text_before;
   }
   rows_ += static_cast<uint32_t>(rows.size());
+  recount();
 }
 
 void RowStore::retain(Ids rows) {
-  std::vector<Layout> layouts;
-  layouts.reserve(columns_.size());
-  for (const Stored& column : columns_) layouts.push_back(column.layout);
-  RowStore kept(layouts);
-  kept.append(*this, rows);
-  *this = std::move(kept);
+  for (Stored& column : columns_) {
+    if (column.layout == Layout::none) continue;
+    const bool as_text = is_kept_as_text(column.layout);
+    size_t text_end = 0;
+    // The end of a row's text is written over only once no later row can start from it.
+    for (size_t i = 0; i < rows.size(); ++i) {
+      if (const Text text = as_text ? column.text_at(rows[i]) : Text(); !text.empty()) {
+        std::memmove(&column.text[text_end], text.data(), text.size());
+        text_end += text.size();
+      }
+      column.present[i] = column.present[rows[i]];
+      column.words[i] = as_text ? static_cast<int64_t>(text_end) : column.words[rows[i]];
+    }
+    column.present.resize(rows.size());
+    column.words.resize(rows.size());
+    column.text.resize(text_end);
+  }
+  rows_ = static_cast<uint32_t>(rows.size());
+  recount();
+}
+
+void RowStore::recount() {
+  bytes_ = block_cost(columns_.capacity() * sizeof(Stored));
+  for (const Stored& column : columns_)
+    bytes_ += column.present.bytes() + column.words.bytes() + column.text.bytes();
 }
 
 Column RowStore::take(size_t column, Ids rows, Arena& arena) const {

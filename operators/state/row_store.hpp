@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "data/arena.hpp"
+#include "data/growing_array.hpp"
 
 namespace swell {
 
@@ -29,7 +30,7 @@ class RowStore {
 
   void append(std::span<const Column> columns, Selection rows);
   void append(const RowStore& other, Ids rows);
-  // Keeps only these, which are numbered afresh in this order.
+  // Keeps only these, which are in rising order, and numbers them afresh.
   void retain(Ids rows);
 
   // no_row gives null.
@@ -40,6 +41,7 @@ class RowStore {
   size_t text_bytes(uint32_t row) const;
 
   int64_t word(size_t column, uint32_t row) const { return columns_[column].words[row]; }
+  Text text(size_t column, uint32_t row) const { return columns_[column].text_at(row); }
   // As keys are compared: null is equal to null, and 0.0 to -0.0.
   bool equals(uint32_t row, std::span<const Column> columns, uint32_t other) const;
   bool equals(uint32_t row, const RowStore& store, uint32_t other) const;
@@ -47,12 +49,14 @@ class RowStore {
  private:
   struct Stored {
     Layout layout;
-    std::vector<uint8_t> present = {};
-    std::vector<int64_t> words = {};  // Each value's bits, or where its text ends.
-    std::string text = {};
+    GrowingArray<uint8_t> present = {};
+    GrowingArray<int64_t> words = {};  // Each value's bits, or where its text ends.
+    GrowingArray<char> text = {};
 
     std::string_view text_at(uint32_t row) const;
   };
+
+  void recount();
 
   std::vector<Stored> columns_;
   std::vector<size_t> text_columns_;

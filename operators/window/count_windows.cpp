@@ -21,8 +21,7 @@ class CountWindows final : public Windows {
 
   EventTime open_from() const override { return min_time; }
   size_t bytes() const override {
-    return keys_.bytes() + slots_.bytes() + sizeof(Group) * groups_.size() +
-           sizeof(uint32_t) * next_.size();
+    return keys_.bytes() + slots_.bytes() + groups_.bytes() + next_.bytes();
   }
 
   void add(const Batch& rows) override {
@@ -51,6 +50,7 @@ class CountWindows final : public Windows {
     std::vector<uint32_t> into;
     std::vector<uint32_t> from;
     std::vector<uint32_t> spent;
+    const size_t slot_bytes = slots_.bytes() / slots_.end();
     for (size_t text = 0; !full_.empty() && keys.size() < rows_per_piece &&
                           from.size() < merges_per_piece && text < bytes_per_piece;
          full_.pop_front()) {
@@ -65,7 +65,8 @@ class CountWindows final : public Windows {
       }
       keys.push_back(key);
       bounds.push_back({time, time + 1});
-      text += keys_.keys().text_bytes(key);
+      text += keys_.keys().text_bytes(key) +
+              slot_bytes * static_cast<size_t>(slicing_.slices_per_window());
     }
 
     States merged = grouping().blank;
@@ -106,7 +107,7 @@ class CountWindows final : public Windows {
   // One that is between two windows is as good as new.
   void forget_idle_keys() {
     if (keys_.size() < 2 * keys_kept_ + 1024) return;
-    std::vector<uint32_t> kept;
+    GrowingArray<uint32_t> kept;
     for (uint32_t key = 0; key < groups_.size(); ++key) {
       if (groups_[key].first == no_row && groups_[key].rows % every_ == 0) continue;
       groups_[kept.size()] = groups_[key];
@@ -120,10 +121,10 @@ class CountWindows final : public Windows {
   int64_t every_;
   Slicing slicing_;
   KeyTable keys_;
-  std::vector<Group> groups_;  // For each key.
+  GrowingArray<Group> groups_;  // For each key.
   Slots slots_;
   uint32_t unused_ = slots_.take();  // Takes the rows that are in no window.
-  std::vector<uint32_t> next_;       // For each slot.
+  GrowingArray<uint32_t> next_;      // For each slot.
   std::deque<Full> full_;
   size_t keys_kept_ = 0;  // When some were last forgotten.
   std::vector<uint32_t> ids_;

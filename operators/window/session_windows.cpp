@@ -1,8 +1,8 @@
 // A session is a run of a group's rows with less than the gap between any two neighbours. Each has
 // a slot, and a row that bridges two merges them.
 #include <map>
-#include <queue>
 
+#include "operators/state/time_queue.hpp"
 #include "operators/window/windows.hpp"
 
 namespace swell {
@@ -15,8 +15,9 @@ class SessionWindows final : public Windows {
 
   EventTime open_from() const override { return open_from_; }
   size_t bytes() const override {
-    constexpr size_t per_session = 112;  // In the map, the heap and the vector.
-    return keys_.bytes() + slots_.bytes() + per_session * by_end_.size();
+    constexpr size_t per_tree_node = 64;
+    return keys_.bytes() + newest_.bytes() + slots_.bytes() + sessions_.bytes() + by_end_.bytes() +
+           per_tree_node * by_start_.size();
   }
 
   void add(const Batch& rows) override {
@@ -37,18 +38,18 @@ class SessionWindows final : public Windows {
     ids_.clear();
     closed_keys_.clear();
     bounds_.clear();
-    for (size_t text = 0; !by_end_.empty() && by_end_.top().first <= now &&
+    const size_t state_bytes = slots_.bytes() / (by_start_.size() + 1);
+    for (size_t text = 0; !by_end_.empty() && by_end_.next_time() <= now &&
                           ids_.size() < rows_per_piece && text < bytes_per_piece;) {
-      const auto [end, slot] = by_end_.top();
-      by_end_.pop();
+      const auto [end, slot] = by_end_.pop();
       const Session& session = sessions_[slot];
       if (session.merged_into != no_row) {
         slots_.give_back(slot);
       } else if (session.bounds.end > end) {
-        by_end_.emplace(session.bounds.end, slot);
+        by_end_.push(session.bounds.end, slot);
       } else {
         close(slot);
-        text += keys_.keys().text_bytes(session.key);
+        text += keys_.keys().text_bytes(session.key) + state_bytes;
       }
     }
     if (ids_.empty()) {
@@ -123,7 +124,7 @@ class SessionWindows final : public Windows {
     sessions_.resize(slots_.end());
     sessions_[slot] = {key, bounds};
     by_start_[{key, bounds.start}] = slot;
-    by_end_.emplace(bounds.end, slot);
+    by_end_.push(bounds.end, slot);
     return slot;
   }
 
@@ -140,29 +141,29 @@ class SessionWindows final : public Windows {
   // A key's newest session is the last to close, so one with none has none at all.
   void forget_idle_keys() {
     if (keys_.size() < 2 * by_start_.size() + 1024) return;
-    std::vector<uint32_t> kept;
+    GrowingArray<uint32_t> kept;
     ByStart renumbered;
-    for (const auto& [place, slot] : by_start_) {
-      if (kept.empty() || kept.back() != place.first) kept.push_back(place.first);
-      sessions_[slot].key = static_cast<uint32_t>(kept.size() - 1);
-      renumbered.emplace_hint(renumbered.end(), std::pair(sessions_[slot].key, place.second), slot);
+    while (!by_start_.empty()) {
+      auto entry = by_start_.extract(by_start_.begin());
+      uint32_t& key = entry.key().first;
+      if (kept.empty() || kept.back() != key) kept.push_back(key);
+      key = sessions_[entry.mapped()].key = static_cast<uint32_t>(kept.size() - 1);
+      renumbered.insert(renumbered.end(), std::move(entry));
     }
     by_start_ = std::move(renumbered);
     keys_.retain(kept);
-    std::erase(newest_, no_row);
+    newest_.resize(newest_.size() - std::ranges::remove(newest_, no_row).size());
   }
-
-  using Due = std::pair<EventTime, uint32_t>;
 
   Duration gap_;
   EventTime open_from_ = min_time;
   KeyTable keys_;
-  std::vector<uint32_t> newest_;  // For each key, the slot of its last session.
+  GrowingArray<uint32_t> newest_;  // For each key, the slot of its last session.
   Slots slots_;
-  std::vector<Session> sessions_;  // For each slot.
-  ByStart by_start_;               // And first by key.
+  GrowingArray<Session> sessions_;  // For each slot.
+  ByStart by_start_;                // And first by key.
   // Each slot that is in use, once, at no later than its end.
-  std::priority_queue<Due, std::vector<Due>, std::greater<>> by_end_;
+  TimeQueue by_end_;
 
   // Kept only for their capacity.
   std::vector<uint32_t> ids_;

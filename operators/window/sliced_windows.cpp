@@ -24,7 +24,7 @@ struct Table {
   ~Table() { total -= counted; }
 
   void recount() {
-    constexpr size_t overhead = 512;
+    constexpr size_t overhead = 512;  // Of this, its vectors and its entry in a map.
     const size_t bytes = overhead + keys.bytes() + states.bytes();
     total += bytes - std::exchange(counted, bytes);
   }
@@ -79,7 +79,9 @@ class SlicedWindows final : public Windows {
     if (!whole_ && now != min_time && now != max_time) open_from_ = slice_at(now).start;
     if (!closed_ && !close_next(now)) return {};
 
-    number_from(given_, std::min<size_t>(closed_->keys.size() - given_, rows_per_piece), ids_);
+    const size_t groups = closed_->keys.size();
+    const size_t most = 1 + bytes_per_piece * groups / (closed_->states.bytes() + 1);
+    number_from(given_, std::min({groups - given_, rows_per_piece, most}), ids_);
     ids_.resize(closed_->keys.keys().piece_of(ids_));
     bounds_.assign(ids_.size(), closed_bounds_);
     Batch batch = results(closed_->keys, ids_, closed_->states, ids_, bounds_);
@@ -194,12 +196,24 @@ class SlicedWindows final : public Windows {
   void combine(TablePtr& table, const TablePtr& later) {
     if (!later) return;
     if (!table) return static_cast<void>(table = later);
-    if (table.use_count() > 1) table = std::make_shared<Table>(table->keys, table->states, bytes_);
-    number_from(0, later->keys.size(), ids_);
-    table->keys.insert(later->keys, ids_, groups_);
-    table->states.resize(table->keys.size());
-    table->states.merge(groups_, later->states, ids_);
-    table->recount();
+    if (table.use_count() > 1) table = copy_of(*table);
+    for (size_t first = 0; first < later->keys.size(); first += rows_per_piece) {
+      number_from(first, std::min(later->keys.size() - first, rows_per_piece), ids_);
+      table->keys.insert(later->keys, ids_, groups_);
+      table->states.resize(table->keys.size());
+      table->states.merge(groups_, later->states, ids_);
+      table->recount();
+      if (table->counted > bytes_per_piece) recount();
+    }
+  }
+
+  // The copy is counted before it is made.
+  TablePtr copy_of(const Table& table) {
+    bytes_ += table.counted;
+    if (table.counted > bytes_per_piece) recount();
+    TablePtr copy = std::make_shared<Table>(table.keys, table.states, bytes_);
+    copy->counted = table.counted;
+    return copy;
   }
 
   bool whole_;

@@ -10,24 +10,31 @@ namespace swell {
 namespace {
 
 struct Ranks {
+  static constexpr size_t result_shares = 1;
+
   uint64_t limit = 1;
   // By sort key, each row as it would be on the wire.
   std::map<std::string, std::vector<std::string>> ranks = {};
   uint64_t rows = 0;
   size_t bytes = 0;
 
-  static size_t size_of(const std::string& key, const std::string& row) {
-    return 128 + key.size() + row.size();
+  // The row's string is counted twice, since a vector of ties may have as much room again.
+  static size_t size_of(const std::string& row) { return 2 * sizeof row + heap_cost(row); }
+  static size_t size_of_rank(const std::string& key) {
+    constexpr size_t tree_node = 96;
+    return tree_node + heap_cost(key);
   }
 
   bool admits(const std::string& key) const { return rows < limit || key <= ranks.rbegin()->first; }
 
   void insert(const std::string& key, std::string row) {
-    bytes += size_of(key, row);
-    ranks[key].push_back(std::move(row));
+    const auto [rank, is_new] = ranks.try_emplace(key);
+    bytes += size_of(rank->second.emplace_back(std::move(row))) +
+             (is_new ? size_of_rank(rank->first) : 0);
     const auto last = std::prev(ranks.end());
     if (++rows - last->second.size() < limit) return;
-    for (const std::string& dropped : last->second) bytes -= size_of(last->first, dropped);
+    for (const std::string& dropped : last->second) bytes -= size_of(dropped);
+    bytes -= size_of_rank(last->first);
     rows -= last->second.size();
     ranks.erase(last);
   }

@@ -21,6 +21,7 @@ class Windowed : public StatefulOperator {
   void on_batch(Port port, const Batch& batch, Output& output) override;
   size_t state_bytes() const override { return windows_->bytes(); }
   const char* state_hint() const override;
+  void on_growth(const std::function<void()>& recount) override { windows_->on_growth(recount); }
 
  protected:
   // `blank` reads `values`, which follow the keys in the batches that it is given.

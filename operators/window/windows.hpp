@@ -35,9 +35,12 @@ class Windows {
   // RowError.
   virtual Batch take(EventTime now) = 0;
   virtual size_t bytes() const = 0;
+  // As StateHolder::on_growth().
+  void on_growth(std::function<void()> recount) { recount_ = std::move(recount); }
 
  protected:
   const Grouping& grouping() const { return grouping_; }
+  void recount() const { recount_(); }
   void accumulate(States& states, Ids groups, const Batch& rows) const;
   // A row for each of `keys`, `groups` and `bounds`.
   Batch results(const KeyTable& table, Ids keys, const States& states, Ids groups,
@@ -45,6 +48,7 @@ class Windows {
 
  private:
   Grouping grouping_;
+  std::function<void()> recount_ = [] {};
   Arena arena_;
 };
 

@@ -4,51 +4,17 @@
 
 #include "data/suggestion.hpp"
 #include "plan/bind/column_demand.hpp"
-#include "transport/core/invariant.hpp"
+#include "plan/bind/node_binding.hpp"
+#include "plan/bind/tentative_types.hpp"
 
 namespace swell {
 
 namespace {
 
-void bind_scan(ScanNode& scan, Schema schema, std::vector<PlanOutput>& outputs) {
-  if (scan.source.errors) outputs[1].schema = *scan.source.errors;
-  if (scan.source.time) {
-    scan.time = bind_event_time(*scan.source.time, schema);
-    outputs.back().schema = schema;
-    schema.hidden = {HiddenColumn::event_time};
-  }
-  outputs[0].schema = std::move(schema);
-}
-
-void bind_operator(OperatorNode& op, std::span<const Schema> inputs,
-                   std::vector<PlanOutput>& outputs) {
-  op.binding = std::make_shared<Binding>(op.logical->bind(inputs));
-  ensure(op.binding->outputs.size() == outputs.size(), "a binding has a schema for each output");
-  for (Port port = 0; port < outputs.size(); ++port)
-    outputs[port].schema = op.binding->outputs[port];
-}
-
-bool has_bound_inputs(const LogicalPlan& plan, const PlanNode& node) {
-  return std::ranges::all_of(node.inputs,
-                             [&](StreamRef input) { return plan.nodes[input.producer].is_bound; });
-}
-
-// Gives the fields of the plan node's first output that cannot be made.
-std::vector<ColumnUse::Refusal> bind_node(const LogicalPlan& plan, const Catalog& catalog,
-                                          PlanNode& node) {
-  const bool is_told = node.source() || (node.traits() && node.traits()->find_output);
-  const std::optional<ToldSchema> told = is_told ? catalog.schema_of(node) : std::nullopt;
-  node.is_bound = has_bound_inputs(plan, node) && (told || !is_told);
+// The fields of the plan node's first output that cannot be made.
+std::vector<ColumnUse::Refusal> refusals_of(const PlanNode& node,
+                                            const std::optional<ToldSchema>& told) {
   if (!node.is_bound) return {};
-  match(
-      node.op, [&](ScanNode& scan) { bind_scan(scan, told->schema, node.outputs); },
-      [&](OperatorNode& op) {
-        bind_operator(op, plan.input_schemas(node), node.outputs);
-        Schema& output = node.outputs[0].schema;
-        if (told) output = {told->schema.fields, told->schema.open, output.hidden};
-      },
-      [](SinkNode&) {});
-
   const ColumnUse* use = column_use_of(node);
   std::vector<ColumnUse::Refusal> refusals =
       use ? use->refusals : std::vector<ColumnUse::Refusal>();
@@ -63,15 +29,23 @@ std::vector<ColumnUse::Refusal> bind_node(const LogicalPlan& plan, const Catalog
 }  // namespace
 
 LogicalPlan bind_plan(LogicalPlan plan, const Catalog& catalog) {
+  ToldSchemas told;
+  for (const PlanNode& node : plan.nodes)
+    told.push_back(is_told_its_schema(node) ? catalog.schema_of(node) : std::nullopt);
+  settle_tentative_types(plan, told);
+
   std::vector<std::vector<ColumnUse::Refusal>> refusals;
   refusals.reserve(plan.nodes.size());
-  for (PlanNode& node : plan.nodes)
-    refusals.push_back(node.blaming([&] { return bind_node(plan, catalog, node); }));
+  for (size_t index = 0; PlanNode & node : plan.nodes) {
+    const std::optional<ToldSchema>& own = told[index++];
+    node.blaming([&] { bind_node(plan, node, own ? &own->schema : nullptr); });
+    refusals.push_back(refusals_of(node, own));
+  }
 
   const ColumnDemand demand(plan);
   for (size_t index = 0; index < plan.nodes.size(); ++index) {
     for (const auto& [field, error] : refusals[index]) {
-      if (demand.of({index, 0})[field] == Demand::read)
+      if (demand.of({index, 0})[field] >= Demand::written)
         throw Failed({Failure::Kind::query, error.at(plan.nodes[index].setting.label())});
     }
   }

@@ -19,13 +19,23 @@ ColumnDemand::ColumnDemand(const LogicalPlan& plan) {
   }
 }
 
+Demand ColumnDemand::demand_on_every_input(const LogicalPlan& plan, size_t index) const {
+  const PlanNode& node = plan.nodes[index];
+  if (node.traits() && node.traits()->find_output) return Demand::read;
+  if (!node.is_bound) return Demand::carried;
+  if (node.sink() && node.sink()->writes_text) return Demand::written;
+  if (!column_use_of(node)) return Demand::read;
+  // A bad row is given whole, as text.
+  const auto errors = node.errors_output();
+  const bool shows_bad_rows = errors && std::ranges::max(of({index, *errors})) != Demand::none;
+  return shows_bad_rows ? Demand::written : Demand::none;
+}
+
 std::vector<Demand> ColumnDemand::demand_on_inputs(const LogicalPlan& plan, size_t index) const {
   const PlanNode& node = plan.nodes[index];
   const std::vector<const Field*> fields = input_fields(plan, node);
   const ColumnUse* use = column_use_of(node);
-  std::vector<Demand> wanted(fields.size(), use             ? Demand::none
-                                            : node.is_bound ? Demand::read
-                                                            : Demand::carried);
+  std::vector<Demand> wanted(fields.size(), demand_on_every_input(plan, index));
   if (node.sink() && node.sink()->looks_at) {
     for (size_t i = 0; i < fields.size(); ++i) {
       if (std::ranges::count(*node.sink()->looks_at, fields[i]->name) == 0)
@@ -33,9 +43,14 @@ std::vector<Demand> ColumnDemand::demand_on_inputs(const LogicalPlan& plan, size
     }
   }
   if (!use) return wanted;
-  for (const size_t field : use->reads) {
-    if (field < wanted.size()) wanted[field] = Demand::read;
-  }
+  const auto raise = [&](const std::vector<size_t>& used, Demand demand) {
+    for (const size_t field : used) {
+      if (field < wanted.size()) wanted[field] = std::max(wanted[field], demand);
+    }
+  };
+  raise(use->compares, Demand::compared);
+  raise(use->averages, Demand::averaged);
+  raise(use->reads, Demand::read);
   for (const auto [from, port, to] : use->copies) {
     if (from < wanted.size()) wanted[from] = std::max(wanted[from], of({index, port})[to]);
   }

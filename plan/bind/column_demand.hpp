@@ -7,9 +7,14 @@
 
 namespace swell {
 
+// Each includes those before it.
 enum class Demand : uint8_t {
   none,
   carried,  // To a sink that does not look at it, or to an operator that is not bound yet.
+  // From here on, the field is looked at.
+  written,  // As text.
+  compared,
+  averaged,
   read,
 };
 
@@ -23,6 +28,7 @@ class ColumnDemand {
   }
 
  private:
+  Demand demand_on_every_input(const LogicalPlan& plan, size_t index) const;
   std::vector<Demand> demand_on_inputs(const LogicalPlan& plan, size_t index) const;
 
   std::vector<std::vector<std::vector<Demand>>> demands_;  // By plan node and port.

@@ -95,8 +95,8 @@ std::string describe_streams(const DryRun& run, size_t index) {
   if (op && op->phase == Phase::partial) return "";
   const bool is_table = node.source() && node.source()->is_table;
   std::string text;
-  for (Port port = 0; port < (is_table ? 1 : node.late_output().value_or(node.outputs.size()));
-       ++port) {
+  for (Port port = 0; port < (is_table ? 1 : node.outputs.size()); ++port) {
+    if (port == node.late_output()) continue;
     const auto& [name, schema] = node.outputs[port];
     text += fmt::format("\nstream {}{}\n", name, schema.is_timed() ? ", with event time" : "");
     if (const auto why = run.unknown.find({index, port}); why != run.unknown.end()) {

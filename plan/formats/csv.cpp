@@ -2,6 +2,7 @@
 #include "data/suggestion.hpp"
 #include "format/csv/csv_format.hpp"
 #include "plan/formats/formats.hpp"
+#include "plan/formats/reading_keys.hpp"
 
 namespace swell {
 
@@ -25,6 +26,15 @@ FormatPtr read_csv_format(const Setting& part) {
                      .spreadsheet = part["spreadsheet"].is_true()};
   if (const auto delimiter = part["delimiter"]) options.delimiter = read_delimiter(delimiter);
   if (const auto header = part["header"]) options.header = header.boolean();
+  if (const auto mark = part["quote"]) options.quote = read_mark(mark, options.delimiter);
+  if (const auto mark = part["escape"]) options.escape = read_mark(mark, options.delimiter);
+  if (options.quote == "" && !options.escape.value_or("").empty())
+    part["escape"].refuse(R"(it applies inside quotes, and "quote" says that there are none)");
+  if (!options.delimiter && options.quote.value_or("").find_first_of(",;|") == 0)
+    part["quote"].refuse(R"(it may be the delimiter; set "delimiter" to another)");
+  if (part["comment"] && options.quote != "" &&
+      part["comment"].text() == options.quote.value_or("\""))
+    part["comment"].refuse("it is the quote too");
   return make_csv_format(options);
 }
 
@@ -36,6 +46,8 @@ FormatKind csv_format() {
       .name = "csv",
       .title = "CSV",
       .source_keys = {{"delimiter", text(), "One ASCII character"},
+                      {"quote", text(), "The character around cells, or empty for none"},
+                      {"escape", text(), "The character before a quote inside quotes"},
                       {"header", boolean(), "Whether the first row names the columns"},
                       {"pad_short_rows", boolean(), "Gives a short row nulls"}},
       .sink_keys = {{"spreadsheet", boolean(), "Keeps text in CSV from being read as a formula"}},

@@ -1,7 +1,8 @@
 #include "plan/formats/reading_keys.hpp"
 
+#include "data/suggestion.hpp"
 #include "expr/parse/type_parser.hpp"
-#include "format/bytes/decoder.hpp"
+#include "format/bytes/encoding.hpp"
 #include "format/cell/bad_rows.hpp"
 #include "plan/formats/formats.hpp"
 
@@ -51,6 +52,17 @@ Conventions read_conventions(const Setting& source) {
 
 }  // namespace
 
+std::string read_mark(const Setting& mark, const std::optional<std::string>& delimiter) {
+  const std::string text = mark.text();
+  if (text.size() > 1 ||
+      (!text.empty() && (text[0] <= ' ' || delimiter.value_or("").starts_with(text)))) {
+    mark.refuse(
+        "found " + quote(text) +
+        R"(, expected one ASCII character that is neither a space nor the delimiter, or "" for none)");
+  }
+  return text;
+}
+
 Keys reading_keys() {
   using namespace value;
   return source_format_keys() +
@@ -59,6 +71,7 @@ Keys reading_keys() {
              {"infer", boolean(), "false says that `columns` is complete"},
              {"on_error", choice({"fail", "skip"}), "What a bad row does"},
              {"skip_lines", integer(0, UINT32_MAX), "Lines before the header"},
+             {"comment", text(), "The character that starts lines to leave out, or empty for none"},
              {"decimal", choice({".", ","}), "The decimal mark of numbers"},
              {"nulls", texts(), "The spellings of null"},
              {"encoding", text(), "As iconv names it"},
@@ -82,13 +95,17 @@ LogicalSource read_connector_source(
   read_columns(source, options);
   if (const auto on_error = source["on_error"]) options.skip_bad_rows = on_error.text() == "skip";
   if (const auto lines = source["skip_lines"]) options.skip_lines = lines.integer();
-  if (options.encoding) make_transcoder(*options.encoding);
+  if (const auto mark = source["comment"]) options.comment = read_mark(mark);
+  if (const auto column = source["time"]["column"])
+    options.time_column = {column.text(), static_cast<bool>(source["time"]["unit"])};
+  if (options.encoding) check_encoding(*options.encoding);
   return {.make = [make, options] { return make(options); },
           .live = traits.live,
           .learns_columns = traits.live && options.infer,
           .blocks = true,
           .can_prune = true,
           .is_table = traits.is_table,
+          .timezone = optional_text(source["timezone"]),
           .errors = options.skip_bad_rows ? std::optional(BadRows::schema()) : std::nullopt};
 }
 

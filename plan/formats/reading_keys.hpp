@@ -10,6 +10,9 @@ namespace swell {
 
 Keys reading_keys();
 
+// A character with a meaning in text, or an empty string for none. Throws UsageError.
+std::string read_mark(const Setting& mark, const std::optional<std::string>& delimiter = {});
+
 struct ConnectorTraits {
   bool live;
   bool skips_bad_rows;  // Unless `on_error` says otherwise.

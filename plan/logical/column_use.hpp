@@ -7,7 +7,7 @@
 
 #include "data/error.hpp"
 #include "engine/graph/operator.hpp"
-#include "expr/bind/bound_expression.hpp"
+#include "expr/bind/bound_aggregate.hpp"
 
 namespace swell {
 
@@ -25,16 +25,27 @@ struct ColumnUse {
   };
 
   std::vector<size_t> reads = {};
+  // Fields that are read as well, but only in ways that suit any type of number.
+  std::vector<size_t> compares = {};
+  std::vector<size_t> averages = {};
   std::vector<Copy> copies = {};
   std::vector<Refusal> refusals = {};
 
   // `first` is the number of the first field of the schema that the expression was bound to.
   void read(const expr::BoundExpression& expression, size_t first = 0) {
-    for (const size_t column : expression.columns()) reads.push_back(first + column);
+    for (const size_t column : expression.columns()) compares.push_back(first + column);
+    for (const size_t column : expression.computed_columns()) reads.push_back(first + column);
   }
 
   void read(const expr::BoundExpressions& expressions, size_t first = 0) {
     for (const expr::BoundExpression& expression : expressions) read(expression, first);
+  }
+
+  void read(const std::vector<BoundAggregate>& aggregates) {
+    for (const BoundAggregate& aggregate : aggregates) {
+      const auto column = aggregate.averaged_column();
+      column ? averages.push_back(*column) : read(arguments_of({aggregate}));
+    }
   }
 
   // The output starts with the first `count` input fields.

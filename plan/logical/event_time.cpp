@@ -58,7 +58,8 @@ EventTimeOptions read_event_time(const Setting& time, const std::optional<EventT
   return options;
 }
 
-EventTimeSpec bind_event_time(const EventTimeOptions& options, Schema& schema) {
+EventTimeSpec bind_event_time(const EventTimeOptions& options,
+                              const std::optional<std::string>& zone, Schema& schema) {
   EventTimeSpec spec{{}, options.unit, {}, options.watermark, WallClock::of_system()};
   if (!options.from) return spec;
   spec.value = expr::BoundExpression::value(*options.from, expr::Scope(schema));
@@ -74,8 +75,9 @@ EventTimeSpec bind_event_time(const EventTimeOptions& options, Schema& schema) {
     throw QueryError(
         origin.key(),
         found +
-            R"(, expected a time or a number; list its type in "columns", give the source a timestamp_format, or make a time of it in "expression")");
+            R"(, expected a time or a number; list its type in "columns", give the source a timestamp_format or the timezone that its abbreviations are of, or make a time of it in "expression")");
   }
+  if (zone && is_moment(type)) spec.value = spec.value->in_zone(*zone);
   if (options.is_column && options.unit) spec.converted_column = spec.value->as_column();
   if (spec.converted_column) schema.fields[*spec.converted_column].type = TypeId::timestamp;
   return spec;

@@ -22,9 +22,10 @@ ValueType event_time_type();
 EventTimeOptions read_event_time(const Setting& time, const std::optional<EventTimeOptions>& own,
                                  bool live);
 
-// A column of numbers that is used as the time becomes one of timestamps, in `schema` too. Throws
-// QueryError.
-EventTimeSpec bind_event_time(const EventTimeOptions& options, Schema& schema);
+// `zone` is the source's. A column of numbers that is used as the time becomes one of timestamps,
+// in `schema` too. Throws QueryError.
+EventTimeSpec bind_event_time(const EventTimeOptions& options,
+                              const std::optional<std::string>& zone, Schema& schema);
 
 // Throws QueryError, which blames the setting `key`, unless the stream has event times.
 void require_times(const Schema& input, const std::string& key);

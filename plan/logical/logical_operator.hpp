@@ -41,6 +41,7 @@ struct OperatorTraits {
   // Its outputs are NAME.SUFFIX for each of these, and plain NAME for an empty one.
   std::vector<std::string> outputs = {""};
   bool has_late_output = false;  // NAME.late, after the others.
+  bool skips_bad_rows = false;   // They leave on NAME.errors, which is last, and is in no Binding.
   bool sheds = false;            // The rows that it does not pass on are counted as shed.
   // If it gives no row before its input ends: what to do instead on a live input.
   std::string needs_an_end = {};

@@ -22,7 +22,11 @@ const LogicalSink* PlanNode::sink() const {
 std::optional<Port> PlanNode::late_output() const {
   const bool has_one =
       source() ? source()->time.has_value() : traits() && traits()->has_late_output;
-  return has_one ? std::optional(outputs.size() - 1) : std::nullopt;
+  return has_one ? std::optional(errors_output().value_or(outputs.size()) - 1) : std::nullopt;
+}
+
+std::optional<Port> PlanNode::errors_output() const {
+  return traits() && traits()->skips_bad_rows ? std::optional(outputs.size() - 1) : std::nullopt;
 }
 
 const std::vector<std::filesystem::path>& PlanNode::files() const {

@@ -43,7 +43,10 @@ struct PlanOutput {
 
 struct ScanNode {
   LogicalSource source;
-  std::optional<EventTimeSpec> time = {};  // Once it is bound.
+  // Once it is bound:
+  Schema scanned =
+      {};  // As its scanner is to give it, before a column of numbers becomes its time.
+  std::optional<EventTimeSpec> time = {};
 };
 
 struct OperatorNode {
@@ -77,6 +80,7 @@ struct PlanNode {
   const LogicalSink* sink() const;
 
   std::optional<Port> late_output() const;
+  std::optional<Port> errors_output() const;  // Of an operator.
   // That it reads or writes. Standard input and output are /dev/stdin and /dev/stdout.
   const std::vector<std::filesystem::path>& files() const;
   bool runs_on(NodeId node) const;

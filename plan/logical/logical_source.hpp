@@ -21,11 +21,12 @@ struct LogicalSource {
   bool live = false;            // It has no end of its own.
   bool learns_columns = false;  // From live input, so they are not known when the query starts.
   bool blocks = false;          // It may wait for a disk or a pipe.
-  bool can_prune = false;       // It heeds Scanner::prune().
+  bool can_prune = false;       // It heeds Scanner::settle().
   bool is_stdin = false;        // Only one source may be.
   bool is_table = false;        // Of a lookup. It is read on each of the lookup's nodes.
 
-  std::optional<Schema> errors = {};  // Of its stream of bad rows, if it skips those.
+  std::optional<std::string> timezone = {};  // Of its times that are written without one.
+  std::optional<Schema> errors = {};         // Of its stream of bad rows, if it skips those.
   std::optional<EventTimeOptions> time = {};
 
   std::optional<std::filesystem::path> path = {};  // Its key `path`.

@@ -114,7 +114,7 @@ class LogicalAggregate final : public LogicalOperator {
 
     ColumnUse use;
     use.read(spec.group_by.keys);
-    use.read(arguments_of(spec.aggregates));
+    use.read(spec.aggregates);
     use.copy(input.fields.size(), late_port);
     Binding binding{{list.schema(), input.visible()}, maker_of(spec), use, {spec.group_by.keys}};
     if (traits().can_split)

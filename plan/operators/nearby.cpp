@@ -53,7 +53,7 @@ class LogicalNearby final : public LogicalOperator {
     list.pass_all_hidden();
 
     BoundJoin join = on_.bind(inputs, sides);
-    join.use.read(arguments_of(aggregates));
+    join.use.read(aggregates);
     join.use.copy(left.fields.size(), 0);
     for (const expr::BoundExpression& item :
          std::span(list.columns()).subspan(left.fields.size())) {

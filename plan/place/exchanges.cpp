@@ -63,7 +63,10 @@ class ExchangePlanner {
 
   // What all the copies of a plan node have in common.
   Part part_for(const PlanNode& node) {
-    Part part{.name = node.name, .make = {}, .late_output = node.late_output()};
+    Part part{.name = node.name,
+              .make = {},
+              .late_output = node.late_output(),
+              .errors_output = node.errors_output()};
     std::vector<TimedSources> sources;
     TimedSources& own = timed_sources_.emplace_back();
     for (const StreamRef input : node.inputs) {
@@ -196,6 +199,7 @@ class ExchangePlanner {
       copy.make = whole.make;
       copy.worker = worker;
       copy.late_output = whole.late_output;
+      copy.errors_output = whole.errors_output;
       copy.alignment.groups.resize(ports);
       std::vector<PlanOutput> outputs = node().outputs;
       for (PlanOutput& output : outputs) output.name += fmt::format(" ({})", worker);

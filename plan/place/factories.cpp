@@ -1,5 +1,6 @@
 #include "plan/place/factories.hpp"
 
+#include "operators/bad_row_skipper.hpp"
 #include "source/time/timed_source.hpp"
 
 namespace swell {
@@ -8,10 +9,12 @@ MakeSource source_factory(const PlanNode& node, bool late_rows_are_read, const T
   if (!node.is_bound) return {};
   const LateRows late{node.late_output().value_or(1) - 1, late_rows_are_read, node.name,
                       node.setting.label()};
-  return [=, id = node.id, scan = std::get<ScanNode>(node.op),
-          schema = node.outputs[0].schema]() -> std::unique_ptr<Source> {
+  Schema schema = std::get<ScanNode>(node.op).scanned;
+  for (size_t i = 0; i < schema.fields.size(); ++i)
+    schema.fields[i].pruned = node.outputs[0].schema.fields[i].pruned;
+  return [=, id = node.id, scan = std::get<ScanNode>(node.op)]() -> std::unique_ptr<Source> {
     std::unique_ptr<Scanner> scanner = take(id);
-    if (scan.source.can_prune) scanner->prune(schema);
+    if (scan.source.can_prune) scanner->settle(schema);
     if (!scan.time) return scanner;
     return make_timed_source(std::move(scanner), *scan.time, late);
   };
@@ -21,8 +24,10 @@ MakeOperator operator_factory(const LogicalPlan& plan, const PlanNode& node) {
   if (!node.is_bound) return {};
   const auto schemas = std::make_shared<PortSchemas>(PortSchemas{plan.input_schemas(node), {}});
   for (const PlanOutput& output : node.outputs) schemas->outputs.push_back(output.schema);
-  return [binding = std::get<OperatorNode>(node.op).binding, schemas] {
-    return binding->make(*schemas);
+  return [binding = std::get<OperatorNode>(node.op).binding, schemas,
+          errors = node.errors_output()] {
+    std::unique_ptr<Operator> made = binding->make(*schemas);
+    return errors ? skipping_bad_rows(std::move(made), schemas->inputs, *errors) : std::move(made);
   };
 }
 
@@ -31,6 +36,7 @@ MakeOperator partitioner_factory(const PlanNode& node, Port first, size_t count,
   if (!node.is_bound) return {};
   if (node.traits()->partitioning == Partitioning::any)
     return [partitions] { return make_round_robin(partitions.count); };
+  partitions.passes_bad_rows = node.traits()->skips_bad_rows;
   const auto keys =
       std::span(std::get<OperatorNode>(node.op).binding->partition_keys).subspan(first, count);
   return [keys = std::vector(keys.begin(), keys.end()), partitions] {

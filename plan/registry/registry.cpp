@@ -5,24 +5,29 @@ namespace swell {
 Registry& registry() {
   static Registry all = [] {
     Registry kinds;
+    const auto add_operator = [&kinds](OperatorKind kind) {
+      kind.keys.push_back(
+          {"on_error", value::choice({"fail", "skip"}), "What a row that cannot be computed does"});
+      kinds.operators.add(std::move(kind));
+    };
     kinds.sources.add(SWELL_ENTRY(SourceKind, file_source));
     kinds.sources.add(SWELL_ENTRY(SourceKind, stdin_source));
     kinds.sources.add(SWELL_ENTRY(SourceKind, socket_source));
     kinds.sources.add(SWELL_ENTRY(SourceKind, generate_source));
     kinds.sources.add(SWELL_ENTRY(SourceKind, nexmark_source));
 
-    kinds.operators.add(SWELL_ENTRY(OperatorKind, filter_operator));
-    kinds.operators.add(SWELL_ENTRY(OperatorKind, route_operator));
-    kinds.operators.add(SWELL_ENTRY(OperatorKind, map_operator));
-    kinds.operators.add(SWELL_ENTRY(OperatorKind, unnest_operator));
-    kinds.operators.add(SWELL_ENTRY(OperatorKind, union_operator));
-    kinds.operators.add(SWELL_ENTRY(OperatorKind, aggregate_operator));
-    kinds.operators.add(SWELL_ENTRY(OperatorKind, top_operator));
-    kinds.operators.add(SWELL_ENTRY(OperatorKind, join_operator));
-    kinds.operators.add(SWELL_ENTRY(OperatorKind, lookup_operator));
-    kinds.operators.add(SWELL_ENTRY(OperatorKind, sort_operator));
-    kinds.operators.add(SWELL_ENTRY(OperatorKind, nearby_operator));
-    kinds.operators.add(SWELL_ENTRY(OperatorKind, shed_operator));
+    add_operator(SWELL_ENTRY(OperatorKind, filter_operator));
+    add_operator(SWELL_ENTRY(OperatorKind, route_operator));
+    add_operator(SWELL_ENTRY(OperatorKind, map_operator));
+    add_operator(SWELL_ENTRY(OperatorKind, unnest_operator));
+    add_operator(SWELL_ENTRY(OperatorKind, union_operator));
+    add_operator(SWELL_ENTRY(OperatorKind, aggregate_operator));
+    add_operator(SWELL_ENTRY(OperatorKind, top_operator));
+    add_operator(SWELL_ENTRY(OperatorKind, join_operator));
+    add_operator(SWELL_ENTRY(OperatorKind, lookup_operator));
+    add_operator(SWELL_ENTRY(OperatorKind, sort_operator));
+    add_operator(SWELL_ENTRY(OperatorKind, nearby_operator));
+    add_operator(SWELL_ENTRY(OperatorKind, shed_operator));
 
     kinds.sinks.add(SWELL_ENTRY(SinkKind, stdout_sink));
     kinds.sinks.add(SWELL_ENTRY(SinkKind, file_sink));

@@ -1,11 +1,14 @@
 #include "plan/settings/document.hpp"
 
 #include <algorithm>
+#include <fstream>
 #include <utility>
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include "data/ascii.hpp"
+#include "data/layout.hpp"
 #include "data/limits.hpp"
 #include "data/spelling.hpp"
 #include "data/suggestion.hpp"
@@ -38,10 +41,27 @@ size_t index_in(const Json& list, const std::string& key) {
   return static_cast<size_t>(*index);
 }
 
+// A file with such a name may still hold a document, so its content has the last word.
+void refuse_data(const std::filesystem::path& file) {
+  constexpr std::array extensions{".csv", ".tsv",     ".jsonl", ".ndjson",
+                                  ".log", ".parquet", ".gz",    ".zst"};
+  const auto is_its_own = [&](Text extension) {
+    return equal_in_any_case(file.extension().string(), extension);
+  };
+  std::error_code ignored;
+  if (std::ranges::none_of(extensions, is_its_own) || !is_regular_file(file, ignored)) return;
+  std::ifstream content(file);
+  if (!content || (file_size(file, ignored) <= max_row_bytes && Json::accept(content))) return;
+  throw UsageError(fmt::format(
+      R"({} looks like data, and not like a query; a query is a JSON file that names its input, as in "sources": {{"in": {{"type": "file", "path": ...}}}})",
+      file.string()));
+}
+
 }  // namespace
 
 Document::Document(std::filesystem::path file, std::span<const std::string> overrides)
     : file_(std::move(file)) {
+  refuse_data(file_);
   const std::string text = read_small_file(file_);
   std::string place = file_.string();
   try {
@@ -60,6 +80,13 @@ Document::Document(std::filesystem::path file, std::span<const std::string> over
 
 Document::Document(std::shared_ptr<Json> root, std::filesystem::path file)
     : file_(std::move(file)), root_(std::move(root)) {}
+
+std::filesystem::path Document::folder() const {
+  const std::string folder = file_.parent_path();
+  const bool is_descriptor = file_ == "/dev/stdin" || folder == "/dev/fd" ||
+                             (folder.starts_with("/proc/") && folder.ends_with("/fd"));
+  return is_descriptor ? "" : folder;
+}
 
 Document Document::of(std::filesystem::path file, const Json& root) {
   return {std::make_shared<Json>(root), std::move(file)};

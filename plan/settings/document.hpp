@@ -28,6 +28,8 @@ class Document {
   static Document of(std::filesystem::path file, const Json& root);
 
   const std::filesystem::path& file() const { return file_; }
+  // Where its relative paths start. For a document from a pipe, that is the current folder.
+  std::filesystem::path folder() const;
   const Json& root() const { return *root_; }
   // True if the value at this JSON path came from the command line.
   bool is_overridden(const std::string& path) const;

@@ -209,7 +209,7 @@ std::filesystem::path Setting::file() const {
   std::string name = text();
   if (name.empty() || name.find('\0') != std::string::npos) expected("the path of a file");
   if (document_->is_overridden(path_)) return name;
-  return document_->file().parent_path() / name;
+  return document_->folder() / name;
 }
 
 void check_version(const Setting& root) {

@@ -31,6 +31,7 @@ LogicalSink read_file_sink(const Setting& setting, bool query_is_live) {
   };
   LogicalSink sink{.make = make,
                    .blocks = true,
+                   .writes_text = true,
                    .path = path,
                    .files = {path},
                    .quotes_line_ends = format.quotes_line_ends};

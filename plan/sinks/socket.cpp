@@ -9,7 +9,8 @@ SinkKind socket_sink() {
   const auto read = [](const Setting& sink, bool /*query_is_live*/) {
     const SocketOptions options{sink["connect"].address(), sink_format(sink).make(sink)};
     return LogicalSink{.make = [options](bool) { return make_socket_sink(options); },
-                       .blocks = true};
+                       .blocks = true,
+                       .writes_text = true};
   };
   return {
       "socket", "Writes to a TCP server",

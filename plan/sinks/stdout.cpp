@@ -11,6 +11,7 @@ SinkKind stdout_sink() {
     return LogicalSink{.make = [format = kind.make(sink)](
                                    bool shared) { return make_stdout_sink({format, shared}); },
                        .blocks = true,
+                       .writes_text = true,
                        .files = {"/dev/stdout"},
                        .is_stdout = true,
                        .quotes_line_ends = kind.quotes_line_ends};

@@ -127,7 +127,10 @@ class PartReader {
   void add_operator(const Setting& part) {
     const OperatorKind& kind = registry().operators.of(part);
     const std::shared_ptr<const LogicalOperator> logical = kind.read(part);
-    const OperatorTraits traits = logical->traits();
+    OperatorTraits traits = logical->traits();
+    traits.skips_bad_rows =
+        !kind.is_custom && part["on_error"] && part["on_error"].text() == "skip";
+    traits.can_split &= !traits.skips_bad_rows;  // Both phases would have errors.
     if (traits.table) {
       const PlanOutput output{part.key() + " (table)"};
       nodes_.push_back({{"operators." + part.key() + ".table",
@@ -140,6 +143,11 @@ class PartReader {
     }
     std::vector<std::string> suffixes = traits.outputs;
     if (traits.has_late_output) suffixes.emplace_back("late");
+    if (traits.skips_bad_rows) {
+      if (std::ranges::count(suffixes, "errors") > 0)
+        part["on_error"].refuse("its bad rows go on the output 'errors'; rename the other one");
+      suffixes.emplace_back("errors");
+    }
     add("operators", part, kind, OperatorNode{logical, traits}, suffixes);
   }
 

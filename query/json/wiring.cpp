@@ -31,7 +31,7 @@ StreamRef stream_named(const Setting& input, const StreamsByName& streams) {
   const std::string missing = "there is no stream " + quote(name) + "; ";
   const bool has_owner = streams.contains(name.substr(0, name.rfind('.')));
   if (has_owner && name.ends_with(".errors"))
-    input.refuse(missing + R"(only a text source with "on_error": "skip" has one)");
+    input.refuse(missing + R"(only a text source or an operator with "on_error": "skip" has one)");
   if (has_owner && name.ends_with(".late"))
     input.refuse(missing + "only a source with `time`, and an operator that goes by time, has one");
   std::vector<std::string> names;

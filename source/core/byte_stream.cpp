@@ -12,6 +12,7 @@
 #include <fmt/format.h>
 
 #include "data/error.hpp"
+#include "format/bytes/input_error.hpp"
 
 namespace swell {
 namespace {
@@ -56,6 +57,7 @@ void ByteStream::open() {
   struct stat status{};
   if (::fstat(fd_, &status) != 0) fail(name());
   if (const off_t at = ::lseek(fd_, 0, SEEK_CUR); S_ISREG(status.st_mode) && at >= 0) start_ = at;
+  opened_size_ = status.st_size;
   // A pipe counts in pages, and writes of the worst size leave each half empty.
   if (const int size = ::fcntl(fd_, F_GETPIPE_SZ); size > 0)
     capacity_ = static_cast<size_t>(size) / 2;
@@ -109,9 +111,22 @@ size_t ByteStream::drain(std::span<char> room, Instant deadline, bool mid_row) {
   return 0;
 }
 
+void ByteStream::require_whole() const {
+  struct stat status{};
+  if (::fstat(fd_, &status) != 0) fail(name());
+  // A file of /proc has no size, and one of /sys has more than it gives.
+  const off_t reached = *start_ + static_cast<off_t>(position_);
+  if (opened_size_ > 0 && status.st_size < std::max(opened_size_, reached)) {
+    throw InputError(fmt::format(
+        "the file was cut from {} bytes to {} while it was read, so rows may be missing",
+        std::max(opened_size_, reached), status.st_size));
+  }
+}
+
 size_t ByteStream::read_now(std::span<char> room) {
   const ssize_t count = ::read(fd_, room.data(), room.size());
   if (count < 0 && errno != EINTR && errno != EAGAIN) fail(name());
+  if (count == 0 && seekable()) require_whole();
   // The signal that stopped us may also have killed the writer, in the middle of a row.
   if (count == 0) end_ = stopping() ? EndReason::stopped : EndReason::complete;
   const auto bytes = static_cast<size_t>(std::max<ssize_t>(count, 0));

@@ -53,6 +53,7 @@ class ByteStream : public PullConnector {
   size_t drain(std::span<char> room, Instant deadline, bool mid_row);
   bool wait(Instant deadline) const { return stop_.wait(fd_, deadline, drain_.has_value()); }
   size_t read_now(std::span<char> room);
+  void require_whole() const;
 
   std::optional<std::filesystem::path> path_;
   bool is_regular_file_ = false;
@@ -60,6 +61,7 @@ class ByteStream : public PullConnector {
   int fd_ = STDIN_FILENO;
   size_t capacity_ = 4096;      // A terminal's, which is the least.
   std::optional<off_t> start_;  // The offset at which a regular file was opened.
+  off_t opened_size_ = 0;
   uint64_t position_ = 0;
   std::optional<Drain> drain_;
   std::optional<EndReason> end_;

@@ -18,13 +18,13 @@ class ConformingScanner final : public Scanner {
     return found;
   }
 
-  void prune(const Schema& wanted) override {
+  void settle(const Schema& wanted) override {
     for (Field& field : own_.fields) field.pruned = true;
     for (const Field& field : wanted.fields) {
       places_.push_back(field.layout() == Layout::none ? std::nullopt : own_.find(field.name));
-      if (places_.back()) own_.fields[*places_.back()].pruned = false;
+      if (places_.back()) own_.fields[*places_.back()] = field;
     }
-    scanner_->prune(own_);
+    scanner_->settle(own_);
   }
 
   Pulled pull(Instant now) override {

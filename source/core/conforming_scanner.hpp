@@ -8,7 +8,7 @@
 
 namespace swell {
 
-// Gives the columns of the schema that prune() is called with, found by name and type. Any that
+// Gives the columns of the schema that settle() is called with, found by name and type. Any that
 // `scanner` lacks must have no buffers in that schema.
 std::unique_ptr<Scanner> make_conforming_scanner(std::unique_ptr<Scanner> scanner);
 

@@ -34,11 +34,7 @@ class ConnectorSource final : public Scanner {
     return {std::move(schema), reader_->findings()};
   }
 
-  void prune(const Schema& schema) override {
-    for (size_t i = 0; i < schema.fields.size(); ++i) {
-      if (schema.fields[i].pruned) reader_->leave_out(i);
-    }
-  }
+  void settle(const Schema& schema) override { reader_->settle(schema); }
 
   Pulled pull(Instant /*now*/) override { return reader_->pull(); }
 
@@ -46,6 +42,7 @@ class ConnectorSource final : public Scanner {
     if (!options_.is_table) reader_->stop();
   }
 
+  std::string place_of(uint32_t row) const override { return reader_->place_of(row); }
   void reject(uint32_t row, const std::string& why) override { reader_->reject(row, why); }
   double intake() const override { return reader_->intake(); }
   uint64_t skipped_rows() const override { return reader_->skipped_rows(); }

@@ -6,11 +6,13 @@
 #include <array>
 #include <system_error>
 
+#include "transport/core/checked.hpp"
+
 namespace swell {
 
 void EpollConnector::open(MakeConsumer make_consumer) {
   make_consumer_ = std::move(make_consumer);
-  epoll_ = Descriptor(epoll_create1(EPOLL_CLOEXEC));
+  epoll_ = Descriptor(checked(epoll_create1(EPOLL_CLOEXEC), "cannot wait for input"));
   start();
 }
 

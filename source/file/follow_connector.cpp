@@ -15,9 +15,10 @@
 #include <fmt/format.h>
 
 #include "data/error.hpp"
-#include "format/bytes/decoder.hpp"
+#include "format/bytes/decompressor.hpp"
 #include "source/core/epoll_connector.hpp"
 #include "source/file/glob.hpp"
+#include "transport/core/checked.hpp"
 #include "transport/core/instant.hpp"
 #include "transport/core/log.hpp"
 
@@ -55,7 +56,7 @@ class FollowConnector final : public EpollConnector {
     if (access(path_.c_str(), R_OK) != 0) refuse(std::generic_category().message(errno));
     std::array<char, 4> start{};
     std::ifstream(path_).read(start.data(), start.size());
-    if (const auto compression = *choose_decompressor({start.data(), start.size()}, true))
+    if (const auto compression = choose_decompressor({start.data(), start.size()}))
       refuse("it is compressed with " + compression->name());
   }
 
@@ -75,14 +76,16 @@ class FollowConnector final : public EpollConnector {
     off_t offset = 0;
     std::string tail = {};  // The bytes before `offset`, which change if the file is rewritten.
     Instant last_read = Clock::now();
+    bool is_stale = false;  // Another host of a network file system has deleted it.
   };
 
   void start() override {
-    timer_ = Descriptor(timerfd_create(CLOCK_MONOTONIC, TFD_NONBLOCK | TFD_CLOEXEC));
+    timer_ = Descriptor(checked(timerfd_create(CLOCK_MONOTONIC, TFD_NONBLOCK | TFD_CLOEXEC),
+                                "cannot make a timer"));
     const itimerspec repeating{look_interval, look_interval};
     timerfd_settime(timer_.get(), 0, &repeating, nullptr);
     watch(timer_.get());
-    more_ = Descriptor(eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC));
+    more_ = Descriptor(checked(eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC), "cannot wait for input"));
     watch(more_.get());
     notices_ = Descriptor(inotify_init1(IN_NONBLOCK | IN_CLOEXEC));
     if (notices_) watch(notices_.get());
@@ -97,10 +100,11 @@ class FollowConnector final : public EpollConnector {
     look_for_successor();
     // The newest first, so that all that was written before its bytes is seen in the older ones.
     for (auto file = files_.rbegin(); file != files_.rend(); ++file)
-      fstat(file->descriptor.get(), &file->status);
+      file->is_stale |= fstat(file->descriptor.get(), &file->status) != 0 && errno == ESTALE;
     for (File& file : files_) {
       if (read_from(file)) return static_cast<void>(eventfd_write(more_.get(), 1));
     }
+    retire_stale_files();
     if (files_.size() > 1 && files_.back().offset > 0 &&
         Clock::now() > files_.front().last_read + time_to_retire) {
       files_.front().consumer->cut("the file was rotated in the middle of this line");
@@ -115,6 +119,16 @@ class FollowConnector final : public EpollConnector {
       inotify_rm_watch(notices_.get(), std::next(files_.begin())->watch);
       files_.erase(std::next(files_.begin()));
     }
+  }
+
+  void retire_stale_files() {
+    files_.remove_if([this](File& file) {
+      if (!file.is_stale) return false;
+      log_warning("{} has gone from its server; lines that were not yet read are missed", name());
+      file.consumer->cut("the file went stale in the middle of this line");
+      inotify_rm_watch(notices_.get(), file.watch);
+      return true;
+    });
   }
 
   void finish() override {
@@ -180,6 +194,10 @@ class FollowConnector final : public EpollConnector {
     const ssize_t count =
         pread(file.descriptor.get(), chunk_.data(), std::min(known + fresh, chunk_.size()),
               file.offset - static_cast<off_t>(known));
+    if (count < 0 && errno == ESTALE) {
+      file.is_stale = true;
+      return false;
+    }
     if (count < 0) throw std::system_error(errno, std::generic_category(), "cannot read " + name());
     const std::string_view bytes(chunk_.data(), static_cast<size_t>(count));
     if (!bytes.starts_with(file.tail)) {

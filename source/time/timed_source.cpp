@@ -22,6 +22,15 @@ SWELL_SIMD bool rises(const EventTime* times, size_t count) {
   return falls == 0;
 }
 
+// To a unit of which it has ten or more, so that it is easy to read.
+Duration rounded_up(Duration duration) {
+  for (const Duration unit : std::to_array<Duration>({1h, 1min, 1s, 1ms, 1us})) {
+    if (duration >= 10 * unit && duration < Duration::max() - unit)
+      return (duration + unit - 1ns) / unit * unit;
+  }
+  return duration;
+}
+
 class TimedSource final : public Source {
  public:
   TimedSource(std::unique_ptr<Scanner> source, const EventTimeSpec& spec, LateRows late)
@@ -61,7 +70,7 @@ class TimedSource final : public Source {
       quiet_since_ = never;
       if (std::exchange(idle_, false)) ready_.emplace_back(Watermark{watermark()});
       if (const auto* batch = std::get_if<Batch>(&pulled)) {
-        on_batch(*batch, clock_.unix_ns(now));
+        on_batch(*batch, clock_at(now));
       } else {
         ready_.push_back(std::move(pulled));
       }
@@ -74,9 +83,31 @@ class TimedSource final : public Source {
   void warn_of_late_rows(const std::string& which) const {
     if (late_.are_read) return;
     log_warning(
-        "{}: {} left out; a time.delay of {} would have been enough, and late rows can be read "
+        "{}: {} left out; {}a time.delay of {} would have been enough, and late rows can be read "
         "from the stream {}.late",
-        late_.label, which, spell_duration(worst_lateness_), late_.source);
+        late_.label, which, early_row_, spell_duration(rounded_up(worst_lateness_)), late_.source);
+  }
+
+  // Notes a row from further in the future than the delay, since it is the likely cause of any rows
+  // that are late from now on.
+  void note_early_row(Selection rows, std::span<const EventTime> times, EventTime clock) {
+    if (!early_row_.empty() || !options_.ahead || watermark() <= clock + ns_per_second) return;
+    for (size_t i = 0; i < rows.count && early_row_.empty(); ++i) {
+      if (times[rows[i]] != latest_) continue;
+      std::string time;
+      append_moment(time, Moment::of(TypeId::timestamp, latest_));
+      const std::string place = source_->place_of(rows[i]);
+      early_row_ = fmt::format(
+          "{} has the time {}, which is {} past the clock; set time.ahead lower than that, to make "
+          "such a row the bad one; or else ",
+          place.empty() ? "a row" : place, time,
+          spell_duration(rounded_up(Duration(latest_ - clock))));
+    }
+  }
+
+  // Times of arrival stand still while a clock that was put back catches up.
+  EventTime clock_at(Instant now) const {
+    return std::max(clock_.unix_ns(now), reader_ ? min_time : latest_);
   }
 
   void warn_of_all_late_rows() const {
@@ -109,6 +140,7 @@ class TimedSource final : public Source {
       std::tie(timely, late) = judge_each(batch.rows, times, limit);
     }
 
+    note_early_row(timely, times, clock);
     arena_.keep(batch);
     const Batch stamped = arena_.seal(columns, timely);
     if (timely.count > 0) ready_.emplace_back(stamped);
@@ -170,7 +202,7 @@ class TimedSource final : public Source {
 
     const Duration quiet = now - quiet_since_;
     idle_ = options_.idle && quiet >= *options_.idle;
-    if (!reader_) latest_ = clock_.unix_ns(now);
+    if (!reader_) latest_ = clock_at(now);
     // The watermark moves even from min_time, since operators measure the silence by it.
     const EventTime time =
         watermark() +
@@ -189,6 +221,7 @@ class TimedSource final : public Source {
 
   EventTime latest_ = min_time;
   Duration worst_lateness_{};
+  std::string early_row_;  // As part of a warning.
   Instant quiet_since_ = never;
   Instant next_tick_ = never;
   bool idle_ = false;

@@ -14,7 +14,9 @@ NO_ROWS = {"test_architecture", "test_install", "test_schemas"}
 ONE_THREAD = {
     "test_calendar_windows",
     "test_functions",
+    "test_dialects",
     "test_duckdb",
+    "test_local_times",
     "test_files",
     "test_manual",
     "test_refusals",

@@ -106,6 +106,13 @@ def lacking(reason):
     pytest.skip(reason)
 
 
+def preloading(name):
+    """An environment with that library of the tests' own."""
+    if SANITIZED:
+        pytest.skip("a sanitizer must be the first library")
+    return os.environ | {"LD_PRELOAD": str(BUILD / f"{name}.so")}
+
+
 def need(*programs):
     for program in programs:
         if not shutil.which(program):

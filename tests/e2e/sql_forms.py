@@ -232,10 +232,10 @@ FORMS = {
         ("{number} % {float64}", "finite({0} % nullif({1}, 0))"),
         "{sign}{float64}",
         "abs({float64})",
-        "round({float64})",
-        "round({float64}, {digits})",
-        "floor({number})",
-        "ceil({number})",
+        ("round({float64})", "round({0}) + 0"),
+        ("round({float64}, {digits})", "round({0}, {1}) + 0"),
+        ("floor({number})", "floor({0}) + 0"),
+        ("ceil({number})", "ceil({0}) + 0"),
         ("sqrt({number})", "finite(sqrt({0}))"),
         ("ln({number})", "finite(ln({0}))"),
         ("pow({number}, {number})", "finite(pow({0}, {1}))"),
@@ -248,7 +248,7 @@ FORMS = {
         ("log(2, {number})", "finite(log(2, {0}))"),
         "atan2({number}, {number}) * pi()",
         ("{number} ^ {number}", "finite({0} ^ {1})"),
-        "trunc({float64})",
+        ("trunc({float64})", "trunc({0}) + 0"),
         "{decimal}::DOUBLE",
         ("{decimal} / {decimal}", "finite({0} / nullif({1}, 0))"),
         ("{decimal} {operator} {float64}", "finite({0} {1} {2})"),
@@ -350,7 +350,7 @@ FORMS = {
     ],
     "json": [
         "CAST({exact} AS JSON)",
-        "CAST(round({float64} % 999, 2) AS JSON)",
+        "CAST(round({float64} % 999, 2) + 0e0 AS JSON)",
         # DuckDB would spell that number anew.
         (
             "CAST(nullif(string_2, '1e3') AS JSON)",

@@ -1,10 +1,9 @@
 """Once its pools have filled, a path of stateless operators calls the allocator no more."""
 
-import os
 import re
 
 import pytest
-from harness import BUILD, SANITIZED, columns, generate, pipeline, settings, spread, where
+from harness import SANITIZED, columns, generate, pipeline, preloading, settings, spread, where
 
 pytestmark = pytest.mark.skipif(SANITIZED, reason="a sanitizer has an allocator of its own")
 
@@ -14,7 +13,7 @@ STATELESS = [where("value < 900"), columns("seq", "value + 1 AS value", "upper(p
 
 
 def allocations(swell, query, batches):
-    counter = os.environ | {"LD_PRELOAD": str(BUILD / "count_allocations.so")}
+    counter = preloading("count_allocations")
     size = settings(f"sources.in.tuples={batches * BATCH_ROWS}", f"runtime.batch={BATCH_ROWS}")
     done = swell.run(query, *size, env=counter)
     assert done.status == 0, done.err

@@ -186,7 +186,7 @@ def test_a_wrong_override_is_refused(swell, keys):
     [
         ("line.csv", b"a\n1\nx", "16 MiB"),
         ("header.csv", b"abcd", "16 MiB"),
-        ("quote.csv", b'a\n1\n"' + b"2\n" * 1000, "quote never closed"),
+        ("quote.csv", b'a,b\n1,1\n2,"' + b"2\n" * 1000, "quote never closed"),
         ("line.jsonl", b'{"a":"', "16 MiB"),
         ("array.json", b'[{"a":"', "16 MiB"),
         ("deep.jsonl", b'{"a":' * 100_000 + b"1" + b"}" * 100_000 + b"\n", "limit of 128"),

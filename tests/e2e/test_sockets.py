@@ -121,7 +121,7 @@ def test_bad_rows_are_counted_and_sent_aside(swell, listen):
         (2, '{"a":5'),
         (2, '{"a":7'),
     ]
-    for row, words in zip(found, ["UTF-8", "int64", "16 MiB", "broke", "stopped"], strict=True):
+    for row, words in zip(found, ["UTF-8", "float64", "16 MiB", "broke", "stopped"], strict=True):
         assert words in row["error"]
     assert (swell.stats["sources"]["in"]["bad"], run.err.count("warning")) == (5, 1)
 

@@ -9,10 +9,12 @@ from pathlib import Path
 import pytest
 from harness import (
     PROGRAM,
+    SANITIZED,
     file,
     generate,
     lacking,
     pipeline,
+    preloading,
     settings,
     spread,
     tcp_sockets,
@@ -172,3 +174,36 @@ def test_info_says_what_works_and_why_the_rest_does_not(swell):
         "verbs unavailable: ",
     ):
         assert any(line.startswith(start) for line in lines), result.out
+
+
+def test_libfabric_is_given_what_verbs_needs(swell):
+    done = swell.run(CHAIN, *settings(*TRANSPORTS["libfabric"]), env=preloading("watch_fabric"))
+    assert done.err.count("caller: destination set, queue ample") == 2, done.err
+
+
+@pytest.mark.parametrize(("provider", "early"), [("tcp", True), ("verbs", False), ("efa", False)])
+def test_only_a_provider_with_no_device_starts_before_the_fork(swell, provider, early):
+    changes = settings("runtime.transport=libfabric", f"runtime.provider={provider}")
+    done = swell.run(CHAIN, *changes, env=preloading("watch_fabric"))
+    assert "providers start" in done.err
+    assert (f"providers start in process {done.pid}\n" in done.err) == early
+
+
+def test_the_shm_provider_leaves_no_file_after_a_kill(swell):
+    run = start_live(swell, "runtime.transport=libfabric", "runtime.provider=shm")
+    nodes = run.children()
+    os.killpg(run.pid, signal.SIGKILL)
+    assert [path for node in nodes for path in Path("/dev/shm").glob(f"{node}:*")] == []
+
+
+@pytest.mark.skipif(SANITIZED, reason="it is about memory")
+def test_many_ucx_links_between_two_nodes(swell):
+    names = [f"s{number}" for number in range(200)]
+    query = {
+        "sources": {name: generate(tuples=1000, node="a") for name in names},
+        "operators": {"all": {"type": "union", "inputs": names, "node": "b"}},
+        "sinks": {"out": {"type": "measure", "input": "all"}},
+    }
+    done = swell.run(query, *settings(*TRANSPORTS["ucx"]))
+    assert (done.status, swell.stats["sinks"]["out"]["rows"]) == (0, 200_000), done.err
+    assert swell.stats["rss_mb"] < 500

@@ -1,8 +1,9 @@
 #include <random>
 #include <vector>
 
+#include "format/bytes/decompressor.hpp"
+#include "format/bytes/encoding.hpp"
 #include "format/csv/csv_splitter.hpp"
-#include "format/text/detection.hpp"
 #include "tests/format/reading.hpp"
 
 namespace swell {
@@ -100,10 +101,10 @@ TEST_CASE("a bad row of CSV comes after the rows before it") {
       {"Towns\na,b\nx,y\n", "", "is there a title above the header"},
       {"a,b\n1,2\n3,4,\n", "[1|2]", "line 3: the row has 3 cells"},
       {"a,b\nx,1\n\"y,2\nz,3\n", "[x|1]", "line 3: cell 1 opens a quote that is never closed"},
-      {"a,b\n1,\"x\\\"y\"\n", "", "line 2: cell 2 goes on after its closing quote"},
-      {"a,b\n1,é\n2,K\xF6ln\n", "[1|é]", "line 3: column 'b': 'K\\xf6ln' is not UTF-8"},
+      {"a,b\n1,\"x\"y\"\n", "", "line 2: cell 2 goes on after its closing quote"},
+      {"\uFEFFa,b\n1,é\n2,K\xF6ln\n", "[1|é]", "line 3: column 'b': 'K\\xf6ln' is not UTF-8"},
       {"a\nx\n" + repeat("y,", max_columns), "[x]", "the limit of 4096 columns"},
-      {"a\nx\n\"" + std::string(max_row_bytes, '\n'), "[x]",
+      {"a,b\nx,1\ny,\"" + std::string(max_row_bytes, '\n'), "[x|1]",
        "line 3: the row is longer than the limit of 16 MiB; is a quote never closed?"},
   };
   for (const BadCase& wanted : cases) check("in.csv", wanted);
@@ -131,7 +132,7 @@ TEST_CASE("a form that is not read is refused by name") {
 
 // Each row with its line, when the bytes arrive `step` at a time.
 std::string split(std::string_view text, size_t step) {
-  CsvSplitter splitter(',');
+  CsvSplitter splitter(CsvDialect{});
   std::string rows;
   for (size_t begin = 0, end = 0; begin < text.size();) {
     if (const auto row = splitter.next(text.substr(begin, end - begin), end >= text.size())) {
@@ -154,13 +155,31 @@ TEST_CASE("rows do not depend on how the bytes arrive") {
   }
 }
 
-TEST_CASE("the format is not guessed from half a signature") {
-  const ReadOptions options = with_candidates();
-  const FormatChoice formats(options);
-  for (const char* start : {"", "\x1F", "\xEF\xBB", "\xEF\xBB\xBF", "PK\x03", " \n "}) {
-    CHECK_FALSE(detect(start, false, formats));
+TEST_CASE("a packed format is not told from half of its magic number") {
+  for (const char* start : {"", "\x1F", "PK\x03", "BZh1"}) CHECK(may_begin_magic(start));
+  CHECK_FALSE(may_begin_magic("a\n"));
+}
+
+TEST_CASE("text is decoded alike however its bytes are cut") {
+  using namespace std::string_literals;
+  const auto [stated, bytes, text] =
+      GENERATE(table<std::optional<std::string>, std::string, std::string>({
+          {{}, "\xEF\xBB\xBFK\xC3\xB6ln", "K\u00F6ln"},
+          {{}, "to K\xC3\xB6ln \xF0\x9F\x98\x80", "to K\u00F6ln \U0001F600"},
+          {{}, "to K\xF6ln, Spa\xDF\x85", "to K\u00F6ln, Spa\u00DF\u2026"},
+          {{}, "\xFF\xFEK\0\xF6\0"s, "K\u00F6"},
+          {{}, "\0K\0\xF6\0"s, "K\u00F6\xFF"},
+          {"windows-1255", "\xE0\xE1", "\u05D0\u05D1"},
+          {"UCS-2LE", "x\0\0\xD8y\0"s, "x\xFFy"},
+          {"Shift_JIS", "\\~\x93\x8C", "\\~\u6771"},
+      }));
+  for (size_t piece = 1; piece <= bytes.size(); ++piece) {
+    TextDecoder decoder(stated, [](std::string_view) { return true; });
+    std::string decoded;
+    for (size_t at = 0; at < bytes.size(); at += piece)
+      decoded += decoder.decode(std::string_view(bytes).substr(at, piece), false);
+    CHECK((decoded += decoder.decode({}, true)) == text);
   }
-  CHECK(detect("a\n", false, formats)->format->name() == "csv");
 }
 
 }  // namespace

@@ -98,8 +98,7 @@ TEST_CASE("wide text that is broken makes a bad row") {
       "\xFF\xFE"
       "a\0\n\0x\0\n\0"s;
   check("in.csv", BadCase{start + "\0\xDC\n\0y\0"s, "[x]", "line 3: column 'a'"});
-  check("in.csv",
-        BadCase{start + "y", "[x]", "line 3: the UTF-16LE data cannot be read past here"});
+  check("in.csv", BadCase{start + "y", "[x]", "line 3: column 'a': '\\xff'"});
 }
 
 TEST_CASE("JSON need not give each row a line") {

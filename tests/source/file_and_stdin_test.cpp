@@ -86,7 +86,7 @@ TEST_CASE("a column that nothing reads is checked, and not built") {
                                   {.columns = {{"c", TypeId::int64}}});
   Schema schema = source->open().schema;
   schema.fields[1].pruned = schema.fields[2].pruned = true;
-  source->prune(schema);
+  source->settle(schema);
   const Reading reading = read_rest(*source, schema);
   CHECK(reading.rows == "[1|~|~]");
   CHECK_THAT(reading.bad_row, mentions("line 3: column 'c'"));

@@ -1,4 +1,4 @@
-// Tells from its first bytes which format of text an input holds.
+// Tells from its first lines which format of text an input holds.
 #pragma once
 
 #include <cstddef>
@@ -27,16 +27,8 @@ class FormatChoice {
 
  private:
   const RowFormat* known_;
+  std::optional<char> comment_;
   std::vector<const RowFormat*> candidates_;
 };
-
-struct Detected {
-  const RowFormat* format;
-  size_t mark_bytes;  // The length of the byte-order mark, which is no part of the text.
-};
-
-// Gives nothing if more bytes are needed, unless `start` is `all` there is. Throws InputError for
-// what is not UTF-8 text at all.
-std::optional<Detected> detect(std::string_view start, bool all, const FormatChoice& formats);
 
 }  // namespace swell
