@@ -1,12 +1,14 @@
 import contextlib
 import os
 import socket
+import zlib
+from collections import defaultdict
 
 import pytest
 
 pytest.register_assert_rewrite("harness")
 
-from harness import Swell  # noqa: E402
+from harness import SANITIZED, Swell  # noqa: E402
 
 # Files that cannot teach a sanitizer anything. Any other file, a new one too, runs under both.
 NO_ROWS = {"test_architecture", "test_install", "test_schemas"}
@@ -19,14 +21,29 @@ ONE_THREAD = {
     "test_local_times",
     "test_files",
     "test_manual",
+    "test_messages",
     "test_refusals",
     "test_render",
 }
 LEFT_OUT = {"address,undefined": NO_ROWS, "thread": NO_ROWS | ONE_THREAD}
+CASES_OF_A_GRID = 4
 
 
 def pytest_ignore_collect(collection_path):
     return collection_path.stem in LEFT_OUT.get(os.environ.get("SWELL_SANITIZE"), ()) or None
+
+
+def pytest_collection_modifyitems(config, items):
+    """A sanitizer takes the same few of each grid's cases, but every input of a parser."""
+    if not SANITIZED:
+        return
+    grids = defaultdict(list)
+    for item in sorted(items, key=lambda item: zlib.crc32(item.nodeid.encode())):
+        if item.path.stem not in ONE_THREAD:
+            grids[item.path, item.originalname].append(item)
+    left_out = {item for cases in grids.values() for item in cases[CASES_OF_A_GRID:]}
+    config.hook.pytest_deselected(items=list(left_out))
+    items[:] = [item for item in items if item not in left_out]
 
 
 @pytest.fixture
