@@ -1,5 +1,6 @@
-// Pairs the rows of two streams that meet a condition and are near in time. A pair leaves as soon
-// as both its rows have come. The second output is for late rows.
+// Pairs the rows of two streams that meet a condition and are within reach. A pair leaves as soon
+// as both its rows have come, or with no reach when the inputs end. The second output is for late
+// rows.
 #pragma once
 
 #include "operators/match/pairing.hpp"
@@ -8,7 +9,7 @@ namespace swell {
 
 struct JoinSpec {
   Pairing pairing;
-  bool keeps_unmatched_left = false;
+  JoinKind kind = JoinKind::inner;
   expr::BoundExpressions select;  // From a batch of pairs.
   std::array<expr::BoundExpressions, 2> as_late;
 };

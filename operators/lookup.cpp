@@ -9,8 +9,8 @@ namespace {
 class Lookup final : public StatefulOperator {
  public:
   explicit Lookup(const LookupSpec& spec)
-      : keeps_unmatched_(spec.keeps_unmatched_left),
-        matcher_(spec.pairing, {{false, true}}),
+      : kind_(spec.kind),
+        matcher_(spec.pairing, {.probed = {false, true}, .pairs_left_once = !gives_pairs(kind_)}),
         select_(spec.select) {}
 
   size_t state_bytes() const override { return matcher_.bytes(); }
@@ -24,7 +24,7 @@ class Lookup final : public StatefulOperator {
   Progress advance(EventTime /*now*/, Output& output) override {
     if (!matcher_.is_probing() && !probe_more()) return Progress::done;
     matcher_.next(pairs_, output);
-    if (keeps_unmatched_) add_unmatched();
+    if (gives_unmatched(kind_, left_side)) add_unmatched();
     if (pairs_.size() > 0) select_.run_up_to_fault(matcher_.gather(pairs_), output);
     return Progress::more;
   }
@@ -50,18 +50,19 @@ class Lookup final : public StatefulOperator {
     Pairs all;
     const auto settle_up_to = [&](size_t probe) {
       for (; settled_ < probe; ++settled_) {
-        if (!matcher_.was_matched(probing_[settled_])) all.add(probing_[settled_], no_row, 0);
+        if (!matcher_.was_matched(left_side, probing_[settled_]))
+          all.add(probing_[settled_], no_row);
       }
     };
     for (size_t i = 0; i < pairs_.size(); ++i) {
       settle_up_to(pairs_.probes[i]);
-      all.add(pairs_.rows[left_side][i], pairs_.rows[right_side][i], 0);
+      if (gives_pairs(kind_)) all.add(pairs_.rows[left_side][i], pairs_.rows[right_side][i]);
     }
     settle_up_to(matcher_.finished());
     pairs_ = std::move(all);
   }
 
-  bool keeps_unmatched_;
+  JoinKind kind_;
   Matcher matcher_;
   expr::Projection select_;
   size_t probed_ = 0;

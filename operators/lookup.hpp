@@ -8,8 +8,8 @@ namespace swell {
 
 struct LookupSpec {
   Pairing pairing;
-  bool keeps_unmatched_left = false;
-  expr::BoundExpressions select;  // From a batch of pairs.
+  JoinKind kind = JoinKind::inner;  // Not right or full.
+  expr::BoundExpressions select;    // From a batch of pairs.
 };
 
 std::unique_ptr<Operator> make_lookup(const LookupSpec& spec);

@@ -9,8 +9,8 @@ namespace {
 class Nearby final : public TimedPairing {
  public:
   explicit Nearby(const NearbySpec& spec)
-      : TimedPairing(spec.pairing, {{false, true}, true}, spec.as_late),
-        within_(*spec.pairing.within),
+      : TimedPairing(spec.pairing, {.probed = {false, true}, .waits = {true, false}}, spec.as_late),
+        reach_(*spec.pairing.reach),
         arguments_(arguments_of(spec.aggregates)),
         blank_(make_states(spec.aggregates, 0)),
         left_fields_(spec.pairing.sides[left_side].fields.size()),
@@ -20,10 +20,11 @@ class Nearby final : public TimedPairing {
 
   Progress advance(EventTime now, Output& output) override {
     if (!matcher().is_probing()) {
-      matcher().take_due(now, due_);
+      matcher().take_due(left_side, now, due_);
       if (due_.empty()) {
-        matcher().forget_before(left_side, shifted(now, -within_));
-        matcher().forget_before(right_side, shifted(now, -2 * within_));
+        const EventTime oldest_left = reach_.horizon(left_side, now);
+        matcher().forget_before(left_side, oldest_left);
+        matcher().forget_before(right_side, reach_.horizon(right_side, oldest_left));
         return Progress::done;
       }
       states_ = States(blank_);
@@ -65,7 +66,7 @@ class Nearby final : public TimedPairing {
         arena_.seal(columns, Selection::all(static_cast<uint32_t>(due_.size()))), output);
   }
 
-  Duration within_;
+  Reach reach_;
   expr::Projection arguments_;
   States blank_;
   size_t left_fields_;

@@ -81,7 +81,7 @@ class Sort final : public StatefulOperator {
 
  private:
   struct HeldRow {
-    uint64_t prefix;  // Of its sort key, which spares most comparisons the rest.
+    uint64_t prefix;  // Of its sort key.
     uint32_t row;     // Row numbers rise in the order of arrival.
   };
 
@@ -99,12 +99,8 @@ class Sort final : public StatefulOperator {
   EventTime time_of(uint32_t row) const { return rows_.word(rows_.width() - 1, row); }
 
   void hold(uint32_t row) {
-    const Text key = sort_keys_.text(0, row);
-    uint64_t prefix = 0;
-    for (size_t i = 0; i < sizeof prefix; ++i)
-      prefix = prefix << 8 | (i < key.size() ? static_cast<uint8_t>(key[i]) : 0);
     if (holds_time_back_) times_.insert(time_of(row));
-    heap_.push_back({prefix, row});
+    heap_.push_back({prefix_of(sort_keys_.text(0, row)), row});
     if (takes_all()) return;
     std::ranges::push_heap(heap_, Follows{sort_keys_});
     if (slack_ && heap_.size() > *slack_) release_least();

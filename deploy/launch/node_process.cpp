@@ -14,6 +14,7 @@
 #include "deploy/monitor/stats.hpp"
 #include "deploy/monitor/survey.hpp"
 #include "engine/queue/power.hpp"
+#include "plan/place/final_limits.hpp"
 #include "plan/planner/planner.hpp"
 #include "transport/catalog/transports.hpp"
 #include "transport/core/interface.hpp"
@@ -58,7 +59,7 @@ class NodeProcess final : private Lifecycle::Effects {
         plan_(outline_of(query)),
         transport_(transport_for(plan_, launch_)),
         options_(resolve_options(query, cluster, launch_.node, *transport_, launch_.speaks)),
-        lifecycle_(query.node_names.size(), query.gates(), *this),
+        lifecycle_(query.node_names.size(), query.gates(), *this, final_limits(query).size()),
         sampler_(loop_, launch_.node, *options_.workers,
                  [this](const Event& event) { on_event(event); }),
         peers_(loop_, plan_, cluster, launch_.node, *transport_,

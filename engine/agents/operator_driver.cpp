@@ -53,7 +53,7 @@ void OperatorDriver::on_batch(Port port, const Batch& batch) {
 }
 
 void OperatorDriver::run_up_to_bad_row(Port port, const Batch& batch) try {
-  if (failed_) return;
+  if (draining_) return;
   skip_bad_rows(batch, *this, [&](const Batch& rows) { operator_->on_batch(port, rows, *this); });
 } catch (const RowError&) {
   fail();
@@ -69,7 +69,7 @@ void OperatorDriver::on_watermark(Port port, Watermark watermark) {
 void OperatorDriver::on_held(Port port, Held held) {
   held_[port] = held.most;
   const Duration most = std::ranges::max(held_);
-  if (failed_ || std::exchange(emitted_held_, most) == most) return;
+  if (draining_ || std::exchange(emitted_held_, most) == most) return;
   for (StreamOutlet* output : outputs_) output->emit(Held{most});
 }
 
@@ -81,18 +81,21 @@ void OperatorDriver::on_end(Port port, EndReason reason) {
   if (selector_) selector_->on_input_end(port, whole);
   clock_.on_end(port, whole);
   // No row can be right without the whole table. Whatever cut the table short has said why.
-  if (port == state_.part.table_input && reason != EndReason::complete && !failed_) end_as_failed();
+  if (port == state_.part.table_input && reason != EndReason::complete && !draining_)
+    end_outputs(EndReason::failed);
   advance();
 }
 
 void OperatorDriver::advance() {
   Watermark watermark = clock_.now();
   behind_ = false;
-  if (advancing_ && !failed_) {
+  if (advancing_ && !draining_) {
     now_ = std::max(now_, watermark.time);
     count_state();
     try {
-      behind_ = advancing_->advance(now_, *this) == Progress::more;
+      const Progress progress = advancing_->advance(now_, *this);
+      behind_ = progress == Progress::more;
+      if (progress == Progress::finished) end_outputs(EndReason::complete);
     } catch (const RowError&) {
       fail();
     }
@@ -101,11 +104,9 @@ void OperatorDriver::advance() {
     watermark.time = advancing_->watermark(now_);
   }
   if (running_inputs_ == 0) {
-    for (StreamOutlet* output : outputs_) {
-      if (!failed_) output->emit(worst_end_);
-    }
+    if (!draining_) end_outputs(worst_end_);
     state_.report_ended();
-  } else if (!failed_ && std::exchange(emitted_watermark_, watermark) != watermark) {
+  } else if (!draining_ && std::exchange(emitted_watermark_, watermark) != watermark) {
     for (StreamOutlet* output : timed_outputs_) output->emit(watermark);
   }
 }
@@ -118,7 +119,7 @@ void OperatorDriver::count_state() {
 }
 
 void OperatorDriver::emit(Port port, Batch batch) {
-  if (batch.size() == 0 || failed_) return;
+  if (batch.size() == 0 || draining_) return;
   const bool late = port == state_.part.late_output;
   if (late && state_.late_rows.get() == 0 && !outputs_[port]->has_consumer()) {
     log_warning(
@@ -138,7 +139,7 @@ void OperatorDriver::emit(Port port, Batch batch) {
 }
 
 void OperatorDriver::fail_with(const std::exception_ptr& row_error) try {
-  if (!failed_) std::rethrow_exception(row_error);
+  if (!draining_) std::rethrow_exception(row_error);
 } catch (const RowError&) {
   fail();
 }
@@ -146,13 +147,14 @@ void OperatorDriver::fail_with(const std::exception_ptr& row_error) try {
 // In a handler of RowError.
 void OperatorDriver::fail() {
   state_.report_current_exception();
-  end_as_failed();
+  end_outputs(EndReason::failed);
 }
 
-void OperatorDriver::end_as_failed() {
-  for (StreamOutlet* output : outputs_) output->emit(EndReason::failed);
-  failed_ = true;
+void OperatorDriver::end_outputs(EndReason reason) {
+  for (StreamOutlet* output : outputs_) output->emit(reason);
+  draining_ = true;
   clock_.stop_pausing();
+  if (state_.part.is_final_limit && reason == EndReason::complete) state_.report(LimitEnded());
 }
 
 }  // namespace swell

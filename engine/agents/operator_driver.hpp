@@ -52,7 +52,7 @@ class OperatorDriver final : public Output {
   void on_end(Port port, EndReason reason);
   void count_state();
   void fail();
-  void end_as_failed();
+  void end_outputs(EndReason reason);
 
   PartState& state_;
   OperatorContext context_;
@@ -74,7 +74,7 @@ class OperatorDriver final : public Output {
   size_t running_inputs_;
   EndReason worst_end_ = EndReason::complete;
   bool behind_ = false;
-  bool failed_ = false;  // Its outputs have ended, and it only drains its inputs.
+  bool draining_ = false;  // Its outputs have ended, and it drops the rest of its input.
 };
 
 }  // namespace swell

@@ -17,15 +17,16 @@ ByteWriter Notice::encode() const {
 
 Notice Notice::decode(Bytes bytes) {
   ByteReader in(bytes);
-  Notice notice{in.get_enum(Kind::sampled, "notice"), in.get<uint32_t>(), in.get_text()};
+  Notice notice{in.get_enum(Kind::limit_ended, "notice"), in.get<uint32_t>(), in.get_text()};
   if (notice.kind == Kind::failed && notice.value > static_cast<uint32_t>(Failure::Kind::aborted))
     throw Malformed("an unknown kind of failure");
   return notice;
 }
 
-Lifecycle::Lifecycle(size_t nodes, size_t gates, Effects& effects)
+Lifecycle::Lifecycle(size_t nodes, size_t gates, Effects& effects, size_t final_limits)
     : effects_(effects),
       unbound_nodes_(gates, nodes),
+      running_limits_(final_limits),
       undrained_nodes_(nodes),
       unfinished_nodes_(nodes) {}
 
@@ -34,6 +35,7 @@ void Lifecycle::on_event(const Event& event) {
   match(
       event, [this](const Sampled& sources) { announce({sampled, 0, sources.report}); },
       [this](const Bound& parts) { announce({bound, parts.gate}); },
+      [this](const LimitEnded&) { announce({limit_ended}); },
       [this](const Drained&) { announce({drained, stop_signal_}); },
       [this](const Failure& failure) { announce(failure); });
 }
@@ -62,6 +64,10 @@ void Lifecycle::on_notice(const Notice& notice) {
     case Notice::Kind::stop:
       stop_signal_ = notice.value;
       return effects_.stop_sources();
+    case Notice::Kind::limit_ended:
+      if (running_limits_ == 0) throw Malformed("a notice about a limit that is not running");
+      if (--running_limits_ == 0) effects_.stop_sources();
+      return;
     case Notice::Kind::failed:
       return on_failure({static_cast<Failure::Kind>(notice.value), notice.text});
     case Notice::Kind::drained:

@@ -4,6 +4,8 @@
 //   sampled  The node has found the columns of a source. Once a node has heard all that a gate
 //            needs, it plans, and binds its parts behind that gate: gate 0 before any other.
 //   bound    The node's parts behind a gate are ready. From every node: the gate opens.
+//   limit_ended
+//            One of the final limits has ended. From all of those: the sources stop.
 //   drained  The node's parts have ended. From every node: the outcome is fixed, and on success
 //            each node commits its outputs.
 //   done     The node has no more to do. From every node: the run is over.
@@ -21,7 +23,7 @@
 namespace swell {
 
 struct Notice {
-  enum class Kind : uint8_t { bound, stop, failed, drained, done, sampled };
+  enum class Kind : uint8_t { bound, stop, failed, drained, done, sampled, limit_ended };
 
   Kind kind;
   uint32_t value = 0;     // The gate; or the signal that stopped the node; or a Failure::Kind.
@@ -51,7 +53,7 @@ class Lifecycle {
     virtual std::optional<Failure> commit() = 0;
   };
 
-  Lifecycle(size_t nodes, size_t gates, Effects& effects);
+  Lifecycle(size_t nodes, size_t gates, Effects& effects, size_t final_limits = 0);
 
   void on_event(const Event& event);
   void on_signal(int signal);
@@ -71,6 +73,7 @@ class Lifecycle {
 
   Effects& effects_;
   std::vector<size_t> unbound_nodes_;  // For each gate.
+  size_t running_limits_;
   size_t undrained_nodes_;
   size_t unfinished_nodes_;
   uint32_t stop_signal_ = 0;

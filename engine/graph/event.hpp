@@ -21,10 +21,13 @@ struct Bound {
   GateId gate;
 };
 
+// One of the query's final limits has given its last row.
+struct LimitEnded {};
+
 // All of the node's parts have handled their last rows.
 struct Drained {};
 
-using Event = std::variant<Sampled, Bound, Drained, Failure>;
+using Event = std::variant<Sampled, Bound, LimitEnded, Drained, Failure>;
 
 // Called from any of a node's threads. Events must be handled in the order of the calls.
 using Report = std::function<void(Event)>;

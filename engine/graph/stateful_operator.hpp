@@ -9,7 +9,11 @@
 
 namespace swell {
 
-enum class Progress { done, more };
+enum class Progress {
+  done,
+  more,
+  finished,  // It will never emit again, so its outputs end, and the rest of its input is dropped.
+};
 
 // An operator whose output for one batch may be of any size, or falls due with time. Its
 // on_batch() only takes rows in, and advance() gives the results a piece at a time.

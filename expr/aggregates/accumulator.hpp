@@ -28,6 +28,9 @@ class Accumulator {
   virtual std::unique_ptr<Accumulator> clone() const = 0;
   virtual DataType result_type() const = 0;
   virtual size_t bytes() const = 0;
+  // A group's state is about the size of one value, however many rows it has taken. Such an
+  // accumulator also merges its groups strictly in the order that they are given.
+  virtual bool has_small_states() const { return false; }
 
   // New groups have seen no row.
   virtual void resize(size_t groups) = 0;

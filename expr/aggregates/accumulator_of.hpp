@@ -2,7 +2,7 @@
 //
 // A State has merge(const State&). One that is not plain bytes also has heap_bytes(),
 // save(ByteWriter&) and load(ByteReader&). If making its result takes much memory, its
-// `result_shares` says how many times its own.
+// `result_shares` says how many times its own. If it holds only one value, it says `is_small`.
 #pragma once
 
 #include <deque>
@@ -32,6 +32,9 @@ class AccumulatorOf : public Accumulator {
       constexpr size_t first_blocks = 1024;  // Of this and of its deque.
       return first_blocks + states_.size() * sizeof(State) * 17 / 16 + heap_bytes_ + result_bytes_;
     }
+  }
+  bool has_small_states() const override {
+    return (is_plain && sizeof(State) <= 128) || requires { State::is_small; };
   }
   void resize(size_t groups) override { states_.resize(groups, blank_); }
   void clear(uint32_t group) override {

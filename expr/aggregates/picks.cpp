@@ -12,6 +12,8 @@ enum class Pick { least, greatest, first, last };
 // For the commonest layouts, whose values are compared as they are.
 template <class T, Pick Which>
 struct Picked {
+  static constexpr bool is_small = true;
+
   std::conditional_t<std::is_same_v<T, Text>, std::string, T> value = {};
   EventTime time = min_time;  // Until there is one.
 
@@ -45,6 +47,8 @@ struct Picked {
 
 // The value of the row with the least sort key, or the greatest.
 struct BestRow {
+  static constexpr bool is_small = true;
+
   bool takes_greatest;
   std::string key = {};  // Empty until there is a row.
   std::string item = {};

@@ -39,6 +39,13 @@ Expression reference_to(const Schema& schema, size_t index) {
 
 }  // namespace
 
+std::vector<Layout> layouts_of(const BoundExpressions& values) {
+  std::vector<Layout> layouts;
+  layouts.reserve(values.size());
+  for (const BoundExpression& value : values) layouts.push_back(value.type().layout());
+  return layouts;
+}
+
 BoundExpression BoundExpression::value(Expression expression, const Scope& scope) {
   const DataType type = resolve(expression, scope).type();
   return {std::move(expression), type};

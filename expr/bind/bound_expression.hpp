@@ -68,4 +68,6 @@ class BoundExpression {
 
 using BoundExpressions = std::vector<BoundExpression>;
 
+std::vector<Layout> layouts_of(const BoundExpressions& values);
+
 }  // namespace swell::expr

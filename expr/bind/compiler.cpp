@@ -107,6 +107,7 @@ class Compiler {
         return interval(syntax);
       case Kind::ordering:
       case Kind::filter:
+      case Kind::frame:
         break;
     }
     origin_.refuse(syntax.text, "misplaced ORDER BY or FILTER", "only an aggregate takes one");
@@ -328,10 +329,15 @@ class Compiler {
 }  // namespace
 
 void check_functions(const Syntax& syntax, const Origin& origin) {
+  if (syntax.kind == Kind::frame) {
+    origin.refuse(syntax.text, "misplaced OVER",
+                  "it follows an aggregate or a window function in the `select` of an over");
+  }
   if (syntax.kind == Kind::call && is_aggregate(syntax.name)) {
-    origin.refuse(syntax.text, "misplaced aggregate " + quote(syntax.name),
-                  "it goes in the `select` of an aggregate or a nearby, and not inside another; "
-                  "for one row's values, use least or greatest");
+    origin.refuse(
+        syntax.text, "misplaced aggregate " + quote(syntax.name),
+        "it goes in the `select` of an aggregate, an over or a nearby, and not inside another; "
+        "for one row's values, use least or greatest");
   }
   if (syntax.kind == Kind::call && syntax.name != "NOT" && !functions().find(syntax.name)) {
     origin.refuse(syntax.text, "unknown function " + quote(syntax.name),

@@ -8,6 +8,7 @@
 #include "data/limits.hpp"
 #include "data/spelling.hpp"
 #include "data/suggestion.hpp"
+#include "expr/parse/frame_parser.hpp"
 #include "expr/parse/type_parser.hpp"
 
 namespace swell::expr {
@@ -405,21 +406,32 @@ class Parser : TokenStream {
       node.operands.push_back(bracketed());
     } else if (node.name == "struct_pack") {
       return structure(":=", ")");
+    } else if (node.name == "position") {
+      node.operands.push_back(nested(Level::concatenation));
+      expect("in", "IN, as in position('@' IN address)");
+      node.operands.insert(node.operands.begin(), bracketed());
+      node.name = "strpos";
     } else {
       arguments(node);
+      modifiers(node);
     }
     return node;
   }
 
-  // With the modifiers of an aggregate, which binding refuses anywhere else.
+  // The current word stands before a value, and so is a keyword and not a column.
+  bool is_before_value() const {
+    return ahead().kind != Token::Kind::end && !ahead().is(")") && !ahead().is(",") &&
+           (level_of(ahead()) == Level::none || ahead().is("[") || ahead().is("at"));
+  }
+
   void arguments(Syntax& call) {
-    if (!(call.name == "count" && accept("*")) && !token().is(")")) {
-      const bool before_value =
-          ahead().kind != Token::Kind::end &&
-          (level_of(ahead()) == Level::none || ahead().is("[") || ahead().is("at")) &&
-          !ahead().is(")") && !ahead().is(",");
-      if (before_value && accept("distinct")) call.value = true;
+    if (call.name == "trim") {
+      trim_arguments(call);
+    } else if (!(call.name == "count" && accept("*")) && !token().is(")")) {
+      if (is_before_value() && !ahead().is("order") && !accept("all") && accept("distinct"))
+        call.value = true;
       list(call);
+      if (call.name == "substring" && call.operands.size() == 1) substring_bounds(call);
       if (accept("order")) {
         expect("by", "BY");
         do {
@@ -427,12 +439,42 @@ class Parser : TokenStream {
         } while (accept(","));
       }
     }
+    if (token().is("ignore") && ahead().is("nulls")) {
+      origin().refuse(token().text, "IGNORE NULLS",
+                      "Swell lacks it; the aggregates first and last pass over nulls");
+    }
     expect(")", "',' or ')'");
-    if (!token().is("filter") || !ahead().is("(")) return;
-    const Text start = advance().text;
-    advance();
-    accept("where");
-    call.operands.push_back(close(over(bracketed(), Kind::filter), start));
+  }
+
+  // substring(s FROM 2 FOR 3), where either part may be left out.
+  void substring_bounds(Syntax& call) {
+    if (accept("from")) {
+      call.operands.push_back(nested());
+    } else if (token().is("for")) {
+      call.operands.push_back({.kind = Kind::integer, .text = last(), .value = int64_t{1}});
+    }
+    if (accept("for")) call.operands.push_back(nested());
+  }
+
+  // trim(s, '0'), or trim(LEADING '0' FROM s).
+  void trim_arguments(Syntax& call) {
+    if (is_before_value() && !accept("both")) {
+      call.name = accept("leading") ? "ltrim" : accept("trailing") ? "rtrim" : "trim";
+    }
+    if (!token().is("from") && !token().is(")")) list(call);
+    if (accept("from")) call.operands.insert(call.operands.begin(), nested());
+  }
+
+  // Those of an aggregate or a window function, which binding refuses anywhere else.
+  void modifiers(Syntax& call) {
+    if (token().is("filter") && ahead().is("(")) {
+      const Text start = advance().text;
+      advance();
+      accept("where");
+      call.operands.push_back(close(over(bracketed(), Kind::filter), start));
+    }
+    if (ahead().is("(") && accept("over"))
+      call.operands.push_back(parse_frame(*this, [this] { return nested(Level::sum); }));
   }
 
   Syntax cast_to_type(Syntax subject, Kind kind) {

@@ -35,6 +35,9 @@ struct Syntax {
                     // value is true after DISTINCT; orderings and a filter follow the arguments
     ordering,       // one key of ORDER BY; value is its SortOrder
     filter,         // the condition of an aggregate
+    frame,          // of OVER, as a call's last operand; name is "rows" or "range"; names says of
+                    // each bound "preceding", "current" or "following"; an operand of each is its
+                    // offset, or null if it has none
     structure,      // names has one for each operand
     object,         // the same, and the first operand is the marker of a nested object
     arithmetic,     // two or more operands; names has an operator for each after the first

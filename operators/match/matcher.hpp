@@ -1,32 +1,22 @@
-// Keeps the rows of two sides, and finds the pairs that meet a condition and are near in time.
+// Finds the pairs of two sides' rows that meet a condition and are within reach of each other.
 //
-// A side's rows are chained by their key and by a stretch of time as long as the range that one row
-// can reach, so a probe walks at most two chains.
+// A side's rows are chained by their key and by their stretch of time, so a probe walks at most two
+// chains.
 #pragma once
 
 #include "expr/run/condition.hpp"
-#include "expr/run/projection.hpp"
-#include "operators/match/pairing.hpp"
+#include "operators/match/sided_rows.hpp"
 #include "operators/state/key_table.hpp"
 #include "operators/state/time_queue.hpp"
-#include "operators/state/timing.hpp"
 
 namespace swell {
-
-struct Pairs {
-  std::array<std::vector<uint32_t>, 2> rows;  // Of each side. The right may be no_row.
-  std::vector<uint32_t> probes;  // Which of those that were given to probe() each is for.
-
-  size_t size() const { return probes.size(); }
-  void add(uint32_t left, uint32_t right, uint32_t probe);
-  void clear();
-};
 
 class Matcher {
  public:
   struct Options {
-    std::array<bool, 2> probed;  // Whether each side's rows are to be found by the other's.
-    bool left_waits = false;     // For take_due().
+    std::array<bool, 2> probed;      // Whether each side's rows are to be found by the other's.
+    std::array<bool, 2> waits = {};  // For take_due().
+    bool pairs_left_once = false;    // A left row's later pairs are of no interest.
   };
 
   Matcher(const Pairing& pairing, Options options);
@@ -35,7 +25,7 @@ class Matcher {
   EventTime open_from(Port side) const;
   // Keeps the rows, as the last of that side's. Throws RowError, having kept none.
   void add(Port side, const Batch& batch);
-  const RowStore& rows_of(Port side) const { return sides_[side].rows; }
+  const RowStore& rows_of(Port side) const { return rows_.of(side); }
 
   // next() then gives these rows' pairs in order, a piece at a time. It throws RowError for a
   // pair that cannot be tested, unless its output skips that.
@@ -45,14 +35,15 @@ class Matcher {
   // How many of the probing rows have given all their pairs.
   size_t finished() const { return finished_; }
 
-  // Of the left rows: whether one has been in a pair; a piece of those that can meet no more rows,
-  // each once and in order of time; and the time of the oldest that is yet to be so taken.
-  bool was_matched(uint32_t row) const { return matched_[row]; }
-  void take_due(EventTime now, std::vector<uint32_t>& rows);
-  EventTime oldest_waiting() const { return waiting_.next_time(); }
+  // Whether a row has been in a pair; a piece of the rows that can meet no more, each once and in
+  // order of time; and the time of the oldest that is yet to be so taken.
+  bool was_matched(Port side, uint32_t row) const { return sides_[side].matched[row]; }
+  void take_due(Port side, EventTime now, std::vector<uint32_t>& rows);
+  EventTime oldest_waiting() const {
+    return std::min(sides_[left_side].waiting.next_time(), sides_[right_side].waiting.next_time());
+  }
 
-  // A batch of pairs. The time of a pair is the later of its two.
-  Batch gather(const Pairs& pairs);
+  Batch gather(const Pairs& pairs) { return rows_.gather(pairs); }
 
   // These number the side's rows afresh. forget_before() does nothing until all that it kept last
   // time can go or as many rows again have come, so that no row is moved often. It may not drop a
@@ -64,37 +55,34 @@ class Matcher {
 
  private:
   struct Side {
-    RowStore rows;  // Its fields, its keys, and its hidden columns.
-    size_t fields = 0;
-    size_t hidden = 0;
     KeyTable chains;
     GrowingArray<uint32_t> first;  // For each chain.
     GrowingArray<uint32_t> last;
     GrowingArray<uint32_t> next;  // For each row.
-    EventTime gone = min_time;    // The latest of its rows that can no longer be met.
+    std::vector<bool> matched;
+    TimeQueue waiting;
+    uint32_t taken = 0;         // With no reach: how many rows take_due() has given.
+    EventTime gone = min_time;  // The latest of its rows that can no longer be met.
     EventTime oldest = max_time;
     // When rows were last dropped:
     size_t kept = 0;
     EventTime newest_kept = min_time;
 
-    EventTime time_of(uint32_t row) const { return rows.word(rows.width() - 1, row); }
     size_t bytes() const;
   };
 
-  // The keys of some rows, and the stretch that holds each one's time plus `offset`.
-  std::span<const Column> chain_keys(const Side& side, Ids rows, Duration offset);
+  // The keys of some rows, and the stretch of the time that `place` gives for each one's own.
+  std::span<const Column> chain_keys(Port side, Ids rows, auto place);
   void file_from(Port side, uint32_t first_row);
   void keep_only(Port side, Ids rows);
   void apply_rest(Pairs& pairs, Output& output);
+  void mark_matched(Pairs& pairs);
 
   Options options_;
-  std::optional<Duration> within_;
-  std::vector<Layout> keys_;
+  std::optional<Reach> reach_;
   std::optional<expr::Condition> rest_;
-  std::array<expr::Projection, 2> projections_;
+  SidedRows rows_;
   std::array<Side, 2> sides_;
-  std::vector<bool> matched_;
-  TimeQueue waiting_;
 
   Port probing_side_ = left_side;
   std::vector<uint32_t> probing_;
@@ -104,7 +92,6 @@ class Matcher {
 
   std::vector<uint32_t> ids_;
   Arena scratch_;
-  Arena arena_;
 };
 
 }  // namespace swell

@@ -6,12 +6,23 @@
 
 #include "engine/graph/operator.hpp"
 #include "expr/bind/bound_expression.hpp"
-#include "transport/core/instant.hpp"
+#include "operators/match/reach.hpp"
 
 namespace swell {
 
-inline constexpr Port left_side = 0;
-inline constexpr Port right_side = 1;
+enum class JoinKind { inner, left, right, full, semi, anti };
+
+// A semi or an anti join gives left rows alone, and no pairs.
+constexpr bool gives_pairs(JoinKind kind) {
+  return kind != JoinKind::semi && kind != JoinKind::anti;
+}
+
+// Whether it gives the rows of `side` that meet none.
+constexpr bool gives_unmatched(JoinKind kind, Port side) {
+  return kind == JoinKind::full ||
+         (side == right_side ? kind == JoinKind::right
+                             : kind == JoinKind::left || kind == JoinKind::anti);
+}
 
 // A batch of pairs has the fields of the left side, then those of the right, and then the hidden
 // columns of the left.
@@ -21,7 +32,7 @@ struct Pairing {
   // The sides' keys are equal in a pair, and have the same types.
   std::array<expr::BoundExpressions, 2> keys;
   std::optional<expr::BoundExpression> rest = {};  // Of the condition, tested on a batch of pairs.
-  std::optional<Duration> within = {};             // Without it, times do not count.
+  std::optional<Reach> reach = {};                 // Without it, times do not count.
 };
 
 }  // namespace swell

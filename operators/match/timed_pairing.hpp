@@ -14,7 +14,8 @@ class TimedPairing : public StatefulOperator {
   }
   size_t state_bytes() const override { return matcher_.bytes(); }
   const char* state_hint() const override {
-    return "shorten `within` or the sources' time.delay, or divide its keys among several nodes";
+    return "give it a short `within`, shorten the sources' time.delay, or divide its keys among "
+           "several nodes";
   }
 
  protected:

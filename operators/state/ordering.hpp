@@ -1,4 +1,4 @@
-// What `sort` and `top` order their rows by.
+// What `sort`, `top` and `over` order their rows by.
 #pragma once
 
 #include <vector>
@@ -21,5 +21,13 @@ struct Ordering {
     return keys;
   }
 };
+
+// The first bytes of a sort key, as a number. It spares most comparisons the rest.
+inline uint64_t prefix_of(Text key) {
+  uint64_t prefix = 0;
+  for (size_t i = 0; i < sizeof prefix; ++i)
+    prefix = prefix << 8 | (i < key.size() ? static_cast<uint8_t>(key[i]) : 0);
+  return prefix;
+}
 
 }  // namespace swell

@@ -19,6 +19,22 @@ inline constexpr size_t bytes_per_piece = size_t{1} << 20;
 // Sets `ids` to `count` numbers from `first` on.
 void number_from(size_t first, size_t count, std::vector<uint32_t>& ids);
 
+// Numbers afresh the rows that are still in use, of `rows` in all, and gives them for retain().
+// `for_each_use` calls its argument with a reference to each number that is held.
+GrowingArray<uint32_t> renumber_used(uint32_t rows, const auto& for_each_use) {
+  GrowingArray<uint32_t> numbers;
+  numbers.resize(rows, no_row);
+  for_each_use([&](const uint32_t& row) { numbers[row] = 0; });
+  GrowingArray<uint32_t> used;
+  for (uint32_t row = 0; row < rows; ++row) {
+    if (numbers[row] == no_row) continue;
+    numbers[row] = static_cast<uint32_t>(used.size());
+    used.push_back(row);
+  }
+  for_each_use([&](uint32_t& row) { row = numbers[row]; });
+  return used;
+}
+
 class RowStore {
  public:
   // A column given as Layout::none is not kept, whatever is appended.

@@ -19,12 +19,18 @@ class TimeQueue {
   };
 
   bool empty() const { return heap_.empty(); }
+  size_t size() const { return heap_.size(); }
   size_t bytes() const { return heap_.bytes(); }
   EventTime next_time() const { return empty() ? max_time : heap_[0].time; }
 
   void push(EventTime time, uint32_t id) {
     heap_.push_back({time, id});
     std::ranges::push_heap(heap_, std::greater());
+  }
+
+  // `visit` may change the numbers, but not their order.
+  void for_each_id(const auto& visit) {
+    for (Entry& entry : heap_) visit(entry.id);
   }
 
   Entry pop() {

@@ -33,6 +33,13 @@ bool LocalWindows::goes_on_through(EventTime change) const {
   return std::abs(jump) < size_ && steady_start(change) + jump == steady_start(change - 1);
 }
 
+std::optional<LocalWindows> LocalWindows::of(const Window& window) {
+  if (window.timezone.empty() || window.size != window.every || window.in_months ||
+      (window.size >= ns_per_day && window.origin != 0))
+    return std::nullopt;
+  return LocalWindows(window.timezone, window.size, window.origin);
+}
+
 EventTime LocalWindows::start_at(EventTime time) const {
   const EventTime start = saturated(steady_start(time));
   if (start == min_time || offset_at(start - 1) == offset_at(time)) return start;

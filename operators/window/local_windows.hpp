@@ -4,9 +4,11 @@
 
 #include <cctz/time_zone.h>
 
+#include <optional>
 #include <string>
 
 #include "data/event_time.hpp"
+#include "operators/window/window.hpp"
 
 namespace swell {
 
@@ -14,6 +16,8 @@ class LocalWindows {
  public:
   // Throws QueryError if there is no such zone.
   LocalWindows(const std::string& zone, int64_t size, int64_t origin = 0);
+  // Nothing for windows that a Timeline cuts.
+  static std::optional<LocalWindows> of(const Window& window);
 
   // Of the window that holds `time`.
   EventTime start_at(EventTime time) const;

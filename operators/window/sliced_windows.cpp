@@ -46,9 +46,7 @@ class SlicedWindows final : public Windows {
         slicing_(std::max<int64_t>(window.size, 1), std::max<int64_t>(window.every, 1),
                  window.origin),
         timeline_(window) {
-    if (!window.timezone.empty() && !slides_ && !window.in_months &&
-        (window.size < ns_per_day || window.origin == 0))
-      local_.emplace(window.timezone, window.size, window.origin);
+    local_ = LocalWindows::of(window);
     // As in SQL, there is a total even of no rows.
     if (whole_ && grouping().keys.empty())
       groups_of(table_of(slice_at(0)), {{}, Selection::all(1), 0, {}});

@@ -54,18 +54,25 @@ std::vector<BoundAggregate> AggregateList::bind_calls(const Schema& input) const
 
 std::vector<Selected> AggregateList::items_over(const std::vector<BoundAggregate>& bound,
                                                 Schema& results) const {
+  std::vector<DataType> types;
+  types.reserve(bound.size());
+  for (const BoundAggregate& aggregate : bound) types.push_back(aggregate.result_type());
+  return point_at_results(items, types, results);
+}
+
+std::vector<Selected> point_at_results(std::vector<Selected> items, std::span<const DataType> types,
+                                       Schema& results) {
   const size_t first = results.fields.size();
-  for (const BoundAggregate& aggregate : bound)
-    results.fields.push_back({"", aggregate.result_type()});
-  std::vector<Selected> pointing = items;
-  for (Selected& selected : pointing) {
+  for (const DataType type : types) results.fields.push_back({"", type});
+  for (Selected& selected : items) {
+    if (!selected.item.expression) continue;
     expr::for_each_column(*selected.item.expression, [&](expr::Syntax& column) {
-      if (!is_result(column)) return;
+      if (!AggregateList::is_result(column)) return;
       const size_t field = first + static_cast<size_t>(std::get<int64_t>(column.value));
       column.value = expr::ColumnSlot{field, results.fields[field].type};
     });
   }
-  return pointing;
+  return items;
 }
 
 }  // namespace swell

@@ -33,4 +33,8 @@ struct AggregateList {
   void lift(expr::Syntax& syntax, const expr::Origin& origin);
 };
 
+// As items_over(), for any items whose calls have become numbered columns.
+std::vector<Selected> point_at_results(std::vector<Selected> items, std::span<const DataType> types,
+                                       Schema& results);
+
 }  // namespace swell

@@ -5,6 +5,7 @@
 
 #include "data/limits.hpp"
 #include "operators/state/timing.hpp"
+#include "plan/clauses/window_clause.hpp"
 #include "plan/logical/expressions.hpp"
 
 namespace swell {
@@ -31,6 +32,31 @@ std::optional<size_t> left_operand_of(const expr::Syntax& term, Port bare_first 
   return sides[0].contains(left_side) ? 0 : 1;
 }
 
+Duration read_signed_duration(const Setting& bound) {
+  const std::string text = bound.text();
+  const bool is_negative = text.starts_with('-');
+  const auto length = parse_duration(Text(text).substr(is_negative ? 1 : 0));
+  if (!length) bound.expected(R"(a duration such as "5s" or "-250ms", up to 100 years)");
+  return is_negative ? -*length : *length;
+}
+
+std::optional<Reach> read_reach(const Setting& op) {
+  const Setting within = op["within"];
+  if (const Setting window = op["window"]) {
+    if (within) window.refuse("it takes the place of `within`; leave one out");
+    if (window["type"].text() != "tumbling")
+      window["type"].refuse(
+          R"(a join takes only 'tumbling'; the results of other windows meet "within": "0s")");
+    return Reach(read_window(window));
+  }
+  if (!within) return std::nullopt;
+  if (within.is_text()) return Reach(-within.duration(), within.duration());
+  const Duration from = read_signed_duration(within["from"]);
+  const Duration to = read_signed_duration(within["to"]);
+  if (from > to) within["to"].refuse("it is less than `from`, so no rows could meet");
+  return Reach(from, to);
+}
+
 }  // namespace
 
 Keys two_input_keys() {
@@ -39,23 +65,52 @@ Keys two_input_keys() {
 }
 
 Key within_key() {
-  return {"within", value::duration(), "The most that the times of a pair may differ by", required};
+  const ValueType bound{
+      read_signed_duration,
+      [] { return Json{{"type", "string"}, {"pattern", "^-?[0-9.]+(ns|us|ms|s|m|h|d)$"}}; }};
+  const ValueType bounds = value::object({
+      {"from", bound, "The least that the right row's time, less the left's, may be", required},
+      {"to", bound, "The most that it may be", required},
+  });
+  const auto check = [bounds](const Setting& within) {
+    within.json().is_object() ? bounds.check(within) : value::duration().check(within);
+  };
+  return {"within",
+          {check, value::text_or(value::duration(), bounds).schema},
+          "The most that the times of a pair may differ by"};
 }
 
-Key join_kind_key() {
-  return {"kind", value::choice({"inner", "left"}), "`left` also gives the rows that meet none"};
+Key join_kind_key(const Setting::Names& kinds) {
+  return {"kind", value::choice(kinds), "Which rows it gives, as in SQL; by default `inner`"};
 }
 
-bool is_left_join(const Setting& op) { return op["kind"] && op["kind"].text() == "left"; }
+JoinKind read_join_kind(const Setting& op) {
+  constexpr std::array<Text, 6> names{"inner", "left", "right", "full", "semi", "anti"};
+  if (!op["kind"]) return JoinKind::inner;
+  return static_cast<JoinKind>(std::ranges::find(names, op["kind"].text()) - names.begin());
+}
+
+void require_times_of_both(std::span<const Schema> inputs) {
+  require_times(inputs[left_side], "left");
+  require_times(inputs[right_side], "right");
+}
 
 Pairing BoundJoin::pairing_for(const PortSchemas& schemas) const {
   Pairing result = pairing;
   for (const Port side : {left_side, right_side}) {
-    result.sides[side] = schemas.inputs[side];
+    result.sides[side].fields = schemas.inputs[side].fields;
     for (size_t i = 0; Field & field : result.sides[side].fields)
       field.pruned |= !needed[side][i++];
   }
   return result;
+}
+
+Binding BoundJoin::with_late_output(Schema output, const Sides& sides,
+                                    decltype(Binding::make) make) const {
+  return {{std::move(output), {sides.starred(), sides.both().open}},
+          std::move(make),
+          use,
+          {pairing.keys.begin(), pairing.keys.end()}};
 }
 
 std::array<expr::BoundExpressions, 2> late_columns(const PortSchemas& schemas) {
@@ -72,8 +127,7 @@ std::array<expr::BoundExpressions, 2> late_columns(const PortSchemas& schemas) {
   return columns;
 }
 
-JoinClause::JoinClause(const Setting& op) : origin_("on", "") {
-  if (op["within"]) within_ = op["within"].duration();
+JoinClause::JoinClause(const Setting& op) : origin_("on", ""), reach_(read_reach(op)) {
   if (!op["on"]) return;
   expr::Expression on = read_expression(op["on"], "on");
   origin_ = on.origin;
@@ -82,7 +136,7 @@ JoinClause::JoinClause(const Setting& op) : origin_("on", "") {
 
 // Without the schemas, a bare name may be of either side. If the equality then proves to be within
 // one side, there are no keys, and every row goes to one partition.
-OperatorTraits JoinClause::timed_traits() const {
+OperatorTraits JoinClause::stream_traits() const {
   const bool has_key = std::ranges::any_of(terms_, [](const expr::Syntax& term) {
     return left_operand_of(term, left_side) || left_operand_of(term, right_side);
   });
@@ -91,18 +145,19 @@ OperatorTraits JoinClause::timed_traits() const {
           .has_late_output = true};
 }
 
+BoundJoin JoinClause::bind_streams(std::span<const Schema> inputs, Sides& sides) const {
+  if (sides.both().fields.size() > max_columns)
+    throw QueryError("", "the two sides have more than the limit of " +
+                             std::to_string(max_columns) + " columns; drop some in a map");
+  if (reach_) require_times_of_both(inputs);
+  BoundJoin bound = bind(inputs, sides);
+  bound.use.copy(sides.both().fields.size(), late_port);
+  return bound;
+}
+
 BoundJoin JoinClause::bind(std::span<const Schema> inputs, Sides& sides) const {
   BoundJoin bound{
-      {.sides = {inputs[left_side], inputs[right_side]}, .keys = {}, .within = within_}, {}, {}};
-  if (within_) {
-    if (sides.both().fields.size() > max_columns)
-      throw QueryError("", "the two sides have more than the limit of " +
-                               std::to_string(max_columns) + " columns; drop some in a map");
-    require_times(inputs[left_side], "left");
-    require_times(inputs[right_side], "right");
-    bound.use.copy(sides.both().fields.size(), late_port);
-  }
-
+      {.sides = {inputs[left_side], inputs[right_side]}, .keys = {}, .reach = reach_}, {}, {}};
   const expr::Scope left(sides.of(left_side));
   const expr::Scope right(sides.of(right_side));
   expr::Syntax rest{expr::Syntax::Kind::conjunction, origin_.text()};

@@ -1,4 +1,4 @@
-// The `on` and `within` of a join, a lookup or a nearby.
+// The `on`, `kind`, and `within` or `window` of an operator that pairs rows.
 #pragma once
 
 #include <array>
@@ -14,8 +14,8 @@ namespace swell {
 // The keys `left` and `right`, `within`, and `kind`.
 Keys two_input_keys();
 Key within_key();
-Key join_kind_key();
-bool is_left_join(const Setting& op);
+Key join_kind_key(const Setting::Names& kinds);
+JoinKind read_join_kind(const Setting& op);
 
 // A condition, cut into keys that are equal on the two sides and the rest of it.
 struct BoundJoin {
@@ -25,26 +25,33 @@ struct BoundJoin {
 
   // For a copy of the operator.
   Pairing pairing_for(const PortSchemas& schemas) const;
+  // For an operator with two streams.
+  Binding with_late_output(Schema output, const Sides& sides, decltype(Binding::make) make) const;
 };
 
 // Makes the rows of each side into rows of the late output, with nulls for the other side.
 std::array<expr::BoundExpressions, 2> late_columns(const PortSchemas& schemas);
+
+// Throws QueryError unless both inputs have event times.
+void require_times_of_both(std::span<const Schema> inputs);
 
 // Every call may throw QueryError.
 class JoinClause {
  public:
   explicit JoinClause(const Setting& op);
 
-  // For an operator with `within`, which has a late output.
-  OperatorTraits timed_traits() const;
+  bool has_reach() const { return reach_.has_value(); }
+  // For an operator with two streams, which has a late output.
+  OperatorTraits stream_traits() const;
 
   // Every other expression on pairs must first have been qualified.
   BoundJoin bind(std::span<const Schema> inputs, Sides& sides) const;
+  BoundJoin bind_streams(std::span<const Schema> inputs, Sides& sides) const;
 
  private:
   expr::Origin origin_;
   std::vector<expr::Syntax> terms_;  // Joined by AND.
-  std::optional<Duration> within_;
+  std::optional<Reach> reach_;
 };
 
 }  // namespace swell

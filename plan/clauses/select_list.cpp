@@ -40,6 +40,19 @@ void SelectList::add(const Selected& selected) {
       origin.key());
 }
 
+bool SelectList::add(const std::vector<Selected>& items, size_t starred) {
+  bool has_star = false;
+  for (const Selected& selected : items) {
+    if (selected.item.expression) {
+      add(selected);
+      continue;
+    }
+    has_star = true;
+    for (size_t i = 0; i < starred; ++i) pass(i, input_.fields[i], selected.origin.key());
+  }
+  return has_star;
+}
+
 void SelectList::add(expr::BoundExpression column, Field field, const std::string& key) {
   if (!names_.insert(field.name).second) {
     if (field.is_marker()) return;

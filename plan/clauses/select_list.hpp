@@ -34,6 +34,8 @@ class SelectList {
   void pass(size_t input_column, Field field, const std::string& key);
   // Any item but `*`.
   void add(const Selected& selected);
+  // `*` stands for the first `starred` fields of the input. Gives true if there is one.
+  bool add(const std::vector<Selected>& items, size_t starred);
 
   // After the fields.
   void pass_hidden(HiddenColumn role, size_t input_column);

@@ -119,11 +119,12 @@ void Sides::qualify_column(expr::Syntax& column, const expr::Origin& origin,
                 (bound.kind == expr::Syntax::Kind::column ? bound.name : column.name);
 }
 
-void Sides::select(std::vector<Selected> items, SelectList& list) {
+void Sides::select(std::vector<Selected> items, SelectList& list, JoinKind kind) {
+  const bool only_left = !gives_pairs(kind);
   for (Selected& selected : items) {
     auto& [expression, alias] = selected.item;
-    if (!expression && alias) {
-      const Port side = *side_named_in(*alias);
+    if (!expression && (alias || only_left)) {
+      const Port side = alias ? *side_named_in(*alias) : left_side;
       need_all_of(side);
       for (size_t i = side == left_side ? 0 : inputs_[left_side].fields.size();
            const Field& field : inputs_[side].fields)
@@ -138,9 +139,11 @@ void Sides::select(std::vector<Selected> items, SelectList& list) {
       continue;
     }
     if (!alias && expression->kind == expr::Syntax::Kind::column) alias = expression->name;
-    qualify(*expression, selected.origin);
+    qualify(*expression, selected.origin, only_left ? std::optional(left_side) : std::nullopt);
     list.add(selected);
   }
+  if (only_left && std::ranges::any_of(needed_[right_side], std::identity()))
+    throw QueryError("select", "a semi or an anti join gives no column of the right side");
 }
 
 }  // namespace swell

@@ -31,8 +31,8 @@ class Sides {
   using Needed = std::array<std::vector<bool>, 2>;
   const Needed& needed() const { return needed_; }
 
-  // Adds the items to a list whose input is `both`.
-  void select(std::vector<Selected> items, SelectList& list);
+  // Adds the items to a list whose input is `both`. A semi or an anti join has only left columns.
+  void select(std::vector<Selected> items, SelectList& list, JoinKind kind);
 
  private:
   // A column, an object or a member, in any letter case.

@@ -30,6 +30,8 @@ struct OperatorTraits {
   bool expands = false;      // One batch may give any number of rows, a piece at a time.
   bool can_split = false;    // Into a partial and a final phase. See Binding::split.
   bool needs_order = false;  // Which rows it gives depends on the order of the rows that it takes.
+  bool sorts = false;        // The order of its rows is its purpose.
+  bool finishes = false;     // Its output may end before its input does.
 
   // What becomes of the order of its rows if workers each take some of its keys.
   enum class Order {

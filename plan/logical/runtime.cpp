@@ -149,7 +149,9 @@ ValueType runtime_type() {
   }
   return value::object(
       node_keys() + link_keys() +
-      Keys{{"nodes", value::map_of(value::object(of_one_node)), "Overrides, by node"}});
+      Keys{{"parallel", value::some_texts(),
+            "The nodes for each operator that can be partitioned and names none"},
+           {"nodes", value::map_of(value::object(of_one_node)), "Overrides, by node"}});
 }
 
 Runtime read_runtime(const Setting& runtime, const std::vector<std::string>& nodes) {
@@ -167,6 +169,8 @@ Runtime read_runtime(const Setting& runtime, const std::vector<std::string>& nod
   Runtime result{{}, {.link = shared.link}, metrics_of(runtime), {}};
   if (const auto transport = runtime["transport"]) result.transport.name = transport.text();
   if (const auto provider = runtime["provider"]) result.transport.provider = provider.text();
+  for (const std::string& node : runtime["parallel"].texts())
+    result.parallel.push_back(static_cast<NodeId>(std::ranges::find(nodes, node) - nodes.begin()));
   for (const std::string& node : nodes) {
     read_node(runtime["nodes"][node], result.options.emplace_back(shared));
     result.metrics.push_back(metrics_of(runtime["nodes"][node]));

@@ -16,6 +16,7 @@ struct Runtime {
   TransportOptions transport;        // For a node on loopback.
   std::optional<Address> shared_metrics;
   std::vector<std::optional<Address>> metrics;  // For each node.
+  std::vector<NodeId> parallel = {};
 };
 
 ValueType runtime_type();

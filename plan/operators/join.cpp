@@ -2,6 +2,7 @@
 #include "operators/join.hpp"
 
 #include "plan/clauses/join_clause.hpp"
+#include "plan/clauses/window_clause.hpp"
 #include "plan/logical/kind.hpp"
 
 namespace swell {
@@ -11,42 +12,47 @@ namespace {
 class LogicalJoin final : public LogicalOperator {
  public:
   explicit LogicalJoin(const Setting& op)
-      : on_(op), is_left_(is_left_join(op)), items_(parse_pair_select(op["select"].texts())) {}
+      : on_(op), kind_(read_join_kind(op)), items_(parse_pair_select(op["select"].texts())) {}
 
-  OperatorTraits traits() const override { return on_.timed_traits(); }
+  OperatorTraits traits() const override {
+    OperatorTraits traits = on_.stream_traits();
+    if (!on_.has_reach()) traits.needs_an_end = "give it `within` or a `window`";
+    return traits;
+  }
 
-  Binding bind(std::span<const Schema> inputs) const override {
+  Binding bind(std::span<const Schema> given) const override {
+    const std::array untimed{given[left_side].visible(), given[right_side].visible()};
+    const std::span<const Schema> inputs = on_.has_reach() ? given : untimed;
     Sides sides(inputs);
     const Schema& pairs = sides.both();
     SelectList list(pairs);
-    sides.select(items_, list);
-    BoundJoin join = on_.bind(inputs, sides);
-    list.pass_hidden(HiddenColumn::event_time, *pairs.find(HiddenColumn::event_time));
+    sides.select(items_, list, kind_);
+    BoundJoin join = on_.bind_streams(inputs, sides);
+    if (const auto time = pairs.find(HiddenColumn::event_time))
+      list.pass_hidden(HiddenColumn::event_time, *time);
     join.use.select(list.columns());
-    const auto make = [join, is_left = is_left_,
-                       select = list.columns()](const PortSchemas& schemas) {
-      return make_join({join.pairing_for(schemas), is_left, select, late_columns(schemas)});
+    const auto make = [join, kind = kind_, select = list.columns()](const PortSchemas& schemas) {
+      return make_join({join.pairing_for(schemas), kind, select, late_columns(schemas)});
     };
-    return {{list.schema(pairs.open), {sides.starred(), pairs.open}},
-            make,
-            join.use,
-            {join.pairing.keys.begin(), join.pairing.keys.end()}};
+    return join.with_late_output(list.schema(pairs.open), sides, make);
   }
 
  private:
   JoinClause on_;
-  bool is_left_;
+  JoinKind kind_;
   std::vector<Selected> items_;
 };
 
 }  // namespace
 
 OperatorKind join_operator() {
-  return {"join", "Pairs the rows of two streams that are near in time",
+  return {"join", "Pairs the rows of two streams",
           two_input_keys() +
               Keys{{"on", value::text(), "The condition that a pair meets", required},
                    within_key(),
-                   join_kind_key(),
+                   {"window", window_type(),
+                    "In place of `within`: both rows are in one tumbling window"},
+                   join_kind_key({"inner", "left", "right", "full", "semi", "anti"}),
                    {"select", value::some_texts(), "The columns of a pair; without it, all"}},
           construct<LogicalJoin>};
 }

@@ -13,7 +13,7 @@ class LogicalLookup final : public LogicalOperator {
  public:
   LogicalLookup(const Setting& op, LogicalSource table)
       : on_(op),
-        is_left_(is_left_join(op)),
+        kind_(read_join_kind(op)),
         items_(parse_pair_select(op["select"].texts())),
         table_(std::move(table)) {}
 
@@ -24,20 +24,19 @@ class LogicalLookup final : public LogicalOperator {
   Binding bind(std::span<const Schema> inputs) const override {
     Sides sides(inputs);
     SelectList list(sides.both());
-    sides.select(items_, list);
+    sides.select(items_, list, kind_);
     list.pass_all_hidden();
     BoundJoin join = on_.bind(inputs, sides);
     join.use.select(list.columns());
-    const auto make = [join, is_left = is_left_,
-                       select = list.columns()](const PortSchemas& schemas) {
-      return make_lookup({join.pairing_for(schemas), is_left, select});
+    const auto make = [join, kind = kind_, select = list.columns()](const PortSchemas& schemas) {
+      return make_lookup({join.pairing_for(schemas), kind, select});
     };
     return {{list.schema(sides.both().open)}, make, join.use};
   }
 
  private:
   JoinClause on_;
-  bool is_left_;
+  JoinKind kind_;
   std::vector<Selected> items_;
   LogicalSource table_;
 };
@@ -50,7 +49,7 @@ OperatorKind lookup_operator() {
           {input_key(),
            {"table", table_type(), "The keys of a file source", required},
            {"on", value::text(), "The condition that a pair meets", required},
-           join_kind_key(),
+           join_kind_key({"inner", "left", "semi", "anti"}),
            {"select", value::some_texts(), "The columns of a pair; without it, all"}},
           [](const Setting& op) {
             return std::make_shared<LogicalLookup>(op, read_table(op["table"]));

@@ -19,16 +19,7 @@ class LogicalMap final : public LogicalOperator {
   Binding bind(std::span<const Schema> inputs) const override {
     const Schema& input = inputs[0];
     SelectList list(input);
-    bool has_star = false;
-    for (const Selected& selected : items_) {
-      if (selected.item.expression) {
-        list.add(selected);
-        continue;
-      }
-      has_star = true;
-      for (size_t i = 0; i < input.fields.size(); ++i)
-        list.pass(i, input.fields[i], selected.origin.key());
-    }
+    const bool has_star = list.add(items_, input.fields.size());
     list.pass_all_hidden();
     ColumnUse use;
     use.select(list.columns());

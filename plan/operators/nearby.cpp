@@ -28,7 +28,7 @@ class LogicalNearby final : public LogicalOperator {
   explicit LogicalNearby(const Setting& op) : on_(op), list_(op["select"].texts()) {}
 
   OperatorTraits traits() const override {
-    OperatorTraits traits = on_.timed_traits();
+    OperatorTraits traits = on_.stream_traits();
     traits.needs_order = list_.depends_on_order();
     traits.order = OperatorTraits::Order::by_time;
     return traits;
@@ -52,7 +52,7 @@ class LogicalNearby final : public LogicalOperator {
     }
     list.pass_all_hidden();
 
-    BoundJoin join = on_.bind(inputs, sides);
+    BoundJoin join = on_.bind_streams(inputs, sides);
     join.use.read(aggregates);
     join.use.copy(left.fields.size(), 0);
     for (const expr::BoundExpression& item :
@@ -63,10 +63,7 @@ class LogicalNearby final : public LogicalOperator {
     const auto make = [join, aggregates, select = list.columns()](const PortSchemas& schemas) {
       return make_nearby({join.pairing_for(schemas), aggregates, select, late_columns(schemas)});
     };
-    return {{list.schema(left.open), {sides.starred(), sides.both().open}},
-            make,
-            join.use,
-            {join.pairing.keys.begin(), join.pairing.keys.end()}};
+    return join.with_late_output(list.schema(left.open), sides, make);
   }
 
  private:
@@ -77,10 +74,12 @@ class LogicalNearby final : public LogicalOperator {
 }  // namespace
 
 OperatorKind nearby_operator() {
+  Key within = within_key();
+  within.required = true;
   return {"nearby", "Follows each left row with aggregates of the right rows near it",
           two_input_keys() +
               Keys{{"on", value::text(), "A condition that the right rows must also meet"},
-                   within_key(),
+                   within,
                    {"select", value::some_texts(), "Aggregates, and expressions around them",
                     required}},
           construct<LogicalNearby>};

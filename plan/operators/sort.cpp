@@ -18,6 +18,7 @@ class LogicalSort final : public LogicalOperator {
   OperatorTraits traits() const override {
     return {.has_state = true,
             .needs_order = !by_.empty(),
+            .sorts = true,
             .has_late_output = true,
             .needs_an_end =
                 by_.empty() || slack_ ? "" : "give it a `slack`, or rank each window with `top`"};

@@ -15,7 +15,11 @@ class LogicalTop final : public LogicalOperator {
   explicit LogicalTop(const Setting& op)
       : grouping_(op), by_(op["by"]), limit_(op["limit"].integer()) {}
 
-  OperatorTraits traits() const override { return grouping_.traits(); }
+  OperatorTraits traits() const override {
+    OperatorTraits traits = grouping_.traits();
+    traits.sorts = true;
+    return traits;
+  }
 
   Binding bind(std::span<const Schema> inputs) const override {
     const Schema& input = inputs[0];

@@ -11,7 +11,7 @@ void refuse_endless_waits(const LogicalPlan& plan) {
         node.source() && node.source()->live && !node.source()->is_stdin ? &node : nullptr;
     for (const StreamRef input : node.inputs)
       source = source ? source : endless_source[input.producer];
-    endless_source.push_back(source);
+    endless_source.push_back(node.traits() && node.traits()->finishes ? nullptr : source);
     if (!source || !node.traits() || node.traits()->needs_an_end.empty()) continue;
     node.setting.refuse("it would wait for the end of " + quote(source->name) +
                         ", which is live; " + node.traits()->needs_an_end);

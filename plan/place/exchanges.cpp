@@ -8,6 +8,8 @@
 
 #include "operators/exchange/time_merger.hpp"
 #include "plan/place/factories.hpp"
+#include "plan/place/final_limits.hpp"
+#include "plan/place/row_order.hpp"
 #include "plan/place/watermark_aligner.hpp"
 
 namespace swell {
@@ -26,6 +28,7 @@ class ExchangePlanner {
         workers_(workers),
         take_scanner_(take),
         read_(plan_.read_streams()),
+        final_limits_(final_limits(plan_)),
         among_workers_(partitioned_among_workers(plan_)),
         stdout_sinks_(std::ranges::count_if(plan_.nodes, [](const PlanNode& node) {
           return node.sink() && node.sink()->is_stdout;
@@ -84,6 +87,7 @@ class ExchangePlanner {
         [&](const OperatorNode& op) {
           const bool takes_any = op.traits.partitioning == Partitioning::any;
           part.make = operator_factory(plan_, node);
+          part.is_final_limit = final_limits_.contains(index_);
           part.stateless =
               takes_any && !op.traits.has_state && !op.traits.expands && node.inputs.size() == 1;
           if (op.traits.table) {
@@ -225,6 +229,7 @@ class ExchangePlanner {
   std::span<const size_t> workers_;
   const TakeScanner& take_scanner_;
   std::set<StreamRef> read_;
+  std::set<size_t> final_limits_;
   std::vector<bool> among_workers_;
   ptrdiff_t stdout_sinks_;
 
@@ -240,15 +245,12 @@ class ExchangePlanner {
 // downstream depends on that order.
 std::vector<bool> partitioned_among_workers(const LogicalPlan& plan) {
   std::vector<bool> partitioned(plan.nodes.size());
-  std::vector<bool> order_matters(plan.nodes.size());  // Of its output.
-  for (size_t index = plan.nodes.size(); index-- > 0;) {
-    const PlanNode& node = plan.nodes[index];
-    const OperatorTraits* traits = node.traits();
-    if (!traits) continue;
-    partitioned[index] = traits->partitioning == Partitioning::by_key && !order_matters[index] &&
+  const std::vector<bool> order_matters = whose_order_matters(plan);
+  for (size_t index = 0; index < plan.nodes.size(); ++index) {
+    const OperatorTraits* traits = plan.nodes[index].traits();
+    partitioned[index] = traits && traits->partitioning == Partitioning::by_key &&
+                         !order_matters[index] &&
                          traits->order != OperatorTraits::Order::by_arrival;
-    if (!traits->needs_order && !order_matters[index]) continue;
-    for (const StreamRef input : node.inputs) order_matters[input.producer] = true;
   }
   return partitioned;
 }

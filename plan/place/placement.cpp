@@ -3,10 +3,25 @@
 #include <fmt/format.h>
 
 #include "data/suggestion.hpp"
+#include "plan/place/row_order.hpp"
 
 namespace swell {
 
 namespace {
+
+// An operator with no key is dealt its rows batch by batch, which loses their order.
+void spread_over_parallel_nodes(LogicalPlan& plan) {
+  const std::vector<bool> order_matters = whose_order_matters(plan);
+  const std::vector<bool> sorted = whose_rows_are_sorted(plan);
+  for (size_t index = 0; index < plan.nodes.size(); ++index) {
+    PlanNode& node = plan.nodes[index];
+    if (!node.traits() || !node.placement.empty()) continue;
+    const Partitioning partitioning = node.traits()->partitioning;
+    if (partitioning == Partitioning::single || (sorted[index] && !node.traits()->sorts)) continue;
+    if (partitioning == Partitioning::by_key || !order_matters[index])
+      node.placement = plan.runtime.parallel;
+  }
+}
 
 // A plan node that names no node runs where its first input does.
 void settle_nodes(const LogicalPlan& plan, PlanNode& node) {
@@ -27,6 +42,7 @@ void settle_nodes(const LogicalPlan& plan, PlanNode& node) {
 }  // namespace
 
 LogicalPlan place(LogicalPlan plan) {
+  spread_over_parallel_nodes(plan);
   std::vector<const PlanNode*> late_sources;  // For each gate from 1.
   for (PlanNode& node : plan.nodes) {
     settle_nodes(plan, node);

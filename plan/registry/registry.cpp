@@ -23,9 +23,13 @@ Registry& registry() {
     add_operator(SWELL_ENTRY(OperatorKind, union_operator));
     add_operator(SWELL_ENTRY(OperatorKind, aggregate_operator));
     add_operator(SWELL_ENTRY(OperatorKind, top_operator));
+    add_operator(SWELL_ENTRY(OperatorKind, over_operator));
+    add_operator(SWELL_ENTRY(OperatorKind, dedup_operator));
     add_operator(SWELL_ENTRY(OperatorKind, join_operator));
+    add_operator(SWELL_ENTRY(OperatorKind, asof_operator));
     add_operator(SWELL_ENTRY(OperatorKind, lookup_operator));
     add_operator(SWELL_ENTRY(OperatorKind, sort_operator));
+    add_operator(SWELL_ENTRY(OperatorKind, limit_operator));
     add_operator(SWELL_ENTRY(OperatorKind, nearby_operator));
     add_operator(SWELL_ENTRY(OperatorKind, shed_operator));
 
@@ -33,6 +37,7 @@ Registry& registry() {
     kinds.sinks.add(SWELL_ENTRY(SinkKind, file_sink));
     kinds.sinks.add(SWELL_ENTRY(SinkKind, socket_sink));
     kinds.sinks.add(SWELL_ENTRY(SinkKind, measure_sink));
+    kinds.sinks.add(SWELL_ENTRY(SinkKind, discard_sink));
     return kinds;
   }();
   return all;

@@ -15,9 +15,8 @@ namespace swell {
 
 namespace {
 
-// Those of the part's `node`, if it has one.
-std::vector<std::string> nodes_named_by(const Setting& part) {
-  const Setting node = part["node"];
+// `node` is one name, a list, or an empty place.
+std::vector<std::string> nodes_named_by(const Setting& node) {
   std::vector<std::string> names;
   if (!node) return names;
   for (const Setting& each : node.is_list() ? node.items() : std::vector{node}) {
@@ -31,20 +30,22 @@ std::vector<std::string> nodes_named_by(const Setting& part) {
   return names;
 }
 
-// In the order in which the query first names them.
+// In the order in which the query's parts first name them, and then `runtime.parallel`.
 std::vector<std::string> read_node_names(const Setting& query) {
   std::vector<std::string> nodes;
+  const auto add = [&nodes](const Setting& owner, const std::string& key) {
+    for (const std::string& node : nodes_named_by(owner[key])) {
+      if (std::ranges::count(nodes, node) == 0) nodes.push_back(node);
+    }
+    if (nodes.size() > max_nodes)
+      owner.refuse(fmt::format("past the limit of {} nodes", max_nodes));
+  };
   for (const Setting& section : query.members()) {
     if (section.key() != "sources" && section.key() != "operators" && section.key() != "sinks")
       continue;
-    for (const Setting& part : section.members()) {
-      for (const std::string& node : nodes_named_by(part)) {
-        if (std::ranges::count(nodes, node) == 0) nodes.push_back(node);
-      }
-      if (nodes.size() > max_nodes)
-        part.refuse(fmt::format("past the limit of {} nodes", max_nodes));
-    }
+    for (const Setting& part : section.members()) add(part, "node");
   }
+  add(query["runtime"], "parallel");
   if (nodes.empty()) nodes.emplace_back("local");
   return nodes;
 }
@@ -85,7 +86,7 @@ class PartReader {
 
   std::vector<NodeId> placement_of(const Setting& part) const {
     std::vector<NodeId> placement;
-    for (const std::string& name : nodes_named_by(part)) {
+    for (const std::string& name : nodes_named_by(part["node"])) {
       const auto found = std::ranges::find(plan_.node_names, name);
       placement.push_back(static_cast<NodeId>(found - plan_.node_names.begin()));
     }

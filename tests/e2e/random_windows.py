@@ -143,37 +143,130 @@ def sided(sql):
 PAIRED = ["left.n AS ln", "right.n AS rn", "left.s || right.s AS text", "right.f AS f"]
 
 
+def reach(rng):
+    """The keys of a join that say which times meet, and the same as a condition."""
+    form = rng.choice(["none", "even", "uneven", "uneven", "window"])
+    if form == "none":
+        return {}, "true"
+    if form == "window":
+        size, offset = rng.choice([7, 50, 1000]), rng.choice([0, 3])
+        window = {"type": "tumbling", "size": f"{size}ms", "offset": f"{offset}ms"}
+        return {"window": window}, " = ".join(f"floor(({s}.t - {offset}) / {size})" for s in "ab")
+    if form == "even":
+        within = rng.choice([0, 5, 100])
+        return {"within": f"{within}ms"}, f"abs(a.t - b.t) <= {within}"
+    low, high = sorted(rng.choices([-200, -30, -5, 0, 5, 100], k=2))
+    return {
+        "within": {"from": f"{low}ms", "to": f"{high}ms"}
+    }, f"b.t - a.t BETWEEN {low} AND {high}"
+
+
+def selected_by(kind):
+    return ["left.n AS ln", "left.s AS text"] if kind in ("semi", "anti") else PAIRED
+
+
 def join(rng, _in_order):
-    (on, keyed), within, kind = (
-        condition(rng),
-        rng.choice([0, 5, 100]),
-        rng.choice(["inner", "left"]),
-    )
-    operator = {
-        "type": "join",
-        "left": "a",
-        "right": "b",
-        "on": on,
-        "within": f"{within}ms",
-        "kind": kind,
-        "select": PAIRED,
-    }
-    sql = f"SELECT {', '.join(PAIRED)} FROM a {kind} JOIN b ON {on} AND abs(a.t - b.t) <= {within}"
-    return Case(operator, sided(sql), keyed)
+    (on, keyed), (keys, near) = condition(rng), reach(rng)
+    kind = rng.choice(["inner", "left", "right", "full", "semi", "anti"])
+    select = selected_by(kind)
+    operator = {"type": "join", "left": "a", "right": "b", "on": on, "kind": kind, "select": select}
+    sql = f"SELECT {', '.join(select)} FROM a {kind} JOIN b ON {on} AND {near}"
+    return Case(operator | keys, sided(sql), keyed)
 
 
 def lookup(rng, in_order):
-    on, kind = condition(rng)[0] + " AND right.n < 40", rng.choice(["inner", "left"])
+    on, kind = (
+        condition(rng)[0] + " AND right.n < 40",
+        rng.choice(["inner", "left", "semi", "anti"]),
+    )
+    select = selected_by(kind)
     operator = {
         "type": "lookup",
         "input": "a",
         "table": {"path": "b.jsonl"},
         "on": on,
         "kind": kind,
-        "select": PAIRED,
+        "select": select,
     }
-    sql = f"SELECT {', '.join(PAIRED)} FROM a {kind} JOIN all_b AS b ON {on} ORDER BY ln, rn"
+    sql = f"SELECT {', '.join(select)} FROM a {kind} JOIN all_b AS b ON {on} ORDER BY 1, 2"
     return Case(operator, sided(sql), ordered=in_order)
+
+
+def asof(rng, in_order):
+    keys = rng.sample(
+        ["left.k = right.k", "right.s = left.s", "left.k = right.f"], rng.randint(0, 2)
+    )
+    kind, strict = rng.choice(["inner", "left"]), rng.random() < 0.5
+    # Of the right rows of one time, the last to come is the latest.
+    select = PAIRED if in_order else ["left.n AS ln", "right.t - left.t AS age"]
+    operator = {"type": "asof", "left": "a", "right": "b", "kind": kind, "strict": strict}
+    operator |= {"select": select} | ({"on": " AND ".join(keys)} if keys else {})
+    on = " AND ".join([*keys, "b.t < a.t" if strict else "b.t <= a.t"])
+    sql = f"""SELECT {", ".join(select)} FROM a {kind} JOIN b ON {on}
+        QUALIFY row_number() OVER (PARTITION BY a.n ORDER BY b.t DESC, b.n DESC) = 1"""
+    return Case(operator, sided(sql), bool(keys))
+
+
+def dedup(rng, in_order):
+    keys = rng.sample("ksfb", rng.randint(1, 3)) if in_order else list(TYPES)
+    sql = f"FROM a QUALIFY row_number() OVER (PARTITION BY {', '.join(keys)} ORDER BY n) = 1"
+    return Case(
+        {"type": "dedup", "input": "a", "group_by": keys}, sql + " ORDER BY n", True, in_order
+    )
+
+
+def frame(rng, unit, offsets):
+    """`offsets` are pairs: as Swell takes one, and as SQL does over these tables."""
+    places = [("UNBOUNDED PRECEDING",) * 2]
+    places += [(f"{ours} PRECEDING", f"{sql} PRECEDING") for ours, sql in offsets]
+    places += [("CURRENT ROW",) * 2]
+    places += [(f"{ours} FOLLOWING", f"{sql} FOLLOWING") for ours, sql in offsets]
+    places += [("UNBOUNDED FOLLOWING",) * 2] * (rng.random() < 0.2)
+    start = rng.randrange(2 * len(offsets) + 2)
+    end = rng.randrange(max(start, 1), len(places))
+    return [f"{unit} BETWEEN {places[start][i]} AND {places[end][i]}" for i in (0, 1)]
+
+
+def window_functions(rng, is_total, range_offsets):
+    """Each call, with its frame for Swell and for SQL. Only a total order settles some calls."""
+    x = rng.choice("ksvfb")
+    framed = ["count(*)", f"count(DISTINCT {x})", f"min({x})", f"max({x})", "sum(v)", "avg(f)"]
+    framed += ["median(v)", "sum(v) FILTER (WHERE b)", "var_pop(v)"]
+    unframed = ["rank()", "dense_rank()"]
+    if is_total:
+        framed += [f"first_value({x})", f"last_value({x})", "string_agg(s, '+')", "arg_max(n, -n)"]
+        unframed += ["row_number()", f"lag({x})", f"lead({x}, 2)", "lag(v, 3, k)", "lag(f, -1, 9)"]
+    for call in rng.sample(unframed, 2):
+        yield call, "", ""
+    for call in rng.sample(framed, 5):
+        if is_total and rng.random() < 0.7:
+            yield call, *frame(rng, "ROWS", [(n, n) for n in rng.sample([0, 1, 2, 7, 40], 2)])
+        else:
+            yield call, *(frame(rng, "RANGE", range_offsets) if rng.random() < 0.7 else ("", ""))
+
+
+def over(rng, _in_order):
+    keys = rng.sample("ksb", rng.randint(0, 2))
+    by = rng.choice("vf") + rng.choice(["", " DESC", " NULLS FIRST"])
+    spans = [(f"INTERVAL '{n} ms'", n) for n in rng.sample([0, 5, 60, 700], 2)]
+    order, in_sql, offsets = rng.choice(
+        [
+            ({}, "ORDER BY t", spans),
+            ({}, "ORDER BY t", spans),
+            ({"then_by": "n DESC"}, "ORDER BY t, n DESC", []),
+            ({"then_by": "n"}, "ORDER BY t, n", []),
+            ({"by": by}, f"ORDER BY {by}", [(n, n) for n in rng.sample([0, 1, 3], 2)]),
+            ({"by": [by, "n"]}, f"ORDER BY {by}, n", []),
+            ({"by": []}, "", []),
+        ]
+    )
+    window = (f"PARTITION BY {', '.join(keys)} " if keys else "") + in_sql
+    select, sql = ["n"], ["n"]
+    for call, ours, theirs in window_functions(rng, ", n" in in_sql, offsets):
+        select.append(f"{call}{f' OVER ({ours})' if ours else ''} AS c{len(select)}")
+        sql.append(f"{call} OVER ({window} {theirs}) AS c{len(sql)}")
+    operator = {"type": "over", "input": "a", "group_by": keys, "select": select, **order}
+    return Case(operator, f"SELECT {', '.join(sql)} FROM a", bool(keys))
 
 
 def nearby(rng, in_order):
@@ -196,4 +289,5 @@ def sort(_rng, in_order):
     return Case({"type": "sort", "input": "a"}, "FROM a ORDER BY t, n", False, in_order)
 
 
-FORMS = [aggregate, aggregate, aggregate, top, join, lookup, nearby, sort]
+FORMS = [aggregate, aggregate, aggregate, top, join, join, lookup, asof, nearby, sort, dedup]
+FORMS += [over, over]

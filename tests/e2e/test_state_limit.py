@@ -51,6 +51,16 @@ def stateful(names):
         "sort": {"type": "sort", "by": names},
         "sort with slack": {"type": "sort", "by": names, "slack": 10**9},
         "join": {"type": "join", **pair, "kind": "left", "select": ["left.value AS v"]},
+        "asof": {
+            "type": "asof",
+            "left": "op0",
+            "right": "op0",
+            "on": on,
+            "select": ["left.k AS k"],
+        },
+        "dedup": {"type": "dedup", **grouped},
+        "over": {"type": "over", "select": ["lag(k) AS a", "sum(value) AS b"], **grouped},
+        "over by key": {"type": "over", "by": "k", "select": ["median(value) AS a"], **few},
         "nearby": {"type": "nearby", **pair, "select": ["count(*) AS n"]},
     }
 

@@ -11,7 +11,7 @@ import random
 import duckdb
 import pytest
 from harness import ROOT, file, settings
-from random_windows import FORMS, TYPES, random_rows
+from random_windows import FORMS, TYPES, join, over, random_rows
 
 SEEDS = int(os.environ.get("SWELL_SEEDS", "8"))
 THREE = ["x", "y", "z"]
@@ -162,3 +162,24 @@ def test_the_yahoo_benchmark(swell):
     )
     rows = swell.command("run", ROOT / "examples/yahoo/query.json", *words).finish().rows
     assert (len(rows), sum(row["views"] for row in rows)) == (300, 10_000)
+
+
+@pytest.mark.parametrize("seed", range(SEEDS))
+@pytest.mark.parametrize("form", [join, over])
+def test_many_more_on_one_node(swell, form, seed):
+    rng = random.Random(-seed)
+    database = duckdb.connect(config={"threads": 1})
+    sources = {name: load_table(swell, database, rng, name) for name in "ab"}
+    cases = {f"op{number}": form(rng, True) for number in range(20)}
+    query = {
+        "sources": sources,
+        "operators": {name: case.operator for name, case in cases.items()},
+        "sinks": {name: file(f"{name}.jsonl", input=name) for name in cases},
+        "runtime": {"batch": rng.choice([1, 7, "auto"])},
+    }
+    done = swell.run(query)
+    assert done.status == 0, done.err
+    for name, case in cases.items():
+        print(json.dumps(case.operator), case.sql)
+        done.out = (swell.folder / f"{name}.jsonl").read_text()
+        assert_same(done, database.execute(case.sql))

@@ -26,9 +26,9 @@ def frames(*messages):
 
 
 SCHEMA = (
-    b"\0"
+    b"\0\0"
     + struct.pack("<I", 3)
-    + b"".join(bytes([kind]) + text(b"c") + bytes(4) for kind in (1, 2, 4))
+    + b"".join(bytes([kind, 0]) + text(b"c") + bytes(4) for kind in (1, 2, 4))
 )
 BATCH = b"".join(
     map(
@@ -70,6 +70,8 @@ SEEDS["expression"] = [
     b"CASE WHEN i BETWEEN 1 AND 9 OR NOT b THEN f * -2e3 % 7 ELSE round(f, i) END AS x",
     b"s || 'a' NOT ILIKE '%_' AND regexp_extract(s, '(a+)', 1) IN (substr(s, i, 2), NULL)",
     b"extract(year FROM date_trunc('week', t + INTERVAL '5' MINUTE)) + epoch_ms(t) AS `a b`",
+    b"sum(i) FILTER (b) OVER (RANGE BETWEEN INTERVAL 5 SECOND PRECEDING AND CURRENT ROW)",
+    b"position('a' IN trim(LEADING '0' FROM substring(s FROM 2 FOR i)))",
     b"coalesce(TRY_CAST(j AS int64), CAST(d - 1 AS TEXT)::BIGINT, length(split_part(s, ' ', 2)))",
 ]
 

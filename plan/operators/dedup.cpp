@@ -1,0 +1,59 @@
+// The `dedup` operator.
+#include "operators/dedup.hpp"
+
+#include "operators/state/timing.hpp"
+#include "plan/clauses/key_list.hpp"
+#include "plan/logical/kind.hpp"
+
+namespace swell {
+
+namespace {
+
+class LogicalDedup final : public LogicalOperator {
+ public:
+  explicit LogicalDedup(const Setting& op) : group_by_(op["group_by"]) {
+    if (op["within"]) within_ = op["within"].duration();
+  }
+
+  OperatorTraits traits() const override {
+    return {.partitioning = Partitioning::by_key,
+            .has_state = true,
+            .needs_order = true,
+            .order = OperatorTraits::Order::by_arrival,
+            .has_late_output = true};
+  }
+
+  Binding bind(std::span<const Schema> inputs) const override {
+    const Schema& input = inputs[0];
+    if (within_) require_times(input, "within");
+    expr::BoundExpressions keys = group_by_.bind_values(input);
+    for (size_t i = 0; group_by_.empty() && i < input.fields.size(); ++i)
+      keys.push_back(expr::BoundExpression::column(input, i));
+    ColumnUse use;
+    use.read(keys);
+    use.copy(input.fields.size(), 0);
+    use.copy(input.fields.size(), late_port);
+    const auto make = [keys, within = within_](const PortSchemas& schemas) {
+      return make_dedup({schemas.inputs[0], keys, within});
+    };
+    return {{input, input.visible()}, make, use, {keys}};
+  }
+
+ private:
+  KeyList group_by_;
+  std::optional<Duration> within_;
+};
+
+}  // namespace
+
+OperatorKind dedup_operator() {
+  return {
+      "dedup",
+      "Passes on the first row of each key",
+      {input_key(),
+       {"group_by", value::some_texts(), "The columns or expressions of the key; by default all"},
+       {"within", value::duration(Duration(1)), "How long a row bars others of its key"}},
+      construct<LogicalDedup>};
+}
+
+}  // namespace swell
