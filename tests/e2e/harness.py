@@ -91,8 +91,9 @@ def assert_exact(stats):
     }
 
 
-def call(port):
+def call(port, before_each_attempt=lambda: None):
     def attempt():
+        before_each_attempt()
         with contextlib.suppress(ConnectionRefusedError):
             return socket.create_connection(("127.0.0.1", port), PATIENCE_S)
 

@@ -1,6 +1,7 @@
 """Starts the nodes of a cluster on loopback, one by one, and stands between them."""
 
 import contextlib
+import os
 import socket
 import struct
 import threading
@@ -41,17 +42,23 @@ class Relay:
         self.port = self.server.getsockname()[1]
         self.seen = bytearray()
         self.open = []
+        self.test = os.environ["PYTEST_CURRENT_TEST"]
         threading.Thread(target=self.serve, args=(port,), daemon=True).start()
 
     def serve(self, port):
         with contextlib.suppress(OSError):
             while True:
-                ends = self.server.accept()[0], call(port)
+                ends = self.server.accept()[0], call(port, self.refuse_once_the_test_is_over)
                 for end in ends:
                     end.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
                 self.open += ends
                 for direction in (ends, ends[::-1]):
                     threading.Thread(target=self.copy, args=direction, daemon=True).start()
+
+    def refuse_once_the_test_is_over(self):
+        """The port may then be another test's."""
+        if os.environ.get("PYTEST_CURRENT_TEST") != self.test:
+            raise ConnectionAbortedError
 
     def copy(self, source, target):
         with contextlib.suppress(OSError):
