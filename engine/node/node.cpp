@@ -225,6 +225,7 @@ void Node::bind_part(PartState& state, const Graph& bound) try {
 }
 
 void Node::open_gate(GateId gate) {
+  if (gate == 0 && parts_.empty()) report_(Drained());
   for (PartState& state : parts_) {
     if (state.part.gate == gate) state.gate_open.store(true);
   }

@@ -71,5 +71,8 @@ class RandomQuery:
                 {"type": "nearby", **two, "select": [f"count(right.{column()}) AS near"]},
                 {"type": "lookup", **one, **table, "kind": dice.choice(["inner", "left"])},
                 {"type": "sort", **one},
+                {"type": "over", **one, "group_by": grouped["group_by"], "select": ["k", total]},
+                {"type": "dedup", **one, "group_by": grouped["group_by"]},
+                {"type": "limit", **one, "rows": 3},
             ]
         )

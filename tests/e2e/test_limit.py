@@ -69,6 +69,11 @@ def test_parallel_keeps_the_rows_and_their_sorted_order(swell):
     assert {part["id"]: part["nodes"] for part in plan}["operators.op0"] == ["a", "b"]
 
 
+def test_a_parallel_node_may_have_nothing_to_do(swell):
+    done = swell.run(pipeline(generate(tuples=3)), *settings('runtime.parallel=["a", "b"]'))
+    assert (done.status, len(done.rows)) == (0, 3)
+
+
 def test_parallel_refuses_a_repeated_node(swell):
     words = settings('runtime.parallel=["a", "a"]')
     swell.check(pipeline(generate()), *words).assert_failed(2, "runtime.parallel[1]", "twice")
