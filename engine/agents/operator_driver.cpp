@@ -30,7 +30,8 @@ OperatorDriver::OperatorDriver(PartState& state, std::vector<StreamOutlet*> outp
       selector_(dynamic_cast<InputSelector*>(operator_.get())),
       clock_(state.part.inputs.size(), state.part.alignment, lead_bytes(context)),
       held_(state.part.inputs.size()),
-      running_inputs_(state.part.inputs.size()) {
+      running_inputs_(state.part.inputs.size()),
+      behind_(advancing_ != nullptr) {
   if (holder_) holder_->on_growth([this] { count_state(); });
   for (StreamOutlet* output : outputs_) {
     if (output->schema()->is_timed()) timed_outputs_.push_back(output);

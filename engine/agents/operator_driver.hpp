@@ -73,7 +73,7 @@ class OperatorDriver final : public Output {
   size_t state_bytes_ = 0;
   size_t running_inputs_;
   EndReason worst_end_ = EndReason::complete;
-  bool behind_ = false;
+  bool behind_;            // At first too, since an operator may finish before any input.
   bool draining_ = false;  // Its outputs have ended, and it drops the rest of its input.
 };
 

@@ -87,6 +87,9 @@ class OverValueSets : public Accumulator {
   ValueSets<Value, Note> sets_;
 
  private:
+  friend Self;
+  OverValueSets() = default;
+
   static constexpr bool has_notes = !std::is_empty_v<Note>;
 
   Self& self() { return static_cast<Self&>(*this); }

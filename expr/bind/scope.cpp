@@ -24,7 +24,9 @@ std::optional<size_t> Scope::resolve(const Syntax& column, const Origin& origin)
   }
   if (schema_.open) return std::nullopt;
 
-  const std::string suggestion = suggest(column.name, schema_.names());
+  std::vector<std::string> names = schema_.names();
+  std::erase(names, "");  // The results of aggregates and window functions have no name.
+  const std::string suggestion = suggest(column.name, names);
   std::string advice = suggestion;
   if (name == "nil" || name == "none") {
     advice = "to test for a missing value, write IS NULL or IS NOT NULL";

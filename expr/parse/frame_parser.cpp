@@ -50,8 +50,12 @@ Syntax parse_frame(TokenStream& in, const std::function<Syntax()>& offset) {
   const Text start = in.last();
   in.expect("(", "'('");
   refuse_other_clauses(in);
-  if (in.accept(")")) return usual_frame(spanning(start, in.last()));
-  if (!in.token().is("rows") && !in.token().is("range")) in.expected("ROWS, RANGE or ')'");
+  if (in.token().is(")")) {
+    in.origin().refuse(start, "an empty OVER",
+                       "leave it out for a running value, or write OVER (ROWS BETWEEN UNBOUNDED "
+                       "PRECEDING AND UNBOUNDED FOLLOWING) for the whole partition");
+  }
+  if (!in.token().is("rows") && !in.token().is("range")) in.expected("ROWS or RANGE");
 
   Syntax frame{.kind = Syntax::Kind::frame, .name = in.advance().value};
   const bool has_end = in.accept("between");

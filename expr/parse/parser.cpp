@@ -421,14 +421,15 @@ class Parser : TokenStream {
   // The current word stands before a value, and so is a keyword and not a column.
   bool is_before_value() const {
     return ahead().kind != Token::Kind::end && !ahead().is(")") && !ahead().is(",") &&
-           (level_of(ahead()) == Level::none || ahead().is("[") || ahead().is("at"));
+           !ahead().is("order") && level_of(ahead()) == Level::none;
   }
 
   void arguments(Syntax& call) {
     if (call.name == "trim") {
       trim_arguments(call);
     } else if (!(call.name == "count" && accept("*")) && !token().is(")")) {
-      if (is_before_value() && !ahead().is("order") && !accept("all") && accept("distinct"))
+      const bool may_be_distinct = is_before_value() || ahead().is("[") || ahead().is("at");
+      if (!(is_before_value() && accept("all")) && may_be_distinct && accept("distinct"))
         call.value = true;
       list(call);
       if (call.name == "substring" && call.operands.size() == 1) substring_bounds(call);

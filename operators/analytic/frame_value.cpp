@@ -20,7 +20,7 @@ class FrameValue final : public WindowFunction {
   }
 
   int64_t step(uint32_t id, const Partition& partition) override {
-    const Extent extent = extents_[id] = frame_.after(extents_[id], partition);
+    const Positions extent = extents_[id] = frame_.after(extents_[id], partition);
     picked_.push_back(extent.empty() ? no_row
                                      : partition[takes_first_ ? extent.begin : extent.end - 1]);
     if (!extent.empty()) text_bytes_ += values_.text_bytes(picked_.back());
@@ -34,11 +34,11 @@ class FrameValue final : public WindowFunction {
 
  private:
   bool takes_first_;
-  Frame frame_;
+  FrameFinder frame_;
   const RowStore& values_;
   size_t column_;
-  GrowingArray<Extent> extents_;  // The latest of each partition.
-  std::vector<uint32_t> picked_;  // For each row of the piece.
+  GrowingArray<Positions> extents_;  // The latest of each partition.
+  std::vector<uint32_t> picked_;     // For each row of the piece.
   size_t text_bytes_ = 0;
 };
 

@@ -11,7 +11,7 @@ namespace {
 
 // Of one partition. Each slot is no_row if its stack is empty.
 struct TwoStacks {
-  Extent extent = {};
+  Positions extent = {};
   uint32_t front = no_row;  // The slot of the frame's oldest row.
   uint32_t back = no_row;   // That of its newest.
   uint32_t back_total = no_row;
@@ -36,8 +36,8 @@ class MergedAggregate final : public WindowFunction {
 
   int64_t step(uint32_t id, const Partition& partition) override {
     TwoStacks& stacks = stacks_[id];
-    const Extent held = stacks.extent;
-    const Extent wanted = stacks.extent = frame_.after(held, partition);
+    const Positions held = stacks.extent;
+    const Positions wanted = stacks.extent = frame_.after(held, partition);
     for (int64_t at = held.begin; at < std::min(wanted.begin, held.end); ++at) pop(stacks);
     for (int64_t at = std::max(held.end, wanted.begin); at < wanted.end; ++at)
       push(stacks, partition[at]);
@@ -108,7 +108,7 @@ class MergedAggregate final : public WindowFunction {
   }
 
   WindowInput input_;
-  Frame frame_;
+  FrameFinder frame_;
   size_t arguments_;
   bool gives_text_;
   size_t longest_text_ = 0;  // Of any row so far, and so of any result.

@@ -40,7 +40,7 @@ class Ranking final : public WindowFunction {
 
  private:
   WindowCall::Kind kind_;
-  Frame peers_;                     // It ends with the current row's last peer.
+  FrameFinder peers_;               // It ends with the current row's last peer.
   GrowingArray<PeerGroup> groups_;  // The latest of each partition.
   std::vector<int64_t> ranks_;
 };

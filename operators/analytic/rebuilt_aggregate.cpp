@@ -26,8 +26,8 @@ class RebuiltAggregate final : public WindowFunction {
   }
 
   int64_t step(uint32_t id, const Partition& partition) override {
-    const Extent held = extents_[id];
-    const Extent wanted = extents_[id] = frame_.after(held, partition);
+    const Positions held = extents_[id];
+    const Positions wanted = extents_[id] = frame_.after(held, partition);
     const bool repeats = std::exchange(last_partition_, id) == id && wanted == held;
     if (!repeats && !failure_) {
       if (wanted.begin != held.begin) states_.clear(id);
@@ -49,7 +49,7 @@ class RebuiltAggregate final : public WindowFunction {
   }
 
  private:
-  void add(uint32_t id, const Partition& partition, Extent extent) {
+  void add(uint32_t id, const Partition& partition, Positions extent) {
     while (!extent.empty()) {
       rows_.clear();
       for (int64_t at = extent.begin; at < extent.end && rows_.size() < rows_per_piece; ++at)
@@ -71,10 +71,10 @@ class RebuiltAggregate final : public WindowFunction {
   }
 
   WindowInput input_;
-  Frame frame_;
+  FrameFinder frame_;
   size_t arguments_;
-  States states_;                 // A group for each partition.
-  GrowingArray<Extent> extents_;  // The rows that each group holds.
+  States states_;                    // A group for each partition.
+  GrowingArray<Positions> extents_;  // The rows that each group holds.
 
   RowStore results_;
   std::vector<uint32_t> given_;  // The result of each row of the piece, up to any failure.

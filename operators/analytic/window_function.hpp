@@ -4,7 +4,7 @@
 #include <functional>
 #include <memory>
 
-#include "operators/analytic/frame.hpp"
+#include "operators/analytic/frame_finder.hpp"
 
 namespace swell {
 
@@ -33,7 +33,7 @@ struct WindowInput {
   const OrderedRows::Place& place;
   const std::function<void()>& recount;  // See StateHolder::on_growth().
 
-  Frame frame() const { return {call, rows, place}; }
+  FrameFinder frame() const { return {call, rows, place}; }
   // A batch of the call's arguments, which lies in the arena.
   Batch arguments_of(Ids ids, size_t count, Arena& arena) const {
     const auto columns = arena.allocate<Column>(count);

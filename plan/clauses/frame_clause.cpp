@@ -39,7 +39,7 @@ expr::BoundExpressions limit_of(const expr::Expression& frame, size_t end,
                    expr::ColumnSlot{*column, by.type()}};
   const bool falls = (frame.syntax.names[end] == "preceding") != clause.by.orders[0].descending;
   const Syntax moved{.kind = Syntax::Kind::arithmetic,
-                     .text = offset.text,
+                     .text = frame.syntax.text,
                      .operands = {key, offset},
                      .names = {falls ? "-" : "+"}};
   const expr::Scope scope(clause.input);

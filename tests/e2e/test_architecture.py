@@ -1,6 +1,7 @@
 """The includes keep to the order of the folders in docs/architecture.md."""
 
 import re
+from collections import Counter
 from pathlib import PurePath
 
 import pytest
@@ -10,7 +11,7 @@ from harness import ROOT
 KINDS = {
     "source": {"core"},
     "sink": {"core"},
-    "operators": {"window", "match", "state"},
+    "operators": {"analytic", "match", "window", "state"},
 }
 
 
@@ -84,3 +85,18 @@ def test_every_folder_of_code_is_listed():
 )
 def test_a_wrong_include_would_be_found(path, header):
     assert breach(path, header)
+
+
+def test_no_two_headers_define_one_type():
+    """The linker would take the destructor of either, and say nothing."""
+    types = Counter()
+    for top in {folder.split("/")[0] for folder in listed_ranks()}:
+        for header in (ROOT / top).rglob("*.hpp"):
+            namespace = ""
+            for line in header.read_text().splitlines():
+                if opened := re.match(r"(?:inline )?namespace (\S+) \{", line):
+                    namespace = opened[1]
+                elif defined := re.match(r"(?:enum )?(?:class|struct) (\w+)[ :\w,<>]*\{", line):
+                    types[namespace, defined[1]] += 1
+    assert types["swell", "Batch"] == 1
+    assert [name for name, count in types.items() if count > 1] == []

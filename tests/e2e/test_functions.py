@@ -91,3 +91,10 @@ def test_a_function_that_only_duckdb_has_is_never_corrected_to_another(swell):
 )
 def test_a_fault_names_the_expression_and_the_value(swell, source, expression, status, words):
     swell.run(pipeline(source, columns(expression))).assert_failed(status, *words)
+
+
+def test_a_keyword_of_a_call_may_be_a_column(swell):
+    rows = swell.write_rows("in.jsonl", [{"all": [7, 8], "trailing": [" a "], "both": " b "}])
+    source = file(rows, columns={"all": "int64[]", "trailing": "string[]"})
+    select = columns("abs(all[1]) AS x", "trim(trailing[1]) AS y", "trim(both) AS z")
+    assert swell.run(pipeline(source, select)).rows == [{"x": 7, "y": "a", "z": "b"}]

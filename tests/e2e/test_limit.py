@@ -33,6 +33,12 @@ def test_a_short_input(swell, rows, offset, given):
     assert (done.status, len(done.rows)) == (0, given)
 
 
+def test_no_rows_need_no_input(swell):
+    silent = {"type": "stdin", "format": "jsonl", "columns": {"a": "int64"}, "infer": False}
+    run = swell.start(pipeline(silent, limit(0))).wait()
+    assert (run.status, run.out) == (0, "")
+
+
 def test_what_follows_sees_the_end_of_its_input(swell):
     last = {"type": "sort", "by": "seq DESC"}
     query = pipeline(generate(), limit(10**15), limit(100), last, limit(1), columns("seq"))

@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from harness import columns, file, generate, pipeline
+from harness import SANITIZED, columns, file, generate, pipeline
 
 TYPES = {"t": "int64", "k": "string", "v": "int64"}
 TIME = {"column": "t", "unit": "s", "delay": "0s"}
@@ -83,6 +83,7 @@ STREAMING = {
 }
 
 
+@pytest.mark.skipif(SANITIZED, reason="it is about size")
 @pytest.mark.parametrize("name", STREAMING)
 def test_state_is_flat_over_ten_times_the_input(swell, name):
     def peak(tuples):
@@ -125,6 +126,7 @@ def test_an_empty_input_gives_no_row(swell):
     ("operator", "words"),
     [
         (over("v + 1"), "no window function"),
+        (over("sum(v) OVER ()"), "the whole partition"),
         (over("lag(lag(v))"), "the over operator"),
         (over("lag(v, v)"), "a whole number"),
         (over("rank(v)"), "rank()"),
@@ -137,13 +139,19 @@ def test_an_empty_input_gives_no_row(swell):
         (over("sum(v) OVER (RANGE INTERVAL 1 MONTH PRECEDING)"), "in days"),
         (over("sum(v) OVER (RANGE 5 PRECEDING)", by=["v", "k"]), "one key"),
         (over("sum(v)", by="v", then_by="k"), "with `by`"),
-        (over("abs(v) OVER () + sum(v)"), "misplaced OVER"),
+        (over("abs(v) OVER (ROWS 1 PRECEDING) + sum(v)"), "misplaced OVER"),
         (columns("lag(v)"), "the over operator"),
-        ({"type": "aggregate", "select": ["sum(v) OVER ()"]}, "misplaced OVER"),
+        ({"type": "aggregate", "select": ["sum(v) OVER (ROWS 1 PRECEDING)"]}, "misplaced OVER"),
     ],
 )
 def test_refusals(swell, operator, words):
     swell.check(pipeline(ticks(swell, (1, "a", 1)), operator)).assert_failed(2, words)
+
+
+def test_no_result_is_offered_as_a_column(swell):
+    done = swell.check(pipeline(ticks(swell, (1, "a", 1)), over("nothing", "sum(v)")))
+    done.assert_failed(2, "'k', 'v'")
+    assert "''" not in done.err
 
 
 def test_a_live_stream_cannot_wait_for_its_end(swell):

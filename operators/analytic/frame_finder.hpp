@@ -7,25 +7,25 @@
 
 namespace swell {
 
-// Positions in a partition.
-struct Extent {
+// Some neighbouring rows of a partition.
+struct Positions {
   int64_t begin = 0;
   int64_t end = 0;  // Past the last row, and not before `begin`.
 
   bool empty() const { return begin == end; }
-  bool operator==(const Extent&) const = default;
+  bool operator==(const Positions&) const = default;
 };
 
-class Frame {
+class FrameFinder {
  public:
   // `rows` must outlive this.
-  Frame(const WindowCall& call, const OrderedRows& rows, const OrderedRows::Place& place)
+  FrameFinder(const WindowCall& call, const OrderedRows& rows, const OrderedRows::Place& place)
       : bounds_(call.frame), limits_(place.limits), rows_(rows) {}
 
   bool slides() const { return bounds_[0].kind != FrameBound::Kind::unbounded; }
 
   // Of the partition's current row, given that of the row before.
-  Extent after(Extent last, const Partition& partition) const {
+  Positions after(Positions last, const Partition& partition) const {
     const int64_t begin = slides() ? find(0, last.begin, partition) : 0;
     return {begin, std::max(begin, find(1, std::max(begin, last.end), partition))};
   }
