@@ -19,7 +19,7 @@ struct Ranks {
   size_t bytes = 0;
 
   // The row's string is counted twice, since a vector of ties may have as much room again.
-  static size_t size_of(const std::string& row) { return 2 * sizeof row + heap_cost(row); }
+  static size_t size_of(const std::string& row) { return 2 * sizeof(std::string) + heap_cost(row); }
   static size_t size_of_rank(const std::string& key) {
     constexpr size_t tree_node = 96;
     return tree_node + heap_cost(key);

@@ -96,7 +96,7 @@ def test_no_two_headers_define_one_type():
             for line in header.read_text().splitlines():
                 if opened := re.match(r"(?:inline )?namespace (\S+) \{", line):
                     namespace = opened[1]
-                elif defined := re.match(r"(?:enum )?(?:class|struct) (\w+)[ :\w,<>]*\{", line):
+                elif defined := re.match(r"(?:enum )?(?:class|struct) (\w+) [ :\w,<>]*\{", line):
                     types[namespace, defined[1]] += 1
     assert types["swell", "Batch"] == 1
     assert [name for name, count in types.items() if count > 1] == []
