@@ -27,6 +27,12 @@ ONE_THREAD = {
 }
 LEFT_OUT = {"address,undefined": NO_ROWS, "thread": NO_ROWS | ONE_THREAD}
 CASES_OF_A_GRID = 4
+# These are about size, and smaller tests run the same threads.
+TOO_LARGE_FOR_THREADS = {
+    "test_a_row_longer_than_all_the_credits",
+    "test_a_stop_says_what_it_leaves_of_an_open_client",
+    "test_nexmark",
+}
 
 
 def pytest_ignore_collect(collection_path):
@@ -42,6 +48,8 @@ def pytest_collection_modifyitems(config, items):
         if item.path.stem not in ONE_THREAD:
             grids[item.path, item.originalname].append(item)
     left_out = {item for cases in grids.values() for item in cases[CASES_OF_A_GRID:]}
+    if os.environ["SWELL_SANITIZE"] == "thread":
+        left_out |= {item for item in items if item.originalname in TOO_LARGE_FOR_THREADS}
     config.hook.pytest_deselected(items=list(left_out))
     items[:] = [item for item in items if item not in left_out]
 

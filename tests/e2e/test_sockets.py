@@ -123,7 +123,9 @@ def test_bad_rows_are_counted_and_sent_aside(swell, listen):
     ]
     for row, words in zip(found, ["UTF-8", "float64", "16 MiB", "broke", "stopped"], strict=True):
         assert words in row["error"]
-    assert (swell.stats["sources"]["in"]["bad"], run.err.count("warning")) == (5, 1)
+    assert swell.stats["sources"]["in"]["bad"] == 5
+    # Only the first is warned of. A slow machine also warns that it is waiting for the sink.
+    assert [words in run.err for words in ("UTF-8", "float64", "16 MiB")] == [True, False, False]
 
 
 def test_a_bad_row_may_fail_the_run(listen):
