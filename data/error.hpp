@@ -15,13 +15,21 @@ class QueryError : public std::runtime_error {
   QueryError(std::string key, const std::string& message)
       : std::runtime_error(message), key_(std::move(key)) {}
 
+  // A message that says where the mistake is by itself.
+  static QueryError located(const std::string& message) {
+    QueryError error("", message);
+    error.is_located_ = true;
+    return error;
+  }
+
   // The whole message, given where the part is: "query.json: operators.fast".
   std::string at(const std::string& part) const {
-    return part + (key_.empty() ? "" : "." + key_) + ": " + what();
+    return is_located_ ? what() : part + (key_.empty() ? "" : "." + key_) + ": " + what();
   }
 
  private:
   std::string key_;
+  bool is_located_ = false;
 };
 
 // A row cannot be read or computed. The rows before it are delivered, and the status is 1.

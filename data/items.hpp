@@ -41,6 +41,8 @@ void append_text_item(std::string& out, Text text);
 struct SortOrder {
   bool descending = false;
   bool nulls_first = false;
+
+  bool operator==(const SortOrder&) const = default;
 };
 void append_key(std::string& out, DataType type, const Datum& value, SortOrder order = {});
 

@@ -59,6 +59,35 @@ size_t suffix_bytes(Text text, size_t characters) {
   return text.size() - begin;
 }
 
+std::string on_one_line(Text text) {
+  std::string shown;
+  for (size_t bytes = 0; !text.empty(); text.remove_prefix(bytes)) {
+    const utf8proc_int32_t point = decode(text, bytes);
+    if (point == '\t') {
+      shown += ' ';
+    } else if (point >= 0 && point < ' ') {
+      shown += {'\xe2', '\x90', static_cast<char>(0x80 + point)};
+    } else {
+      shown += point < 0 || (point >= 0x7f && point < 0xa0) ? "\ufffd" : text.substr(0, bytes);
+    }
+  }
+  return shown;
+}
+
+size_t display_width(Text text) {
+  size_t cells = 0;
+  for (size_t bytes = 0; !text.empty(); text.remove_prefix(bytes))
+    cells += static_cast<size_t>(utf8proc_charwidth(decode(text, bytes)));
+  return cells;
+}
+
+size_t valid_bytes(Text text) {
+  size_t valid = 0;
+  for (size_t bytes = 0; valid < text.size() && decode(text.substr(valid), bytes) >= 0;)
+    valid += bytes;
+  return valid;
+}
+
 size_t search(Text text, Text part, size_t from) {
   if (from + part.size() > text.size()) return Text::npos;
   if (part.empty()) return from;

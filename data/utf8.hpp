@@ -30,6 +30,14 @@ size_t search(Text text, Text part, size_t from = 0);
 // True for one character of Unicode's category of space separators.
 bool is_blank(Text character);
 
+// The text as a terminal may safely be given it: a control character becomes its picture, such as
+// U+240A for a line feed, a tab a space, and what cannot be decoded U+FFFD.
+std::string on_one_line(Text text);
+// The cells that such a text takes on a terminal.
+size_t display_width(Text text);
+// The bytes before the first that is not UTF-8.
+size_t valid_bytes(Text text);
+
 void append_lower(std::string& out, Text text);
 void append_upper(std::string& out, Text text);
 std::string lower(Text text);

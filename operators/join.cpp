@@ -10,7 +10,7 @@ Matcher::Options options_for(const JoinSpec& spec) {
   return {.probed = {spec.pairing.reach.has_value(), true},
           .waits = {gives_unmatched(spec.kind, left_side) || spec.kind == JoinKind::semi,
                     gives_unmatched(spec.kind, right_side)},
-          .pairs_left_once = !gives_pairs(spec.kind)};
+          .pairs_left_once = gives_left_rows_once(spec.kind)};
 }
 
 class Join final : public TimedPairing {

@@ -10,7 +10,8 @@ class Lookup final : public StatefulOperator {
  public:
   explicit Lookup(const LookupSpec& spec)
       : kind_(spec.kind),
-        matcher_(spec.pairing, {.probed = {false, true}, .pairs_left_once = !gives_pairs(kind_)}),
+        matcher_(spec.pairing,
+                 {.probed = {false, true}, .pairs_left_once = gives_left_rows_once(kind_)}),
         select_(spec.select) {}
 
   size_t state_bytes() const override { return matcher_.bytes(); }

@@ -28,8 +28,8 @@ expr::BoundExpressions fields_and_ranking(const TopSpec& spec) {
 
 States top_n_after(size_t keys, const TopSpec& spec) {
   States states;
-  const size_t fields = spec.output.fields.size();
-  states.push_back(make_top_n({fields, spec.by.keys_from(fields), spec.limit}),
+  const size_t fields = spec.group_by.input.fields.size();
+  states.push_back(make_top_n({fields, spec.by.keys_from(fields), spec.limit, spec.keeps_ties}),
                    {"top", keys, fields + spec.by.values.size()});
   return states;
 }
@@ -40,7 +40,9 @@ class Top final : public Windowed {
       : Windowed(group_by, fields_and_ranking(spec), top_n_after(group_by.keys.size(), spec),
                  Phase::whole),
         row_layouts_(group_by.input.visible().layouts()),
-        output_layouts_(spec.output.layouts()) {
+        output_layouts_(spec.output.layouts()),
+        keeps_ties_(spec.keeps_ties),
+        has_rank_(spec.output.fields.size() > row_layouts_.size()) {
     if (!spec.output.find(HiddenColumn::window_start)) return;
     start_column_ =
         spec.inherits_windows ? Windows::first_key_column + spec.group_by.keys.size() : 0;
@@ -60,6 +62,8 @@ class Top final : public Windowed {
       if (!top_rows_.has_more()) continue;
       const Batch row = top_rows_.next(row_layouts_, scratch_);
       columns_.assign(row.columns.begin(), row.columns.end());
+      const int64_t rank = keeps_ties_ ? top_rows_.rank() : top_rows_.row_number();
+      if (has_rank_) columns_.push_back({Layout::int64, &rank});
       const uint32_t group = next_group_ - 1;
       if (start_column_)
         columns_.push_back(
@@ -77,6 +81,8 @@ class Top final : public Windowed {
  private:
   std::vector<Layout> row_layouts_;
   std::vector<Layout> output_layouts_;
+  bool keeps_ties_;
+  bool has_rank_;
   std::optional<size_t> start_column_;  // Of `closed_`, if the output has a window_start.
 
   // A row for each group, of which one column holds all its top rows.

@@ -1,4 +1,4 @@
-// Keeps the first rows of each window and group, as SQL's rank() does, so that ties stay. Its
+// Keeps the first rows of each window and group, by SQL's rank() or row_number(). Its
 // second output is for late rows.
 #pragma once
 
@@ -12,7 +12,8 @@ struct TopSpec {
   bool inherits_windows;  // It ranks within the windows that its input's rows are results of.
   Ordering by;
   uint64_t limit = 1;
-  Schema output;
+  bool keeps_ties = true;
+  Schema output;  // It may have one field more than the input, for the rank.
 };
 
 std::unique_ptr<Operator> make_top(const TopSpec& spec);

@@ -9,7 +9,7 @@
 namespace swell {
 
 struct StdoutOptions {
-  FormatPtr format;
+  OutputFormatPtr format;
   bool shared = false;  // Other sinks, in this process or others, write there too.
 };
 

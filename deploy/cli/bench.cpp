@@ -8,6 +8,7 @@
 #include "deploy/experiment/results.hpp"
 #include "deploy/launch/signals.hpp"
 #include "deploy/machine/description.hpp"
+#include "query/read/query.hpp"
 #include "transport/core/log.hpp"
 
 namespace swell {
@@ -79,7 +80,7 @@ int bench_command(const Arguments& arguments) {
                    {"experiment", experiment.source},
                    {"overrides", arguments.overrides},
                    {"inputs", runner.inputs()},
-                   {"query", Document(experiment.query).root()}});
+                   {"query", load_query(experiment.query).root()}});
   results.save();
   const std::string report = (std::filesystem::path(arguments.out) / "report.html").string();
   try {

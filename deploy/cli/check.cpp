@@ -6,11 +6,16 @@
 #include "deploy/remote/allocation.hpp"
 #include "plan/explain/explain.hpp"
 #include "transport/catalog/transports.hpp"
+#include "transport/core/log.hpp"
+#include "transport/core/secrets.hpp"
 
 namespace swell {
 
 int check_command(const Arguments& arguments) {
-  const LogicalPlan plan = read_and_warn(Document(arguments.query, arguments.overrides));
+  return print_plan(read_and_warn(query_of(arguments)), arguments);
+}
+
+int print_plan(const LogicalPlan& plan, const Arguments& arguments) {
   Cluster cluster;
   if (!arguments.cluster.empty()) {
     const Document file(arguments.cluster);
@@ -32,7 +37,9 @@ int check_command(const Arguments& arguments) {
   const DryRun run = dry_run(plan, workers, [&addresses](NodeId node) {
     return !addresses.empty() && !addresses[node].is_loopback();
   });
-  return print_result((arguments.json ? explain_as_json : explain_as_text)(run, addresses));
+  for (const std::string& warning : run.plan.logical.warnings) log_warning("{}", warning);
+  return print_result(
+      concealed((arguments.json ? explain_as_json : explain_as_text)(run, addresses)));
 }
 
 }  // namespace swell

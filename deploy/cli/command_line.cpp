@@ -40,6 +40,7 @@ int run_command_line(int argc, char** argv) {
   app.set_version_flag("--version", "swell " SWELL_VERSION);
   app.require_subcommand(1);
   auto* run = app.add_subcommand("run", "Run a query on this machine, a process for each node");
+  auto* sql = app.add_subcommand("sql", "Run the text of an SQL script");
   auto* check = app.add_subcommand("check", "Validate a query and print its plan");
   auto* node = app.add_subcommand("node", "Run one node of a query on a cluster");
   auto* deploy = app.add_subcommand(
@@ -64,8 +65,14 @@ int run_command_line(int argc, char** argv) {
   add(bench, "EXPERIMENT", arguments.experiment, "", "The experiment file")->required();
   add(bench, "--out", arguments.out, "DIR", "Where the results go, or are resumed from")
       ->required();
-  for (CLI::App* command : {run, check, node, deploy, bench}) {
-    if (command != bench) add(command, "QUERY", arguments.query, "", "The query file")->required();
+  add(sql, "TEXT", arguments.sql, "", "The script")->required();
+  for (CLI::App* command : {run, check, node, deploy})
+    add(command, "QUERY", arguments.query, "", "The query file, of JSON or SQL")->required();
+  for (CLI::App* command : {run, sql, node, deploy}) {
+    add(command, "--format", arguments.format, "FORMAT", "How a bare SELECT is printed")
+        ->check(CLI::IsMember({"jsonl", "csv", "table"}));
+  }
+  for (CLI::App* command : {run, sql, check, node, deploy, bench}) {
     command->add_option("--set", arguments.overrides, "Change a key of the query; null removes it")
         ->type_name("PATH=VALUE")
         ->allow_extra_args(false);
@@ -102,7 +109,7 @@ int run_command_line(int argc, char** argv) {
   add(deploy, "--image", arguments.image, "NAME", "The pods' image (swell:" SWELL_VERSION ")")
       ->needs(render);
   add(node, "--name", arguments.node, "NODE", "The node to run")->required();
-  for (CLI::App* command : {run, node, deploy, bench}) {
+  for (CLI::App* command : {run, sql, node, deploy, bench}) {
     if (command != bench)
       add(command, "--stats", arguments.stats, "FILE", "Write the run's figures there, as JSON");
     command->add_flag("--quiet", arguments.quiet, "Print only warnings and errors");
@@ -132,7 +139,7 @@ int run_command_line(int argc, char** argv) {
   if (*schema) return schema_command(arguments);
   if (*functions) return functions_command(arguments);
   if (*info) return info_command(arguments);
-  return (*run ? run_command : *check ? check_command : node_command)(arguments);
+  return (*run || *sql ? run_command : *check ? check_command : node_command)(arguments);
 }
 
 }  // namespace swell

@@ -1,14 +1,37 @@
 #include "deploy/cli/commands.hpp"
 
+#include <unistd.h>
+
 #include <cerrno>
 #include <cstdio>
 #include <system_error>
 
 #include "plan/explain/warnings.hpp"
-#include "query/json/json_query.hpp"
+#include "query/read/query.hpp"
+#include "query/sql/script/script_document.hpp"
 #include "transport/core/log.hpp"
 
 namespace swell {
+
+Document query_of(const Arguments& arguments) {
+  std::vector<std::string> overrides = arguments.overrides;
+  if (!arguments.format.empty()) overrides.push_back("result.format=" + arguments.format);
+  if (arguments.sql.empty()) {
+    Document query = load_query(arguments.query, overrides);
+    if (!arguments.format.empty() && !query.is_script())
+      throw UsageError(
+          "--format is for the bare SELECT of a script; give a JSON sink its own `format`");
+    return query;
+  }
+  if (arguments.sql.ends_with(".sql") && arguments.sql.find(' ') == std::string::npos)
+    throw UsageError("swell sql takes the text of a script; for a file, use swell run");
+  overrides.insert(overrides.begin(), "name=sql");
+  Document query = sql::script_document("<sql>", arguments.sql, overrides);
+  const Setting result = Setting(query)["result"];
+  if (!result || !result.members().empty() || !isatty(STDOUT_FILENO)) return query;
+  overrides.emplace_back("result.format=table");
+  return sql::script_document("<sql>", arguments.sql, overrides);
+}
 
 LogicalPlan read_and_warn(const Document& query) {
   LogicalPlan plan = read_query(query);

@@ -34,6 +34,8 @@ struct Arguments {
   bool json = false;
   std::string schema = {};
   std::string function = {};
+  std::string sql = {};  // In place of a query's file.
+  std::string format = {};
 };
 
 int run_command(const Arguments& arguments);
@@ -45,6 +47,11 @@ int bench_command(const Arguments& arguments);
 int info_command(const Arguments& arguments);
 int schema_command(const Arguments& arguments);
 int functions_command(const Arguments& arguments);
+
+// The query that the command names, as its options change it. Throws UsageError.
+Document query_of(const Arguments& arguments);
+// Prints the plan, as `swell check` does.
+int print_plan(const LogicalPlan& plan, const Arguments& arguments);
 
 // Reads a query, and logs what its writer is unlikely to have meant. Throws UsageError.
 LogicalPlan read_and_warn(const Document& query);

@@ -37,8 +37,9 @@ void write_all(const Rendered& rendered, const fs::path& folder, const Arguments
 int render(const Arguments& arguments) {
   if (!arguments.image.empty() && arguments.render != "kubernetes")
     throw UsageError("--image is only for --render kubernetes");
-  const Document query(arguments.query, arguments.overrides);
+  const Document query = query_of(arguments);
   const LogicalPlan plan = read_and_warn(query);
+  if (plan.is_explained) throw UsageError("the script only explains its query; leave out EXPLAIN");
   if (plan.uses("/dev/stdin"))
     throw UsageError(
         "a service has no standard input; use a `socket` source, or a file with `follow`");

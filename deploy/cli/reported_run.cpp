@@ -16,6 +16,7 @@
 #include "deploy/monitor/summary.hpp"
 #include "plan/settings/files.hpp"
 #include "transport/core/log.hpp"
+#include "transport/core/secrets.hpp"
 
 namespace swell {
 namespace {
@@ -76,7 +77,7 @@ void check_stats_path(const Arguments& arguments, const LogicalPlan& plan) {
 
 void write_stats(const std::string& path, const Ending& ending, const Json& figures) {
   Json stats = {{"status", ending.status}};
-  if (!ending.error.empty()) stats["error"] = ending.error;
+  if (!ending.error.empty()) stats["error"] = concealed(ending.error);
   stats.update(figures);
   std::ofstream file(path);
   file << stats.dump(2, ' ', false, Json::error_handler_t::replace) << '\n';
@@ -119,7 +120,10 @@ int run_and_report(const Arguments& arguments, std::optional<Document>& query,
       result.outcome.failure = failure_to_start();
     }
   };
-  attempt([&] { plan = read_and_warn(query.emplace(arguments.query, arguments.overrides)); });
+  attempt([&] { plan = read_and_warn(query.emplace(query_of(arguments))); });
+  if (plan.is_explained && !arguments.stats.empty())
+    throw UsageError("--stats: EXPLAIN runs nothing, so there are none");
+  if (plan.is_explained) return print_plan(plan, arguments);
   if (!arguments.stats.empty()) check_stats_path(arguments, plan);
   const bool wants_stats =
       !arguments.stats.empty() && (!result.outcome.failure || holds_only_stats(arguments.stats));

@@ -1,4 +1,4 @@
-// swell run
+// swell run, and swell sql
 
 #include "deploy/cli/reported_run.hpp"
 #include "deploy/launch/local.hpp"

@@ -12,7 +12,7 @@
 #include "deploy/monitor/stats.hpp"
 #include "deploy/remote/access.hpp"
 #include "plan/logical/logical_plan.hpp"
-#include "query/json/json_query.hpp"
+#include "query/read/query.hpp"
 #include "transport/core/log.hpp"
 
 namespace swell {
@@ -56,7 +56,7 @@ CellRunner::CellRunner(const Experiment& experiment, Venue venue)
   std::vector<std::string> refusals;
   for (const GridCell& cell : experiment.cells) {
     try {
-      const LogicalPlan plan = read_query(Document(experiment.query, overrides_for(cell, rate)));
+      const LogicalPlan plan = read_query(load_query(experiment.query, overrides_for(cell, rate)));
       if (!venue_.cluster.empty())
         check_ports(read_access(venue_.via, Document(venue_.cluster), plan).cluster,
                     cell.instances);
@@ -74,7 +74,7 @@ CellRunner::CellRunner(const Experiment& experiment, Venue venue)
 std::vector<std::string> CellRunner::overrides_for(const GridCell& cell,
                                                    std::optional<double> rate) const {
   std::vector<std::string> overrides = cell.overrides;
-  LogicalPlan plan = read_query(Document(experiment_.query, overrides));
+  LogicalPlan plan = read_query(load_query(experiment_.query, overrides));
   const auto refuse = [this](const char* why) {
     throw UsageError(experiment_.query.string() + ": " + why);
   };
@@ -94,7 +94,7 @@ std::vector<std::string> CellRunner::overrides_for(const GridCell& cell,
         overrides.push_back(node.id + "." + setting);
       }
     }
-    plan = read_query(Document(experiment_.query, overrides));
+    plan = read_query(load_query(experiment_.query, overrides));
   }
   if (plan.live)
     refuse(

@@ -7,9 +7,9 @@
 
 #include "data/suggestion.hpp"
 #include "deploy/experiment/instances.hpp"
-#include "plan/logical/logical_plan.hpp"
+#include "plan/explain/dry_run.hpp"
 #include "plan/planner/planner.hpp"
-#include "query/json/json_query.hpp"
+#include "query/read/query.hpp"
 
 namespace swell {
 namespace {
@@ -26,6 +26,7 @@ void add_reference_overrides(const LogicalPlan& plan, const Json& stats,
                              std::vector<std::string>& overrides) {
   // One process must hold the state of all the nodes.
   overrides.insert(overrides.end(), {"runtime=null", "runtime.state_limit=1TiB"});
+  if (plan.is_script) overrides.emplace_back("views=null");
   for (const PlanNode& node : plan.nodes) {
     std::vector<std::string> settings;
     if (node.source() && node.source()->unpaced)
@@ -63,9 +64,9 @@ std::optional<std::string> compare_sinks(const Json& found, const Json& expected
 
 std::optional<std::string> Checker::fault_in(const Json& stats,
                                              std::vector<std::string> overrides) {
-  const LogicalPlan plan = read_query(Document(query_, overrides));
+  const LogicalPlan plan = read_query(load_query(query_, overrides));
   add_reference_overrides(plan, stats, overrides);
-  const Document reference(query_, overrides);
+  const Document reference = load_query(query_, overrides);
   Json& expected = expected_sinks_[reference.canonical_text()];
   if (expected.is_null()) {
     const Json run = run_instances(query_, overrides, 1, timeout_)[0];
@@ -75,7 +76,10 @@ std::optional<std::string> Checker::fault_in(const Json& stats,
     expected = run["sinks"];
   }
   Json comparable = expected;
-  forget_order_after_merges(outline_of(plan).graph, comparable);
+  const auto is_remote = [](NodeId) { return true; };
+  const PhysicalPlan shape =
+      plan.is_script ? dry_run(plan, Catalog(plan).workers(), is_remote).plan : outline_of(plan);
+  forget_order_after_merges(shape.graph, comparable);
   return compare_sinks(stats["sinks"], comparable);
 }
 

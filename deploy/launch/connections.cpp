@@ -6,7 +6,7 @@
 
 namespace swell {
 
-std::vector<ConnectionId> connections_of(const Graph& graph, NodeId node) {
+std::vector<ConnectionId> connections_of(const Graph& graph, NodeId node, bool joins_all) {
   std::set<ConnectionId> ids;
   std::vector<NodeId> group(graph.nodes.size());  // The least node that each can reach.
   std::iota(group.begin(), group.end(), 0);
@@ -19,6 +19,9 @@ std::vector<ConnectionId> connections_of(const Graph& graph, NodeId node) {
   for (const Link& link : graph.links()) {
     ids.insert({link.from, link.to, link.stream});
     add_control(link.from, link.to);
+  }
+  for (NodeId other = 0; joins_all && other < group.size(); ++other) {
+    if (other != node) add_control(node, other);
   }
   for (NodeId other = 1; other < group.size(); ++other) {
     if (group[other] != 0) add_control(0, other);

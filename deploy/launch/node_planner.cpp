@@ -23,6 +23,11 @@ bool NodePlanner::has_first_sources() const {
 std::optional<NodePlanner::Planned> NodePlanner::advance(bool later_gates) {
   // Binding no sooner than this makes a query with several mistakes always name the same one.
   if (!catalog_.has_heard_every_node() || !has_first_sources()) return std::nullopt;
+  if (query_.complete) {
+    query_ = completed(query_, catalog_);
+    for (const std::string& warning : node_ == 0 ? query_.warnings : std::vector<std::string>())
+      log_warning("{}", warning);
+  }
   LogicalPlan bound = bind_plan(query_, catalog_);
   for (const PlanNode* op : awaiting_their_output(bound)) {
     if (op->runs_on(node_)) sampler_.find_output(*op, bound.output(op->inputs[0]).schema);
@@ -39,10 +44,11 @@ std::optional<NodePlanner::Planned> NodePlanner::advance(bool later_gates) {
 
 void NodePlanner::check_while_waiting() const {
   if (has_first_sources()) return;
-  const LogicalPlan bound = bind_plan(query_, catalog_);
+  Catalog so_far = catalog_;
+  const LogicalPlan bound = bind_plan(completed(query_, so_far), so_far);
   for (const PlanNode& node : bound.nodes) {
     if (!node.runs_on(node_)) continue;
-    if (node.source() && node.gate == 0 && !node.is_bound)
+    if (node.source() && node.gate == 0 && !catalog_.schema_of(node))
       log_info("waiting for the first rows of source '{}'", node.name);
     if (node.sink()) node.blaming([&] { node.sink()->make(false); });
   }

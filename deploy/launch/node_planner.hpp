@@ -11,7 +11,7 @@ namespace swell {
 
 class NodePlanner {
  public:
-  // `query` and `sampler` must outlive this.
+  // `sampler` must outlive this.
   NodePlanner(const LogicalPlan& query, NodeId node, Sampler& sampler);
 
   // Throws Malformed.
@@ -33,7 +33,7 @@ class NodePlanner {
  private:
   bool has_first_sources() const;  // Those of gate 0.
 
-  const LogicalPlan& query_;
+  LogicalPlan query_;
   NodeId node_;
   Sampler& sampler_;
   Catalog catalog_;

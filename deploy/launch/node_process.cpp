@@ -32,7 +32,8 @@ std::unique_ptr<Transport> transport_for(const PhysicalPlan& plan, const NodeLau
   // A part may have a file, a way to be stopped and a thread. A local run's nodes inherit some.
   const auto parts = std::ranges::count(plan.graph.parts, launch.node, &Part::node);
   options.descriptors_needed =
-      spare_descriptors + plan.graph.nodes.size() + connections_of(plan.graph, launch.node).size() +
+      spare_descriptors + plan.graph.nodes.size() +
+      connections_of(plan.graph, launch.node, plan.logical.is_script).size() +
       3 * static_cast<size_t>(parts) + runtime.options[launch.node].workers.value_or(0);
   return make_transport(options);
 }
@@ -59,7 +60,7 @@ class NodeProcess final : private Lifecycle::Effects {
         plan_(outline_of(query)),
         transport_(transport_for(plan_, launch_)),
         options_(resolve_options(query, cluster, launch_.node, *transport_, launch_.speaks)),
-        lifecycle_(query.node_names.size(), query.gates(), *this, final_limits(query).size()),
+        lifecycle_(query.node_names.size(), query.gates(), *this),
         sampler_(loop_, launch_.node, *options_.workers,
                  [this](const Event& event) { on_event(event); }),
         peers_(loop_, plan_, cluster, launch_.node, *transport_,
@@ -122,6 +123,7 @@ class NodeProcess final : private Lifecycle::Effects {
     }
     waiting_ = {};
     plan_ = std::move(planned->plan);
+    lifecycle_.expect_final_limits(final_limits(plan_.logical).size());
     peers_.open_links();
   }
 

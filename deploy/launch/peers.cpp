@@ -21,7 +21,7 @@ Peers::Peers(ControlLoop& loop, const PhysicalPlan& plan, const Cluster& cluster
 
 void Peers::join(Descriptor listener) {
   if (listener) {
-    std::vector<ConnectionId> control = connections_of(plan_.graph, self_);
+    std::vector<ConnectionId> control = connections_of(plan_.graph, self_, plan_.logical.is_script);
     std::erase_if(control,
                   [](const ConnectionId& id) { return id.stream != ConnectionId::control; });
     mesh_.emplace(
@@ -48,7 +48,7 @@ void Peers::join(Descriptor listener) {
 
 void Peers::open_links() {
   std::vector<ConnectionId> sockets;
-  for (const ConnectionId& id : connections_of(plan_.graph, self_)) {
+  for (const ConnectionId& id : connections_of(plan_.graph, self_, plan_.logical.is_script)) {
     if (id.stream == ConnectionId::control || plan_.logical.runtime.transport.name == "tcp") {
       sockets.push_back(id);
     } else {

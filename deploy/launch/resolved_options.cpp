@@ -22,7 +22,7 @@ WaitOptions wait_on(const Transport& transport, const LogicalPlan& plan, NodeId 
     // and it may meet a nap at each end of each link.
     wait.latency_budget /= 2;
     wait.longest_nap =
-        wait.latency_budget / std::max<int64_t>(2 * std::ssize(outline_of(plan).graph.links()), 1);
+        wait.latency_budget / std::max<int64_t>(2 * std::ssize(expected_links(plan)), 1);
   }
   return wait;
 }

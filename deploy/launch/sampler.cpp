@@ -19,12 +19,12 @@ void Sampler::find_output(const PlanNode& op, const Schema& input) {
 }
 
 void Sampler::run(const PlanNode& node, bool may_wait, std::function<Schema()> find) {
-  const auto job = [this, id = node.id, label = node.setting.label(), find = std::move(find)] {
+  const auto job = [this, node, find = std::move(find)] {
     Event event;
     try {
-      event = Sampled{NodeReport{node_, workers_, {{id, find()}}}.encode()};
+      event = Sampled{report_on(node, find(), node_, workers_).encode()};
     } catch (const std::exception&) {
-      Failure failure = Failure::from_current_exception(label);
+      Failure failure = Failure::from_current_exception(node.setting.label());
       // A bad row would wait for the rows before it to drain, and none has moved.
       if (failure.kind == Failure::Kind::row) failure.kind = Failure::Kind::fault;
       event = failure;

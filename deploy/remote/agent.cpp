@@ -13,7 +13,7 @@
 #include "deploy/remote/session.hpp"
 #include "deploy/remote/streams.hpp"
 #include "engine/run/wall_clock.hpp"
-#include "query/json/json_query.hpp"
+#include "query/read/query.hpp"
 #include "transport/core/log.hpp"
 
 namespace swell {

@@ -10,7 +10,7 @@
 #include "deploy/machine/sha256.hpp"
 #include "deploy/remote/host_scripts.hpp"
 #include "deploy/remote/program_files.hpp"
-#include "query/json/file_uses.hpp"
+#include "query/parts/file_uses.hpp"
 #include "transport/core/log.hpp"
 
 namespace swell {

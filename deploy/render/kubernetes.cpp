@@ -10,7 +10,7 @@
 #include "deploy/machine/sha256.hpp"
 #include "deploy/render/yaml.hpp"
 #include "plan/planner/planner.hpp"
-#include "query/json/file_uses.hpp"
+#include "query/parts/file_uses.hpp"
 
 namespace swell {
 namespace {
@@ -46,7 +46,7 @@ class Manifests {
   Manifests(const LogicalPlan& plan, const Cluster& cluster, std::string image,
             std::string config_hash)
       : plan_(plan),
-        links_(outline_of(plan).graph.links()),
+        links_(expected_links(plan)),
         cluster_(cluster),
         image_(std::move(image)),
         config_hash_(std::move(config_hash)) {}

@@ -9,7 +9,7 @@
 #include <nlohmann/json.hpp>
 
 #include "data/suggestion.hpp"
-#include "query/json/file_uses.hpp"
+#include "query/parts/file_uses.hpp"
 
 namespace swell {
 namespace {

@@ -39,6 +39,11 @@ struct PartState {
     if (running_parts.fetch_sub(1) == 1) report(Drained());
   }
   void report_current_exception() const { report(Failure::from_current_exception(part.label)); }
+
+  // On the control thread.
+  void stop_source() const {
+    if (source && (!part.outlasts_stop || stopped_by_failure.load())) source->stop();
+  }
 };
 
 }  // namespace swell

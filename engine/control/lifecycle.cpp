@@ -23,10 +23,9 @@ Notice Notice::decode(Bytes bytes) {
   return notice;
 }
 
-Lifecycle::Lifecycle(size_t nodes, size_t gates, Effects& effects, size_t final_limits)
+Lifecycle::Lifecycle(size_t nodes, size_t gates, Effects& effects)
     : effects_(effects),
       unbound_nodes_(gates, nodes),
-      running_limits_(final_limits),
       undrained_nodes_(nodes),
       unfinished_nodes_(nodes) {}
 

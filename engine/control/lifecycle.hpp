@@ -53,7 +53,10 @@ class Lifecycle {
     virtual std::optional<Failure> commit() = 0;
   };
 
-  Lifecycle(size_t nodes, size_t gates, Effects& effects, size_t final_limits = 0);
+  Lifecycle(size_t nodes, size_t gates, Effects& effects);
+
+  // Before this node is bound.
+  void expect_final_limits(size_t count) { running_limits_ = count; }
 
   void on_event(const Event& event);
   void on_signal(int signal);
@@ -73,7 +76,7 @@ class Lifecycle {
 
   Effects& effects_;
   std::vector<size_t> unbound_nodes_;  // For each gate.
-  size_t running_limits_;
+  size_t running_limits_ = 0;
   size_t undrained_nodes_;
   size_t unfinished_nodes_;
   uint32_t stop_signal_ = 0;

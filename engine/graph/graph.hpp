@@ -51,6 +51,7 @@ struct Part {
   bool blocks = false;          // A source or sink that may wait, and so gets a thread of its own.
   bool stateless = false;       // An operator of one input, of which any copy can take any batch.
   bool is_final_limit = false;  // The sources stop once every such part has ended.
+  bool outlasts_stop = false;   // A source of a table, which only a failure cuts short.
   std::optional<size_t> worker = {};  // That owns the operator's keys.
   WatermarkAlignment alignment = {};
   std::optional<Port> table_input = {};  // Is read to its end before any other input.

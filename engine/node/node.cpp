@@ -212,7 +212,7 @@ void Node::bind_part(PartState& state, const Graph& bound) try {
       bound.parts[state.id].make,
       [&](const MakeSource& make) {
         state.source = make();
-        if (stopped_) state.source->stop();
+        if (stopped_) state.stop_source();
       },
       [&](const MakeOperator& make) { state.make_operator = make; },
       [&](const MakeSink&) {
@@ -234,9 +234,7 @@ void Node::open_gate(GateId gate) {
 
 void Node::stop_sources() {
   stopped_ = true;
-  for (PartState& state : parts_) {
-    if (state.source) state.source->stop();
-  }
+  for (PartState& state : parts_) state.stop_source();
   for (Stage& stage : stages_) stage.gatherer().cancel();
   ring_all();
 }

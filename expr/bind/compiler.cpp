@@ -108,6 +108,7 @@ class Compiler {
       case Kind::ordering:
       case Kind::filter:
       case Kind::frame:
+      case Kind::subquery:
         break;
     }
     origin_.refuse(syntax.text, "misplaced ORDER BY or FILTER", "only an aggregate takes one");

@@ -88,6 +88,10 @@ Syntax Scope::object(size_t marker, Text text) const {
 }
 
 void Scope::bind(Syntax& column, const Origin& origin) const {
+  if (const auto* role = std::get_if<HiddenColumn>(&column.value)) {
+    column.value = ColumnSlot{*schema_.find(*role), TypeId::timestamp};
+    return;
+  }
   const std::string name = column.name;
   const Text text = column.text;
   if (!has_field(name) && has_object(name)) {

@@ -1,10 +1,19 @@
 // The functions that take values of any type, and choose among them.
+#include "data/utf8.hpp"
 #include "expr/functions/comparison.hpp"
 #include "expr/functions/families.hpp"
 
 namespace swell::expr {
 
 namespace {
+
+Vector fail_with_message(const Call& call) {
+  const Vector& messages = call.arguments[0];
+  for (size_t row = 0; row < call.rows; ++row) {
+    if (messages.has_value(row)) throw Fault(on_one_line(messages.at<Text>(row)), row);
+  }
+  return Vector::null(TypeId::null);
+}
 
 Operation type_name(CallSite& site) {
   const DataType type = std::exchange(site.types, {})[0];
@@ -31,6 +40,9 @@ void add_choice_functions(FunctionRegistry& all) {
   all.add("greatest(a, …)", "The greatest that is not null", "greatest('a', 'b')", "b")
       .is(of_several)
       .prepares({any_type, any_type}, [](CallSite& site) { return extremum(true, site.types[0]); });
+  all.add("error(message)", "Fails with that message, unless it is null",
+          "CASE WHEN 2 > 1 THEN 'fine' ELSE error('no such rate') END", "fine")
+      .takes({TypeId::string}, TypeId::null, fail_with_message);
   all.add("typeof(x)", "The type of `x`, by its name in SQL", "typeof(['a'])", "VARCHAR[]")
       .is(Function::sees_nulls)
       .prepares({any_type}, type_name);

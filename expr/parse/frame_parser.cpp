@@ -25,15 +25,11 @@ void parse_bound(TokenStream& in, const std::function<Syntax()>& offset, Syntax&
   add_bound(frame, in.advance().value, std::move(amount));
 }
 
-void refuse_other_clauses(const TokenStream& in) {
+void refuse_other_frames(const TokenStream& in) {
   const Token& next = in.token();
-  if (next.is("partition") || next.is("order")) {
-    in.origin().refuse(next.text, "PARTITION BY or ORDER BY in OVER",
-                       "give those as the operator's `group_by` and `by`");
-  }
   if (next.is("groups") || next.is("exclude")) {
     in.origin().refuse(next.text, "a frame with " + std::string(next.text),
-                       "Swell has only ROWS and RANGE, with no row left out");
+                       "only ROWS and RANGE are supported, with no row left out");
   }
 }
 
@@ -46,17 +42,27 @@ Syntax usual_frame(Text call) {
   return frame;
 }
 
-Syntax parse_frame(TokenStream& in, const std::function<Syntax()>& offset) {
+Syntax parse_over(TokenStream& in, const std::function<Syntax()>& offset) {
   const Text start = in.last();
   in.expect("(", "'('");
-  refuse_other_clauses(in);
+  if (in.token().is("partition") || in.token().is("order")) {
+    in.origin().refuse(in.token().text, "PARTITION BY or ORDER BY in OVER",
+                       "give those as the operator's `group_by` and `by`");
+  }
   if (in.token().is(")")) {
     in.origin().refuse(start, "an empty OVER",
                        "leave it out for a running value, or write OVER (ROWS BETWEEN UNBOUNDED "
                        "PRECEDING AND UNBOUNDED FOLLOWING) for the whole partition");
   }
-  if (!in.token().is("rows") && !in.token().is("range")) in.expected("ROWS or RANGE");
+  Syntax frame = parse_frame(in, start, offset);
+  in.expect(")", "')'");
+  frame.text = spanning(start, in.last());
+  return frame;
+}
 
+Syntax parse_frame(TokenStream& in, Text start, const std::function<Syntax()>& offset) {
+  refuse_other_frames(in);
+  if (!in.token().is("rows") && !in.token().is("range")) in.expected("ROWS or RANGE");
   Syntax frame{.kind = Syntax::Kind::frame, .name = in.advance().value};
   const bool has_end = in.accept("between");
   parse_bound(in, offset, frame);
@@ -66,8 +72,7 @@ Syntax parse_frame(TokenStream& in, const std::function<Syntax()>& offset) {
   } else {
     add_bound(frame, "current", {.kind = Syntax::Kind::null, .text = in.last()});
   }
-  refuse_other_clauses(in);
-  in.expect(")", "')'");
+  refuse_other_frames(in);
   frame.text = spanning(start, in.last());
   const std::string& from = frame.names[0];
   if (from != frame.names[1] && (from == "following" || frame.names[1] == "preceding"))

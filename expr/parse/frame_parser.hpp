@@ -9,7 +9,10 @@
 namespace swell::expr {
 
 // From after OVER to its closing bracket. `offset` reads an expression. Throws QueryError.
-Syntax parse_frame(TokenStream& tokens, const std::function<Syntax()>& offset);
+Syntax parse_over(TokenStream& tokens, const std::function<Syntax()>& offset);
+
+// The same, from ROWS or RANGE to the end of the bounds. Its text begins at `start`.
+Syntax parse_frame(TokenStream& tokens, Text start, const std::function<Syntax()>& offset);
 
 // The frame of a call that has none: from the first row to the last peer of the current one.
 Syntax usual_frame(Text call);

@@ -21,6 +21,7 @@ constexpr auto long_symbols = std::to_array<std::pair<Text, Text>>({{"->>", "->>
                                                                     {"||", "||"},
                                                                     {"::", "::"},
                                                                     {":=", ":="},
+                                                                    {"=>", ":="},
                                                                     {"//", "//"},
                                                                     {"**", "^"},
                                                                     {"<<", "<<"},
@@ -29,6 +30,10 @@ constexpr auto long_symbols = std::to_array<std::pair<Text, Text>>({{"->>", "->>
 // What other languages write, and what to write here.
 constexpr auto foreign_symbols =
     std::to_array<std::pair<Text, Text>>({{"&&", "write AND"}, {"!", "write NOT"}});
+
+// What a word processor or a web page puts in place of a quote.
+constexpr auto curly_quotes = std::to_array<Text>({"‘", "’", "“", "”"});
+constexpr Text no_break_space = "\u00a0";
 
 bool is_word_byte(char c) {
   return is_digit(c) || is_letter(c) || c == '_' || c == '$' || (c & 0x80) != 0;
@@ -47,7 +52,15 @@ Token Lexer::next() {
   const char c = rest_[0];
   if (c == '\'' || c == '"' || c == '`') return quoted();
   if (is_digit(c) || (c == '.' && rest_.size() > 1 && is_digit(rest_[1]))) return number();
-  const size_t bytes = word_end(rest_, 0);
+  size_t bytes = word_end(rest_, 0);
+  if (origin_.is_script()) {
+    bytes = std::min(bytes, rest_.substr(0, bytes).find(no_break_space));
+    for (const Text mark : curly_quotes) {
+      if (rest_.starts_with(mark))
+        origin_.refuse(rest_.substr(0, mark.size()), "a curly quote",
+                       R"(write ' around a string, and " around a name)");
+    }
+  }
   return bytes > 0 ? take(Token::Kind::word, bytes, lower(rest_.substr(0, bytes))) : symbol();
 }
 
@@ -55,8 +68,11 @@ void Lexer::skip_spaces_and_comments() {
   while (!rest_.empty()) {
     if (is_space(rest_[0])) {
       rest_.remove_prefix(1);
+    } else if (origin_.is_script() && rest_.starts_with(no_break_space)) {
+      rest_.remove_prefix(no_break_space.size());
     } else if (rest_.starts_with("--")) {
-      rest_.remove_prefix(std::min(rest_.find('\n'), rest_.size()));
+      const Text ends = origin_.is_script() ? "\r\n" : "\n";
+      rest_.remove_prefix(std::min(rest_.find_first_of(ends), rest_.size()));
     } else if (rest_.starts_with("/*")) {
       const size_t end = rest_.find("*/", 2);
       if (end == Text::npos) origin_.refuse(rest_, "unclosed comment", "expected '*/'");
@@ -90,6 +106,7 @@ Token Lexer::number() {
   };
   continue_after(".");
   if (rest_[end - 1] == 'e' || rest_[end - 1] == 'E') continue_after("+-");
+  if (origin_.is_script()) end = std::min(end, rest_.substr(0, end).find(no_break_space));
   std::string digits(rest_.substr(0, end));
   std::erase(digits, '_');
   return take(Token::Kind::number, end, std::move(digits));

@@ -4,6 +4,7 @@
 
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "data/error.hpp"
 #include "data/utf8.hpp"
@@ -14,23 +15,35 @@ namespace swell::expr {
 class Origin {
  public:
   Origin(std::string key, const std::string& text);
+  // The whole of an SQL file. Its errors name the file, and show the line with a caret.
+  static Origin of_script(std::string file, const std::string& text);
 
   const std::string& key() const { return key_; }
   Text text() const { return *text_; }
+  bool is_script() const { return line_starts_ != nullptr; }
+
+  // These two are for a script. Lines count from 1.
+  size_t line_of(Text where) const;
+  // The line that holds `where`, and carets beneath that part of it.
+  std::string excerpt(Text where) const;
 
   // "PROBLEM at character N: ADVICE". `where` is a part of text().
   QueryError error(Text where, const std::string& problem, const std::string& advice) const;
   // Throws that.
   [[noreturn]] void refuse(Text where, const std::string& problem, const std::string& advice) const;
+  // For valid SQL that Swell lacks.
+  [[noreturn]] void lacks(Text where, const std::string& feature, const std::string& cure) const;
 
  private:
   std::string key_;
   std::shared_ptr<const std::string> text_;
+  std::shared_ptr<const std::vector<size_t>> line_starts_;
 };
 
-// From the start of one part of a text to the end of a later one.
+// From the start of one part of a text to the end of a later one. If `last` is earlier, `first`.
 inline Text spanning(Text first, Text last) {
   const char* start = first.data();
+  if (last.data() < start) return first;
   return {start, static_cast<size_t>(last.data() - start) + last.size()};
 }
 

@@ -93,45 +93,56 @@ Syntax over(Syntax operand, Kind kind, std::string name = {}) {
 }
 
 // Precedence climbing.
-class Parser : TokenStream {
+class Parser {
  public:
-  using TokenStream::TokenStream;
+  explicit Parser(TokenStream& tokens, QuerySyntax* sql = nullptr) : in_(tokens), sql_(sql) {}
+
+  Syntax nested(Level loosest = Level::disjunction) {
+    return in_.nested([&] { return expression(loosest); });
+  }
+
+  Syntax ordering(bool descending) {
+    const Text start = in_.token().text;
+    Syntax node = over(nested(), Kind::ordering);
+    node.value = parse_sort_order(in_, descending);
+    return close(std::move(node), start);
+  }
 
   Syntax whole_expression() {
     Syntax syntax = expression(Level::disjunction);
-    expect_end("an operator or the end");
+    in_.expect_end("an operator or the end");
     return syntax;
   }
 
   SelectItem select_item() {
     SelectItem item;
-    if (accept("*")) {
-      expect_end("nothing after *");
+    if (in_.accept("*")) {
+      in_.expect_end("nothing after *");
       return item;
     }
     item.expression = expression(Level::disjunction);
-    if (token().kind == Token::Kind::word && !token().is("as") &&
-        ahead().kind == Token::Kind::end && item.expression->kind != Kind::column)
-      expected("AS before a name");
-    if (accept("as")) item.alias = dotted_name();
-    expect_end(item.alias ? "the end" : "an operator, AS or the end");
+    if (in_.token().kind == Token::Kind::word && !in_.token().is("as") &&
+        in_.ahead().kind == Token::Kind::end && item.expression->kind != Kind::column)
+      in_.expected("AS before a name");
+    if (in_.accept("as")) item.alias = column().name;
+    in_.expect_end(item.alias ? "the end" : "an operator, AS or the end");
     return item;
   }
 
   Syntax whole_ordering(bool descending) {
     Syntax key = ordering(descending);
-    expect_end("an operator, ASC, DESC, NULLS or the end");
+    in_.expect_end("an operator, ASC, DESC, NULLS or the end");
     return key;
   }
 
  private:
   // Completes a node that began at `start` and has just ended.
   Syntax close(Syntax node, Text start) const {
-    node.text = spanning(start, last());
+    node.text = spanning(start, in_.last());
     for (const Syntax& operand : node.operands) {
       node.height = std::max(node.height, operand.height + 1);
     }
-    if (node.height > max_height) too_deep();
+    if (node.height > max_height) in_.too_deep();
     return node;
   }
 
@@ -141,35 +152,30 @@ class Parser : TokenStream {
     return over(close(std::move(node), start), Kind::call, "NOT");
   }
 
-  Syntax nested(Level loosest = Level::disjunction) {
-    if (++nesting_ > max_nesting) too_deep();
-    Syntax syntax = expression(loosest);
-    --nesting_;
-    return syntax;
-  }
-
   Syntax expression(Level loosest) {
-    const Text start = token().text;
+    const Text start = in_.token().text;
     Syntax left = close(operand(), start);
     while (next_level() >= loosest) left = close(operation(std::move(left)), start);
     return left;
   }
 
   Level next_level() const {
-    if (token().is("~"))
-      origin().refuse(token().text, "unexpected '~'", "write regexp_matches(text, pattern)");
-    return token().is("at") && !ahead().is("time") ? Level::none : level_of(token());
+    if (in_.token().is("~"))
+      in_.origin().refuse(in_.token().text, "unexpected '~'",
+                          "write regexp_matches(text, pattern)");
+    return in_.token().is("at") && !in_.ahead().is("time") ? Level::none : level_of(in_.token());
   }
 
   Syntax operation(Syntax left) {
-    switch (const Level level = level_of(token())) {
+    switch (const Level level = level_of(in_.token())) {
       case Level::disjunction:
         return run(over(std::move(left), Kind::disjunction), level);
       case Level::conjunction:
         return run(over(std::move(left), Kind::conjunction), level);
       case Level::concatenation:
-        return run(over(std::move(left), token().is("||") ? Kind::concatenation : Kind::arithmetic),
-                   level);
+        return run(
+            over(std::move(left), in_.token().is("||") ? Kind::concatenation : Kind::arithmetic),
+            level);
       case Level::test:
         return test(std::move(left));
       case Level::comparison:
@@ -186,8 +192,9 @@ class Parser : TokenStream {
   }
 
   Syntax run(Syntax node, Level level) {
-    while (level_of(token()) == level && token().is("||") == (node.kind == Kind::concatenation)) {
-      const Token symbol = advance();
+    while (level_of(in_.token()) == level &&
+           in_.token().is("||") == (node.kind == Kind::concatenation)) {
+      const Token symbol = in_.advance();
       if (node.kind == Kind::arithmetic) node.names.push_back(symbol.value);
       node.operands.push_back(expression(tighter_than(level)));
     }
@@ -195,79 +202,98 @@ class Parser : TokenStream {
   }
 
   Syntax at_time_zone(Syntax time) {
-    advance();
-    advance();
-    expect("zone", "ZONE");
+    in_.advance();
+    in_.advance();
+    in_.expect("zone", "ZONE");
     Syntax node = over(expression(Level::sign), Kind::call, "timezone");
     node.operands.push_back(std::move(time));
     return node;
   }
 
   Syntax postfix(Syntax subject) {
-    if (accept("::")) return cast_to_type(std::move(subject), Kind::cast);
-    if (accept(".")) {
-      std::string member = name();
-      return member_of(std::move(subject), std::move(member), last());
+    if (in_.accept("::")) return cast_to_type(std::move(subject), Kind::cast);
+    if (in_.accept(".")) {
+      std::string member = in_.name();
+      return member_of(std::move(subject), std::move(member), in_.last());
     }
-    advance();
+    in_.advance();
     const auto bound = [&](Text next, int64_t otherwise) {
-      return token().is(next) ? Syntax{.kind = Kind::integer, .text = last(), .value = otherwise}
-                              : nested();
+      return in_.token().is(next)
+                 ? Syntax{.kind = Kind::integer, .text = in_.last(), .value = otherwise}
+                 : nested();
     };
     Syntax node = over(std::move(subject), Kind::call, "[]");
     node.operands.push_back(bound(":", 1));
-    if (accept(":")) node.operands.push_back(bound("]", -1));
-    expect("]", "']'");
+    if (in_.accept(":")) node.operands.push_back(bound("]", -1));
+    in_.expect("]", "']'");
     return node;
   }
 
   Syntax comparison(Syntax left) {
-    Syntax node = over(std::move(left), Kind::comparison, advance().value);
+    Syntax node = over(std::move(left), Kind::comparison, in_.advance().value);
+    const Token& next = in_.token();
+    if (sql_ && (next.is("any") || next.is("some") || next.is("all")) && in_.ahead().is("("))
+      return quantified(std::move(node));
     node.operands.push_back(expression(Level::membership));
-    if (level_of(token()) == Level::comparison) expected("AND between two comparisons");
+    if (level_of(in_.token()) == Level::comparison) in_.expected("AND between two comparisons");
     return node;
   }
 
+  // x > ALL (...) is NOT (x <= ANY (...)).
+  Syntax quantified(Syntax comparison) {
+    constexpr std::array<Text, 6> symbols{"=", "<>", "<", ">=", ">", "<="};  // Opposites in pairs.
+    const bool all = in_.advance().is("all");
+    if (!at_subquery())
+      in_.origin().lacks(in_.last(), "ANY or ALL of a list", "use IN, or list_contains");
+    const auto at =
+        static_cast<size_t>(std::ranges::find(symbols, comparison.name) - symbols.begin());
+    return negated_if(all,
+                      subquery(std::move(comparison), std::string(symbols[all ? at ^ 1 : at])));
+  }
+
   Syntax test(Syntax subject) {
-    advance();
-    const bool negated = accept("not");
-    if (accept("null")) return negated_if(negated, over(std::move(subject), Kind::is_null));
+    in_.advance();
+    const bool negated = in_.accept("not");
+    if (in_.accept("null")) return negated_if(negated, over(std::move(subject), Kind::is_null));
     Syntax node = over(std::move(subject), Kind::is_distinct);
-    if (token().is("true") || token().is("false")) {
+    if (in_.token().is("true") || in_.token().is("false")) {
       node.operands.push_back(operand());
       return negated_if(!negated, std::move(node));
     }
-    expect("distinct", "NULL, TRUE, FALSE or DISTINCT FROM");
-    expect("from", "FROM");
+    in_.expect("distinct", "NULL, TRUE, FALSE or DISTINCT FROM");
+    in_.expect("from", "FROM");
     node.operands.push_back(expression(Level::comparison));
     return negated_if(negated, std::move(node));
   }
 
   Syntax membership(Syntax subject) {
-    const bool negated = accept("not");
+    const bool negated = in_.accept("not");
     Syntax node = over(std::move(subject), Kind::call);
-    if (accept("in")) {
-      if (accept("(")) {
+    if (in_.accept("in")) {
+      if (at_subquery()) {
+        node = subquery(std::move(node), "=");
+      } else if (in_.accept("(")) {
         node.kind = Kind::in;
         list(node);
-        expect(")", "',' or ')'");
+        in_.expect(")", "',' or ')'");
       } else {
-        if (token().kind == Token::Kind::number || token().kind == Token::Kind::string)
-          expected("'(' and a list");
+        if (in_.token().kind == Token::Kind::number || in_.token().kind == Token::Kind::string)
+          in_.expected("'(' and a list");
         node.name = "list_contains";
         node.operands.insert(node.operands.begin(), expression(Level::concatenation));
       }
-    } else if (accept("between")) {
+    } else if (in_.accept("between")) {
       node.kind = Kind::between;
       node.operands.push_back(expression(Level::concatenation));
-      expect("and", "AND");
+      in_.expect("and", "AND");
       node.operands.push_back(expression(Level::concatenation));
-    } else if (token().is("like") || token().is("ilike")) {
-      node.name = advance().is("like") ? "LIKE" : "ILIKE";
+    } else if (in_.token().is("like") || in_.token().is("ilike")) {
+      node.name = in_.advance().is("like") ? "LIKE" : "ILIKE";
       node.operands.push_back(expression(Level::concatenation));
-      if (accept("escape")) node.operands.push_back(expression(Level::concatenation));
+      if (in_.accept("escape")) node.operands.push_back(expression(Level::concatenation));
     } else {
-      expected(token().is("null") ? "IS NOT NULL" : "IN, BETWEEN, LIKE or ILIKE");
+      if (sql_) sql_->refuse_missing_feature();
+      in_.expected(in_.token().is("null") ? "IS NOT NULL" : "IN, BETWEEN, LIKE or ILIKE");
     }
     return negated_if(negated, std::move(node));
   }
@@ -275,13 +301,13 @@ class Parser : TokenStream {
   void list(Syntax& node) {
     do {
       node.operands.push_back(nested());
-    } while (accept(","));
+    } while (in_.accept(","));
   }
 
   Syntax list_literal() {
     Syntax node{.kind = Kind::call, .name = "list_value"};
-    if (!token().is("]")) list(node);
-    expect("]", "',' or ']'");
+    if (!in_.token().is("]")) list(node);
+    in_.expect("]", "',' or ']'");
     return node;
   }
 
@@ -289,126 +315,139 @@ class Parser : TokenStream {
   Syntax structure(Text mark, Text closing) {
     Syntax node{.kind = Kind::structure};
     do {
-      node.names.push_back(token().kind == Token::Kind::string ? advance().value : name());
-      if (!accept(mark)) expected(quote(mark) + " and a value");
+      node.names.push_back(in_.token().kind == Token::Kind::string ? in_.advance().value
+                                                                   : in_.name());
+      if (!in_.accept(mark)) in_.expected(quote(mark) + " and a value");
       node.operands.push_back(nested());
-    } while (accept(","));
-    if (!accept(closing)) expected("',' or " + quote(closing));
+    } while (in_.accept(","));
+    if (!in_.accept(closing)) in_.expected("',' or " + quote(closing));
     return node;
   }
 
-  Syntax ordering(bool descending) {
-    const Text start = token().text;
-    Syntax node = over(nested(), Kind::ordering);
-    SortOrder order{!accept("asc") && (accept("desc") || descending)};
-    if (accept("nulls")) {
-      order.nulls_first = accept("first");
-      if (!order.nulls_first) expect("last", "FIRST or LAST");
-    }
-    node.value = order;
-    return close(std::move(node), start);
+  // At its opening bracket.
+  Syntax subquery(Syntax node, std::string name) {
+    node.kind = Kind::subquery;
+    node.name = std::move(name);
+    node.value = sql_->subquery();
+    return node;
   }
+
+  bool at_subquery() const { return sql_ && sql_->at_subquery(); }
 
   Syntax bracketed() {
     Syntax inner = nested();
-    expect(")", "')'");
+    if (sql_ && in_.token().is(",")) {
+      in_.origin().lacks(in_.token().text, "a row of several values",
+                         "compare them one by one, or use EXISTS in place of IN");
+    }
+    in_.expect(")", "')'");
     return inner;
   }
 
   Syntax operand() {
-    if (token().kind == Token::Kind::number) return number("");
-    if (token().kind == Token::Kind::string) return string();
-    if (token().kind == Token::Kind::word && !ahead().is(".")) return word();
-    if (token().kind == Token::Kind::word || token().kind == Token::Kind::quoted_name)
+    if (in_.token().kind == Token::Kind::number) return number("");
+    if (in_.token().kind == Token::Kind::string) return string();
+    if (in_.token().kind == Token::Kind::word && !in_.ahead().is(".")) return word();
+    if (in_.token().kind == Token::Kind::word || in_.token().kind == Token::Kind::quoted_name)
       return column();
-    if (accept("(")) return bracketed();
-    if (accept("[")) return list_literal();
-    if (accept("{")) return structure(":", "}");
-    if (accept("~")) return over(nested(Level::sum), Kind::call, "~");
-    if (!token().is("-") && !token().is("+")) expected("a value");
-    const std::string sign = advance().value;
+    if (at_subquery()) return subquery({}, "value");
+    if (in_.accept("(")) return bracketed();
+    if (in_.accept("[")) return list_literal();
+    if (in_.accept("{")) return structure(":", "}");
+    if (in_.accept("~")) return over(nested(Level::sum), Kind::call, "~");
+    if (!in_.token().is("-") && !in_.token().is("+")) in_.expected("a value");
+    const std::string sign = in_.advance().value;
     // The least int64 can only be written with its sign.
-    if (token().kind == Token::Kind::number && !ahead().is("::")) return number(sign);
+    if (in_.token().kind == Token::Kind::number && !in_.ahead().is("::")) return number(sign);
     return over(nested(Level::sign), Kind::call, sign);
   }
 
   Syntax word() {
-    if (accept("null")) return {.kind = Kind::null};
-    if (token().is("true") || token().is("false")) {
-      const bool value = advance().is("true");
-      return {.kind = Kind::boolean, .text = last(), .value = value};
+    if (in_.accept("null")) return {.kind = Kind::null};
+    if (in_.token().is("true") || in_.token().is("false")) {
+      const bool value = in_.advance().is("true");
+      return {.kind = Kind::boolean, .text = in_.last(), .value = value};
     }
-    if (accept("not")) return over(nested(Level::negation), Kind::call, "NOT");
-    if (accept("case")) return choice();
-    if (std::ranges::count(reserved_words, token().value) > 0) {
-      expected("a value (a column of that name goes in backticks)");
+    if (in_.accept("not")) return over(nested(Level::negation), Kind::call, "NOT");
+    if (in_.accept("case")) return choice();
+    if (sql_ && in_.ahead().is("(") && in_.accept("exists")) {
+      if (!at_subquery()) in_.expected("a subquery");
+      return subquery({}, "exists");
     }
-    const bool before_string = ahead().kind == Token::Kind::string;
-    if (token().is("interval") &&
-        (before_string || ahead().kind == Token::Kind::number || ahead().is("("))) {
+    if (sql_ && in_.ahead().is("[") && in_.accept("array")) return operand();
+    if (sql_) sql_->refuse_keyword();
+    if (std::ranges::count(reserved_words, in_.token().value) > 0) {
+      in_.expected("a value (a column of that name goes in backticks)");
+    }
+    const bool before_string = in_.ahead().kind == Token::Kind::string;
+    if (in_.token().is("interval") &&
+        (before_string || in_.ahead().kind == Token::Kind::number || in_.ahead().is("("))) {
       return interval();
     }
-    if (type_of(token()) && before_string) {
+    if (type_of(in_.token()) && before_string) {
       Syntax node = cast_to_type({}, Kind::cast);
       node.operands[0] = string();
       return node;
     }
-    return ahead().is("(") ? call() : column();
+    return in_.ahead().is("(") ? call() : column();
   }
 
   Syntax number(const std::string& sign) {
-    const std::string digits = advance().value;
+    const std::string digits = in_.advance().value;
     if (const auto whole = parse_int64(sign + digits)) {
-      return {.kind = Kind::integer, .text = last(), .value = *whole};
+      return {.kind = Kind::integer, .text = in_.last(), .value = *whole};
     }
     if (std::ranges::all_of(digits, is_digit)) {
       if (decimal_type_of(digits))
-        return {.kind = Kind::decimal, .text = last(), .name = sign + digits};
-      origin().refuse(last(), quote(last()) + " has more than 38 digits",
-                      "add .0 to make it a float64");
+        return {.kind = Kind::decimal, .text = in_.last(), .name = sign + digits};
+      in_.origin().refuse(in_.last(), quote(in_.last()) + " has more than 38 digits",
+                          "add .0 to make it a float64");
     }
     const auto value = parse_float64(sign + digits);
     if (!value) {
-      origin().refuse(
-          last(), "bad number " + quote(last()),
+      in_.origin().refuse(
+          in_.last(), "bad number " + quote(in_.last()),
           "expected a finite decimal (a name that starts with a digit goes in backticks)");
     }
-    return {.kind = Kind::decimal, .text = last(), .name = sign + digits, .value = *value};
+    return {.kind = Kind::decimal, .text = in_.last(), .name = sign + digits, .value = *value};
   }
 
   Syntax string() {
-    Token token = advance();
+    Token token = in_.advance();
     return {.kind = Kind::string, .text = token.text, .name = std::move(token.value)};
   }
 
-  Syntax column() { return {.kind = Kind::column, .name = dotted_name()}; }
-
-  std::string dotted_name() {
-    std::string dotted = name();
-    while (accept(".")) (dotted += '.') += name();
-    return dotted;
+  Syntax column() {
+    Syntax node{.kind = Kind::column};
+    do {
+      node.names.push_back(in_.name());
+      node.name += (node.names.size() > 1 ? "." : "") + node.names.back();
+    } while (in_.accept("."));
+    if (sql_ && in_.token().is("(") && node.names.size() > 1)
+      in_.origin().lacks(in_.last(), "a call after a dot", "write f(x) in place of x.f()");
+    return node;
   }
 
   Syntax call() {
-    Syntax node{.kind = Kind::call, .name = advance().value};
-    advance();
+    Syntax node{.kind = Kind::call, .name = in_.advance().value};
+    in_.advance();
     if (node.name == "cast" || node.name == "try_cast") {
       Syntax subject = nested();
-      expect("as", "AS and a type");
+      in_.expect("as", "AS and a type");
       node = cast_to_type(std::move(subject), node.name == "cast" ? Kind::cast : Kind::try_cast);
-      expect(")", "')'");
+      in_.expect(")", "')'");
     } else if (node.name == "extract") {
-      if (token().kind != Token::Kind::word && token().kind != Token::Kind::string) {
-        expected("a part of a time, as in extract(year FROM x)");
+      if (in_.token().kind != Token::Kind::word && in_.token().kind != Token::Kind::string) {
+        in_.expected("a part of a time, as in extract(year FROM x)");
       }
       node.operands.push_back(string());
-      expect("from", "FROM");
+      in_.expect("from", "FROM");
       node.operands.push_back(bracketed());
     } else if (node.name == "struct_pack") {
       return structure(":=", ")");
     } else if (node.name == "position") {
       node.operands.push_back(nested(Level::concatenation));
-      expect("in", "IN, as in position('@' IN address)");
+      in_.expect("in", "IN, as in position('@' IN address)");
       node.operands.insert(node.operands.begin(), bracketed());
       node.name = "strpos";
     } else {
@@ -420,133 +459,168 @@ class Parser : TokenStream {
 
   // The current word stands before a value, and so is a keyword and not a column.
   bool is_before_value() const {
-    return ahead().kind != Token::Kind::end && !ahead().is(")") && !ahead().is(",") &&
-           !ahead().is("order") && level_of(ahead()) == Level::none;
+    if (sql_ && (in_.token().is("all") || in_.token().is("distinct"))) return true;
+    return in_.ahead().kind != Token::Kind::end && !in_.ahead().is(")") && !in_.ahead().is(",") &&
+           !in_.ahead().is("order") && level_of(in_.ahead()) == Level::none;
   }
 
   void arguments(Syntax& call) {
     if (call.name == "trim") {
       trim_arguments(call);
-    } else if (!(call.name == "count" && accept("*")) && !token().is(")")) {
-      const bool may_be_distinct = is_before_value() || ahead().is("[") || ahead().is("at");
-      if (!(is_before_value() && accept("all")) && may_be_distinct && accept("distinct"))
+    } else if (!(call.name == "count" && in_.accept("*")) && !in_.token().is(")")) {
+      const bool may_be_distinct = is_before_value() || in_.ahead().is("[") || in_.ahead().is("at");
+      if (!(is_before_value() && in_.accept("all")) && may_be_distinct && in_.accept("distinct"))
         call.value = true;
       list(call);
       if (call.name == "substring" && call.operands.size() == 1) substring_bounds(call);
-      if (accept("order")) {
-        expect("by", "BY");
+      if (in_.accept("order")) {
+        in_.expect("by", "BY");
         do {
           call.operands.push_back(ordering(false));
-        } while (accept(","));
+        } while (in_.accept(","));
       }
     }
-    if (token().is("ignore") && ahead().is("nulls")) {
-      origin().refuse(token().text, "IGNORE NULLS",
-                      "Swell lacks it; the aggregates first and last pass over nulls");
+    if (in_.token().is("ignore") && in_.ahead().is("nulls")) {
+      in_.origin().refuse(in_.token().text, "IGNORE NULLS",
+                          "it is not supported; the aggregates first and last pass over nulls");
     }
-    expect(")", "',' or ')'");
+    if (sql_ && !in_.token().is(")")) sql_->refuse_missing_feature();
+    in_.expect(")", "',' or ')'");
   }
 
   // substring(s FROM 2 FOR 3), where either part may be left out.
   void substring_bounds(Syntax& call) {
-    if (accept("from")) {
+    if (in_.accept("from")) {
       call.operands.push_back(nested());
-    } else if (token().is("for")) {
-      call.operands.push_back({.kind = Kind::integer, .text = last(), .value = int64_t{1}});
+    } else if (in_.token().is("for")) {
+      call.operands.push_back({.kind = Kind::integer, .text = in_.last(), .value = int64_t{1}});
     }
-    if (accept("for")) call.operands.push_back(nested());
+    if (in_.accept("for")) call.operands.push_back(nested());
   }
 
   // trim(s, '0'), or trim(LEADING '0' FROM s).
   void trim_arguments(Syntax& call) {
-    if (is_before_value() && !accept("both")) {
-      call.name = accept("leading") ? "ltrim" : accept("trailing") ? "rtrim" : "trim";
+    if (is_before_value() && !in_.accept("both")) {
+      call.name = in_.accept("leading") ? "ltrim" : in_.accept("trailing") ? "rtrim" : "trim";
     }
-    if (!token().is("from") && !token().is(")")) list(call);
-    if (accept("from")) call.operands.insert(call.operands.begin(), nested());
+    if (!in_.token().is("from") && !in_.token().is(")")) list(call);
+    if (in_.accept("from")) call.operands.insert(call.operands.begin(), nested());
   }
 
   // Those of an aggregate or a window function, which binding refuses anywhere else.
   void modifiers(Syntax& call) {
-    if (token().is("filter") && ahead().is("(")) {
-      const Text start = advance().text;
-      advance();
-      accept("where");
+    if (in_.token().is("filter") && in_.ahead().is("(")) {
+      const Text start = in_.advance().text;
+      in_.advance();
+      in_.accept("where");
       call.operands.push_back(close(over(bracketed(), Kind::filter), start));
     }
-    if (ahead().is("(") && accept("over"))
-      call.operands.push_back(parse_frame(*this, [this] { return nested(Level::sum); }));
+    if (sql_ && in_.accept("over")) {
+      const Text start = in_.last();
+      call.operands.push_back(close({.kind = Kind::frame, .value = sql_->window()}, start));
+    } else if (in_.ahead().is("(") && in_.accept("over")) {
+      call.operands.push_back(parse_over(in_, [this] { return nested(Level::sum); }));
+    }
   }
 
   Syntax cast_to_type(Syntax subject, Kind kind) {
     Syntax node = over(std::move(subject), kind);
-    const Text start = token().text;
-    node.value = parse_type(*this);
-    node.name = lower(spanning(start, last()));
+    const Text start = in_.token().text;
+    node.value = parse_type(in_);
+    node.name = lower(spanning(start, in_.last()));
     return node;
   }
 
   Syntax choice() {
-    Syntax node{.kind = token().is("when") ? Kind::searched_case : Kind::simple_case};
+    Syntax node{.kind = in_.token().is("when") ? Kind::searched_case : Kind::simple_case};
     if (node.kind == Kind::simple_case) node.operands.push_back(nested());
-    expect("when", "WHEN");
+    in_.expect("when", "WHEN");
     do {
       node.operands.push_back(nested());
-      expect("then", "THEN");
+      in_.expect("then", "THEN");
       node.operands.push_back(nested());
-    } while (accept("when"));
-    const bool has_else = accept("else");
-    node.operands.push_back(has_else ? nested() : Syntax{.kind = Kind::null, .text = last()});
-    expect("end", has_else ? "END" : "WHEN, ELSE or END");
+    } while (in_.accept("when"));
+    const bool has_else = in_.accept("else");
+    node.operands.push_back(has_else ? nested() : Syntax{.kind = Kind::null, .text = in_.last()});
+    in_.expect("end", has_else ? "END" : "WHEN, ELSE or END");
     return node;
   }
 
   Syntax interval() {
-    advance();
-    if (accept("(")) {
+    in_.advance();
+    if (in_.accept("(")) {
       Syntax node = over(bracketed(), Kind::interval);
       node.value = length_of(unit());
       return node;
     }
-    const Token amount = advance();
+    const Token amount = in_.advance();
     std::string spelling = amount.value;
     if (parse_float64(spelling)) {
       // SQL drops such a fraction in silence.
       if (unit() != Unit::second && !parse_int64(spelling)) {
-        origin().refuse(amount.text, "a fraction before a unit other than SECOND",
-                        "put the unit inside the quotes, as in INTERVAL '1.5 hours'");
+        in_.origin().refuse(amount.text, "a fraction before a unit other than SECOND",
+                            "put the unit inside the quotes, as in INTERVAL '1.5 hours'");
       }
-      spelling += last();
+      spelling += in_.last();
     }
     const auto length = parse_interval(spelling);
     if (!length) {
-      origin().refuse(amount.text, "bad interval " + quote(amount.value),
-                      "expected one like INTERVAL '5' MINUTE or INTERVAL '1 day 2 hours'");
+      in_.origin().refuse(amount.text, "bad interval " + quote(amount.value),
+                          "expected one like INTERVAL '5' MINUTE or INTERVAL '1 day 2 hours'");
     }
     return {.kind = Kind::interval, .value = *length};
   }
 
   Unit unit() {
-    if (token().kind != Token::Kind::word) expected("a unit, such as MINUTE");
-    const auto unit = unit_named(advance().value, Unit::millennium);
+    if (in_.token().kind != Token::Kind::word) in_.expected("a unit, such as MINUTE");
+    const auto unit = unit_named(in_.advance().value, Unit::millennium);
     if (!unit) {
-      origin().refuse(last(), "unknown unit " + quote(last()),
-                      suggest(last(), unit_names(Unit::millennium)));
+      in_.origin().refuse(in_.last(), "unknown unit " + quote(in_.last()),
+                          suggest(in_.last(), unit_names(Unit::millennium)));
     }
     return *unit;
   }
 
-  size_t nesting_ = 0;
+  TokenStream& in_;
+  QuerySyntax* sql_;  // Null outside a script.
 };
 
 }  // namespace
 
-Syntax parse_expression(const Origin& origin) { return Parser(origin).whole_expression(); }
+Syntax parse_expression(const Origin& origin) {
+  TokenStream tokens(origin);
+  return Parser(tokens).whole_expression();
+}
 
-SelectItem parse_select_item(const Origin& origin) { return Parser(origin).select_item(); }
+SelectItem parse_select_item(const Origin& origin) {
+  TokenStream tokens(origin);
+  return Parser(tokens).select_item();
+}
 
 Syntax parse_ordering(const Origin& origin, bool descending) {
-  return Parser(origin).whole_ordering(descending);
+  TokenStream tokens(origin);
+  return Parser(tokens).whole_ordering(descending);
+}
+
+SortOrder parse_sort_order(TokenStream& tokens, bool descending) {
+  SortOrder order{!tokens.accept("asc") && (tokens.accept("desc") || descending)};
+  if (tokens.accept("nulls")) {
+    order.nulls_first = tokens.accept("first");
+    if (!order.nulls_first) tokens.expect("last", "FIRST or LAST");
+  }
+  return order;
+}
+
+Syntax parse_expression(TokenStream& tokens, QuerySyntax& sql) {
+  return Parser(tokens, &sql).nested();
+}
+
+Syntax parse_sum(TokenStream& tokens, QuerySyntax& sql) {
+  return Parser(tokens, &sql).nested(Level::sum);
+}
+
+Syntax parse_ordering(TokenStream& tokens, QuerySyntax& sql) {
+  return Parser(tokens, &sql).ordering(false);
 }
 
 }  // namespace swell::expr

@@ -19,6 +19,16 @@ namespace swell::expr {
 struct ColumnSlot {
   size_t index;
   DataType type;
+
+  bool operator==(const ColumnSlot&) const = default;
+};
+
+// In SQL, what a column's name has been resolved to.
+struct ColumnRef {
+  size_t id;
+  int level = 0;  // Above 0 for a column of an outer query, and below for one of a subquery.
+
+  bool operator==(const ColumnRef&) const = default;
 };
 
 struct Syntax {
@@ -30,14 +40,15 @@ struct Syntax {
     decimal,        // value, unless it is whole and past int64; name is its digits
     string,         // name is the content
     interval,       // value, and an operand if that is to be multiplied by one
-    column,         // name, with its dots; once bound, value is its ColumnSlot
+    column,         // name, with its dots, and its parts in names; once bound, value is its
+                    // ColumnSlot
     call,           // name is a function's in lower case, or an operator such as "-" or "LIKE";
                     // value is true after DISTINCT; orderings and a filter follow the arguments
     ordering,       // one key of ORDER BY; value is its SortOrder
     filter,         // the condition of an aggregate
     frame,          // of OVER, as a call's last operand; name is "rows" or "range"; names says of
                     // each bound "preceding", "current" or "following"; an operand of each is its
-                    // offset, or null if it has none
+                    // offset, or null if it has none; in SQL, value is only its window's number
     structure,      // names has one for each operand
     object,         // the same, and the first operand is the marker of a nested object
     arithmetic,     // two or more operands; names has an operator for each after the first
@@ -53,17 +64,23 @@ struct Syntax {
     simple_case,    // the subject; then value, result, ..., and the ELSE result
     cast,           // value is the type, and name is how it was spelt
     try_cast,       // the same
+    subquery,       // in SQL; value is its number; name is "value", "exists", or the symbol of a
+                    // comparison of the operand with ANY of its rows
   };
 
   Kind kind = Kind::null;
   Text text = {};  // A part of the origin's.
   std::string name = {};
-  std::variant<std::monostate, bool, int64_t, double, Interval, DataType, ColumnSlot, SortOrder>
+  std::variant<std::monostate, bool, int64_t, double, Interval, DataType, ColumnSlot, SortOrder,
+               ColumnRef, HiddenColumn>
       value = {};
   std::vector<Syntax> operands = {};
   std::vector<std::string> names = {};
   size_t height = 0;  // The longest way down to a leaf.
 };
+
+// Whether the two say the same, however they were spelt and spaced.
+bool is_same(const Syntax& a, const Syntax& b);
 
 // A parsed expression, and the text that its syntax views.
 struct Expression {

@@ -37,7 +37,9 @@ std::string TokenStream::name() {
 void TokenStream::expected(const std::string& what) const {
   const bool ended = token_.kind == Token::Kind::end;
   const Text found = token_.kind == Token::Kind::string ? token_.value : token_.text;
-  origin_.refuse(token_.text, "unexpected " + (ended ? "end" : quote(found)), "expected " + what);
+  origin_.refuse(
+      ended && origin_.is_script() && last_.data() ? last_.substr(last_.size()) : token_.text,
+      "unexpected " + (ended ? "end" : quote(found)), "expected " + what);
 }
 
 void TokenStream::too_deep() const {

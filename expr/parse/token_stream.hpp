@@ -3,11 +3,12 @@
 
 #include <string>
 
+#include "data/limits.hpp"
 #include "expr/parse/lexer.hpp"
 
 namespace swell::expr {
 
-// Every method may throw QueryError.
+// A copy reads on by itself, which serves to look further ahead. Every method may throw QueryError.
 class TokenStream {
  public:
   explicit TokenStream(const Origin& origin)
@@ -29,12 +30,21 @@ class TokenStream {
   [[noreturn]] void expected(const std::string& what) const;
   [[noreturn]] void too_deep() const;
 
+  // Calls `parse` one level of nesting further down.
+  auto nested(const auto& parse) {
+    if (++nesting_ > max_nesting) too_deep();
+    auto parsed = parse();
+    --nesting_;
+    return parsed;
+  }
+
  private:
   const Origin& origin_;
   Lexer lexer_;
   Token token_;
   Token ahead_;
   Text last_;
+  size_t nesting_ = 0;
 };
 
 }  // namespace swell::expr

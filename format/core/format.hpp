@@ -15,10 +15,19 @@
 
 namespace swell {
 
-class Format {
+// All that a sink needs of a format.
+class OutputFormat {
  public:
-  virtual ~Format() = default;
+  virtual ~OutputFormat() = default;
 
+  // No two columns have the same name.
+  virtual std::unique_ptr<RowWriter> make_writer(const Schema& schema) const = 0;
+};
+
+using OutputFormatPtr = std::shared_ptr<const OutputFormat>;
+
+class Format : public OutputFormat {
+ public:
   // The value of the `format` key.
   virtual std::string_view name() const = 0;
   // The file extensions that imply the format to a source, each with its dot.
@@ -27,8 +36,6 @@ class Format {
   // Reads nothing yet. The format and `connector` must outlive the result.
   virtual std::unique_ptr<BatchReader> make_reader(Connector& connector,
                                                    ReadOptions options) const = 0;
-  // No two columns have the same name.
-  virtual std::unique_ptr<RowWriter> make_writer(const Schema& schema) const = 0;
 };
 
 // The first candidate that has the path's extension, in any letter case, or null. The extension of

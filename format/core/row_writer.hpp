@@ -20,6 +20,9 @@ class RowWriter {
   // Appends one row, with its line end.
   virtual void append(std::string& out, std::span<const Column> columns, size_t row) = 0;
 
+  // No more rows are waiting for now. Appends any that it has held back.
+  virtual void flush(std::string& /*out*/) {}
+
   // The bytes that go after all rows. Called once.
   virtual std::string trailer() { return ""; }
 };

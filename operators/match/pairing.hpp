@@ -10,7 +10,8 @@
 
 namespace swell {
 
-enum class JoinKind { inner, left, right, full, semi, anti };
+// `mark` is a left join that gives each left row once, with the first row that it meets.
+enum class JoinKind { inner, left, right, full, semi, anti, mark };
 
 // A semi or an anti join gives left rows alone, and no pairs.
 constexpr bool gives_pairs(JoinKind kind) {
@@ -20,8 +21,13 @@ constexpr bool gives_pairs(JoinKind kind) {
 // Whether it gives the rows of `side` that meet none.
 constexpr bool gives_unmatched(JoinKind kind, Port side) {
   return kind == JoinKind::full ||
-         (side == right_side ? kind == JoinKind::right
-                             : kind == JoinKind::left || kind == JoinKind::anti);
+         (side == right_side
+              ? kind == JoinKind::right
+              : kind == JoinKind::left || kind == JoinKind::anti || kind == JoinKind::mark);
+}
+
+constexpr bool gives_left_rows_once(JoinKind kind) {
+  return !gives_pairs(kind) || kind == JoinKind::mark;
 }
 
 // A batch of pairs has the fields of the left side, then those of the right, and then the hidden

@@ -13,6 +13,7 @@ struct Ranks {
   static constexpr size_t result_shares = 1;
 
   uint64_t limit = 1;
+  bool keeps_ties = true;
   // By sort key, each row as it would be on the wire.
   std::map<std::string, std::vector<std::string>> ranks = {};
   uint64_t rows = 0;
@@ -25,17 +26,24 @@ struct Ranks {
     return tree_node + heap_cost(key);
   }
 
-  bool admits(const std::string& key) const { return rows < limit || key <= ranks.rbegin()->first; }
+  bool admits(const std::string& key) const {
+    if (rows < limit) return true;
+    return keeps_ties ? key <= ranks.rbegin()->first : key < ranks.rbegin()->first;
+  }
 
   void insert(const std::string& key, std::string row) {
     const auto [rank, is_new] = ranks.try_emplace(key);
     bytes += size_of(rank->second.emplace_back(std::move(row))) +
              (is_new ? size_of_rank(rank->first) : 0);
     const auto last = std::prev(ranks.end());
-    if (++rows - last->second.size() < limit) return;
-    for (const std::string& dropped : last->second) bytes -= size_of(dropped);
+    std::vector<std::string>& tied = last->second;
+    const size_t excess = keeps_ties ? tied.size() : 1;
+    if (++rows - excess < limit) return;
+    for (const std::string& dropped : std::span(tied).last(excess)) bytes -= size_of(dropped);
+    rows -= excess;
+    tied.resize(tied.size() - excess);
+    if (!tied.empty()) return;
     bytes -= size_of_rank(last->first);
-    rows -= last->second.size();
     ranks.erase(last);
   }
 
@@ -68,7 +76,8 @@ struct Ranks {
 class TopN final : public AccumulatorOf<Ranks> {
  public:
   explicit TopN(const Ranking& ranking)
-      : AccumulatorOf({ranking.limit}), ranking_(std::make_shared<Ranking>(ranking)) {}
+      : AccumulatorOf({ranking.limit, ranking.keeps_ties}),
+        ranking_(std::make_shared<Ranking>(ranking)) {}
 
   std::unique_ptr<Accumulator> clone() const override { return std::make_unique<TopN>(*this); }
   DataType result_type() const override { return TypeId::string; }
@@ -99,7 +108,9 @@ std::unique_ptr<Accumulator> make_top_n(const Ranking& ranking) {
 }
 
 Batch TopNReader::next(std::span<const Layout> layouts, Arena& arena) {
-  in_.take(in_.get<uint32_t>());
+  const Bytes key = in_.take(in_.get<uint32_t>());
+  if (++row_number_ == 1 || !std::ranges::equal(key, key_)) rank_ = row_number_;
+  key_ = key;
   const Bytes row = in_.take(in_.get<uint32_t>());
   const auto aligned = arena.allocate<std::byte>(row.size());
   copy_bytes(row, aligned);

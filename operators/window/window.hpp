@@ -26,6 +26,7 @@ struct Window {
   int64_t month_starts_at = 0;  // In nanoseconds after midnight on its first day.
   std::string timezone = {};    // UTC if empty.
 
+  bool operator==(const Window&) const = default;
   bool goes_by_time() const { return kind == Kind::time || kind == Kind::session; }
 };
 

@@ -15,6 +15,7 @@ std::string NodeReport::encode() const {
   for (const auto& [id, schema] : schemas) {
     out.put_text(id);
     encode_schema(schema, out);
+    out.put(bytes.contains(id) ? bytes.at(id) : 0);
   }
   return {reinterpret_cast<const char*>(out.bytes().data()), out.bytes().size()};
 }
@@ -27,14 +28,26 @@ NodeReport NodeReport::decode(const std::string& bytes) {
   while (in.remaining() > 0) {
     const StableId id = in.get_text();
     report.schemas[id] = decode_schema(in);
+    report.bytes[id] = in.get<uint64_t>();
   }
   return report;
+}
+
+NodeReport report_on(const PlanNode& node, const Schema& schema, NodeId teller, size_t workers) {
+  uint64_t bytes = 0;
+  for (const std::filesystem::path& file : node.files()) {
+    std::error_code error;
+    const uint64_t size = file_size(file, error);
+    if (!error) bytes += size;
+  }
+  return {teller, workers, {{node.id, schema}}, {{node.id, bytes}}};
 }
 
 void Catalog::add(const NodeReport& report) {
   if (report.node >= workers_.size()) throw Malformed("a report from a node that the query lacks");
   heard_.insert(report.node);
   workers_[report.node] = report.workers;
+  bytes_.insert(report.bytes.begin(), report.bytes.end());
   for (const auto& [id, schema] : report.schemas) schemas_[id][report.node] = schema;
 }
 

@@ -17,11 +17,15 @@ struct NodeReport {
   NodeId node;
   size_t workers;
   std::map<StableId, Schema> schemas = {};
+  std::map<StableId, uint64_t> bytes = {};  // Of the files of those that are sources.
 
   std::string encode() const;
   // Throws Malformed.
   static NodeReport decode(const std::string& bytes);
 };
+
+// The report of a node that has found this schema. Measures the files of a source.
+NodeReport report_on(const PlanNode& node, const Schema& schema, NodeId teller, size_t workers);
 
 struct ToldSchema {
   Schema schema;  // With the fields that any of the plan node's nodes has.
@@ -45,11 +49,15 @@ class Catalog {
 
   // Nothing until each of the plan node's nodes has told its schema.
   std::optional<ToldSchema> schema_of(const PlanNode& node) const;
+  uint64_t bytes_of(const PlanNode& source) const {
+    return bytes_.contains(source.id) ? bytes_.at(source.id) : 0;
+  }
 
  private:
   std::vector<size_t> workers_;  // For each node.
   std::set<NodeId> heard_;
   std::map<StableId, std::map<NodeId, Schema>> schemas_;
+  std::map<StableId, uint64_t> bytes_;
 };
 
 }  // namespace swell

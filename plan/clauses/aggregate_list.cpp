@@ -8,8 +8,8 @@
 
 namespace swell {
 
-AggregateList::AggregateList(const std::vector<std::string>& select) : items(parse_select(select)) {
-  for (auto& [origin, item] : items) {
+AggregateList::AggregateList(std::vector<Selected> select) : items(std::move(select)) {
+  for (auto& [origin, item, path] : items) {
     if (!item.expression)
       throw QueryError(origin.key(), "found *, expected an aggregate such as count(*)");
     if (!item.alias && item.expression->kind != expr::Syntax::Kind::column)
@@ -25,10 +25,8 @@ void AggregateList::lift(expr::Syntax& syntax, const expr::Origin& origin) {
     return;
   }
   const Text text = syntax.text;
-  const int64_t index =
-      std::ranges::find(calls, text,
-                        [](const expr::Expression& call) { return call.syntax.text; }) -
-      calls.begin();
+  const auto is_it = [&](const expr::Expression& call) { return is_same(call.syntax, syntax); };
+  const int64_t index = std::ranges::find_if(calls, is_it) - calls.begin();
   if (index == std::ssize(calls)) {
     if (calls.size() == max_columns)
       origin.refuse(text, "too many aggregates", "the limit is " + std::to_string(max_columns));

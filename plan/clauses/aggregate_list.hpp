@@ -12,7 +12,7 @@ namespace swell {
 
 // Every call may throw QueryError.
 struct AggregateList {
-  explicit AggregateList(const std::vector<std::string>& select);
+  explicit AggregateList(std::vector<Selected> select);
 
   bool depends_on_order() const;
 

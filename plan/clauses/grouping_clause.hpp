@@ -14,6 +14,8 @@ struct GroupingClause {
   static Keys keys();
   // Throws UsageError or QueryError.
   explicit GroupingClause(const Setting& op);
+  GroupingClause(Window given, KeyList keys)
+      : window(std::move(given)), group_by(std::move(keys)) {}
 
   OperatorTraits traits() const;
   // Gives the hidden columns of the results. Throws QueryError.

@@ -39,6 +39,9 @@ void require_times_of_both(std::span<const Schema> inputs);
 class JoinClause {
  public:
   explicit JoinClause(const Setting& op);
+  // A pair meets all of `terms`.
+  JoinClause(expr::Origin origin, std::vector<expr::Syntax> terms, std::optional<Reach> reach)
+      : origin_(std::move(origin)), terms_(std::move(terms)), reach_(std::move(reach)) {}
 
   bool has_reach() const { return reach_.has_value(); }
   // For an operator with two streams, which has a late output.

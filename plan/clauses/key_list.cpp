@@ -59,6 +59,7 @@ Ordering KeyList::bind_ordering(const Schema& input, SortOrder usual) const {
     const auto parsed = unless_a_name(
         key.origin, scope, [&] { return expr::parse_ordering(key.origin, usual.descending); });
     if (parsed) key.syntax = parsed->operands[0];
+    if (!orders_.empty()) usual = orders_[ordering.orders.size()];
     ordering.values.push_back(expr::BoundExpression::value(key, scope));
     ordering.orders.push_back(parsed ? std::get<SortOrder>(parsed->value) : usual);
   }

@@ -17,6 +17,9 @@ class KeyList {
   KeyList() = default;
   // One text, a list, or none.
   explicit KeyList(const Setting& setting) : key_(setting.key()), texts_(setting.texts()) {}
+  // Columns by their exact names, and for bind_ordering() the order of each.
+  explicit KeyList(std::vector<std::string> columns, std::vector<SortOrder> orders = {})
+      : texts_(std::move(columns)), orders_(std::move(orders)) {}
 
   bool empty() const { return texts_.empty(); }
 
@@ -32,6 +35,7 @@ class KeyList {
  private:
   std::string key_;
   std::vector<std::string> texts_;
+  std::vector<SortOrder> orders_;
 };
 
 }  // namespace swell

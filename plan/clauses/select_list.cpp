@@ -16,7 +16,7 @@ std::vector<Selected> parse_select(const std::vector<std::string>& select) {
 }
 
 void check_functions(const std::vector<Selected>& items) {
-  for (const auto& [origin, item] : items) {
+  for (const auto& [origin, item, path] : items) {
     if (item.expression) expr::check_functions(*item.expression, origin);
   }
 }
@@ -33,10 +33,11 @@ void SelectList::pass(size_t input_column, Field field, const std::string& key) 
 }
 
 void SelectList::add(const Selected& selected) {
-  const auto& [origin, item] = selected;
+  const auto& [origin, item, path] = selected;
   const auto value = expr::BoundExpression::value({origin, *item.expression}, scope_);
   add(value,
-      item.alias ? Field{*item.alias, value.type()} : field_of(value, *item.expression, input_),
+      item.alias ? Field{*item.alias, value.type(), path}
+                 : field_of(value, *item.expression, input_),
       origin.key());
 }
 

@@ -13,6 +13,7 @@ namespace swell {
 struct Selected {
   expr::Origin origin;
   expr::SelectItem item;
+  std::vector<std::string> path = {};  // With an alias: see Field::path.
 };
 
 // The functions in the result have yet to be checked. Throws QueryError.

@@ -42,8 +42,12 @@ void check_arguments(const expr::Syntax& call, const WindowSignature& signature,
 
 }  // namespace
 
-WindowList::WindowList(const std::vector<std::string>& select) : items_(parse_select(select)) {
-  for (auto& [origin, item] : items_) {
+bool is_window_function(Text name) {
+  return std::ranges::count(window_signatures, name, &WindowSignature::name) > 0;
+}
+
+WindowList::WindowList(std::vector<Selected> select) : items_(std::move(select)) {
+  for (auto& [origin, item, path] : items_) {
     if (!item.expression) continue;
     if (!item.alias && item.expression->kind != expr::Syntax::Kind::column)
       item.alias = item.expression->text;

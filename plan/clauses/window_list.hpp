@@ -6,10 +6,13 @@
 
 namespace swell {
 
+// Whether a function of this name, in lower case, needs an OVER.
+bool is_window_function(Text name);
+
 // Every call may throw QueryError.
 class WindowList {
  public:
-  explicit WindowList(const std::vector<std::string>& select);
+  explicit WindowList(std::vector<Selected> select);
 
   const Lookahead& lookahead() const { return ahead_; }
   std::vector<WindowCall> bind_calls(const OverClause& clause) const;

@@ -41,6 +41,8 @@ Json plan_node_as_json(const DryRun& run, size_t index) {
                {"type", node.type}};
   if (const auto* op = std::get_if<OperatorNode>(&node.op); op && op->phase != Phase::whole)
     json["phase"] = op->phase == Phase::partial ? "partial" : "final";
+  if (!node.detail.empty()) json["detail"] = node.detail;
+  if (!node.keeps.empty()) json["keeps"] = node.keeps;
   json["nodes"] = names_of(plan, node.placement);
   json["inputs"] = Json::array();
   json["outputs"] = Json::array();
@@ -53,7 +55,7 @@ Json plan_node_as_json(const DryRun& run, size_t index) {
 }
 
 Json exchange_as_json(const LogicalPlan& plan, const Exchange& exchange) {
-  constexpr std::array kinds{"hash", "round_robin", "gather"};
+  constexpr std::array kinds{"hash", "round_robin", "gather", "broadcast"};
   const PlanNode& node = plan.nodes[exchange.plan_node];
   const StreamRef input = node.inputs[exchange.input];
   Json json = {{"from", plan.nodes[input.producer].id},

@@ -110,6 +110,23 @@ std::string describe_streams(const DryRun& run, size_t index) {
 
 }  // namespace
 
+std::string explain_steps(const LogicalPlan& plan) {
+  std::string text;
+  for (const PlanNode& node : plan.nodes) {
+    const auto* op = std::get_if<OperatorNode>(&node.op);
+    const bool is_partial = op && op->phase == Phase::partial;
+    std::vector<std::string> inputs;
+    for (const StreamRef input : node.inputs) inputs.push_back(plan.output(input).name);
+    text += fmt::format("  {} = {}({})", op ? node.outputs[0].name : node.name, node.type,
+                        fmt::join(inputs, ", "));
+    for (size_t i = 0; plan.node_names.size() > 1 && i < node.placement.size(); ++i)
+      text += (i == 0 ? " on " : ", ") + plan.node_names[node.placement[i]];
+    if (!node.detail.empty() && !is_partial) text += ": " + node.detail;
+    text += node.keeps.empty() || is_partial ? "\n" : "\n      keeps " + node.keeps + "\n";
+  }
+  return text;
+}
+
 std::string explain_as_text(const DryRun& run, std::span<const Address> addresses) {
   const LogicalPlan& logical = run.plan.logical;
   // The copies for workers would drown the rest, so a line only says that there are some.
@@ -117,6 +134,7 @@ std::string explain_as_text(const DryRun& run, std::span<const Address> addresse
   const std::vector<bool> by_key = partitioned_among_workers(logical);
 
   std::string text = fmt::format("query {}: {}\n", logical.name, logical.live ? "live" : "bounded");
+  if (logical.is_script) text += "\nsteps\n" + explain_steps(logical);
   for (NodeId node = 0; node < logical.node_names.size(); ++node) {
     const NodeOptions& options = logical.runtime.options[node];
     text += fmt::format("\nnode {}{}\n", logical.node_names[node],
@@ -125,8 +143,15 @@ std::string explain_as_text(const DryRun& run, std::span<const Address> addresse
             describe_parts(plan, node, by_key);
   }
   text += describe_links(plan.graph, logical.runtime.transport);
-  for (size_t index = 0; index < logical.nodes.size(); ++index)
-    text += describe_streams(run, index);
+  std::set<size_t> results;
+  for (const PlanNode& node : logical.nodes) {
+    if (node.sink()) results.insert(node.inputs[0].producer);
+  }
+  // A script cannot name the streams between its tables and its results.
+  for (size_t index = 0; index < logical.nodes.size(); ++index) {
+    if (!logical.is_script || logical.nodes[index].source() || results.contains(index))
+      text += describe_streams(run, index);
+  }
   return text;
 }
 

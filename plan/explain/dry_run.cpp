@@ -59,13 +59,15 @@ DryRun dry_run(const LogicalPlan& placed, std::span<const size_t> workers,
       const auto why = why_unknown(*node.source(), std::ranges::all_of(node.placement, is_remote));
       SourceDescription found = why ? SourceDescription{{{}, true}} : scanner->open();
       if (why) unknown_sources[node.id] = *why;
-      result.catalog.add(node, found.schema);
+      for (const NodeId teller : node.placement)
+        result.catalog.add(report_on(node, found.schema, teller, workers[teller]));
       result.findings[node.id] = std::move(found.findings);
     });
   }
 
-  find_outputs(placed, result.catalog);
-  result.plan = plan_physically(bind_plan(placed, result.catalog), result.catalog);
+  const LogicalPlan whole = completed(placed, result.catalog);
+  find_outputs(whole, result.catalog);
+  result.plan = plan_physically(bind_plan(whole, result.catalog), result.catalog);
   const LogicalPlan& plan = result.plan.logical;
   result.unknown = unknown_streams(plan, unknown_sources);
   for (const PlanNode& node : plan.nodes) {

@@ -8,6 +8,9 @@
 
 namespace swell {
 
+// A line for each plan node of a script, and one for the state that it keeps.
+std::string explain_steps(const LogicalPlan& plan);
+
 // `addresses` has one for each node, or none.
 
 // For a reader: the nodes with their threads and parts, the links, and each stream's columns.

@@ -3,6 +3,7 @@
 namespace swell {
 
 std::vector<std::string> warnings_about(const LogicalPlan& plan) {
+  if (plan.is_script) return plan.warnings;
   std::vector<bool> is_read(plan.nodes.size());
   for (const StreamRef stream : plan.read_streams()) is_read[stream.producer] = true;
   std::vector<std::string> warnings;

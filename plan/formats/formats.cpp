@@ -19,13 +19,15 @@ const std::vector<FormatKind>& formats() {
 
 namespace {
 
-Keys format_keys(Keys FormatKind::* own, const std::string& help) {
+Keys format_keys(Keys FormatKind::* own, const std::string& help,
+                 const Setting::Names& others = {}) {
   Setting::Names names;
   Keys keys;
   for (const FormatKind& format : formats()) {
     names.push_back(format.name);
     keys = keys + format.*own;
   }
+  names.insert(names.end(), others.begin(), others.end());
   return Keys{{"format", value::choice(names), help}} + keys;
 }
 
@@ -40,9 +42,9 @@ Keys source_format_keys() {
                      "By default, from the extension or else the content");
 }
 
-Keys sink_format_keys() {
+Keys sink_format_keys(const Setting::Names& others) {
   return format_keys(&FormatKind::sink_keys,
-                     "By default, from the extension or else " + formats()[0].name);
+                     "By default, from the extension or else " + formats()[0].name, others);
 }
 
 std::vector<FormatPtr> candidate_formats(const Setting& source) {
@@ -78,15 +80,19 @@ const FormatKind& sink_format(const Setting& sink, const std::string& extension)
   const FormatKind& chosen = sink["format"]               ? format_named(sink["format"].text())
                              : implied != formats().end() ? *implied
                                                           : formats()[0];
+  refuse_keys_of_other_formats(sink, &chosen);
+  return chosen;
+}
+
+void refuse_keys_of_other_formats(const Setting& sink, const FormatKind* chosen) {
   for (const FormatKind& format : formats()) {
     for (const Key& key : format.sink_keys) {
       // `false` asks for nothing, so any format honours it.
-      if (&format == &chosen || !sink[key.name] || sink[key.name].is_false()) continue;
+      if (&format == chosen || !sink[key.name] || sink[key.name].is_false()) continue;
       sink[key.name].refuse(
           fmt::format(R"(it is for {}; set "format": "{}")", format.title, format.name));
     }
   }
-  return chosen;
 }
 
 }  // namespace swell

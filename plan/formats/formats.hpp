@@ -27,7 +27,8 @@ const std::vector<FormatKind>& formats();
 
 // `format`, and the keys of every format.
 Keys source_format_keys();
-Keys sink_format_keys();
+// `others` are formats that only this sink has.
+Keys sink_format_keys(const Setting::Names& others = {});
 
 // The format that a source's keys or path state, or else null. Throws UsageError.
 FormatPtr source_format(const Setting& source);
@@ -36,5 +37,6 @@ std::vector<FormatPtr> candidate_formats(const Setting& source);
 
 // `extension` is that of the sink's path, if it has one. Throws UsageError.
 const FormatKind& sink_format(const Setting& sink, const std::string& extension = {});
+void refuse_keys_of_other_formats(const Setting& sink, const FormatKind* chosen);
 
 }  // namespace swell

@@ -6,8 +6,8 @@ namespace swell {
 
 FormatKind json_lines_format() {
   const auto make = [](const Setting& part) {
-    return make_json_format(part["arrays"] && part["arrays"].text() == "list" ? JsonArrays::list
-                                                                              : JsonArrays::json);
+    const bool as_lists = part["arrays"] ? part["arrays"].text() == "list" : part.is_in_script();
+    return make_json_format(as_lists ? JsonArrays::list : JsonArrays::json);
   };
   return {"jsonl",
           "JSON",

@@ -65,7 +65,11 @@ EventTimeSpec bind_event_time(const EventTimeOptions& options,
   spec.value = expr::BoundExpression::value(*options.from, expr::Scope(schema));
   const DataType type = spec.value->type();
   const expr::Origin& origin = options.from->origin;
-  const std::string found = fmt::format("{} is {}", quote(origin.text()), name_of(type));
+  const std::string found =
+      fmt::format("{} is {}", quote(options.from->syntax.text), name_of(type));
+  if (origin.is_script() && !is_moment(type) && type != TypeId::null)
+    origin.refuse(options.from->syntax.text, found,
+                  "a WATERMARK needs a time, such as epoch_ms or strptime gives");
   if (is_number(type) && !options.unit)
     throw QueryError("time.unit",
                      found + R"(, so say what it counts since 1970: "s", "ms", "us" or "ns")");

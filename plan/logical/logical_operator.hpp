@@ -52,7 +52,8 @@ struct OperatorTraits {
   // code. They then tell the others, as they do for a source, and bind() gives no fields.
   std::function<Schema(const Schema& input)> find_output = {};
 
-  std::optional<LogicalSource> table = {};  // Its key `table`, which is its last input.
+  bool awaits_table = false;  // Each copy reads all of its last input before any of the first.
+  std::optional<LogicalSource> table = {};  // Its key `table`, if that input is its own.
 };
 
 // The schemas of a part's streams, once columns have been pruned.

@@ -24,6 +24,8 @@ namespace swell {
 inline constexpr size_t max_nodes = 256;
 inline constexpr size_t max_operators = 10'000;
 
+class Catalog;
+
 // Names a plan node whatever its place in the query, its placement and its other settings:
 // "sources.orders", "operators.hourly", "operators.named.table", "sinks.out".
 using StableId = std::string;
@@ -74,6 +76,10 @@ struct PlanNode {
   GateId gate = 0;
   bool is_bound = false;
 
+  // For a reader of a script's plan: what it does, and what state it has.
+  std::string detail = {};
+  std::string keeps = {};
+
   // Each is null unless the plan node is one.
   const LogicalSource* source() const;
   const OperatorTraits* traits() const;
@@ -98,6 +104,14 @@ struct LogicalPlan {
   std::vector<std::string> node_names;  // By NodeId.
   Runtime runtime;
   std::vector<PlanNode> nodes;  // Each comes after the plan nodes that it reads.
+
+  bool is_script = false;
+  bool is_explained = false;  // It is to be printed, and not run.
+  std::vector<std::string> warnings = {};
+  // Set in the outline of a script, which has only sources and sinks. Gives the whole placed plan,
+  // with any source that the catalog lacks taken for empty. It may add columns to the catalog's
+  // sources. Throws Failed.
+  std::function<LogicalPlan(const LogicalPlan& outline, Catalog& catalog)> complete = {};
 
   const PlanOutput& output(StreamRef stream) const {
     return nodes[stream.producer].outputs[stream.port];

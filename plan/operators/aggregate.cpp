@@ -6,6 +6,7 @@
 #include "plan/clauses/aggregate_list.hpp"
 #include "plan/clauses/grouping_clause.hpp"
 #include "plan/logical/kind.hpp"
+#include "plan/operators/operators.hpp"
 
 namespace swell {
 
@@ -74,7 +75,8 @@ void refer_to_key(std::vector<Selected>& items, const expr::BoundExpression& key
 
 class LogicalAggregate final : public LogicalOperator {
  public:
-  explicit LogicalAggregate(const Setting& op) : grouping_(op), list_(op["select"].texts()) {
+  LogicalAggregate(GroupingClause grouping, AggregateList list, BoundNames bounds)
+      : grouping_(std::move(grouping)), list_(std::move(list)), bounds_(std::move(bounds)) {
     if (list_.items.empty() && grouping_.group_by.empty() && !grouping_.window.goes_by_time())
       throw QueryError(
           "select",
@@ -127,8 +129,8 @@ class LogicalAggregate final : public LogicalOperator {
   // leaves those free for keys, as when the results of windows are summed up.
   Schema bounds_and_keys(const GroupBy& group_by) const {
     const bool named = group_by.window.goes_by_time();
-    Schema closed{{{named ? "window_start" : "", TypeId::timestamp},
-                   {named ? "window_end" : "", TypeId::timestamp}},
+    Schema closed{{{named ? bounds_[0] : "", TypeId::timestamp},
+                   {named ? bounds_[1] : "", TypeId::timestamp}},
                   false,
                   {HiddenColumn::event_time}};
     for (const KeyList::Bound& key : grouping_.group_by.bind(group_by.input))
@@ -138,7 +140,7 @@ class LogicalAggregate final : public LogicalOperator {
 
   static void refuse_ungrouped_columns(const std::vector<Selected>& items, const Schema& closed) {
     const expr::Scope scope(closed);
-    for (const auto& [origin, item] : items) {
+    for (const auto& [origin, item, path] : items) {
       expr::for_each_column(*item.expression, [&, &origin = origin](const expr::Syntax& column) {
         if (AggregateList::is_result(column) || (!column.name.empty() && scope.knows(column.name)))
           return;
@@ -151,15 +153,27 @@ class LogicalAggregate final : public LogicalOperator {
 
   GroupingClause grouping_;
   AggregateList list_;
+  BoundNames bounds_;
 };
 
 }  // namespace
+
+LogicalOperatorPtr logical_aggregate(GroupingClause grouping, AggregateList list,
+                                     BoundNames bounds) {
+  return std::make_shared<LogicalAggregate>(std::move(grouping), std::move(list),
+                                            std::move(bounds));
+}
 
 OperatorKind aggregate_operator() {
   return {"aggregate", "Gives a row for each window and group",
           Keys{input_key()} + GroupingClause::keys() +
               Keys{{"select", value::texts(), "Aggregates, and expressions around them"}},
-          construct<LogicalAggregate>};
+          [](const Setting& op) {
+            GroupingClause grouping(op);
+            return logical_aggregate(std::move(grouping),
+                                     AggregateList(parse_select(op["select"].texts())),
+                                     {"window_start", "window_end"});
+          }};
 }
 
 }  // namespace swell

@@ -3,6 +3,7 @@
 
 #include "plan/clauses/join_clause.hpp"
 #include "plan/logical/kind.hpp"
+#include "plan/operators/operators.hpp"
 
 namespace swell {
 
@@ -10,11 +11,8 @@ namespace {
 
 class LogicalAsOf final : public LogicalOperator {
  public:
-  explicit LogicalAsOf(const Setting& op)
-      : on_(op),
-        kind_(read_join_kind(op)),
-        strict_(op["strict"].is_true()),
-        items_(parse_pair_select(op["select"].texts())) {}
+  LogicalAsOf(JoinClause on, JoinKind kind, bool strict, std::vector<Selected> items)
+      : on_(std::move(on)), kind_(kind), strict_(strict), items_(std::move(items)) {}
 
   OperatorTraits traits() const override {
     OperatorTraits traits = on_.stream_traits();
@@ -53,6 +51,11 @@ class LogicalAsOf final : public LogicalOperator {
 
 }  // namespace
 
+LogicalOperatorPtr logical_asof(JoinClause on, JoinKind kind, bool strict,
+                                std::vector<Selected> items) {
+  return std::make_shared<LogicalAsOf>(std::move(on), kind, strict, std::move(items));
+}
+
 OperatorKind asof_operator() {
   return {"asof", "Pairs each left row with the latest right row that is no later",
           two_input_keys() +
@@ -60,7 +63,11 @@ OperatorKind asof_operator() {
                    join_kind_key({"inner", "left"}),
                    {"strict", value::boolean(), "The right row must be earlier"},
                    {"select", value::some_texts(), "The columns of a pair; without it, all"}},
-          construct<LogicalAsOf>};
+          [](const Setting& op) {
+            JoinClause on(op);
+            return logical_asof(std::move(on), read_join_kind(op), op["strict"].is_true(),
+                                parse_pair_select(op["select"].texts()));
+          }};
 }
 
 }  // namespace swell

@@ -4,6 +4,7 @@
 #include "operators/state/timing.hpp"
 #include "plan/clauses/key_list.hpp"
 #include "plan/logical/kind.hpp"
+#include "plan/operators/operators.hpp"
 
 namespace swell {
 
@@ -11,9 +12,8 @@ namespace {
 
 class LogicalDedup final : public LogicalOperator {
  public:
-  explicit LogicalDedup(const Setting& op) : group_by_(op["group_by"]) {
-    if (op["within"]) within_ = op["within"].duration();
-  }
+  LogicalDedup(KeyList keys, std::optional<Duration> within)
+      : group_by_(std::move(keys)), within_(within) {}
 
   OperatorTraits traits() const override {
     return {.partitioning = Partitioning::by_key,
@@ -46,6 +46,10 @@ class LogicalDedup final : public LogicalOperator {
 
 }  // namespace
 
+LogicalOperatorPtr logical_dedup(KeyList keys) {
+  return std::make_shared<LogicalDedup>(std::move(keys), std::nullopt);
+}
+
 OperatorKind dedup_operator() {
   return {
       "dedup",
@@ -53,7 +57,11 @@ OperatorKind dedup_operator() {
       {input_key(),
        {"group_by", value::some_texts(), "The columns or expressions of the key; by default all"},
        {"within", value::duration(Duration(1)), "How long a row bars others of its key"}},
-      construct<LogicalDedup>};
+      [](const Setting& op) {
+        return std::make_shared<LogicalDedup>(
+            KeyList(op["group_by"]),
+            op["within"] ? std::optional(op["within"].duration()) : std::nullopt);
+      }};
 }
 
 }  // namespace swell

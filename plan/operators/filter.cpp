@@ -3,6 +3,7 @@
 
 #include "plan/logical/expressions.hpp"
 #include "plan/logical/kind.hpp"
+#include "plan/operators/operators.hpp"
 
 namespace swell {
 
@@ -10,7 +11,7 @@ namespace {
 
 class LogicalFilter final : public LogicalOperator {
  public:
-  explicit LogicalFilter(const Setting& op) : where_(read_expression(op["where"], "where")) {}
+  explicit LogicalFilter(expr::Expression where) : where_(std::move(where)) {}
 
   OperatorTraits traits() const override { return {.partitioning = Partitioning::any}; }
 
@@ -28,11 +29,15 @@ class LogicalFilter final : public LogicalOperator {
 
 }  // namespace
 
+LogicalOperatorPtr logical_filter(expr::Expression where) {
+  return std::make_shared<LogicalFilter>(std::move(where));
+}
+
 OperatorKind filter_operator() {
   return {"filter",
           "Keeps the rows where a condition is true",
           {input_key(), {"where", value::text(), "The condition", required}},
-          construct<LogicalFilter>};
+          [](const Setting& op) { return logical_filter(read_expression(op["where"], "where")); }};
 }
 
 }  // namespace swell

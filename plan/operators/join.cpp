@@ -4,6 +4,7 @@
 #include "plan/clauses/join_clause.hpp"
 #include "plan/clauses/window_clause.hpp"
 #include "plan/logical/kind.hpp"
+#include "plan/operators/operators.hpp"
 
 namespace swell {
 
@@ -11,8 +12,8 @@ namespace {
 
 class LogicalJoin final : public LogicalOperator {
  public:
-  explicit LogicalJoin(const Setting& op)
-      : on_(op), kind_(read_join_kind(op)), items_(parse_pair_select(op["select"].texts())) {}
+  LogicalJoin(JoinClause on, JoinKind kind, std::vector<Selected> items)
+      : on_(std::move(on)), kind_(kind), items_(std::move(items)) {}
 
   OperatorTraits traits() const override {
     OperatorTraits traits = on_.stream_traits();
@@ -45,6 +46,10 @@ class LogicalJoin final : public LogicalOperator {
 
 }  // namespace
 
+LogicalOperatorPtr logical_join(JoinClause on, JoinKind kind, std::vector<Selected> items) {
+  return std::make_shared<LogicalJoin>(std::move(on), kind, std::move(items));
+}
+
 OperatorKind join_operator() {
   return {"join", "Pairs the rows of two streams",
           two_input_keys() +
@@ -54,7 +59,11 @@ OperatorKind join_operator() {
                     "In place of `within`: both rows are in one tumbling window"},
                    join_kind_key({"inner", "left", "right", "full", "semi", "anti"}),
                    {"select", value::some_texts(), "The columns of a pair; without it, all"}},
-          construct<LogicalJoin>};
+          [](const Setting& op) {
+            JoinClause on(op);
+            return logical_join(std::move(on), read_join_kind(op),
+                                parse_pair_select(op["select"].texts()));
+          }};
 }
 
 }  // namespace swell

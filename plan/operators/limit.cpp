@@ -2,6 +2,7 @@
 #include "operators/limit.hpp"
 
 #include "plan/logical/kind.hpp"
+#include "plan/operators/operators.hpp"
 
 namespace swell {
 
@@ -9,8 +10,7 @@ namespace {
 
 class LogicalLimit final : public LogicalOperator {
  public:
-  explicit LogicalLimit(const Setting& op)
-      : offset_(op["offset"] ? op["offset"].integer() : 0), rows_(op["rows"].integer()) {}
+  LogicalLimit(uint64_t offset, uint64_t rows) : offset_(offset), rows_(rows) {}
 
   OperatorTraits traits() const override { return {.needs_order = true, .finishes = true}; }
 
@@ -30,13 +30,19 @@ class LogicalLimit final : public LogicalOperator {
 
 }  // namespace
 
+LogicalOperatorPtr logical_limit(uint64_t offset, uint64_t rows) {
+  return std::make_shared<LogicalLimit>(offset, rows);
+}
+
 OperatorKind limit_operator() {
   return {"limit",
           "Passes on the first rows, and ends",
           {input_key(),
            {"rows", value::integer(0, INT64_MAX), "How many", required},
            {"offset", value::integer(0, INT64_MAX), "How many are skipped first"}},
-          construct<LogicalLimit>};
+          [](const Setting& op) {
+            return logical_limit(op["offset"] ? op["offset"].integer() : 0, op["rows"].integer());
+          }};
 }
 
 }  // namespace swell

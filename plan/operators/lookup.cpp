@@ -3,6 +3,7 @@
 
 #include "plan/clauses/join_clause.hpp"
 #include "plan/logical/kind.hpp"
+#include "plan/operators/operators.hpp"
 #include "plan/sources/file.hpp"
 
 namespace swell {
@@ -11,14 +12,15 @@ namespace {
 
 class LogicalLookup final : public LogicalOperator {
  public:
-  LogicalLookup(const Setting& op, LogicalSource table)
-      : on_(op),
-        kind_(read_join_kind(op)),
-        items_(parse_pair_select(op["select"].texts())),
-        table_(std::move(table)) {}
+  LogicalLookup(JoinClause on, JoinKind kind, std::vector<Selected> items,
+                std::optional<LogicalSource> table)
+      : on_(std::move(on)), kind_(kind), items_(std::move(items)), table_(std::move(table)) {}
 
   OperatorTraits traits() const override {
-    return {.partitioning = Partitioning::any, .has_state = true, .table = table_};
+    return {.partitioning = Partitioning::any,
+            .has_state = true,
+            .awaits_table = true,
+            .table = table_};
   }
 
   Binding bind(std::span<const Schema> inputs) const override {
@@ -38,10 +40,14 @@ class LogicalLookup final : public LogicalOperator {
   JoinClause on_;
   JoinKind kind_;
   std::vector<Selected> items_;
-  LogicalSource table_;
+  std::optional<LogicalSource> table_;
 };
 
 }  // namespace
+
+LogicalOperatorPtr logical_lookup(JoinClause on, JoinKind kind, std::vector<Selected> items) {
+  return std::make_shared<LogicalLookup>(std::move(on), kind, std::move(items), std::nullopt);
+}
 
 OperatorKind lookup_operator() {
   return {"lookup",
@@ -52,7 +58,11 @@ OperatorKind lookup_operator() {
            join_kind_key({"inner", "left", "semi", "anti"}),
            {"select", value::some_texts(), "The columns of a pair; without it, all"}},
           [](const Setting& op) {
-            return std::make_shared<LogicalLookup>(op, read_table(op["table"]));
+            LogicalSource table = read_table(op["table"]);
+            JoinClause on(op);
+            return std::make_shared<LogicalLookup>(std::move(on), read_join_kind(op),
+                                                   parse_pair_select(op["select"].texts()),
+                                                   std::move(table));
           }};
 }
 

@@ -3,6 +3,7 @@
 
 #include "plan/clauses/select_list.hpp"
 #include "plan/logical/kind.hpp"
+#include "plan/operators/operators.hpp"
 
 namespace swell {
 
@@ -10,7 +11,7 @@ namespace {
 
 class LogicalMap final : public LogicalOperator {
  public:
-  explicit LogicalMap(const Setting& op) : items_(parse_select(op["select"].texts())) {
+  explicit LogicalMap(std::vector<Selected> items) : items_(std::move(items)) {
     check_functions(items_);
   }
 
@@ -34,13 +35,17 @@ class LogicalMap final : public LogicalOperator {
 
 }  // namespace
 
+LogicalOperatorPtr logical_map(std::vector<Selected> items) {
+  return std::make_shared<LogicalMap>(std::move(items));
+}
+
 OperatorKind map_operator() {
   return {"map",
           "Chooses, renames and computes columns",
           {input_key(),
            {"select", value::some_texts(),
             "Each is `*`, or an expression with an optional `AS name`", required}},
-          construct<LogicalMap>};
+          [](const Setting& op) { return logical_map(parse_select(op["select"].texts())); }};
 }
 
 }  // namespace swell

@@ -5,6 +5,7 @@
 #include "plan/clauses/key_list.hpp"
 #include "plan/clauses/window_list.hpp"
 #include "plan/logical/kind.hpp"
+#include "plan/operators/operators.hpp"
 
 namespace swell {
 
@@ -12,14 +13,12 @@ namespace {
 
 class LogicalOver final : public LogicalOperator {
  public:
-  explicit LogicalOver(const Setting& op)
-      : group_by_(op["group_by"]),
-        by_time_(!op["by"]),
-        by_(op[by_time_ ? "then_by" : "by"]),
-        list_(op["select"].texts()),
+  LogicalOver(KeyList keys, bool by_time, KeyList by, WindowList list)
+      : group_by_(std::move(keys)),
+        by_time_(by_time),
+        by_(std::move(by)),
+        list_(std::move(list)),
         ahead_(list_.lookahead()) {
-    if (op["by"] && op["then_by"])
-      op["then_by"].refuse("it orders the rows of one event time; with `by`, add its keys there");
     ahead_.needs_the_end |= !by_time_;
   }
 
@@ -75,7 +74,19 @@ class LogicalOver final : public LogicalOperator {
   Lookahead ahead_;
 };
 
+LogicalOperatorPtr read_over(const Setting& op) {
+  WindowList list(parse_select(op["select"].texts()));
+  if (op["by"] && op["then_by"])
+    op["then_by"].refuse("it orders the rows of one event time; with `by`, add its keys there");
+  return logical_over(KeyList(op["group_by"]), !op["by"], KeyList(op[op["by"] ? "by" : "then_by"]),
+                      std::move(list));
+}
+
 }  // namespace
+
+LogicalOperatorPtr logical_over(KeyList keys, bool by_time, KeyList by, WindowList list) {
+  return std::make_shared<LogicalOver>(std::move(keys), by_time, std::move(by), std::move(list));
+}
 
 OperatorKind over_operator() {
   return {
@@ -87,7 +98,7 @@ OperatorKind over_operator() {
        {"then_by", value::some_texts(), "The order of the rows of one event time"},
        {"select", value::some_texts(),
         "Each is `*`, or an expression that may hold window functions and aggregates", required}},
-      construct<LogicalOver>};
+      read_over};
 }
 
 }  // namespace swell

@@ -4,6 +4,7 @@
 #include "operators/state/timing.hpp"
 #include "plan/clauses/key_list.hpp"
 #include "plan/logical/kind.hpp"
+#include "plan/operators/operators.hpp"
 
 namespace swell {
 
@@ -11,9 +12,7 @@ namespace {
 
 class LogicalSort final : public LogicalOperator {
  public:
-  explicit LogicalSort(const Setting& op) : by_(op["by"]) {
-    if (op["slack"]) slack_ = op["slack"].integer();
-  }
+  LogicalSort(KeyList by, std::optional<uint64_t> slack) : by_(std::move(by)), slack_(slack) {}
 
   OperatorTraits traits() const override {
     return {.has_state = true,
@@ -46,6 +45,10 @@ class LogicalSort final : public LogicalOperator {
 
 }  // namespace
 
+LogicalOperatorPtr logical_sort(KeyList by) {
+  return std::make_shared<LogicalSort>(std::move(by), std::nullopt);
+}
+
 OperatorKind sort_operator() {
   return {"sort",
           "Orders rows by time, or by some keys",
@@ -57,7 +60,11 @@ OperatorKind sort_operator() {
             .type = value::integer(0, UINT32_MAX / 2),
             .help = "How many rows are held; without it, all are",
             .needs = "by"}},
-          construct<LogicalSort>};
+          [](const Setting& op) {
+            return std::make_shared<LogicalSort>(
+                KeyList(op["by"]),
+                op["slack"] ? std::optional(op["slack"].integer()) : std::nullopt);
+          }};
 }
 
 }  // namespace swell

@@ -11,6 +11,7 @@
 #include "data/suggestion.hpp"
 #include "expr/casts/cast.hpp"
 #include "plan/logical/kind.hpp"
+#include "plan/operators/operators.hpp"
 
 namespace swell {
 
@@ -58,7 +59,8 @@ expr::BoundExpression union_column(const Schema& input, std::optional<size_t> pl
 
 class LogicalUnion final : public LogicalOperator {
  public:
-  explicit LogicalUnion(const Setting& op) : input_names_(op["inputs"].texts()) {}
+  LogicalUnion(std::vector<std::string> inputs, std::optional<expr::Expression> blamed)
+      : input_names_(std::move(inputs)), blamed_(std::move(blamed)) {}
 
   OperatorTraits traits() const override { return {.partitioning = Partitioning::any}; }
 
@@ -138,6 +140,12 @@ class LogicalUnion final : public LogicalOperator {
     if (const auto both = expr::wider(column.field.type, type)) {
       if (*both != column.field.type) column.typed_by = port;
       column.field.type = *both;
+    } else if (!column.clash && blamed_) {
+      column.clash = blamed_->origin.error(
+          blamed_->syntax.text,
+          fmt::format("column {} is {} on one side and {} on another", quote(column.field.name),
+                      name_of(column.field.type), name_of(type)),
+          "give it one type, with CAST");
     } else if (!column.clash) {
       column.clash.emplace("inputs",
                            fmt::format("column {} is {} in {} but {} in {}: give it one type, with "
@@ -149,15 +157,22 @@ class LogicalUnion final : public LogicalOperator {
   }
 
   std::vector<std::string> input_names_;
+  std::optional<expr::Expression> blamed_;
 };
 
 }  // namespace
+
+LogicalOperatorPtr logical_union(std::vector<std::string> inputs, expr::Expression blamed) {
+  return std::make_shared<LogicalUnion>(std::move(inputs), std::move(blamed));
+}
 
 OperatorKind union_operator() {
   return {"union",
           "Merges streams, with columns matched by name",
           {{"inputs", value::list_of(value::stream()), "The streams", required}},
-          construct<LogicalUnion>};
+          [](const Setting& op) {
+            return std::make_shared<LogicalUnion>(op["inputs"].texts(), std::nullopt);
+          }};
 }
 
 }  // namespace swell

@@ -19,6 +19,18 @@ namespace {
 using Streams = std::vector<StreamId>;
 using PartRole = PartOrigin::Role;
 
+// For each plan node, true if some lookup needs all of its rows.
+std::vector<bool> which_feed_a_table(const LogicalPlan& plan) {
+  std::vector<bool> feeds(plan.nodes.size());
+  for (size_t index = plan.nodes.size(); index-- > 0;) {
+    const PlanNode& node = plan.nodes[index];
+    if (node.traits() && node.traits()->awaits_table) feeds[node.inputs.back().producer] = true;
+    for (const StreamRef input : node.inputs)
+      feeds[input.producer] = feeds[input.producer] || feeds[index];
+  }
+  return feeds;
+}
+
 class ExchangePlanner {
  public:
   ExchangePlanner(PhysicalPlan& result, std::span<const size_t> workers, const TakeScanner& take)
@@ -29,6 +41,7 @@ class ExchangePlanner {
         take_scanner_(take),
         read_(plan_.read_streams()),
         final_limits_(final_limits(plan_)),
+        feeds_a_table_(which_feed_a_table(plan_)),
         among_workers_(partitioned_among_workers(plan_)),
         stdout_sinks_(std::ranges::count_if(plan_.nodes, [](const PlanNode& node) {
           return node.sink() && node.sink()->is_stdout;
@@ -83,6 +96,7 @@ class ExchangePlanner {
           const bool late_is_read = part.late_output && read_.contains({index_, *part.late_output});
           part.make = source_factory(node, late_is_read, take_scanner_);
           part.blocks = scan.source.blocks;
+          part.outlasts_stop = plan_.live && !scan.source.live && feeds_a_table_[index_];
         },
         [&](const OperatorNode& op) {
           const bool takes_any = op.traits.partitioning == Partitioning::any;
@@ -90,7 +104,7 @@ class ExchangePlanner {
           part.is_final_limit = final_limits_.contains(index_);
           part.stateless =
               takes_any && !op.traits.has_state && !op.traits.expands && node.inputs.size() == 1;
-          if (op.traits.table) {
+          if (op.traits.awaits_table) {
             part.table_input = node.inputs.size() - 1;
             return;
           }
@@ -147,23 +161,27 @@ class ExchangePlanner {
     std::vector<NodeId> from;
     for (const StreamId shard : shards) from.push_back(node_of(shard));
     const bool takes_any = node().traits() && node().traits()->partitioning == Partitioning::any;
-    if ((from.size() == 1 && to.size() == 1) || (takes_any && from == to)) return shards;
+    const bool is_table = node().traits() && node().traits()->awaits_table && port == 1;
+    const bool each_has_its_own = is_table ? node().traits()->table.has_value() : takes_any;
+    if ((from.size() == 1 && to.size() == 1) || (each_has_its_own && from == to)) return shards;
 
     using enum Exchange::Kind;
     result_.exchanges.push_back({index_, port,
                                  to.size() == 1 ? gather
+                                 : is_table     ? broadcast
                                  : takes_any    ? round_robin
                                                 : hash,
                                  from, to});
-    const bool has_ports = node().inputs.size() > 1 && !node().traits()->table;
+    const bool has_ports = node().inputs.size() > 1 && !node().traits()->awaits_table;
     const std::string suffix = fmt::format(" (for {}{})", node().name,
                                            has_ports ? fmt::format(", input {}", port + 1) : "");
     std::vector<Streams> partitions(to.size());
     for (const StreamId shard : shards) {
       const Part partitioner{
           .name = node().name, .make = {}, .node = node_of(shard), .inputs = {shard}};
-      const Streams parts =
-          to.size() == 1 ? Streams{shard} : add_partitioner(partitioner, port, {to.size()}, suffix);
+      const Streams parts = to.size() == 1 || is_table
+                                ? Streams(to.size(), shard)
+                                : add_partitioner(partitioner, port, {to.size()}, suffix);
       for (size_t copy = 0; copy < to.size(); ++copy) partitions[copy].push_back(parts[copy]);
     }
     Streams merged;
@@ -230,6 +248,7 @@ class ExchangePlanner {
   const TakeScanner& take_scanner_;
   std::set<StreamRef> read_;
   std::set<size_t> final_limits_;
+  std::vector<bool> feeds_a_table_;
   std::vector<bool> among_workers_;
   ptrdiff_t stdout_sinks_;
 

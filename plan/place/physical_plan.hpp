@@ -18,7 +18,7 @@ struct PartOrigin {
 
 // Where rows are shared out among the copies of an operator, or brought together for it.
 struct Exchange {
-  enum class Kind { hash, round_robin, gather };
+  enum class Kind { hash, round_robin, gather, broadcast };
 
   size_t plan_node;
   Port input;

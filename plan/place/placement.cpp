@@ -46,7 +46,8 @@ LogicalPlan place(LogicalPlan plan) {
   std::vector<const PlanNode*> late_sources;  // For each gate from 1.
   for (PlanNode& node : plan.nodes) {
     settle_nodes(plan, node);
-    if (node.source() && node.source()->learns_columns) {
+    // No operator of a script is known before all its sources' columns are.
+    if (node.source() && node.source()->learns_columns && !plan.is_script) {
       late_sources.push_back(&node);
       node.gate = static_cast<GateId>(late_sources.size());
     }

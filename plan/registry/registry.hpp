@@ -23,6 +23,12 @@ class Kinds {
     return *std::ranges::find(all_, part["type"].text(), &SomeKind::type);
   }
 
+  // False too if there is no such type.
+  bool takes(const std::string& type, const std::string& key) const {
+    const auto kind = std::ranges::find(all_, type, &SomeKind::type);
+    return kind != all_.end() && std::ranges::count(kind->keys, key, &Key::name) > 0;
+  }
+
   // A part of any of these kinds, each of which also takes the `common` keys.
   ValueType type(const Keys& common) const {
     std::vector<value::Case> cases;

@@ -62,20 +62,13 @@ void refuse_data(const std::filesystem::path& file) {
 Document::Document(std::filesystem::path file, std::span<const std::string> overrides)
     : file_(std::move(file)) {
   refuse_data(file_);
-  const std::string text = read_small_file(file_);
-  std::string place = file_.string();
+  const std::string text = read_text_file(file_);
   try {
-    if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
-      throw UsageError("it is in UTF-16; save it as UTF-8");
-    }
     root_ = std::make_shared<Json>(parse_strict_json(text));
-    for (const std::string& assignment : overrides) {
-      place = "--set " + quote(assignment);
-      apply(assignment);
-    }
   } catch (const UsageError& error) {
-    throw UsageError(place + ": " + error.what());
+    throw UsageError(file_.string() + ": " + error.what());
   }
+  apply_all(overrides);
 }
 
 Document::Document(std::shared_ptr<Json> root, std::filesystem::path file)
@@ -88,8 +81,29 @@ std::filesystem::path Document::folder() const {
   return is_descriptor ? "" : folder;
 }
 
-Document Document::of(std::filesystem::path file, const Json& root) {
-  return {std::make_shared<Json>(root), std::move(file)};
+Document Document::of(std::filesystem::path file, const Json& root,
+                      std::span<const std::string> overrides) {
+  Document document(std::make_shared<Json>(root), std::move(file));
+  document.apply_all(overrides);
+  return document;
+}
+
+Document Document::with(const Json& root) const {
+  Document changed = *this;
+  changed.root_ = std::make_shared<Json>(root);
+  return changed;
+}
+
+bool Document::is_script() const { return root_->is_object() && root_->contains("sql"); }
+
+void Document::apply_all(std::span<const std::string> overrides) {
+  for (const std::string& assignment : overrides) {
+    try {
+      apply(assignment);
+    } catch (const UsageError& error) {
+      throw UsageError("--set " + quote(assignment) + ": " + error.what());
+    }
+  }
 }
 
 void Document::apply(const std::string& assignment) {

@@ -25,12 +25,17 @@ class Document {
   // Each of `overrides` is PATH=VALUE. Throws UsageError.
   explicit Document(std::filesystem::path file, std::span<const std::string> overrides = {});
   // As if `file` held `root`.
-  static Document of(std::filesystem::path file, const Json& root);
+  static Document of(std::filesystem::path file, const Json& root,
+                     std::span<const std::string> overrides = {});
+  // Its file and its record of overrides, with another root.
+  Document with(const Json& root) const;
 
   const std::filesystem::path& file() const { return file_; }
   // Where its relative paths start. For a document from a pipe, that is the current folder.
   std::filesystem::path folder() const;
   const Json& root() const { return *root_; }
+  // It holds an SQL script, as its key `sql`, and that script's options.
+  bool is_script() const;
   // True if the value at this JSON path came from the command line.
   bool is_overridden(const std::string& path) const;
   // Of each override that removes a key which is not there.
@@ -41,6 +46,7 @@ class Document {
  private:
   Document(std::shared_ptr<Json> root, std::filesystem::path file);
 
+  void apply_all(std::span<const std::string> overrides);
   void apply(const std::string& assignment);
 
   std::filesystem::path file_;

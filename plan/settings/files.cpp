@@ -46,6 +46,13 @@ std::string read_small_file(const fs::path& path) {
       fmt::format("{} is longer than the limit of {} MiB", path.string(), max_file_bytes >> 20));
 }
 
+std::string read_text_file(const fs::path& path) {
+  std::string text = read_small_file(path);
+  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF"))
+    throw UsageError(path.string() + ": it is in UTF-16; save it as UTF-8");
+  return text.starts_with("\xEF\xBB\xBF") ? text.substr(3) : text;
+}
+
 bool is_same_file(const fs::path& a, const fs::path& b) {
   std::error_code ignored;
   if (!fs::exists(a, ignored)) return place_of(a) == place_of(b);

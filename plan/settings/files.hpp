@@ -11,6 +11,9 @@ namespace swell {
 // Throws UsageError if it cannot be read, or is longer than the limit.
 std::string read_small_file(const std::filesystem::path& path);
 
+// The same, for one that a person has saved. It drops a byte order mark, and refuses UTF-16.
+std::string read_text_file(const std::filesystem::path& path);
+
 // True if writing to one would change the other: the same regular file, or the same place for one.
 bool is_same_file(const std::filesystem::path& a, const std::filesystem::path& b);
 

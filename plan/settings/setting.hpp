@@ -26,6 +26,8 @@ class Setting {
   bool is_false() const;
   // The last key of its path.
   const std::string& key() const { return key_; }
+  const std::string& path() const { return path_; }
+  bool is_in_script() const { return document_->is_script(); }
   // "query.json: operators.fast"
   std::string label() const;
   [[noreturn]] void refuse(const std::string& message) const;

@@ -9,6 +9,6 @@ namespace swell {
 ValueType query_type();
 
 // Gives a placed plan, and reads no data. Throws UsageError.
-LogicalPlan read_query(const Document& query);
+LogicalPlan read_json_query(const Document& query);
 
 }  // namespace swell

@@ -29,11 +29,16 @@ void ByteSink::bind(const Schema& schema) {
 void ByteSink::write(const Batch& batch, Instant /*now*/) {
   for (uint32_t i = 0; i < batch.size(); ++i) {
     writer_->append(lines_, batch.columns, batch.rows[i]);
-    if (lines_.size() >= write_bytes) flush();
+    if (lines_.size() >= write_bytes) emit_lines();
   }
 }
 
 void ByteSink::flush() {
+  if (writer_) writer_->flush(lines_);
+  emit_lines();
+}
+
+void ByteSink::emit_lines() {
   if (lines_.empty()) return;
   emit(lines_);
   lines_.clear();
@@ -42,7 +47,7 @@ void ByteSink::flush() {
 
 void ByteSink::close() {
   if (writer_) lines_ += writer_->trailer();
-  flush();
+  emit_lines();
 }
 
 std::error_code ByteSink::write_all(int fd, std::string_view& bytes) const {

@@ -24,7 +24,7 @@ class ByteSink : public Sink {
   void cancel() final { cancelled_.store(true); }
 
  protected:
-  explicit ByteSink(FormatPtr format) : format_(std::move(format)) {}
+  explicit ByteSink(OutputFormatPtr format) : format_(std::move(format)) {}
 
   // Writes some whole rows, or throws.
   virtual void emit(std::string_view lines) = 0;
@@ -47,7 +47,9 @@ class ByteSink : public Sink {
   std::error_code write_all(int fd, std::string_view& bytes) const;
 
  private:
-  FormatPtr format_;
+  void emit_lines();
+
+  OutputFormatPtr format_;
   std::unique_ptr<RowWriter> writer_;
   std::string lines_;
   std::atomic<bool> cancelled_ = false;

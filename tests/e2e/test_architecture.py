@@ -18,14 +18,13 @@ KINDS = {
 def listed_ranks():
     """Each folder's line in the list. Those on one line are side by side."""
     text = (ROOT / "docs/architecture.md").read_text().split("## Folders")[1].split("```")[1]
-    ranks, top = {}, ""
+    ranks, parents = {}, []
     for rank, line in enumerate(text.strip().splitlines()):
-        names = re.match(r" *((?:\w+/ *)+)", line)[1].replace("/", "").split()
-        if line.startswith(" "):
-            names = [f"{top}/{name}" for name in names]
-        else:
-            top = names[0]
-        ranks |= dict.fromkeys(names, rank)
+        indent, names = re.match(r"( *)((?:\w+/ *)+)", line).groups()
+        parents = parents[: len(indent) // 2]
+        names = names.replace("/", "").split()
+        ranks |= {"/".join([*parents, name]): rank for name in names}
+        parents.append(names[0])
     return ranks
 
 
@@ -57,7 +56,8 @@ def breach(path, header):
 def test_includes_point_down():
     files = [path for top in TOPS for path in (ROOT / top).rglob("*.[ch]pp")]
     names = [str(path.relative_to(ROOT)) for path in files]
-    assert {folder_of(name) for name in names} | set(TOPS) == set(RANKS)
+    parents = {str(PurePath(folder).parent) for folder in RANKS if "/" in folder}
+    assert {folder_of(name) for name in names} | parents | set(TOPS) == set(RANKS)
     breaches = [
         f"{name} includes {header}, but {why}"
         for name, path in zip(names, files, strict=True)

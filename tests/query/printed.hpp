@@ -12,7 +12,7 @@
 
 #include "plan/bind/binder.hpp"
 #include "plan/settings/strict_json.hpp"
-#include "query/json/json_query.hpp"
+#include "query/read/query.hpp"
 
 namespace swell {
 

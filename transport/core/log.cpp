@@ -6,6 +6,8 @@
 #include <spdlog/sinks/stdout_sinks.h>
 #include <spdlog/spdlog.h>
 
+#include "transport/core/secrets.hpp"
+
 namespace swell {
 namespace {
 
@@ -30,7 +32,8 @@ LogLevel log_level() {
 void set_log_level(LogLevel level) { spdlog::set_level(spdlog_level(level)); }
 
 void log_line(LogLevel level, std::string_view line) {
-  spdlog::default_logger_raw()->log(spdlog_level(level), spdlog::string_view_t(line));
+  const std::string shown = concealed(std::string(line));
+  spdlog::default_logger_raw()->log(spdlog_level(level), spdlog::string_view_t(shown));
 }
 
 }  // namespace swell

@@ -1,12 +1,13 @@
-#include "query/json/file_uses.hpp"
+#include "query/parts/file_uses.hpp"
 
 #include <nlohmann/json.hpp>
+
+#include "transport/core/secrets.hpp"
 
 namespace swell {
 
 void FileUse::move_to(const std::filesystem::path& path, Json& root) const {
-  (is_table ? root["operators"][part]["table"]
-            : root[is_sink ? "sinks" : "sources"][part])["path"] = path.string();
+  (is_table ? root[section][part]["table"] : root[section][part])["path"] = path.string();
 }
 
 std::vector<FileUse> file_uses(const LogicalPlan& plan) {
@@ -15,9 +16,12 @@ std::vector<FileUse> file_uses(const LogicalPlan& plan) {
     const LogicalSource* source = node.source();
     const auto path = source ? source->path : node.sink() ? node.sink()->path : std::nullopt;
     if (!path || path == "/dev/stdin" || path == "/dev/stdout") continue;
+    // Each node finds such a path in its own environment.
+    if (concealed(*path) != *path) continue;
     for (const NodeId host : node.placement) {
       uses.push_back({node.name, host, !source, source && source->live, node.setting["path"].text(),
-                      absolute(*path), source && source->is_table});
+                      absolute(*path), source && source->is_table,
+                      node.id.substr(0, node.id.find('.'))});
     }
   }
   return uses;

@@ -1,0 +1,24 @@
+// The passes that turn the relations of a script, as it was written, into those that are run.
+#pragma once
+
+#include "query/sql/algebra/relation.hpp"
+
+namespace swell::sql {
+
+// Runs the passes below, in their order. Throws QueryError.
+void rewrite(Algebra& algebra);
+
+// Hands HOP and SESSION to the aggregate that groups by them, so that no row is copied.
+void fuse_windows(Algebra& algebra);
+// Tests each condition as early as gives the same rows.
+void push_filters(Algebra& algebra);
+// Starts each run of inner joins at its live or its largest input, and avoids cross products.
+void order_joins(Algebra& algebra);
+// Finds the rankings and sorts of which only the first rows are wanted.
+void find_tops(Algebra& algebra);
+// Has each step go by event time where it can, so that it keeps the least.
+void choose_operators(Algebra& algebra);
+// Drops what nothing reads. The columns of each relation are then those that its readers need.
+void prune(Algebra& algebra);
+
+}  // namespace swell::sql
