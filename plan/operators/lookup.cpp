@@ -23,7 +23,9 @@ class LogicalLookup final : public LogicalOperator {
             .table = table_};
   }
 
-  Binding bind(std::span<const Schema> inputs) const override {
+  Binding bind(std::span<const Schema> given) const override {
+    // A pair has the time of the stream's row, whether or not the table has times.
+    const std::array inputs{given[left_side], given[right_side].visible()};
     Sides sides(inputs);
     SelectList list(sides.both());
     sides.select(items_, list, kind_);
