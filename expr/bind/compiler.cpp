@@ -50,7 +50,8 @@ class Compiler {
     if (syntax.kind == Kind::arithmetic) return arithmetic(syntax);
     if (syntax.kind == Kind::call && syntax.name == "-")
       return apply("-", syntax.text, operands(syntax));
-    return {node_for(syntax), syntax.text, syntax.kind == Kind::string, exact_form(syntax)};
+    return {node_for(syntax), syntax.text, syntax.kind == Kind::string, exact_form(syntax),
+            syntax.kind == Kind::call && syntax.name == "error"};
   }
 
   EvaluatorPtr condition(const Syntax& syntax) const {

@@ -39,6 +39,9 @@ class Resolution {
   }
 
   EvaluatorPtr call() {
+    const auto failing = std::ranges::find_if(arguments_, &Operand::fails);
+    if (failing != arguments_.end())
+      return typing_.convert(std::move(*failing), chosen_->operation.result);
     const bool gives_null =
         !function_.has(Function::sees_nulls) && std::ranges::count(given_, TypeId::null) > 0;
     if (gives_null && std::ranges::count(site_.types, TypeId::null) > 0)
@@ -154,7 +157,9 @@ class Resolution {
       Operand& argument = arguments_[i];
       const DataType type = *type_for(argument, parameter_of(*chosen_, i));
       const Text text = argument.text;
+      const bool fails = argument.fails;
       if (type != argument.type()) argument = {typing_.convert(std::move(argument), type), text};
+      argument.fails = fails;
       site_.types.push_back(type);
       site_.constants.push_back(argument.node->constant());
       site_.literals.push_back(argument.is_literal);

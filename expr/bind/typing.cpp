@@ -93,6 +93,9 @@ EvaluatorPtr Typing::cast(Operand operand, DataType to, Text text, OnFailure on_
   if (operand.exact && is_decimal(to)) operand.node = std::move(operand.exact);
   const DataType from = operand.type();
   if (from == to) return std::move(operand.node);
+  if (operand.fails)
+    return make_call({to, [to](const Call&) { return Vector::null(to); }}, text,
+                     list_of(std::move(operand.node)));
   if (from == TypeId::null) return make_null(to);
   auto operation = conversion(from, to, on_failure);
   if (!operation) {

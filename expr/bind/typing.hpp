@@ -17,6 +17,7 @@ struct Operand {
   // For a number that is written out, or a sum or product of such: the decimal that stands for it
   // beside another decimal.
   EvaluatorPtr exact = nullptr;
+  bool fails = false;  // A call of error(), which has the type of null and yet must be computed.
 
   DataType type() const { return node->type(); }
   Text literal() const { return node->constant()->at<Text>(0); }

@@ -10,7 +10,7 @@ namespace {
 Vector fail_with_message(const Call& call) {
   const Vector& messages = call.arguments[0];
   for (size_t row = 0; row < call.rows; ++row) {
-    if (messages.has_value(row)) throw Fault(on_one_line(messages.at<Text>(row)), row);
+    if (messages.has_value(row)) throw RowError(on_one_line(messages.at<Text>(row)));
   }
   return Vector::null(TypeId::null);
 }

@@ -183,6 +183,42 @@ int64_t from_epoch_ms(int64_t ms) {
   return ns;
 }
 
+// False unless every count is within `most` of 0.
+SWELL_SIMD bool scale_counts(const int64_t* __restrict counts, size_t rows, int64_t most,
+                             uint64_t unit, int64_t* __restrict times) {
+  int64_t strays = 0;
+  for (size_t i = 0; i < rows; ++i) {
+    strays |= int64_t{counts[i] > most} | int64_t{counts[i] < -most};
+    times[i] = static_cast<int64_t>(static_cast<uint64_t>(counts[i]) * unit);
+  }
+  return strays == 0;
+}
+
+SWELL_SIMD bool are_within(const int64_t* counts, size_t rows, int64_t most) {
+  int64_t strays = 0;
+  for (size_t i = 0; i < rows; ++i)
+    strays |= int64_t{counts[i] > most} | int64_t{counts[i] < -most};
+  return strays == 0;
+}
+
+// Every row of a stream may get its event time from these two, so they have loops with no branch.
+Vector times_of_ms(const Call& call) {
+  const Vector& counts = call.arguments[0];
+  auto* times = call.work.allocate<int64_t>(call.rows);
+  if (counts.constant ||
+      !scale_counts(counts.as<int64_t>(), call.rows, INT64_MAX / 1'000'000, 1'000'000, times))
+    return by_row(from_epoch_ms)(call);
+  return {.values = times, .valid = counts.valid};
+}
+
+Vector times_of_us(const Call& call) {
+  const Vector& counts = call.arguments[0];
+  if (counts.constant ||
+      !are_within(counts.as<int64_t>(), call.rows, -first_day * (ns_per_day / 1000)))
+    return by_row(from_epoch_us)(call);
+  return {.values = counts.values, .valid = counts.valid};
+}
+
 int64_t from_epoch_seconds(double seconds) {
   if (std::abs(seconds) > 1e12) refuse_range(TypeId::timestamp_us);
   return from_epoch_us(std::llround(seconds * 1e6));
@@ -257,7 +293,7 @@ void add_calendar_functions(FunctionRegistry& all) {
       all.add("epoch_ms(t)",
               "Milliseconds since 1970; or, of a number, the time that it stands for",
               "epoch_ms(1500)", "1970-01-01 00:00:01.5")
-          .takes({int64}, timestamp, by_row(from_epoch_ms)));
+          .takes({int64}, timestamp, times_of_ms));
   add_epoch_count<1'000>(all.add("epoch_us(t)", "Microseconds since 1970",
                                  "epoch_us(DATE '1970-01-02')", "86400000000"));
   add_epoch_count<1>(all.add("epoch_ns(t)", "Nanoseconds since 1970",
@@ -273,7 +309,7 @@ void add_calendar_functions(FunctionRegistry& all) {
           "A timestamp. One argument is microseconds since 1970.",
           "make_timestamp(2024, 3, 10, 5, 0, 1.5)", "2024-03-10 05:00:01.5")
       .takes({int64, int64, int64, int64, int64, float64}, timestamp_us, by_row(make_timestamp))
-      .takes({int64}, timestamp_us, by_row(from_epoch_us));
+      .takes({int64}, timestamp_us, times_of_us);
   all.add("now()", "The clock's time, as each batch is computed", "now() > TIMESTAMP '2024-01-01'",
           "true")
       .takes({}, {.result = timestamp, .apply = current_time, .varies = true});

@@ -27,9 +27,9 @@ Schema BadRows::schema() {
 void BadRows::add(const Row& row, const std::string& error) {
   if (count() == 0) {
     log_warning(
-        "sources.{0}: {1}: {2}; it is skipped, and later bad rows are only counted and sent on "
-        "{0}.errors",
-        source_, row.place(), error);
+        "{}: {}: {}; it is skipped, and later bad rows are only counted and sent on "
+        "{}.errors",
+        source_, row.place(), error, source_.substr(source_.find('.') + 1));
   }
   count_.add();
   const std::string line = std::to_string(row.line);

@@ -30,7 +30,7 @@ BatchBuilder::BatchBuilder(std::span<const Field> fields, const ReadOptions& opt
                 is_event_time && !is_listed, is_event_time};
     draft.present.resize(max_rows_);
     if (WideCellReader::reads(field))
-      draft.wide = std::make_unique<WideCellReader>(options.name, field, draft.strictness);
+      draft.wide = std::make_unique<WideCellReader>(options.label(), field, draft.strictness);
     if (is_text(field.type) || draft.wide) {
       draft.offsets.resize(max_rows_ + 1);
     } else {

@@ -59,7 +59,7 @@ bool WideCellReader::leaves_out(Text key) {
   if (left_out_.size() < most_warnings && !left_out_.contains(key)) {
     left_out_.emplace(key);
     log_warning(
-        "sources.{}: the key {} is not in the type of {}, so it is left out{}; to keep it, give "
+        "{}: the key {} is not in the type of {}, so it is left out{}; to keep it, give "
         "the type in \"columns\"",
         source_, quote(key), quote(field_.name),
         left_out_.size() == most_warnings ? ", and no more will be named" : "");

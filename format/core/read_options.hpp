@@ -25,9 +25,10 @@ struct ReadOptions {
   std::vector<Field> columns = {};  // As the query lists them, with no paths.
   bool infer = true;                // False if `columns` is complete.
   uint32_t batch_rows = max_batch_rows;
-  bool skip_bad_rows = false;  // They are counted, and go on a stream of their own.
-  bool may_reject = false;     // The place of each row is kept, for Scanner::reject().
-  bool is_table = false;       // The input must be replayable, and a stop does not end it.
+  bool skip_bad_rows = false;       // They are counted, and go on a stream of their own.
+  bool may_reject = false;          // The place of each row is kept, for Scanner::reject().
+  bool is_table = false;            // The input must be replayable, and a stop does not end it.
+  std::string section = "sources";  // Of the query, that has the source.
 
   // What is detected unless it is given.
   std::optional<std::string> encoding = {};  // As iconv names it.
@@ -48,6 +49,8 @@ struct ReadOptions {
   std::optional<char> comment_mark() const {
     return comment && !comment->empty() ? std::optional(comment->front()) : std::nullopt;
   }
+
+  std::string label() const { return section + "." + name; }  // Starts each warning.
 };
 
 }  // namespace swell

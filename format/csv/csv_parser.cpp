@@ -62,9 +62,9 @@ class CsvSampler final : public RowSampler {
     if (has_header_ && !csv_.header && options_.columns.empty()) refuse_data_as_header();
     if (whole && ends_in_total_ && totals_ == 1) {
       log_warning(
-          "sources.{}: the last row seems to be a total, and is read like the others; to leave it "
+          "{}: the last row seems to be a total, and is read like the others; to leave it "
           "out, filter it",
-          options_.name);
+          options_.label());
     }
     return fields_;
   }
@@ -77,8 +77,8 @@ class CsvSampler final : public RowSampler {
       fields_.push_back({column.name});
       if (column.unnamed) unnamed_.insert(column.name);
       if (column.renamed)
-        log_warning("sources.{}: the header repeats a name, so a later column is called {}",
-                    options_.name, quote(column.name));
+        log_warning("{}: the header repeats a name, so a later column is called {}",
+                    options_.label(), quote(column.name));
     }
     if (fields_.size() > max_columns)
       throw InputError(
@@ -164,8 +164,7 @@ class CsvParser final : public RowParser {
 
   void leave_out(const std::string& name, const char* reason) {
     if (left_out_.insert(name).second)
-      log_warning("sources.{}: the column {} {}, so it is left out", options_.name, quote(name),
-                  reason);
+      log_warning("{}: the column {} {}, so it is left out", options_.label(), quote(name), reason);
   }
 
   std::span<const Field> fields_;

@@ -76,7 +76,7 @@ bool CsvTable::skip_header(std::span<const Cell> cells, SplitState& split) {
   has_repeated_header_ |= is_header;
   if (warns_ && !std::exchange(is_header ? told_of_header_ : told_of_names_, true)) {
     log_warning(
-        "sources.{}: {}", options_.name,
+        "{}: {}", options_.label(),
         is_header
             ? R"(the header is repeated, as where files have been joined, and is left out there; to keep such rows, set "header": false and "skip_lines": 1)"
             : "a row has the names of the header, and is read like the others; if files have been "

@@ -68,20 +68,19 @@ void ColumnSurvey::warn_of_doubts(std::span<const Field> fields) const {
     met_format |= found->second.met_format();
     any_values |= field.type != TypeId::null;
     if (const std::string doubt = found->second.doubt(field.name); !doubt.empty())
-      log_warning("sources.{}: the column {} {}", options_.name, quote(field.name), doubt);
+      log_warning("{}: the column {} {}", options_.label(), quote(field.name), doubt);
   }
   if (options_.conventions.times.format_lacks_date())
-    log_warning("sources.{}.timestamp_format: it has no date, so its times are in 1970",
-                options_.name);
+    log_warning("{}.timestamp_format: it has no date, so its times are in 1970", options_.label());
   if (options_.conventions.times.format_lacks_year())
     log_warning(
-        "sources.{}.timestamp_format: it has no year, so its times are in the latest year that "
+        "{}.timestamp_format: it has no year, so its times are in the latest year that "
         "fits",
-        options_.name);
+        options_.label());
   if (options_.conventions.times.has_format() && any_values && !met_format) {
     log_warning(
-        R"(sources.{}.timestamp_format: no column's values fit it; to see why, list one in "columns" as a timestamp)",
-        options_.name);
+        R"({}.timestamp_format: no column's values fit it; to see why, list one in "columns" as a timestamp)",
+        options_.label());
   }
 }
 

@@ -65,7 +65,7 @@ class JsonParser final : public RowParser {
     if (key.reported) return false;
     if (strangers_.take(key)) return true;
     if (!std::exchange(too_many_strangers_, true)) {
-      log_warning("sources.{}: yet more keys are left out, and will not be named", options_.name);
+      log_warning("{}: yet more keys are left out, and will not be named", options_.label());
     }
     return false;
   }
@@ -96,8 +96,8 @@ class JsonParser final : public RowParser {
                                columns_entry(key.name, TypeId::json)));
     }
     key.reported = true;
-    log_warning("sources.{}: the key {} {}, so it is left out; to keep it, add it to \"columns\"",
-                options_.name, quote(key.name),
+    log_warning("{}: the key {} {}, so it is left out; to keep it, add it to \"columns\"",
+                options_.label(), quote(key.name),
                 options_.infer ? "was not in the sample" : "is not listed");
   }
 

@@ -19,7 +19,7 @@ namespace {
 class JsonSampler final : public RowSampler {
  public:
   JsonSampler(const ReadOptions& options, JsonArrays arrays, ColumnSurvey& survey)
-      : source_(options.name),
+      : source_(options.label()),
         conventions_(options.conventions),
         arrays_(arrays),
         survey_(survey),
@@ -48,7 +48,7 @@ class JsonSampler final : public RowSampler {
       if (schema.find(field.name)) continue;
       schema.fields.push_back(field);
       if (whole && !slots_.contains(field.name)) {
-        log_warning("sources.{}.columns: no row has the key {}; {}", source_, quote(field.name),
+        log_warning("{}.columns: no row has the key {}; {}", source_, quote(field.name),
                     suggest(field.name, found));
       }
     }

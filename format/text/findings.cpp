@@ -56,7 +56,7 @@ void Findings::warn_of_guesses(const SplitCursor& splits) {
   const auto warn = [&](std::string_view kind, std::string_view warning) {
     if (warned_.contains(kind)) return;
     warned_.emplace(kind);
-    log_warning("sources.{}: {}: {}", source_, splits.name(), warning);
+    log_warning("{}: {}: {}", source_, splits.name(), warning);
   };
   const Dialect& dialect = splits.rows().dialect();
   for (const Guess& guess : dialect.guesses) warn(guess.kind, guess.warning);
@@ -73,13 +73,13 @@ void Findings::warn_of_few_rows(size_t rows, const Schema& sampled, const Schema
     const Field& field = settled.fields[i];
     const Field* before = i < sampled.fields.size() ? &sampled.fields[i] : nullptr;
     if (!before) {
-      log_warning("sources.{}: no row so far has the key {}, so it is null until one does", source_,
+      log_warning("{}: no row so far has the key {}, so it is null until one does", source_,
                   quote(field.name));
     } else if (!field.pruned && before->tentative != Tentative::no &&
                before->tentative != Tentative::maybe_text && field.type == before->type &&
                field.type != TypeId::json) {
       log_warning(
-          "sources.{}: the column {} is taken for {} on the evidence of only {} row{}; if other "
+          "{}: the column {} is taken for {} on the evidence of only {} row{}; if other "
           "values may come, list its type, as in {}",
           source_, quote(field.name), name_of(field.type), rows, rows == 1 ? "" : "s",
           columns_entry(field.name, TypeId::float64));

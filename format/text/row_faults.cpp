@@ -23,8 +23,8 @@ void RowFaults::report_cut_row() {
   const std::string_view part = trim(splits_.rows().remainder());
   if (part.empty() || cut_.get() > 0) return;
   cut_.add();
-  log_warning("sources.{}: {}: stopped in the middle of a row, which is left out: {}",
-              options_.name, splits_.rows().place(), quote(part));
+  log_warning("{}: {}: stopped in the middle of a row, which is left out: {}", options_.label(),
+              splits_.rows().place(), quote(part));
 }
 
 BadRows::Row RowFaults::last_row(bool with_text) const {

@@ -15,7 +15,7 @@ class RowFaults {
  public:
   // The arguments must outlive this.
   RowFaults(const SplitCursor& splits, const ReadOptions& options)
-      : splits_(splits), options_(options), skipped_(options.name) {}
+      : splits_(splits), options_(options), skipped_(options.label()) {}
 
   // Forgets the places of the last batch's rows.
   void begin_batch() { places_.clear(); }

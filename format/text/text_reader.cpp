@@ -99,7 +99,7 @@ class TextReader final : public BatchReader {
   FormatChoice formats_{options_};
   SplitCursor splits_;
   ColumnSurvey survey_{options_};
-  Findings findings_{options_.name};
+  Findings findings_{options_.label()};
   RowFaults faults_{splits_, options_};
   Schema schema_;
   std::optional<size_t> few_rows_;

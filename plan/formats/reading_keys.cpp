@@ -92,6 +92,7 @@ LogicalSource read_connector_source(
                       .is_table = traits.is_table,
                       .encoding = optional_text(source["encoding"]),
                       .conventions = read_conventions(source)};
+  if (source.is_in_script()) options.section = "tables";
   read_columns(source, options);
   if (const auto on_error = source["on_error"]) options.skip_bad_rows = on_error.text() == "skip";
   if (const auto lines = source["skip_lines"]) options.skip_lines = lines.integer();

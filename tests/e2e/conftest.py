@@ -24,6 +24,9 @@ ONE_THREAD = {
     "test_messages",
     "test_refusals",
     "test_render",
+    "test_sql",
+    "test_sql_plans",
+    "test_sql_refusals",
 }
 LEFT_OUT = {"address,undefined": NO_ROWS, "thread": NO_ROWS | ONE_THREAD}
 CASES_OF_A_GRID = 4

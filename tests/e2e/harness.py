@@ -268,6 +268,13 @@ class Swell:
     def run(self, query, *words, stdin=b"", **options):
         return self.start(query, *words, **options).finish(stdin)
 
+    def start_sql(self, script, *words, **options):
+        name = self.write("query.sql", script)
+        return self.command("run", name, "--stats", "stats.json", *words, **options)
+
+    def sql(self, script, *words, stdin=b"", **options):
+        return self.start_sql(script, *words, **options).finish(stdin)
+
     def check(self, query, *words):
         return self.command("check", self.write("query.json", query), *words).finish()
 

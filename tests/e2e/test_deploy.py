@@ -95,6 +95,16 @@ def test_it_gathers_the_stats_and_keeps_the_secret(swell, deploy):
     )
 
 
+def test_it_takes_a_script(swell, free_port):
+    swell.write("in.csv", "k\na\nb\na\n")
+    script = "SET runtime.parallel = ['a', 'b']; SELECT k, count(*) n FROM 'in.csv' GROUP BY k ORDER BY k"
+    nodes = {name: {"address": f"127.0.0.1:{free_port()}"} for name in "ab"}
+    cluster = swell.write("cluster.json", {"nodes": nodes})
+    words = "--cluster", cluster, "--via=ssh", "--format=csv"
+    done = swell.command("deploy", swell.write("query.sql", script), *words).finish()
+    assert (done.status, done.out) == (0, "k,n\na,2\nb,1\n"), done.err
+
+
 def test_names_and_paths_stay_text(swell, deploy):
     source = file(swell.write(f"{AWKWARD}/{AWKWARD}.csv", "a\n1\n2\n"), node=AWKWARD)
     run = deploy(pipeline(source, sink=file(f"{AWKWARD}/out.jsonl", node="-" + AWKWARD))).finish()

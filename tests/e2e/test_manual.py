@@ -50,7 +50,7 @@ def desk(swell):
         (swell.folder / name).symlink_to(target)
     for name in ("readings.csv", "chain.json"):
         swell.write(name, (ROOT / "examples" / name).read_text())
-    swell.write("query.json", example_in("README.md"))
+    swell.write("query.json", example_in("docs/queries.md"))
     swell.write("cluster.json", example_in("docs/clusters.md"))
     swell.write("secret", "s3cret")
     return swell
@@ -125,11 +125,21 @@ def test_json_works(desk, text, free_port):
         assert done.rows, done.err
         return
     else:
-        done = desk.start(json.loads(example_in("README.md")) | value)
+        done = desk.start(json.loads(example_in("docs/queries.md")) | value)
     assert done.finish().status == 0, done.err
 
 
-@pytest.mark.parametrize("text", examples("sql"))
+@pytest.mark.parametrize("text", [each for each in examples("sql") if ";" in each.values[0]])
+def test_a_script_of_sql_is_planned(desk, text):
+    """One that creates no table reads those of the page's first script."""
+    tables = "".join(re.findall(r"CREATE TABLE .*?;", example_in("docs/sql.md", "sql"), re.DOTALL))
+    script = desk.write("query.sql", text if "CREATE TABLE" in text else tables + text)
+    desk.write("rates.csv", "shop,rate,since\n")
+    done = desk.command("check", script).finish()
+    assert (done.status, done.err) == (0, "")
+
+
+@pytest.mark.parametrize("text", [each for each in examples("sql") if ";" not in each.values[0]])
 def test_expressions_have_values(swell, text):
     query = pipeline(file(swell.write_rows("in.jsonl", [ROW])), columns(*text.splitlines()))
     [row] = swell.run(query).rows

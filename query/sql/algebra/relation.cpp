@@ -1,7 +1,6 @@
 #include "query/sql/algebra/relation.hpp"
 
 #include <algorithm>
-#include <unordered_set>
 
 #include "data/limits.hpp"
 #include "data/match.hpp"
@@ -126,6 +125,7 @@ Relation* Algebra::add(Step step, std::vector<Relation*> inputs, Place place) {
                    "the limit is " + std::to_string(max_relations) + " steps");
   }
   Relation& added = relations_.emplace_back(Relation{std::move(step), std::move(inputs), place});
+  added.number = relations_.size() - 1;
   added.columns = columns_given(added);
   if (added.columns.size() > 4 * max_columns)
     origin_.refuse(place.text, "too many columns", "the limit is " + std::to_string(max_columns));
@@ -155,7 +155,7 @@ Relation* Algebra::project(Relation* input, Definitions definitions, Columns col
 
 std::vector<Relation*> Algebra::in_flow_order() const {
   std::vector<Relation*> order;
-  std::unordered_set<const Relation*> seen;
+  std::vector<bool> seen(relations_.size());
   std::vector<std::pair<Relation*, size_t>> path;  // Each with the next input to visit.
   for (Relation* write : writes_) {
     for (path.emplace_back(write, 0); !path.empty();) {
@@ -163,7 +163,8 @@ std::vector<Relation*> Algebra::in_flow_order() const {
       if (next == relation->inputs.size()) {
         order.push_back(relation);
         path.pop_back();
-      } else if (Relation* input = relation->inputs[next++]; seen.insert(input).second) {
+      } else if (Relation* input = relation->inputs[next++]; !seen[input->number]) {
+        seen[input->number] = true;
         path.emplace_back(input, 0);
       }
     }
@@ -171,12 +172,10 @@ std::vector<Relation*> Algebra::in_flow_order() const {
   return order;
 }
 
-Algebra::Readers Algebra::readers() const {
-  Readers counts;
-  for (const Relation* relation : in_flow_order()) {
-    for (const Relation* input : relation->inputs) ++counts[input];
+Algebra::Readers::Readers(const Algebra& algebra) : counts_(algebra.relations_.size()) {
+  for (const Relation* relation : algebra.in_flow_order()) {
+    for (const Relation* input : relation->inputs) ++counts_[input->number];
   }
-  return counts;
 }
 
 ColumnId Computed::id_for(const Syntax& value, const std::string& name) {

@@ -173,6 +173,7 @@ struct Relation {
   Columns columns = {};  // That it gives. It may leave some out.
   double weight = 0;     // A guess at its size, in bytes.
   bool live = false;
+  size_t number = 0;  // Among all the relations of its script.
 
   template <class SomeStep>
   SomeStep* as() {
@@ -215,8 +216,17 @@ class Algebra {
   // All that the Write steps need, each after its inputs.
   std::vector<Relation*> in_flow_order() const;
   // For each of those, the number of inputs that it is.
-  using Readers = std::unordered_map<const Relation*, size_t>;
-  Readers readers() const;
+  class Readers {
+   public:
+    explicit Readers(const Algebra& algebra);
+    // 0 for a relation that was added later.
+    size_t of(const Relation* relation) const {
+      return relation->number < counts_.size() ? counts_[relation->number] : 0;
+    }
+
+   private:
+    std::vector<size_t> counts_;
+  };
 
  private:
   expr::Origin origin_;

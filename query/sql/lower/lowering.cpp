@@ -27,7 +27,7 @@ Lowering::Lowering(const Algebra& algebra, const LogicalPlan& outline, const Set
       origin_(algebra.origin()),
       outline_(outline),
       root_(root),
-      readers_(algebra.readers()),
+      readers_(algebra),
       plan_(outline) {
   plan_.complete = nullptr;
   for (const PlanNode& node : plan_.nodes) node_names_.take(node.name);
@@ -42,7 +42,7 @@ LogicalPlan Lowering::finish() && {
 void Lowering::visit(const Relation& relation) {
   for (const Relation* input : relation.inputs) {
     const bool is_write = std::holds_alternative<Write>(relation.step);
-    if (readers_.at(input) > 1 || (input->nodes() != relation.nodes() && !is_write))
+    if (readers_.of(input) > 1 || (input->nodes() != relation.nodes() && !is_write))
       settled(*input);
   }
   Lowered lowered =

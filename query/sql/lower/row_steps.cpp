@@ -85,7 +85,9 @@ Lowering::Lowered Lowering::lower(const Relation& relation, const Retime& retime
   const Lowered& input = settled(*relation.inputs[0]);
   const Syntax time = named(retime.time, input);
   const std::string watermark =
-      retime.lead ? "the watermark moves by " + spell(*retime.lead) : "no watermark before the end";
+      retime.lead ? "the watermark moves by " +
+                        spell(std::chrono::round<std::chrono::microseconds>(*retime.lead))
+                  : "no watermark before the end";
   return add_operator(relation, logical_retime({origin_, time}, retime.lead),
                       {"retime", spell(time) + ", and " + watermark}, input);
 }

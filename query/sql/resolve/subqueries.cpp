@@ -120,8 +120,7 @@ Relation* Resolver::filter(Relation* rows, Syntax condition, const char* clause)
     Syntax& test = is_negated ? term.operands[0] : term;
     const bool is_a_join = test.kind == Syntax::Kind::subquery && test.name != "value" &&
                            !subqueries_[number_of(test)].has_row &&
-                           (test.name == "exists" || !is_negated) &&
-                           test.operands[subject_operand].kind != Syntax::Kind::null;
+                           (test.name == "exists" || !is_negated);
     const Place place = at(term.text);
     if (!is_a_join) {
       prepare(term, rows, clause);

@@ -38,7 +38,7 @@ void Chooser::visit(Relation& relation) {
   Flow flow = flow_into(relation);
   std::visit([&](auto& step) { choose(relation, step, flow); }, relation.step);
   flow.is_endless &= relation.live;
-  flow.is_shared |= readers_[&relation] > 1;
+  flow.is_shared |= readers_.of(&relation) > 1;
   flow.times.keep_only(relation.columns);
   flows_.try_emplace(&relation, std::move(flow));
 }

@@ -9,7 +9,7 @@ namespace swell::sql {
 
 class Chooser {
  public:
-  explicit Chooser(Algebra& algebra) : algebra_(algebra), readers_(algebra.readers()) {}
+  explicit Chooser(Algebra& algebra) : algebra_(algebra), readers_(algebra) {}
 
   void visit(Relation& relation);
 

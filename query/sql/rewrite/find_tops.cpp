@@ -51,13 +51,13 @@ void keep_first_ranks(Relation& filter, Relation& ranking) {
 }  // namespace
 
 void find_tops(Algebra& algebra) {
-  const Algebra::Readers readers = algebra.readers();
+  const Algebra::Readers readers(algebra);
   for (Relation* relation : algebra.in_flow_order()) {
     const Limit* limit = relation->as<Limit>();
     if (!limit && !relation->as<Filter>()) continue;
     Relation* below = relation->inputs[0];
-    while (readers.at(below) == 1 && below->as<Compute>()) below = below->inputs[0];
-    if (readers.at(below) > 1) continue;
+    while (readers.of(below) == 1 && below->as<Compute>()) below = below->inputs[0];
+    if (readers.of(below) > 1) continue;
     if (limit && below->as<Sort>()) below->as<Sort>()->rows_wanted = limit->offset + limit->rows;
     if (!limit && below->as<Over>()) keep_first_ranks(*relation, *below);
   }

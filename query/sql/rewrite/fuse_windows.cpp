@@ -15,7 +15,7 @@ bool reads_a_bound(const Columns& read, const AssignWindows& windows) {
 Relation* windows_below(Relation& aggregate, const Algebra::Readers& readers) {
   Columns read;
   for (const Definition& call : aggregate.as<Aggregate>()->calls) add_ids(call.value, read);
-  for (Relation* below = aggregate.inputs[0]; readers.at(below) == 1; below = below->inputs[0]) {
+  for (Relation* below = aggregate.inputs[0]; readers.of(below) == 1; below = below->inputs[0]) {
     if (const auto* windows = below->as<AssignWindows>())
       return reads_a_bound(read, *windows) ? nullptr : below;
     if (!below->as<Compute>() && !below->as<Filter>()) break;
@@ -77,7 +77,7 @@ void join_to_sessions(Relation& relation, Algebra& algebra) {
 }  // namespace
 
 void fuse_windows(Algebra& algebra) {
-  const Algebra::Readers readers = algebra.readers();
+  const Algebra::Readers readers(algebra);
   const std::vector<Relation*> relations = algebra.in_flow_order();
   for (Relation* relation : relations) {
     if (relation->as<Aggregate>()) fuse(*relation, readers);

@@ -49,7 +49,7 @@ class JoinRun {
     ++size_;
     for (Relation* input : join.inputs) {
       const auto is_private = [&](const Relation* below) {
-        return readers_.at(below) == 1 && below->nodes() == root_.nodes();
+        return readers_.of(below) == 1 && below->nodes() == root_.nodes();
       };
       Relation* below = input;
       while (is_private(below) && below->is_idle()) below = below->inputs[0];
@@ -90,7 +90,7 @@ class JoinRun {
 }  // namespace
 
 void order_joins(Algebra& algebra) {
-  const Algebra::Readers readers = algebra.readers();
+  const Algebra::Readers readers(algebra);
   const std::vector<Relation*> relations = algebra.in_flow_order();
   std::unordered_set<const Relation*> ordered;
   for (Relation* relation : std::views::reverse(relations)) {

@@ -60,7 +60,7 @@ std::optional<Columns> columns_passed(const Relation& relation) {
 
 class FilterPusher {
  public:
-  explicit FilterPusher(Algebra& algebra) : algebra_(algebra), readers_(algebra.readers()) {}
+  explicit FilterPusher(Algebra& algebra) : algebra_(algebra), readers_(algebra) {}
 
   // Each relation is visited after all of its readers.
   void run() {
@@ -114,7 +114,7 @@ class FilterPusher {
   void send(Conditions conditions, Relation*& input) {
     if (conditions.empty()) return;
     Relation& next = *input;
-    const bool is_open = readers_.at(&next) == 1 &&
+    const bool is_open = readers_.of(&next) == 1 &&
                          conditions.size() <= (next.as<Compute>() ? max_conditions_into_a_view
                                                                   : max_moving_conditions);
     const auto passed = absorbs_conditions(next) ? next.columns : columns_passed(next);

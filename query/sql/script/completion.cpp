@@ -34,7 +34,8 @@ void add_column(const NeedsColumn& needed, Surroundings& surroundings, Catalog& 
     if (input.index != needed.source) continue;
     Schema& schema = input.schema;
     if (schema.fields.size() >= max_columns || schema.find(needed.name)) throw QueryError(needed);
-    schema.fields.push_back(schema.open ? Field{needed.name} : nested_by_dots({{needed.name}})[0]);
+    schema.fields.push_back(schema.open ? Field{needed.name}
+                                        : nested_by_dots({{needed.name, TypeId::json}})[0]);
     if (!schema.open) schema.fields.back().tentative = Tentative::no_value;
     catalog.add(*input.node, schema);
   }

@@ -73,6 +73,11 @@ void add_time_keys(const Table& table, const Setting& options, Json& keys) {
   Json& time = keys["time"];
   if (has_arrival) time["arrival"] = true;
   if (!table.watermark) return;
+  if (column && !column->computed && !is_moment(column->type) && !time.contains("unit"))
+    options.refuse(
+        "its WATERMARK needs a time, and " + quote(column->name.name) + " is " +
+        name_of(column->type) +
+        "; give it to a computed column, such as t AS epoch_ms(x) or t AS strptime(x, format)");
   if (!column || !column->computed) time["column"] = table.watermark->column.name;
   if (!time.contains("delay")) time["delay"] = spell_duration(table.watermark->delay);
 }
