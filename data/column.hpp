@@ -1,9 +1,11 @@
 // A view of one column's buffers, in Apache Arrow's layout: values, validity bits and offsets.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <span>
 #include <string_view>
 #include <type_traits>
 
@@ -35,6 +37,12 @@ struct Column {
     return {as<char>() + offsets[row], offsets[row + 1] - offsets[row]};
   }
 };
+
+// None of the columns is null in the row.
+inline bool have_values(std::span<const Column> columns, size_t row) {
+  return std::ranges::all_of(columns,
+                             [row](const Column& column) { return column.has_value(row); });
+}
 
 // `T` is as for visit_layout().
 template <class T>

@@ -6,7 +6,7 @@
 namespace swell {
 
 std::string_view name_of(HiddenColumn column) {
-  constexpr std::array names{"window_start", "event_time"};
+  constexpr std::array names{"sign", "window_start", "event_time"};
   return names.at(static_cast<size_t>(column));
 }
 

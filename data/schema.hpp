@@ -43,15 +43,20 @@ struct Field {
   bool operator==(const Field&) const = default;
 };
 
-// A column that rows carry for the operators, and that no expression or sink sees. Each is a
-// timestamp that is never null.
+// A column that rows carry for the operators, and that no expression or sink sees. Each has
+// Layout::int64, and is never null.
 enum class HiddenColumn : uint8_t {
+  // The row is a change to a table: 1 inserts it, and -1 deletes an equal row that is there.
+  sign,
   // The row is a result of the window from this time to just after its event time.
   window_start,
   event_time,
 };
 
 std::string_view name_of(HiddenColumn column);
+constexpr DataType type_of(HiddenColumn column) {
+  return column == HiddenColumn::sign ? TypeId::int64 : TypeId::timestamp;
+}
 
 struct Schema {
   std::vector<Field> fields;
@@ -70,6 +75,7 @@ struct Schema {
   // The index of the field with exactly this name, or of a hidden column.
   std::optional<size_t> find(std::string_view name) const;
   std::optional<size_t> find(HiddenColumn column) const;
+  bool has_changes() const { return find(HiddenColumn::sign).has_value(); }
   bool is_timed() const { return find(HiddenColumn::event_time).has_value(); }
 
   Schema visible() const { return {fields, open}; }

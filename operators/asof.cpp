@@ -84,7 +84,7 @@ class AsOf final : public StatefulOperator {
     side == right_side ? keys_.insert(keys, all, ids_) : keys_.find(keys, all, ids_);
     for (size_t i = 0; Turn & turn : turns_) {
       if (turn.side != side) continue;
-      if (can_match(keys, i)) turn.key = ids_[i];
+      if (have_values(keys, i)) turn.key = ids_[i];
       ++i;
     }
     arena_.clear();

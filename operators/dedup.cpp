@@ -9,16 +9,17 @@
 namespace swell {
 namespace {
 
-class Dedup final : public StatefulOperator {
+class Dedup final : public StatefulOperator, public KeyExpirer {
  public:
   explicit Dedup(const DedupSpec& spec)
       : fields_(spec.input.fields.size()),
         within_(spec.within),
+        is_ttl_(spec.is_ttl),
         key_values_(spec.keys),
         keys_(layouts_of(spec.keys)) {}
 
   void on_batch(Port /*port*/, const Batch& batch, Output& output) override {
-    const auto [timely, late] = sift(batch, forgotten_until_, arena_);
+    const auto [timely, late] = sift(batch, is_ttl_ ? min_time : forgotten_until_, arena_);
     mask_.clear();
     key_values_.for_each(timely, [&, &timely = timely](const Batch& keys) {
       uint32_t unseen = keys_.size();
@@ -48,11 +49,13 @@ class Dedup final : public StatefulOperator {
       }
     }
     kept_ = kept.size();
+    expired_ += keys_.size() - kept_;
     barred_until_.resize(kept_);
     if (kept_ < keys_.size()) keys_.retain(kept);
     return Progress::done;
   }
 
+  uint64_t expired_keys() const override { return expired_; }
   size_t state_bytes() const override { return keys_.bytes() + barred_until_.bytes(); }
   const char* state_hint() const override {
     return "give it a short `within`, so that keys can be let go, or divide them among several "
@@ -61,13 +64,17 @@ class Dedup final : public StatefulOperator {
 
  private:
   bool admit(uint32_t key, EventTime time) {
-    if (time < barred_until_[key]) return false;
-    barred_until_[key] = shifted(time, *within_);
-    return true;
+    EventTime& until = barred_until_[key];
+    const bool passes = time >= until;
+    if (passes && until != min_time) ++expired_;
+    if (passes || is_ttl_) until = std::max(until, shifted(time, *within_));
+    return passes;
   }
 
   size_t fields_;
   std::optional<Duration> within_;
+  bool is_ttl_;
+  uint64_t expired_ = 0;
   expr::Projection key_values_;
 
   KeyTable keys_;

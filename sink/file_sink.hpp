@@ -11,7 +11,7 @@ namespace swell {
 
 struct FileOptions {
   std::filesystem::path path;
-  FormatPtr format;
+  OutputFormatPtr format;
   bool live = false;  // Append to the file, in place of replacing it when the query has succeeded.
 };
 

@@ -11,7 +11,7 @@ namespace swell {
 
 struct SocketOptions {
   Address address;
-  FormatPtr format;
+  OutputFormatPtr format;
   Duration patience = std::chrono::seconds(5);  // For a server that is starting too.
 };
 

@@ -27,6 +27,7 @@ constexpr auto families = std::to_array<Family>({
     {"operators", "rows_out", "operator_rows_out_total", "Rows that an operator has given"},
     {"operators", "late", "operator_late_rows_total", "Rows that found their window closed"},
     {"operators", "shed", "operator_shed_rows_total", "Rows that were dropped on purpose"},
+    {"operators", "expired", "operator_expired_keys_total", "Keys that state_ttl has dropped"},
     {"operators", "peak_state_bytes", "operator_peak_state_bytes",
      "The most state that an operator has held"},
     {"sinks", "rows", "sink_rows_total", "Rows that a sink has taken"},

@@ -77,6 +77,7 @@ Json operator_figures(const PlanNode& node, const PartStats& counts) {
   Json figures = {{"rows_in", op->phase == Phase::final ? 0 : counts.rows_in},
                   {"rows_out", op->phase == Phase::partial ? 0 : counts.rows_out}};
   if (op->traits.has_late_output) figures["late"] = counts.late_rows;
+  if (op->traits.expires_keys) figures["expired"] = counts.expired_keys;
   if (op->traits.skips_bad_rows) figures["bad"] = counts.bad_rows;
   if (op->traits.has_state) figures["peak_state_bytes"] = counts.peak_state_bytes;
   // The two counts are not read at one instant.

@@ -18,12 +18,15 @@ std::string rows_in_and_out(const Json& figures) {
   const uint64_t in = figures["tuples"];
   std::string text =
       fmt::format("{} {} in, {} out", grouped(in), in == 1 ? "row" : "rows", grouped(out));
-  for (const char* fate : {"bad", "late", "shed"}) {
+  for (const char* fate : {"bad", "late", "shed", "expired"}) {
     uint64_t rows = 0;
     for (const char* section : {"sources", "operators"}) {
       for (const Json& part : figures[section]) rows += part.value(fate, uint64_t{0});
     }
-    if (rows > 0) text += fmt::format(", {} {}", grouped(rows), fate);
+    if (rows > 0)
+      text += fmt::format(", {} {}{}", grouped(rows),
+                          fate == std::string_view("expired") ? (rows == 1 ? "key " : "keys ") : "",
+                          fate);
   }
   return text + fmt::format(", {:.2f} s", figures["seconds"].get<double>());
 }

@@ -9,7 +9,7 @@ constexpr int max_advances_per_step = 64;
 
 }  // namespace
 
-bool OperatorAgent::step(Instant /*now*/) {
+bool OperatorAgent::step(Instant now) {
   if (!driver_) {
     if (!state_.gate_open.load()) return false;
     driver_.emplace(state_, outputs_, context_);
@@ -21,17 +21,27 @@ bool OperatorAgent::step(Instant /*now*/) {
     driver.advance();
     progressed = true;
   }
+  // Before the input too, since a busy operator may end every step behind.
+  progressed |= release_if_due(now);
   progressed |=
       inputs_->poll([&] { return !driver.is_behind() && has_room(); },
                     [&](Port port, const Message& message) { driver.on_message(port, message); });
+  progressed |= release_if_due(now);
   for (StreamOutlet* output : outputs_) progressed |= output->publish();
   return progressed;
+}
+
+bool OperatorAgent::release_if_due(Instant now) {
+  if (now < driver_->next_release() || driver_->is_behind() || !has_room()) return false;
+  driver_->release(now);
+  return true;
 }
 
 bool OperatorAgent::arm(WakeSet& wakes) {
   if (!driver_) return !state_.gate_open.load();
   const Armed armed = arm_all(outputs_, wakes);
   if (armed != Armed::open) return armed == Armed::waiting;
+  wakes.expect_arrival(driver_->next_release());
   return !driver_->is_behind() && inputs_->arm(wakes);
 }
 

@@ -22,6 +22,8 @@ class OperatorAgent final : public Agent {
   bool has_room() { return have_room(outputs_); }
 
  private:
+  bool release_if_due(Instant now);
+
   PartState& state_;
   OperatorContext context_;
   std::vector<Lane<Message>*> lanes_;

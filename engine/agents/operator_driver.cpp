@@ -28,6 +28,8 @@ OperatorDriver::OperatorDriver(PartState& state, std::vector<StreamOutlet*> outp
       advancing_(dynamic_cast<AdvancingOperator*>(operator_.get())),
       holder_(dynamic_cast<StateHolder*>(operator_.get())),
       selector_(dynamic_cast<InputSelector*>(operator_.get())),
+      changes_(dynamic_cast<ChangeHolder*>(operator_.get())),
+      expirer_(dynamic_cast<KeyExpirer*>(operator_.get())),
       clock_(state.part.inputs.size(), state.part.alignment, lead_bytes(context)),
       held_(state.part.inputs.size()),
       running_inputs_(state.part.inputs.size()),
@@ -81,9 +83,16 @@ void OperatorDriver::on_end(Port port, EndReason reason) {
       reason == EndReason::complete || (reason == EndReason::stopped && context_.live);
   if (selector_) selector_->on_input_end(port, whole);
   clock_.on_end(port, whole);
+  if (changes_ && running_inputs_ == 0) changes_->release();
   // No row can be right without the whole table. Whatever cut the table short has said why.
   if (port == state_.part.table_input && reason != EndReason::complete && !draining_)
     end_outputs(EndReason::failed);
+  advance();
+}
+
+void OperatorDriver::release(Instant now) {
+  next_release_ = now + context_.latency_budget;
+  changes_->release();
   advance();
 }
 
@@ -102,6 +111,7 @@ void OperatorDriver::advance() {
     }
     if (behind_) return;
     count_state();
+    if (expirer_) state_.expired_keys.add(expirer_->expired_keys() - state_.expired_keys.get());
     watermark.time = advancing_->watermark(now_);
   }
   if (running_inputs_ == 0) {

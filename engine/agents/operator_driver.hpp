@@ -18,6 +18,7 @@ namespace swell {
 struct OperatorContext {
   bool live;  // The query is.
   StateBudget& budget;
+  Duration latency_budget;
 };
 
 class OperatorDriver final : public Output {
@@ -32,6 +33,13 @@ class OperatorDriver final : public Output {
   // emits the watermark or the end.
   bool is_behind() const { return behind_; }
   void advance();
+
+  // The changes that an operator holds are released once for each latency budget, so the first
+  // after a quiet spell leave at once. release() is called as on_message() is.
+  Instant next_release() const {
+    return changes_ && !draining_ && changes_->holds_changes() ? next_release_ : never;
+  }
+  void release(Instant now);
 
   const InputClock& clock() const { return clock_; }
   const InputSelector* selector() const { return selector_; }
@@ -64,12 +72,15 @@ class OperatorDriver final : public Output {
   AdvancingOperator* advancing_;
   StateHolder* holder_;
   InputSelector* selector_;
+  ChangeHolder* changes_;
+  KeyExpirer* expirer_;
 
   InputClock clock_;
   EventTime now_ = min_time;  // As advance() last told the operator.
   Watermark emitted_watermark_;
   std::vector<Duration> held_;  // For each input.
   Duration emitted_held_{};
+  Instant next_release_{};
   size_t state_bytes_ = 0;
   size_t running_inputs_;
   EndReason worst_end_ = EndReason::complete;

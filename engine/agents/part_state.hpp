@@ -31,6 +31,7 @@ struct PartState {
   Counter rows_out = {};
   Counter bad_rows = {};
   Counter late_rows = {};
+  Counter expired_keys = {};
   Counter peak_state_bytes = {};
   std::atomic<Instant> first_row{never};  // That it gave, if it is a source, or else took.
   std::atomic<Instant> ended{never};      // Of a sink.

@@ -39,6 +39,10 @@ bool SourceAgent::read(Instant now) {
         [this](const Pending& pending) { pending_ = pending; });
     progressed |= !pending_;
   }
+  if (const size_t bytes = state_.source->state_bytes(); bytes != state_bytes_) {
+    budget_.change(std::exchange(state_bytes_, bytes), bytes,
+                   "read a smaller table, since each row of it is remembered until it is deleted");
+  }
   inlet_.took(state_.source->intake() - before, pending_.has_value());
   return progressed;
 }

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "engine/agents/part_state.hpp"
+#include "engine/agents/state_budget.hpp"
 #include "engine/run/agent.hpp"
 #include "engine/run/gatherer.hpp"
 #include "engine/wire/message.hpp"
@@ -14,8 +15,9 @@ namespace swell {
 class SourceAgent final : public Agent {
  public:
   // `outputs` are the source's own stream, and then its side outputs.
-  SourceAgent(PartState& state, Gatherer::Inlet& inlet, std::vector<StreamOutlet*> outputs)
-      : state_(state), inlet_(inlet), outputs_(std::move(outputs)) {}
+  SourceAgent(PartState& state, Gatherer::Inlet& inlet, std::vector<StreamOutlet*> outputs,
+              StateBudget& budget)
+      : state_(state), inlet_(inlet), outputs_(std::move(outputs)), budget_(budget) {}
 
   bool step(Instant now) override;
   bool arm(WakeSet& wakes) override;
@@ -30,6 +32,8 @@ class SourceAgent final : public Agent {
   PartState& state_;
   Gatherer::Inlet& inlet_;
   std::vector<StreamOutlet*> outputs_;
+  StateBudget& budget_;
+  size_t state_bytes_ = 0;
   bool ended_ = false;
   std::optional<Pending> pending_;  // If the last pull gave nothing.
 };

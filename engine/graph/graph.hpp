@@ -78,7 +78,8 @@ struct Graph {
   std::vector<std::string> nodes;
   std::vector<Part> parts;  // Each comes after the parts that it reads.
   std::vector<Stream> streams;
-  bool live = false;  // Being stopped is then the proper end of the input.
+  bool holds_changes = false;  // Some operator is a ChangeHolder.
+  bool live = false;           // Being stopped is then the proper end of the input.
 
   // In the same order on every node.
   std::vector<Link> links() const;

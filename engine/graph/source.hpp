@@ -49,6 +49,9 @@ class Source {
 
   // Rows that were read and left out, with a warning. Called from any thread.
   virtual uint64_t skipped_rows() const { return 0; }
+
+  // What it remembers of its rows, which counts against `state_limit`.
+  virtual size_t state_bytes() const { return 0; }
 };
 
 }  // namespace swell

@@ -44,6 +44,24 @@ class StateHolder {
 
 class StatefulOperator : public AdvancingOperator, public StateHolder {};
 
+// An AdvancingOperator that merges the changes to its results, and gives them in waves.
+class ChangeHolder {
+ public:
+  virtual ~ChangeHolder() = default;
+
+  virtual bool holds_changes() const = 0;
+  // What it holds falls due. It does so by itself when `now` is max_time.
+  virtual void release() = 0;
+};
+
+// Drops the keys that `state_ttl` has passed.
+class KeyExpirer {
+ public:
+  virtual ~KeyExpirer() = default;
+
+  virtual uint64_t expired_keys() const = 0;
+};
+
 // Chooses which inputs it is given rows from, as a merge must.
 class InputSelector {
  public:

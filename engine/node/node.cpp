@@ -44,13 +44,20 @@ Node::Node(const Graph& graph, NodeId self, const NodeOptions& options, const Co
 
 Node::~Node() { halt(); }
 
+// Operators that hold changes spend the latency budget themselves, so the waves must be short.
+WaitOptions Node::wait_options() const {
+  WaitOptions wait = options_.wait;
+  if (graph_.holds_changes) wait.latency_budget /= 3;
+  return wait;
+}
+
 Stage& Node::add_stage(const char* name) {
-  return stages_.emplace_back(name, options_.wait, report_);
+  return stages_.emplace_back(name, wait_options(), report_);
 }
 
 // A helper thread has no link to poll, and a fixed sleep would hold a pipe to a trickle.
 Stage& Node::add_helper(const char* name) {
-  WaitOptions wait{.latency_budget = options_.wait.latency_budget};
+  WaitOptions wait{.latency_budget = wait_options().latency_budget};
   if (options_.wait.mode != WaitMode::automatic) wait.mode = WaitMode::interrupt;
   return stages_.emplace_back(name, wait, report_);
 }
@@ -111,7 +118,8 @@ void Node::add_part(PartId id) try {
         std::vector<StreamOutlet*> outputs;
         outputs.reserve(part.outputs.size());
         for (const StreamId output : part.outputs) outputs.push_back(&produce(output, {stage}));
-        add_agent<SourceAgent>(stage, part.label, state, stage.gatherer().add_inlet(), outputs);
+        add_agent<SourceAgent>(stage, part.label, state, stage.gatherer().add_inlet(), outputs,
+                               budget_);
       },
       [&](const MakeOperator&) { add_operator(state); },
       [&](const MakeSink& make) {
@@ -134,7 +142,7 @@ void Node::add_operator(PartState& state) {
   for (const StreamId input : part.inputs) inputs.push_back(&consume(input, place, part.name));
   for (const StreamId output : part.outputs) outputs.push_back(&produce(output, place));
 
-  const OperatorContext context{graph_.live, budget_};
+  const OperatorContext context{graph_.live, budget_, options_.wait.latency_budget};
   if (!pool_) {
     add_agent<OperatorAgent>(place.stage, part.label, state, inputs, outputs, context);
     return;
@@ -270,7 +278,7 @@ NodeStats Node::stats() {
     stats.parts.push_back({state.id, state.rows_in.get(), state.rows_out.get(),
                            state.bad_rows.get() + (state.source ? state.source->skipped_rows() : 0),
                            state.first_row.load(), state.ended.load(), state.late_rows.get(),
-                           state.peak_state_bytes.get()});
+                           state.peak_state_bytes.get(), state.expired_keys.get()});
   }
   const auto stall = [this](const Counter& total_ns, const std::atomic<Instant>& counted) {
     const Duration total(total_ns.get());

@@ -92,6 +92,7 @@ class Node {
     Place producer;
   };
 
+  WaitOptions wait_options() const;
   Stage& add_stage(const char* name);
   Stage& add_helper(const char* name);
   template <class SomeAgent, class... Arguments>

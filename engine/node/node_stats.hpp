@@ -21,6 +21,7 @@ struct PartStats {
   Instant ended;      // `never` unless it is a sink that has ended.
   uint64_t late_rows = 0;
   uint64_t peak_state_bytes = 0;
+  uint64_t expired_keys = 0;
 };
 
 // As the sending node sees it.

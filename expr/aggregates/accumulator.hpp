@@ -37,7 +37,7 @@ class Accumulator {
   virtual void clear(uint32_t group) = 0;
 
   virtual void add(const AggregateInput& input) = 0;
-  // Takes back rows that were added to the same groups. See BoundAggregate::retractable().
+  // Takes back rows that were added to the same groups. See Upkeep.
   virtual bool can_retract() const { return false; }
   virtual void retract(const AggregateInput& /*input*/) {
     ensure(false, "only an accumulator that can retract is asked to");

@@ -2,6 +2,7 @@
 #include "data/keys.hpp"
 #include "expr/aggregates/distinct.hpp"
 #include "expr/aggregates/fold.hpp"
+#include "expr/aggregates/ranked_values.hpp"
 #include "expr/functions/families.hpp"
 
 namespace swell::expr {
@@ -83,9 +84,7 @@ class ByKeys : public AccumulatorOf<BestRow> {
     thread_local std::string key;
     for (size_t i = 0; i < input.groups.size(); ++i) {
       const size_t row = input.rows[i];
-      if (!std::ranges::all_of(input.columns.first(arguments_),
-                               [row](const Column& column) { return column.has_value(row); }))
-        continue;
+      if (!have_values(input.columns.first(arguments_), row)) continue;
       append_sort_key(key.erase(), keys_, input.columns, row);
       append_item(key, {}, input.time_of(row));
       if (!state_of(input.groups[i]).is_beaten_by(key)) continue;
@@ -103,6 +102,12 @@ class ByKeys : public AccumulatorOf<BestRow> {
 };
 
 AccumulatorPtr pick_by(const CallSite& site, std::vector<SortKey> keys, bool takes_greatest) {
+  if (site.upkeep == Upkeep::retracting) {
+    return of_ranked_values(site.types, std::move(keys), site.types[0],
+                            [takes_greatest](size_t count, const auto& value_at) {
+                              return value_at(takes_greatest ? count - 1 : 0);
+                            });
+  }
   const auto finish = [type = site.types[0]](const BestRow& best) {
     thread_local std::string unescaped;
     return best.key.empty()
@@ -125,7 +130,7 @@ AccumulatorPtr pick(CallSite& site) {
   const DataType type = site.types[0];
   std::vector<SortKey> keys = take_order(site);
   if (by_value) keys = {{0, type}};
-  if (by_value ? type != TypeId::json : keys.empty()) {
+  if (site.upkeep != Upkeep::retracting && (by_value ? type != TypeId::json : keys.empty())) {
     // The first or last float is only moved, so its bits will do.
     using Float = std::conditional_t<by_value, double, int64_t>;
     if (type.layout() == Layout::int64)

@@ -6,6 +6,7 @@
 #include "data/match.hpp"
 #include "data/value_text.hpp"
 #include "expr/aggregates/fold.hpp"
+#include "expr/aggregates/ranked_values.hpp"
 #include "expr/aggregates/records.hpp"
 #include "expr/functions/families.hpp"
 
@@ -43,12 +44,6 @@ struct Numbers {
   mutable GrowingArray<T> values;  // In no order, so a result may rearrange them.
 
   void add(EventTime /*time*/, T value) { values.push_back(value); }
-  void retract(EventTime /*time*/, T value) {
-    T* const found = std::ranges::find(values, value);
-    if (found == values.end()) return;
-    *found = values.back();
-    values.pop_back();
-  }
   void merge(const Numbers& other) { values.append(other.values); }
 
   size_t heap_bytes() const { return values.bytes(); }
@@ -87,6 +82,10 @@ struct AnyValues : Records {
 AccumulatorPtr exact_quantiles(CallSite& site, Quantiles::Kind kind) {
   const Quantiles quantiles(site, kind);
   const DataType type = site.types[0];
+  if (site.upkeep != Upkeep::once) {
+    return of_ranked_values({type}, {{0, type}}, quantiles.result_type(),
+                            std::bind_front(&Quantiles::of, quantiles));
+  }
   if (type.layout() == Layout::int64) return of_numbers<int64_t>(quantiles);
   if (type.layout() == Layout::float64) return of_numbers<double>(quantiles);
   return fold<Datum>(AnyValues{Records(), type}, quantiles.result_type(),

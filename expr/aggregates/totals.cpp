@@ -5,6 +5,7 @@
 
 #include "data/decimal.hpp"
 #include "expr/aggregates/distinct.hpp"
+#include "expr/aggregates/exact_sum.hpp"
 #include "expr/aggregates/fold.hpp"
 #include "expr/functions/families.hpp"
 
@@ -49,12 +50,12 @@ struct [[gnu::packed, gnu::aligned(8)]] Total {
   int64_t rows = 0;
 
   void add(EventTime /*time*/, auto value) { merge({static_cast<Sum>(+value), 1}); }
-  void retract(EventTime /*time*/, auto value) {
-    merge({static_cast<Sum>(
-               -std::conditional_t<std::is_same_v<Sum, double>, double, __int128_t>(value)),
-           -1});
-    if (rows == 0) sum = 0;  // Without what rounding has left.
+  void retract(EventTime /*time*/, auto value)
+    requires(!std::is_same_v<Sum, double>)
+  {
+    merge({static_cast<Sum>(-__int128_t{value}), -1});
   }
+
   void merge(const Total& other) {
     Sum both = sum;
     both += other.sum;
@@ -92,7 +93,7 @@ struct IntervalTotal {
   }
 };
 
-// By the updates of Welford and of Chan and others. A negative count of rows takes them back.
+// By the updates of Welford and of Chan and others.
 struct Moments {
   double rows = 0;
   double mean_x = 0;
@@ -102,9 +103,7 @@ struct Moments {
   double xy = 0;
 
   void add(EventTime /*time*/, double x, double y = 0) { merge({1, x, y}); }
-  void retract(EventTime /*time*/, double x, double y = 0) { merge({-1, x, y}); }
   void merge(const Moments& other) {
-    if (rows + other.rows == 0) return static_cast<void>(*this = {});
     if (rows == 0) return static_cast<void>(*this = other);
     if (other.rows == 0) return;
     const double step_x = other.mean_x - mean_x;
@@ -118,6 +117,76 @@ struct Moments {
     rows += other.rows;
   }
 };
+
+// Total<double> and Moments round as they go, so rows that were taken back would leave errors
+// behind. These sums take their place where that can happen.
+template <class Rounded>
+struct ExactSums {
+  static constexpr bool has_squares = std::is_same_v<Rounded, Moments>;
+  enum Sum { x, y, xx, yy, xy };
+
+  std::array<ExactSum, has_squares ? 5 : 1> sums = {};
+  int64_t rows = 0;
+
+  void add(EventTime /*time*/, double first, double second = 0) { count(1, first, second); }
+  void retract(EventTime /*time*/, double first, double second = 0) { count(-1, first, second); }
+
+  void count(int sign, double first, double second) {
+    rows += sign;
+    sums[x].add(sign * first);
+    if constexpr (has_squares) {
+      sums[y].add(sign * second);
+      sums[xx].add_product(sign * first, first);
+      sums[yy].add_product(sign * second, second);
+      sums[xy].add_product(sign * first, second);
+    }
+  }
+
+  operator Rounded() const {
+    if constexpr (has_squares) {
+      const auto count = static_cast<long double>(rows);
+      const auto about_the_means = [&](Sum products, Sum a, Sum b) {
+        ExactSum scaled;
+        scaled.add_product(sums[products], count);
+        scaled.subtract_product(sums[a], sums[b]);
+        return rows == 0 ? 0 : static_cast<double>(scaled.value() / count);
+      };
+      return {.rows = static_cast<double>(rows),
+              .xx = about_the_means(xx, x, x),
+              .yy = about_the_means(yy, y, y),
+              .xy = about_the_means(xy, x, y)};
+    } else {
+      return {static_cast<double>(sums[x].value()), rows};
+    }
+  }
+
+  void merge(const ExactSums& other) {
+    rows += other.rows;
+    for (size_t i = 0; i < sums.size(); ++i) sums[i].add(other.sums[i]);
+  }
+
+  size_t heap_bytes() const {
+    return std::transform_reduce(sums.begin(), sums.end(), size_t{0}, std::plus(),
+                                 std::mem_fn(&ExactSum::heap_bytes));
+  }
+
+  void save(ByteWriter& out) const {
+    out.put(rows);
+    for (const ExactSum& sum : sums) sum.save(out);
+  }
+
+  void load(ByteReader& in) {
+    rows = in.get<int64_t>();
+    for (ExactSum& sum : sums) sum.load(in);
+  }
+};
+
+// `finish` takes a State.
+template <class State, class... Values>
+AccumulatorPtr fold_floats(const CallSite& site, auto finish) {
+  if (site.upkeep != Upkeep::retracting) return fold<Values...>(State(), TypeId::float64, finish);
+  return fold<Values...>(ExactSums<State>(), TypeId::float64, finish);
+}
 
 std::optional<int64_t> integer_sum(const IntegerTotal& total) {
   if (total.sum != saturated(total.sum))
@@ -142,13 +211,18 @@ AccumulatorPtr sum_of_decimals(DataType type) {
   });
 }
 
-template <class Value, class Sum>
-AccumulatorPtr mean(int scale = 0) {
-  return fold<Value>(Total<Sum>(), TypeId::float64, [scale](const Total<Sum>& total) {
+template <class Sum>
+auto mean_at(int scale) {
+  return [scale](const Total<Sum>& total) {
     const auto count =
         static_cast<long double>(total.rows) * static_cast<long double>(power_of_ten(scale));
     return if_finite(static_cast<double>(static_cast<long double>(Sum(total.sum)) / count));
-  });
+  };
+}
+
+template <class Value, class Sum>
+AccumulatorPtr mean(int scale = 0) {
+  return fold<Value>(Total<Sum>(), TypeId::float64, mean_at<Sum>(scale));
 }
 
 AccumulatorPtr mean_of_times(CallSite& site) {
@@ -172,13 +246,12 @@ Accumulate of_truths(DataType result, Datum (*finish)(int64_t, int64_t)) {
 
 // A sample has one degree of freedom fewer than it has rows.
 Accumulate spread(double lost_freedom, bool takes_root) {
-  return [=](CallSite&) {
-    return fold<double>(Moments(), TypeId::float64,
-                        [=](const Moments& of) -> std::optional<double> {
-                          if (of.rows <= lost_freedom) return std::nullopt;
-                          const double variance = of.xx / (of.rows - lost_freedom);
-                          return if_finite(takes_root ? std::sqrt(variance) : variance);
-                        });
+  return [=](CallSite& site) {
+    return fold_floats<Moments, double>(site, [=](const Moments& of) -> std::optional<double> {
+      if (of.rows <= lost_freedom) return std::nullopt;
+      const double variance = of.xx / (of.rows - lost_freedom);
+      return if_finite(takes_root ? std::sqrt(variance) : variance);
+    });
   };
 }
 
@@ -190,9 +263,9 @@ void add_sums(FunctionRegistry& all) {
           {TypeId::int64},
           [](CallSite&) { return fold<int64_t>(IntegerTotal(), TypeId::int64, &integer_sum); })
       .accumulates({TypeId::float64},
-                   [](CallSite&) {
-                     return fold<double>(
-                         Total<double>(), TypeId::float64, [](const Total<double>& total) {
+                   [](CallSite& site) {
+                     return fold_floats<Total<double>, double>(
+                         site, [](const Total<double>& total) {
                            return total.rows == 0 ? std::nullopt : if_finite(total.sum);
                          });
                    })
@@ -211,7 +284,10 @@ void add_sums(FunctionRegistry& all) {
       all.add("avg mean(x)", "The mean of numbers, as a float64; or of intervals or times.",
               "avg(x)", "3.0")
           .accumulates({TypeId::int64}, [](CallSite&) { return mean<int64_t, __int128_t>(); })
-          .accumulates({TypeId::float64}, [](CallSite&) { return mean<double, double>(); })
+          .accumulates({TypeId::float64},
+                       [](CallSite& site) {
+                         return fold_floats<Total<double>, double>(site, mean_at<double>(0));
+                       })
           .accumulates({TypeId::decimal},
                        [](CallSite& site) {
                          const DataType type = site.types[0];
@@ -261,8 +337,8 @@ void add_total_aggregates(FunctionRegistry& all) {
       .accumulates({TypeId::float64}, spread(0, true));
   all.add("corr(y, x)", "Pearson's correlation. Null if either is constant.",
           "round(corr(x, -x), 2)", "-1.0")
-      .accumulates({TypeId::float64, TypeId::float64}, [](CallSite&) {
-        return fold<double, double>(Moments(), TypeId::float64, [](const Moments& of) {
+      .accumulates({TypeId::float64, TypeId::float64}, [](CallSite& site) {
+        return fold_floats<Moments, double, double>(site, [](const Moments& of) {
           return if_finite(of.xy / (std::sqrt(of.xx) * std::sqrt(of.yy)));
         });
       });

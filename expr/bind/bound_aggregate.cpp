@@ -1,6 +1,7 @@
 #include "expr/bind/bound_aggregate.hpp"
 
 #include "data/suggestion.hpp"
+#include "expr/aggregates/distinct_rows.hpp"
 #include "expr/aggregates/replay.hpp"
 #include "expr/bind/overloads.hpp"
 
@@ -9,10 +10,11 @@ namespace swell {
 using expr::BoundExpression;
 using expr::Syntax;
 
-BoundAggregate::BoundAggregate(const expr::Expression& call, const expr::Scope& scope)
+BoundAggregate::BoundAggregate(const expr::Expression& call, const expr::Scope& scope,
+                               expr::Upkeep upkeep)
     : text_(call.syntax.text) {
   const auto& [origin, syntax] = call;
-  expr::CallSite site{.distinct = std::holds_alternative<bool>(syntax.value)};
+  expr::CallSite site{.distinct = std::holds_alternative<bool>(syntax.value), .upkeep = upkeep};
   if (expr::functions().find(syntax.name)->has(expr::Function::depends_on_order))
     site.order.emplace();
   expr::Operands arguments;
@@ -44,27 +46,28 @@ BoundAggregate::BoundAggregate(const expr::Expression& call, const expr::Scope& 
   const bool averages = syntax.name == "avg" || syntax.name == "mean" || syntax.name == "count";
   if (averages && syntax.operands.size() == 1 && columns_.size() == 1)
     averaged_column_ = columns_[0].as_column();
+  // No function that sees to DISTINCT itself can give a row back.
+  bool counts_rows = upkeep == expr::Upkeep::retracting && std::exchange(site.distinct, false);
   AccumulatorPtr blank =
       bind_aggregate(expr::Typing(origin), syntax.name, syntax.text, std::move(arguments), site);
   const size_t constants = columns_.size() - site.types.size();
   columns_.erase(columns_.end() - static_cast<ptrdiff_t>(constants), columns_.end());
   for (size_t i = 0; i < columns_.size(); ++i) columns_[i] = columns_[i].as(site.types[i]);
   columns_.insert(columns_.end(), keys.begin(), keys.end());
-  if (site.order || site.distinct) {
+  counts_rows |= upkeep == expr::Upkeep::running && std::exchange(site.distinct, false);
+  if (site.order || site.distinct ||
+      (upkeep == expr::Upkeep::retracting && !blank->can_retract())) {
     expr::Replay replay{site.types, site.order.value_or(std::vector<SortKey>()), site.distinct};
     for (SortKey& key : replay.order) key.column -= constants;
     blank = replaying(std::move(blank), std::move(replay));
   }
+  if (counts_rows) {
+    std::vector<DataType> types;
+    types.reserve(columns_.size());
+    for (const BoundExpression& column : columns_) types.push_back(column.type());
+    blank = expr::of_distinct_rows(std::move(blank), std::move(types));
+  }
   blank_ = std::move(blank);
-}
-
-BoundAggregate BoundAggregate::retractable() const {
-  if (blank_->can_retract()) return *this;
-  expr::Replay replay;
-  for (const BoundExpression& column : columns_) replay.columns.push_back(column.type());
-  BoundAggregate result = *this;
-  result.blank_ = replaying(blank_->clone(), std::move(replay));
-  return result;
 }
 
 expr::BoundExpressions arguments_of(const std::vector<BoundAggregate>& aggregates) {

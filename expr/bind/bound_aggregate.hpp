@@ -7,17 +7,15 @@
 
 #include "expr/aggregates/states.hpp"
 #include "expr/bind/bound_expression.hpp"
+#include "expr/functions/function.hpp"
 
 namespace swell {
 
 class BoundAggregate {
  public:
   // Throws QueryError.
-  BoundAggregate(const expr::Expression& call, const expr::Scope& scope);
-
-  // The same aggregate, with states that can retract. Those keep the rows, unless the function can
-  // undo them by itself.
-  BoundAggregate retractable() const;
+  BoundAggregate(const expr::Expression& call, const expr::Scope& scope,
+                 expr::Upkeep upkeep = expr::Upkeep::once);
 
   // Its argument, if that is a column which it only counts or averages.
   std::optional<size_t> averaged_column() const { return averaged_column_; }

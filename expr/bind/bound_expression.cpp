@@ -9,7 +9,17 @@ namespace swell::expr {
 namespace {
 
 // Gives a slot to each column of the expression that has none, and compiles it to find its type.
+// A delete must give the values that its insert gave.
+void refuse_the_clock(const Syntax& syntax, const Origin& origin) {
+  if (syntax.kind == Syntax::Kind::call && syntax.name == "now") {
+    origin.refuse(syntax.text, "the clock is read for rows that may be deleted later",
+                  "read it before any step that updates, or use a time of the rows");
+  }
+  for (const Syntax& operand : syntax.operands) refuse_the_clock(operand, origin);
+}
+
 Operand resolve(Expression& expression, const Scope& scope) {
+  if (scope.schema().has_changes()) refuse_the_clock(expression.syntax, expression.origin);
   for_each_column(expression.syntax, [&](Syntax& column) {
     if (!std::holds_alternative<ColumnSlot>(column.value)) scope.bind(column, expression.origin);
   });
@@ -30,9 +40,11 @@ void list_computed(const Syntax& syntax, std::vector<size_t>& indexes) {
 
 Expression reference_to(const Schema& schema, size_t index) {
   const size_t fields = schema.fields.size();
-  const Field field = index < fields ? schema.fields[index]
-                                     : Field{std::string(name_of(schema.hidden.at(index - fields))),
-                                             TypeId::timestamp};
+  const auto hidden = [](HiddenColumn role) {
+    return Field{std::string(name_of(role)), type_of(role)};
+  };
+  const Field field =
+      index < fields ? schema.fields[index] : hidden(schema.hidden.at(index - fields));
   const Origin origin("", field.name);
   return {origin, {Syntax::Kind::column, origin.text(), field.name, ColumnSlot{index, field.type}}};
 }

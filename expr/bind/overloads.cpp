@@ -62,6 +62,7 @@ class Resolution {
   AccumulatorPtr aggregate(CallSite& site) {
     site_.distinct = site.distinct;
     site_.order = site.order;
+    site_.upkeep = site.upkeep;
     AccumulatorPtr blank = refusing(chosen_->accumulate);
     for (size_t i = 0; i < site_.types.size(); ++i)
       typing_.convert(std::move(arguments_[i]), site_.types[i]);

@@ -23,6 +23,13 @@ inline constexpr DataType any_type = TypeId::null;
 inline constexpr DataType any_list = TypeId::list;
 inline constexpr DataType any_struct = TypeId::structure;
 
+// What the groups of an aggregate are asked to do.
+enum class Upkeep {
+  once,        // Take rows, and give a result at the end.
+  running,     // Give a result again and again, at a cost that does not grow with their rows.
+  retracting,  // The same, and give rows back.
+};
+
 // One call, for which an overload has been chosen.
 struct CallSite {
   // Of the arguments. An overload may change one, and the argument is then cast to it.
@@ -34,6 +41,7 @@ struct CallSite {
   // Replay. The order is absent if it does not matter, and has no keys if it is only by time.
   bool distinct = false;
   std::optional<std::vector<SortKey>> order = {};
+  Upkeep upkeep = Upkeep::once;
 
   // The argument's value, if it is a constant string.
   std::optional<Text> text(size_t argument) const;

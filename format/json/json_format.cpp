@@ -1,5 +1,6 @@
 #include "format/json/json_format.hpp"
 
+#include "format/json/debezium.hpp"
 #include "format/json/json_parser.hpp"
 #include "format/json/json_sampler.hpp"
 #include "format/json/json_splitter.hpp"
@@ -48,11 +49,13 @@ class JsonFormat final : public RowFormat {
   }
   std::unique_ptr<RowSampler> make_sampler(const ReadOptions& options,
                                            ColumnSurvey& survey) const override {
-    return make_json_sampler(options, arrays_, survey);
+    auto sampler = make_json_sampler(options, arrays_, survey);
+    return options.is_debezium ? make_debezium_sampler(std::move(sampler)) : std::move(sampler);
   }
   std::unique_ptr<RowParser> make_parser(std::span<const Field> fields,
                                          const ReadOptions& options) const override {
-    return make_json_parser(fields, options);
+    return options.is_debezium ? make_debezium_parser(fields, options)
+                               : make_json_parser(fields, options);
   }
   std::unique_ptr<RowWriter> make_writer(const Schema& schema) const override {
     return make_json_writer(schema);

@@ -19,8 +19,8 @@ namespace {
 
 class JsonParser final : public RowParser {
  public:
-  JsonParser(std::span<const Field> fields, const ReadOptions& options)
-      : options_(options), objects_(objects_around(fields)), cells_(fields.size()) {
+  JsonParser(std::span<const Field> fields, const ReadOptions& options, bool warns)
+      : options_(options), warns_(warns), objects_(objects_around(fields)), cells_(fields.size()) {
     for (size_t i = 0; i < fields.size(); ++i) {
       (fields[i].is_marker() ? markers_ : columns_).emplace(fields[i].name, i);
       as_written_.push_back(fields[i].type == TypeId::json && !fields[i].holds_any_number());
@@ -64,7 +64,7 @@ class JsonParser final : public RowParser {
     if (key.slot || key.opens) return true;
     if (key.reported) return false;
     if (strangers_.take(key)) return true;
-    if (!std::exchange(too_many_strangers_, true)) {
+    if (warns_ && !std::exchange(too_many_strangers_, true)) {
       log_warning("{}: yet more keys are left out, and will not be named", options_.label());
     }
     return false;
@@ -96,12 +96,14 @@ class JsonParser final : public RowParser {
                                columns_entry(key.name, TypeId::json)));
     }
     key.reported = true;
+    if (!warns_) return;
     log_warning("{}: the key {} {}, so it is left out; to keep it, add it to \"columns\"",
                 options_.label(), quote(key.name),
                 options_.infer ? "was not in the sample" : "is not listed");
   }
 
   const ReadOptions& options_;
+  bool warns_;  // Of keys that are left out.
   std::set<std::string> objects_;
   std::map<std::string, size_t> columns_;
   std::map<std::string, size_t> markers_;
@@ -116,8 +118,8 @@ class JsonParser final : public RowParser {
 }  // namespace
 
 std::unique_ptr<RowParser> make_json_parser(std::span<const Field> fields,
-                                            const ReadOptions& options) {
-  return std::make_unique<JsonParser>(fields, options);
+                                            const ReadOptions& options, bool warns) {
+  return std::make_unique<JsonParser>(fields, options, warns);
 }
 
 }  // namespace swell

@@ -12,6 +12,6 @@ namespace swell {
 
 // The arguments must outlive the result.
 std::unique_ptr<RowParser> make_json_parser(std::span<const Field> fields,
-                                            const ReadOptions& options);
+                                            const ReadOptions& options, bool warns = true);
 
 }  // namespace swell

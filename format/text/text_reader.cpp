@@ -24,7 +24,7 @@ class TextReader final : public BatchReader {
     } else {
       schema_ = {formats_.known_or_assumed().listed_fields(options_.columns)};
     }
-    decoder_.emplace(schema_.fields, options_, survey_, splits_, faults_);
+    start_decoder();
     return schema_;
   }
 
@@ -40,7 +40,7 @@ class TextReader final : public BatchReader {
       field = wanted.fields[i++];
       field.tentative = tentative;
     }
-    decoder_.emplace(schema_.fields, options_, survey_, splits_, faults_);
+    start_decoder();
   }
 
   Pulled pull() override {
@@ -70,6 +70,15 @@ class TextReader final : public BatchReader {
   }
 
  private:
+  void start_decoder() {
+    decoded_ = schema_.fields;
+    if (options_.is_debezium) {
+      decoded_.insert(decoded_.end(), schema_.fields.begin(), schema_.fields.end());
+      decoded_.push_back({"", TypeId::string});
+    }
+    decoder_.emplace(decoded_, options_, survey_, splits_, faults_);
+  }
+
   void sample() try {
     SampledSchema sampled = sample_schema(splits_, options_, formats_, survey_, findings_);
     schema_ = std::move(sampled.schema);
@@ -102,6 +111,7 @@ class TextReader final : public BatchReader {
   Findings findings_{options_.label()};
   RowFaults faults_{splits_, options_};
   Schema schema_;
+  std::vector<Field> decoded_;  // The columns of a batch.
   std::optional<size_t> few_rows_;
   std::optional<RowDecoder> decoder_;
   std::optional<std::string> failure_;  // Held back until the rows before it have been pulled.

@@ -80,7 +80,7 @@ void Matcher::probe(Port side, Ids rows) {
     other.chains.find(keys, Selection::all(static_cast<uint32_t>(rows.size())), cursors_[end]);
     for (size_t i = 0; i < rows.size(); ++i) {
       uint32_t& cursor = cursors_[end][i];
-      cursor = cursor != no_row && can_match(keys, i) ? other.first[cursor] : no_row;
+      cursor = cursor != no_row && have_values(keys, i) ? other.first[cursor] : no_row;
       if (end == 1 && cursor == cursors_[0][i]) cursor = no_row;
     }
   }

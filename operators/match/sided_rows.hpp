@@ -56,9 +56,4 @@ class SidedRows {
   Arena arena_;
 };
 
-// Null is equal to nothing.
-inline bool can_match(std::span<const Column> keys, size_t row) {
-  return std::ranges::all_of(keys, [row](const Column& key) { return key.has_value(row); });
-}
-
 }  // namespace swell

@@ -17,8 +17,9 @@ void bind_scan(ScanNode& scan, Schema schema, std::vector<PlanOutput>& outputs) 
   if (scan.source.time) {
     scan.time = bind_event_time(*scan.source.time, scan.source.timezone, schema);
     outputs.back().schema = schema;
-    schema.hidden = {HiddenColumn::event_time};
   }
+  if (scan.source.has_changes) schema.hidden.push_back(HiddenColumn::sign);
+  if (scan.source.time) schema.hidden.push_back(HiddenColumn::event_time);
   outputs[0].schema = std::move(schema);
 }
 

@@ -42,11 +42,12 @@ bool AggregateList::depends_on_order() const {
   });
 }
 
-std::vector<BoundAggregate> AggregateList::bind_calls(const Schema& input) const {
+std::vector<BoundAggregate> AggregateList::bind_calls(const Schema& input,
+                                                      expr::Upkeep upkeep) const {
   const expr::Scope scope(input);
   std::vector<BoundAggregate> bound;
   bound.reserve(calls.size());
-  for (const expr::Expression& call : calls) bound.emplace_back(call, scope);
+  for (const expr::Expression& call : calls) bound.emplace_back(call, scope, upkeep);
   return bound;
 }
 

@@ -17,7 +17,8 @@ struct AggregateList {
   bool depends_on_order() const;
 
   // Binds the arguments to `input`.
-  std::vector<BoundAggregate> bind_calls(const Schema& input) const;
+  std::vector<BoundAggregate> bind_calls(const Schema& input,
+                                         expr::Upkeep upkeep = expr::Upkeep::once) const;
   // Appends a field with no name to `results` for each aggregate, and gives the items with each
   // aggregate pointing at its field.
   std::vector<Selected> items_over(const std::vector<BoundAggregate>& bound, Schema& results) const;

@@ -42,6 +42,13 @@ void check_arguments(const expr::Syntax& call, const WindowSignature& signature,
 
 }  // namespace
 
+void read_calls(const std::vector<WindowCall>& calls, ColumnUse& use) {
+  for (const WindowCall& call : calls) {
+    use.read(call.arguments());
+    for (const FrameBound& bound : call.frame) use.read(bound.limit);
+  }
+}
+
 bool is_window_function(Text name) {
   return std::ranges::count(window_signatures, name, &WindowSignature::name) > 0;
 }

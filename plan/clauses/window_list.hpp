@@ -3,11 +3,15 @@
 
 #include "operators/analytic/sequencer.hpp"
 #include "plan/clauses/select_list.hpp"
+#include "plan/logical/column_use.hpp"
 
 namespace swell {
 
 // Whether a function of this name, in lower case, needs an OVER.
 bool is_window_function(Text name);
+
+// Notes the columns that the calls read.
+void read_calls(const std::vector<WindowCall>& calls, ColumnUse& use);
 
 // Every call may throw QueryError.
 class WindowList {

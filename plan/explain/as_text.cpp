@@ -98,7 +98,8 @@ std::string describe_streams(const DryRun& run, size_t index) {
   for (Port port = 0; port < (is_table ? 1 : node.outputs.size()); ++port) {
     if (port == node.late_output()) continue;
     const auto& [name, schema] = node.outputs[port];
-    text += fmt::format("\nstream {}{}\n", name, schema.is_timed() ? ", with event time" : "");
+    text += fmt::format("\nstream {}{}{}\n", name, schema.has_changes() ? ", of changes" : "",
+                        schema.is_timed() ? ", with event time" : "");
     if (const auto why = run.unknown.find({index, port}); why != run.unknown.end()) {
       text += "  columns unknown: " + why->second + "\n";
     } else {

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "format/bytes/characters.hpp"
+#include "plan/formats/change_keys.hpp"
 #include "plan/logical/kind.hpp"
 
 namespace swell {
@@ -44,7 +45,8 @@ Keys source_format_keys() {
 
 Keys sink_format_keys(const Setting::Names& others) {
   return format_keys(&FormatKind::sink_keys,
-                     "By default, from the extension or else " + formats()[0].name, others);
+                     "By default, from the extension or else " + formats()[0].name, others) +
+         change_keys();
 }
 
 std::vector<FormatPtr> candidate_formats(const Setting& source) {
@@ -55,6 +57,12 @@ std::vector<FormatPtr> candidate_formats(const Setting& source) {
 
 FormatPtr source_format(const Setting& source) {
   const FormatKind* chosen = source["format"] ? &format_named(source["format"].text()) : nullptr;
+  if (is_debezium(source)) {
+    if (chosen && chosen->name != "jsonl")
+      source["changes"].refuse("Debezium's envelope is JSON, and this source reads " +
+                               chosen->title);
+    chosen = &format_named("jsonl");
+  }
   if (!chosen && source["path"]) {
     const FormatPtr implied = format_of_path(candidate_formats(source), source["path"].text());
     if (implied) chosen = &format_named(implied->name());

@@ -27,7 +27,7 @@ const std::vector<FormatKind>& formats();
 
 // `format`, and the keys of every format.
 Keys source_format_keys();
-// `others` are formats that only this sink has.
+// With those for changes. `others` are formats that only this sink has.
 Keys sink_format_keys(const Setting::Names& others = {});
 
 // The format that a source's keys or path state, or else null. Throws UsageError.

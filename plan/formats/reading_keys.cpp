@@ -4,7 +4,10 @@
 #include "expr/parse/type_parser.hpp"
 #include "format/bytes/encoding.hpp"
 #include "format/cell/bad_rows.hpp"
+#include "format/core/change_words.hpp"
+#include "plan/formats/change_keys.hpp"
 #include "plan/formats/formats.hpp"
+#include "source/core/change_scanner.hpp"
 
 namespace swell {
 
@@ -41,6 +44,33 @@ void read_columns(const Setting& source, ReadOptions& options) {
     source["infer"].refuse("false says that `columns` is complete, but it lists none");
 }
 
+std::optional<ChangeOptions> read_changes(const Setting& source, ReadOptions& options) {
+  if (!source["changes"]) {
+    if (source["primary_key"])
+      source["primary_key"].refuse(
+          "it is for a source of changes; leave it out, or set `changes` to 'swell' or 'debezium'");
+    return std::nullopt;
+  }
+  if (options.is_table)
+    source["changes"].refuse("the table of a lookup cannot change; write the join in SQL");
+  if (source["time"] && !source["time"]["arrival"].is_true()) {
+    source["changes"].refuse(
+        "a delete has the time of the row that it deletes, so changes can have no watermark; to "
+        "give "
+        "them times for state_ttl, set time.arrival to true");
+  }
+  options.may_reject = true;
+  options.is_debezium = is_debezium(source);
+  if (!options.is_debezium) {
+    const std::string column(change_word::column);
+    if (source["columns"][column])
+      source["columns"][column].refuse(
+          "it says which change a row is; leave it out of the columns");
+    options.columns.insert(options.columns.begin(), {column, TypeId::string});
+  }
+  return ChangeOptions{options.is_debezium, source["primary_key"].texts()};
+}
+
 Conventions read_conventions(const Setting& source) {
   Conventions conventions{
       .times = {optional_text(source["timestamp_format"]), optional_text(source["timezone"])}};
@@ -65,7 +95,7 @@ std::string read_mark(const Setting& mark, const std::optional<std::string>& del
 
 Keys reading_keys() {
   using namespace value;
-  return source_format_keys() +
+  return source_format_keys() + change_keys() +
          Keys{
              {"columns", map_of(column_type()), "The types of some or all columns"},
              {"infer", boolean(), "false says that `columns` is complete"},
@@ -100,11 +130,16 @@ LogicalSource read_connector_source(
   if (const auto column = source["time"]["column"])
     options.time_column = {column.text(), static_cast<bool>(source["time"]["unit"])};
   if (options.encoding) check_encoding(*options.encoding);
-  return {.make = [make, options] { return make(options); },
+  const std::optional<ChangeOptions> changes = read_changes(source, options);
+  return {.make =
+              [make, options, changes] {
+                return changes ? make_change_scanner(make(options), *changes) : make(options);
+              },
           .live = traits.live,
           .learns_columns = traits.live && options.infer,
           .blocks = true,
           .can_prune = true,
+          .has_changes = changes.has_value(),
           .is_table = traits.is_table,
           .timezone = optional_text(source["timezone"]),
           .errors = options.skip_bad_rows ? std::optional(BadRows::schema()) : std::nullopt};

@@ -87,6 +87,14 @@ EventTimeSpec bind_event_time(const EventTimeOptions& options,
   return spec;
 }
 
+void require_times_for_ttl(const Schema& input) {
+  if (input.is_timed()) return;
+  throw QueryError(
+      "",
+      "runtime.state_ttl goes by event time, and the rows of this step have none; give "
+      "each of their tables a WATERMARK, or the option time.arrival = true");
+}
+
 void require_times(const Schema& input, const std::string& key) {
   if (input.is_timed()) return;
   throw QueryError(

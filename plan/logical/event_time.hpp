@@ -29,5 +29,6 @@ EventTimeSpec bind_event_time(const EventTimeOptions& options,
 
 // Throws QueryError, which blames the setting `key`, unless the stream has event times.
 void require_times(const Schema& input, const std::string& key);
+void require_times_for_ttl(const Schema& input);
 
 }  // namespace swell

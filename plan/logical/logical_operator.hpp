@@ -40,6 +40,16 @@ struct OperatorTraits {
     by_arrival,   // No merge could restore it, so workers do not share the operator.
   } order = Order::unspecified;
 
+  // What it does with a stream of changes. See HiddenColumn::sign.
+  enum class Changes {
+    refused,
+    passed,    // Its output has changes if an input does.
+    given,     // Its output has changes in any case.
+    consumed,  // Its output has none.
+  } changes = Changes::refused;
+  bool holds_changes = false;  // See ChangeHolder.
+  bool expires_keys = false;   // See KeyExpirer.
+
   // Its outputs are NAME.SUFFIX for each of these, and plain NAME for an empty one.
   std::vector<std::string> outputs = {""};
   bool has_late_output = false;  // NAME.late, after the others.
@@ -55,6 +65,13 @@ struct OperatorTraits {
   bool awaits_table = false;  // Each copy reads all of its last input before any of the first.
   std::optional<LogicalSource> table = {};  // Its key `table`, if that input is its own.
 };
+
+// Of an operator whose results for a row depend on nothing but that row.
+inline OperatorTraits row_by_row_traits(bool expands = false) {
+  return {.partitioning = Partitioning::any,
+          .expands = expands,
+          .changes = OperatorTraits::Changes::passed};
+}
 
 // The schemas of a part's streams, once columns have been pruned.
 struct PortSchemas {

@@ -49,6 +49,22 @@ std::set<StreamRef> LogicalPlan::read_streams() const {
   return streams;
 }
 
+std::set<StreamRef> LogicalPlan::changing_streams() const {
+  using enum OperatorTraits::Changes;
+  std::set<StreamRef> streams;
+  for (size_t index = 0; index < nodes.size(); ++index) {
+    const PlanNode& node = nodes[index];
+    const OperatorTraits* traits = node.traits();
+    if (node.source() && node.source()->has_changes) streams.insert({index});
+    const bool takes_some =
+        std::ranges::any_of(node.inputs, [&](StreamRef input) { return streams.contains(input); });
+    if (!traits || (traits->changes != given && (traits->changes != passed || !takes_some)))
+      continue;
+    for (Port port = 0; port < traits->outputs.size(); ++port) streams.insert({index, port});
+  }
+  return streams;
+}
+
 size_t LogicalPlan::gates() const {
   return std::ranges::max_element(nodes, {}, &PlanNode::gate)->gate + size_t{1};
 }

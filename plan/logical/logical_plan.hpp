@@ -1,7 +1,7 @@
 // A query as a graph of typed plan nodes. A front end makes one, and each pass of the planner takes
 // one and gives another:
 //
-//   place -> bind -> prune_columns -> split_aggregates -> add_exchanges, which gives a Graph
+//   write_changes -> place -> bind -> prune_columns -> split_aggregates -> add_exchanges -> Graph
 #pragma once
 
 #include <filesystem>
@@ -60,6 +60,9 @@ struct OperatorNode {
 
 struct SinkNode {
   LogicalSink sink;
+  // What a script knows of the changes that the sink is given.
+  bool are_merged = false;  // No two of one wave cancel out.
+  NamedOrder order = {};    // Of the table that they add up to.
 };
 
 struct PlanNode {
@@ -119,6 +122,8 @@ struct LogicalPlan {
   std::vector<Schema> input_schemas(const PlanNode& node) const;
   // The streams that some plan node reads.
   std::set<StreamRef> read_streams() const;
+  // Those whose rows are changes.
+  std::set<StreamRef> changing_streams() const;
   size_t gates() const;
 
   // True if a source or sink uses the file: on `node`, or without one on any node.

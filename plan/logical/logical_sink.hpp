@@ -8,10 +8,18 @@
 #include <vector>
 
 #include "engine/graph/graph.hpp"
+#include "format/table/changing_table.hpp"
 
 namespace swell {
 
 struct Measurement;
+
+// How a sink is to be given changes.
+struct WrittenChanges {
+  bool are_asked_for = false;  // Even for rows that are only ever inserted.
+  bool is_debezium = false;
+  std::vector<std::string> primary_key = {};
+};
 
 struct LogicalSink {
   // Called only on the sink's own node. Throws if the output could not be written.
@@ -26,6 +34,9 @@ struct LogicalSink {
   std::vector<std::filesystem::path> files = {};  // That it writes. Standard output is /dev/stdout.
   bool is_stdout = false;                         // Any number of such sinks may write there.
   bool quotes_line_ends = false;                  // A row of its text may span several lines.
+  std::optional<WrittenChanges> changes = {};     // Absent if it cannot take any.
+  // Takes the place of `make` for changes, if the sink may show the table that they add up to.
+  std::function<std::unique_ptr<Sink>(const NamedOrder&, bool shares_stdout)> make_view = {};
   std::shared_ptr<Measurement> measurement = {};  // Where it leaves figures for the stats.
 };
 

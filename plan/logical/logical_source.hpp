@@ -23,6 +23,7 @@ struct LogicalSource {
   bool blocks = false;          // It may wait for a disk or a pipe.
   bool can_prune = false;       // It heeds Scanner::settle().
   bool is_stdin = false;        // Only one source may be.
+  bool has_changes = false;     // Its rows are changes to a table.
   bool is_table = false;        // Of a lookup. It is read on each of the lookup's nodes.
 
   std::optional<std::string> timezone = {};  // Of its times that are written without one.

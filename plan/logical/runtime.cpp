@@ -151,6 +151,8 @@ ValueType runtime_type() {
       node_keys() + link_keys() +
       Keys{{"parallel", value::some_texts(),
             "The nodes for each operator that can be partitioned and names none"},
+           {"state_ttl", value::duration(Duration(1)),
+            "In SQL, how long in event time a key's state outlives its last row"},
            {"nodes", value::map_of(value::object(of_one_node)), "Overrides, by node"}});
 }
 
@@ -168,6 +170,7 @@ Runtime read_runtime(const Setting& runtime, const std::vector<std::string>& nod
 
   Runtime result{{}, {.link = shared.link}, metrics_of(runtime), {}};
   if (const auto transport = runtime["transport"]) result.transport.name = transport.text();
+  if (const auto ttl = runtime["state_ttl"]) result.state_ttl = ttl.duration();
   if (const auto provider = runtime["provider"]) result.transport.provider = provider.text();
   for (const std::string& node : runtime["parallel"].texts())
     result.parallel.push_back(static_cast<NodeId>(std::ranges::find(nodes, node) - nodes.begin()));

@@ -17,6 +17,7 @@ struct Runtime {
   std::optional<Address> shared_metrics;
   std::vector<std::optional<Address>> metrics;  // For each node.
   std::vector<NodeId> parallel = {};
+  std::optional<Duration> state_ttl = {};
 };
 
 ValueType runtime_type();

@@ -13,7 +13,7 @@ class LogicalFilter final : public LogicalOperator {
  public:
   explicit LogicalFilter(expr::Expression where) : where_(std::move(where)) {}
 
-  OperatorTraits traits() const override { return {.partitioning = Partitioning::any}; }
+  OperatorTraits traits() const override { return row_by_row_traits(); }
 
   Binding bind(std::span<const Schema> inputs) const override {
     const auto where = expr::BoundExpression::condition(where_, expr::Scope(inputs[0]));

@@ -19,6 +19,7 @@ class LogicalLookup final : public LogicalOperator {
   OperatorTraits traits() const override {
     return {.partitioning = Partitioning::any,
             .has_state = true,
+            .changes = OperatorTraits::Changes::passed,
             .awaits_table = true,
             .table = table_};
   }

@@ -15,7 +15,7 @@ class LogicalMap final : public LogicalOperator {
     check_functions(items_);
   }
 
-  OperatorTraits traits() const override { return {.partitioning = Partitioning::any}; }
+  OperatorTraits traits() const override { return row_by_row_traits(); }
 
   Binding bind(std::span<const Schema> inputs) const override {
     const Schema& input = inputs[0];

@@ -34,7 +34,7 @@ LogicalOperatorPtr logical_assign_windows(std::vector<Selected> passed, expr::Ex
 
 LogicalOperatorPtr logical_aggregate(GroupingClause grouping, AggregateList list,
                                      BoundNames bounds);
-LogicalOperatorPtr logical_dedup(KeyList keys);
+LogicalOperatorPtr logical_dedup(KeyList keys, std::optional<Duration> ttl);
 // With `by_time`, `by` orders the rows of one event time.
 LogicalOperatorPtr logical_over(KeyList keys, bool by_time, KeyList by, WindowList list);
 

@@ -1,5 +1,5 @@
 // The `over` operator.
-#include "operators/over.hpp"
+#include "operators/analytic/over.hpp"
 
 #include "operators/state/timing.hpp"
 #include "plan/clauses/key_list.hpp"
@@ -52,10 +52,7 @@ class LogicalOver final : public LogicalOperator {
     ColumnUse use;
     use.read(spec.clause.keys);
     use.read(spec.clause.by.values);
-    for (const WindowCall& call : spec.calls) {
-      use.read(call.arguments());
-      for (const FrameBound& bound : call.frame) use.read(bound.limit);
-    }
+    read_calls(spec.calls, use);
     use.select(spec.select);
     use.copy(input.fields.size(), late_port);
     const auto make = [spec](const PortSchemas& schemas) {

@@ -28,7 +28,9 @@ class LogicalRoute final : public LogicalOperator {
   }
 
   OperatorTraits traits() const override {
-    return {.partitioning = Partitioning::any, .outputs = names_};
+    OperatorTraits traits = row_by_row_traits();
+    traits.outputs = names_;
+    return traits;
   }
 
   Binding bind(std::span<const Schema> inputs) const override {

@@ -66,7 +66,7 @@ class LogicalAssignWindows final : public LogicalOperator {
         bounds_(std::move(bounds)) {}
 
   OperatorTraits traits() const override {
-    return {.partitioning = Partitioning::any, .expands = window_.size != window_.every};
+    return row_by_row_traits(window_.size != window_.every);
   }
 
   Binding bind(std::span<const Schema> inputs) const override {

@@ -38,12 +38,22 @@ std::unordered_set<std::string> ambiguous_names(std::span<const Schema> inputs) 
   return ambiguous;
 }
 
-// The rows of windows stay such only if every input has them, and likewise for times.
+// The rows of windows stay such only if every input has them, and likewise for times. Any
+// input's changes make the other inputs' rows inserts.
 std::vector<HiddenColumn> common_hidden_columns(std::span<const Schema> inputs) {
   std::vector<HiddenColumn> common = inputs[0].hidden;
   for (const Schema& input : inputs)
     std::erase_if(common, [&](HiddenColumn role) { return !input.find(role); });
+  if (std::ranges::any_of(inputs, &Schema::has_changes) && !Schema{{}, false, common}.has_changes())
+    common.insert(common.begin(), HiddenColumn::sign);
   return common;
+}
+
+expr::BoundExpression hidden_union_column(const Schema& input, HiddenColumn role) {
+  if (const auto place = input.find(role)) return expr::BoundExpression::column(input, *place);
+  const expr::Origin one("", "1");
+  return expr::BoundExpression::value(
+      {one, {expr::Syntax::Kind::integer, one.text(), "", int64_t{1}}}, expr::Scope(input));
 }
 
 expr::BoundExpression union_column(const Schema& input, std::optional<size_t> place,
@@ -62,7 +72,7 @@ class LogicalUnion final : public LogicalOperator {
   LogicalUnion(std::vector<std::string> inputs, std::optional<expr::Expression> blamed)
       : input_names_(std::move(inputs)), blamed_(std::move(blamed)) {}
 
-  OperatorTraits traits() const override { return {.partitioning = Partitioning::any}; }
+  OperatorTraits traits() const override { return row_by_row_traits(); }
 
   Binding bind(std::span<const Schema> inputs) const override {
     const std::vector<UnionColumn> columns = match_columns(inputs);
@@ -89,7 +99,7 @@ class LogicalUnion final : public LogicalOperator {
         for (const Field& to : schemas.outputs[0].fields)
           own.push_back(union_column(from, columns[own.size()].places[port], to));
         for (const HiddenColumn role : schemas.outputs[0].hidden)
-          own.push_back(expr::BoundExpression::column(from, *from.find(role)));
+          own.push_back(hidden_union_column(from, role));
       }
       return make_union(projections);
     };

@@ -33,9 +33,7 @@ class LogicalUnnest final : public LogicalOperator {
         index_(name_in(op["index"])),
         keeps_empty_(op["keep_empty"].is_true()) {}
 
-  OperatorTraits traits() const override {
-    return {.partitioning = Partitioning::any, .expands = true};
-  }
+  OperatorTraits traits() const override { return row_by_row_traits(/*expands=*/true); }
 
   Binding bind(std::span<const Schema> inputs) const override {
     const Schema& input = inputs[0];
@@ -98,9 +96,7 @@ class LogicalZip final : public LogicalOperator {
         index_(std::move(index)),
         keeps_empty_(keeps_empty) {}
 
-  OperatorTraits traits() const override {
-    return {.partitioning = Partitioning::any, .expands = true};
-  }
+  OperatorTraits traits() const override { return row_by_row_traits(/*expands=*/true); }
 
   Binding bind(std::span<const Schema> inputs) const override {
     SelectList list(inputs[0]);

@@ -109,8 +109,11 @@ class ExchangePlanner {
             return;
           }
           part.alignment = aligner_.align(sources);
-          // A union may feed nothing that holds rows, and then must not hold up a live source.
-          if (plan_.live && takes_any) part.alignment.may_pause = false;
+          // A union may feed nothing that holds rows, and then must not hold up a live source. Nor
+          // may an updating join, whose rows do not wait for each other's times.
+          const bool updates = op.traits.changes != OperatorTraits::Changes::refused;
+          graph_.holds_changes |= op.traits.holds_changes;
+          if (plan_.live && (takes_any || updates)) part.alignment.may_pause = false;
         },
         [&](const SinkNode& sink) {
           part.make = MakeSink(

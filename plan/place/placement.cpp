@@ -9,8 +9,17 @@ namespace swell {
 
 namespace {
 
+// Such an operator is dealt its rows batch by batch, so a delete could overtake its insert.
+bool would_be_dealt_changes(const LogicalPlan& plan, const PlanNode& node,
+                            const std::vector<NodeId>& nodes, const std::set<StreamRef>& changing) {
+  return node.traits() && node.traits()->partitioning == Partitioning::any &&
+         std::ranges::any_of(node.inputs, [&](StreamRef input) {
+           return changing.contains(input) && plan.nodes[input.producer].placement != nodes;
+         });
+}
+
 // An operator with no key is dealt its rows batch by batch, which loses their order.
-void spread_over_parallel_nodes(LogicalPlan& plan) {
+void spread_over_parallel_nodes(LogicalPlan& plan, const std::set<StreamRef>& changing) {
   const std::vector<bool> order_matters = whose_order_matters(plan);
   const std::vector<bool> sorted = whose_rows_are_sorted(plan);
   for (size_t index = 0; index < plan.nodes.size(); ++index) {
@@ -18,6 +27,7 @@ void spread_over_parallel_nodes(LogicalPlan& plan) {
     if (!node.traits() || !node.placement.empty()) continue;
     const Partitioning partitioning = node.traits()->partitioning;
     if (partitioning == Partitioning::single || (sorted[index] && !node.traits()->sorts)) continue;
+    if (would_be_dealt_changes(plan, node, plan.runtime.parallel, changing)) continue;
     if (partitioning == Partitioning::by_key || !order_matters[index])
       node.placement = plan.runtime.parallel;
   }
@@ -42,10 +52,12 @@ void settle_nodes(const LogicalPlan& plan, PlanNode& node) {
 }  // namespace
 
 LogicalPlan place(LogicalPlan plan) {
-  spread_over_parallel_nodes(plan);
+  const std::set<StreamRef> changing = plan.changing_streams();
+  spread_over_parallel_nodes(plan, changing);
   std::vector<const PlanNode*> late_sources;  // For each gate from 1.
   for (PlanNode& node : plan.nodes) {
     settle_nodes(plan, node);
+    if (would_be_dealt_changes(plan, node, node.placement, changing)) node.placement.resize(1);
     // No operator of a script is known before all its sources' columns are.
     if (node.source() && node.source()->learns_columns && !plan.is_script) {
       late_sources.push_back(&node);

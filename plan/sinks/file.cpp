@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "format/bytes/characters.hpp"
+#include "plan/formats/change_keys.hpp"
 #include "plan/formats/formats.hpp"
 #include "plan/logical/kind.hpp"
 #include "plan/settings/files.hpp"
@@ -23,7 +24,8 @@ LogicalSink read_file_sink(const Setting& setting, bool query_is_live) {
   const std::filesystem::path path = setting["path"].file();
   refuse_misleading_extension(setting, path.extension());
   const FormatKind& format = sink_format(setting, path.extension());
-  const auto make = [options = FileOptions{path, format.make(setting), query_is_live}](bool) {
+  const auto make = [options =
+                         FileOptions{path, output_format(setting, format), query_is_live}](bool) {
     // Found out now, on the sink's own node, and not only once a live input has sent a row.
     if (const auto reason = why_unwritable(options.path))
       throw std::runtime_error("cannot write " + options.path.string() + ": " + *reason);
@@ -34,7 +36,8 @@ LogicalSink read_file_sink(const Setting& setting, bool query_is_live) {
                    .writes_text = true,
                    .path = path,
                    .files = {path},
-                   .quotes_line_ends = format.quotes_line_ends};
+                   .quotes_line_ends = format.quotes_line_ends,
+                   .changes = read_written_changes(setting)};
   if (!query_is_live) sink.files.emplace_back(path.string() + ".partial");
   return sink;
 }

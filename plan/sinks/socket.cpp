@@ -1,4 +1,5 @@
 // The `socket` sink.
+#include "plan/formats/change_keys.hpp"
 #include "plan/formats/formats.hpp"
 #include "plan/logical/kind.hpp"
 #include "sink/socket_sink.hpp"
@@ -7,10 +8,11 @@ namespace swell {
 
 SinkKind socket_sink() {
   const auto read = [](const Setting& sink, bool /*query_is_live*/) {
-    const SocketOptions options{sink["connect"].address(), sink_format(sink).make(sink)};
+    const SocketOptions options{sink["connect"].address(), output_format(sink, sink_format(sink))};
     return LogicalSink{.make = [options](bool) { return make_socket_sink(options); },
                        .blocks = true,
-                       .writes_text = true};
+                       .writes_text = true,
+                       .changes = read_written_changes(sink)};
   };
   return {
       "socket", "Writes to a TCP server",

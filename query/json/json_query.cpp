@@ -9,6 +9,7 @@
 #include "plan/place/file_clashes.hpp"
 #include "plan/place/placement.hpp"
 #include "plan/registry/registry.hpp"
+#include "plan/rewrite/write_changes.hpp"
 #include "query/json/wiring.hpp"
 #include "query/parts/parts.hpp"
 
@@ -120,7 +121,9 @@ LogicalPlan read_json_query(const Document& query) {
   plan.nodes = wire(PartReader(plan).read(root));
   refuse_file_clashes(plan, query.file());
   refuse_endless_waits(plan);
-  return place(std::move(plan));
+  if (plan.runtime.state_ttl)
+    root["runtime"]["state_ttl"].refuse("it is for SQL; bound a JSON query's state with windows");
+  return place(write_changes(std::move(plan)));
 }
 
 }  // namespace swell

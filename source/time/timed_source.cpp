@@ -43,6 +43,7 @@ class TimedSource final : public Source {
   }
 
   void stop() override { source_->stop(); }
+  size_t state_bytes() const override { return source_->state_bytes(); }
   double intake() const override { return source_->intake(); }
   uint64_t skipped_rows() const override { return source_->skipped_rows(); }
 

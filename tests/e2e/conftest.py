@@ -22,6 +22,7 @@ ONE_THREAD = {
     "test_files",
     "test_manual",
     "test_messages",
+    "test_nexmark",
     "test_refusals",
     "test_render",
     "test_sql",

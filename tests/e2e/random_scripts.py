@@ -57,8 +57,10 @@ class Rows(NamedTuple):
 
 
 class Generator:
-    def __init__(self, rng: random.Random):
+    def __init__(self, rng: random.Random, streams=False):
+        """With `streams`, it leaves out what needs the end of rows that may be deleted."""
         self.rng = rng
+        self.streams = streams
         self.names = 0
         self.views = []
 
@@ -213,7 +215,9 @@ class Generator:
         if not t:
             return self.aliased(rows.text, rows.columns)
         t = "ts" if ("ts", "time") in rows.columns and self.chance(0.7) else t
-        function = function or self.pick("TUMBLE", "TUMBLE", "HOP", "SESSION")
+        function = function or self.pick(
+            "TUMBLE", "TUMBLE", "HOP", "HOP" if self.streams else "SESSION"
+        )
         name, size, gap = rows.text, self.seconds(10, 10, 15), self.seconds(4, 9)
         if function == "SESSION" and key:
             call = f"SESSION({name} PARTITION BY {key}, {t}, {gap})"
@@ -398,6 +402,7 @@ class Generator:
         order = [c.text + self.pick("", "", " DESC", " NULLS FIRST") for c in columns]
         self.rng.shuffle(order)
         limit = self.pick("", " LIMIT 5", " LIMIT 7 OFFSET 2", " FETCH FIRST 3 ROWS ONLY")
+        limit = limit or " LIMIT 1" * self.streams
         return Rows(f"{text} ORDER BY {', '.join(order)}{limit}", columns, is_ordered=True)
 
     def script(self, count) -> tuple[list[str], list[Rows]]:

@@ -97,7 +97,8 @@ def test_it_gathers_the_stats_and_keeps_the_secret(swell, deploy):
 
 def test_it_takes_a_script(swell, free_port):
     swell.write("in.csv", "k\na\nb\na\n")
-    script = "SET runtime.parallel = ['a', 'b']; SELECT k, count(*) n FROM 'in.csv' GROUP BY k ORDER BY k"
+    script = """SET runtime.parallel = ['a', 'b'];
+    SELECT k, count(*) n FROM 'in.csv' GROUP BY k ORDER BY k"""
     nodes = {name: {"address": f"127.0.0.1:{free_port()}"} for name in "ab"}
     cluster = swell.write("cluster.json", {"nodes": nodes})
     words = "--cluster", cluster, "--via=ssh", "--format=csv"

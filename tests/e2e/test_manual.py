@@ -131,9 +131,10 @@ def test_json_works(desk, text, free_port):
 
 @pytest.mark.parametrize("text", [each for each in examples("sql") if ";" in each.values[0]])
 def test_a_script_of_sql_is_planned(desk, text):
-    """One that creates no table reads those of the page's first script."""
-    tables = "".join(re.findall(r"CREATE TABLE .*?;", example_in("docs/sql.md", "sql"), re.DOTALL))
-    script = desk.write("query.sql", text if "CREATE TABLE" in text else tables + text)
+    """It may also read the tables of the first script of sql.md."""
+    tables = re.findall(r"(CREATE TABLE \w+ )(.*?;)", example_in("docs/sql.md", "sql"), re.DOTALL)
+    others = "".join(start + rest for start, rest in tables if start not in text)
+    script = desk.write("query.sql", others + text)
     desk.write("rates.csv", "shop,rate,since\n")
     done = desk.command("check", script).finish()
     assert (done.status, done.err) == (0, "")

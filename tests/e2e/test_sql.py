@@ -42,10 +42,12 @@ SELECT DISTINCT ON (k) k, v FROM 't.csv' ORDER BY k, v DESC
 SELECT k FROM 't.csv' GROUP BY k HAVING count(*) > 2
 SELECT count(*) FROM 't.csv' HAVING count(*) > 9
 SELECT sum(sum(v)) OVER (ORDER BY k), k FROM 't.csv' GROUP BY k ORDER BY k
-SELECT sum(v) OVER w, lag(v, 1, -1) OVER (w ORDER BY t) FROM 't.csv' WINDOW w AS (PARTITION BY k) ORDER BY t
+SELECT sum(v) OVER w, lag(v, 1, -1) OVER (w ORDER BY t) FROM 't.csv' \
+  WINDOW w AS (PARTITION BY k) ORDER BY t
 SELECT sum(v) OVER (ORDER BY v RANGE BETWEEN 2 PRECEDING AND 1 FOLLOWING) FROM 't.csv' ORDER BY t
 SELECT string_agg(DISTINCT k, ',' ORDER BY k DESC), list(v ORDER BY t) FROM 't.csv'
-SELECT * FROM (VALUES (1, 'a'), (2, NULL)) v(n, s) NATURAL LEFT JOIN (SELECT 1 AS n, 2.5e0 AS f) ORDER BY n
+SELECT * FROM (VALUES (1, 'a'), (2, NULL)) v(n, s) \
+  NATURAL LEFT JOIN (SELECT 1 AS n, 2.5e0 AS f) ORDER BY n
 SELECT * FROM (SELECT 1 AS a UNION ALL BY NAME SELECT 2 AS b, 3 AS a) ORDER BY a
 SELECT 1 UNION SELECT 2 INTERSECT SELECT 3 ORDER BY 1
 SELECT a.v, b.v FROM 't.csv' a ASOF JOIN 't.csv' b ON a.v > b.v ORDER BY ALL
@@ -140,7 +142,8 @@ def test_a_watermark_may_be_for_a_column_that_is_computed_from_others(swell):
 
 def test_bad_rows_are_a_table(swell):
     done = swell.sql(
-        """CREATE TABLE t (t TIMESTAMP, k BIGINT, v BIGINT) WITH (path = 't.csv', on_error = 'skip');
+        """CREATE TABLE t (t TIMESTAMP, k BIGINT, v BIGINT)
+        WITH (path = 't.csv', on_error = 'skip');
         SELECT min(line), count(*) FROM t.errors"""
     )
     assert values(done) == [(2, 5)]
@@ -234,7 +237,10 @@ def test_another_encoding_is_named(swell, encoding):
     swell.sql("SELECT 'é'".encode(encoding)).assert_failed(2, "UTF-8")
 
 
-@pytest.mark.parametrize("script", sorted((ROOT / "examples").rglob("*.sql")), ids=lambda p: p.stem)
+TWINS = [p for p in sorted((ROOT / "examples").rglob("*.sql")) if p.with_suffix(".json").exists()]
+
+
+@pytest.mark.parametrize("script", TWINS, ids=lambda path: path.stem)
 def test_an_example_gives_the_rows_of_its_json_form(swell, script):
     def result(query, section):
         sources = json.loads(swell.command("check", query, "--json").finish().out)["plan"]

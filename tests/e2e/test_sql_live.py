@@ -133,5 +133,5 @@ def test_rows_may_go_by_their_arrival(swell):
 
 def test_state_that_can_only_grow_is_warned_of(swell):
     done = swell.sql("SELECT a, count(*) AS n FROM stdin GROUP BY a", stdin=b"a\nx\nx\n")
-    assert done.rows == [{"a": "x", "n": 2}]
+    assert done.rows[-1] == {"_op": "insert", "a": "x", "n": 2}
     assert done.err.count("can only grow") == 1 and "TUMBLE" in done.err

@@ -32,9 +32,12 @@ MISTAKES = {
     "SET «threads» = 4; SELECT 1": ["runtime.KEY"],
     LIVE + "FROM TUMBLE(live, «t», INTERVAL 1 DAY)": ["WATERMARK", "arrival_time()"],
     LIVE + "FROM live ORDER BY «k»": ["LIMIT"],
-    LIVE + "SELECT «lag(k) OVER (ORDER BY t)» FROM live": ["WATERMARK"],
-    TIMED + "FROM live a «JOIN» live b USING (k)": ["BETWEEN"],
-    TIMED + "FROM live a «ASOF JOIN» live b ON a.t <= b.t": ["left >= right"],
+    "FROM stdin ORDER BY «k»": ["LIMIT", "/dev/stdin"],
+    "FROM 't.csv' ORDER BY «k» EMIT CHANGES": ["LIMIT", "EMIT CHANGES"],
+    "FROM (FROM 't.csv' «EMIT» CHANGES)": ["at the end"],
+    "SELECT «now()», count(*) FROM 't.csv' EMIT CHANGES": ["deleted later"],
+    "CREATE TABLE o (a INT PRIMARY KEY, «PRIMARY» KEY (a)) WITH (path = 'o')": ["(a, b)"],
+    "CREATE TABLE o (PRIMARY KEY («b»)) WITH (path = 'o'); INSERT INTO o SELECT 1 AS a": ["'b'"],
     TIMED + "FROM live a «JOIN» 't.csv' FOR SYSTEM_TIME AS OF a.t USING (k)": ["WATERMARK"],
 }
 MISSING = {

@@ -68,28 +68,46 @@ TABLES += [gzip.compress(TABLES[0]), TABLES[1].decode().encode("utf-16")]
 SEEDS["csv"] = [bytes([options]) + table for options in (0, 1, 21, 70) for table in TABLES]
 TIMED = b"CREATE TABLE b (WATERMARK FOR t AS t - INTERVAL 1 SECOND) WITH (path='b', follow=true);"
 SEEDS["sql"] = [
-    b"SELECT DISTINCT s, sum(i) FILTER (f > 0) n, o.a FROM 'a' x GROUP BY ALL HAVING n > 1 ORDER BY 2",
-    b"SELECT * EXCLUDE (j) REPLACE (i + 1 AS i), o.* FROM 'a' NATURAL FULL JOIN 'empty' LIMIT 1 OFFSET 2",
+    b"CREATE TABLE c (i INT PRIMARY KEY, s TEXT) WITH (path = 'c', changes = debezium); SET "
+    b"runtime.state_ttl = '1h'; SELECT s, median(i) FROM c GROUP BY s LIMIT 2",
+    b"CREATE TABLE o (PRIMARY KEY (s) NOT ENFORCED) WITH (type = discard); INSERT INTO o "
+    b"SELECT s, lag(i) OVER (ORDER BY f) FROM 'a' FULL JOIN 'c' USING (s, i, f) EMIT CHANGES",
+    b"SELECT DISTINCT s, sum(i) FILTER (f > 0) n, o.a FROM 'a' x GROUP BY ALL HAVING n > 1 "
+    b"ORDER BY 2",
+    b"SELECT * EXCLUDE (j) REPLACE (i + 1 AS i), o.* FROM 'a' NATURAL FULL JOIN 'empty' LIMIT "
+    b"1 OFFSET 2",
     b"WITH w(n) AS (VALUES (1), (NULL)) FROM w UNION ALL BY NAME (SELECT 2 AS n EXCEPT ALL FROM w)",
-    b"FROM 'a' x WHERE i NOT IN (SELECT i FROM 'c' WHERE s = x.s) OR EXISTS (FROM 'c' WHERE f < x.f)",
-    b"SELECT (SELECT count(*) FROM 'c' WHERE i = x.i), (SELECT s FROM 'c' LIMIT 1), i > ALL (SELECT 1) FROM 'a' x",
-    b"SELECT u, unnest(l) FROM 'a' LEFT JOIN unnest(l) WITH ORDINALITY z(u, n) ON true ORDER BY ALL",
-    b"SELECT lag(i) OVER w FROM 'a' WINDOW w AS (PARTITION BY s ORDER BY t) QUALIFY rank() OVER w < 3",
-    b"FROM 'a' x ASOF LEFT JOIN 'c' y USING (s, t) SEMI JOIN 'a' z ON x.i = z.i, 'c' ANTI JOIN 'a' USING (i)",
-    b"SELECT s, count(*) FROM SESSION('a' PARTITION BY s, t, INTERVAL 5 SECOND) GROUP BY s, window_end",
+    b"FROM 'a' x WHERE i NOT IN (SELECT i FROM 'c' WHERE s = x.s) OR EXISTS (FROM 'c' WHERE f "
+    b"< x.f)",
+    b"SELECT (SELECT count(*) FROM 'c' WHERE i = x.i), (SELECT s FROM 'c' LIMIT 1), i > ALL "
+    b"(SELECT 1) FROM 'a' x",
+    b"SELECT u, unnest(l) FROM 'a' LEFT JOIN unnest(l) WITH ORDINALITY z(u, n) ON true ORDER "
+    b"BY ALL",
+    b"SELECT lag(i) OVER w FROM 'a' WINDOW w AS (PARTITION BY s ORDER BY t) QUALIFY rank() "
+    b"OVER w < 3",
+    b"FROM 'a' x ASOF LEFT JOIN 'c' y USING (s, t) SEMI JOIN 'a' z ON x.i = z.i, 'c' ANTI JOIN"
+    b" 'a' USING (i)",
+    b"SELECT s, count(*) FROM SESSION('a' PARTITION BY s, t, INTERVAL 5 SECOND) GROUP BY s, "
+    b"window_end",
     b"SELECT DISTINCT ON (s) * FROM TUMBLE('a', t, INTERVAL 1 MONTH, timezone => 'Europe/Oslo')",
-    b"SET runtime.parallel = ['a', 'b']; CREATE VIEW v (n) WITH (node = 'b') AS SELECT i FROM stdin; FROM v",
-    b"CREATE TABLE o (a DECIMAL(9, 2), b TEXT[]) WITH (type = discard); EXPLAIN INSERT INTO o (a) SELECT 1",
-    b"CREATE TABLE c (i INT, u AS epoch_ms(i), WATERMARK FOR u AS u) WITH (path = 'c', on_error = 'skip');"
+    b"SET runtime.parallel = ['a', 'b']; CREATE VIEW v (n) WITH (node = 'b') AS SELECT i FROM "
+    b"stdin; FROM v",
+    b"CREATE TABLE o (a DECIMAL(9, 2), b TEXT[]) WITH (type = discard); EXPLAIN INSERT INTO o "
+    b"(a) SELECT 1",
+    b"CREATE TABLE c (i INT, u AS epoch_ms(i), WATERMARK FOR u AS u) WITH (path = 'c', "
+    b"on_error = 'skip');"
     b"FROM c UNION BY NAME FROM c.late UNION BY NAME FROM c.errors",
     TIMED
-    + b"SELECT max(i) FROM TABLE(HOP(TABLE b, DESCRIPTOR(t), INTERVAL 1 DAY, INTERVAL 2 DAY)) GROUP BY window_end",
+    + b"SELECT max(i) FROM TABLE(HOP(TABLE b, DESCRIPTOR(t), INTERVAL 1 DAY, INTERVAL 2 DAY)) "
+    b"GROUP BY window_end",
     TIMED
     + b"FROM b x LEFT JOIN b y ON y.t BETWEEN x.t AND x.t + INTERVAL 5 SECOND ORDER BY x.t, y.i",
     TIMED
-    + b"SELECT sum(x.i) OVER (ORDER BY x.t ROWS 2 PRECEDING) FROM b x JOIN b FOR SYSTEM_TIME AS OF x.t USING (s)",
+    + b"SELECT sum(x.i) OVER (ORDER BY x.t ROWS 2 PRECEDING) FROM b x JOIN b FOR SYSTEM_TIME AS "
+    b"OF x.t USING (s)",
     TIMED
-    + b"FROM TUMBLE(b, t, INTERVAL 1 HOUR) QUALIFY row_number() OVER (PARTITION BY window_end ORDER BY i) = 1",
+    + b"FROM TUMBLE(b, t, INTERVAL 1 HOUR) QUALIFY row_number() OVER (PARTITION BY window_end "
+    b"ORDER BY i) = 1",
 ]
 SEEDS["expression"] = [
     b"CASE WHEN i BETWEEN 1 AND 9 OR NOT b THEN f * -2e3 % 7 ELSE round(f, i) END AS x",

@@ -81,7 +81,7 @@ Columns read_by(const Step& step) {
     for (const Syntax& value : values) add_ids(value, ids);
   };
   match(
-      step, [](const Scan&) {}, [](const Limit&) {},
+      step, [](const Scan&) {}, [](const Limit&) {}, [](const Settle&) {},
       [&](const Filter& filter) { add_all(filter.conditions); },
       [&](const Compute& compute) { add_read(compute.definitions, ids); },
       [&](const Unnest& unnest) { add_read(unnest.lists, ids); },

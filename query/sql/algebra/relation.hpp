@@ -37,7 +37,7 @@ struct Scan {
   std::vector<std::pair<ColumnId, std::string>> fields = {};
   bool is_timed = false;
   std::optional<ColumnId> time = {};
-  bool is_stdin = false;
+  bool has_changes = false;
   bool has_watermarks = false;     // The source does, even if this stream of it has no times.
   bool has_other_streams = false;  // It is the late rows or the errors of a table.
 };
@@ -67,9 +67,10 @@ struct AssignWindows {
 
 // Makes a column the event time.
 struct Retime {
-  Syntax time;                        // A column.
-  bool keeps_nulls = false;           // Such a row then gets the earliest time that there is.
-  std::optional<Duration> lead = {};  // Chosen. See make_retime().
+  Syntax time;                              // A column.
+  bool keeps_nulls = false;                 // Such a row then gets the earliest time that there is.
+  std::optional<Duration> lead = {};        // Chosen. See make_retime().
+  std::optional<AssignWindows> fused = {};  // Whose place it has taken, for an aggregate above.
 };
 
 struct Aggregate {
@@ -95,7 +96,8 @@ struct Top {
   uint64_t limit;
   bool keeps_ties = false;
   std::optional<ColumnId> rank = {};
-  Window window = {};  // Chosen.
+  Window window = {};    // Chosen.
+  uint64_t skipped = 0;  // Chosen, in an updating top: the OFFSET of the limit that it serves.
 };
 
 // Keeps the first row of each key.
@@ -103,15 +105,18 @@ struct Dedup {
   KeyColumns keys;
 };
 
-struct Sort {
-  OrderKeys order;                           // Empty for event time.
-  std::optional<uint64_t> rows_wanted = {};  // Set if a limit follows it.
-};
-
 struct Limit {
   uint64_t offset;
   uint64_t rows;
 };
+
+struct Sort {
+  OrderKeys order;                  // Empty for event time.
+  std::optional<Limit> limit = {};  // That follows it.
+};
+
+// Waits for the end of some changes, and gives the table that they add up to.
+struct Settle {};
 
 struct Join {
   // A left row meets the nearest right row for which `left symbol right` holds. With no `right`,
@@ -149,10 +154,11 @@ struct Write {
 
   size_t sink;  // Among the plan nodes of the script's outline.
   std::vector<Output> outputs;
+  bool emits_changes = false;
 };
 
 using Step = std::variant<Scan, Filter, Compute, Unnest, AssignWindows, Retime, Aggregate, Over,
-                          Top, Dedup, Sort, Limit, Join, Union, Write>;
+                          Top, Dedup, Sort, Limit, Settle, Join, Union, Write>;
 
 // The table, view or statement that a relation is a part of.
 struct Home {
@@ -173,7 +179,9 @@ struct Relation {
   Columns columns = {};  // That it gives. It may leave some out.
   double weight = 0;     // A guess at its size, in bytes.
   bool live = false;
-  size_t number = 0;  // Among all the relations of its script.
+  bool updates = false;  // Chosen: the step is an updating operator.
+  bool streams = false;  // Chosen: it is live, or its changes are asked for.
+  size_t number = 0;     // Among all the relations of its script.
 
   template <class SomeStep>
   SomeStep* as() {

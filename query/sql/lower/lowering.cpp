@@ -28,6 +28,7 @@ Lowering::Lowering(const Algebra& algebra, const LogicalPlan& outline, const Set
       outline_(outline),
       root_(root),
       readers_(algebra),
+      ttl_(outline.runtime.state_ttl),
       plan_(outline) {
   plan_.complete = nullptr;
   for (const PlanNode& node : plan_.nodes) node_names_.take(node.name);
@@ -75,6 +76,7 @@ void Lowering::add_map(const Relation& relation) {
   std::vector<Selected> items;
   for (const auto& [id, value] : lowered.values) items.push_back(select(outputs, id, value));
   outputs.lowered.is_updating = lowered.is_updating;
+  outputs.lowered.is_merged = lowered.is_merged && keeps_every_field(lowered, items);
   outputs.lowered.nodes = lowered.nodes;
   add_operator(relation, {lowered.stream}, logical_map(items), {"map", spell_items(items)},
                outputs.lowered);
@@ -117,16 +119,22 @@ void Lowering::add_operator(const Relation& relation, std::vector<StreamRef> inp
     node.placement.resize(1);
   node.detail = description.detail;
   node.keeps = description.keeps;
-  if (relation.live && !description.cure.empty()) {
-    plan_.warnings.emplace_back(origin_
-                                    .error(text,
-                                           "this keeps " + description.keeps +
-                                               ", so on a live input its state can only grow",
-                                           description.cure)
-                                    .what());
+  if (traits.expires_keys) {
+    node.keeps += ", until its key has had no row for " + spell(*ttl_);
+  } else if (relation.live && !description.cure.empty()) {
+    const bool ttl_would_help = traits.partitioning == Partitioning::by_key &&
+                                (relation.updates || description.type == "dedup");
+    plan_.warnings.emplace_back(
+        origin_
+            .error(
+                text,
+                "this keeps " + description.keeps + ", so on a live input its state can only grow",
+                description.cure + (ttl_would_help ? "; or SET runtime.state_ttl" : ""))
+            .what());
   }
   result.stream = {plan_.nodes.size()};
   result.is_updating |= description.is_updating;
+  result.is_merged |= traits.holds_changes;
   if (!home->nodes.empty()) result.nodes = home->nodes;
   plan_.nodes.push_back(std::move(node));
 }
@@ -160,6 +168,14 @@ std::vector<Selected> Lowering::passed_on(const Relation& relation, const Lowere
     if (relation.columns.contains(id)) items.push_back(select(outputs, id, value));
   }
   return items;
+}
+
+bool Lowering::keeps_every_field(const Lowered& input, const std::vector<Selected>& items) {
+  std::set<Text> kept;
+  for (const Selected& selected : items) {
+    if (is_field(*selected.item.expression)) kept.insert(selected.item.expression->name);
+  }
+  return kept.size() == input.fields.size();
 }
 
 // A field keeps the text of the column that it stands for, so that an error points there.

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "plan/logical/logical_plan.hpp"
-#include "plan/operators/operators.hpp"
+#include "plan/operators/updating.hpp"
 #include "query/sql/algebra/relation.hpp"
 #include "query/sql/algebra/unique_names.hpp"
 
@@ -28,6 +28,7 @@ class Lowering {
     std::map<ColumnId, Syntax> values;
     std::vector<NodeId> nodes = {};  // If the script names those that the stream is on.
     bool is_updating = false;        // A later row of its input may change a row of it.
+    bool is_merged = false;          // It has changes, of which no two in one wave cancel out.
   };
   // The fields that an operator is being given.
   struct Outputs {
@@ -61,6 +62,7 @@ class Lowering {
   // An item for each column that the relation needs from its input.
   std::vector<Selected> passed_on(const Relation& relation, const Lowered& input,
                                   Outputs& outputs) const;
+  static bool keeps_every_field(const Lowered& input, const std::vector<Selected>& items);
   static Syntax named(Syntax value, const Lowered& input);
   static std::string spell_items(const std::vector<Selected>& items);
 
@@ -82,6 +84,7 @@ class Lowering {
   Lowered lower(const Relation& relation, const Top& top);
   Lowered lower(const Relation& relation, const Dedup& dedup);
   Lowered lower(const Relation& relation, const Sort& sort);
+  Lowered lower(const Relation& relation, const Settle& settle);
   Lowered lower(const Relation& relation, const Join& join);
 
   const Algebra& algebra_;
@@ -89,6 +92,7 @@ class Lowering {
   const LogicalPlan& outline_;
   const Setting& root_;
   const Algebra::Readers readers_;
+  const Ttl ttl_;
   LogicalPlan plan_;
   std::vector<PlanNode> sinks_;
   UniqueNames node_names_;

@@ -10,6 +10,21 @@ namespace swell::sql {
 
 namespace {
 
+// That of a top which gives the result, as far as its columns are written.
+NamedOrder order_of_result(const Relation& relation, const Write& write) {
+  Relation* below = relation.inputs[0];
+  while (below->as<Compute>()) below = below->inputs[0];
+  const Top* top = below->as<Top>();
+  NamedOrder order;
+  for (const OrderKey& key : top && top->keys.empty() ? top->order : OrderKeys()) {
+    const auto output = std::ranges::find_if(
+        write.outputs, [&](const Write::Output& each) { return id_of(each.value) == key.column; });
+    if (output == write.outputs.end()) break;
+    order.emplace_back(output->name, key.order);
+  }
+  return order;
+}
+
 // A nested object is written as its marker and a field for each key.
 void add_written(const expr::Origin& origin, const Syntax& value, std::vector<std::string> path,
                  std::vector<Selected>& items) {
@@ -28,7 +43,7 @@ void add_written(const expr::Origin& origin, const Syntax& value, std::vector<st
 }  // namespace
 
 Lowering::Lowered Lowering::lower(const Relation& relation, const Scan& scan) {
-  Lowered lowered{{scan.source, scan.port}, {}, {}};
+  Lowered lowered{{scan.source, scan.port}, {}, {}, {}, scan.has_changes};
   for (const auto& [id, name] : scan.fields) {
     lowered.fields.push_back(name);
     lowered.values[id] = field(name, relation.place.text);
@@ -125,6 +140,9 @@ Lowering::Lowered Lowering::lower(const Relation& relation, const Write& write) 
     add_written(origin_, named(value, input), {name}, items);
   PlanNode& sink = sinks_.emplace_back(outline_.nodes[write.sink]);
   sink.inputs = {exactly(*relation.inputs[0], items)};
+  auto& written = std::get<SinkNode>(sink.op);
+  written.are_merged = input.is_merged && keeps_every_field(input, items);
+  written.order = order_of_result(relation, write);
   sink.detail = input.is_updating ? "updating, and given as its final table" : "append-only";
   return {};
 }

@@ -85,7 +85,10 @@ Lowering::Lowered Lowering::lower(const Relation& relation, const Aggregate& agg
       grows ? "GROUP BY a window too, as in FROM TUMBLE(t, time, INTERVAL '1' MINUTE)" : "",
       !has_windows && !calls.empty()};
   return add_operator(
-      relation, logical_aggregate({aggregate.window, keys.list()}, AggregateList(calls), bounds),
+      relation,
+      relation.updates
+          ? logical_updating_aggregate(keys.list(), AggregateList(calls), ttl_)
+          : logical_aggregate({aggregate.window, keys.list()}, AggregateList(calls), bounds),
       description, result);
 }
 
@@ -107,13 +110,15 @@ Lowering::Lowered Lowering::lower(const Relation& relation, const Over& over) {
            spell_items(calls)}),
       over.by_time ? "each row until the watermark passes it, and a frame for every partition"
                    : "every row",
-      !over.by_time       ? "ORDER BY a time with a WATERMARK first"
+      !over.by_time       ? "ORDER BY a time with a WATERMARK first, with frames that end"
       : over.has_time_key ? "compute it with GROUP BY, and join that to the rows by their windows"
                           : "",
       !over.by_time};
-  return add_operator(relation,
-                      logical_over(keys.list(), over.by_time, order.list(), WindowList(items)),
-                      description, outputs.lowered);
+  return add_operator(
+      relation,
+      relation.updates ? logical_updating_over(keys.list(), order.list(), WindowList(items), ttl_)
+                       : logical_over(keys.list(), over.by_time, order.list(), WindowList(items)),
+      description, outputs.lowered);
 }
 
 Lowering::Lowered Lowering::lower(const Relation& relation, const Top& top) {
@@ -126,26 +131,37 @@ Lowering::Lowered Lowering::lower(const Relation& relation, const Top& top) {
 
   const bool has_windows = top.window.goes_by_time();
   const std::string count =
-      (top.limit == UINT32_MAX ? "all rows"
+      (top.limit >= UINT32_MAX ? "all rows"
                                : fmt::format("{} row{}", top.limit, top.limit == 1 ? "" : "s")) +
       (top.keeps_ties ? " with ties" : "");
-  const bool grows = !has_windows && !keys.names.empty();
-  const Description description{
+  Description description{
       "top",
-      joined_by_semicolons(
-          {in_windows(top.window), keys.after("by "), count + order.after(" in order of ")}),
-      count + (has_windows ? " of each group until the watermark passes its window"
-               : grows     ? " of every group"
-                           : ""),
-      grows ? "PARTITION BY a window too" : "", !has_windows};
-  return add_operator(relation, logical_top({top.window, keys.list()}, order.list(), rows),
-                      description, outputs.lowered);
+      joined_by_semicolons({in_windows(top.window), keys.after("by "),
+                            count + order.after(" in order of "),
+                            top.skipped == 0 ? "" : fmt::format("less the first {}", top.skipped)}),
+      count, "", !has_windows};
+  if (has_windows) {
+    description.keeps += " of each group until the watermark passes its window";
+  } else if (relation.updates && outputs.lowered.is_updating) {
+    description.keeps =
+        "every row";  // Any may come to rank. The step before it has been warned of.
+  } else if (!keys.names.empty()) {
+    description.keeps += " of every group";
+    description.cure = "PARTITION BY a window too";
+  }
+  return add_operator(
+      relation,
+      relation.updates
+          ? logical_updating_top(keys.list(), order.list(),
+                                 {top.limit, top.skipped, top.keeps_ties}, rows.rank, ttl_)
+          : logical_top({top.window, keys.list()}, order.list(), rows),
+      description, outputs.lowered);
 }
 
 Lowering::Lowered Lowering::lower(const Relation& relation, const Dedup& dedup) {
   const Lowered& input = settled(*relation.inputs[0]);
   const NamedKeys keys(dedup.keys, input.values);
-  return add_operator(relation, logical_dedup(keys.list()),
+  return add_operator(relation, logical_dedup(keys.list(), relation.streams ? ttl_ : Ttl()),
                       {"dedup", keys.after("by "), "every key", "add a window to the keys"}, input);
 }
 
@@ -157,6 +173,11 @@ Lowering::Lowered Lowering::lower(const Relation& relation, const Sort& sort) {
           ? Description{"sort", "by time", "each row until the watermark passes it"}
           : Description{"sort", order.after("by "), "every row", "add a LIMIT", true};
   return add_operator(relation, logical_sort(order.list()), description, input);
+}
+
+Lowering::Lowered Lowering::lower(const Relation& relation, const Settle& /*settle*/) {
+  return add_operator(relation, logical_final_table(), {"settle", "", "every row"},
+                      narrowed(*relation.inputs[0]));
 }
 
 Lowering::Lowered Lowering::lower(const Relation& relation, const Join& join) {
@@ -193,12 +214,13 @@ Lowering::Lowered Lowering::lower(const Relation& relation, const Join& join) {
                             terms.empty() ? "" : "on " + spell(all_of(terms)), spell_items(items)});
 
   JoinClause on(origin_, std::move(terms), reach);
-  return add_operator(relation,
-                      join.as_of ? logical_asof(std::move(on), join.kind, join.as_of->symbol == ">",
-                                                std::move(items))
-                                 : (join.is_lookup ? logical_lookup : logical_join)(
-                                       std::move(on), join.kind, std::move(items)),
-                      description, outputs.lowered);
+  const bool is_strict = join.as_of && join.as_of->symbol == ">";
+  LogicalOperatorPtr logical =
+      join.as_of         ? logical_asof(std::move(on), join.kind, is_strict, std::move(items))
+      : join.is_lookup   ? logical_lookup(std::move(on), join.kind, std::move(items))
+      : relation.updates ? logical_updating_join(std::move(on), join.kind, std::move(items), ttl_)
+                         : logical_join(std::move(on), join.kind, std::move(items));
+  return add_operator(relation, std::move(logical), description, outputs.lowered);
 }
 
 }  // namespace swell::sql

@@ -26,6 +26,7 @@ class Parser final : expr::QuerySyntax {
   void create_table(const Name& name);
   void create_view(View& view);
   void table_element(Table& table);
+  void primary_key(Table& table, const Name* column);
   Table::Watermark watermark();
   std::vector<Option> options();
   Option option();

@@ -144,6 +144,7 @@ struct Table {
   Name name;  // Holds no dot. A file that FROM names is given one.
   std::vector<Column> columns = {};
   std::optional<Watermark> watermark = {};
+  std::vector<Name> primary_key = {};
   std::vector<Option> options = {};
   // For a table that no statement creates.
   std::optional<std::string> path = {};
@@ -173,6 +174,7 @@ struct Insert {
   std::vector<Name> columns = {};
   bool by_name = false;
   const Query* query = nullptr;
+  bool emits_changes = false;
 };
 
 struct Script {

@@ -104,6 +104,7 @@ void Parser::table_element(Table& table) {
     table.watermark = watermark();
     return;
   }
+  if (in_.token().is("primary") && in_.ahead().is("key")) return primary_key(table, nullptr);
   if (in_.ahead().is("key") || in_.ahead().is("(") || in_.token().is("constraint"))
     refuse_missing_feature();
   Table::Column column{name(), {}};
@@ -122,7 +123,19 @@ void Parser::table_element(Table& table) {
     column.type = expr::parse_type(in_);
     in_.accept("null");
   }
+  if (in_.token().is("primary")) primary_key(table, &column.name);
   table.columns.push_back(std::move(column));
+}
+
+// After a column's type it is that column, and otherwise it has a list.
+void Parser::primary_key(Table& table, const Name* column) {
+  const Text start = in_.advance().text;
+  if (!table.primary_key.empty())
+    origin_.refuse(start, "a second PRIMARY KEY", "for several columns, write PRIMARY KEY (a, b)");
+  expect("key", "KEY");
+  table.primary_key = column ? std::vector{*column} : names_in_brackets();
+  if (table.primary_key.empty()) in_.expected("'(' and the columns of the key");
+  if (in_.ahead().is("enforced") && in_.accept("not")) in_.advance();
 }
 
 Table::Watermark Parser::watermark() {
@@ -201,6 +214,8 @@ void Parser::insert() {
 
 void Parser::add_insert(Insert insert) {
   insert.query = query();
+  insert.emits_changes = in_.accept("emit");
+  if (insert.emits_changes) expect("changes", "CHANGES");
   script_.inserts.push_back(std::move(insert));
 }
 

@@ -17,14 +17,20 @@ void Resolver::statements() {
   // By sink, in the order of the script.
   std::map<size_t, std::vector<const Insert*>> inserts;
   for (const Insert& insert : script_.inserts)
-    inserts[surroundings_.sinks.at(insert.table)].push_back(&insert);
+    inserts[surroundings_.sinks.at(insert.table).index].push_back(&insert);
   for (const auto& [sink, all] : inserts) {
     const Insert& first = *all[0];
     home_ = algebra_.new_home({first.table ? first.table->name.name : "result"});
     std::vector<Rows> inputs;
     for (const Insert* insert : all) inputs.push_back(rows_to_insert(*insert));
     const Rows rows = inputs.size() == 1 ? inputs[0] : unite(inputs, true, all[1]->text);
-    Write write{sink, {}};
+    for (const Name& key : first.table ? first.table->primary_key : std::vector<Name>()) {
+      if (rows.open.empty() && !find_column(rows.columns, "", key, origin_))
+        origin_.refuse(key.text, "the table has no column " + quote(key.name),
+                       "give it one, with AS");
+    }
+    const auto& changes = surroundings_.sinks.at(first.table).sink->changes;
+    Write write{sink, {}, changes && changes->are_asked_for};
     for (const Visible& column : rows.columns) write.outputs.push_back({column.name, column.value});
     algebra_.add(std::move(write), {rows.relation}, at(first.text));
   }

@@ -19,8 +19,13 @@ struct Surroundings {
     double weight;
   };
 
+  struct Output {
+    const LogicalSink* sink;
+    size_t index;
+  };
+
   std::map<const Table*, Input> sources;  // The one for null gives one row.
-  std::map<const Table*, size_t> sinks;   // The one for null is standard output.
+  std::map<const Table*, Output> sinks;   // The one for null is standard output.
   std::map<const View*, std::vector<NodeId>> nodes;
 };
 

@@ -130,10 +130,10 @@ Rows Resolver::scan(const FromItem::Read& read) {
   Scan scan{index, read.stream.empty() ? 0 : read.stream == "late" ? *node->late_output() : 1};
   for (const Field& field : schema.fields)
     scan.fields.emplace_back(algebra_.new_column(field.name), field.name);
-  scan.is_stdin = source.is_stdin;
+  scan.has_changes = source.has_changes && scan.port == 0;
   scan.has_watermarks = source.time.has_value();
   scan.has_other_streams = scan.port != 0;
-  scan.is_timed = source.time && scan.port == 0;
+  scan.is_timed = source.time && scan.port == 0 && !source.has_changes;
   if (scan.is_timed && source.time->is_column &&
       expr::Scope(schema).has_field(source.time->from->syntax.name))
     scan.time = scan.fields[*expr::Scope(schema).resolve(source.time->from->syntax.name, "")].first;

@@ -62,17 +62,19 @@ void Chooser::choose(Relation& relation, Join& join, Flow& flow) {
   if (choose_window(relation, join, flow) || choose_bounds(relation, join, flow) ||
       choose_lookup(relation, join, flow))
     return;
-  refuse_if_endless(
-      relation, "this join",
-      "join equal windows, or bound the two times both ways, as in b.t BETWEEN a.t AND a.t + "
-      "INTERVAL '1' MINUTE; each needs a WATERMARK");
-  flow.forget_times();
+  const bool takes_changes = flow.has_changes;
+  keep_everything(relation, flow);
+  flow.has_changes &= takes_changes || gives_unmatched(join.kind, left_side);
 }
 
 void Chooser::choose_as_of(Relation& relation, Join& join, Flow& flow) {
   const auto& [left_time, symbol, right_time] = *join.as_of;
   Relation*& left = relation.inputs[left_side];
   Relation*& right = relation.inputs[right_side];
+  if (!right_time && flow.has_changes) {
+    algebra_.origin().lacks(relation.place.text, "FOR SYSTEM_TIME with rows that may be deleted",
+                            "write an ASOF JOIN by a column of each side, or a plain join");
+  }
   if (!right_time && !flows_.at(right).is_timed) {
     algebra_.origin().refuse(relation.place.text, "FOR SYSTEM_TIME of a table with no time",
                              "give that table a WATERMARK, or leave this out to look its rows up");
@@ -81,11 +83,8 @@ void Chooser::choose_as_of(Relation& relation, Join& join, Flow& flow) {
   const bool right_follows = !right_time || flows_.at(right).times.of(*right_time);
   const bool can_go_by_time = symbol[0] == '>' && (left_follows || right_follows) &&
                               (left_follows || !left->live) && (right_follows || !right->live);
-  if (!can_go_by_time && right_time) {
-    refuse_if_endless(relation, "this as-of join",
-                      "give both times a WATERMARK, and write left >= right");
+  if ((!can_go_by_time || flow.has_changes) && right_time)
     return join_by_sorting(relation, Join(join));
-  }
   left = add(Retime{left_time, true}, {left}, relation.place);
   if (right_time) right = add(Retime{*right_time}, {right}, relation.place);
   flow.is_timed = true;
@@ -147,11 +146,12 @@ bool Chooser::choose_bounds(Relation& relation, Join& join, Flow& flow) {
 
 // A lookup holds its stream back until its table has ended. So the table may not need, even through
 // other lookups, a source that this stalls. Nor may another operator pause it for being far ahead.
+// A table with watermarks is a stream, whose end EMIT CHANGES does not wait for.
 bool Chooser::choose_lookup(Relation& relation, Join& join, Flow& flow) {
   const Flow& stream = flows_.at(relation.inputs[left_side]);
   const Flow& table = flows_.at(relation.inputs[right_side]);
-  if (join.kind == JoinKind::full || relation.inputs[right_side]->live ||
-      (table.has_watermarks && table.is_shared))
+  if (join.kind == JoinKind::full || relation.inputs[right_side]->live || table.has_changes ||
+      (table.has_watermarks && (table.is_shared || is_emitted_)))
     return false;
   Sources seen = table.sources;
   for (std::vector needed(seen.begin(), seen.end()); !needed.empty();) {

@@ -1,4 +1,6 @@
 #include <algorithm>
+#include <ranges>
+#include <unordered_set>
 
 #include "query/sql/rewrite/chooser.hpp"
 
@@ -28,19 +30,60 @@ bool has_range_offset(const Definition& call) {
 
 }  // namespace
 
-void choose_operators(Algebra& algebra) {
-  Chooser chooser(algebra);
-  for (Relation* relation : algebra.in_flow_order()) chooser.visit(*relation);
+void choose_operators(Algebra& algebra) { Chooser(algebra).choose_all(); }
+
+// A bounded input of a live query does not stream, whatever is asked of the query's result.
+void Chooser::choose_all() {
+  const std::vector<Relation*> relations = algebra_.in_flow_order();
+  std::unordered_set<const Relation*> reads_live;
+  for (const Relation* relation : relations) {
+    const auto is_live = [&](const Relation* input) { return reads_live.contains(input); };
+    if (relation->live || std::ranges::any_of(relation->inputs, is_live))
+      reads_live.insert(relation);
+  }
+  std::unordered_set<const Relation*> emitted;
+  for (Relation* relation : std::views::reverse(relations)) {
+    const Write* write = relation->as<Write>();
+    if (write && write->emits_changes && !reads_live.contains(relation)) emitted.insert(relation);
+    if (emitted.contains(relation))
+      emitted.insert(relation->inputs.begin(), relation->inputs.end());
+  }
+  for (Relation* relation : relations) {
+    is_emitted_ = emitted.contains(relation);
+    visit(*relation);
+  }
 }
 
 // A choice may change the step, and then visits the relation again.
 void Chooser::visit(Relation& relation) {
+  // A limit ends a live input, unless its rows may be deleted.
+  const Limit* limit = relation.as<Limit>();
+  for (const Relation* input : relation.inputs)
+    relation.live |= input->live && (!limit || flows_.at(input).has_changes);
+  relation.streams = relation.live || is_emitted_;
+  if (!relation.as<Settle>()) settle_inputs(relation);
+
   Flow flow = flow_into(relation);
   std::visit([&](auto& step) { choose(relation, step, flow); }, relation.step);
-  flow.is_endless &= relation.live;
+  if (flow.has_changes) flow.forget_times();
   flow.is_shared |= readers_.of(&relation) > 1;
   flow.times.keep_only(relation.columns);
   flows_.try_emplace(&relation, std::move(flow));
+}
+
+// Changes pass only between relations that stream.
+void Chooser::settle_inputs(Relation& relation) {
+  for (Relation*& input : relation.inputs) {
+    if (!flows_.at(input).has_changes || (relation.streams && input->streams)) continue;
+    if (!settled_.contains(input)) settled_[input] = add(Settle(), {input}, input->place);
+    input = settled_[input];
+  }
+}
+
+void Chooser::keep_everything(Relation& relation, Flow& flow) {
+  flow.forget_times();
+  relation.updates = relation.streams;
+  flow.has_changes = relation.updates;
 }
 
 Chooser::Flow Chooser::flow_into(const Relation& relation) {
@@ -48,7 +91,7 @@ Chooser::Flow Chooser::flow_into(const Relation& relation) {
   Flow flow = flows_.at(relation.inputs[0]);
   for (const Relation* input : std::span(relation.inputs).subspan(1)) {
     const Flow& other = flows_.at(input);
-    flow.is_endless |= other.is_endless;
+    flow.has_changes |= other.has_changes;
     flow.has_watermarks |= other.has_watermarks;
     flow.is_shared |= other.is_shared;
     flow.sources.insert(other.sources.begin(), other.sources.end());
@@ -90,21 +133,10 @@ void Chooser::refuse_without_watermark(const Relation& input, const Syntax& time
       "received AS arrival_time()");
 }
 
-void Chooser::refuse_if_endless(const Relation& relation, const std::string& what,
-                                const std::string& cure) {
-  if (flow_into(relation).is_endless)
-    algebra_.origin().refuse(relation.place.text, what + " would wait for the end of a live input",
-                             cure);
-}
-
-void Chooser::choose(Relation& relation, Scan& scan, Flow& flow) {
-  flow = {scan.is_timed,
-          {},
-          relation.live && !scan.is_stdin,
-          scan.has_watermarks,
-          scan.has_other_streams,
-          {scan.source},
-          {scan.source}};
+void Chooser::choose(Relation& /*relation*/, Scan& scan, Flow& flow) {
+  flow = {
+      scan.is_timed, {},           scan.has_changes, scan.has_watermarks, scan.has_other_streams,
+      {scan.source}, {scan.source}};
   if (scan.time) flow.times.set(*scan.time, TimeOffset());
 }
 
@@ -113,6 +145,7 @@ void Chooser::choose(Relation& /*relation*/, Compute& compute, Flow& flow) {
 }
 
 void Chooser::choose(Relation& relation, AssignWindows& windows, Flow& flow) {
+  if (flow.has_changes) return;
   const auto time = flow.times.of(windows.time);
   if (!time) return refuse_without_watermark(relation, windows.time);
   flow.times.set(windows.start, bound_around(*time, windows.window, false));
@@ -128,6 +161,16 @@ void Chooser::choose(Relation& relation, Retime& retime, Flow& flow) {
     flow.times.set(*id_of(retime.time), TimeOffset());
     return;
   }
+  // With no watermark to close them, the windows are groups of an updating aggregate.
+  const bool slides = retime.fused && retime.fused->window.kind != Window::Kind::session;
+  if (slides && (flow.has_changes || (relation.streams && !relation.live))) {
+    relation.step = AssignWindows(*retime.fused);
+    return flow.forget_times();
+  }
+  if (flow.has_changes) {
+    algebra_.origin().lacks(relation.place.text, "SESSION over rows that may be deleted",
+                            "find the sessions first, and update their results after");
+  }
   refuse_without_watermark(relation, retime.time);
   flow.times = {};
   flow.is_timed = true;
@@ -136,16 +179,24 @@ void Chooser::choose(Relation& relation, Retime& retime, Flow& flow) {
 }
 
 void Chooser::choose(Relation& relation, Aggregate& aggregate, Flow& flow) {
+  if (aggregate.window.goes_by_time() && !flow.is_timed) {
+    aggregate.window = {};
+    for (Columns* bounds : {&aggregate.starts, &aggregate.ends}) {
+      std::ranges::set_intersection(std::exchange(*bounds, {}), relation.inputs[0]->columns,
+                                    std::back_inserter(aggregate.keys));
+    }
+  }
   if (!aggregate.window.goes_by_time())
     aggregate.window = window_for(relation, aggregate.keys).value_or(Window());
   const Window& window = aggregate.window;
   if (!window.goes_by_time()) {
-    flow.forget_times();
     // A row with no aggregates is final as soon as it is seen.
-    if (relation.live && aggregate.calls.empty() && !aggregate.keys.empty())
-      relation.step = Dedup{aggregate.keys};
-    return;
+    if (!relation.streams || flow.has_changes || !aggregate.calls.empty() || aggregate.keys.empty())
+      return keep_everything(relation, flow);
+    relation.step = Dedup{aggregate.keys};
+    return flow.forget_times();
   }
+
   const TimeColumns& before = flows_.at(relation.inputs[0]).times;
   std::erase_if(aggregate.keys, [&](ColumnId key) {
     const auto offset = before.of(key);
@@ -162,22 +213,20 @@ void Chooser::choose(Relation& relation, Aggregate& aggregate, Flow& flow) {
 void Chooser::choose(Relation& relation, Over& over, Flow& flow) {
   const bool has_offsets = std::ranges::any_of(over.calls, has_range_offset);
   const auto time_key = flow.times.best_of(over.keys);
+  if (relation.streams && std::ranges::any_of(over.calls, reads_to_the_end))
+    return keep_everything(relation, flow);
   // A RANGE with an offset goes by the first key of the order, which must then be the only one.
   if (starts_with_time(relation, over.order) && (!has_offsets || over.order.size() == 1)) {
     go_by(relation.inputs[0], over.order[0].column, relation.place);
     over.order.erase(over.order.begin());
-  } else if (time_key && relation.live && !has_offsets) {
+  } else if (time_key && relation.streams && !has_offsets) {
     go_by(relation.inputs[0], *time_key, relation.place);
   } else {
-    refuse_if_endless(relation, "this OVER",
-                      "ORDER BY a time with a WATERMARK first, or PARTITION BY a window");
-    return flow.forget_times();
+    return keep_everything(relation, flow);
   }
   over.by_time = true;
   over.has_time_key = time_key.has_value();
   flow.times = flows_.at(relation.inputs[0]).times;
-  if (std::ranges::any_of(over.calls, reads_to_the_end))
-    refuse_if_endless(relation, "UNBOUNDED FOLLOWING", "end the frame sooner");
 }
 
 void Chooser::choose(Relation& relation, Top& top, Flow& flow) {
@@ -189,11 +238,11 @@ void Chooser::choose(Relation& relation, Top& top, Flow& flow) {
       return offset && (*window == one_instant ? offset->is_exact() : offset->window == window);
     });
     flow.times = before.at_end_of(*window);
-  } else if ((relation.live && starts_with_time(relation, top.order)) ||
-             (top.order.empty() && top.limit == 1)) {
+  } else if ((relation.streams && starts_with_time(relation, top.order)) ||
+             (top.order.empty() && top.limit == 1 && !flow.has_changes)) {
     take_first_rows(relation, Top(top));
   } else {
-    flow.forget_times();
+    keep_everything(relation, flow);
   }
 }
 
@@ -215,8 +264,6 @@ void Chooser::take_first_rows(Relation& relation, const Top& top) {
 }
 
 void Chooser::choose(Relation& relation, Sort& sort, Flow& flow) {
-  const bool is_short =
-      sort.rows_wanted.value_or(UINT64_MAX) <= (relation.live ? UINT32_MAX : max_top_for_limit);
   if (starts_with_time(relation, sort.order)) {
     go_by(relation.inputs[0], sort.order[0].column, relation.place);
     flow.times = flows_.at(relation.inputs[0]).times;
@@ -225,13 +272,37 @@ void Chooser::choose(Relation& relation, Sort& sort, Flow& flow) {
       relation.step = Top{{}, sort.order, UINT32_MAX, false, {}, one_instant};
     return;
   }
-  flow.forget_times();
-  if (is_short) {
-    relation.step = Top{{}, sort.order, std::max<uint64_t>(*sort.rows_wanted, 1)};
-  } else {
-    refuse_if_endless(relation, "this ORDER BY",
-                      "put a time with a WATERMARK first, or add a LIMIT");
+  keep_everything(relation, flow);
+  if (relation.updates && !sort.limit) {
+    algebra_.origin().refuse(
+        relation.place.text, "this ORDER BY would wait for the end of the input",
+        relation.live
+            ? "put a time with a WATERMARK first, or add a LIMIT; to sort all of a pipe "
+              "that ends, read FROM '/dev/stdin'"
+            : "put a time with a WATERMARK first, add a LIMIT, or leave out EMIT CHANGES");
   }
+  const uint64_t last = sort.limit ? sort.limit->offset + sort.limit->rows : UINT64_MAX;
+  if (relation.updates) {
+    relation.step =
+        Top{.keys = {}, .order = sort.order, .limit = last, .skipped = sort.limit->offset};
+    flow.is_limited = true;
+  } else if (last <= max_top_for_limit) {
+    relation.step = Top{{}, sort.order, std::max<uint64_t>(last, 1)};
+  }
+}
+
+void Chooser::choose(Relation& relation, Limit& limit, Flow& flow) {
+  if (std::exchange(flow.is_limited, false)) return relation.make_idle();
+  if (!flow.has_changes) return;
+  relation.step =
+      Top{.keys = {}, .order = {}, .limit = limit.offset + limit.rows, .skipped = limit.offset};
+  keep_everything(relation, flow);
+}
+
+void Chooser::choose(Relation& relation, Settle& /*settle*/, Flow& flow) {
+  relation.streams = false;
+  flow.has_changes = false;
+  flow.has_watermarks = false;
 }
 
 void Chooser::choose(Relation& relation, Union& united, Flow& flow) {

@@ -11,7 +11,7 @@ class Chooser {
  public:
   explicit Chooser(Algebra& algebra) : algebra_(algebra), readers_(algebra) {}
 
-  void visit(Relation& relation);
+  void choose_all();
 
  private:
   using Sources = std::set<size_t>;
@@ -19,11 +19,13 @@ class Chooser {
   struct Flow {
     bool is_timed = false;
     TimeColumns times = {};
-    bool is_endless = false;  // Live, and not just for want of the end of standard input.
+    bool has_changes = false;  // It then has no times.
     bool has_watermarks = false;
     bool is_shared = false;  // It, or something that it reads, has another reader.
     Sources sources = {};
     Sources stalled = {};  // The sources that stop if it is not read.
+
+    bool is_limited = false;  // An updating top has done the work of the limit above it.
 
     void forget_times() {
       is_timed = false;
@@ -32,6 +34,8 @@ class Chooser {
   };
 
   // choose_operators.cpp
+  void visit(Relation& relation);
+  void settle_inputs(Relation& relation);
   Flow flow_into(const Relation& relation);
   Relation* add(Step step, std::vector<Relation*> inputs, Place place);
   // Makes the column the event time of `input`, unless its offset is already a constant.
@@ -40,8 +44,8 @@ class Chooser {
   std::optional<Window> window_for(Relation& relation, const KeyColumns& keys);
   bool starts_with_time(const Relation& relation, const OrderKeys& order);
   void refuse_without_watermark(const Relation& input, const Syntax& time);
-  void refuse_if_endless(const Relation& relation, const std::string& what,
-                         const std::string& cure);
+  // For a step that cannot go by time. If the relation streams, it becomes an updating one.
+  static void keep_everything(Relation& relation, Flow& flow);
 
   void choose(Relation& relation, Scan& scan, Flow& flow);
   void choose(Relation& relation, Compute& compute, Flow& flow);
@@ -51,6 +55,8 @@ class Chooser {
   void choose(Relation& relation, Over& over, Flow& flow);
   void choose(Relation& relation, Top& top, Flow& flow);
   void choose(Relation& relation, Sort& sort, Flow& flow);
+  void choose(Relation& relation, Limit& limit, Flow& flow);
+  static void choose(Relation& relation, Settle& settle, Flow& flow);
   void choose(Relation& relation, Union& united, Flow& flow);
   void choose(Relation& /*relation*/, auto& /*step*/, Flow& /*flow*/) {}
   void take_first_rows(Relation& relation, const Top& top);
@@ -67,7 +73,9 @@ class Chooser {
 
   Algebra& algebra_;
   Algebra::Readers readers_;
+  bool is_emitted_ = false;  // The current relation is bounded, and its changes are asked for.
   std::unordered_map<const Relation*, Flow> flows_;
+  std::unordered_map<const Relation*, Relation*> settled_;
   std::map<size_t, Sources> awaited_;  // For each source, those whose end a lookup holds it for.
 };
 

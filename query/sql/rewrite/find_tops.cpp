@@ -58,7 +58,7 @@ void find_tops(Algebra& algebra) {
     Relation* below = relation->inputs[0];
     while (readers.of(below) == 1 && below->as<Compute>()) below = below->inputs[0];
     if (readers.of(below) > 1) continue;
-    if (limit && below->as<Sort>()) below->as<Sort>()->rows_wanted = limit->offset + limit->rows;
+    if (limit && below->as<Sort>()) below->as<Sort>()->limit = *limit;
     if (!limit && below->as<Over>()) keep_first_ranks(*relation, *below);
   }
 }

@@ -45,7 +45,7 @@ void fuse(Relation& relation, const Algebra::Readers& readers) {
                                                    : windows.window.size == windows.window.every)
     return;
   aggregate = {keys, aggregate.calls, windows.window, {windows.start}, {windows.end}};
-  assigning->step = Retime{windows.time};
+  assigning->step = Retime{.time = windows.time, .fused = windows};
 }
 
 // Each row meets the latest session of its keys that starts no later.

@@ -16,7 +16,8 @@ void push_filters(Algebra& algebra);
 void order_joins(Algebra& algebra);
 // Finds the rankings and sorts of which only the first rows are wanted.
 void find_tops(Algebra& algebra);
-// Has each step go by event time where it can, so that it keeps the least.
+// Has each step go by event time where it can, so that it keeps the least. Any other step that
+// must not wait for the end of its input becomes an updating one.
 void choose_operators(Algebra& algebra);
 // Drops what nothing reads. The columns of each relation are then those that its readers need.
 void prune(Algebra& algebra);

@@ -2,6 +2,7 @@
 
 #include "format/json/nesting.hpp"
 #include "plan/place/placement.hpp"
+#include "plan/rewrite/write_changes.hpp"
 #include "query/sql/lower/lowering.hpp"
 #include "query/sql/resolve/resolver.hpp"
 #include "query/sql/rewrite/rewrite.hpp"
@@ -15,7 +16,9 @@ constexpr double unknown_bytes = 1e18;
 
 Surroundings surroundings_of(const ScriptParts& parts, const LogicalPlan& outline,
                              const Catalog& catalog) {
-  Surroundings surroundings{{}, parts.sinks, parts.nodes};
+  Surroundings surroundings{{}, {}, parts.nodes};
+  for (const auto& [table, index] : parts.sinks)
+    surroundings.sinks[table] = {outline.nodes[index].sink(), index};
   for (const auto& [table, index] : parts.sources) {
     const PlanNode& node = outline.nodes[index];
     const auto told = catalog.schema_of(node);
@@ -26,6 +29,16 @@ Surroundings surroundings_of(const ScriptParts& parts, const LogicalPlan& outlin
         table, Surroundings::Input{&node, index, told ? told->schema : Schema{{}, true}, bytes});
   }
   return surroundings;
+}
+
+void warn_of_idle_ttl(LogicalPlan& plan, const Setting& root) {
+  const auto expires_keys = [](const PlanNode& node) {
+    return node.traits() && node.traits()->expires_keys;
+  };
+  if (!plan.runtime.state_ttl || std::ranges::any_of(plan.nodes, expires_keys)) return;
+  plan.warnings.push_back(
+      root["runtime"]["state_ttl"].label() +
+      ": it has no effect, since no step of this query is an updating one with keys");
 }
 
 // An empty input has any column, and a live one may have yet to show it.
@@ -53,8 +66,12 @@ LogicalPlan complete(const ScriptParts& parts, const LogicalPlan& outline, Catal
       continue;
     }
     rewrite(algebra);
-    return place(lower(algebra, outline, parts.root));
+    LogicalPlan plan = write_changes(lower(algebra, outline, parts.root));
+    warn_of_idle_ttl(plan, parts.root);
+    return place(std::move(plan));
   }
+} catch (const UsageError& error) {
+  throw Failed({Failure::Kind::query, error.what()});
 } catch (const QueryError& error) {
   throw Failed({Failure::Kind::query, error.at(parts.root.label())});
 }

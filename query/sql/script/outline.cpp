@@ -35,6 +35,16 @@ void refuse_other_names(const Setting& section, const auto& created, const char*
   }
 }
 
+void ask_for_changes(PlanNode& node) {
+  std::optional<WrittenChanges>& changes = std::get<SinkNode>(node.op).sink.changes;
+  if (!changes) {
+    node.setting.refuse("a sink of the type " + quote(node.type) +
+                        " cannot take changes; leave out EMIT CHANGES, or write them to a file, a "
+                        "socket or stdout");
+  }
+  changes->are_asked_for = true;
+}
+
 // The document, with all the keys of each source and sink.
 Document with_all_keys(const Document& document, const Script& script) {
   const Setting root(document);
@@ -49,11 +59,11 @@ Document with_all_keys(const Document& document, const Script& script) {
   for (const char* section : {"views", "runtime"}) all[section] = with_environment(root[section]);
   for (const Table& table : script.tables) {
     const Setting options = root["tables"][table.name.name];
-    if (is_written(script, &table)) all["tables"][table.name.name] = sink_keys(options, "file");
+    if (is_written(script, &table)) all["tables"][table.name.name] = sink_keys(&table, options);
     if (script.reads.tables.contains(&table))
       all["tables"][table.name.name] = source_keys(table, options);
   }
-  if (is_written(script, nullptr)) all["result"] = sink_keys(root["result"], "stdout");
+  if (is_written(script, nullptr)) all["result"] = sink_keys(nullptr, root["result"]);
   all[one_row_key] = {{"type", "generate"}, {"tuples", 1U}};
   return document.with(all);
 }
@@ -80,6 +90,7 @@ class Outliner {
       const Setting keys = insert.table ? options_of(*insert.table) : root["result"];
       if (!parts_.sinks.contains(insert.table))
         add(parts_.sinks, insert.table, keys, [&] { return read_sink(keys, plan_); });
+      if (insert.emits_changes) ask_for_changes(plan_.nodes[parts_.sinks[insert.table]]);
     }
     for (const View& view : script().views) {
       const Setting options = root["views"][view.name.name];

@@ -61,6 +61,11 @@ void add_time_keys(const Table& table, const Setting& options, Json& keys) {
   };
   const bool has_arrival = std::ranges::any_of(table.columns, is_arrival);
   if (!table.watermark && !has_arrival) return;
+  if (has_arrival && options["changes"]) {
+    options["changes"].refuse(
+        "a delete arrives later than the row that it deletes, so changes can have no column of "
+        "arrival_time(); to give them times for state_ttl, set time.arrival to true");
+  }
   for (const char* key : {"column", "expression", "arrival"}) {
     if (options["time"][key])
       options["time"][key].refuse(
@@ -80,6 +85,13 @@ void add_time_keys(const Table& table, const Setting& options, Json& keys) {
         "; give it to a computed column, such as t AS epoch_ms(x) or t AS strptime(x, format)");
   if (!column || !column->computed) time["column"] = table.watermark->column.name;
   if (!time.contains("delay")) time["delay"] = spell_duration(table.watermark->delay);
+}
+
+void add_primary_key(const Table& table, const Setting& options, Json& keys) {
+  if (table.primary_key.empty()) return;
+  if (options["primary_key"])
+    options["primary_key"].refuse("the table has a PRIMARY KEY; leave one out");
+  for (const Name& column : table.primary_key) keys["primary_key"].push_back(column.name);
 }
 
 // Puts the value of each earlier computed column in the place of its name.
@@ -118,6 +130,7 @@ Json source_keys(const Table& table, const Setting& options) {
   Json keys = with_environment(options);
   if (!has_type) keys["type"] = "file";
   add_time_keys(table, options, keys);
+  add_primary_key(table, options, keys);
   if (!keys["type"].is_string() || !registry().sources.takes(keys["type"], "columns")) return keys;
   for (const auto& [name, computed, type] : table.columns) {
     if (computed) continue;
@@ -129,10 +142,11 @@ Json source_keys(const Table& table, const Setting& options) {
   return keys;
 }
 
-Json sink_keys(const Setting& options, const char* usual_type) {
+Json sink_keys(const Table* table, const Setting& options) {
   if (options["input"]) options["input"].refuse("INSERT gives a table its rows; leave this out");
   Json keys = with_environment(options);
-  if (!options["type"]) keys["type"] = usual_type;
+  if (!options["type"]) keys["type"] = table ? "file" : "stdout";
+  if (table) add_primary_key(*table, options, keys);
   keys["input"] = options.key();
   return keys;
 }

@@ -12,7 +12,7 @@ Json with_environment(const Setting& options);
 
 // `options` is the table's place in the script's document.
 Json source_keys(const Table& table, const Setting& options);
-Json sink_keys(const Setting& options, const char* usual_type);
+Json sink_keys(const Table* table, const Setting& options);  // Null for a bare SELECT.
 
 // If the table's watermark is for a computed column.
 std::optional<EventTimeOptions> computed_time(const Table& table, const expr::Origin& origin);

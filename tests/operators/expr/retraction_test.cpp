@@ -13,8 +13,8 @@ class OneGroup {
  public:
   OneGroup(const std::string& call, const Schema& input) {
     const expr::Origin origin("select", call);
-    const std::vector aggregates{
-        BoundAggregate({origin, expr::parse_expression(origin)}, expr::Scope(input)).retractable()};
+    const std::vector aggregates{BoundAggregate({origin, expr::parse_expression(origin)},
+                                                expr::Scope(input), expr::Upkeep::retracting)};
     arguments_ = std::make_unique<expr::Projection>(arguments_of(aggregates));
     states_ = make_states(aggregates, 0);
     states_.resize(1);

@@ -1,4 +1,4 @@
-#include "operators/over.hpp"
+#include "operators/analytic/over.hpp"
 
 #include "engine/graph/stateful_operator.hpp"
 #include "operators/analytic/window_function.hpp"

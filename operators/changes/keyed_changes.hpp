@@ -1,0 +1,105 @@
+// The base of an updating operator whose result is some rows for each key. A row only changes its
+// key's state. When the wave is released, each key that was touched says how its rows now differ
+// from those that it gave before.
+#pragma once
+
+#include "data/change_buffer.hpp"
+#include "engine/graph/stateful_operator.hpp"
+#include "expr/run/projection.hpp"
+#include "operators/changes/key_roster.hpp"
+#include "operators/changes/updating.hpp"
+#include "operators/state/timing.hpp"
+
+namespace swell {
+
+// The fields of a stream, as they are.
+expr::BoundExpressions all_fields(const Schema& schema);
+
+// Takes the keys, some values and the hidden columns from the batches of an input.
+class KeyedRows {
+ public:
+  KeyedRows(const Schema& input, const expr::BoundExpressions& keys,
+            const expr::BoundExpressions& values);
+
+  // Calls `take` with batches of those columns. Throws RowError before the first call.
+  void for_each(const Batch& batch, const auto& take) {
+    projection_.for_each(batch, take);
+    if (is_timed_) latest_ = std::max(latest_, time_range(batch).greatest);
+  }
+
+  // Of such a batch.
+  std::span<const Column> keys_of(const Batch& rows) const { return rows.columns.first(keys_); }
+  std::span<const Column> values_of(const Batch& rows) const {
+    return rows.columns.subspan(keys_, values_);
+  }
+  int64_t sign_of(const Batch& rows, size_t place) const {
+    return has_changes_ ? rows.columns[keys_ + values_].as<int64_t>()[rows.rows[place]] : 1;
+  }
+
+  bool has_changes() const { return has_changes_; }
+  bool is_timed() const { return is_timed_; }
+  EventTime latest() const { return latest_; }
+
+ private:
+  expr::Projection projection_;
+  size_t keys_;
+  size_t values_;
+  bool has_changes_;
+  bool is_timed_;
+  EventTime latest_ = min_time;
+};
+
+class KeyedChanges : public StatefulOperator, public ChangeHolder, public KeyExpirer {
+ public:
+  void on_batch(Port port, const Batch& batch, Output& output) final;
+  Progress advance(EventTime now, Output& output) final;
+  bool holds_changes() const final { return !touched_.empty(); }
+  void release() final;
+  uint64_t expired_keys() const final { return roster_.expired(); }
+  size_t state_bytes() const final;
+  const char* state_hint() const final;
+
+ protected:
+  KeyedChanges(const KeyedInput& input, const expr::BoundExpressions& values, const MadeRows& made);
+
+  // `rows` is a batch of input().
+  void touch(const Batch& rows);
+
+  const KeyedRows& input() const { return input_; }
+  const KeyRoster& roster() const { return roster_; }
+  ChangeBuffer& changes() { return changes_; }
+
+ private:
+  // Each slot's state is blank at first, and again after clear().
+  virtual void resize(size_t slots) = 0;
+  virtual void clear(uint32_t slot) = 0;
+  virtual size_t bytes() const = 0;
+  // A delete may be of a row that the TTL has dropped.
+  virtual void apply(const Batch& rows, Ids slots) = 0;
+  // Adds to changes(). May throw RowError.
+  virtual void give(Ids slots) = 0;
+  // After give(): the key need not be remembered.
+  virtual bool is_blank(uint32_t slot) const = 0;
+
+  bool give_some();
+  bool expire_some(EventTime now);
+  void drop(uint32_t slot);
+
+  KeyedRows input_;
+  KeyRoster roster_;
+  std::vector<bool> is_touched_;  // For each slot: since it last gave its changes.
+  // Each of these two may also list slots that are no longer touched.
+  GrowingArray<uint32_t> touched_;
+  GrowingArray<uint32_t> due_;
+  size_t next_due_ = 0;
+  std::vector<uint32_t> expiring_;
+  std::vector<uint32_t> slots_;
+  ChangeBuffer changes_;
+  expr::Projection select_;
+};
+
+// For StateHolder::state_hint().
+inline constexpr const char* updating_hint =
+    "set runtime.state_ttl so that old keys are dropped, or divide the keys among several nodes";
+
+}  // namespace swell

@@ -1,0 +1,113 @@
+#include <deque>
+
+#include "operators/changes/keyed_changes.hpp"
+
+namespace swell {
+namespace {
+
+class UpdatingAggregate final : public KeyedChanges {
+ public:
+  UpdatingAggregate(const KeyedInput& input, const std::vector<BoundAggregate>& aggregates,
+                    const MadeRows& made)
+      : KeyedChanges(input, arguments_of(aggregates), made),
+        has_keys_(!input.keys.empty()),
+        layouts_(made.schema.visible().layouts()),
+        states_(make_states(aggregates, input.keys.size())) {
+    // With no keys, there is a result even for no rows.
+    if (!has_keys_) touch({{}, Selection::all(1), 0, {}});
+  }
+
+ private:
+  // The rows of a batch that have one sign.
+  struct Signed {
+    std::vector<uint32_t> slots;
+    std::vector<uint32_t> rows;
+
+    Batch of(const Batch& batch) const { return {batch.columns, Selection::of(rows), 0, {}}; }
+  };
+
+  void resize(size_t slots) override {
+    states_.resize(slots);
+    rows_.resize(slots);
+    given_.resize(slots);
+  }
+
+  void clear(uint32_t slot) override {
+    states_.clear(slot);
+    rows_[slot] = 0;
+    given_bytes_ -= heap_cost(given_[slot]);
+    std::string().swap(given_[slot]);
+  }
+
+  size_t bytes() const override {
+    return states_.bytes() + rows_.bytes() + given_.size() * sizeof(std::string) + given_bytes_;
+  }
+
+  bool is_blank(uint32_t slot) const override { return has_keys_ && rows_[slot] == 0; }
+
+  void apply(const Batch& rows, Ids slots) override {
+    if (!input().has_changes()) {
+      for (const uint32_t slot : slots) ++rows_[slot];
+      return states_.add(slots, rows, input().is_timed() ? times_of(rows) : nullptr);
+    }
+    for (Signed* some : {&inserts_, &deletes_}) {
+      some->slots.clear();
+      some->rows.clear();
+    }
+    for (size_t i = 0; i < slots.size(); ++i) {
+      const int64_t sign = input().sign_of(rows, i);
+      if (rows_[slots[i]] + sign < 0) continue;
+      rows_[slots[i]] += sign;
+      Signed& some = sign > 0 ? inserts_ : deletes_;
+      some.slots.push_back(slots[i]);
+      some.rows.push_back(rows.rows[i]);
+    }
+    // The times are left out, since a delete's is not that of the row which it deletes.
+    states_.add(inserts_.slots, inserts_.of(rows), nullptr);
+    states_.retract(deletes_.slots, deletes_.of(rows), nullptr);
+  }
+
+  void give(Ids slots) override {
+    arena_.clear();
+    const auto keys = roster().keys_of(slots, arena_);
+    columns_.assign(keys.begin(), keys.end());
+    for (size_t i = 0; i < states_.count(); ++i)
+      columns_.push_back(states_.results(i, slots, arena_));
+
+    for (size_t i = 0; i < slots.size(); ++i) {
+      std::string& given = given_[slots[i]];
+      row_.clear();
+      // The first byte tells a row of no bytes from no row.
+      if (!is_blank(slots[i])) pack_row(row_ = "+", layouts_, columns_, i);
+      if (row_ == given) continue;
+      if (!given.empty()) changes().add(-1, Text(given).substr(1));
+      if (!row_.empty()) changes().add(1, Text(row_).substr(1));
+      given_bytes_ -= heap_cost(given);
+      given_bytes_ += heap_cost(given = row_);
+    }
+  }
+
+  bool has_keys_;
+  std::vector<Layout> layouts_;
+  // For each slot:
+  States states_;
+  GrowingArray<int64_t> rows_;
+  std::deque<std::string> given_;
+  size_t given_bytes_ = 0;
+
+  Signed inserts_;
+  Signed deletes_;
+  std::vector<Column> columns_;
+  std::string row_;
+  Arena arena_;
+};
+
+}  // namespace
+
+std::unique_ptr<Operator> make_updating_aggregate(const KeyedInput& input,
+                                                  const std::vector<BoundAggregate>& aggregates,
+                                                  const MadeRows& made) {
+  return std::make_unique<UpdatingAggregate>(input, aggregates, made);
+}
+
+}  // namespace swell
