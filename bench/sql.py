@@ -97,7 +97,7 @@ def compare_example(args: argparse.Namespace, script: Path, folder: Path) -> str
 def examples(args: argparse.Namespace, folder: Path) -> None:
     print("| Example | CPU-seconds of JSON | SQL, as a ratio |\n|---|---|---|")
     for script in sorted((ROOT / "examples").rglob("*.sql")):
-        if args.only in str(script.relative_to(ROOT)):
+        if script.with_suffix(".json").exists() and args.only in str(script.relative_to(ROOT)):
             print(compare_example(args, script, folder), flush=True)
 
 
