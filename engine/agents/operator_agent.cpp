@@ -27,6 +27,7 @@ bool OperatorAgent::step(Instant now) {
       inputs_->poll([&] { return !driver.is_behind() && has_room(); },
                     [&](Port port, const Message& message) { driver.on_message(port, message); });
   progressed |= release_if_due(now);
+  driver.judge_doubts(now);
   for (StreamOutlet* output : outputs_) progressed |= output->publish();
   return progressed;
 }
@@ -41,7 +42,7 @@ bool OperatorAgent::arm(WakeSet& wakes) {
   if (!driver_) return !state_.gate_open.load();
   const Armed armed = arm_all(outputs_, wakes);
   if (armed != Armed::open) return armed == Armed::waiting;
-  wakes.expect_arrival(driver_->next_release());
+  wakes.expect_arrival(std::min(driver_->next_release(), driver_->next_judgement()));
   return !driver_->is_behind() && inputs_->arm(wakes);
 }
 

@@ -57,7 +57,13 @@ void OperatorDriver::on_batch(Port port, const Batch& batch) {
 
 void OperatorDriver::run_up_to_bad_row(Port port, const Batch& batch) try {
   if (draining_) return;
-  skip_bad_rows(batch, *this, [&](const Batch& rows) { operator_->on_batch(port, rows, *this); });
+  isolate_bad_rows(
+      batch, [&](const Batch& rows) { operator_->on_batch(port, rows, *this); },
+      [&](const Batch& row, const RowError& error) {
+        const auto signs = state_.part.signs.find(port);
+        return signs != state_.part.signs.end() &&
+               doubt(error, row.columns[signs->second].as<int64_t>()[row.rows[0]]);
+      });
 } catch (const RowError&) {
   fail();
 }
@@ -90,6 +96,17 @@ void OperatorDriver::on_end(Port port, EndReason reason) {
   advance();
 }
 
+bool OperatorDriver::doubt(const RowError& error, int64_t sign) {
+  doubts_.add(error.what(), sign);
+  return true;
+}
+
+void OperatorDriver::judge_doubts(Instant now) try {
+  if (!doubts_.empty() && !draining_) doubts_.judge(now);
+} catch (const RowError&) {
+  fail();
+}
+
 void OperatorDriver::release(Instant now) {
   next_release_ = now + context_.latency_budget;
   changes_->release();
@@ -115,6 +132,7 @@ void OperatorDriver::advance() {
     watermark.time = advancing_->watermark(now_);
   }
   if (running_inputs_ == 0) {
+    if (worst_end_ != EndReason::failed) judge_doubts(never);
     if (!draining_) end_outputs(worst_end_);
     state_.report_ended();
   } else if (!draining_ && std::exchange(emitted_watermark_, watermark) != watermark) {

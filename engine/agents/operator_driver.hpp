@@ -6,6 +6,7 @@
 #include <memory>
 #include <vector>
 
+#include "engine/agents/doubted_rows.hpp"
 #include "engine/agents/input_clock.hpp"
 #include "engine/agents/part_state.hpp"
 #include "engine/agents/state_budget.hpp"
@@ -41,6 +42,10 @@ class OperatorDriver final : public Output {
   }
   void release(Instant now);
 
+  // Fails the operator if a row that it could not compute has stayed. See DoubtedRows.
+  void judge_doubts(Instant now);
+  Instant next_judgement() const { return draining_ ? never : doubts_.deadline(); }
+
   const InputClock& clock() const { return clock_; }
   const InputSelector* selector() const { return selector_; }
 
@@ -50,6 +55,7 @@ class OperatorDriver final : public Output {
     state_.rows_in.add(batch.size());
   }
   void emit(Port port, Batch batch) override;
+  bool doubt(const RowError& error, int64_t sign) override;
   void fail_with(const std::exception_ptr& row_error);
 
  private:
@@ -81,6 +87,7 @@ class OperatorDriver final : public Output {
   std::vector<Duration> held_;  // For each input.
   Duration emitted_held_{};
   Instant next_release_{};
+  DoubtedRows doubts_;
   size_t state_bytes_ = 0;
   size_t running_inputs_;
   EndReason worst_end_ = EndReason::complete;

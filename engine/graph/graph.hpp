@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -54,6 +55,8 @@ struct Part {
   bool outlasts_stop = false;   // A source of a table, which only a failure cuts short.
   std::optional<size_t> worker = {};  // That owns the operator's keys.
   WatermarkAlignment alignment = {};
+  // The column of each input's signs, for the inputs whose bad rows are only doubted.
+  std::map<Port, size_t> signs = {};
   std::optional<Port> table_input = {};  // Is read to its end before any other input.
   std::optional<Port> late_output = {};
   std::optional<Port> errors_output = {};  // Of an operator. Its first column is the error.

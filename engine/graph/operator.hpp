@@ -23,6 +23,8 @@ class Output {
 
   // A row cannot be computed. True if it has been counted as bad, and the operator may go on.
   virtual bool skip(const RowError& /*error*/) { return false; }
+  // The same, for a change. True if its error is to count only if the row is not deleted soon.
+  virtual bool doubt(const RowError& /*error*/, int64_t /*sign*/) { return false; }
 };
 
 // Calls `run` on the batch, or else on ever smaller slices of it until each row that makes it throw

@@ -102,7 +102,8 @@ class ByKeys : public AccumulatorOf<BestRow> {
 };
 
 AccumulatorPtr pick_by(const CallSite& site, std::vector<SortKey> keys, bool takes_greatest) {
-  if (site.upkeep == Upkeep::retracting) {
+  // With no keys the rows go by their arrival, which only a Replay keeps.
+  if (site.upkeep == Upkeep::retracting && !keys.empty()) {
     return of_ranked_values(site.types, std::move(keys), site.types[0],
                             [takes_greatest](size_t count, const auto& value_at) {
                               return value_at(takes_greatest ? count - 1 : 0);

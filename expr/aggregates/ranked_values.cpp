@@ -96,8 +96,8 @@ class ByRanks : public AccumulatorOf<RankedValues> {
 
 AccumulatorPtr of_ranked_values(std::vector<DataType> arguments, std::vector<SortKey> order,
                                 DataType result, FromRanks finish) {
-  const auto of_values = [type = arguments[0],
-                          finish = std::move(finish)](const RankedValues& values) -> Datum {
+  auto of_values = [type = arguments[0],
+                    finish = std::move(finish)](const RankedValues& values) -> Datum {
     thread_local std::string unescaped;
     if (values.size() == 0) return {};
     return finish(values.size(), [&](size_t rank) {
@@ -105,7 +105,7 @@ AccumulatorPtr of_ranked_values(std::vector<DataType> arguments, std::vector<Sor
     });
   };
   return std::make_unique<Finished<ByRanks, decltype(of_values)>>(
-      result, of_values, std::move(arguments), std::move(order));
+      result, std::move(of_values), std::move(arguments), std::move(order));
 }
 
 }  // namespace swell::expr

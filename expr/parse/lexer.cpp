@@ -31,6 +31,23 @@ constexpr auto long_symbols = std::to_array<std::pair<Text, Text>>({{"->>", "->>
 constexpr auto foreign_symbols =
     std::to_array<std::pair<Text, Text>>({{"&&", "write AND"}, {"!", "write NOT"}});
 
+// DuckDB's, which a script may not have.
+struct MissingToken {
+  Text start;
+  const char* feature;
+  const char* cure;
+};
+
+constexpr const char* escapes_cure = "write the characters themselves between plain quotes";
+constexpr auto missing_tokens = std::to_array<MissingToken>({
+    {"E'", "a string with escapes", escapes_cure},
+    {"e'", "a string with escapes", escapes_cure},
+    {"$$", "a string between dollars", "write it in single quotes, and double any within it"},
+    {"#", "a column by its place", "write its name"},
+    {"^@", "the operator ^@", "use starts_with"},
+    {"~~", "the operator ~~", "write LIKE"},
+});
+
 // What a word processor or a web page puts in place of a quote.
 constexpr auto curly_quotes = std::to_array<Text>({"‘", "’", "“", "”"});
 constexpr Text no_break_space = "\u00a0";
@@ -55,6 +72,9 @@ Token Lexer::next() {
   size_t bytes = word_end(rest_, 0);
   if (origin_.is_script()) {
     bytes = std::min(bytes, rest_.substr(0, bytes).find(no_break_space));
+    for (const auto& [start, feature, cure] : missing_tokens) {
+      if (rest_.starts_with(start)) origin_.lacks(rest_.substr(0, start.size()), feature, cure);
+    }
     for (const Text mark : curly_quotes) {
       if (rest_.starts_with(mark))
         origin_.refuse(rest_.substr(0, mark.size()), "a curly quote",
@@ -74,13 +94,24 @@ void Lexer::skip_spaces_and_comments() {
       const Text ends = origin_.is_script() ? "\r\n" : "\n";
       rest_.remove_prefix(std::min(rest_.find_first_of(ends), rest_.size()));
     } else if (rest_.starts_with("/*")) {
-      const size_t end = rest_.find("*/", 2);
-      if (end == Text::npos) origin_.refuse(rest_, "unclosed comment", "expected '*/'");
-      rest_.remove_prefix(end + 2);
+      skip_comment();
     } else {
       return;
     }
   }
+}
+
+// In a script, as in DuckDB, one comment may hold another.
+void Lexer::skip_comment() {
+  size_t end = 2;
+  for (size_t depth = 1; depth > 0; ++end) {
+    if (end >= rest_.size()) origin_.refuse(rest_, "unclosed comment", "expected '*/'");
+    const Text pair = rest_.substr(end, 2);
+    if (pair != "*/" && (pair != "/*" || !origin_.is_script())) continue;
+    pair == "*/" ? --depth : ++depth;
+    ++end;
+  }
+  rest_.remove_prefix(end);
 }
 
 Token Lexer::quoted() {

@@ -31,6 +31,7 @@ class Lexer {
 
  private:
   void skip_spaces_and_comments();
+  void skip_comment();
   Token quoted();
   Token number();
   Token symbol();

@@ -73,6 +73,8 @@ constexpr auto reserved_words =
     std::to_array<Text>({"and", "as", "between", "else", "end", "from", "ilike", "in", "is", "like",
                          "or", "then", "when"});
 
+constexpr const char* lists_cure = "unnest the list, and gather its items again with list()";
+
 // One level of nesting can hold an operator of each precedence. Only a run of postfix operators,
 // which nests with no brackets, makes a tree higher than this.
 constexpr size_t max_height = max_nesting * static_cast<size_t>(Level::postfix);
@@ -254,7 +256,8 @@ class Parser {
   Syntax test(Syntax subject) {
     in_.advance();
     const bool negated = in_.accept("not");
-    if (in_.accept("null")) return negated_if(negated, over(std::move(subject), Kind::is_null));
+    if (in_.accept("null") || in_.accept("unknown"))
+      return negated_if(negated, over(std::move(subject), Kind::is_null));
     Syntax node = over(std::move(subject), Kind::is_distinct);
     if (in_.token().is("true") || in_.token().is("false")) {
       node.operands.push_back(operand());
@@ -307,6 +310,8 @@ class Parser {
   Syntax list_literal() {
     Syntax node{.kind = Kind::call, .name = "list_value"};
     if (!in_.token().is("]")) list(node);
+    if (in_.token().is("for"))
+      in_.origin().lacks(in_.token().text, "a list comprehension", lists_cure);
     in_.expect("]", "',' or ']'");
     return node;
   }
@@ -338,7 +343,7 @@ class Parser {
     Syntax inner = nested();
     if (sql_ && in_.token().is(",")) {
       in_.origin().lacks(in_.token().text, "a row of several values",
-                         "compare them one by one, or use EXISTS in place of IN");
+                         "make a struct of them, as in {a: a, b: b}; or use EXISTS in place of IN");
     }
     in_.expect(")", "')'");
     return inner;
@@ -375,7 +380,7 @@ class Parser {
       return subquery({}, "exists");
     }
     if (sql_ && in_.ahead().is("[") && in_.accept("array")) return operand();
-    if (sql_) sql_->refuse_keyword();
+    if (sql_) refuse_missing_value();
     if (std::ranges::count(reserved_words, in_.token().value) > 0) {
       in_.expected("a value (a column of that name goes in backticks)");
     }
@@ -384,12 +389,26 @@ class Parser {
         (before_string || in_.ahead().kind == Token::Kind::number || in_.ahead().is("("))) {
       return interval();
     }
-    if (type_of(in_.token()) && before_string) {
+    const bool names_its_zone = sql_ && in_.token().is("timestamp") &&
+                                (in_.ahead().is("with") || in_.ahead().is("without"));
+    if (type_of(in_.token()) && (before_string || names_its_zone)) {
       Syntax node = cast_to_type({}, Kind::cast);
+      if (in_.token().kind != Token::Kind::string) in_.expected("a string");
       node.operands[0] = string();
       return node;
     }
     return in_.ahead().is("(") ? call() : column();
+  }
+
+  void refuse_missing_value() const {
+    const Token& word = in_.token();
+    if (word.is("array") && in_.ahead().is("("))
+      in_.origin().lacks(word.text, "ARRAY of a subquery", "write (SELECT list(x) FROM ...)");
+    if (word.is("map") && in_.ahead().is("{"))
+      in_.origin().lacks(word.text, "MAP", "use a struct, or JSON");
+    if (TokenStream ahead = in_; ahead.accept("lambda") && ahead.ahead().is(":"))
+      in_.origin().lacks(word.text, "a lambda", lists_cure);
+    sql_->refuse_keyword();
   }
 
   Syntax number(const std::string& sign) {
@@ -420,6 +439,8 @@ class Parser {
   Syntax column() {
     Syntax node{.kind = Kind::column};
     do {
+      if (sql_ && in_.token().is("*"))
+        in_.origin().lacks(in_.token().text, "a table's * as a value", "name one of its columns");
       node.names.push_back(in_.name());
       node.name += (node.names.size() > 1 ? "." : "") + node.names.back();
     } while (in_.accept("."));

@@ -21,6 +21,10 @@ constexpr auto sql_types = std::to_array<std::pair<Text, DataType>>({
     {"int4", TypeId::int64},
     {"int8", TypeId::int64},
     {"long", TypeId::int64},
+    {"uinteger", TypeId::int64},
+    {"usmallint", TypeId::int64},
+    {"utinyint", TypeId::int64},
+    {"ubigint", DataType::decimal(20, 0)},
     {"double", TypeId::float64},
     {"float", TypeId::float64},
     {"real", TypeId::float64},
@@ -53,6 +57,15 @@ int digits_up_to(TokenStream& in, int least, int most, const char* what) {
   return static_cast<int>(*count);
 }
 
+// Of a struct, and of all that it holds.
+constexpr size_t max_members = 4 * max_columns;
+
+bool has_room_for(DataType type, size_t& members_left) {
+  return std::ranges::all_of(type.members(), [&](const Member& member) {
+    return members_left-- > 0 && has_room_for(member.type, members_left);
+  });
+}
+
 DataType decimal_details(TokenStream& in) {
   if (!in.accept("(")) return usual_decimal;
   const int precision = digits_up_to(in, 1, max_precision, "a precision");
@@ -65,8 +78,11 @@ DataType decimal_details(TokenStream& in) {
 void skip_modifiers(TokenStream& in, DataType type) {
   if (type == TypeId::float64) in.accept("precision");
   if (type == TypeId::string) in.accept("varying");
-  if (type == TypeId::string && in.accept("(")) {
-    if (in.token().kind != Token::Kind::number) in.expected("a length");
+  const bool has_precision =
+      type == TypeId::float64 || type == TypeId::timestamp || type == TypeId::time;
+  if ((type == TypeId::string || has_precision) && in.accept("(")) {
+    if (in.token().kind != Token::Kind::number)
+      in.expected(has_precision ? "a precision" : "a length");
     in.advance();
     in.expect(")", "')'");
   }
@@ -132,9 +148,13 @@ DataType checked_struct(std::vector<Member> members, const Origin& origin, Text 
     if (!names.insert(member.name).second)
       origin.refuse(where, "a second member named " + quote(member.name), "rename one");
   }
-  if (members.size() > max_columns)
-    origin.refuse(where, "too many members", "the limit is " + std::to_string(max_columns));
-  return DataType::struct_of(std::move(members));
+  const DataType type = DataType::struct_of(std::move(members));
+  if (size_t left = max_members; type.members().size() > max_columns || !has_room_for(type, left)) {
+    origin.refuse(where, "too many members",
+                  "the limit is " + std::to_string(max_columns) + ", and " +
+                      std::to_string(max_members) + " with those within them");
+  }
+  return type;
 }
 
 }  // namespace swell::expr

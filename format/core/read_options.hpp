@@ -31,7 +31,8 @@ struct ReadOptions {
   // Each row is a Debezium envelope around the columns. A batch then has the row after the change,
   // the row before it, and a column of text that names the change: see debezium.hpp.
   bool is_debezium = false;
-  std::string section = "sources";  // Of the query, that has the source.
+  std::vector<std::string> primary_key = {};  // If there is one, only it is read of the row before.
+  std::string section = "sources";            // Of the query, that has the source.
 
   // What is detected unless it is given.
   std::optional<std::string> encoding = {};  // As iconv names it.

@@ -1,5 +1,6 @@
 #include "format/json/debezium.hpp"
 
+#include "data/ascii.hpp"
 #include "data/suggestion.hpp"
 #include "format/bytes/characters.hpp"
 #include "format/bytes/input_error.hpp"
@@ -67,12 +68,14 @@ class EnvelopeReader {
 
 class DebeziumSampler final : public RowSampler {
  public:
-  explicit DebeziumSampler(std::unique_ptr<RowSampler> rows) : rows_(std::move(rows)) {}
+  DebeziumSampler(std::unique_ptr<RowSampler> rows, bool has_key)
+      : rows_(std::move(rows)), has_key_(has_key) {}
 
   bool observe(Text row, SplitState* split) override {
     const auto envelope = envelopes_.read(row);
     if (!envelope) return false;
-    for (const Text object : {envelope->after, envelope->before}) rows_->observe(object, split);
+    rows_->observe(envelope->after, split);
+    if (!has_key_) rows_->observe(envelope->before, split);
     return true;
   }
 
@@ -80,6 +83,7 @@ class DebeziumSampler final : public RowSampler {
 
  private:
   std::unique_ptr<RowSampler> rows_;
+  bool has_key_;
   EnvelopeReader envelopes_;
 };
 
@@ -89,7 +93,13 @@ class DebeziumParser final : public RowParser {
       : width_(fields.size() / 2),
         after_(make_json_parser(fields.first(width_), options)),
         before_(make_json_parser(fields.first(width_), options, /*warns=*/false)),
-        cells_(fields.size()) {}
+        cells_(fields.size()) {
+    for (size_t i = 0; i < width_; ++i) {
+      const auto is_it = [&](Text name) { return equal_in_any_case(name, fields[i].name); };
+      if (options.primary_key.empty() || std::ranges::any_of(options.primary_key, is_it))
+        read_of_before_.push_back(i);
+    }
+  }
 
   std::optional<std::span<const Cell>> parse(Text row, SplitState* split) override {
     const auto envelope = envelopes_.read(row);
@@ -97,8 +107,9 @@ class DebeziumParser final : public RowParser {
     std::ranges::fill(cells_, Cell{});
     if (const auto cells = after_->parse(envelope->after, split))
       std::ranges::copy(*cells, cells_.begin());
-    if (const auto cells = before_->parse(envelope->before, split))
-      std::ranges::copy(*cells, &cells_[width_]);
+    if (const auto cells = before_->parse(envelope->before, split)) {
+      for (const size_t i : read_of_before_) cells_[width_ + i] = (*cells)[i];
+    }
     cells_.back() = {envelope->change, Cell::Kind::string};
     return cells_;
   }
@@ -108,6 +119,7 @@ class DebeziumParser final : public RowParser {
   EnvelopeReader envelopes_;
   std::unique_ptr<RowParser> after_;
   std::unique_ptr<RowParser> before_;
+  std::vector<size_t> read_of_before_;  // A database may fill the others with anything.
   std::vector<Cell> cells_;
 };
 
@@ -144,8 +156,9 @@ class DebeziumOutput final : public OutputFormat {
 
 }  // namespace
 
-std::unique_ptr<RowSampler> make_debezium_sampler(std::unique_ptr<RowSampler> rows) {
-  return std::make_unique<DebeziumSampler>(std::move(rows));
+std::unique_ptr<RowSampler> make_debezium_sampler(std::unique_ptr<RowSampler> rows,
+                                                  const ReadOptions& options) {
+  return std::make_unique<DebeziumSampler>(std::move(rows), !options.primary_key.empty());
 }
 
 std::unique_ptr<RowParser> make_debezium_parser(std::span<const Field> fields,

@@ -9,7 +9,8 @@
 namespace swell {
 
 // Shows `rows` the objects within each envelope.
-std::unique_ptr<RowSampler> make_debezium_sampler(std::unique_ptr<RowSampler> rows);
+std::unique_ptr<RowSampler> make_debezium_sampler(std::unique_ptr<RowSampler> rows,
+                                                  const ReadOptions& options);
 
 // `fields` are the columns twice, for `after` and `before`, and then one for a change_word. An
 // update with no `before` is an upsert. The arguments must outlive the result.

@@ -50,7 +50,8 @@ class JsonFormat final : public RowFormat {
   std::unique_ptr<RowSampler> make_sampler(const ReadOptions& options,
                                            ColumnSurvey& survey) const override {
     auto sampler = make_json_sampler(options, arrays_, survey);
-    return options.is_debezium ? make_debezium_sampler(std::move(sampler)) : std::move(sampler);
+    return options.is_debezium ? make_debezium_sampler(std::move(sampler), options)
+                               : std::move(sampler);
   }
   std::unique_ptr<RowParser> make_parser(std::span<const Field> fields,
                                          const ReadOptions& options) const override {

@@ -7,6 +7,7 @@
 
 #include <fmt/format.h>
 
+#include "data/ascii.hpp"
 #include "data/suggestion.hpp"
 #include "format/bytes/characters.hpp"
 #include "format/bytes/input_error.hpp"
@@ -97,6 +98,11 @@ class JsonParser final : public RowParser {
     }
     key.reported = true;
     if (!warns_) return;
+    for (const auto& [name, column] : columns_) {
+      if (!equal_in_any_case(name, key.name)) continue;
+      return log_warning("{}: the key {} is left out, since the column {} has another letter case",
+                         options_.label(), quote(key.name), quote(name));
+    }
     log_warning("{}: the key {} {}, so it is left out; to keep it, add it to \"columns\"",
                 options_.label(), quote(key.name),
                 options_.infer ? "was not in the sample" : "is not listed");

@@ -7,6 +7,7 @@
 #include "data/keys.hpp"
 #include "format/core/change_words.hpp"
 #include "format/table/grid.hpp"
+#include "transport/core/log.hpp"
 
 namespace swell {
 namespace {
@@ -16,10 +17,10 @@ constexpr size_t lines_around_rows = 6;
 
 class ChangingTableWriter final : public RowWriter {
  public:
-  ChangingTableWriter(const Schema& schema, const NamedOrder& order,
+  ChangingTableWriter(const Schema& schema, const TableOrder& order,
                       std::function<size_t()> terminal_lines)
-      : grid_(schema, 1), terminal_lines_(std::move(terminal_lines)) {
-    for (const auto& [name, direction] : order) {
+      : grid_(schema, 1, order.unshown), terminal_lines_(std::move(terminal_lines)) {
+    for (const auto& [name, direction] : order.keys) {
       if (const auto column = schema.find(name))
         keys_.push_back({*column, schema.fields[*column].type, direction});
     }
@@ -64,8 +65,12 @@ class ChangingTableWriter final : public RowWriter {
     table += grid_.foot();
     if (count_ > most) table += fmt::format("and {} more\n", count_ - most);
 
+    // A message below the old table is not to be erased.
+    const uint64_t logged = lines_logged();
     const auto lines = std::exchange(drawn_lines_, std::ranges::count(table, '\n'));
-    return lines == 0 ? table : fmt::format("\r\x1b[{}A\x1b[J{}", lines, table);
+    return std::exchange(logged_, logged) != logged || lines == 0
+               ? table
+               : fmt::format("\r\x1b[{}A\x1b[J{}", lines, table);
   }
 
   Grid grid_;
@@ -75,12 +80,13 @@ class ChangingTableWriter final : public RowWriter {
   int64_t count_ = 0;
   bool has_changed_ = true;
   ptrdiff_t drawn_lines_ = 0;
+  uint64_t logged_ = 0;  // By then.
   std::string key_;
 };
 
 class ChangingTable final : public OutputFormat {
  public:
-  ChangingTable(NamedOrder order, std::function<size_t()> terminal_lines)
+  ChangingTable(TableOrder order, std::function<size_t()> terminal_lines)
       : order_(std::move(order)), terminal_lines_(std::move(terminal_lines)) {}
 
   std::unique_ptr<RowWriter> make_writer(const Schema& schema) const override {
@@ -88,13 +94,13 @@ class ChangingTable final : public OutputFormat {
   }
 
  private:
-  NamedOrder order_;
+  TableOrder order_;
   std::function<size_t()> terminal_lines_;
 };
 
 }  // namespace
 
-OutputFormatPtr make_changing_table(NamedOrder order, std::function<size_t()> terminal_lines) {
+OutputFormatPtr make_changing_table(TableOrder order, std::function<size_t()> terminal_lines) {
   return std::make_shared<ChangingTable>(std::move(order), std::move(terminal_lines));
 }
 

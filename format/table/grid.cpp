@@ -7,8 +7,8 @@
 
 namespace swell {
 
-Grid::Grid(const Schema& schema, size_t first) {
-  for (size_t i = first; i < schema.fields.size(); ++i) {
+Grid::Grid(const Schema& schema, size_t first, size_t unshown) {
+  for (size_t i = first; i + unshown < schema.fields.size(); ++i) {
     const Field& field = schema.fields[i];
     if (field.is_marker()) continue;
     names_.push_back(expr::on_one_line(field.name));

@@ -14,8 +14,8 @@ class Grid {
  public:
   using Cells = std::vector<std::string>;
 
-  // It shows the fields from `first` on.
-  explicit Grid(const Schema& schema, size_t first = 0);
+  // It shows the fields from `first` on, but for the last so many.
+  Grid(const Schema& schema, size_t first, size_t unshown);
 
   bool has_columns() const { return !columns_.empty(); }
   Cells cells_of(std::span<const Column> columns, size_t row) const;

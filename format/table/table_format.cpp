@@ -10,7 +10,8 @@ constexpr size_t max_held_bytes = size_t{8} << 20;
 
 class TableWriter final : public RowWriter {
  public:
-  TableWriter(const Schema& schema, bool is_live) : is_live_(is_live), grid_(schema) {}
+  TableWriter(const Schema& schema, bool is_live, size_t unshown)
+      : is_live_(is_live), grid_(schema, 0, unshown) {}
 
   void append(std::string& out, std::span<const Column> columns, size_t row) override {
     const Grid::Cells& cells = held_.emplace_back(grid_.cells_of(columns, row));
@@ -51,18 +52,21 @@ class TableWriter final : public RowWriter {
 
 class TableFormat final : public OutputFormat {
  public:
-  explicit TableFormat(bool is_live) : is_live_(is_live) {}
+  TableFormat(bool is_live, size_t unshown) : is_live_(is_live), unshown_(unshown) {}
 
   std::unique_ptr<RowWriter> make_writer(const Schema& schema) const override {
-    return std::make_unique<TableWriter>(schema, is_live_);
+    return std::make_unique<TableWriter>(schema, is_live_, unshown_);
   }
 
  private:
   bool is_live_;
+  size_t unshown_;
 };
 
 }  // namespace
 
-OutputFormatPtr make_table_format(bool is_live) { return std::make_shared<TableFormat>(is_live); }
+OutputFormatPtr make_table_format(bool is_live, size_t unshown) {
+  return std::make_shared<TableFormat>(is_live, unshown);
+}
 
 }  // namespace swell

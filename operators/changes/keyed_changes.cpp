@@ -32,8 +32,9 @@ KeyedRows::KeyedRows(const Schema& input, const expr::BoundExpressions& keys,
 
 KeyedChanges::KeyedChanges(const KeyedInput& input, const expr::BoundExpressions& values,
                            const MadeRows& made)
-    : input_(input.schema, input.keys, values),
-      roster_(layouts_of(input.keys), input.ttl),
+    : hint_(updating_hint(!input.keys.empty(), input.ttl.has_value())),
+      input_(input.schema, input.keys, values),
+      roster_(layouts_of(input.keys), input.keys.empty() ? std::nullopt : input.ttl),
       changes_(made.schema),
       select_(made.select) {}
 
@@ -103,6 +104,12 @@ size_t KeyedChanges::state_bytes() const {
   return bytes() + roster_.bytes() + touched_.bytes() + due_.bytes() + changes_.bytes();
 }
 
-const char* KeyedChanges::state_hint() const { return updating_hint; }
+const char* updating_hint(bool has_keys, bool has_ttl) {
+  if (!has_keys)
+    return "give the step fewer rows, or keys by which runtime.state_ttl can drop some";
+  return has_ttl ? "shorten runtime.state_ttl, or divide the keys among several nodes"
+                 : "set runtime.state_ttl so that old keys are dropped, or divide the keys among "
+                   "several nodes";
+}
 
 }  // namespace swell

@@ -55,9 +55,9 @@ class KeyedChanges : public StatefulOperator, public ChangeHolder, public KeyExp
   Progress advance(EventTime now, Output& output) final;
   bool holds_changes() const final { return !touched_.empty(); }
   void release() final;
-  uint64_t expired_keys() const final { return roster_.expired(); }
+  uint64_t expired_keys() const override { return roster_.expired(); }
   size_t state_bytes() const final;
-  const char* state_hint() const final;
+  const char* state_hint() const final { return hint_; }
 
  protected:
   KeyedChanges(const KeyedInput& input, const expr::BoundExpressions& values, const MadeRows& made);
@@ -85,6 +85,7 @@ class KeyedChanges : public StatefulOperator, public ChangeHolder, public KeyExp
   bool expire_some(EventTime now);
   void drop(uint32_t slot);
 
+  const char* hint_;
   KeyedRows input_;
   KeyRoster roster_;
   std::vector<bool> is_touched_;  // For each slot: since it last gave its changes.
@@ -99,7 +100,6 @@ class KeyedChanges : public StatefulOperator, public ChangeHolder, public KeyExp
 };
 
 // For StateHolder::state_hint().
-inline constexpr const char* updating_hint =
-    "set runtime.state_ttl so that old keys are dropped, or divide the keys among several nodes";
+const char* updating_hint(bool has_keys, bool has_ttl);
 
 }  // namespace swell

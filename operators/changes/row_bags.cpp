@@ -24,6 +24,13 @@ RowBags::Place RowBags::add(uint32_t bag, Text row, int64_t copies) {
   return end;
 }
 
+std::optional<RowBags::Place> RowBags::try_add(uint32_t bag, Text row, int64_t sign) {
+  const Place place = add(bag, row, sign);
+  if (at(bag, place).copies >= 0) return place;
+  add(bag, row, 1);
+  return std::nullopt;
+}
+
 void RowBags::tidy(uint32_t bag) {
   if (2 * bags_[bag].dead <= end(bag)) return;
   GrowingArray<Entry> kept;

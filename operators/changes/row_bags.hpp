@@ -41,6 +41,8 @@ class RowBags {
 
   // `copies` is negative to take some away, which may leave a row with fewer than none.
   Place add(uint32_t bag, Text row, int64_t copies);
+  // The same for one copy, unless that would take away a row which is not there.
+  std::optional<Place> try_add(uint32_t bag, Text row, int64_t sign);
   // Drops the bag's dead entries, if they are most of it.
   void tidy(uint32_t bag);
   void clear(uint32_t bag);

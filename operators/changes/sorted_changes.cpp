@@ -48,8 +48,10 @@ void SortedChanges::apply(const Batch& rows, Ids slots) {
     if (!admits(slots[i], row_)) continue;
     const size_t key_bytes = row_.size();
     pack_row(row_, layouts_, values, rows.rows[i]);
-    if (const auto row = change(groups_[slots[i]], key_bytes, input().sign_of(rows, i)))
-      on_change(slots[i], *row);
+    const auto row = change(groups_[slots[i]], key_bytes, input().sign_of(rows, i));
+    if (!row) continue;
+    if (input().is_timed()) (*row)->inserted = times_of(rows)[rows.rows[i]];
+    on_change(slots[i], *row);
   }
 }
 

@@ -15,6 +15,7 @@ struct SortedRow {
   // A row that may be deleted must be found, so all its bytes count. Other rows with equal keys
   // stay in the order in which they came.
   uint32_t compared_bytes;
+  mutable EventTime inserted = 0;  // If the input has times.
 
   // A deleted row stays, after its equals, until its delete has been given. So if it is inserted
   // again in the same wave, nothing changes.

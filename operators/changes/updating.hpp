@@ -11,6 +11,7 @@ struct KeyedInput {
   Schema schema;
   expr::BoundExpressions keys;
   // A key that no row has touched for so long, in event time, is dropped. That deletes no result.
+  // With no keys, only a top heeds it, and drops the old rows that do not rank.
   std::optional<Duration> ttl = {};
 };
 

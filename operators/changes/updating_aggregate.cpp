@@ -1,6 +1,7 @@
 #include <deque>
 
 #include "operators/changes/keyed_changes.hpp"
+#include "operators/changes/row_bags.hpp"
 
 namespace swell {
 namespace {
@@ -13,6 +14,10 @@ class UpdatingAggregate final : public KeyedChanges {
         has_keys_(!input.keys.empty()),
         layouts_(made.schema.visible().layouts()),
         states_(make_states(aggregates, input.keys.size())) {
+    if (has_keys_ && input.ttl && input.schema.has_changes()) {
+      members_.emplace(/*is_indexed=*/true);
+      member_layouts_ = layouts_of(arguments_of(aggregates));
+    }
     // With no keys, there is a result even for no rows.
     if (!has_keys_) touch({{}, Selection::all(1), 0, {}});
   }
@@ -30,17 +35,20 @@ class UpdatingAggregate final : public KeyedChanges {
     states_.resize(slots);
     rows_.resize(slots);
     given_.resize(slots);
+    if (members_) members_->resize(slots);
   }
 
   void clear(uint32_t slot) override {
     states_.clear(slot);
     rows_[slot] = 0;
+    if (members_) members_->clear(slot);
     given_bytes_ -= heap_cost(given_[slot]);
     std::string().swap(given_[slot]);
   }
 
   size_t bytes() const override {
-    return states_.bytes() + rows_.bytes() + given_.size() * sizeof(std::string) + given_bytes_;
+    return states_.bytes() + rows_.bytes() + given_.size() * sizeof(std::string) + given_bytes_ +
+           (members_ ? members_->bytes() : 0);
   }
 
   bool is_blank(uint32_t slot) const override { return has_keys_ && rows_[slot] == 0; }
@@ -56,7 +64,7 @@ class UpdatingAggregate final : public KeyedChanges {
     }
     for (size_t i = 0; i < slots.size(); ++i) {
       const int64_t sign = input().sign_of(rows, i);
-      if (rows_[slots[i]] + sign < 0) continue;
+      if (members_ && !note_member(slots[i], rows, i, sign)) continue;
       rows_[slots[i]] += sign;
       Signed& some = sign > 0 ? inserts_ : deletes_;
       some.slots.push_back(slots[i]);
@@ -65,6 +73,14 @@ class UpdatingAggregate final : public KeyedChanges {
     // The times are left out, since a delete's is not that of the row which it deletes.
     states_.add(inserts_.slots, inserts_.of(rows), nullptr);
     states_.retract(deletes_.slots, deletes_.of(rows), nullptr);
+  }
+
+  // False for the delete of a row that went when its key last expired.
+  bool note_member(uint32_t slot, const Batch& rows, size_t place, int64_t sign) {
+    pack_row(row_.erase(), member_layouts_, input().values_of(rows), rows.rows[place]);
+    const bool is_known = members_->try_add(slot, row_, sign).has_value();
+    members_->tidy(slot);
+    return is_known;
   }
 
   void give(Ids slots) override {
@@ -94,6 +110,8 @@ class UpdatingAggregate final : public KeyedChanges {
   GrowingArray<int64_t> rows_;
   std::deque<std::string> given_;
   size_t given_bytes_ = 0;
+  std::optional<RowBags> members_;  // The arguments of its rows, if a delete may outlive those.
+  std::vector<Layout> member_layouts_;
 
   Signed inserts_;
   Signed deletes_;

@@ -13,6 +13,8 @@ class UpdatingJoin final : public StatefulOperator, public KeyExpirer {
   UpdatingJoin(const Pairing& pairing, JoinKind kind, std::optional<Duration> ttl,
                const MadeRows& made)
       : kind_(kind),
+        may_be_deleted_(std::ranges::any_of(pairing.sides, &Schema::has_changes)),
+        hint_(updating_hint(!pairing.keys[left_side].empty(), ttl.has_value())),
         sides_{Side(pairing, left_side, false),
                Side(pairing, right_side, gives_left_rows_once(kind))},
         roster_(layouts_of(pairing.keys[left_side]), ttl),
@@ -44,7 +46,7 @@ class UpdatingJoin final : public StatefulOperator, public KeyExpirer {
   size_t state_bytes() const override {
     return roster_.bytes() + sides_[left_side].rows.bytes() + sides_[right_side].rows.bytes();
   }
-  const char* state_hint() const override { return updating_hint; }
+  const char* state_hint() const override { return hint_; }
 
  private:
   struct Side {
@@ -89,13 +91,9 @@ class UpdatingJoin final : public StatefulOperator, public KeyExpirer {
       pack_row(packed_, side.layouts, side.input.values_of(rows), rows.rows[i]);
       probe.bytes = packed_.size() - probe.start;
       if (have_values(side.input.keys_of(rows), rows.rows[i])) {
-        probe.place = side.rows.add(probe.slot, row_of(probe), probe.sign);
-        const int64_t copies = side.rows.at(probe.slot, *probe.place).copies;
-        if (copies < 0) {  // The TTL has dropped the row that this deletes.
-          side.rows.add(probe.slot, row_of(probe), 1);
-          continue;
-        }
-        probe.is_news = copies == (probe.sign > 0 ? 1 : 0);
+        probe.place = side.rows.try_add(probe.slot, row_of(probe), probe.sign);
+        if (!probe.place) continue;  // The TTL has dropped the row that this deletes.
+        probe.is_news = side.rows.at(probe.slot, *probe.place).copies == (probe.sign > 0 ? 1 : 0);
       }
       if (probe.is_news || own_ == left_side || !gives_left_rows_once(kind_))
         probes_.push_back(probe);
@@ -125,8 +123,10 @@ class UpdatingJoin final : public StatefulOperator, public KeyExpirer {
   // Drops the meetings that do not meet the rest of the condition.
   void apply_rest(Output& output) {
     for (auto& rows : unpacked_) rows.clear();
+    probe_of_pair_.clear();
     for (const auto& [probe, partner] : meetings_) {
       if (!partner) continue;
+      probe_of_pair_.push_back(probe);
       unpacked_[own_].push_back(row_of(*probe).data());
       unpacked_[other()].push_back(partner->row().data());
     }
@@ -139,9 +139,15 @@ class UpdatingJoin final : public StatefulOperator, public KeyExpirer {
     unpack_rows(right.layouts, unpacked_[right_side], columns.last(right.layouts.size()), arena_);
 
     passed_.assign(pairs, 0);
-    skip_bad_rows({columns, Selection::all(pairs), 0, {}}, output, [this](const Batch& some) {
-      std::ranges::copy(rest_->test(some.columns, some.rows), &passed_[some.rows[0]]);
-    });
+    isolate_bad_rows(
+        {columns, Selection::all(pairs), 0, {}},
+        [this](const Batch& some) {
+          std::ranges::copy(rest_->test(some.columns, some.rows), &passed_[some.rows[0]]);
+        },
+        [&](const Batch& pair, const RowError& error) {
+          const Probe& probe = *probe_of_pair_[pair.rows[0]];
+          return may_be_deleted_ && (!probe.is_news || output.doubt(error, probe.sign));
+        });
     size_t kept = 0;
     for (size_t pair = 0; const Meeting meeting : meetings_) {
       if (!meeting.partner || passed_[pair++] != 0) meetings_[kept++] = meeting;
@@ -204,6 +210,8 @@ class UpdatingJoin final : public StatefulOperator, public KeyExpirer {
   }
 
   JoinKind kind_;
+  bool may_be_deleted_;  // A pair.
+  const char* hint_;
   std::array<Side, 2> sides_;
   KeyRoster roster_;
   std::optional<expr::Condition> rest_;
@@ -223,6 +231,7 @@ class UpdatingJoin final : public StatefulOperator, public KeyExpirer {
 
   std::vector<uint32_t> slots_;
   std::array<std::vector<const char*>, 2> unpacked_;
+  std::vector<const Probe*> probe_of_pair_;
   std::vector<uint8_t> passed_;
   Arena arena_;
 };

@@ -57,7 +57,7 @@ class UpdatingOver final : public SortedChanges, Output {
   }
 
   size_t bytes() const override {
-    return SortedChanges::bytes() + changed_.size() * sizeof(changed_[0]) + runs_.bytes();
+    return SortedChanges::bytes() + changed_.size() * sizeof(std::vector<Row>) + runs_.bytes();
   }
 
   void on_change(uint32_t slot, Row row) override {

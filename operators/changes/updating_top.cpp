@@ -10,7 +10,10 @@ class UpdatingTop final : public SortedChanges {
   UpdatingTop(const KeyedInput& input, const Ordering& by, KeptRanks ranks, const MadeRows& made)
       : SortedChanges(input, by, made),
         ranks_(ranks),
+        row_ttl_(input.keys.empty() && input.schema.has_changes() ? input.ttl : std::nullopt),
         gives_rank_(made.schema.fields.size() > input.schema.fields.size()) {}
+
+  uint64_t expired_keys() const override { return SortedChanges::expired_keys() + expired_rows_; }
 
  private:
   struct Standing {
@@ -59,7 +62,21 @@ class UpdatingTop final : public SortedChanges {
       });
       for (const auto& [row, rank] : offered_) offer(*row, packed(rank));
       standings_[slot].given = given;
+      if (row_ttl_ && rows_of(slot).size() > 2 * unexpired_rows_) expire_rows(slot);
     }
+  }
+
+  // The step before this one drops its keys without deleting their rows, which would pile up here.
+  void expire_rows(uint32_t slot) {
+    const Rows& rows = rows_of(slot);
+    uint64_t number = 0;
+    for (auto row = rows.begin(); row != rows.end();) {
+      const bool expires = ++number > ranks_.last && !row->is_given &&
+                           shifted(row->inserted, *row_ttl_) < input().latest();
+      expired_rows_ += expires ? 1 : 0;
+      row = expires ? erase(slot, row) : std::next(row);
+    }
+    unexpired_rows_ = rows.size();
   }
 
   // Calls `visit` with each row that is given or is to be, and its rank, which is 0 if it is not to
@@ -97,6 +114,9 @@ class UpdatingTop final : public SortedChanges {
   }
 
   KeptRanks ranks_;
+  std::optional<Duration> row_ttl_;
+  uint64_t expired_rows_ = 0;
+  size_t unexpired_rows_ = 0;  // When some last expired.
   bool gives_rank_;
   GrowingArray<Standing> standings_;                            // For each slot.
   std::vector<std::pair<const SortedRow*, uint64_t>> offered_;  // After a key's deletes.

@@ -1,4 +1,7 @@
 #include <deque>
+#include <list>
+
+#include <boost/unordered/unordered_flat_map.hpp>
 
 #include "operators/changes/keyed_changes.hpp"
 
@@ -22,20 +25,29 @@ class Upsert final : public KeyedChanges {
 
  private:
   // Each row is led by a byte, which tells a row of no bytes from no row.
+  struct Copies {
+    std::string row;
+    uint64_t count = 0;
+  };
+  using Rows = std::list<Copies>;  // In the order in which they were last inserted.
+
   struct Key {
-    std::vector<std::string> rows;  // In the order in which they came.
+    Rows rows;
     std::string given;
   };
 
-  static size_t bytes_of(const std::string& row) { return 2 * sizeof row + block_cost(row.size()); }
+  static size_t bytes_of(const Copies& copies) {
+    return block_cost(2 * sizeof(void*) + sizeof copies) + heap_cost(copies.row);
+  }
 
   void resize(size_t slots) override { keys_.resize(slots); }
-  size_t bytes() const override { return keys_.size() * sizeof(Key) + row_bytes_; }
+  size_t bytes() const override {
+    return keys_.size() * sizeof(Key) + flat_map_bytes(index_) + row_bytes_;
+  }
 
   void clear(uint32_t slot) override {
-    const Key key = std::exchange(keys_[slot], {});
-    for (const std::string& row : key.rows) row_bytes_ -= bytes_of(row);
-    row_bytes_ -= block_cost(key.given.size());
+    while (!keys_[slot].rows.empty()) erase(slot, keys_[slot].rows.begin());
+    row_bytes_ -= block_cost(std::exchange(keys_[slot], {}).given.size());
   }
 
   bool is_blank(uint32_t slot) const override {
@@ -44,22 +56,35 @@ class Upsert final : public KeyedChanges {
 
   void apply(const Batch& rows, Ids slots) override {
     for (size_t i = 0; i < slots.size(); ++i) {
-      Key& key = keys_[slots[i]];
       pack_row(row_ = "+", layouts_, input().values_of(rows), rows.rows[i]);
-      if (input().sign_of(rows, i) > 0) {
-        if (!input().has_changes() && !key.rows.empty()) erase(key, key.rows.begin());
-        row_bytes_ += bytes_of(key.rows.emplace_back(row_));
-      } else if (const auto found = std::ranges::find(key.rows, row_); found != key.rows.end()) {
-        erase(key, found);
-      } else if (key.given.empty()) {
-        set_given(key, row_);  // The TTL has dropped the key, but the sink still has its row.
-      }
+      input().sign_of(rows, i) > 0 ? insert(slots[i]) : remove(slots[i]);
     }
   }
 
-  void erase(Key& key, std::vector<std::string>::iterator row) {
-    row_bytes_ -= bytes_of(*row);
-    key.rows.erase(row);
+  void insert(uint32_t slot) {
+    Rows& rows = keys_[slot].rows;
+    if (!input().has_changes() && !rows.empty()) erase(slot, rows.begin());
+    const auto [entry, is_new] = index_.try_emplace(Digest(row_, slot));
+    if (is_new) {
+      entry->second = rows.insert(rows.end(), {row_});
+      row_bytes_ += bytes_of(rows.back());
+    }
+    rows.splice(rows.end(), rows, entry->second);
+    ++rows.back().count;
+  }
+
+  void remove(uint32_t slot) {
+    if (const auto entry = index_.find(Digest(row_, slot)); entry != index_.end()) {
+      if (--entry->second->count == 0) erase(slot, entry->second);
+    } else if (keys_[slot].given.empty()) {
+      set_given(keys_[slot], row_);  // The TTL has dropped the key, but the sink still has its row.
+    }
+  }
+
+  void erase(uint32_t slot, Rows::iterator copies) {
+    row_bytes_ -= bytes_of(*copies);
+    index_.erase(Digest(copies->row, slot));
+    keys_[slot].rows.erase(copies);
   }
 
   void set_given(Key& key, Text row) {
@@ -70,7 +95,7 @@ class Upsert final : public KeyedChanges {
   void give(Ids slots) override {
     for (const uint32_t slot : slots) {
       Key& key = keys_[slot];
-      const Text latest = key.rows.empty() ? Text() : key.rows.back();
+      const Text latest = key.rows.empty() ? Text() : key.rows.back().row;
       if (latest == key.given) continue;
       const bool replaces = gives_replaced_ && !latest.empty() && !key.given.empty();
       if (replaces || latest.empty())
@@ -83,6 +108,7 @@ class Upsert final : public KeyedChanges {
   std::vector<Layout> layouts_;
   bool gives_replaced_;
   std::deque<Key> keys_;  // For each slot.
+  boost::unordered_flat_map<Digest, Rows::iterator> index_;
   size_t row_bytes_ = 0;
   std::string row_;
 };

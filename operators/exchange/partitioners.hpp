@@ -15,7 +15,7 @@ struct Partitions {
   // The rows are already one of so many partitions by the same keys, as when a node's share is
   // partitioned again among its workers.
   size_t earlier = 1;
-  // A row whose key cannot be computed goes to the first partition, for that copy to skip.
+  // A row whose key cannot be computed goes to the first partition, for that copy to judge.
   bool passes_bad_rows = false;
 };
 

@@ -117,6 +117,7 @@ std::string explain_steps(const LogicalPlan& plan) {
     const auto* op = std::get_if<OperatorNode>(&node.op);
     const bool is_partial = op && op->phase == Phase::partial;
     std::vector<std::string> inputs;
+    inputs.reserve(node.inputs.size());
     for (const StreamRef input : node.inputs) inputs.push_back(plan.output(input).name);
     text += fmt::format("  {} = {}({})", op ? node.outputs[0].name : node.name, node.type,
                         fmt::join(inputs, ", "));

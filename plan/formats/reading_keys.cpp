@@ -68,7 +68,8 @@ std::optional<ChangeOptions> read_changes(const Setting& source, ReadOptions& op
           "it says which change a row is; leave it out of the columns");
     options.columns.insert(options.columns.begin(), {column, TypeId::string});
   }
-  return ChangeOptions{options.is_debezium, source["primary_key"].texts()};
+  options.primary_key = source["primary_key"].texts();
+  return ChangeOptions{options.is_debezium, options.primary_key};
 }
 
 Conventions read_conventions(const Setting& source) {

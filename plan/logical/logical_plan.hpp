@@ -62,7 +62,7 @@ struct SinkNode {
   LogicalSink sink;
   // What a script knows of the changes that the sink is given.
   bool are_merged = false;  // No two of one wave cancel out.
-  NamedOrder order = {};    // Of the table that they add up to.
+  TableOrder order = {};    // Of the table that they add up to.
 };
 
 struct PlanNode {

@@ -36,7 +36,7 @@ struct LogicalSink {
   bool quotes_line_ends = false;                  // A row of its text may span several lines.
   std::optional<WrittenChanges> changes = {};     // Absent if it cannot take any.
   // Takes the place of `make` for changes, if the sink may show the table that they add up to.
-  std::function<std::unique_ptr<Sink>(const NamedOrder&, bool shares_stdout)> make_view = {};
+  std::function<std::unique_ptr<Sink>(const TableOrder&, bool shares_stdout)> make_view = {};
   std::shared_ptr<Measurement> measurement = {};  // Where it leaves figures for the stats.
 };
 

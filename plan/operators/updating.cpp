@@ -13,17 +13,18 @@ class LogicalKeyedChanges : public LogicalOperator {
             .has_state = true,
             .changes = OperatorTraits::Changes::given,
             .holds_changes = true,
-            .expires_keys = ttl_ && !keys_.empty()};
+            .expires_keys = ttl_ && (!keys_.empty() || expires_rows_)};
   }
 
  protected:
-  LogicalKeyedChanges(KeyList keys, Ttl ttl) : keys_(std::move(keys)), ttl_(ttl) {}
+  LogicalKeyedChanges(KeyList keys, Ttl ttl, bool expires_rows = false)
+      : keys_(std::move(keys)), ttl_(ttl), expires_rows_(expires_rows) {}
 
   const KeyList& keys() const { return keys_; }
 
   // The rows that the operator makes, so far with no fields.
   Schema made_from(const Schema& input) const {
-    if (traits().expires_keys) require_times_for_ttl(input);
+    if (ttl_ && !keys_.empty()) require_times_for_ttl(input);
     Schema made{{}, false, {HiddenColumn::sign}};
     if (ttl_ && input.is_timed()) made.hidden.push_back(HiddenColumn::event_time);
     return made;
@@ -32,11 +33,11 @@ class LogicalKeyedChanges : public LogicalOperator {
   // `list` selects from `made`, and `make` takes a KeyedInput and MadeRows. With `keeps_fields`,
   // `made` starts with the input's fields.
   Binding bind_with(const Schema& input, const Schema& made, SelectList& list, ColumnUse use,
-                    bool keeps_fields, auto make) const {
+                    bool keeps_fields, const auto& make) const {
     list.pass_all_hidden();
     const expr::BoundExpressions keys = keys_.bind_values(input);
     use.read(keys);
-    const auto make_copy = [=, ttl = traits().expires_keys ? ttl_ : Ttl(),
+    const auto make_copy = [=, ttl = input.is_timed() ? ttl_ : Ttl(),
                             select = list.columns()](const PortSchemas& schemas) {
       MadeRows own{made, select};
       if (keeps_fields) std::ranges::copy(schemas.inputs[0].fields, own.schema.fields.begin());
@@ -48,6 +49,7 @@ class LogicalKeyedChanges : public LogicalOperator {
  private:
   KeyList keys_;
   Ttl ttl_;
+  bool expires_rows_;  // Even with no keys.
 };
 
 class LogicalUpdatingAggregate final : public LogicalKeyedChanges {
@@ -83,7 +85,7 @@ class LogicalUpdatingTop final : public LogicalKeyedChanges {
  public:
   LogicalUpdatingTop(KeyList keys, KeyList by, KeptRanks ranks, std::optional<std::string> rank,
                      Ttl ttl)
-      : LogicalKeyedChanges(std::move(keys), ttl),
+      : LogicalKeyedChanges(std::move(keys), ttl, /*expires_rows=*/true),
         by_(std::move(by)),
         ranks_(ranks),
         rank_(std::move(rank)) {}

@@ -102,8 +102,12 @@ class ExchangePlanner {
           const bool takes_any = op.traits.partitioning == Partitioning::any;
           part.make = operator_factory(plan_, node);
           part.is_final_limit = final_limits_.contains(index_);
-          part.stateless =
-              takes_any && !op.traits.has_state && !op.traits.expands && node.inputs.size() == 1;
+          for (Port port = 0; port < node.inputs.size() && plan_.is_script; ++port) {
+            if (const auto sign = plan_.output(node.inputs[port]).schema.find(HiddenColumn::sign))
+              part.signs[port] = *sign;
+          }
+          part.stateless = takes_any && part.signs.empty() && !op.traits.has_state &&
+                           !op.traits.expands && node.inputs.size() == 1;
           if (op.traits.awaits_table) {
             part.table_input = node.inputs.size() - 1;
             return;
@@ -223,6 +227,7 @@ class ExchangePlanner {
       Part copy = part_on_node(std::to_string(worker), {own.begin(), own.end()});
       copy.make = whole.make;
       copy.worker = worker;
+      copy.signs = whole.signs;
       copy.late_output = whole.late_output;
       copy.errors_output = whole.errors_output;
       copy.alignment.groups.resize(ports);

@@ -36,7 +36,8 @@ MakeOperator partitioner_factory(const PlanNode& node, Port first, size_t count,
   if (!node.is_bound) return {};
   if (node.traits()->partitioning == Partitioning::any)
     return [partitions] { return make_round_robin(partitions.count); };
-  partitions.passes_bad_rows = node.traits()->skips_bad_rows;
+  partitions.passes_bad_rows =
+      node.traits()->skips_bad_rows || node.traits()->changes != OperatorTraits::Changes::refused;
   const auto keys =
       std::span(std::get<OperatorNode>(node.op).binding->partition_keys).subspan(first, count);
   return [keys = std::vector(keys.begin(), keys.end()), partitions] {

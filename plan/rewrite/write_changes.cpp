@@ -53,14 +53,13 @@ std::vector<PlanNode> with_its_steps(PlanNode node, bool has_changes, const Logi
         "upsert", logical_upsert(changes.primary_key, changes.is_debezium, plan.runtime.state_ttl));
     upsert.detail = fmt::format("by {}", fmt::join(changes.primary_key, ", "));
     if (has_changes || changes.is_debezium)
-      upsert.keeps = plan.runtime.state_ttl ? "the row of every key, until the TTL passes it"
-                                            : "the row of every key";
+      upsert.keeps =
+          plan.runtime.state_ttl ? "the row of every key, with the TTL" : "the row of every key";
   } else if (has_changes && !are_merged) {
     add("net", logical_net_changes());
   }
   add("label", logical_change_labeller(labels_for(changes)));
-  if (sink.make_view && changes.primary_key.empty())
-    sink.make = std::bind_front(sink.make_view, order);
+  if (sink.make_view) sink.make = std::bind_front(sink.make_view, order);
   steps.push_back(std::move(node));
   return steps;
 }

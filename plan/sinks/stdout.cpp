@@ -34,11 +34,12 @@ LogicalSink read_stdout_sink(const Setting& setting, bool query_is_live) {
                    .is_stdout = true,
                    .quotes_line_ends = kind && kind->quotes_line_ends,
                    .changes = read_written_changes(setting)};
-  if (is_table && !setting["changes"]) {
-    sink.make_view = [format](const NamedOrder& order, bool shared) {
+  if (is_table && !setting["changes"] && !setting["primary_key"]) {
+    sink.make_view = [query_is_live](const TableOrder& order, bool shared) {
       const bool can_redraw = !shared && isatty(STDOUT_FILENO) != 0;
-      return make_stdout_sink(
-          {can_redraw ? make_changing_table(order, terminal_lines) : format, shared});
+      return make_stdout_sink({can_redraw ? make_changing_table(order, terminal_lines)
+                                          : make_table_format(query_is_live, order.unshown),
+                               shared});
     };
   }
   return sink;

@@ -11,6 +11,9 @@
 namespace swell {
 namespace {
 
+// What Debezium writes for a long value of PostgreSQL's that an update has left alone.
+constexpr Text unavailable = "__debezium_unavailable_value";
+
 class ChangeScanner final : public Scanner {
  public:
   ChangeScanner(std::unique_ptr<Scanner> rows, ChangeOptions options)
@@ -77,6 +80,14 @@ class ChangeScanner final : public Scanner {
     return std::nullopt;
   }
 
+  // With any spaces around it, and in any letter case.
+  static Text word_in(Text cell) {
+    for (const Text word : {change_word::insert, change_word::remove, change_word::upsert}) {
+      if (equal_in_any_case(trim(cell), word)) return word;
+    }
+    return cell;
+  }
+
   void apply_all(const Batch& batch) try {
     std::vector<Column> columns(batch.columns.begin(), batch.columns.end());
     const auto word = options_.is_debezium ? columns.end() - 1
@@ -88,7 +99,7 @@ class ChangeScanner final : public Scanner {
     for (uint32_t i = 0; i < batch.size(); ++i) {
       const uint32_t row = batch.rows[i];
       const std::string fault =
-          apply(words.has_value(row) ? words.text(row) : "", before, after, row);
+          apply(words.has_value(row) ? word_in(words.text(row)) : "", before, after, row);
       if (!fault.empty()) rows_->reject(row, fault);
     }
   } catch (const RowError&) {
@@ -103,13 +114,17 @@ class ChangeScanner final : public Scanner {
                  ? "the update has no row in 'before'; give the table its primary key"
                  : "an upsert needs the table to have a primary key";
     }
+    for (size_t i = 0; i < key_.size(); ++i) {
+      if (!(word == change_word::remove ? before : after)[key_[i].column].has_value(row))
+        return "it has no value for " + quote(options_.primary_key[i]) + ", of the primary key";
+    }
+    replaced_.clear();
     if (updates || word == change_word::remove) {
       if (!remove(before, row))
-        return fmt::format(
-            "it {} a row that is not there{}", updates ? "updates" : "deletes",
-            has_key()
-                ? ""
-                : "; if it has only some of the row's columns, give the table its primary key");
+        return fmt::format("it {} a row that is not there{}", updates ? "updates" : "deletes",
+                           has_key() ? ""
+                                     : "; unless it has all the row's values as they were written, "
+                                       "give the table its primary key");
     } else if (word != change_word::insert && word != change_word::upsert) {
       return fmt::format("{} is {}, expected insert, delete or upsert", change_word::column,
                          word.empty() ? "missing" : quote(word));
@@ -128,7 +143,21 @@ class ChangeScanner final : public Scanner {
 
   Text wanted_of(Columns columns, uint32_t row) {
     pack_row(row_.erase(), wanted_layouts_, columns, row);
+    if (options_.is_debezium && !replaced_.empty() && row_.find(unavailable) != row_.npos)
+      pack_with_old_values(columns, row);
     return row_;
+  }
+
+  void pack_with_old_values(Columns columns, uint32_t row) {
+    Arena arena;
+    std::vector<Column> old(wanted_layouts_.size());
+    std::array packed{replaced_.c_str()};
+    unpack_rows(wanted_layouts_, packed, old, arena);
+    row_.clear();
+    for (size_t i = 0; i < old.size(); ++i) {
+      const bool stays = wanted_layouts_[i] == Layout::text && columns[i].text(row) == unavailable;
+      pack_row(row_, {&wanted_layouts_[i], 1}, {stays ? &old[i] : &columns[i], 1}, stays ? 0 : row);
+    }
   }
 
   void insert(Columns columns, uint32_t row) {
@@ -147,6 +176,7 @@ class ChangeScanner final : public Scanner {
     if (const auto found = by_key_.find(digest); found != by_key_.end()) {
       changes_->add(-1, found->second);
       row_bytes_ -= heap_cost(found->second);
+      replaced_ = std::move(found->second);
       by_key_.erase(found);
       return true;
     }
@@ -171,6 +201,7 @@ class ChangeScanner final : public Scanner {
 
   std::optional<ChangeBuffer> changes_;
   std::exception_ptr failure_;  // Of the row after those.
+  std::string replaced_;        // By the change in hand, if it has a key.
   std::string row_;
 };
 

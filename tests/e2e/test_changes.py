@@ -184,6 +184,40 @@ def test_a_change_reaches_every_row_whose_frame_holds_it(swell, frame):
     assert added_up(process.finish().rows) == answer
 
 
+def test_first_and_last_go_by_arrival(swell):
+    rows = [change("insert", id) for id in (7, 5, 9, 1, 6, 3)]
+    rows += [change("delete", 7), change("delete", 3)]
+    done = swell.sql(FEED + "SELECT first(id), last(id) FROM t", stdin=lines(*rows).encode())
+    assert added_up(done.rows) == {(5, 6): 1}
+
+
+TWO_COUNTS = f"({COUNTS}) JOIN (SELECT k, count(k) AS m FROM t GROUP BY k) USING (k)"
+ONLY_BAD_IN_BETWEEN = [
+    "SELECT (SELECT v FROM t WHERE v >= (SELECT max(v) FROM t))",
+    f"SELECT CAST(if(n = m, n::TEXT, k) AS INT) FROM {TWO_COUNTS}",
+    f"SELECT n FROM {TWO_COUNTS} WHERE CAST(if(n = m, '1', k) AS INT) = 1",
+    f"""SELECT n FROM ({COUNTS}) JOIN (SELECT count(k) AS m FROM t)
+    ON CAST(if(n = m, '1', k) AS INT) = 1""",
+]
+
+
+@pytest.mark.parametrize("query", ONLY_BAD_IN_BETWEEN)
+def test_a_bad_row_that_is_in_no_answer_does_no_harm(swell, query):
+    process = swell.start_sql(ROWS + query, "--set=runtime.latency_budget=0ms")
+    for v in (1, 2, 3):
+        process.write(lines({"k": "a", "v": v}))
+        while tuple(process.read_row().values()) != ("insert", v):
+            pass
+    assert process.finish().status == 0, process.err
+
+
+@pytest.mark.parametrize("ends", [True, False])
+def test_a_bad_row_that_stays_ends_the_query(swell, ends):
+    process = swell.start_sql(f"{ROWS} SELECT CAST(k AS INT) + n FROM ({COUNTS})")
+    process.write(lines({"k": "a"}))
+    (process.finish() if ends else process.wait()).assert_failed(1, "'a'")
+
+
 # Sinks.
 
 
@@ -279,6 +313,19 @@ def test_a_key_finds_a_row_of_which_the_change_says_little(swell):
     swell.sql(script.format("")).assert_failed(1, "line 5", "primary key")
 
 
+def test_what_postgresql_leaves_out_of_a_change_is_not_read(swell):
+    row = {"id": 1, "at": "2024-03-10", "note": "long"}
+    rows = [envelope("c", None, row), envelope("c", None, row | {"id": 2})]
+    rows += [envelope("u", None, row | {"at": None, "note": "__debezium_unavailable_value"})]
+    swell.write_rows("log", [*rows, envelope("d", {"id": 2, "at": "?", "note": ""})])
+    script = "CREATE TABLE t (PRIMARY KEY (id)) WITH (path = 'log', changes = 'debezium');"
+    done = swell.sql(script + 'SELECT *, typeof("at") AS type FROM t')
+    assert done.rows == [row | {"at": None, "type": "DATE"}], done.err
+
+    swell.write_rows("log", [*rows, envelope("c", None, {"note": "no key"})])
+    swell.sql(script + "FROM t").assert_failed(1, "line 4", "'id'")
+
+
 BAD_CHANGES = [
     ("swell", change("delete", 1, v=2), "deletes a row that is not there"),
     ("swell", change("upsert", 1), "primary key"),
@@ -333,7 +380,7 @@ def test_a_source_that_cannot_be_is_refused(swell, table, words):
 
 
 def test_a_json_query_passes_changes_on_or_refuses_them(swell):
-    swell.write("c.csv", "id,_op\n1,insert\n2,insert\n3,insert\n2,delete\n")
+    swell.write("c.csv", "id,_op\n1,insert\n2,INSERT\n3, insert \n2,Delete\n")
     source = file("c.csv", changes="swell")
     assert added_up(swell.run(pipeline(source, where("id > 1"))).rows) == {(3,): 1}
     count = {"type": "aggregate", "select": "count(*)"}
@@ -350,6 +397,7 @@ GROWING = {
     "aggregate": "SELECT seq // 2, max(value), count(DISTINCT value) FROM load GROUP BY 1",
     "two aggregates": """SELECT k // 2, median(n) FROM (
         SELECT seq // 2 AS k, count(*) AS n FROM load GROUP BY k) GROUP BY 1""",
+    "leader board": "SELECT seq // 2, max(value) AS v FROM load GROUP BY 1 ORDER BY v DESC LIMIT 3",
     "dedup": "SELECT DISTINCT seq // 2 FROM load",
     "top": "FROM load QUALIFY row_number() OVER (PARTITION BY seq // 4 ORDER BY value) <= 2",
     "over": "SELECT sum(value) OVER (PARTITION BY seq // 4) FROM load",
@@ -408,6 +456,20 @@ def test_a_key_starts_afresh_once_it_has_expired(swell):
     assert swell.stats["operators"]["o_aggregate"]["expired"] == 1
 
 
+def test_the_delete_of_a_row_that_has_expired_is_passed_over(swell):
+    process = swell.start_sql(
+        FEED + "SELECT k, count(*), sum(v) FROM t GROUP BY k",
+        *settings("runtime.state_ttl=200ms", "tables.t.time.arrival=true"),
+    )
+    process.write(lines(change("insert", 1, v=100)))
+    process.read_row()
+    time.sleep(0.3)
+    process.write(lines(change("insert", 2, k="b")))
+    process.read_row()
+    process.finish(lines(change("insert", 3, v=1), change("delete", 1, v=100)).encode())
+    assert added_up(process.rows) == {("a", 1, 1): 1}
+
+
 def test_a_ttl_needs_times_and_something_to_drop(swell):
     ttl = "--set=runtime.state_ttl=1h"
     swell.sql(ROWS + COUNTS, ttl).assert_failed(2, "WATERMARK", "time.arrival")
@@ -438,8 +500,11 @@ class Terminal:
             return [line.replace("│", "").split() for line in self.screen()[3:] if "─" not in line]
 
         while words() != [*map(list, rows), *more]:
-            assert select.select([self.ours], [], [], PATIENCE_S)[0], self.screen()
-            self.received += os.read(self.ours, 65536)
+            self.read()
+
+    def read(self):
+        assert select.select([self.ours], [], [], PATIENCE_S)[0], self.screen()
+        self.received += os.read(self.ours, 65536)
 
 
 def test_a_terminal_shows_the_table_in_place(swell):
@@ -455,6 +520,19 @@ def test_a_terminal_shows_the_table_in_place(swell):
     assert process.finish().status == 0
     terminal.await_rows("b2", "a1", "c1")
     assert terminal.screen()[1].split() == ["│", "k", "│", "n", "│"]
+
+
+def test_a_terminal_goes_by_an_order_that_it_does_not_show_and_keeps_warnings(swell):
+    terminal = Terminal(lines=24)
+    query = f"{ROWS} SELECT k FROM t GROUP BY k ORDER BY -sum(v) LIMIT 3"
+    keys = settings("tables.t.on_error=skip", "tables.t.time.arrival=true", "runtime.state_ttl=1d")
+    process = swell.command("sql", query, *keys, stdout=terminal.theirs, stderr=terminal.theirs)
+    process.write(lines({"k": "a", "v": 1}, {"k": "b", "v": 5}))
+    terminal.await_rows("b", "a")
+    process.write("oops\n" + lines({"k": "c", "v": 3}))
+    while ["│", "c", "│"] not in map(str.split, terminal.screen()):
+        terminal.read()
+    assert any("oops" in line for line in terminal.screen())
 
 
 def test_a_pipe_gets_a_table_of_the_changes(swell):

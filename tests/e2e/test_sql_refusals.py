@@ -32,6 +32,16 @@ MISTAKES = {
     "SET «threads» = 4; SELECT 1": ["runtime.KEY"],
     LIVE + "FROM TUMBLE(live, «t», INTERVAL 1 DAY)": ["WATERMARK", "arrival_time()"],
     LIVE + "FROM live ORDER BY «k»": ["LIMIT"],
+    "FROM 't.csv' WHERE EXISTS (FROM unnest([«k»]))": ["outer query"],
+    "WITH a AS (SELECT 1) «INSERT» INTO o FROM a": ["WITH before INSERT"],
+    "SELECT «ARRAY»(SELECT 1)": ["list(x)"],
+    "SELECT «E'»a'": ["escapes"],
+    "SELECT [x «FOR» x IN [1]]": ["comprehension"],
+    "SELECT f([1], «lambda» x: x)": ["lambda"],
+    "SELECT * «EXCEPT» (k) FROM 't.csv'": ["EXCLUDE"],
+    "SELECT count(t.«*») FROM 't.csv'": ["as a value"],
+    "FROM 't.csv' a «LEFT JOIN» 't.csv' b JOIN 't.csv' c ON true ON true": ["brackets"],
+    "FROM «main».t": ["schemas"],
     "FROM stdin ORDER BY «k»": ["LIMIT", "/dev/stdin"],
     "FROM 't.csv' ORDER BY «k» EMIT CHANGES": ["LIMIT", "EMIT CHANGES"],
     "FROM (FROM 't.csv' «EMIT» CHANGES)": ["at the end"],
@@ -100,3 +110,9 @@ def test_a_long_chain_of_views_needs_no_deep_stack(swell):
     views = [f"CREATE VIEW v{i + 1} AS SELECT v FROM v{i};" for i in range(9000)]
     done = swell.sql("\n".join(["CREATE VIEW v0 AS FROM 't.csv';", *views, "FROM v9000"]))
     assert done.rows == [{"v": 5}]
+
+
+def test_a_type_that_doubles_with_each_view_is_refused(swell):
+    views = [f"CREATE VIEW v{i + 1} AS SELECT {{x: a, y: a}} AS a FROM v{i};" for i in range(40)]
+    script = f"CREATE VIEW v0 AS SELECT 1 AS a; {''.join(views)} FROM v40"
+    swell.sql(script).assert_failed(2, "too many members")

@@ -19,6 +19,8 @@ LogLevel log_level();
 void set_log_level(LogLevel level);
 
 void log_line(LogLevel level, std::string_view line);
+// How many this process has written.
+uint64_t lines_logged();
 
 template <class... Values>
 void log_at(LogLevel level, fmt::format_string<Values...> format, Values&&... values) {

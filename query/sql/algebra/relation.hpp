@@ -8,6 +8,7 @@
 #include <variant>
 
 #include "engine/graph/graph.hpp"
+#include "format/table/changing_table.hpp"
 #include "operators/match/pairing.hpp"
 #include "query/sql/algebra/terms.hpp"
 
@@ -155,6 +156,7 @@ struct Write {
   size_t sink;  // Among the plan nodes of the script's outline.
   std::vector<Output> outputs;
   bool emits_changes = false;
+  std::optional<TableOrder> order = {};  // Set if the sink may show a table, and then chosen.
 };
 
 using Step = std::variant<Scan, Filter, Compute, Unnest, AssignWindows, Retime, Aggregate, Over,

@@ -74,6 +74,7 @@ void Lowering::add_map(const Relation& relation) {
   Lowered& lowered = lowered_.at(&relation);
   Outputs outputs;
   std::vector<Selected> items;
+  items.reserve(lowered.values.size());
   for (const auto& [id, value] : lowered.values) items.push_back(select(outputs, id, value));
   outputs.lowered.is_updating = lowered.is_updating;
   outputs.lowered.is_merged = lowered.is_merged && keeps_every_field(lowered, items);
@@ -120,7 +121,7 @@ void Lowering::add_operator(const Relation& relation, std::vector<StreamRef> inp
   node.detail = description.detail;
   node.keeps = description.keeps;
   if (traits.expires_keys) {
-    node.keeps += ", until its key has had no row for " + spell(*ttl_);
+    node.keeps += ", with a TTL of " + spell(*ttl_);
   } else if (relation.live && !description.cure.empty()) {
     const bool ttl_would_help = traits.partitioning == Partitioning::by_key &&
                                 (relation.updates || description.type == "dedup");
@@ -142,6 +143,7 @@ void Lowering::add_operator(const Relation& relation, std::vector<StreamRef> inp
 Lowering::Lowered Lowering::add_operator(const Relation& relation, LogicalOperatorPtr logical,
                                          const Description& description, Lowered result) {
   std::vector<StreamRef> inputs;
+  inputs.reserve(relation.inputs.size());
   for (const Relation* input : relation.inputs) inputs.push_back(lowered_.at(input).stream);
   add_operator(relation, std::move(inputs), std::move(logical), description, result);
   return result;

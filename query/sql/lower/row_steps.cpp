@@ -10,21 +10,6 @@ namespace swell::sql {
 
 namespace {
 
-// That of a top which gives the result, as far as its columns are written.
-NamedOrder order_of_result(const Relation& relation, const Write& write) {
-  Relation* below = relation.inputs[0];
-  while (below->as<Compute>()) below = below->inputs[0];
-  const Top* top = below->as<Top>();
-  NamedOrder order;
-  for (const OrderKey& key : top && top->keys.empty() ? top->order : OrderKeys()) {
-    const auto output = std::ranges::find_if(
-        write.outputs, [&](const Write::Output& each) { return id_of(each.value) == key.column; });
-    if (output == write.outputs.end()) break;
-    order.emplace_back(output->name, key.order);
-  }
-  return order;
-}
-
 // A nested object is written as its marker and a field for each key.
 void add_written(const expr::Origin& origin, const Syntax& value, std::vector<std::string> path,
                  std::vector<Selected>& items) {
@@ -142,7 +127,7 @@ Lowering::Lowered Lowering::lower(const Relation& relation, const Write& write) 
   sink.inputs = {exactly(*relation.inputs[0], items)};
   auto& written = std::get<SinkNode>(sink.op);
   written.are_merged = input.is_merged && keeps_every_field(input, items);
-  written.order = order_of_result(relation, write);
+  written.order = write.order.value_or(TableOrder());
   sink.detail = input.is_updating ? "updating, and given as its final table" : "append-only";
   return {};
 }

@@ -153,7 +153,8 @@ Lowering::Lowered Lowering::lower(const Relation& relation, const Top& top) {
       relation,
       relation.updates
           ? logical_updating_top(keys.list(), order.list(),
-                                 {top.limit, top.skipped, top.keeps_ties}, rows.rank, ttl_)
+                                 {top.limit, top.skipped, top.keeps_ties}, rows.rank,
+                                 keys.names.empty() && !outputs.lowered.is_updating ? Ttl() : ttl_)
           : logical_top({top.window, keys.list()}, order.list(), rows),
       description, outputs.lowered);
 }

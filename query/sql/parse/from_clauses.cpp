@@ -26,6 +26,7 @@ std::string stem_of(const std::string& path) {
 const FromItem* Parser::from_clause() {
   const Text start = in_.token().text;
   FromItem::Joined all{from_item()};
+  reads_->one_row |= std::holds_alternative<FromItem::Unnested>(all.first->what);
   joins(all);
   while (in_.accept(",")) {
     JoinItem cross{in_.last()};
@@ -55,6 +56,10 @@ void Parser::joins(FromItem::Joined& joined) {
     } else if (in_.ahead().is("(") && in_.accept("using")) {
       join->using_columns = names_in_brackets();
     } else {
+      if (in_.token().is("join") || in_.ahead().is("join")) {
+        origin_.lacks(join->text, "a join within another, with no brackets",
+                      "give this one its ON, or put the inner one in brackets");
+      }
       expect("on", "ON or USING");
       join->on = expression();
     }
@@ -156,7 +161,10 @@ FromItem& Parser::named_table() {
     std::vector<std::string> names;
     for (const std::string& known : std::views::keys(named_)) names.push_back(known);
     std::ranges::sort(names);
-    const bool may_be_a_path = names.empty() || in_.token().is(".") || in_.token().is("/");
+    if (in_.token().is("."))
+      origin_.lacks(given.text, "a dot in a table's name",
+                    "there are no schemas, and a file's path goes in single quotes");
+    const bool may_be_a_path = names.empty() || in_.token().is("/");
     origin_.refuse(given.text, "unknown table " + quote(given.name),
                    may_be_a_path ? "create it first, or write a file's path in single quotes"
                                  : suggest(lowered, names));

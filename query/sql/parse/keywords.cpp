@@ -86,6 +86,7 @@ constexpr auto missing_features = std::to_array<MissingFeature>({
     {"on", "conflict", "ON CONFLICT", only_inserts},
     {"percent", "", "a LIMIT in per cent", "give a number of rows"},
     {"pivot", "", "PIVOT", pivot_cure},
+    {"placing", "", "overlay", "join the parts with || and substring"},
     {"positional", "", "POSITIONAL JOIN", "join on row_number() OVER ()"},
     {"pragma", "", "PRAGMA", "settings are SET runtime.KEY = VALUE"},
     {"prepare", "", "PREPARE", "write the statement itself"},

@@ -13,6 +13,19 @@ bool is_one_of(const expr::Token& token, std::initializer_list<Text> spellings) 
   return std::ranges::any_of(spellings, [&](Text spelling) { return token.is(spelling); });
 }
 
+// Brackets with nothing in them, or with a comma of their own.
+bool at_list_in_brackets(expr::TokenStream ahead) {
+  if (!ahead.accept("(")) return false;
+  if (ahead.token().is(")")) return true;
+  for (size_t depth = 1; depth > 0 && ahead.token().kind != expr::Token::Kind::end;) {
+    const expr::Token token = ahead.advance();
+    if (depth == 1 && token.is(",")) return true;
+    if (is_one_of(token, {"(", "[", "{"})) ++depth;
+    if (is_one_of(token, {")", "]", "}"})) --depth;
+  }
+  return false;
+}
+
 // Of the select list, or of GROUP BY, so that a list may end with a comma.
 bool ends_a_list(const expr::Token& token) {
   return token.kind == expr::Token::Kind::end ||
@@ -93,6 +106,9 @@ const Query* Parser::query() {
     do {
       with.push_back(common_table());
     } while (in_.accept(","));
+    if (in_.token().is("insert"))
+      origin_.lacks(in_.token().text, "WITH before INSERT",
+                    "put it after INSERT INTO and its table");
   }
   Query* whole = compound(false);
   whole->with = with;
@@ -229,6 +245,11 @@ SelectItem Parser::star() {
   SelectItem item{{Syntax::Kind::column, in_.token().text}, {}, true};
   for (; !in_.accept("*"); in_.advance()) item.value.names.push_back(in_.name());
   item.value.text = expr::spanning(item.value.text, in_.last());
+  const auto select_follows = [this] {
+    expr::TokenStream ahead = in_;
+    ahead.advance();
+    return is_one_of(ahead.ahead(), {"select", "from", "with", "values", "("});
+  };
   const auto each_of_list = [this](const auto& read) {
     if (!in_.accept("(")) return read();
     do {
@@ -236,6 +257,10 @@ SelectItem Parser::star() {
     } while (in_.accept(",") && !in_.token().is(")"));
     expect(")", "',' or ')'");
   };
+  if (is_one_of(in_.token(), {"like", "ilike"}))
+    origin_.lacks(in_.token().text, "* LIKE", "name the columns, or EXCLUDE the others");
+  if (in_.token().is("except") && in_.ahead().is("(") && !select_follows())
+    origin_.lacks(in_.token().text, "* EXCEPT", "write * EXCLUDE");
   if (in_.accept("exclude")) {
     each_of_list([&] {
       if (item.excluded.emplace_back(expression()).kind != Syntax::Kind::column)
@@ -259,8 +284,10 @@ void Parser::group_by(Select& select) {
   if (select.groups_by_all) return;
   do {
     if (is_one_of(in_.token(), {"rollup", "cube", "grouping"})) refuse_missing_feature();
-    if (in_.ahead().is(")") && in_.accept("(")) {
+    if (at_list_in_brackets(in_) && !at_subquery()) {
       in_.advance();
+      if (!in_.token().is(")")) std::ranges::move(expressions(), std::back_inserter(keys));
+      expect(")", "',' or ')'");
     } else if (in_.ahead().is("(") && is_one_of(in_.token(), {"tumble", "hop", "session"})) {
       origin_.lacks(in_.token().text, "a window function in GROUP BY",
                     "write FROM TUMBLE(t, time, size), and GROUP BY window_start");

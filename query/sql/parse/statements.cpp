@@ -37,6 +37,7 @@ void Parser::statement() {
   }
   script_.is_explained = is_explained;
   if (in_.accept("insert")) return insert();
+  if (in_.token().is("table")) origin_.lacks(start, "TABLE as a query", "write FROM in its place");
   const auto starts = [&](Text word) { return in_.token().is(word); };
   if (std::ranges::none_of(std::array{"select", "with", "from", "values", "("}, starts))
     expected("SELECT, INSERT, CREATE, SET or EXPLAIN");

@@ -29,8 +29,9 @@ void Resolver::statements() {
         origin_.refuse(key.text, "the table has no column " + quote(key.name),
                        "give it one, with AS");
     }
-    const auto& changes = surroundings_.sinks.at(first.table).sink->changes;
-    Write write{sink, {}, changes && changes->are_asked_for};
+    const LogicalSink& written = *surroundings_.sinks.at(first.table).sink;
+    Write write{sink, {}, written.changes && written.changes->are_asked_for};
+    if (written.make_view) write.order.emplace();
     for (const Visible& column : rows.columns) write.outputs.push_back({column.name, column.value});
     algebra_.add(std::move(write), {rows.relation}, at(first.text));
   }

@@ -85,7 +85,7 @@ class Resolver {
   void define(const View& view, const Scope* outer);
   Rows table(const FromItem::Read& read, Text text);
   Rows scan(const FromItem::Read& read);
-  Rows with_listed_columns(Rows scanned, const FromItem::Read& read);
+  Rows with_listed_columns(const Rows& scanned, const FromItem::Read& read);
   Rows one_row(Text text);
   Rows use_again(const Rows& rows, Text text);
   void rename(Rows& rows, const std::vector<Name>& names);

@@ -62,7 +62,7 @@ std::optional<Syntax> find_here(const Scope& scope, NameParts parts, Text text,
   const auto among_aliases = [&] {
     return scope.aliases ? find_among(*scope.aliases, parts, text, origin) : std::nullopt;
   };
-  const std::optional<Syntax> column = find_among(scope.rows.columns, parts, text, origin);
+  std::optional<Syntax> column = find_among(scope.rows.columns, parts, text, origin);
   if (!column) return among_aliases();
   const auto is_it = [&](const Syntax& key) { return is_same(key, *column); };
   if (!scope.keys || std::ranges::any_of(*scope.keys, is_it)) return column;
@@ -161,6 +161,8 @@ Syntax Scope::find(const Syntax& column, const expr::Origin& origin) const {
             DataType(TypeId::date),
             {call("now", column.text, {})}};
   }
+  if (word == "window_time")
+    origin.lacks(column.text, "window_time", "use window_end, which follows the watermark");
   refuse_unknown(*this, column, origin);
 }
 

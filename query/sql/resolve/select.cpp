@@ -29,6 +29,7 @@ SelectResolver::SelectResolver(Resolver& resolver, const Query& query, const Sel
 // Those that are computed after the grouping.
 std::vector<Syntax*> SelectResolver::later_values() {
   std::vector<Syntax*> values;
+  values.reserve(items_.size());
   for (Visible& item : items_) values.push_back(&item.value);
   for (auto* condition : {&having_, &qualify_}) {
     if (*condition) values.push_back(&**condition);
@@ -104,6 +105,9 @@ void SelectResolver::where() {
     }
     // Its own subqueries are joined here, and the outer columns later.
     const auto prepare_inner = [this](const auto& again, Syntax& value) -> void {
+      if (value.kind == Syntax::Kind::subquery && reads_outer_query(value.operands[0]))
+        origin_.lacks(value.text, "a test of an outer column against a subquery, within another",
+                      "move it to the outer query");
       if (value.kind == Syntax::Kind::subquery || !reads_outer_query(value) ||
           is_aggregate_call(value))
         return resolver_.prepare(value, rows_, "a subquery of a subquery");

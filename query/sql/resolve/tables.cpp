@@ -117,7 +117,7 @@ Rows Resolver::table(const FromItem::Read& read, Text text) {
   }
   const Home* around = std::exchange(home_, algebra_.new_home({source.name}));
   Rows rows = scan(read);
-  if (read.table && read.stream != "errors") rows = with_listed_columns(std::move(rows), read);
+  if (read.table && read.stream != "errors") rows = with_listed_columns(rows, read);
   home_ = around;
   return use(tables_.emplace(key, Shared{std::move(rows)}).first->second, text);
 }
@@ -147,7 +147,7 @@ Rows Resolver::scan(const FromItem::Read& read) {
 }
 
 // The listed columns come first and in their order, with those that are computed among them.
-Rows Resolver::with_listed_columns(Rows scanned, const FromItem::Read& read) {
+Rows Resolver::with_listed_columns(const Rows& scanned, const FromItem::Read& read) {
   const Table& table = *read.table;
   const auto& input = surroundings_.sources.at(&table);
   const Place place = at(table.name.text);

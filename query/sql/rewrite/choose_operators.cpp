@@ -2,6 +2,7 @@
 #include <ranges>
 #include <unordered_set>
 
+#include "query/sql/algebra/unique_names.hpp"
 #include "query/sql/rewrite/chooser.hpp"
 
 namespace swell::sql {
@@ -276,10 +277,10 @@ void Chooser::choose(Relation& relation, Sort& sort, Flow& flow) {
   if (relation.updates && !sort.limit) {
     algebra_.origin().refuse(
         relation.place.text, "this ORDER BY would wait for the end of the input",
-        relation.live
-            ? "put a time with a WATERMARK first, or add a LIMIT; to sort all of a pipe "
-              "that ends, read FROM '/dev/stdin'"
-            : "put a time with a WATERMARK first, add a LIMIT, or leave out EMIT CHANGES");
+        relation.live ? "put a time with a WATERMARK first, or add a LIMIT; to sort all of a pipe "
+                        "that ends, read FROM '/dev/stdin'"
+                      : "put a time with a WATERMARK first, add a LIMIT, or ask for no changes, by "
+                        "EMIT CHANGES or a table's `changes`");
   }
   const uint64_t last = sort.limit ? sort.limit->offset + sort.limit->rows : UINT64_MAX;
   if (relation.updates) {
@@ -303,6 +304,27 @@ void Chooser::choose(Relation& relation, Settle& /*settle*/, Flow& flow) {
   relation.streams = false;
   flow.has_changes = false;
   flow.has_watermarks = false;
+}
+
+// A table that is shown as it changes goes by the order of the top that gives it.
+void Chooser::choose(Relation& relation, Write& write, Flow& flow) {
+  std::vector<Relation*> way{relation.inputs[0]};
+  while (way.back()->as<Compute>()) way.push_back(way.back()->inputs[0]);
+  const Top* top = way.back()->as<Top>();
+  if (!write.order || !flow.has_changes || !top || !top->keys.empty()) return;
+  UniqueNames names;
+  for (const Write::Output& output : write.outputs) names.take(output.name);
+  for (const OrderKey& key : top->order) {
+    auto output = std::ranges::find_if(
+        write.outputs, [&](const Write::Output& each) { return id_of(each.value) == key.column; });
+    if (output == write.outputs.end()) {
+      for (Relation* each : way) each->columns.insert(key.column);
+      output = write.outputs.insert(output,
+                                    {names.take("order"), column(key.column, relation.place.text)});
+      ++write.order->unshown;
+    }
+    write.order->keys.emplace_back(output->name, key.order);
+  }
 }
 
 void Chooser::choose(Relation& relation, Union& united, Flow& flow) {

@@ -57,6 +57,7 @@ class Chooser {
   void choose(Relation& relation, Sort& sort, Flow& flow);
   void choose(Relation& relation, Limit& limit, Flow& flow);
   static void choose(Relation& relation, Settle& settle, Flow& flow);
+  static void choose(Relation& relation, Write& write, Flow& flow);
   void choose(Relation& relation, Union& united, Flow& flow);
   void choose(Relation& /*relation*/, auto& /*step*/, Flow& /*flow*/) {}
   void take_first_rows(Relation& relation, const Top& top);

@@ -26,6 +26,7 @@ bool is_written(const Script& script, const Table* table) {
 
 void refuse_other_names(const Setting& section, const auto& created, const char* what) {
   std::vector<std::string> names;
+  names.reserve(created.size());
   for (const auto& each : created) names.push_back(each.name.name);
   const std::set<std::string> known(names.begin(), names.end());
   for (const Setting& member : section.members()) {
