@@ -38,12 +38,14 @@ Batch ChangeBuffer::take(EventTime time) {
     }
     columns[i++] = {Layout::int64, values.data()};
   }
-  if (empty()) {
-    rows_.resize(0);
-    changes_.resize(0);
-    next_ = 0;
-  }
+  if (empty()) clear();
   return arena_.seal(columns, Selection::all(static_cast<uint32_t>(signs_.size())));
+}
+
+void ChangeBuffer::clear() {
+  rows_.resize(0);
+  changes_.resize(0);
+  next_ = 0;
 }
 
 }  // namespace swell

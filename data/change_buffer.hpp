@@ -29,6 +29,7 @@ class ChangeBuffer {
   void add(int64_t sign, Text row, Text more = {}, uint64_t copies = 1);
   // The earliest rows, which all get the one time. The buffer is not empty.
   Batch take(EventTime time = 0);
+  void clear();
 
  private:
   static constexpr size_t most_rows = 2048;

@@ -62,7 +62,12 @@ class HashIndex {
     slots_ = {};
     slots_.resize(slots, none);
     shift_ = 64 - std::countr_zero(slots);
-    for (uint32_t entry = 0; entry < entries; ++entry) file(entry, hash_of);
+    constexpr uint32_t ahead = 16;
+    for (uint32_t entry = 0; entry < entries; ++entry) {
+      if (entries > (1U << 18) && entry + ahead < entries)
+        __builtin_prefetch(&first_slot(hash_of(entry + ahead).value_or(0)));
+      file(entry, hash_of);
+    }
   }
 
   GrowingArray<uint32_t> slots_;  // A power of two long, and at most half full.

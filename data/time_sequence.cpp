@@ -82,4 +82,43 @@ int64_t TimeSequence::choose(int64_t earlier, int64_t later) {
   return time;
 }
 
+void YearPlan::save(ByteWriter& out) const {
+  out.put_optional(first);
+  out.put(is_ordered);
+}
+
+void YearPlan::load(ByteReader& in) { *this = {in.get_optional<int>(), in.get<bool>()}; }
+
+void YearCounter::save(ByteWriter& out) const {
+  out.put_optional(last_day_);
+  out.put(years_);
+  out.put(is_ordered_);
+}
+
+void YearCounter::load(ByteReader& in) {
+  last_day_ = in.get_optional<int64_t>();
+  years_ = in.get<int>();
+  is_ordered_ = in.get<bool>();
+}
+
+void TimeSequence::save(ByteWriter& out) const {
+  years_.save(out);
+  counter_.save(out);
+  out.put(is_in_later_hour_);
+  out.put_optional(last_);
+  out.put(last_step_);
+  out.put(fall_);
+  out.put(rows_since_fall_);
+}
+
+void TimeSequence::load(ByteReader& in) {
+  years_.load(in);
+  counter_.load(in);
+  is_in_later_hour_ = in.get<bool>();
+  last_ = in.get_optional<int64_t>();
+  last_step_ = in.get<int64_t>();
+  fall_ = in.get<int64_t>();
+  rows_since_fall_ = in.get<int>();
+}
+
 }  // namespace swell

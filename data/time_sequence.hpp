@@ -6,6 +6,7 @@
 #include <set>
 
 #include "data/calendar.hpp"
+#include "transport/core/bytes.hpp"
 
 namespace swell {
 
@@ -15,6 +16,9 @@ inline constexpr int leap_year = 2000;
 struct YearPlan {
   std::optional<int> first = {};  // Of the first time. By default, the latest that fits that time.
   bool is_ordered = true;         // If not, each time has the latest year that fits it.
+
+  void save(ByteWriter& out) const;
+  void load(ByteReader& in);
 };
 
 // Counts the New Years between times in `leap_year`.
@@ -23,6 +27,9 @@ class YearCounter {
   // The years since the first time.
   int advance(Moment time);
   bool is_ordered() const { return is_ordered_; }
+
+  void save(ByteWriter& out) const;
+  void load(ByteReader& in);
 
  private:
   std::optional<int64_t> last_day_;
@@ -55,6 +62,9 @@ class TimeSequence {
   int year_of(Moment time);
   // The next time, in seconds since 1970. The two differ if the clock showed its reading twice.
   int64_t choose(int64_t earlier, int64_t later);
+
+  void save(ByteWriter& out) const;
+  void load(ByteReader& in);
 
  private:
   YearPlan years_;

@@ -1,11 +1,14 @@
 #include "loadgen/generator.hpp"
 
 #include <algorithm>
+#include <array>
 #include <atomic>
+#include <bit>
 
 #include "data/arena.hpp"
 #include "data/simd.hpp"
 #include "loadgen/pace.hpp"
+#include "transport/core/bytes.hpp"
 
 namespace swell {
 namespace {
@@ -45,15 +48,13 @@ class Generator final : public Scanner {
   }
 
   Pulled pull(Instant now) override {
-    if (steps_begun_ == 0) {
-      end_ = options_.duration ? now + *options_.duration : never;
-      begin_step(now);
-    }
-    if (next_ == options_.tuples) return EndReason::complete;
+    if (pulled_at_ == never) start(now);
+    pulled_at_ = now;
+    if (options_.tuples && next_ >= *options_.tuples) return EndReason::complete;
     // A paced step owes every tuple that fell due, however late it is.
     while (now >= step_.end && (!step_.pace || next_ == step_.last)) {
       if (step_.end == end_ || steps_begun_ == options_.steps.size()) return EndReason::complete;
-      begin_step(step_.end);
+      begin_step(step_.end, next_);
     }
     if (stopped_.load()) return EndReason::stopped;
     if (next_ == step_.last) return Pending{.until = step_.end, .deadline = step_.end};
@@ -74,20 +75,64 @@ class Generator final : public Scanner {
     return static_cast<double>(next_) * static_cast<double>(options_.tuple_bytes) / backlog_bytes;
   }
 
+  bool start_from(const std::string& position) override {
+    if (position.empty()) return false;
+    ByteReader in(position);
+    next_ = in.get<uint64_t>();
+    saved_ = {in.get<uint64_t>(), in.get<uint64_t>(), in.get<uint64_t>(),
+              Duration(in.get<int64_t>()), Duration(in.get<int64_t>())};
+    return true;
+  }
+
+  void save(StateWriter& out) override {
+    if (pulled_at_ != never)
+      saved_ = {steps_begun_ - 1, rate_bits(steps_begun_ - 1), step_.first, pulled_at_ - started_,
+                pulled_at_ - step_.start};
+    ByteWriter bytes;
+    bytes.put(std::array{next_, saved_.step, saved_.rate, saved_.first});
+    bytes.put(std::array{saved_.spent.count(), saved_.spent_in_step.count()});
+    out.position(bytes.text(), "tuple " + std::to_string(next_));
+  }
+
  private:
+  // The clock of a generator stands still between runs.
+  struct Progress {
+    uint64_t step = 0;
+    uint64_t rate = 0;
+    uint64_t first = 0;
+    Duration spent = {};
+    Duration spent_in_step = {};
+  };
+
+  uint64_t rate_bits(size_t step) const {
+    return std::bit_cast<uint64_t>(options_.steps[step].rate.value_or(-1));
+  }
+
+  // A step whose rate has been changed starts again.
+  void start(Instant now) {
+    started_ = now - saved_.spent;
+    end_ = options_.duration ? started_ + *options_.duration : never;
+    steps_begun_ = std::min<size_t>(saved_.step, options_.steps.size() - 1);
+    if (rate_bits(steps_begun_) != saved_.rate) return begin_step(now, next_);
+    begin_step(now - saved_.spent_in_step, saved_.first);
+  }
+
   struct Step {
+    Instant start = {};
+    uint64_t first = 0;
     Instant end = never;
     uint64_t last = 0;  // The number of the first tuple that is not this step's.
     std::optional<Pace> pace = {};
   };
 
-  void begin_step(Instant start) {
+  void begin_step(Instant start, uint64_t first) {
     const auto& [rate, length] = options_.steps[steps_begun_++];
-    step_ = {length ? std::min(end_, start + *length) : end_, options_.tuples.value_or(INT64_MAX)};
+    step_ = {start, first, length ? std::min(end_, start + *length) : end_,
+             options_.tuples.value_or(INT64_MAX)};
     if (!rate) return;
-    step_.pace.emplace(*rate, start, next_);
+    step_.pace.emplace(*rate, start, first);
     if (step_.end != never || *rate == 0) {
-      step_.last = std::min(step_.last, step_.pace->due_before(step_.end));
+      step_.last = std::max(next_, std::min(step_.last, step_.pace->due_before(step_.end)));
     }
   }
 
@@ -141,6 +186,9 @@ class Generator final : public Scanner {
 
   GeneratorOptions options_;
   uint32_t rows_per_batch_;
+  Progress saved_;
+  Instant started_ = never;
+  Instant pulled_at_ = never;
   Instant end_ = never;
   size_t steps_begun_ = 0;
   Step step_;

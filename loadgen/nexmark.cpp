@@ -1,9 +1,11 @@
 #include "loadgen/nexmark.hpp"
 
+#include <array>
 #include <atomic>
 
 #include "loadgen/nexmark_events.hpp"
 #include "loadgen/pace.hpp"
+#include "transport/core/bytes.hpp"
 
 namespace swell {
 namespace {
@@ -26,7 +28,7 @@ class Nexmark final : public Scanner {
     if (next_ >= end) return EndReason::complete;
     if (stopped_.load()) return EndReason::stopped;
     if (options_.rate) {
-      if (!pace_) pace_.emplace(*options_.rate, now, 0);
+      if (!pace_) pace_.emplace(*options_.rate, now, first_);
       end = std::min(end, pace_->due_by(now));
       if (next_ >= end) return Pending{.until = pace_->tick_of(next_).at};
     }
@@ -35,10 +37,33 @@ class Nexmark final : public Scanner {
     return events_.finish();
   }
 
+  bool start_from(const std::string& position) override {
+    if (position.empty()) return false;
+    ByteReader in(position);
+    if (in.get<std::array<uint64_t, 2>>() != sequence())
+      throw QueryError("",
+                       "its stream or its seed is not the checkpoint's; undo the change, or start "
+                       "again with --drop-state and this source's name");
+    first_ = next_ = in.get<uint64_t>();
+    return true;
+  }
+
+  void save(StateWriter& out) override {
+    ByteWriter bytes;
+    bytes.put(sequence());
+    bytes.put(next_);
+    out.position(bytes.text(), "event " + std::to_string(next_));
+  }
+
  private:
+  std::array<uint64_t, 2> sequence() const {
+    return {static_cast<uint64_t>(options_.stream), options_.seed};
+  }
+
   NexmarkOptions options_;
   NexmarkEvents events_;
   uint64_t next_;
+  uint64_t first_ = 0;  // Of this run.
   std::optional<Pace> pace_;
   std::atomic<bool> stopped_{false};
 };

@@ -8,7 +8,7 @@
 namespace swell {
 namespace {
 
-class AsOf final : public StatefulOperator {
+class AsOf final : public StatefulOperator, public Saveable {
  public:
   explicit AsOf(const AsOfSpec& spec)
       : keeps_unmatched_(spec.keeps_unmatched),
@@ -23,8 +23,7 @@ class AsOf final : public StatefulOperator {
     const auto [timely, late] = sift(batch, shifted(passed_, Duration(1)), arena_);
     const uint32_t first = rows_.of(side).size();
     rows_.add(side, timely);
-    for (uint32_t row = first; row < rows_.of(side).size(); ++row)
-      waiting_[side].push(rows_.time_of(side, row), row);
+    hold_from(side, first);
     as_late_[side].for_each(late, [&](Batch&& rows) { output.emit(late_port, std::move(rows)); });
   }
 
@@ -46,7 +45,57 @@ class AsOf final : public StatefulOperator {
     return "shorten the sources' time.delay, or divide its keys among several nodes";
   }
 
+  std::vector<StateTable> state_tables() const override {
+    const StateTable right = rows_.table(right_side, "rows that wait");
+    const auto keys = right.columns.begin() + right.first_key;
+    return {rows_.table(left_side, "rows that wait"), right,
+            keyed_table("latest rows", StateTable::Kind::map, {keys, keys + right.keys},
+                        right.columns)};
+  }
+
+  void restore(size_t table, const Batch& rows) override {
+    RowStore& store = rows_.store(std::min(table, right_side));
+    uint32_t row = store.size();
+    store.append(rows.columns.last(store.width()), rows.rows);
+    if (table != latest_table) return hold_from(table, row);
+    keys_.insert(rows.columns, rows.rows, ids_);
+    latest_.resize(keys_.size(), no_row);
+    for (const uint32_t key : ids_) latest_[key] = row++;
+  }
+
+  void resume(const Marks& marks) override {
+    passed_ = marks.get("passed");
+    for (const Port side : {left_side, right_side}) rows_.store(side).take_unsaved();
+    unsaved_.start();
+  }
+
+  void save(StateWriter& out) override {
+    out.mark("passed", passed_);
+    for (const Port side : {left_side, right_side}) {
+      out.expire(side, shifted(passed_, Duration(1)));
+      for_each_piece(
+          rows_.of(side), rows_.store(side).take_unsaved(),
+          [&](uint32_t row) { return rows_.time_of(side, row) > passed_; },
+          [&](Ids rows) { put_rows(out, side, rows_.of(side), rows); });
+    }
+    unsaved_.take([&](Ids keys) {
+      due_.clear();
+      for (const uint32_t key : keys) due_.push_back(latest_[key]);
+      std::vector<Column> columns = keys_.keys().columns_of(keys, arena_);
+      std::ranges::copy(rows_.of(right_side).take(due_, arena_), std::back_inserter(columns));
+      out.put(latest_table, columns, all_of(keys));
+      arena_.clear();
+    });
+  }
+
  private:
+  static constexpr size_t latest_table = 2;
+
+  void hold_from(Port side, uint32_t first) {
+    for (uint32_t row = first; row < rows_.of(side).size(); ++row)
+      waiting_[side].push(rows_.time_of(side, row), row);
+  }
+
   struct Turn {
     Port side;
     uint32_t row;
@@ -95,7 +144,9 @@ class AsOf final : public StatefulOperator {
     for (size_t bytes = 0; turn_ < turns_.size() && bytes < bytes_per_piece;) {
       const auto [side, row, key] = turns_[turn_++];
       if (side == right_side) {
-        if (key != no_row) latest_[key] = row;
+        if (key == no_row) continue;
+        latest_[key] = row;
+        unsaved_.add(key);
         continue;
       }
       const uint32_t partner = key == no_row ? no_row : latest_[key];
@@ -127,6 +178,8 @@ class AsOf final : public StatefulOperator {
   EventTime passed_ = min_time;  // The time of the last row to have had its turn.
   KeyTable keys_;
   GrowingArray<uint32_t> latest_;  // The right row of each key.
+
+  Unsaved unsaved_;  // Of the keys.
 
   std::vector<Turn> turns_;
   size_t turn_ = 0;

@@ -41,6 +41,8 @@ class BadRowSkipper final : public StatefulOperator, Output {
   EventTime watermark(EventTime now) const override {
     return advancing_ ? advancing_->watermark(now) : now;
   }
+  Operator& unwrapped() override { return *inner_; }
+
   size_t state_bytes() const override { return holder_ ? holder_->state_bytes() : 0; }
   const char* state_hint() const override { return holder_->state_hint(); }
   void on_growth(const std::function<void()>& recount) override {

@@ -36,6 +36,12 @@ class Join final : public TimedPairing {
     return Progress::more;
   }
 
+  void resume(const Marks& marks) override {
+    TimedPairing::resume(marks);
+    for (const Port side : {left_side, right_side})
+      probed_[side] = reach_ ? matcher().rows_of(side).size() : 0;
+  }
+
  private:
   // Only one side has new rows at a time, so each pair is found once. With no reach, both sides are
   // whole, and only the left one probes.

@@ -7,12 +7,14 @@
 #include "engine/graph/stateful_operator.hpp"
 #include "expr/run/projection.hpp"
 #include "operators/state/row_store.hpp"
+#include "operators/state/state_tables.hpp"
 #include "operators/state/timing.hpp"
+#include "operators/state/unsaved.hpp"
 
 namespace swell {
 namespace {
 
-class Sort final : public StatefulOperator {
+class Sort final : public StatefulOperator, public Saveable {
  public:
   explicit Sort(const SortSpec& spec)
       : by_time_(spec.by.values.empty()),
@@ -23,22 +25,41 @@ class Sort final : public StatefulOperator {
         keys_(by_time_ ? std::vector<SortKey>{{0, TypeId::timestamp}} : spec.by.keys_from(0)),
         fields_(spec.input.fields.size()),
         holds_time_back_(spec.input.is_timed() && slack_),
-        rows_(spec.input.layouts()) {}
+        rows_(spec.input.layouts()),
+        table_(keyed_table("rows", StateTable::Kind::log, {}, columns_of(spec.input),
+                           by_time_ ? "the order of time"
+                           : slack_ ? "a slack of " + std::to_string(*slack_)
+                                    : "no slack")) {
+    if (by_time_) table_.time = table_.columns.size() - 1;
+  }
 
   void on_batch(Port /*port*/, const Batch& batch, Output& output) override {
     const auto [timely, late] = sift(batch, released_time_, arena_);
-    const uint32_t first = rows_.size();
-    values_.for_each(timely, [this](const Batch& values) {
-      draft_.clear();
-      for (uint32_t i = 0; i < values.size(); ++i) {
-        append_sort_key(key_.erase(), keys_, values.columns, values.rows[i]);
-        draft_.append(Text(key_));
-      }
-      sort_keys_.append(std::array{draft_.view()}, Selection::all(values.size()));
-    });
-    if (timely.size() > 0) rows_.append(timely.columns, timely.rows);
-    for (uint32_t row = first; row < rows_.size(); ++row) hold(row);
+    keep(timely);
     if (late.size() > 0) output.emit(late_port, late.first_columns(fields_));
+  }
+
+  std::vector<StateTable> state_tables() const override { return {table_}; }
+  void restore(size_t /*table*/, const Batch& rows) override { keep(rows); }
+
+  void resume(const Marks& marks) override {
+    released_time_ = marks.get("released");
+    rows_.take_unsaved();
+  }
+
+  // Rows leave a sort with slack in any order, but it holds few.
+  void save(StateWriter& out) override {
+    out.mark("released", released_time_);
+    out.expire(0, shifted(released_time_, Duration(1)));
+    std::vector<bool> is_held(slack_ ? rows_.size() : 0);
+    if (slack_) out.start_afresh();
+    for (size_t i = 0; slack_ && i < heap_.size(); ++i) is_held[heap_[i].row] = true;
+    for_each_piece(
+        rows_, slack_ ? 0 : rows_.take_unsaved(),
+        [&](uint32_t row) {
+          return slack_ ? is_held[row] : !by_time_ || time_of(row) > released_time_;
+        },
+        [&](Ids rows) { put_rows(out, 0, rows_, rows); });
   }
 
   Progress advance(EventTime now, Output& output) override {
@@ -98,6 +119,20 @@ class Sort final : public StatefulOperator {
   bool takes_all() const { return !by_time_ && !slack_; }
   EventTime time_of(uint32_t row) const { return rows_.word(rows_.width() - 1, row); }
 
+  void keep(const Batch& timely) {
+    const uint32_t first = rows_.size();
+    values_.for_each(timely, [this](const Batch& values) {
+      draft_.clear();
+      for (uint32_t i = 0; i < values.size(); ++i) {
+        append_sort_key(key_.erase(), keys_, values.columns, values.rows[i]);
+        draft_.append(Text(key_));
+      }
+      sort_keys_.append(std::array{draft_.view()}, Selection::all(values.size()));
+    });
+    if (timely.size() > 0) rows_.append(timely.columns, timely.rows);
+    for (uint32_t row = first; row < rows_.size(); ++row) hold(row);
+  }
+
   void hold(uint32_t row) {
     if (holds_time_back_) times_.insert(time_of(row));
     heap_.push_back({prefix_of(sort_keys_.text(0, row)), row});
@@ -141,6 +176,7 @@ class Sort final : public StatefulOperator {
   bool holds_time_back_;  // The watermark may not pass a row that is held.
 
   RowStore rows_;
+  StateTable table_;
   RowStore sort_keys_{std::array{Layout::text}};  // For each row.
   GrowingArray<HeldRow> heap_;                    // In no order, if it takes all the rows.
   std::multiset<EventTime> times_;                // Of the heap's rows, if it holds time back.

@@ -1,5 +1,7 @@
 #include "operators/top.hpp"
 
+#include <fmt/format.h>
+
 #include "operators/window/top_n.hpp"
 #include "operators/window/windowed.hpp"
 
@@ -29,8 +31,13 @@ expr::BoundExpressions fields_and_ranking(const TopSpec& spec) {
 States top_n_after(size_t keys, const TopSpec& spec) {
   States states;
   const size_t fields = spec.group_by.input.fields.size();
+  std::string signature = fmt::format("the first {}{} by {} of rows with", spec.limit,
+                                      spec.keeps_ties ? " and their ties" : "",
+                                      meaning_of(spec.by, spec.group_by.input));
+  for (const StateColumn& column : columns_of(spec.group_by.input.visible()))
+    signature += " " + (column.layout == Layout::none ? "-" : column.name);
   states.push_back(make_top_n({fields, spec.by.keys_from(fields), spec.limit, spec.keeps_ties}),
-                   {"top", keys, fields + spec.by.values.size()});
+                   {"top", keys, fields + spec.by.values.size(), States::Filter::none, signature});
   return states;
 }
 

@@ -14,6 +14,7 @@
 #include "data/suggestion.hpp"
 #include "format/bytes/characters.hpp"
 #include "sink/core/byte_sink.hpp"
+#include "sink/core/staged_rows.hpp"
 #include "transport/core/descriptor.hpp"
 #include "transport/core/log.hpp"
 
@@ -55,21 +56,38 @@ bool is_locked_elsewhere(const Descriptor& file) {
   return ::flock(file.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
 }
 
+// A new name is durable only once its folder is. Not every file system can sync one.
+void sync_folder_of(const fs::path& file) {
+  const fs::path folder = fs::absolute(file).parent_path();
+  if (const Descriptor opened{::open(folder.c_str(), O_RDONLY | O_CLOEXEC)}) ::fsync(opened.get());
+}
+
 class FileSink final : public ByteSink {
  public:
   explicit FileSink(FileOptions options) : ByteSink(options.format), options_(std::move(options)) {}
+
+  void recover(const std::string& note, const fs::path& staging) override {
+    staged_.emplace(staging);
+    if (note.empty()) return;
+    ByteReader in(note);
+    saved_ = {in.get_text(), in.get<uint64_t>(), in.get<int64_t>(), in.get<bool>()};
+    staged_->recover(in);
+    complete_in_saved_file();
+  }
 
   void open() override {
     const auto target = follow_links(options_.path);
     std::error_code ignored;
     if (!target || (fs::exists(*target, ignored) && !fs::is_regular_file(*target, ignored))) {
       open_file(options_.path, O_WRONLY);
-      emit(header());
+      write_lines(header());
     } else if (options_.live) {
       open_to_append();
     } else {
       open_to_replace(*target);
     }
+    if (staged_) commit(0);
+    saved_.reset();
   }
 
   // A rotation renames the file and then makes its successor, which is given a moment to appear.
@@ -77,32 +95,131 @@ class FileSink final : public ByteSink {
     alignas(inotify_event) std::array<char, 4096> events;
     while (notices_ && ::read(notices_.get(), events.data(), events.size()) > 0)
       look_at_ = std::min(look_at_, now + std::chrono::milliseconds(500));
-    if (now >= look_at_) {
+    if (now >= look_at_ && !is_committing()) {
       look_at_ = never;
       follow_path(/*has_rows=*/false);
     }
-    return {.until = look_at_, .descriptor = notices_.get()};
+    return {.until = is_committing() ? never : look_at_, .descriptor = notices_.get()};
+  }
+
+  // The rows of a commit go to the file that had the path when they were prepared.
+  Prepared prepare(uint64_t epoch) override {
+    if (!regular_) return {};
+    if (!is_committing()) {
+      if (appends_ && staged_->has_unprepared()) follow_path(/*has_rows=*/true);
+      if (std::exchange(is_unsynced_, false)) sync();
+      end_ = status().st_size;
+    }
+    end_ = staged_->prepare(epoch, end_);
+    ByteWriter note;
+    note.put_text(fs::absolute(path_).string());
+    note.put(uint64_t{status().st_ino});
+    note.put(int64_t{end_});
+    note.put(is_closed_);
+    Prepared prepared;
+    staged_->describe(note, prepared.files);
+    prepared.note = note.text();
+    return prepared;
+  }
+
+  // What a failure leaves of a row stays, for the next run to complete.
+  void commit(uint64_t epoch) override {
+    const auto write = [this](std::string_view lines) {
+      if (const std::error_code error = write_all(file_.get(), lines)) fail(path_, error.value());
+    };
+    staged_->commit(epoch, write, [this] {
+      if (regular_ && ::fdatasync(file_.get()) != 0) fail(path_);
+    });
   }
 
   void close() override {
     ByteSink::close();
+    is_closed_ = true;
     if (regular_ && ::fsync(file_.get()) != 0) fail(path_);
     // Now, while a failure still keeps every other sink from renaming its file.
     if (target_) check_replaceable(*target_);
   }
 
-  void commit() override {
+  void succeed() override {
     if (!target_) return;
     if (::rename(path_.c_str(), target_->c_str()) != 0) fail(*target_);
-    // The new name is durable only once its folder is. Not every file system can sync one.
-    const fs::path folder = fs::absolute(*target_).parent_path();
-    if (const Descriptor opened{::open(folder.c_str(), O_RDONLY | O_CLOEXEC)})
-      ::fsync(opened.get());
+    sync_folder_of(*target_);
     file_ = {};
   }
 
  private:
+  // The file as the last checkpoint has it.
+  struct Saved {
+    fs::path path;
+    uint64_t inode;
+    off_t end;  // Once that checkpoint is committed.
+    bool was_closed;
+  };
+
+  bool is_committing() const { return staged_ && staged_->has_prepared(); }
+
+  void sync() const {
+    if (::fsync(file_.get()) != 0) fail(path_);
+    sync_folder_of(path_);
+  }
+
+  // It may have been rotated since, or the query may name another by now.
+  void complete_in_saved_file() {
+    std::error_code ignored;
+    for (const auto& entry : fs::directory_iterator(saved_->path.parent_path(), ignored)) {
+      struct stat found{};
+      if (!is_committing() || ::lstat(entry.path().c_str(), &found) != 0 ||
+          found.st_ino != saved_->inode)
+        continue;
+      const Descriptor file(::open(entry.path().c_str(), O_RDWR | O_APPEND | O_CLOEXEC));
+      if (!file) fail(entry.path());
+      if (is_locked_elsewhere(file)) refuse_as_busy(entry.path());
+      staged_->complete_in(file, entry.path());
+    }
+  }
+
+  // A crash may have cut a row short that was written at once.
+  void resume_appending() {
+    if (!staged_->complete_in(file_, path_)) {
+      log_warning(
+          "{} was replaced in the middle of a commit, so its last rows are written again, and a "
+          "rotated file may have some of them too",
+          path_.string());
+    }
+    if (status().st_ino != saved_->inode) return;
+    off_t end = status().st_size;
+    while (end > saved_->end && read_at(end - 1, 1) != "\n") --end;
+    if (end < status().st_size && ::ftruncate(file_.get(), end) != 0) fail(path_);
+  }
+
+  // False if the query now names another file, which is to be started.
+  bool resume_partial(const fs::path& target, const fs::path& partial) {
+    const bool was_renamed = !fs::exists(partial) && saved_->was_closed && fs::exists(target);
+    if (!fs::exists(partial) && !was_renamed) {
+      if (fs::absolute(partial) == saved_->path) refuse_changed(partial, "has gone");
+      log_warning("{} gets only the rows from the checkpoint on; those before it are in {}",
+                  target.string(), saved_->path.string());
+      return false;
+    }
+    open_alone(was_renamed ? target : partial, O_RDWR | O_NOFOLLOW);
+    if (!was_renamed) target_ = target;
+    const bool is_whole = staged_->complete_in(file_, path_) && status().st_size >= saved_->end;
+    if (!is_whole || (status().st_size > saved_->end && !options_.shows_rows_at_once))
+      refuse_changed(path_, "has changed");
+    if (::ftruncate(file_.get(), saved_->end) != 0) fail(path_);
+    if (!header().empty()) check_header();
+    return true;
+  }
+
+  [[noreturn]] static void refuse_changed(const fs::path& path, const char* how) {
+    throw QueryError("",
+                     fmt::format("{} holds the rows up to the checkpoint, and {}; put it back, or "
+                                 "go on without those rows with --drop-state and this sink's name",
+                                 path.string(), how));
+  }
+
   void emit(std::string_view lines) override {
+    if (staged_ && regular_ && !options_.shows_rows_at_once) return staged_->add(lines);
     if (appends_) follow_path(/*has_rows=*/true);
     write_lines(lines);
   }
@@ -126,6 +243,7 @@ class FileSink final : public ByteSink {
   }
 
   void write_lines(std::string_view lines) {
+    is_unsynced_ = true;
     std::string_view rest = lines;
     const std::error_code error = write_all(file_.get(), rest);
     if (!error) return;
@@ -158,13 +276,15 @@ class FileSink final : public ByteSink {
 
   void open_to_replace(const fs::path& target) {
     check_replaceable(target);
-    open_alone(target.string() + ".partial", O_WRONLY | O_NOFOLLOW | O_NONBLOCK);
+    const fs::path partial = target.string() + ".partial";
+    if (saved_ && resume_partial(target, partial)) return;
+    open_alone(partial, O_WRONLY | O_NOFOLLOW | O_NONBLOCK);
     if (::ftruncate(file_.get(), 0) != 0) fail(path_);
     // A private file stays private, on any file system that has such a notion.
     struct stat old{};
     if (::stat(target.c_str(), &old) == 0) ::fchmod(file_.get(), old.st_mode & 0777);
     target_ = target;
-    emit(header());
+    write_lines(header());
   }
 
   // A rename would ignore the file's permissions, and take it from under a live query.
@@ -176,6 +296,7 @@ class FileSink final : public ByteSink {
 
   void open_to_append() {
     open_alone(options_.path, O_RDWR);
+    if (saved_) resume_appending();
     appends_ = true;
     opened_ = status();
     // Without notices, the path is still looked at before each write.
@@ -226,6 +347,13 @@ class FileSink final : public ByteSink {
   Descriptor file_;
   bool regular_ = false;            // And written by this sink alone.
   std::optional<fs::path> target_;  // The name that `file_` takes on success, if it has another.
+
+  // With checkpoints:
+  std::optional<StagedRows> staged_;
+  std::optional<Saved> saved_;  // Until the file is open.
+  off_t end_ = 0;               // Of the file, after the rows that are prepared.
+  bool is_unsynced_ = false;
+  bool is_closed_ = false;
 
   // The rest are for a live query's regular file.
   bool appends_ = false;

@@ -13,6 +13,7 @@ struct FileOptions {
   std::filesystem::path path;
   OutputFormatPtr format;
   bool live = false;  // Append to the file, in place of replacing it when the query has succeeded.
+  bool shows_rows_at_once = false;  // With checkpoints, so that a crash may repeat some.
 };
 
 std::unique_ptr<Sink> make_file_sink(FileOptions options);

@@ -38,6 +38,10 @@ int print_plan(const LogicalPlan& plan, const Arguments& arguments) {
     return !addresses.empty() && !addresses[node].is_loopback();
   });
   for (const std::string& warning : run.plan.logical.warnings) log_warning("{}", warning);
+  if (const auto& saved = run.checkpoint) {
+    saved->has_succeeded ? log_info("the query has succeeded already, so a run would do nothing")
+                         : log_info("the query can go on from checkpoint {}", saved->number);
+  }
   return print_result(
       concealed((arguments.json ? explain_as_json : explain_as_text)(run, addresses)));
 }

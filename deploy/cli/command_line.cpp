@@ -47,6 +47,7 @@ int run_command_line(int argc, char** argv) {
       "deploy",
       "Run a query on a cluster, or write the files that systemd or Kubernetes runs it from");
   auto* top = app.add_subcommand("top", "Watch a query that is running on a cluster");
+  auto* state = app.add_subcommand("state", "Describe the last checkpoint in a folder");
   auto* agent = app.add_subcommand("agent", "What deploy runs on each host")->group("");
   auto* bench =
       app.add_subcommand("bench", "Run a query over a grid of settings, and write a report");
@@ -77,6 +78,16 @@ int run_command_line(int argc, char** argv) {
         ->type_name("PATH=VALUE")
         ->allow_extra_args(false);
   }
+  for (CLI::App* command : {run, sql, check, node, deploy}) {
+    add(command, "--state", arguments.state, "DIR",
+        "Keep checkpoints there, and go on from the last");
+    command
+        ->add_option("--drop-state", arguments.drop_state, "Start without that part's saved state")
+        ->type_name("NAME")
+        ->allow_extra_args(false);
+  }
+  add(state, "DIR", arguments.state, "", "The checkpoint folder")->required();
+  state->add_flag("--json", arguments.json, "Print it as JSON");
   add(check, "--cluster", arguments.cluster, "FILE", "A cluster file to check with it");
   check->add_flag("--json", arguments.json, "Print the plan as JSON");
   add(schema, "KIND", arguments.schema, "", "The kind of file")
@@ -133,6 +144,7 @@ int run_command_line(int argc, char** argv) {
   set_log_level(LogLevel(std::ranges::find(levels, level) - levels.begin()));
   arguments.quiet |= log_level() > LogLevel::info;
   if (*deploy) return deploy_command(arguments);
+  if (*state) return state_command(arguments);
   if (*top) return top_command(arguments);
   if (*agent) return run_agent();
   if (*bench) return bench_command(arguments);

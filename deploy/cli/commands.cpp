@@ -16,6 +16,10 @@ namespace swell {
 Document query_of(const Arguments& arguments) {
   std::vector<std::string> overrides = arguments.overrides;
   if (!arguments.format.empty()) overrides.push_back("result.format=" + arguments.format);
+  if (!arguments.state.empty())
+    overrides.push_back("runtime.checkpoint.path=" + Json(arguments.state).dump());
+  if (!arguments.drop_state.empty())
+    overrides.push_back("runtime.checkpoint.drop_state=" + Json(arguments.drop_state).dump());
   if (arguments.sql.empty()) {
     Document query = load_query(arguments.query, overrides);
     if (!arguments.format.empty() && !query.is_script())

@@ -36,12 +36,15 @@ struct Arguments {
   std::string function = {};
   std::string sql = {};  // In place of a query's file.
   std::string format = {};
+  std::string state = {};
+  std::vector<std::string> drop_state = {};
 };
 
 int run_command(const Arguments& arguments);
 int check_command(const Arguments& arguments);
 int node_command(const Arguments& arguments);
 int deploy_command(const Arguments& arguments);
+int state_command(const Arguments& arguments);
 int top_command(const Arguments& arguments);
 int bench_command(const Arguments& arguments);
 int info_command(const Arguments& arguments);

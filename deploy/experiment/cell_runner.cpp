@@ -99,6 +99,8 @@ std::vector<std::string> CellRunner::overrides_for(const GridCell& cell,
   if (plan.live)
     refuse(
         "this query never ends; give each generator `tuples` or a `duration`, and read no stdin");
+  if (plan.runtime.checkpoint)
+    refuse("each run would go on from the one before it; leave out runtime.checkpoint");
   if (cell.instances > 1 && std::ranges::any_of(plan.nodes, writes_file)) {
     refuse("several instances would write the same file; use a measure sink");
   }

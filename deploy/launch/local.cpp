@@ -5,6 +5,7 @@
 
 #include "deploy/launch/child.hpp"
 #include "deploy/launch/listeners.hpp"
+#include "deploy/launch/restarts.hpp"
 #include "deploy/launch/supervisor.hpp"
 #include "deploy/monitor/endpoint.hpp"
 #include "deploy/monitor/survey.hpp"
@@ -36,6 +37,7 @@ class LocalNodes final : public NodeGroup {
         NodeLaunch launch = std::move(launches[node]);
         launch.lifeline = std::move(lifeline_.reader);
         if (shows_progress) launch.show_progress = to_parent;
+        launch.show_first_checkpoint = to_parent;
         launches.clear();
         lifeline_.writer = {};
         metrics_ = {};
@@ -81,15 +83,19 @@ class LocalNodes final : public NodeGroup {
 }  // namespace
 
 RunResult run_locally(const LogicalPlan& plan, const ShowProgress& show_progress) {
-  if (plan.node_names.size() == 1) {
+  // Only a parent can start a node again.
+  const bool restarts = plan.runtime.checkpoint && plan.runtime.checkpoint->restarts > 0;
+  if (plan.node_names.size() == 1 && !restarts) {
     NodeLaunch launch{.show_progress = show_progress};
     if (const auto address = metrics_address({}, plan, 0))
       launch.metrics = listen_for_metrics(*address);
     return run_node(plan, {}, std::move(launch));
   }
-  LocalNodes group(plan, show_progress != nullptr);
-  ControlLoop loop;  // Only now, so that no child shares it.
-  return supervise(loop, group, plan.node_names, show_progress);
+  return run_with_restarts(plan, [&](const LogicalPlan& own) {
+    LocalNodes group(own, show_progress != nullptr);
+    ControlLoop loop;  // Only now, so that no child shares it.
+    return supervise(loop, group, own.node_names, show_progress);
+  });
 }
 
 }  // namespace swell

@@ -1,4 +1,5 @@
-// Runs a whole query on this machine: a child process for each node, unless there is only one.
+// Runs a whole query on this machine: a child process for each node, unless there is only one
+// and it is never to be restarted.
 #pragma once
 
 #include "deploy/launch/result.hpp"

@@ -14,6 +14,8 @@ class NodePlanner {
   // `sampler` must outlive this.
   NodePlanner(const LogicalPlan& query, NodeId node, Sampler& sampler);
 
+  Catalog& catalog() { return catalog_; }
+
   // Throws Malformed.
   void add_report(const std::string& report) { catalog_.add(NodeReport::decode(report)); }
 

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "deploy/launch/connections.hpp"
+#include "deploy/launch/node_checkpoints.hpp"
 #include "deploy/launch/node_planner.hpp"
 #include "deploy/launch/peers.hpp"
 #include "deploy/launch/resolved_options.hpp"
@@ -60,7 +61,9 @@ class NodeProcess final : private Lifecycle::Effects {
         plan_(outline_of(query)),
         transport_(transport_for(plan_, launch_)),
         options_(resolve_options(query, cluster, launch_.node, *transport_, launch_.speaks)),
-        lifecycle_(query.node_names.size(), query.gates(), *this),
+        checkpoints_(make_checkpoints()),
+        lifecycle_(query.node_names.size(), query.gates(), *this,
+                   checkpoints_ ? &checkpoints_->coordinator() : nullptr),
         sampler_(loop_, launch_.node, *options_.workers,
                  [this](const Event& event) { on_event(event); }),
         peers_(loop_, plan_, cluster, launch_.node, *transport_,
@@ -86,6 +89,7 @@ class NodeProcess final : private Lifecycle::Effects {
 
     Outcome outcome = lifecycle_.outcome();
     if (abort_signal_ != 0) outcome.signal = abort_signal_;
+    if (checkpoints_ && !outcome.failure && outcome.signal == 0) checkpoints_->note_success();
     return {outcome, {figures()}};
   }
 
@@ -100,9 +104,53 @@ class NodeProcess final : private Lifecycle::Effects {
     on_event(Failure::from_current_exception(fmt::format("node '{}'", name())));
   }
 
+  std::unique_ptr<NodeCheckpoints> make_checkpoints() {
+    if (!query_.runtime.checkpoint) return nullptr;
+    return std::make_unique<NodeCheckpoints>(
+        loop_, query_, launch_.node, node_,
+        NodeCheckpoints::Handlers{.tell_others =
+                                      [this](const std::string& notice) {
+                                        tell_others({Notice::Kind::checkpoint, 0, notice});
+                                      },
+                                  .suspend_sources = [this] { suspend_sources(); },
+                                  .completed =
+                                      [this](uint64_t epoch) {
+                                        peers_.end_round();
+                                        if (epoch == 1 && launch_.show_first_checkpoint)
+                                          launch_.show_first_checkpoint(std::array{figures()});
+                                      }});
+  }
+
   void on_joined() {
     if (over_) return leave();
-    attempt([this] { sampler_.open_sources(query_); });
+    if (!checkpoints_ || checkpoints_->has_started()) return open_sources();
+    if (launch_.node != 0) return;
+    attempt([this] {
+      const std::string manifest = checkpoints_->lead();
+      tell_others({Notice::Kind::resumed, 0, manifest});
+      on_resumed(manifest);
+    });
+  }
+
+  void on_resumed(const std::string& manifest) override {
+    if (!checkpoints_) throw Malformed("a manifest, in a run without checkpoints");
+    try {
+      checkpoints_->start(manifest);
+    } catch (const std::exception&) {
+      return loop_.post([this, failure = failure_to_start()] { on_event(failure); });
+    }
+    planner_.catalog().pin_bytes(checkpoints_->manifest().source_bytes);
+    if (peers_.has_joined()) loop_.post([this] { open_sources(); });
+  }
+
+  void open_sources() {
+    if (checkpoints_ && checkpoints_->manifest().has_succeeded) {
+      lifecycle_.skip();
+      return leave_if_over();
+    }
+    attempt([this] {
+      sampler_.open_sources(query_, checkpoints_ ? &checkpoints_->manifest() : nullptr);
+    });
     waiting_ = loop_.timer(patience_with_peers,
                            [this] { attempt([this] { planner_.check_while_waiting(); }); });
   }
@@ -117,6 +165,7 @@ class NodeProcess final : private Lifecycle::Effects {
     plan_is_due_ = false;
     std::optional<NodePlanner::Planned> planned = planner_.advance(node_.has_value());
     if (!planned) return;
+    if (checkpoints_) checkpoints_->resume(planned->plan);
     if (node_) {
       for (const GateId gate : planned->gates) bind_engine(gate, planned->plan.graph);
       return;
@@ -132,7 +181,10 @@ class NodeProcess final : private Lifecycle::Effects {
     const auto report = [this](Event event) {
       loop_.post([this, event = std::move(event)] { on_event(event); });
     };
-    node_.emplace(plan_.graph, launch_.node, options_, connect, report);
+    node_.emplace(plan_.graph, launch_.node, options_, connect, report,
+                  checkpoints_ ? std::optional(checkpoints_->setup(planner_.catalog().bytes()))
+                               : std::nullopt);
+    if (suspended_) node_->suspend_sources();
     if (stopped_) stop_engine_sources();
     bind_engine(0, plan_.graph);
     if (over_) return;
@@ -181,14 +233,15 @@ class NodeProcess final : private Lifecycle::Effects {
                       : peers_.has_joined() ? stats_before_start(plan_.graph, launch_.node)
                                             : NodeStats();
     if (meter_.has_rapl()) stats.joules = meter_.read();
+    if (checkpoints_) stats.checkpoints = checkpoints_->stats();
     return node_figures(plan_, launch_.node, stats, over_);
   }
 
   Json snapshot() {
-    const NodeState state = lifecycle_.outcome().failure ? NodeState::failed
-                            : stopped_ || over_          ? NodeState::stopping
-                            : peers_.has_joined()        ? NodeState::running
-                                                         : NodeState::joining;
+    const NodeState state = lifecycle_.outcome().failure      ? NodeState::failed
+                            : stopped_ || suspended_ || over_ ? NodeState::stopping
+                            : peers_.has_joined()             ? NodeState::running
+                                                              : NodeState::joining;
     return snapshot_of(query_, launch_.node, state, figures());
   }
 
@@ -229,6 +282,15 @@ class NodeProcess final : private Lifecycle::Effects {
     if (node_) stop_engine_sources();
   }
 
+  void suspend_sources() {
+    if (std::exchange(suspended_, true)) return;
+    loop_.after(patience_with_peers, [this] {
+      if (!over_) log_warning("stopping; a second signal aborts; waiting for the last checkpoint");
+    });
+    if (checkpoints_->drains_samples()) sampler_.stop_live_sources();
+    if (node_) node_->suspend_sources();
+  }
+
   void stop_engine_sources() {
     lifecycle_.outcome().failure ? node_->stop_sources_after_failure() : node_->stop_sources();
   }
@@ -244,7 +306,7 @@ class NodeProcess final : private Lifecycle::Effects {
     }
   }
 
-  std::optional<Failure> commit() override { return node_->commit(); }
+  std::optional<Failure> succeed() override { return node_->succeed(); }
 
   void give_up(const Failure& failure) {
     on_event(failure);
@@ -276,6 +338,7 @@ class NodeProcess final : private Lifecycle::Effects {
   NodeOptions options_;
   EnergyMeter meter_;
   ControlLoop loop_;
+  std::unique_ptr<NodeCheckpoints> checkpoints_;  // Null without any.
   Lifecycle lifecycle_;
   Sampler sampler_;
   NodePlanner planner_{query_, launch_.node, sampler_};
@@ -285,6 +348,7 @@ class NodeProcess final : private Lifecycle::Effects {
 
   bool plan_is_due_ = false;
   bool stopped_ = false;
+  bool suspended_ = false;
   bool over_ = false;
   bool leaving_ = false;
   int abort_signal_ = 0;

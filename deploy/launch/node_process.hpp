@@ -16,7 +16,8 @@ struct NodeLaunch {
   // byte on it says that a stop signal will follow once standard input has been read.
   Descriptor lifeline = {};
   ShowProgress show_progress = {};
-  Descriptor metrics = {};     // A listener, if it is to serve them.
+  ShowProgress show_first_checkpoint = {};  // Tells whoever restarts the nodes that they work.
+  Descriptor metrics = {};                  // A listener, if it is to serve them.
   bool speaks = true;          // Of what is true of every node, which one may say for all.
   std::string link_host = {};  // For libfabric and UCX, if `listener` is on every interface.
 };

@@ -40,6 +40,10 @@ class Peers {
   std::unique_ptr<Connection> take(const Link& link) { return std::move(links_.at(link)); }
 
   void broadcast(Bytes message);
+  // See ControlPlane::end_round().
+  void end_round() {
+    if (mesh_) mesh_->end_round();
+  }
 
   // The run is over, so no more links are opened and none is missed.
   void stop_waiting() { waiting_ = false; }

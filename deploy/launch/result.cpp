@@ -29,6 +29,8 @@ Failure failure_to_start() {
     throw;
   } catch (const Failed& error) {
     return {error.kind, error.what()};
+  } catch (const QueryError& error) {
+    return {Failure::Kind::query, error.what()};
   } catch (const UsageError& error) {
     return {Failure::Kind::query, explain(error)};
   } catch (const Unavailable& error) {

@@ -14,7 +14,8 @@ namespace swell {
 
 struct RunResult {
   Outcome outcome;
-  std::vector<Json> nodes;  // From node_figures().
+  std::vector<Json> nodes;       // From node_figures().
+  bool has_lost_a_node = false;  // Which is why it failed, and nobody had asked it to stop.
 };
 
 // For a process to tell its parent.

@@ -1,15 +1,20 @@
 #include "deploy/launch/sampler.hpp"
 
+#include "plan/resume/saved_parts.hpp"
+
 namespace swell {
 
-void Sampler::open_sources(const LogicalPlan& plan) {
+void Sampler::open_sources(const LogicalPlan& plan, const Manifest* checkpoint) {
   // A node with no source must still tell its number of workers.
   loop_.post([this] { report_(Sampled{NodeReport{node_, workers_}.encode()}); });
   for (const PlanNode& node : plan.nodes) {
     if (!node.source() || !node.runs_on(node_)) continue;
     std::unique_ptr<Scanner>& scanner = jobs_[node.id].scanner;
     scanner = node.blaming(node.source()->make);
-    if (stopped_) scanner->stop();
+    if (checkpoint)
+      node.blaming([&] { scanner->start_from(saved_position(plan, node, *checkpoint)); });
+    jobs_[node.id].is_live = node.source()->live;
+    if (stopped_ || (stopped_live_ && node.source()->live)) scanner->stop();
     run(node, node.source()->blocks, [&opened = *scanner] { return opened.open().schema; });
   }
 }
@@ -39,6 +44,13 @@ void Sampler::stop() {
   stopped_ = true;
   for (auto& [id, job] : jobs_) {
     if (job.scanner) job.scanner->stop();
+  }
+}
+
+void Sampler::stop_live_sources() {
+  stopped_live_ = true;
+  for (auto& [id, job] : jobs_) {
+    if (job.scanner && job.is_live) job.scanner->stop();
   }
 }
 

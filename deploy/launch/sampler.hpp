@@ -7,6 +7,7 @@
 #include <memory>
 #include <thread>
 
+#include "engine/checkpoint/manifest.hpp"
 #include "engine/graph/event.hpp"
 #include "plan/bind/catalog.hpp"
 #include "transport/net/control_loop.hpp"
@@ -21,12 +22,13 @@ class Sampler {
   ~Sampler() { stop(); }
 
   // Throws Failed.
-  void open_sources(const LogicalPlan& plan);
+  void open_sources(const LogicalPlan& plan, const Manifest* checkpoint);
   // Does nothing for an operator that it has been given before.
   void find_output(const PlanNode& op, const Schema& input);
 
   // Any source that is still here, or is yet to be opened, stops waiting for input.
   void stop();
+  void stop_live_sources();
 
   // Gives up a source that has been opened.
   std::unique_ptr<Scanner> take(const StableId& id);
@@ -34,6 +36,7 @@ class Sampler {
  private:
   struct Job {
     std::unique_ptr<Scanner> scanner;  // Null for an operator.
+    bool is_live = false;
     std::jthread thread;
   };
 
@@ -44,6 +47,7 @@ class Sampler {
   size_t workers_;
   Report report_;
   bool stopped_ = false;
+  bool stopped_live_ = false;
   std::map<StableId, Job> jobs_;
 };
 

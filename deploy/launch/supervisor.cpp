@@ -19,7 +19,11 @@ class Supervisor {
                          },
                          [this](const Failure& failure) { on_failure(failure); }});
     watch_stop_signals(
-        loop_, [this](int signal) { group_.stop(signal); },
+        loop_,
+        [this](int signal) {
+          is_stopping_ = true;
+          group_.stop(signal);
+        },
         [this](int signal) {
           abort_signal_ = signal;
           on_failure({Failure::Kind::aborted, "aborted by a second signal"});
@@ -27,15 +31,20 @@ class Supervisor {
     if (show_progress) loop_.every(progress_interval, [&] { show_progress(group_.figures()); });
     loop_.run();
     if (abort_signal_ != 0) outcome_.signal = abort_signal_;
-    return {outcome_, group_.figures()};
+    const auto& failure = outcome_.failure;
+    const bool is_loss =
+        failure && (failure->kind == Failure::Kind::lost_peer || failure->message == first_death_);
+    return {outcome_, group_.figures(), is_loss && !is_stopping_};
   }
 
  private:
   void on_ended(NodeId node, const std::optional<Outcome>& outcome,
                 const std::optional<std::string>& death) {
-    if (death && !killed_)
-      on_failure(
-          {Failure::Kind::fault, fmt::format("lost node '{}': it {}", nodes_[node], *death)});
+    if (death && !killed_) {
+      const std::string message = fmt::format("lost node '{}': it {}", nodes_[node], *death);
+      first_death_ = first_death_.value_or(message);
+      on_failure({Failure::Kind::fault, message});
+    }
     if (outcome) {
       if (outcome->failure) on_failure(*outcome->failure);
       outcome_.signal = std::max(outcome_.signal, outcome->signal);
@@ -63,6 +72,8 @@ class Supervisor {
   Outcome outcome_;
   int abort_signal_ = 0;
   bool killed_ = false;
+  bool is_stopping_ = false;
+  std::optional<std::string> first_death_;
 };
 
 }  // namespace

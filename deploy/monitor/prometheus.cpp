@@ -31,6 +31,15 @@ constexpr auto families = std::to_array<Family>({
     {"operators", "peak_state_bytes", "operator_peak_state_bytes",
      "The most state that an operator has held"},
     {"sinks", "rows", "sink_rows_total", "Rows that a sink has taken"},
+    {"checkpoints", "completed", "checkpoints_completed_total",
+     "Checkpoints since the nodes started"},
+    {"checkpoints", "restored_from", "checkpoint_restored_from",
+     "The checkpoint that the nodes started from"},
+    {"checkpoints", "restarts", "checkpoint_restarts_total",
+     "Times that the nodes have been started again"},
+    {"checkpoints", "last_bytes", "checkpoint_last_bytes", "What the last checkpoint wrote"},
+    {"checkpoints", "last_seconds", "checkpoint_last_seconds", "How long the last checkpoint took"},
+    {"checkpoints", "age_seconds", "checkpoint_age_seconds", "Time since the last checkpoint"},
     {"links", "frames", "link_frames_total", "Frames sent"},
     {"links", "bytes", "link_bytes_total", "Bytes sent"},
     {"links", "credit_messages", "link_grants_total", "Grants of credit received"},
@@ -67,6 +76,8 @@ void add_samples(const Json& snapshot, Samples& samples) {
   process["running"] = snapshot["state"] == "running" ? 1 : 0;
   process["rss_bytes"] = process["rss_mb"].get<double>() * (1 << 20);
   samples.insert({"nodes", {common, process}});
+  if (snapshot.contains("checkpoints"))
+    samples.insert({"checkpoints", {common, snapshot["checkpoints"]}});
   for (const std::string kind : {"source", "operator", "sink"}) {
     for (const auto& [name, part] : snapshot[kind + "s"].items()) {
       samples.insert({kind + "s", {common + "," + label(kind.c_str(), name), part}});
@@ -101,7 +112,7 @@ std::string prometheus_text(std::span<const Json> snapshots) {
     std::string lines;
     for (auto [each, end] = samples.equal_range(section); each != end; ++each) {
       const auto& [labels, figures] = each->second;
-      if (figures.contains(key))
+      if (figures.contains(key) && !figures[key].is_null())
         lines += fmt::format("swell_{}{{{}}} {}\n", name, labels, figures[key].dump());
     }
     if (lines.empty()) continue;

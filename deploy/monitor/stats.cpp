@@ -86,6 +86,18 @@ Json operator_figures(const PlanNode& node, const PartStats& counts) {
   return figures;
 }
 
+Json checkpoint_figures(const CheckpointStats& stats, const WallClock& clock) {
+  Json figures = {{"completed", stats.completed},
+                  {"restored_from", stats.restored_from ? Json(*stats.restored_from) : Json()},
+                  {"restarts", stats.restarts},
+                  {"last_bytes", stats.last_bytes},
+                  {"last_seconds", to_seconds(stats.last_duration)}};
+  if (stats.completed_at)
+    figures["age_seconds"] =
+        to_seconds(Duration(clock.unix_ns(Clock::now()) - *stats.completed_at));
+  return figures;
+}
+
 void add_up(Json& total, const Json& share) {
   for (const auto& [key, value] : share.items())
     total[key] = (total.contains(key) ? total[key].get<uint64_t>() : 0) + value.get<uint64_t>();
@@ -161,6 +173,7 @@ Json node_figures(const PhysicalPlan& plan, NodeId node, const NodeStats& stats,
                                 {"reconnects", link.reconnects}});
   }
   figures["nodes"][graph.nodes[node]] = process_figures(stats);
+  if (stats.checkpoints) figures["checkpoints"] = checkpoint_figures(*stats.checkpoints, clock);
   return figures;
 }
 
@@ -183,6 +196,7 @@ Json run_figures(std::span<const Json> nodes) {
     for (const auto& [name, share] : node["operators"].items())
       add_up(all["operators"][name], share);
     for (const Json& link : node["links"]) all["links"].push_back(link);
+    if (node.contains("checkpoints")) all["checkpoints"] = node["checkpoints"];
     for (const Json& bucket : node["latencies"]) latency.record(bucket[0], bucket[1]);
     first_rows.insert(first_rows.end(), node["first_rows"].begin(), node["first_rows"].end());
     ends.insert(ends.end(), node["ends"].begin(), node["ends"].end());

@@ -73,11 +73,13 @@ class NodeAgent {
     input_pipe_.writer = {};
     lifeline_.writer = {};
     set_log_level(static_cast<LogLevel>(job_.log_level));
-    const LogicalPlan plan = read_query(Document::of(job_.query_file, job_.query));
+    LogicalPlan plan = read_query(Document::of(job_.query_file, job_.query));
+    if (plan.runtime.checkpoint) plan.runtime.checkpoint->restarts_so_far = job_.restarts;
     try {
       NodeLaunch launch = launch_in(job_.cluster, plan, job_.node);
       launch.lifeline = std::move(lifeline_.reader);
       if (job_.shows_progress) launch.show_progress = to_parent;
+      launch.show_first_checkpoint = to_parent;
       return run_node(plan, job_.cluster, std::move(launch));
     } catch (const std::exception&) {
       return {{Failure::from_current_exception("node '" + plan.node_names[job_.node] + "'")}, {}};

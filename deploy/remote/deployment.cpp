@@ -6,6 +6,7 @@
 
 #include <fmt/format.h>
 
+#include "deploy/launch/restarts.hpp"
 #include "deploy/launch/supervisor.hpp"
 #include "deploy/remote/input_relay.hpp"
 #include "deploy/remote/provision.hpp"
@@ -135,11 +136,14 @@ class RemoteNodes final : public NodeGroup {
 RunResult run_remotely(const Access& access, const Document& query, const LogicalPlan& plan,
                        const ShowProgress& show_progress) try {
   const Provisioned provisioned = provision(access, query, plan);
-  ControlLoop loop;
-  RemoteNodes group(loop, access, plan, provisioned,
-                    {query.file(), provisioned.query, access.cluster, 0, access.longest_silence(),
-                     static_cast<int>(log_level()), show_progress != nullptr});
-  return supervise(loop, group, plan.node_names, show_progress);
+  return run_with_restarts(plan, [&](const LogicalPlan& own) {
+    ControlLoop loop;
+    RemoteNodes group(loop, access, own, provisioned,
+                      {query.file(), provisioned.query, access.cluster, 0, access.longest_silence(),
+                       static_cast<int>(log_level()), show_progress != nullptr,
+                       own.runtime.checkpoint ? own.runtime.checkpoint->restarts_so_far : 0});
+    return supervise(loop, group, own.node_names, show_progress);
+  });
 } catch (const Interrupted& interruption) {
   return {
       {Failure{Failure::Kind::aborted, "stopped before any node had started"}, interruption.signal},

@@ -210,6 +210,7 @@ Provisioned provision(const Access& access, const Document& query, const Logical
   run_on_hosts(access, scripts);
 
   Provisioned result{query.root(), {}};
+  move_checkpoints(plan, result.query);
   std::map<std::string, fs::path> tables;
   std::vector<HostScript> copies;
   for (size_t i = 0; i < hosts.size(); ++i) {

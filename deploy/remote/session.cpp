@@ -40,7 +40,8 @@ std::string Job::encode() const {
               {"node", node},
               {"longest_silence", longest_silence.count()},
               {"log_level", log_level},
-              {"shows_progress", shows_progress}};
+              {"shows_progress", shows_progress},
+              {"restarts", restarts}};
   if (const auto& tls = cluster.tls)
     job["tls"] = {tls->files().ca, tls->files().certificate, tls->files().key};
   std::string bytes;
@@ -68,7 +69,8 @@ Job Job::decode(const std::string& bytes) {
           job.at("node"),
           duration("longest_silence"),
           job.at("log_level"),
-          job.at("shows_progress")};
+          job.at("shows_progress"),
+          job.at("restarts")};
 }
 
 }  // namespace swell

@@ -47,6 +47,7 @@ struct Job {
   Duration longest_silence = {};
   int log_level = 0;
   bool shows_progress = false;
+  uint64_t restarts = 0;
 
   std::string encode() const;
   static Job decode(const std::string& bytes);

@@ -234,7 +234,8 @@ Rendered render_kubernetes(const Document& query, const LogicalPlan& plan,
   Rendered rendered;
   Json root = query.root();
   root["name"] = plan.name;
-  std::vector<bool> has_files(plan.node_names.size());
+  move_checkpoints(plan, root, std::filesystem::path(data_folder) / "checkpoints");
+  std::vector<bool> has_files(plan.node_names.size(), plan.runtime.checkpoint.has_value());
   for (const FileUse& use : file_uses(plan)) {
     const std::filesystem::path path = on_volume(use);
     use.move_to(path, root);

@@ -89,6 +89,7 @@ Rendered render_systemd(const Document& query, const LogicalPlan& plan, const Cl
   Json root = query.root();
   root["name"] = plan.name;
   for (const FileUse& use : file_uses(plan)) use.move_to(use.here, root);
+  move_checkpoints(plan, root);
   Rendered rendered{credentials_of(cluster),
                     "copy the folder to the same place on each host, and there run `systemctl "
                     "enable --now` on the path of that host's unit"};

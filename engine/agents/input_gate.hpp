@@ -1,12 +1,13 @@
 // Chooses the input that an operator reads next. It takes from whichever input has a message, since
 // waiting for one in particular would deadlock a diamond. It passes over an input only where the
-// plan shows that to be safe: before a table has ended, while the operator does not want it, or
-// while it is far ahead in time.
+// plan shows that to be safe: before a table has ended, while the operator does not want it,
+// while it waits at a barrier, or while it is far ahead in time.
 #pragma once
 
 #include <optional>
 #include <vector>
 
+#include "engine/agents/barrier_aligner.hpp"
 #include "engine/agents/input_clock.hpp"
 #include "engine/agents/prefetch.hpp"
 #include "engine/graph/stateful_operator.hpp"
@@ -16,10 +17,14 @@ namespace swell {
 
 class InputGate {
  public:
-  // `clock` and `selector`, which may be null, must outlive this.
+  // `clock`, `aligner` and `selector`, which may be null, must outlive this.
   InputGate(std::vector<Lane<Message>*> lanes, std::optional<Port> table_input,
-            const InputClock& clock, const InputSelector* selector)
-      : lanes_(std::move(lanes)), table_input_(table_input), clock_(clock), selector_(selector) {}
+            const InputClock& clock, const BarrierAligner& aligner, const InputSelector* selector)
+      : lanes_(std::move(lanes)),
+        table_input_(table_input),
+        clock_(clock),
+        aligner_(aligner),
+        selector_(selector) {}
 
   // Calls `take(port, message)` for as long as `is_ready()`, and some input has a message that may
   // be taken. False if it took none.
@@ -53,8 +58,10 @@ class InputGate {
   // The input has a message.
   bool may_take(Port port) const {
     if (lanes_.size() == 1) return true;
-    if (table_input_.value_or(port) != port) return false;
+    if (table_input_.value_or(port) != port || aligner_.waits(port)) return false;
     if (selector_ && !selector_->wants(port)) return false;
+    // The time of an input at its barrier stands still, so a pause for it would never end.
+    if (aligner_.is_aligning()) return true;
     return !std::holds_alternative<Batch>(*lanes_[port]->peek(0)) || !clock_.is_far_ahead(port);
   }
 
@@ -66,6 +73,7 @@ class InputGate {
   std::vector<Lane<Message>*> lanes_;
   std::optional<Port> table_input_;  // Until it has ended.
   const InputClock& clock_;
+  const BarrierAligner& aligner_;
   const InputSelector* selector_;
   size_t ended_ = 0;
   Port first_port_ = 0;  // Takes turns, so that a busy input cannot starve the others.

@@ -13,7 +13,8 @@ bool OperatorAgent::step(Instant now) {
   if (!driver_) {
     if (!state_.gate_open.load()) return false;
     driver_.emplace(state_, outputs_, context_);
-    inputs_.emplace(lanes_, state_.part.table_input, driver_->clock(), driver_->selector());
+    inputs_.emplace(lanes_, state_.part.table_input, driver_->clock(), driver_->aligner(),
+                    driver_->selector());
   }
   OperatorDriver& driver = *driver_;
   bool progressed = false;

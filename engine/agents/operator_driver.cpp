@@ -30,14 +30,39 @@ OperatorDriver::OperatorDriver(PartState& state, std::vector<StreamOutlet*> outp
       selector_(dynamic_cast<InputSelector*>(operator_.get())),
       changes_(dynamic_cast<ChangeHolder*>(operator_.get())),
       expirer_(dynamic_cast<KeyExpirer*>(operator_.get())),
+      saveable_(dynamic_cast<Saveable*>(&operator_->unwrapped())),
       clock_(state.part.inputs.size(), state.part.alignment, lead_bytes(context)),
+      aligner_(state.part.inputs.size()),
       held_(state.part.inputs.size()),
-      running_inputs_(state.part.inputs.size()),
+
       behind_(advancing_ != nullptr) {
   if (holder_) holder_->on_growth([this] { count_state(); });
   for (StreamOutlet* output : outputs_) {
     if (output->schema()->is_timed()) timed_outputs_.push_back(output);
   }
+  if (state.saver) restore();
+}
+
+void OperatorDriver::restore() {
+  state_.restore_counts();
+  if (saveable_) state_.saver->restore(*saveable_);
+  now_ = last_time_ = state_.saver->last().marks.get("now");
+  if (state_.saver->last().has_ended) end_outputs(EndReason::complete);
+}
+
+// No checkpoint may complete once a row has been lost to a failure.
+void OperatorDriver::save(std::optional<uint64_t> epoch) {
+  if (!state_.saver || has_failed_ || worst_end_ == EndReason::failed) return;
+  state_.saver->save(epoch, [&](Snapshot& out) {
+    state_.save_counts(out.part);
+    if (out.part.has_ended) return;
+    out.part.has_ended = !epoch && worst_end_ == EndReason::complete;
+    out.mark("now", last_time_);
+    if (!saveable_) return;
+    if (out.part.has_ended || (now_ == max_time && !saveable_->outlasts_end()))
+      return out.start_afresh();
+    saveable_->save(out);
+  });
 }
 
 void OperatorDriver::on_message(Port port, const Message& message) {
@@ -45,10 +70,12 @@ void OperatorDriver::on_message(Port port, const Message& message) {
       message, [&](const Batch& batch) { on_batch(port, batch); },
       [&](const Watermark& watermark) { on_watermark(port, watermark); },
       [&](const Held& held) { on_held(port, held); },
+      [&](const Barrier& barrier) { on_barrier(port, barrier.epoch); },
       [&](const EndReason& reason) { on_end(port, reason); });
 }
 
 void OperatorDriver::on_batch(Port port, const Batch& batch) {
+  if (state_.part.repeated_inputs.contains(port)) return;
   if (port != state_.part.table_input) count_in(batch);
   if (clock_.may_pause()) clock_.on_bytes(port, encoded_size(batch.columns, batch.rows));
   run_up_to_bad_row(port, batch);
@@ -82,14 +109,39 @@ void OperatorDriver::on_held(Port port, Held held) {
   for (StreamOutlet* output : outputs_) output->emit(Held{most});
 }
 
+void OperatorDriver::on_barrier(Port port, uint64_t epoch) {
+  aligner_.on_barrier(port, epoch);
+  if (selector_) selector_->on_input_barrier(port, true);
+  flush_if_aligned();
+  advance();
+}
+
+void OperatorDriver::flush_if_aligned() {
+  if (!aligner_.is_aligned() || draining_) return;
+  if (changes_) changes_->release();
+  if (auto* inner = dynamic_cast<AdvancingOperator*>(&operator_->unwrapped())) inner->flush();
+}
+
+// Every change before the barrier has come, so a row that is still doubted is in the answer.
+void OperatorDriver::pass_barrier() {
+  judge_doubts(never);
+  const uint64_t epoch = aligner_.pass();
+  for (Port port = 0; selector_ && port < held_.size(); ++port)
+    selector_->on_input_barrier(port, false);
+  save(epoch);
+  if (draining_) return;
+  for (StreamOutlet* output : outputs_) output->emit(Barrier{epoch});
+}
+
 void OperatorDriver::on_end(Port port, EndReason reason) {
   worst_end_ = std::max(worst_end_, reason);
-  --running_inputs_;
+  aligner_.on_end();
   const bool whole =
       reason == EndReason::complete || (reason == EndReason::stopped && context_.live);
   if (selector_) selector_->on_input_end(port, whole);
   clock_.on_end(port, whole);
-  if (changes_ && running_inputs_ == 0) changes_->release();
+  if (changes_ && aligner_.running_inputs() == 0) changes_->release();
+  flush_if_aligned();
   // No row can be right without the whole table. Whatever cut the table short has said why.
   if (port == state_.part.table_input && reason != EndReason::complete && !draining_)
     end_outputs(EndReason::failed);
@@ -118,6 +170,7 @@ void OperatorDriver::advance() {
   behind_ = false;
   if (advancing_ && !draining_) {
     now_ = std::max(now_, watermark.time);
+    if (now_ != max_time) last_time_ = now_;
     count_state();
     try {
       const Progress progress = advancing_->advance(now_, *this);
@@ -131,13 +184,15 @@ void OperatorDriver::advance() {
     if (expirer_) state_.expired_keys.add(expirer_->expired_keys() - state_.expired_keys.get());
     watermark.time = advancing_->watermark(now_);
   }
-  if (running_inputs_ == 0) {
+  if (aligner_.running_inputs() == 0) {
     if (worst_end_ != EndReason::failed) judge_doubts(never);
     if (!draining_) end_outputs(worst_end_);
+    save(std::nullopt);
     state_.report_ended();
   } else if (!draining_ && std::exchange(emitted_watermark_, watermark) != watermark) {
     for (StreamOutlet* output : timed_outputs_) output->emit(watermark);
   }
+  if (aligner_.is_aligned()) pass_barrier();
 }
 
 void OperatorDriver::count_state() {
@@ -182,6 +237,7 @@ void OperatorDriver::fail() {
 void OperatorDriver::end_outputs(EndReason reason) {
   for (StreamOutlet* output : outputs_) output->emit(reason);
   draining_ = true;
+  has_failed_ = reason == EndReason::failed;
   clock_.stop_pausing();
   if (state_.part.is_final_limit && reason == EndReason::complete) state_.report(LimitEnded());
 }

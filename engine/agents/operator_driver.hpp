@@ -6,6 +6,7 @@
 #include <memory>
 #include <vector>
 
+#include "engine/agents/barrier_aligner.hpp"
 #include "engine/agents/doubted_rows.hpp"
 #include "engine/agents/input_clock.hpp"
 #include "engine/agents/part_state.hpp"
@@ -47,6 +48,7 @@ class OperatorDriver final : public Output {
   Instant next_judgement() const { return draining_ ? never : doubts_.deadline(); }
 
   const InputClock& clock() const { return clock_; }
+  const BarrierAligner& aligner() const { return aligner_; }
   const InputSelector* selector() const { return selector_; }
 
   // For an owner that has had another copy of the operator work out the results of a batch.
@@ -63,7 +65,12 @@ class OperatorDriver final : public Output {
   void run_up_to_bad_row(Port port, const Batch& batch);
   void on_watermark(Port port, Watermark watermark);
   void on_held(Port port, Held held);
+  void on_barrier(Port port, uint64_t epoch);
   void on_end(Port port, EndReason reason);
+  void flush_if_aligned();
+  void pass_barrier();
+  void restore();
+  void save(std::optional<uint64_t> epoch);
   void count_state();
   void fail();
   void end_outputs(EndReason reason);
@@ -81,17 +88,22 @@ class OperatorDriver final : public Output {
   ChangeHolder* changes_;
   KeyExpirer* expirer_;
 
+  Saveable* saveable_;
+
   InputClock clock_;
-  EventTime now_ = min_time;  // As advance() last told the operator.
+  BarrierAligner aligner_;
+  EventTime now_ = min_time;        // As advance() last told the operator.
+  EventTime last_time_ = min_time;  // The same, before the end of time.
   Watermark emitted_watermark_;
   std::vector<Duration> held_;  // For each input.
   Duration emitted_held_{};
   Instant next_release_{};
   DoubtedRows doubts_;
   size_t state_bytes_ = 0;
-  size_t running_inputs_;
+
   EndReason worst_end_ = EndReason::complete;
-  bool behind_;            // At first too, since an operator may finish before any input.
+  bool behind_;  // At first too, since an operator may finish before any input.
+  bool has_failed_ = false;
   bool draining_ = false;  // Its outputs have ended, and it drops the rest of its input.
 };
 

@@ -4,6 +4,7 @@
 #include <atomic>
 #include <memory>
 
+#include "engine/checkpoint/part_saver.hpp"
 #include "engine/graph/event.hpp"
 #include "engine/graph/graph.hpp"
 #include "transport/core/counter.hpp"
@@ -21,9 +22,11 @@ struct PartState {
   std::unique_ptr<Source> source = {};
   MakeOperator make_operator = {};
   std::unique_ptr<Sink> sink = {};
-  size_t sink_columns = 0;  // Those of its input that are not hidden.
+  PartSaver* saver = nullptr;  // If checkpoints hold the part.
+  size_t sink_columns = 0;     // Those of its input that are not hidden.
 
-  std::atomic<bool> gate_open{false};           // Written by the control thread, which then rings.
+  std::atomic<bool> gate_open{false};     // Written by the control thread, which then rings.
+  std::atomic<bool> is_suspended{false};  // Likewise, before it stops a source that is not to end.
   std::atomic<bool> stopped_by_failure{false};  // Likewise, before it stops a source.
 
   // Written by the agent.
@@ -39,6 +42,17 @@ struct PartState {
   void report_ended() const {
     if (running_parts.fetch_sub(1) == 1) report(Drained());
   }
+  // Before the part has had a row.
+  void restore_counts() {
+    bad_rows.add(saver->last().bad_rows);
+    late_rows.add(saver->last().late_rows);
+  }
+  uint64_t all_bad_rows() const { return bad_rows.get() + (source ? source->skipped_rows() : 0); }
+  void save_counts(SavedPart& saved) const {
+    saved.bad_rows = all_bad_rows();
+    saved.late_rows = late_rows.get();
+  }
+
   void report_current_exception() const { report(Failure::from_current_exception(part.label)); }
 
   // On the control thread.

@@ -8,6 +8,7 @@ bool SinkAgent::step(Instant now) {
   bool progressed = false;
   bool unflushed = false;
   if (phase_ == Phase::at_gate && state_.gate_open.load()) {
+    if (state_.saver) state_.sink->recover(state_.saver->last().note, state_.saver->staging());
     state_.sink->open();
     phase_ = Phase::open;
     progressed = unflushed = true;
@@ -19,15 +20,42 @@ bool SinkAgent::step(Instant now) {
           write(batch, now);
           unflushed = true;
         },
-        [&](const EndReason&) { close(now); }, [](const Watermark&) {}, [](const Held&) {});
+        [&](const Barrier& barrier) { on_barrier(barrier.epoch); },
+        [&](const EndReason& reason) { close(reason, now); }, [](const Watermark&) {},
+        [](const Held&) {});
   }
   input_.release();
+  if (state_.saver) progressed |= commit(state_.saver->commit_due.load());
   if (phase_ == Phase::open && unflushed) state_.sink->flush();
   if (phase_ == Phase::open && !progressed) next_tending_ = state_.sink->tend(now);
   return progressed;
 }
 
+// A checkpoint begins only once the one before it is complete.
+void SinkAgent::on_barrier(uint64_t epoch) {
+  commit(state_.saver->epoch());
+  state_.sink->flush();
+  prepare(epoch);
+}
+
+void SinkAgent::prepare(std::optional<uint64_t> epoch) {
+  state_.saver->save(epoch, [this](Snapshot& out) {
+    Prepared prepared = state_.sink->prepare(out.epoch);
+    out.part.note = std::move(prepared.note);
+    out.part.staged = std::move(prepared.files);
+  });
+}
+
+bool SinkAgent::commit(uint64_t epoch) {
+  if (epoch <= committed_) return false;
+  state_.sink->commit(committed_ = epoch);
+  state_.saver->report_commit(epoch);
+  return true;
+}
+
 void SinkAgent::write(const Batch& batch, Instant now) {
+  if (!state_.part.repeated_inputs.empty()) return;
+  if (state_.saver) state_.saver->note_change();
   if (batch.columns.size() == state_.sink_columns) {
     state_.sink->write(batch, now);
   } else {
@@ -37,8 +65,9 @@ void SinkAgent::write(const Batch& batch, Instant now) {
   state_.rows_in.add(batch.size());
 }
 
-void SinkAgent::close(Instant now) {
+void SinkAgent::close(EndReason reason, Instant now) {
   state_.sink->close();
+  if (state_.saver && reason != EndReason::failed) prepare(std::nullopt);
   phase_ = Phase::closed;
   state_.ended.store(now);
   state_.report_ended();

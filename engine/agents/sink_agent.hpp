@@ -18,12 +18,16 @@ class SinkAgent final : public Agent {
   enum class Phase { at_gate, open, closed };
 
   void write(const Batch& batch, Instant now);
-  void close(Instant now);
+  void on_barrier(uint64_t epoch);
+  void prepare(std::optional<uint64_t> epoch);
+  bool commit(uint64_t epoch);
+  void close(EndReason reason, Instant now);
 
   PartState& state_;
   Lane<Message>& input_;
   Phase phase_ = Phase::at_gate;
   Pending next_tending_;
+  uint64_t committed_ = 0;
 };
 
 }  // namespace swell

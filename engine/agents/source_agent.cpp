@@ -16,7 +16,9 @@ constexpr int max_pulls_per_step = 1024;
 bool SourceAgent::step(Instant now) {
   if (!state_.gate_open.load()) return false;
   const bool gathers = inlet_.is_shut() && pending_ && now < pending_->deadline;
-  bool progressed = !gathers && read(now);
+  bool progressed = false;
+  if (state_.saver) progressed |= tend_checkpoints();
+  if (!gathers || wants_barrier()) progressed |= read(now);
   if (const auto held = inlet_.news()) {
     for (StreamOutlet* output : outputs_) output->emit(Held{*held});
     progressed = true;
@@ -30,7 +32,7 @@ bool SourceAgent::read(Instant now) {
   const int pulls = state_.part.blocks ? 1 : max_pulls_per_step;
   bool progressed = false;
   pending_.reset();
-  for (int i = 0; i < pulls && !pending_ && !ended_ && have_room(outputs_); ++i) {
+  for (int i = 0; i < pulls && !pending_ && !ended_ && !is_parked_ && have_room(outputs_); ++i) {
     match(
         pull(now), [&](Batch&& batch) { on_batch(std::move(batch), now); },
         [this](SideOutput&& rows) { on_side_output(std::move(rows)); },
@@ -38,6 +40,10 @@ bool SourceAgent::read(Instant now) {
         [this](const EndReason& reason) { on_end(reason); },
         [this](const Pending& pending) { pending_ = pending; });
     progressed |= !pending_;
+    if (wants_barrier() && tend_checkpoints()) {
+      pending_.reset();
+      progressed = true;
+    }
   }
   if (const size_t bytes = state_.source->state_bytes(); bytes != state_bytes_) {
     budget_.change(std::exchange(state_bytes_, bytes), bytes,
@@ -45,6 +51,39 @@ bool SourceAgent::read(Instant now) {
   }
   inlet_.took(state_.source->intake() - before, pending_.has_value());
   return progressed;
+}
+
+bool SourceAgent::wants_barrier() const {
+  return state_.saver && !ended_ && state_.saver->barrier_due.load() > state_.saver->epoch();
+}
+
+// A barrier does not wait for room, since the consumer that would make some may be waiting for it.
+bool SourceAgent::tend_checkpoints() {
+  PartSaver& saver = *state_.saver;
+  if (!std::exchange(is_restored_, true)) {
+    state_.restore_counts();
+    saver.restore(*state_.source);
+    if (saver.last().has_ended) on_end(EndReason::complete);
+    return true;
+  }
+  if (is_parked_ && !ended_ && state_.stopped_by_failure.load()) {
+    on_end(EndReason::failed);
+    return true;
+  }
+  if (!wants_barrier()) return false;
+  const uint64_t epoch = saver.barrier_due.load();
+  if (!is_parked_ && (saver.drains_first.load() || !state_.source->can_save())) return false;
+  save(epoch, false);
+  for (StreamOutlet* output : outputs_) output->emit(Barrier{epoch});
+  return true;
+}
+
+void SourceAgent::save(std::optional<uint64_t> epoch, bool is_complete) {
+  state_.saver->save(epoch, [&](Snapshot& out) {
+    if (!out.part.has_ended) state_.source->save(out);
+    state_.save_counts(out.part);
+    out.part.has_ended = is_complete;
+  });
 }
 
 Pulled SourceAgent::pull(Instant now) {
@@ -60,11 +99,13 @@ Pulled SourceAgent::pull(Instant now) {
 void SourceAgent::on_batch(Batch batch, Instant now) {
   if (state_.rows_out.get() == 0) state_.first_row.store(now);
   state_.rows_out.add(batch.size());
+  if (state_.saver) state_.saver->note_change();
   outputs_[0]->emit(std::move(batch));
 }
 
 void SourceAgent::on_side_output(SideOutput rows) {
   const Port port = rows.index + 1;
+  if (state_.saver) state_.saver->note_change();
   if (port == state_.part.late_output) state_.late_rows.add(rows.batch.size());
   outputs_[port]->emit(std::move(rows.batch));
 }
@@ -72,6 +113,10 @@ void SourceAgent::on_side_output(SideOutput rows) {
 void SourceAgent::on_end(EndReason reason) {
   // Windows close when a live query is stopped, but not if a bad row elsewhere has stopped it.
   if (reason == EndReason::stopped && state_.stopped_by_failure.load()) reason = EndReason::failed;
+  is_parked_ = reason == EndReason::stopped && state_.is_suspended.load();
+  if (is_parked_) return;
+  if (state_.saver && reason != EndReason::failed)
+    save(std::nullopt, reason == EndReason::complete);
   for (StreamOutlet* output : outputs_) output->emit(reason);
   ended_ = true;
   inlet_.close();
@@ -81,7 +126,7 @@ void SourceAgent::on_end(EndReason reason) {
 bool SourceAgent::arm(WakeSet& wakes) {
   const Armed armed = arm_all(outputs_, wakes);
   if (armed != Armed::open) return armed == Armed::waiting;
-  if (!pending_) return ended_ || !state_.gate_open.load();
+  if (!pending_) return ended_ || is_parked_ || !state_.gate_open.load();
   wakes.expect_arrival(inlet_.is_shut() ? std::min(inlet_.reopening(), pending_->deadline)
                                         : pending_->until);
   if (!inlet_.is_shut() && pending_->descriptor >= 0) wakes.watch(pending_->descriptor, POLLIN);

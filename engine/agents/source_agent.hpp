@@ -24,6 +24,9 @@ class SourceAgent final : public Agent {
 
  private:
   bool read(Instant now);
+  bool wants_barrier() const;
+  bool tend_checkpoints();
+  void save(std::optional<uint64_t> epoch, bool is_complete);
   Pulled pull(Instant now);
   void on_batch(Batch batch, Instant now);
   void on_side_output(SideOutput rows);
@@ -35,6 +38,8 @@ class SourceAgent final : public Agent {
   StateBudget& budget_;
   size_t state_bytes_ = 0;
   bool ended_ = false;
+  bool is_restored_ = false;
+  bool is_parked_ = false;          // A suspend has stopped it, so it gives barriers and no end.
   std::optional<Pending> pending_;  // If the last pull gave nothing.
 };
 

@@ -10,6 +10,9 @@
 //            each node commits its outputs.
 //   done     The node has no more to do. From every node: the run is over.
 //
+// With checkpoints, the leader starts by telling the last manifest in `resumed`, and the
+// Coordinators talk in `checkpoint`. A node is done once the run's last checkpoint is committed.
+//
 // `stop` and `failed` may come at any time. Notices need only arrive in each sender's order.
 #pragma once
 
@@ -17,13 +20,24 @@
 #include <string>
 #include <vector>
 
+#include "engine/control/coordinator.hpp"
 #include "engine/graph/event.hpp"
 #include "transport/core/bytes.hpp"
 
 namespace swell {
 
 struct Notice {
-  enum class Kind : uint8_t { bound, stop, failed, drained, done, sampled, limit_ended };
+  enum class Kind : uint8_t {
+    bound,
+    stop,
+    failed,
+    drained,
+    done,
+    sampled,
+    limit_ended,
+    resumed,
+    checkpoint
+  };
 
   Kind kind;
   uint32_t value = 0;     // The gate; or the signal that stopped the node; or a Failure::Kind.
@@ -50,16 +64,21 @@ class Lifecycle {
     virtual void on_report(const std::string& report) = 0;
     virtual void open_gate(GateId gate) = 0;
     virtual void stop_sources() = 0;
-    virtual std::optional<Failure> commit() = 0;
+    virtual std::optional<Failure> succeed() = 0;
+    // From the leader, which does not hear itself.
+    virtual void on_resumed(const std::string& /*manifest*/) {}
   };
 
-  Lifecycle(size_t nodes, size_t gates, Effects& effects);
+  // `coordinator` is null without checkpoints.
+  Lifecycle(size_t nodes, size_t gates, Effects& effects, Coordinator* coordinator = nullptr);
 
   // Before this node is bound.
   void expect_final_limits(size_t count) { running_limits_ = count; }
 
   void on_event(const Event& event);
   void on_signal(int signal);
+  // An earlier run has done all that there was to do.
+  void skip() { conclude(false); }
   // From another node. Throws Malformed.
   void on_notice(const Notice& notice);
 
@@ -73,14 +92,18 @@ class Lifecycle {
   void on_bound(GateId gate);
   void on_failure(const Failure& failure);
   void on_all_drained();
+  void conclude(bool has_succeeded);
+  void conclude_if_committed();
 
   Effects& effects_;
+  Coordinator* coordinator_;
   std::vector<size_t> unbound_nodes_;  // For each gate.
   size_t running_limits_ = 0;
   size_t undrained_nodes_;
   size_t unfinished_nodes_;
   uint32_t stop_signal_ = 0;
   Outcome outcome_;
+  bool is_done_ = false;
   bool over_ = false;
 };
 

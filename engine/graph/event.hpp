@@ -27,7 +27,16 @@ struct LimitEnded {};
 // All of the node's parts have handled their last rows.
 struct Drained {};
 
-using Event = std::variant<Sampled, Bound, LimitEnded, Drained, Failure>;
+// The node's share of a checkpoint has come a step further. See Coordinator.
+struct CheckpointStep {
+  enum class Kind { wanted, saved, recorded, committed };
+
+  Kind kind;
+  uint64_t epoch;
+  std::string report = {};
+};
+
+using Event = std::variant<Sampled, Bound, LimitEnded, Drained, CheckpointStep, Failure>;
 
 // Called from any of a node's threads. Events must be handled in the order of the calls.
 using Report = std::function<void(Event)>;

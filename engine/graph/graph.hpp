@@ -5,6 +5,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <variant>
 #include <vector>
@@ -39,6 +40,8 @@ struct WatermarkAlignment {
   bool may_pause = false;
 };
 
+struct Resumption;
+
 struct Part {
   std::string name = {};
   std::string label = {};  // What its errors start with.
@@ -60,6 +63,12 @@ struct Part {
   std::optional<Port> table_input = {};  // Is read to its end before any other input.
   std::optional<Port> late_output = {};
   std::optional<Port> errors_output = {};  // Of an operator. Its first column is the error.
+
+  // Only with checkpoints:
+  // What feeds a lookup's table starts afresh in each run. These are the inputs from such parts
+  // whose rows this one has had in an earlier run, and so drops.
+  std::set<Port> repeated_inputs = {};
+  std::shared_ptr<const Resumption> resumption = {};  // If it is saved.
 };
 
 struct Stream {

@@ -57,6 +57,9 @@ class Operator {
   // `batch` has at least one row. If a row cannot be computed this throws RowError, having emitted
   // and changed nothing: the caller tries smaller slices, to deliver every row before that one.
   virtual void on_batch(Port port, const Batch& batch, Output& output) = 0;
+
+  // The operator that does the work, if this one only wraps another.
+  virtual Operator& unwrapped() { return *this; }
 };
 
 }  // namespace swell

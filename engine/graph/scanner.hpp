@@ -15,6 +15,10 @@ struct SourceDescription {
 
 class Scanner : public Source {
  public:
+  // In a run with checkpoints, this comes before open(). `position` is empty unless one was saved.
+  // True if that tells the columns, so that open() will not wait for input.
+  virtual bool start_from(const std::string& /*position*/) { return false; }
+
   // Called once, first. It may wait for input, until stop(). Throws QueryError.
   virtual SourceDescription open() = 0;
 

@@ -1,12 +1,22 @@
 // Where a stream ends.
 #pragma once
 
+#include <filesystem>
+#include <string>
+#include <vector>
+
 #include "data/batch.hpp"
 #include "data/schema.hpp"
 #include "engine/graph/source.hpp"
 #include "transport/core/instant.hpp"
 
 namespace swell {
+
+// What a checkpoint holds of a sink.
+struct Prepared {
+  std::string note = {};
+  std::vector<std::string> files = {};  // Of the checkpoint folder, by name. They are synced.
+};
 
 // The calls come in the order below, never two at once. Any exception ends the run.
 class Sink {
@@ -15,6 +25,10 @@ class Sink {
 
   // Checks that the rows can be written, and touches nothing outside. Throws QueryError.
   virtual void bind(const Schema& schema) = 0;
+
+  // Only with checkpoints. `note` is that of the last complete one, or empty, and open() finishes
+  // that one's commit. The sink may make files whose paths start with `staging`.
+  virtual void recover(const std::string& /*note*/, const std::filesystem::path& /*staging*/) {}
 
   // The query has been accepted, so the output may now be created.
   virtual void open() {}
@@ -30,8 +44,13 @@ class Sink {
   // The stream has ended, for whatever reason. When this returns, every row is safely written.
   virtual void close() {}
 
+  // Only with checkpoints, after flush() or close(). Makes the rows so far safe from a crash.
+  virtual Prepared prepare(uint64_t /*epoch*/) { return {}; }
+  // What was prepared up to that epoch is in a complete checkpoint, so it may be shown.
+  virtual void commit(uint64_t /*epoch*/) {}
+
   // The whole query has succeeded, on every node, so the output may now look complete.
-  virtual void commit() {}
+  virtual void succeed() {}
 
   // Out of turn, from any thread: the run is being abandoned. The sink's thread is then signalled
   // until it returns, and a system call that fails with EINTR must not be tried again.

@@ -9,6 +9,7 @@
 #include "data/error.hpp"
 #include "data/event_time.hpp"
 #include "data/schema.hpp"
+#include "engine/graph/saveable.hpp"
 #include "transport/core/instant.hpp"
 
 namespace swell {
@@ -32,10 +33,8 @@ struct SideOutput {
 // A batch has at least one row.
 using Pulled = std::variant<Batch, Pending, EndReason, SideOutput, Watermark>;
 
-class Source {
+class Source : public Saveable {
  public:
-  virtual ~Source() = default;
-
   // Throws RowError for a bad row, once every row before it has been pulled.
   virtual Pulled pull(Instant now) = 0;
 
@@ -52,6 +51,10 @@ class Source {
 
   // What it remembers of its rows, which counts against `state_limit`.
   virtual size_t state_bytes() const { return 0; }
+
+  // A barrier is due. False while the source holds rows that it has read, which save() could not
+  // describe. It then reads no more until it is saved, and is pulled and asked again.
+  virtual bool can_save() { return true; }
 };
 
 }  // namespace swell

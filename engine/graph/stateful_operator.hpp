@@ -6,6 +6,7 @@
 
 #include "data/event_time.hpp"
 #include "engine/graph/operator.hpp"
+#include "engine/graph/saveable.hpp"
 
 namespace swell {
 
@@ -26,6 +27,9 @@ class AdvancingOperator : public Operator {
 
   // Once advance() is done: the least time of any row that the operator may yet emit.
   virtual EventTime watermark(EventTime now) const { return now; }
+
+  // A barrier has come. Whatever the operator holds only to save work falls due.
+  virtual void flush() {}
 };
 
 // Holds memory that counts against `state_limit`.
@@ -72,6 +76,8 @@ class InputSelector {
   virtual void on_input_watermark(Port port, EventTime time) = 0;
   // `whole` is false if the input ended before all of its rows had come.
   virtual void on_input_end(Port port, bool whole) = 0;
+  // While an input waits at a barrier, nothing of the other inputs may wait for it.
+  virtual void on_input_barrier(Port port, bool waits) = 0;
 };
 
 }  // namespace swell

@@ -18,7 +18,7 @@
 namespace swell {
 
 Node::Node(const Graph& graph, NodeId self, const NodeOptions& options, const Connect& connect,
-           Report report)
+           Report report, std::optional<CheckpointSetup> checkpoints)
     : graph_(graph), options_(options), report_(std::move(report)) {
   if (options.stages == Stages::one_thread) {
     receive_ = process_ = prepare_ = send_ = &add_stage("inline");
@@ -39,6 +39,7 @@ Node::Node(const Graph& graph, NodeId self, const NodeOptions& options, const Co
     if (graph.parts[id].node == self) add_part(id);
   }
   add_links_out(links_out, connect);
+  if (checkpoints) add_keeper(std::move(*checkpoints));
   if (options.adaptive && options.controller.can_spin()) add_manager(self);
 }
 
@@ -98,6 +99,15 @@ void Node::add_pool() {
     stage.add(pool_->add_worker(stage.bell()), "a worker");
     if (i == 0) process_ = &stage;
   }
+}
+
+void Node::add_keeper(CheckpointSetup setup) {
+  const auto add_errands = [this](const char* name) -> Errands& {
+    Stage& stage = add_helper(name);
+    return add_agent<Errands>(stage, "checkpoints", stage.bell());
+  };
+  Errands& writing = add_errands("checkpoint");
+  keeper_.emplace(std::move(setup), writing, add_errands("merge"), report_, [this] { ring_all(); });
 }
 
 void Node::add_link_in(const Link& link, std::unique_ptr<Connection> connection) {
@@ -216,6 +226,8 @@ void Node::bind(GateId gate, const Graph& bound) {
 }
 
 void Node::bind_part(PartState& state, const Graph& bound) try {
+  if (bound.parts[state.id].resumption)
+    state.saver = &keeper_->add(state.id, bound.parts[state.id]);
   match(
       bound.parts[state.id].make,
       [&](const MakeSource& make) {
@@ -252,10 +264,15 @@ void Node::stop_sources_after_failure() {
   stop_sources();
 }
 
-std::optional<Failure> Node::commit() {
+void Node::suspend_sources() {
+  for (PartState& state : parts_) state.is_suspended.store(true);
+  stop_sources();
+}
+
+std::optional<Failure> Node::succeed() {
   for (PartState& state : parts_) {
     try {
-      if (state.sink) state.sink->commit();
+      if (state.sink) state.sink->succeed();
     } catch (const std::exception&) {
       return Failure::from_current_exception(state.part.label);
     }
@@ -264,6 +281,7 @@ std::optional<Failure> Node::commit() {
 }
 
 void Node::halt() {
+  if (keeper_) keeper_->cancel();
   for (Runner* runner : runners()) runner->stop();
   stop_sources_after_failure();
   for (PartState& state : parts_) {
@@ -276,9 +294,9 @@ NodeStats Node::stats() {
   NodeStats stats;
   for (const PartState& state : parts_) {
     stats.parts.push_back({state.id, state.rows_in.get(), state.rows_out.get(),
-                           state.bad_rows.get() + (state.source ? state.source->skipped_rows() : 0),
-                           state.first_row.load(), state.ended.load(), state.late_rows.get(),
-                           state.peak_state_bytes.get(), state.expired_keys.get()});
+                           state.all_bad_rows(), state.first_row.load(), state.ended.load(),
+                           state.late_rows.get(), state.peak_state_bytes.get(),
+                           state.expired_keys.get()});
   }
   const auto stall = [this](const Counter& total_ns, const std::atomic<Instant>& counted) {
     const Duration total(total_ns.get());

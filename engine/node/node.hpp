@@ -14,6 +14,7 @@
 
 #include "engine/agents/part_state.hpp"
 #include "engine/agents/state_budget.hpp"
+#include "engine/checkpoint/keeper.hpp"
 #include "engine/graph/graph.hpp"
 #include "engine/node/node_stats.hpp"
 #include "engine/node/stage.hpp"
@@ -50,7 +51,7 @@ class Node {
  public:
   // `graph` must outlive this. Makes the sinks, and throws Failed if one cannot be made.
   Node(const Graph& graph, NodeId self, const NodeOptions& options, const Connect& connect,
-       Report report);
+       Report report, std::optional<CheckpointSetup> checkpoints = {});
   ~Node();
 
   void start();
@@ -66,8 +67,14 @@ class Node {
   void stop_sources();
   // The same, but they end as having failed, so that no unfinished window is emitted.
   void stop_sources_after_failure();
-  // After every part has ended. Reports a failure to commit by returning it.
-  std::optional<Failure> commit();
+  // The sources give what they have read, and then only barriers.
+  void suspend_sources();
+
+  // Only with checkpoints.
+  Keeper& keeper() { return *keeper_; }
+
+  // After every part has ended. Gives a failure of a sink to complete its output.
+  std::optional<Failure> succeed();
   // Ends the threads, wherever they are. Connections stay open until the node is destroyed.
   void halt();
 
@@ -104,6 +111,7 @@ class Node {
 
   void add_link_in(const Link& link, std::unique_ptr<Connection> connection);
   void add_pool();
+  void add_keeper(CheckpointSetup setup);
   void add_part(PartId id);
   void add_operator(PartState& state);
   void bind_part(PartState& state, const Graph& bound);
@@ -116,6 +124,7 @@ class Node {
   std::atomic<size_t> running_parts_{0};
   StateBudget budget_{options_.state_limit};
   bool stopped_ = false;  // So a source that is bound later must stop too.
+
   bool started_ = false;  // On real threads, and so on the real clock.
 
   // Doorbells come first so that they go last: dropping a lease may ring one.
@@ -126,6 +135,7 @@ class Node {
   Stage* send_;
   std::optional<Pool> pool_;
 
+  std::optional<Keeper> keeper_;
   std::deque<PartState> parts_;
   std::map<StreamId, LocalStream> streams_;
   std::map<Link, LinkCounters> links_out_;

@@ -43,11 +43,22 @@ struct QueueStats {
   uint64_t rollbacks;
 };
 
+// Of the whole query.
+struct CheckpointStats {
+  uint64_t completed = 0;  // By this start of the nodes.
+  std::optional<uint64_t> restored_from = {};
+  uint64_t restarts = 0;
+  uint64_t last_bytes = 0;
+  Duration last_duration = {};
+  std::optional<int64_t> completed_at = {};  // In nanoseconds since 1970.
+};
+
 struct NodeStats {
   std::vector<PartStats> parts;
   std::vector<LinkStats> links;
   std::vector<ThreadStats> threads;
   std::vector<QueueStats> queues;
+  std::optional<CheckpointStats> checkpoints;
   std::optional<double> joules;  // Of the whole machine, where RAPL can be read.
 };
 

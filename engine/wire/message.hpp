@@ -20,8 +20,13 @@ struct Held {
   Duration most;
 };
 
+// The rows before it are in the checkpoint of that epoch, and those after it are not.
+struct Barrier {
+  uint64_t epoch;
+};
+
 // Whoever acts on a message does so through match(), so that a new kind cannot be dropped.
-using Message = std::variant<Batch, Held, EndReason, Watermark>;
+using Message = std::variant<Batch, Held, EndReason, Watermark, Barrier>;
 
 // The outlet of a stream, which holds its batches to the node's `batch` setting.
 class StreamOutlet : public Outlet<Message> {
@@ -40,6 +45,7 @@ class StreamOutlet : public Outlet<Message> {
 
   void emit(Held held) { push(held, 0); }
   void emit(Watermark watermark) { push(watermark, 0); }
+  void emit(Barrier barrier) { push(barrier, 0); }
   void emit(EndReason reason) { push(reason, 0); }
   void emit(Batch batch) {
     const size_t weight = batch.weight;

@@ -31,6 +31,7 @@ void Packer::pack(const Message& message) {
         if (watermark.idle != idle_ || ++watermarks_passed_over_ == 16) pack_watermark();
       },
       [this](const Held& held) { send_copy_of(FrameKind::held, bytes_of(held.most.count())); },
+      [this](const Barrier& barrier) { send_copy_of(FrameKind::barrier, bytes_of(barrier.epoch)); },
       [this](const EndReason& reason) { send_copy_of(FrameKind::end, bytes_of(reason)); });
 }
 

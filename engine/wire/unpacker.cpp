@@ -32,7 +32,7 @@ void Unpacker::check_order(const FrameHeader& header) const {
   expect(!gathering_ || header.kind == gathering_, "the rest of a message");
   expect(out_.schema() != nullptr || header.kind == FrameKind::held, "nothing before it is bound");
   expect(header.kind == FrameKind::data || header.kind == FrameKind::held ||
-             header.kind == FrameKind::end,
+             header.kind == FrameKind::barrier || header.kind == FrameKind::end,
          "data or the end");
 }
 
@@ -57,6 +57,7 @@ void Unpacker::unpack_message(FrameKind kind, Bytes message, Lease lease) {
     if (held_ < Duration::zero()) throw Malformed("rows held for less than no time");
     return;
   }
+  if (kind == FrameKind::barrier) return out_.emit(Barrier{in.get<uint64_t>()});
   if (kind == FrameKind::end) {
     ended_ = true;
     return out_.emit(in.get_enum(EndReason::failed, "reason for the end"));

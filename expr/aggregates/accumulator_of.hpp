@@ -1,13 +1,15 @@
 // Makes most of an Accumulator from the state of one group.
 //
-// A State has merge(const State&). One that is not plain bytes also has heap_bytes(),
-// save(ByteWriter&) and load(ByteReader&). If making its result takes much memory, its
-// `result_shares` says how many times its own. If it holds only one value, it says `is_small`.
+// A State has merge(const State&). The members of a plain one are words with no gap between them,
+// and are saved as they lie: their order is a part of the checkpoint format. Any other also has
+// heap_bytes(), save(ByteWriter&) and load(ByteReader&). If making its result takes much memory,
+// its `result_shares` says how many times its own. If it holds only one value, it says `is_small`.
 #pragma once
 
 #include <deque>
 
 #include "data/column_builder.hpp"
+#include "data/column_draft.hpp"
 #include "data/growing_array.hpp"
 #include "expr/aggregates/accumulator.hpp"
 #include "transport/core/bytes.hpp"
@@ -48,20 +50,20 @@ class AccumulatorOf : public Accumulator {
   }
 
   Column save(Ids groups, Arena& arena) const override {
-    ByteWriter out;
-    std::vector<size_t> ends{0};
-    for (const uint32_t group : groups) {
-      if constexpr (is_plain) {
-        out.put_bytes(std::as_bytes(std::span(&states_[group], 1)));
-      } else {
+    if constexpr (is_plain) {
+      return build_column<Text>(Layout::text, groups.size(), arena, [&](size_t i) {
+        return std::optional(
+            Text(reinterpret_cast<const char*>(&states_[groups[i]]), sizeof(State)));
+      });
+    } else {
+      ColumnDraft saved(Layout::text);
+      for (const uint32_t group : groups) {
+        ByteWriter out;
         states_[group].save(out);
+        saved.append(Text(reinterpret_cast<const char*>(out.bytes().data()), out.bytes().size()));
       }
-      ends.push_back(out.bytes().size());
+      return saved.copy_to(arena);
     }
-    const std::string_view all(reinterpret_cast<const char*>(out.bytes().data()), ends.back());
-    return build_column<std::string_view>(Layout::text, groups.size(), arena, [&](size_t i) {
-      return std::optional(all.substr(ends[i], ends[i + 1] - ends[i]));
-    });
   }
 
   void absorb(Ids groups, const Column& saved, Selection rows) override {

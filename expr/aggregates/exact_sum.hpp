@@ -3,6 +3,8 @@
 // parts are long doubles, whose range holds any product of doubles.
 #pragma once
 
+#include <bit>
+#include <cmath>
 #include <limits>
 #include <numeric>
 
@@ -49,17 +51,33 @@ class ExactSum {
     for (const long double part : b.parts_) add_product(a, -part);
   }
 
+  // A long double differs from machine to machine, so a part is saved as a power of two and three
+  // floats that add up to its fraction.
   void save(ByteWriter& out) const {
-    out.put_text({reinterpret_cast<const char*>(parts_.data()), parts_.size() * sizeof parts_[0]});
+    out.put(static_cast<uint32_t>(parts_.size()));
+    for (const long double part : parts_) {
+      int exponent = 0;
+      long double rest = std::frexp(part, &exponent);
+      out.put(int32_t{exponent});
+      for (int i = 0; i < floats_per_part; ++i) {
+        const auto most = static_cast<double>(rest);
+        out.put(std::bit_cast<uint64_t>(most));
+        rest -= most;
+      }
+    }
   }
-
   void load(ByteReader& in) {
-    const std::string saved = in.get_text();
-    parts_.resize(saved.size() / sizeof parts_[0]);
-    saved.copy(reinterpret_cast<char*>(parts_.data()), parts_.size() * sizeof parts_[0]);
+    for (auto parts = in.get<uint32_t>(); parts > 0; --parts) {
+      const auto exponent = in.get<int32_t>();
+      for (int i = 0; i < floats_per_part; ++i)
+        add(std::ldexp(static_cast<long double>(std::bit_cast<double>(in.get<uint64_t>())),
+                       exponent));
+    }
   }
 
  private:
+  static constexpr int floats_per_part = 3;
+
   // By Veltkamp's split. The product of two halves is exact.
   static std::array<long double, 2> halves_of(long double number) {
     constexpr int half = (std::numeric_limits<long double>::digits + 1) / 2;

@@ -19,6 +19,7 @@ class States {
     size_t first_column;
     size_t columns;
     Filter filter = Filter::none;
+    std::string signature = {};  // Says which saved states are its own.
   };
 
   States() = default;
@@ -28,6 +29,7 @@ class States {
 
   void push_back(AccumulatorPtr accumulator, Use use);
   size_t count() const { return all_.size(); }
+  const std::string& signature(size_t index) const { return all_[index].use->signature; }
   Accumulator& operator[](size_t index) { return *all_[index].accumulator; }
   const Accumulator& operator[](size_t index) const { return *all_[index].accumulator; }
 
@@ -48,6 +50,14 @@ class States {
   void merge(Ids groups, const States& other, Ids from) {
     for (size_t i = 0; i < all_.size(); ++i) (*this)[i].merge(groups, other[i], from);
   }
+  // Each takes a column for each accumulator.
+  void save(Ids groups, Arena& arena, std::vector<Column>& columns) const {
+    for (const Entry& each : all_) columns.push_back(each.accumulator->save(groups, arena));
+  }
+  void absorb(Ids groups, std::span<const Column> saved, Selection rows) {
+    for (size_t i = 0; i < all_.size(); ++i) (*this)[i].absorb(groups, saved[i], rows);
+  }
+
   // Throws RowError.
   Column results(size_t index, Ids groups, Arena& arena) const;
 

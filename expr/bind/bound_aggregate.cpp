@@ -1,5 +1,6 @@
 #include "expr/bind/bound_aggregate.hpp"
 
+#include "data/ascii.hpp"
 #include "data/suggestion.hpp"
 #include "expr/aggregates/distinct_rows.hpp"
 #include "expr/aggregates/replay.hpp"
@@ -70,6 +71,13 @@ BoundAggregate::BoundAggregate(const expr::Expression& call, const expr::Scope& 
   blank_ = std::move(blank);
 }
 
+std::string BoundAggregate::signature() const {
+  std::string text = plain_text(text_);
+  for (const BoundExpression& column : columns_)
+    text += (&column == columns_.data() ? " of " : ", ") + name_of(column.type());
+  return text;
+}
+
 expr::BoundExpressions arguments_of(const std::vector<BoundAggregate>& aggregates) {
   expr::BoundExpressions all;
   for (const BoundAggregate& aggregate : aggregates) {
@@ -82,9 +90,10 @@ expr::BoundExpressions arguments_of(const std::vector<BoundAggregate>& aggregate
 States make_states(const std::vector<BoundAggregate>& aggregates, size_t first_column) {
   States states;
   for (const BoundAggregate& each : aggregates) {
-    states.push_back(each.blank_->clone(),
-                     {each.text_, first_column, each.columns_.size(),
-                      each.filter_ ? States::Filter::follows : States::Filter::none});
+    states.push_back(
+        each.blank_->clone(),
+        {each.text_, first_column, each.columns_.size(),
+         each.filter_ ? States::Filter::follows : States::Filter::none, each.signature()});
     first_column += each.columns_.size() + (each.filter_ ? 1 : 0);
   }
   return states;

@@ -21,6 +21,8 @@ class BoundAggregate {
   std::optional<size_t> averaged_column() const { return averaged_column_; }
 
   const std::string& text() const { return text_; }
+  // Its text however it is spaced, and the types that it reads.
+  std::string signature() const;
   DataType result_type() const { return blank_->result_type(); }
 
   // What the aggregates read, one after another: arguments, keys of ORDER BY, and any FILTER.

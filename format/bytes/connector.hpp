@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "engine/graph/source.hpp"
+#include "transport/core/bytes.hpp"
 #include "transport/core/instant.hpp"
 
 namespace swell {
@@ -24,6 +25,13 @@ struct Split {
   // The split carries on where the one before it ended, and comes from the same writer.
   bool is_generation = false;
 };
+
+// The refusal of an input that is not the one that a checkpoint has read.
+inline QueryError changed_input(const std::string& name, const std::string& how) {
+  return {"",
+          name + " has changed under the checkpoint's position: " + how +
+              "; put it back, or read it from its start with --drop-state and this source's name"};
+}
 
 class Connector {
  public:
@@ -77,6 +85,10 @@ class SplitConsumer {
   virtual void cut(const std::string& reason) = 0;
   // The bytes of the unfinished row.
   virtual size_t held() const = 0;
+
+  // For a connector that can go on with a split in a later run. restore() comes before add().
+  virtual std::string save() const = 0;
+  virtual void restore(const std::string& saved) = 0;
 };
 
 // Its splits come and go while it runs, and several may be open at once. No call waits.
@@ -91,6 +103,12 @@ class PushConnector : public Connector {
   virtual void poll() = 0;
   // The query is stopping: gives the consumers what is waiting. No call follows.
   virtual void finish() = 0;
+
+  // With checkpoints, before discover(): `position` is what save() gave, or empty. False if the
+  // input cannot be read again, and then save() is not called.
+  virtual bool start_from(const std::string& /*position*/) { return false; }
+  // Gives the position in words.
+  virtual std::string save(ByteWriter& /*out*/) const { return ""; }
 };
 
 }  // namespace swell

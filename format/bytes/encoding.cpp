@@ -102,6 +102,24 @@ std::string_view TextDecoder::decode(std::string_view bytes, bool at_end) {
   return text_;
 }
 
+void TextDecoder::save(ByteWriter& out) const {
+  for (const std::string* text : {&start_, &encoding_, &held_}) out.put_text(*text);
+  out.put(is_chosen_);
+  out.put(has_given_text_);
+}
+
+void TextDecoder::load(ByteReader& in) {
+  held_ = start_ = in.get_text();
+  converter_ = open_converter(encoding_ = in.get_text());
+  if (converter_) {
+    unit_bytes_ = unit_bytes_of(encoding_);
+    convert(false);  // A byte-order mark tells the converter the order.
+  }
+  held_ = in.get_text();
+  is_chosen_ = in.get<bool>();
+  has_given_text_ = in.get<bool>();
+}
+
 void TextDecoder::choose(std::string_view sample) {
   const bool is_evidence = may_be_windows_ && may_be_windows_(sample);
   encoding_ = choose_encoding(stated_, start_, is_evidence ? sample : "");

@@ -7,6 +7,8 @@
 #include <string>
 #include <string_view>
 
+#include "transport/core/bytes.hpp"
+
 namespace swell {
 
 // `start` is the first four bytes of the input. The result is a name that iconv knows.
@@ -34,6 +36,9 @@ class TextDecoder {
   bool wants_sample() const { return !stated_ && !is_chosen_; }
   const std::string& encoding() const { return encoding_; }
   bool is_a_guess() const { return !stated_ && encoding_ == "windows-1252"; }
+
+  void save(ByteWriter& out) const;
+  void load(ByteReader& in);
 
  private:
   void choose(std::string_view sample);

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstring>
 #include <new>
+#include <utility>
 
 #include "data/limits.hpp"
 
@@ -29,15 +30,28 @@ size_t round_up(size_t bytes) { return round_down(bytes + working_bytes - 1); }
 
 }  // namespace
 
-ReadBuffer::ReadBuffer(DecodedStream& stream, bool sampling)
+ReadBuffer::ReadBuffer(DecodedStream& stream, bool sampling, bool has_digest)
     : stream_(stream),
+      checksum_(has_digest ? std::optional(Checksum()) : std::nullopt),
       memory_(reserve()),
       released_(working_bytes),
       holding_(sampling && !stream.seekable()) {}
 
 ReadBuffer::~ReadBuffer() { ::munmap(memory_, capacity); }
 
+void ReadBuffer::hash_consumed() {
+  if (!checksum_) return;
+  const uint64_t from = std::exchange(hashed_, position());
+  checksum_->add({memory_ + (from - dropped_), position() - from});
+}
+
+uint64_t ReadBuffer::digest() {
+  hash_consumed();
+  return checksum_->value();
+}
+
 bool ReadBuffer::fill(Instant deadline) {
+  hash_consumed();
   if (!holding_ && begin_ > 0) {
     const size_t kept = end_ - begin_;
     std::memmove(memory_, memory_ + begin_, kept);
@@ -53,6 +67,8 @@ bool ReadBuffer::fill(Instant deadline) {
 }
 
 void ReadBuffer::rewind() {
+  if (checksum_) checksum_.emplace();
+  hashed_ = 0;
   if (dropped_ > 0) {
     stream_.rewind();
     end_ = 0;
@@ -63,6 +79,7 @@ void ReadBuffer::rewind() {
 }
 
 void ReadBuffer::release() {
+  hash_consumed();
   discard(released_, round_down(begin_));
   released_ = std::max(released_, round_down(begin_));
 }

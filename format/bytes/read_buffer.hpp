@@ -4,8 +4,10 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string_view>
 
+#include "data/checksum.hpp"
 #include "format/bytes/decoded_stream.hpp"
 
 namespace swell {
@@ -18,7 +20,8 @@ inline constexpr size_t read_padding = 64;
 class ReadBuffer {
  public:
   // While `sampling`, which rewind() ends, fill() only at positions less than sample_bytes.
-  ReadBuffer(DecodedStream& stream, bool sampling);
+  // With `has_digest`, digest() may be called.
+  ReadBuffer(DecodedStream& stream, bool sampling, bool has_digest = false);
   ReadBuffer(const ReadBuffer&) = delete;
   ReadBuffer& operator=(const ReadBuffer&) = delete;
   ~ReadBuffer();
@@ -31,6 +34,9 @@ class ReadBuffer {
   // How many bytes of the stream have been consumed.
   uint64_t position() const { return dropped_ + begin_; }
 
+  // Of all those bytes.
+  uint64_t digest();
+
   // Reads more, or finds the end; false if the deadline came first. Call it only while what is
   // unread is less than a row, and about max_row_bytes at most.
   bool fill(Instant deadline);
@@ -42,8 +48,11 @@ class ReadBuffer {
 
  private:
   void discard(size_t from, size_t to);
+  void hash_consumed();
 
   DecodedStream& stream_;
+  std::optional<Checksum> checksum_;
+  uint64_t hashed_ = 0;  // The position up to which that goes.
   // Addresses for the worst case, of which only the pages in use are resident.
   char* memory_;
   size_t begin_ = 0;

@@ -54,6 +54,26 @@ void BatchBuilder::set_notations(std::span<const Notation> notations) {
   }
 }
 
+std::string BatchBuilder::save_sequences() const {
+  ByteWriter out;
+  for (const Draft& draft : drafts_) {
+    if (!is_moment(draft.field.type) || !draft.notation.sequence) continue;
+    out.put_text(draft.field.name);
+    draft.sequence.save(out);
+  }
+  return out.text();
+}
+
+void BatchBuilder::load_sequences(const std::string& saved) {
+  for (ByteReader in(saved); in.remaining() > 0;) {
+    const std::string name = in.get_text();
+    const auto draft =
+        std::ranges::find(drafts_, name, [](const Draft& each) { return each.field.name; });
+    TimeSequence unused;
+    (draft == drafts_.end() ? unused : draft->sequence).load(in);
+  }
+}
+
 BatchBuilder::Shortcut BatchBuilder::shortcut_for(const Draft& draft) {
   const DataType type = draft.field.type;
   const Conventions& conventions = *draft.notation.conventions;

@@ -22,6 +22,10 @@ class BatchBuilder {
   // Takes a notation for each field. Their conventions must outlive the builder.
   void set_notations(std::span<const Notation> notations);
 
+  // What the order of each column's times has shown so far, for a later run.
+  std::string save_sequences() const;
+  void load_sequences(const std::string& saved);
+
   bool empty() const { return rows_ == 0; }
   bool full() const;
 

@@ -25,6 +25,9 @@ class BatchReader {
   virtual void reject(uint32_t row, const std::string& why) = 0;
   virtual double intake() const = 0;
   virtual uint64_t skipped_rows() const = 0;
+  virtual bool start_from(const std::string& position) = 0;
+  virtual bool can_save() = 0;
+  virtual void save(StateWriter& out) = 0;
 };
 
 }  // namespace swell

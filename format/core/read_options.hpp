@@ -27,6 +27,7 @@ struct ReadOptions {
   uint32_t batch_rows = max_batch_rows;
   bool skip_bad_rows = false;  // They are counted, and go on a stream of their own.
   bool may_reject = false;     // The place of each row is kept, for Scanner::reject().
+  bool is_resumable = false;   // The run has checkpoints.
   bool is_table = false;       // The input must be replayable, and a stop does not end it.
   // Each row is a Debezium envelope around the columns. A batch then has the row after the change,
   // the row before it, and a column of text that names the change: see debezium.hpp.

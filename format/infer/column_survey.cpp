@@ -34,9 +34,33 @@ std::vector<Notation> ColumnSurvey::notations(std::span<const Field> fields, siz
   std::vector<Notation> notations;
   for (const Field& field : fields) {
     const auto found = columns_.find(field.name);
-    notations.push_back((found == columns_.end() ? none : found->second).notation(file));
+    notations.push_back(loaded_.contains(field.name)
+                            ? loaded_.at(field.name)
+                            : (found == columns_.end() ? none : found->second).notation(file));
   }
   return notations;
+}
+
+std::string ColumnSurvey::save_notations(std::span<const Field> fields) const {
+  ByteWriter out;
+  for (size_t i = 0; const Notation& notation : notations(fields, 0)) {
+    out.put_text(fields[i++].name);
+    out.put(notation.decimal);
+    out.put(static_cast<uint8_t>(notation.order));
+    notation.years.save(out);
+  }
+  return out.text();
+}
+
+void ColumnSurvey::load_notations(const std::string& saved) {
+  for (ByteReader in(saved); in.remaining() > 0;) {
+    Notation& notation = loaded_[in.get_text()];
+    notation = {in.get<DecimalMark>(), static_cast<DateOrder>(in.get<uint8_t>()),
+                &options_.conventions};
+    if (options_.conventions.decimal != DecimalMark::unknown)
+      notation.decimal = options_.conventions.decimal;
+    notation.years.load(in);
+  }
 }
 
 void ColumnSurvey::mark_tentative(std::span<Field> fields, bool whole, bool is_short) const {

@@ -21,6 +21,10 @@ class ColumnSurvey {
 
   // The notation of each field in the split with that index.
   std::vector<Notation> notations(std::span<const Field> fields, size_t file) const;
+  // Those of the first split, for a later run that takes no sample.
+  std::string save_notations(std::span<const Field> fields) const;
+  void load_notations(const std::string& saved);
+
   // `whole` says that the sample was all the input, and `is_short` that it had few rows of a live
   // one.
   void mark_tentative(std::span<Field> fields, bool whole, bool is_short) const;
@@ -31,6 +35,7 @@ class ColumnSurvey {
   Schema listed_;
   std::map<std::string, TypeEvidence> columns_;
   size_t files_ = 0;
+  std::map<std::string, Notation> loaded_;
 };
 
 }  // namespace swell

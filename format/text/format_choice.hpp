@@ -22,6 +22,13 @@ class FormatChoice {
   // Every later split is read in this format.
   void settle(const RowFormat& format) { known_ = &format; }
 
+  // The same, by the name of a candidate, unless the format is known.
+  void settle(std::string_view name) {
+    for (const RowFormat* format : candidates_) {
+      if (!known_ && format->name() == name) known_ = format;
+    }
+  }
+
   // The known format, or else the first of the candidates that `start` resembles most.
   const RowFormat& best_for(std::string_view start) const;
 

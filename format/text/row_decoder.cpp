@@ -1,5 +1,7 @@
 #include "format/text/row_decoder.hpp"
 
+#include <utility>
+
 #include "format/bytes/input_error.hpp"
 
 namespace swell {
@@ -17,6 +19,22 @@ void RowDecoder::decode() {
   }
 }
 
+bool RowDecoder::skip_to(const RowReader::Bookmark& mark) {
+  RowReader& rows = splits_.rows();
+  while (!begin_split()) rows.fill(never);
+  // The parser must see any header.
+  for (bool is_data = false; !is_data && rows.position() < mark.position;) {
+    try {
+      const auto row = rows.take();
+      if (!row && (rows.end() || !rows.fill(never))) return false;
+      is_data = row && parser_->parse(*row, nullptr);
+    } catch (const BadRow&) {
+      is_data = true;
+    }
+  }
+  return rows.skip_to(mark);
+}
+
 // False while too little has come to tell the split's dialect.
 bool RowDecoder::begin_split() {
   if (!splits_.rows().find_dialect()) return false;
@@ -24,6 +42,7 @@ bool RowDecoder::begin_split() {
   if (!parser_) parser_ = dialect.format->make_parser(fields_, options_);
   parser_->begin_split(dialect, !splits_.input().is_collection());
   builder_.set_notations(survey_.notations(fields_, splits_.index()));
+  builder_.load_sequences(std::exchange(sequences_, {}));
   begun_ = splits_.index();
   return true;
 }
@@ -32,7 +51,7 @@ bool RowDecoder::begin_split() {
 bool RowDecoder::decode_row(RowReader& rows) try {
   const auto row = rows.take();
   if (!row) return false;
-  if (const auto cells = parser_->parse(*row, rows.split())) {
+  if (const auto cells = parser_->parse(*row, rows.split()); cells && !rows.is_repeated()) {
     builder_.add(*cells);
     faults_.accept_row();
   }
@@ -40,6 +59,7 @@ bool RowDecoder::decode_row(RowReader& rows) try {
 } catch (const LongRow&) {
   throw;
 } catch (const BadRow& fault) {
+  if (rows.is_repeated()) return true;
   if (dynamic_cast<const SeveralRows*>(&fault) && rows.divide_line()) return true;
   if (!options_.skip_bad_rows) throw;
   if (dynamic_cast<const BadQuote*>(&fault)) rows.keep_first_line();

@@ -25,6 +25,14 @@ class RowDecoder {
   // Adds the rows that have arrived to batch(), until that or the batch of skipped rows is full.
   // It waits only after a stop, for the end of a last row. Throws InputError or QueryError.
   void decode();
+  // Passes over the rows of the current split that an earlier run has read. False if they differ.
+  bool skip_to(const RowReader::Bookmark& mark);
+  // See BatchBuilder::save_sequences(). They are for the next split to begin.
+  void resume_sequences(std::string saved) { sequences_ = std::move(saved); }
+  std::string sequences() const {
+    return sequences_.empty() ? builder_.save_sequences() : sequences_;
+  }
+
   BatchBuilder& batch() { return builder_; }
   // True once the current split's dialect is known, and its rows are being parsed.
   bool in_split() const { return splits_.is_open() && begun_ == splits_.index(); }
@@ -40,6 +48,7 @@ class RowDecoder {
   RowFaults& faults_;
   BatchBuilder builder_;
   std::unique_ptr<RowParser> parser_;
+  std::string sequences_;
   std::optional<size_t> begun_;  // The last split that the parser was told of.
 };
 

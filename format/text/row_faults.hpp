@@ -35,6 +35,8 @@ class RowFaults {
 
   // The rows for the side output.
   BadRows& skipped() { return skipped_; }
+  bool holds_rows() const { return !skipped_.empty() || !rejected_.empty(); }
+
   // Any thread may ask.
   uint64_t count() const { return cut_.get() + skipped_.count(); }
 

@@ -20,7 +20,7 @@ RowReader::RowReader(PullConnector& stream, SplitMerger* merger, const ReadOptio
       options_(options),
       formats_(formats),
       decoded_(stream, text_decoder()),
-      buffer_(decoded_, sampling),
+      buffer_(decoded_, sampling, options.is_resumable && stream.is_replayable()),
       sampling_(sampling) {
   while (sampling && !find_dialect()) fill(never);
 }
@@ -95,6 +95,7 @@ std::optional<std::string_view> RowReader::take_merged() {
     for (; !sampling_ && segments_begun_ > 0; --segments_begun_) segments.pop_front();
     const SplitMerger::Segment& next = segments[segments_begun_++];
     split_ = next.split;
+    is_repeated_ = next.is_repeated;
     // A split that ended before its format was known has one bad row, and no dialect.
     const Dialect& dialect = split_->dialect ? *split_->dialect : *dialect_;
     splitter_ = dialect.format->make_splitter(dialect, next.line);
@@ -122,6 +123,19 @@ bool RowReader::divide_line() {
   if (!splitter_->divide_line(text_.size())) return false;
   buffer_.put_back(static_cast<size_t>(buffer_.unread().data() - text_.data()));
   return true;
+}
+
+bool RowReader::skip_to(const Bookmark& mark) {
+  if (position() > mark.position) buffer_.put_back(position() - mark.position);
+  while (position() < mark.position) {
+    // Only the splitter knows where it is among brackets.
+    if (dialect_->spread && take()) continue;
+    if (!dialect_->spread)
+      buffer_.consume(std::min(buffer_.unread().size(), mark.position - position()));
+    if (position() < mark.position && (end() || !fill(never))) return false;
+  }
+  if (!dialect_->spread) splitter_->go_on_from(mark.count);
+  return buffer_.digest() == mark.digest;
 }
 
 void RowReader::rewind() {

@@ -53,6 +53,22 @@ class RowReader {
   // The row that was last taken is to be taken again, as several. False if it cannot be.
   bool divide_line();
 
+  // The row was read by an earlier run, and comes again only for any header in it.
+  bool is_repeated() const { return is_repeated_; }
+
+  // Of a replayable split, with checkpoints: the rows that have been taken.
+  struct Bookmark {
+    uint64_t position = 0;
+    uint64_t digest = 0;
+    LineCount count = {};
+  };
+  bool is_within_line() const { return splitter_ && splitter_->is_within_line(); }
+  Bookmark bookmark() {
+    return {position(), buffer_.digest(), splitter_ ? splitter_->count() : LineCount()};
+  }
+  // Passes over the rest of those rows. False if the split's bytes are not the same.
+  bool skip_to(const Bookmark& mark);
+
   void rewind();
   void release() { buffer_.release(); }
 
@@ -75,6 +91,7 @@ class RowReader {
   std::optional<Dialect> dialect_;
   std::unique_ptr<RowSplitter> splitter_;
   std::string_view text_;
+  bool is_repeated_ = false;
   std::shared_ptr<SplitState> split_;
   size_t segments_begun_ = 0;  // Counts among the segments that the merger still lists.
 };

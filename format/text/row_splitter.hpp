@@ -11,10 +11,23 @@
 
 #include "data/limits.hpp"
 #include "format/text/dialect.hpp"
+#include "transport/core/bytes.hpp"
 
 namespace swell {
 
 inline constexpr uint64_t lines_in_a_suspect_quote = 100;
+
+// How far the lines of a split have been counted, between two rows.
+struct LineCount {
+  uint64_t lines = 0;
+  bool after_cr = false;
+
+  void save(ByteWriter& out) const {
+    out.put(lines);
+    out.put(after_cr);
+  }
+  static LineCount load(ByteReader& in) { return {in.get<uint64_t>(), in.get<bool>()}; }
+};
 
 class RowSplitter {
  public:
@@ -49,6 +62,15 @@ class RowSplitter {
   // Takes the last row, a line of `length` bytes, to be several. The next call has its bytes again.
   // False if the format cannot divide it.
   virtual bool divide_line(size_t /*length*/) { return false; }
+  // Of the rows that have been given. It does not say where they end in a line that is divided.
+  LineCount count() const { return {scanned_ == 0 ? lines_ended_ : line_ - 1, after_cr_}; }
+  bool is_within_line() const { return undivided_ > 0; }
+  // The next call has the bytes that came after those rows.
+  void go_on_from(LineCount count) {
+    go_on_after(count.lines);
+    after_cr_ = count.after_cr;
+  }
+
   // The line ends that the row in progress holds within quotes.
   uint64_t lines_in_quotes() const { return in_quotes_ ? lines_ended_ + 1 - line_ : 0; }
 

@@ -14,6 +14,8 @@ class SplitCursor {
   SplitCursor(Connector& connector, const ReadOptions& options, FormatChoice& formats);
 
   PullConnector& input() const { return input_; }
+  // Null unless the input is a PushConnector.
+  SplitMerger* merger() const { return merger_.get(); }
   // After Connector::discover(). The splits of a PushConnector are merged, and count as one.
   size_t count() const { return input_.splits().size(); }
   // What was read ahead of a file is still in the file, so unlike a pipe it has nothing to drain.

@@ -26,6 +26,33 @@ void SplitFramer::end() {
   pass_on(true);
 }
 
+std::string SplitFramer::save() const {
+  ByteWriter out;
+  decoder_.save(out);
+  out.put_text(head_);
+  (splitter_ ? splitter_->count() : LineCount()).save(out);
+  out.put_text(held_);
+  out.put(skipping_);
+  return out.text();
+}
+
+void SplitFramer::restore(const std::string& saved) {
+  ByteReader in(saved);
+  decoder_.load(in);
+  held_ = in.get_text();
+  const LineCount count = LineCount::load(in);
+  if (!held_.empty() && (start(false) || start(true))) {
+    merger_.is_repeating_ = true;
+    if (!split_->dialect->spread) pass_on(false);
+    merger_.is_repeating_ = false;
+    splitter_ = split_->dialect->format->make_splitter(*split_->dialect, count.lines + 1);
+    if (split_->dialect->spread && trim(head_).starts_with('[')) splitter_->next("[", false);
+    splitter_->go_on_from(count);
+  }
+  held_ = in.get_text();
+  skipping_ = in.get<bool>();
+}
+
 void SplitFramer::add_text(std::string_view bytes) {
   if (skipping_) {
     const size_t end = bytes.find('\n');
@@ -52,7 +79,12 @@ bool SplitFramer::start(bool at_end) {
   } else {
     dialect = format.dialect_of(probe, merger_.options_);
   }
-  if (!merger_.dialect_) merger_.dialect_ = dialect;
+  if (merger_.options_.is_resumable)
+    head_.assign(std::as_const(held_).data(), std::to_address(probe.lines().end()));
+  if (!merger_.dialect_) {
+    merger_.dialect_ = dialect;
+    merger_.head_ = head_;
+  }
   splitter_ = format.make_splitter(*dialect, 1);
   return true;
 }

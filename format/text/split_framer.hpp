@@ -18,6 +18,8 @@ class SplitFramer final : public SplitConsumer {
   void end() override;
   void cut(const std::string& reason) override;
   size_t held() const override { return held_.size(); }
+  std::string save() const override;
+  void restore(const std::string& saved) override;
 
  private:
   void add_text(std::string_view text);
@@ -29,6 +31,7 @@ class SplitFramer final : public SplitConsumer {
   SplitMerger& merger_;
   std::shared_ptr<SplitState> split_;
   TextDecoder decoder_;
+  std::string head_;  // The lines that the dialect was found from, with any header.
   std::string held_;
   std::unique_ptr<RowSplitter> splitter_;  // Null until the dialect is known.
   bool skipping_ = false;                  // The rest of a line that was cut is still to come.

@@ -19,9 +19,10 @@ class SplitMerger final : public PullConnector {
   // A stretch of the stream that holds whole rows of one split, or else the start of a bad row.
   struct Segment {
     std::shared_ptr<SplitState> split;
-    uint64_t line;           // The number of its first line in the split.
-    uint64_t end;            // Its end in the stream.
-    std::string fault = {};  // Why the row is bad.
+    uint64_t line;             // The number of its first line in the split.
+    uint64_t end;              // Its end in the stream.
+    std::string fault = {};    // Why the row is bad.
+    bool is_repeated = false;  // See RowReader::is_repeated().
   };
 
   // The arguments must outlive the merger.
@@ -47,6 +48,12 @@ class SplitMerger final : public PullConnector {
   // These cover all the bytes that read() has given or is about to. The reader drops used ones.
   std::deque<Segment>& segments() { return segments_; }
 
+  // As in PushConnector. save() needs every row so far to have been taken, so hold() stops the
+  // connector from adding more until then. It says whether read() has given all.
+  bool start_from(const std::string& position);
+  bool hold();
+  std::string save(ByteWriter& out);
+
  private:
   friend class SplitFramer;
 
@@ -57,6 +64,9 @@ class SplitMerger final : public PullConnector {
   const ReadOptions& options_;
   FormatChoice& formats_;
   std::optional<Dialect> dialect_;
+  std::string head_;  // The text that it was found from.
+  bool is_held_ = false;
+  bool is_repeating_ = false;
   std::deque<Segment> segments_;
   std::string ready_;
   size_t given_ = 0;    // The bytes of `ready_` that read() has given.

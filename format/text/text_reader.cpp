@@ -5,9 +5,11 @@
 #include <fmt/format.h>
 
 #include "data/error.hpp"
+#include "engine/wire/encoding.hpp"
 #include "format/bytes/input_error.hpp"
 #include "format/text/row_decoder.hpp"
 #include "format/text/sample.hpp"
+#include "format/text/text_position.hpp"
 
 namespace swell {
 namespace {
@@ -18,12 +20,32 @@ class TextReader final : public BatchReader {
   TextReader(Connector& connector, ReadOptions options)
       : options_(std::move(options)), splits_(connector, options_, formats_) {}
 
+  bool start_from(const std::string& position) override {
+    options_.is_resumable = true;
+    saved_ = TextPosition::decode(position);
+    formats_.settle(saved_.format);
+    if (SplitMerger* merger = splits_.merger()) can_follow_ = merger->start_from(saved_.splits);
+    if (const std::string listed = bytes_for({options_.columns, options_.infer});
+        std::exchange(saved_.listed, listed) != listed)
+      saved_.schema.clear();
+    return !saved_.schema.empty();
+  }
+
   Schema open() override {
-    if (options_.infer || splits_.input().is_replayable()) {
+    if (!saved_.schema.empty() && !splits_.input().is_replayable()) {
+      ByteReader in(saved_.schema);
+      schema_ = decode_schema(in);
+      survey_.load_notations(saved_.notations);
+    } else if (options_.infer || splits_.input().is_replayable()) {
       sample();
     } else {
       schema_ = {formats_.known_or_assumed().listed_fields(options_.columns)};
     }
+    if (options_.is_resumable && !splits_.input().is_replayable() && !schema_.open) {
+      saved_.schema = bytes_for(schema_);
+      saved_.notations = survey_.save_notations(schema_.fields);
+    }
+    is_behind_ = !saved_.splits.empty() && splits_.input().is_replayable();
     start_decoder();
     return schema_;
   }
@@ -46,6 +68,9 @@ class TextReader final : public BatchReader {
   Pulled pull() override {
     BadRows& skipped = faults_.skipped();
     faults_.collect_rejected();
+    if (is_behind_ && !splits_.ends_at_once()) catch_up();
+    // A checkpoint's position would be past the bad row.
+    if (failure_ && skipped.empty() && options_.is_resumable) throw RowError(*failure_);
     if (splits_.ends_at_once() && skipped.empty()) return EndReason::stopped;
     if (!failure_ && skipped.empty()) decode();
     if (decoder_->in_split()) findings_.warn_of_guesses(splits_);
@@ -55,6 +80,31 @@ class TextReader final : public BatchReader {
     if (!splits_.is_open() || !splits_.rows().end())
       return Pending{.descriptor = splits_.input().descriptor()};
     return end();
+  }
+
+  bool can_save() override {
+    if (failure_ || faults_.holds_rows()) return false;
+    if (!splits_.is_open()) return true;
+    if (!can_follow_) return !splits_.rows().is_within_line();
+    const bool is_all_taken = splits_.merger()->hold() && splits_.rows().remainder().empty();
+    return is_all_taken || !splits_.merger()->dialect();
+  }
+
+  void save(StateWriter& out) override {
+    std::string words = "not kept, since the input cannot be read again";
+    const bool has_seen_rows =
+        splits_.merger() ? splits_.merger()->dialect().has_value() : !saved_.schema.empty();
+    if (formats_.known() && has_seen_rows) saved_.format = formats_.known()->name();
+    saved_.sequences = decoder_->sequences();
+    if (can_follow_ || splits_.input().is_replayable()) {
+      words.clear();
+      if (splits_.is_open() && !is_behind_) {
+        ByteWriter place;
+        words = can_follow_ ? splits_.merger()->save(place) : bookmarks_.save(place);
+        saved_.splits = place.text();
+      }
+    }
+    out.position(saved_.encode(), words);
   }
 
   void stop() override { splits_.input().stop(); }
@@ -70,6 +120,20 @@ class TextReader final : public BatchReader {
   }
 
  private:
+  static std::string bytes_for(const Schema& schema) {
+    ByteWriter out;
+    encode_schema(schema, out);
+    return out.text();
+  }
+
+  // A stop may cut this short, and the saved position then still holds.
+  void catch_up() try {
+    bookmarks_.go_to(saved_.splits, *decoder_);
+    is_behind_ = splits_.input().stopping();
+  } catch (const InputError& error) {
+    throw changed_input(splits_.name(), error.what());
+  }
+
   void start_decoder() {
     decoded_ = schema_.fields;
     if (options_.is_debezium) {
@@ -77,6 +141,7 @@ class TextReader final : public BatchReader {
       decoded_.push_back({"", TypeId::string});
     }
     decoder_.emplace(decoded_, options_, survey_, splits_, faults_);
+    decoder_->resume_sequences(saved_.sequences);
   }
 
   void sample() try {
@@ -115,6 +180,12 @@ class TextReader final : public BatchReader {
   std::optional<size_t> few_rows_;
   std::optional<RowDecoder> decoder_;
   std::optional<std::string> failure_;  // Held back until the rows before it have been pulled.
+
+  // With checkpoints:
+  TextPosition saved_;
+  FileBookmarks bookmarks_{splits_};
+  bool can_follow_ = false;  // The connector pushes, and can go on in a later run.
+  bool is_behind_ = false;   // A file has yet to be brought to the saved position.
 };
 
 }  // namespace

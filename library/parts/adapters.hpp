@@ -15,6 +15,6 @@ std::unique_ptr<Scanner> adapt_source(const Setting& part, const Program::Make<R
 std::unique_ptr<Sink> adapt_sink(const Setting& part, const Program::Make<RowSink>& make);
 std::shared_ptr<const LogicalOperator> adapt_operator(const Setting& part,
                                                       const Program::Make<RowOperator>& make,
-                                                      State state);
+                                                      State state, bool can_save);
 
 }  // namespace swell

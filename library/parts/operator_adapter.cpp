@@ -1,6 +1,7 @@
 #include "engine/graph/stateful_operator.hpp"
 #include "library/parts/adapters.hpp"
 #include "library/parts/row_builder.hpp"
+#include "library/parts/saved_operator.hpp"
 #include "plan/clauses/key_list.hpp"
 
 namespace swell {
@@ -73,13 +74,28 @@ class StatelessAdapter final : public Operator {
 };
 
 // No row may be given to a stateful operator twice, so a failure waits for advance().
-class StatefulAdapter final : public StatefulOperator {
+class StatefulAdapter final : public StatefulOperator, public Saveable {
  public:
-  explicit StatefulAdapter(Applied applied) : applied_(std::move(applied)) {}
+  StatefulAdapter(Applied applied, State state, const Schema& input,
+                  const expr::BoundExpressions& keys)
+      : applied_(std::move(applied)),
+        saved_(make_saved_operator(applied_.user(), state, input, keys)) {}
+
+  std::vector<StateTable> state_tables() const override { return saved_->state_tables(); }
+  void restore(size_t table, const Batch& rows) override { saved_->restore(table, rows); }
+  void resume(const Marks& marks) override {
+    latest_ = marks.get("latest");
+    saved_->resume(marks);
+  }
+  void save(StateWriter& out) override {
+    out.mark("latest", latest_);
+    saved_->save(out);
+  }
 
   void on_batch(Port /*port*/, const Batch& batch, Output& output) override {
     try {
       latest_ = std::max(latest_, applied_.run(batch));
+      if (saved_) saved_->note(batch);
     } catch (const RowError&) {
       failure_ = std::current_exception();
     }
@@ -99,12 +115,14 @@ class StatefulAdapter final : public StatefulOperator {
   }
 
   size_t state_bytes() const override {
-    return call_user<std::runtime_error>([this] { return applied_.user().state_bytes(); });
+    return call_user<std::runtime_error>([this] { return applied_.user().state_bytes(); }) +
+           (saved_ ? saved_->bytes() : 0);
   }
   const char* state_hint() const override { return "have it keep less"; }
 
  private:
   Applied applied_;
+  std::unique_ptr<SavedOperator> saved_;
   std::exception_ptr failure_;
   EventTime latest_ = min_time;
   bool ended_ = false;
@@ -113,10 +131,11 @@ class StatefulAdapter final : public StatefulOperator {
 // It says nothing of how it uses its columns, so none is pruned from its input.
 class CustomOperator final : public LogicalOperator {
  public:
-  CustomOperator(const Setting& part, Program::Make<RowOperator> make, State state)
+  CustomOperator(const Setting& part, Program::Make<RowOperator> make, State state, bool can_save)
       : part_(part),
         make_(std::move(make)),
         state_(state),
+        can_save_(can_save),
         group_by_(state == State::by_key ? KeyList(part["group_by"]) : KeyList()) {}
 
   OperatorTraits traits() const override {
@@ -126,20 +145,22 @@ class CustomOperator final : public LogicalOperator {
                                                 : Partitioning::by_key,
             .has_state = has_state,
             .needs_order = has_state,
-            .find_output = [part = part_, make = make_, state = state_](const Schema& input) {
-              return Applied(part, make, input, state).output();
-            }};
+            .find_output =
+                [part = part_, make = make_, state = state_](const Schema& input) {
+                  return Applied(part, make, input, state).output();
+                },
+            .refuses_checkpoints = !can_save_};
   }
 
   Binding bind(std::span<const Schema> inputs) const override {
     const expr::BoundExpressions keys = group_by_.bind_values(inputs[0]);
-    const auto make = [part = part_, make = make_,
-                       state = state_](const PortSchemas& schemas) -> std::unique_ptr<Operator> {
+    const auto make = [part = part_, make = make_, state = state_,
+                       keys](const PortSchemas& schemas) -> std::unique_ptr<Operator> {
       Applied applied(part, make, schemas.inputs[0], state);
       if (applied.output() != schemas.outputs[0])
         throw QueryError("", "its copies do not all write the same columns");
       if (state == State::none) return std::make_unique<StatelessAdapter>(std::move(applied));
-      return std::make_unique<StatefulAdapter>(std::move(applied));
+      return std::make_unique<StatefulAdapter>(std::move(applied), state, schemas.inputs[0], keys);
     };
     return {{Schema{{}, false, hidden_after(inputs[0], state_)}}, make, {}, {keys}};
   }
@@ -148,6 +169,7 @@ class CustomOperator final : public LogicalOperator {
   Setting part_;
   Program::Make<RowOperator> make_;
   State state_;
+  bool can_save_;
   KeyList group_by_;
 };
 
@@ -155,8 +177,8 @@ class CustomOperator final : public LogicalOperator {
 
 std::shared_ptr<const LogicalOperator> adapt_operator(const Setting& part,
                                                       const Program::Make<RowOperator>& make,
-                                                      State state) {
-  return std::make_shared<CustomOperator>(part, make, state);
+                                                      State state, bool can_save) {
+  return std::make_shared<CustomOperator>(part, make, state, can_save);
 }
 
 }  // namespace swell

@@ -19,20 +19,23 @@ Keys keys_named(const std::vector<std::string>& names) {
 }  // namespace
 
 void Program::add(const std::string& type, const Keys& keys, const Make<RowSource>& make,
-                  Extent extent) {
+                  Extent extent, bool can_save) {
   const auto read = [=](const Setting& part, const NodeOptions& /*node*/) {
     return LogicalSource{.make = [=] { return adapt_source(part, make); },
                          .live = extent == Extent::live,
-                         .blocks = true};
+                         .blocks = true,
+                         .resuming = can_save ? Resuming::goes_on : Resuming::refused};
   };
   registry().sources.add({type, custom_help, keys_named(keys), read, true});
 }
 
 void Program::add(const std::string& type, const Keys& keys, const Make<RowOperator>& make,
-                  State state) {
+                  State state, bool can_save) {
   swell::Keys all = swell::Keys{input_key()} + keys_named(keys);
   if (state == State::by_key) all.push_back({"group_by", value::texts(), "The columns of its key"});
-  const auto read = [=](const Setting& part) { return adapt_operator(part, make, state); };
+  const auto read = [=](const Setting& part) {
+    return adapt_operator(part, make, state, can_save);
+  };
   registry().operators.add({type, custom_help, all, read, true});
 }
 

@@ -23,7 +23,7 @@ class SinkAdapter final : public Sink {
   void open() override { call(&RowSink::open); }
   void flush() override { call(&RowSink::flush); }
   void close() override { call(&RowSink::close); }
-  void commit() override { call(&RowSink::commit); }
+  void succeed() override { call(&RowSink::commit); }
 
  private:
   void call(void (RowSink::*step)()) {

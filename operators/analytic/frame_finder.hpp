@@ -4,6 +4,7 @@
 
 #include "operators/analytic/ordered_rows.hpp"
 #include "operators/analytic/partition.hpp"
+#include "transport/core/bytes.hpp"
 
 namespace swell {
 
@@ -14,6 +15,9 @@ struct Positions {
 
   bool empty() const { return begin == end; }
   bool operator==(const Positions&) const = default;
+
+  void save(ByteWriter& out) const { out.put(std::array{begin, end}); }
+  static Positions load(ByteReader& in) { return {in.get<int64_t>(), in.get<int64_t>()}; }
 };
 
 class FrameFinder {

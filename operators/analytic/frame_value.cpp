@@ -32,6 +32,11 @@ class FrameValue final : public WindowFunction {
     return values_.take(column_, Ids(picked_).subspan(first, count), arena);
   }
 
+  void save(uint32_t id, ByteWriter& out) override { extents_[id].save(out); }
+  void restore(uint32_t id, ByteReader& in, const Partition& /*partition*/) override {
+    extents_[id] = Positions::load(in);
+  }
+
  private:
   bool takes_first_;
   FrameFinder frame_;

@@ -12,6 +12,7 @@ namespace {
 // Of one partition. Each slot is no_row if its stack is empty.
 struct TwoStacks {
   Positions extent = {};
+  int64_t front_end = 0;    // The position after the rows of the front stack.
   uint32_t front = no_row;  // The slot of the frame's oldest row.
   uint32_t back = no_row;   // That of its newest.
   uint32_t back_total = no_row;
@@ -38,7 +39,8 @@ class MergedAggregate final : public WindowFunction {
     TwoStacks& stacks = stacks_[id];
     const Positions held = stacks.extent;
     const Positions wanted = stacks.extent = frame_.after(held, partition);
-    for (int64_t at = held.begin; at < std::min(wanted.begin, held.end); ++at) pop(stacks);
+    for (int64_t at = held.begin; at < std::min(wanted.begin, held.end); ++at)
+      pop(stacks, held.end);
     for (int64_t at = std::max(held.end, wanted.begin); at < wanted.end; ++at)
       push(stacks, partition[at]);
 
@@ -54,6 +56,29 @@ class MergedAggregate final : public WindowFunction {
   Column results(size_t first, size_t count, Arena& arena) override {
     run();
     return slots_.states().results(0, Ids(results_).subspan(first, count), arena);
+  }
+
+  // A frame that slides is rebuilt from its rows, in the same two stacks, so that its sums of
+  // floats round as they would have.
+  void save(uint32_t id, ByteWriter& out) override {
+    const TwoStacks& stacks = stacks_[id];
+    stacks.extent.save(out);
+    if (frame_.slides()) return out.put(stacks.front_end);
+    if (stacks.back_total != no_row) save_group(slots_.states(), stacks.back_total, out);
+  }
+
+  void restore(uint32_t id, ByteReader& in, const Partition& partition) override {
+    TwoStacks& stacks = stacks_[id];
+    stacks.extent = Positions::load(in);
+    if (!frame_.slides()) {
+      if (in.remaining() > 0) restore_group(slots_.states(), stacks.back_total = slots_.take(), in);
+      return;
+    }
+    const auto front_end = in.get<int64_t>();
+    for (int64_t at = stacks.extent.begin; at < stacks.extent.end;) {
+      push(stacks, partition[at]);
+      if (++at == front_end) flip(stacks, at);
+    }
   }
 
  private:
@@ -76,15 +101,19 @@ class MergedAggregate final : public WindowFunction {
     if (added_rows_.size() == rows_per_piece || added_bytes_ > bytes_per_piece) run();
   }
 
-  void pop(TwoStacks& stacks) {
-    if (stacks.front == no_row) {
-      spent_.push_back(std::exchange(stacks.back_total, no_row));
-      while (stacks.back != no_row) {
-        const uint32_t slot = std::exchange(stacks.back, below_[stacks.back]);
-        if (stacks.front != no_row) merge(slot, stacks.front);
-        below_[slot] = std::exchange(stacks.front, slot);
-      }
+  // The back stack, which ends at `end`, becomes the front one.
+  void flip(TwoStacks& stacks, int64_t end) {
+    stacks.front_end = end;
+    spent_.push_back(std::exchange(stacks.back_total, no_row));
+    while (stacks.back != no_row) {
+      const uint32_t slot = std::exchange(stacks.back, below_[stacks.back]);
+      if (stacks.front != no_row) merge(slot, stacks.front);
+      below_[slot] = std::exchange(stacks.front, slot);
     }
+  }
+
+  void pop(TwoStacks& stacks, int64_t end) {
+    if (stacks.front == no_row) flip(stacks, end);
     spent_.push_back(std::exchange(stacks.front, below_[stacks.front]));
   }
 

@@ -38,6 +38,9 @@ class OrderedRows {
 
   // The input's columns, and then the arguments of each call.
   const RowStore& values() const { return values_; }
+  uint32_t take_unsaved() { return values_.take_unsaved(); }
+  KeyTable& keys() { return keys_; }
+  size_t input_width() const { return time_column_ + 1; }
   const Place& place_of(size_t call) const { return calls_[call]; }
 
   uint32_t partition_of(uint32_t row) const {

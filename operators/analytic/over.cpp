@@ -1,6 +1,7 @@
 #include "operators/analytic/over.hpp"
 
 #include "engine/graph/stateful_operator.hpp"
+#include "operators/analytic/saved_over.hpp"
 #include "operators/analytic/window_function.hpp"
 #include "operators/state/timing.hpp"
 
@@ -19,10 +20,11 @@ bool reads_first_row(const WindowCall& call) {
          call.frame[0].kind == FrameBound::Kind::unbounded;
 }
 
-class Over final : public StatefulOperator {
+class Over final : public StatefulOperator, public SavedOver {
  public:
   explicit Over(OverSpec spec)
-      : spec_(std::move(spec)),
+      : SavedOver(spec_, rows_, sequencer_, functions_),
+        spec_(std::move(spec)),
         select_(spec_.select),
         rows_(spec_.clause, spec_.calls),
         sequencer_(rows_, spec_.ahead, std::ranges::any_of(spec_.calls, reads_first_row)) {
@@ -118,7 +120,7 @@ class Over final : public StatefulOperator {
   std::function<void()> recount_ = [] {};
   OrderedRows rows_;
   Sequencer sequencer_;
-  std::vector<std::unique_ptr<WindowFunction>> functions_;
+  Functions functions_;
   std::vector<uint32_t> piece_;  // The rows whose results the functions hold.
   Arena arena_;
 };

@@ -39,9 +39,28 @@ class Partition {
       visit(row);
   }
 
+  int64_t held_from() const { return held_from_; }
+
+  // The held rows in their order, and then how far the partition had come.
+  void restore(int64_t position, uint32_t row) {
+    skip_to(position);
+    push_back(row);
+  }
+  void resume(int64_t size, int64_t current, int64_t held_from) {
+    skip_to(size);
+    current_ = current;
+    held_from_ = held_from;
+  }
+
   size_t heap_bytes() const { return rows_.bytes(); }
 
  private:
+  void skip_to(int64_t position) {
+    if (position == size()) return;
+    rows_.resize(0);
+    base_ = position;
+  }
+
   GrowingArray<uint32_t> rows_;  // From position `base_` on.
   int64_t base_ = 0;
   int64_t held_from_ = 0;

@@ -38,6 +38,13 @@ class Ranking final : public WindowFunction {
                                  [&](size_t i) { return std::optional(ranks_[first + i]); });
   }
 
+  void save(uint32_t id, ByteWriter& out) override {
+    if (!groups_.empty()) out.put(std::array{groups_[id].end, groups_[id].rank});
+  }
+  void restore(uint32_t id, ByteReader& in, const Partition& /*partition*/) override {
+    if (!groups_.empty()) groups_[id] = {in.get<int64_t>(), in.get<int64_t>()};
+  }
+
  private:
   WindowCall::Kind kind_;
   FrameFinder peers_;               // It ends with the current row's last peer.

@@ -48,6 +48,15 @@ class RebuiltAggregate final : public WindowFunction {
     return results_.take(0, Ids(given_).subspan(first, count), arena);
   }
 
+  void save(uint32_t id, ByteWriter& out) override {
+    extents_[id].save(out);
+    if (!frame_.slides()) save_group(states_, id, out);
+  }
+  void restore(uint32_t id, ByteReader& in, const Partition& partition) override {
+    extents_[id] = Positions::load(in);
+    frame_.slides() ? add(id, partition, extents_[id]) : restore_group(states_, id, in);
+  }
+
  private:
   void add(uint32_t id, const Partition& partition, Positions extent) {
     while (!extent.empty()) {

@@ -36,6 +36,7 @@ bool Sequencer::ripen() {
   unripe_.pop_front();
   if (ahead_.rows > 0) unready_.insert(unready_.end(), time);
   ++runs_[draining_ = partition].ripe;
+  unsaved_.add(partition);
   return true;
 }
 
@@ -80,6 +81,7 @@ void Sequencer::file(uint32_t row) {
   Partition& partition = runs_[rows_.partition_of(row)].partition;
   run_bytes_ -= partition.heap_bytes();
   partition.push_back(row);
+  unsaved_.add(rows_.partition_of(row));
   run_bytes_ += partition.heap_bytes();
 }
 

@@ -11,6 +11,7 @@
 #include "operators/analytic/ordered_rows.hpp"
 #include "operators/analytic/partition.hpp"
 #include "operators/state/time_queue.hpp"
+#include "operators/state/unsaved.hpp"
 
 namespace swell {
 
@@ -45,9 +46,14 @@ class Sequencer {
   size_t bytes() const;
 
  private:
+  friend class SavedOver;
+
   struct Run {
     Partition partition;
     int64_t ripe = 0;  // How many of its rows are.
+    // The positions of the rows that the last checkpoint holds.
+    int64_t saved_from = 0;
+    int64_t saved_to = 0;
   };
   // For sorting. `prefix` is the time, or else the start of the sort key.
   struct Held {
@@ -67,6 +73,7 @@ class Sequencer {
   bool keeps_first_;
 
   std::deque<Run> runs_;  // By partition.
+  Unsaved unsaved_;       // Of the partitions.
   size_t run_bytes_ = 0;
   size_t dropped_ = 0;             // Rows that are still in the store.
   uint32_t draining_ = no_row;     // The partition that may have ready rows.

@@ -5,6 +5,7 @@
 #include <memory>
 
 #include "operators/analytic/frame_finder.hpp"
+#include "transport/core/bytes.hpp"
 
 namespace swell {
 
@@ -24,6 +25,10 @@ class WindowFunction {
   virtual size_t text_bytes() const { return 0; }
   // Of some of the piece's rows. Throws RowError for a total that its type cannot hold.
   virtual Column results(size_t first, size_t count, Arena& arena) = 0;
+
+  // Between pieces: what it knows of a partition besides the rows that are held.
+  virtual void save(uint32_t id, ByteWriter& out) = 0;
+  virtual void restore(uint32_t id, ByteReader& in, const Partition& partition) = 0;
 };
 
 // All of these must outlive the function.
@@ -42,6 +47,17 @@ struct WindowInput {
     return {columns, Selection::all(static_cast<uint32_t>(ids.size())), 0, {}};
   }
 };
+
+// Of one group of one accumulator. Its state takes all the rest of the bytes.
+inline void save_group(const States& states, uint32_t group, ByteWriter& out) {
+  Arena arena;
+  out.put_bytes(std::as_bytes(std::span(states[0].save({&group, 1}, arena).text(0))));
+}
+inline void restore_group(States& states, uint32_t group, ByteReader& in) {
+  const std::array offsets{0U, static_cast<uint32_t>(in.remaining())};
+  const Column saved{Layout::text, in.take(in.remaining()).data(), nullptr, offsets.data()};
+  states[0].absorb({&group, 1}, saved, Selection::all(1));
+}
 
 // row_number, rank and dense_rank.
 std::unique_ptr<WindowFunction> make_ranking(const WindowInput& input);

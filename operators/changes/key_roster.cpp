@@ -12,6 +12,7 @@ void KeyRoster::touch(const Batch& rows, std::vector<uint32_t>& slots) {
   keys_.insert(rows.columns, rows.rows, slots);
   slot_of_.resize(keys_.size(), no_row);
   for (uint32_t& key : slots) key = slot_of_[key] != no_row ? slot_of_[key] : take_slot(key);
+  unsaved_.add(slots, end());
   if (!ttl_) return;
 
   ages_.resize(end());
@@ -41,6 +42,11 @@ std::span<const Column> KeyRoster::keys_of(Ids slots, Arena& arena) const {
 
 void KeyRoster::drop(uint32_t slot) {
   if (key_of_[slot] == no_row) return;
+  unsaved_.remove(slot);
+  if (slot < is_saved_.size() && is_saved_[slot]) {
+    is_saved_[slot] = false;
+    erased_.add(keys_.keys(), key_of_[slot]);
+  }
   slot_of_[std::exchange(key_of_[slot], no_row)] = no_row;
   free_.push_back(slot);
   if (ttl_) ages_[slot].touched = min_time;
@@ -77,6 +83,36 @@ void KeyRoster::take_expired(EventTime now, std::vector<uint32_t>& slots) {
     }
   }
   expired_ += slots.size();
+}
+
+void KeyRoster::start_saving(bool has_own) {
+  if (!has_own && !ttl_) return;
+  unsaved_.start();
+  for (const uint32_t key : key_of_) is_saved_.push_back(key != no_row);
+}
+
+void KeyRoster::save(StateWriter& out, bool is_only, const AddOwn& add_own) {
+  if (is_only && 2 * unsaved_.count() >= end() - free_.size()) {
+    out.start_afresh();
+    erased_.clear();
+    unsaved_.add_all(end());
+    for (const uint32_t slot : free_) unsaved_.remove(slot);
+  }
+  erased_.save(out, 0);
+  Arena arena;
+  unsaved_.take([&](Ids slots) {
+    is_saved_.resize(end());
+    const bool are_new =
+        std::ranges::none_of(slots, [this](uint32_t slot) { return is_saved_[slot]; });
+    for (const uint32_t slot : slots) is_saved_[slot] = true;
+    const auto keys = keys_of(slots, arena);
+    std::vector<Column> columns(keys.begin(), keys.end());
+    if (add_own) add_own(slots, arena, columns);
+    columns.push_back(number_column(
+        slots, arena, [this](uint32_t slot) { return ttl_ ? ages_[slot].touched : min_time; }));
+    out.write(0, are_new ? StateChange::add : StateChange::put, columns, all_of(slots));
+    arena.clear();
+  });
 }
 
 }  // namespace swell

@@ -28,7 +28,9 @@ KeyedRows::KeyedRows(const Schema& input, const expr::BoundExpressions& keys,
       keys_(keys.size()),
       values_(values.size()),
       has_changes_(input.has_changes()),
-      is_timed_(input.is_timed()) {}
+      is_timed_(input.is_timed()),
+      saved_keys_(key_columns(keys, input)),
+      hidden_(input.hidden) {}
 
 KeyedChanges::KeyedChanges(const KeyedInput& input, const expr::BoundExpressions& values,
                            const MadeRows& made)
@@ -39,13 +41,16 @@ KeyedChanges::KeyedChanges(const KeyedInput& input, const expr::BoundExpressions
       select_(made.select) {}
 
 void KeyedChanges::on_batch(Port /*port*/, const Batch& batch, Output& /*output*/) {
-  input_.for_each(batch, [this](const Batch& rows) {
-    touch(rows);
-    apply(rows, slots_);
-  });
+  take_input(batch);
 }
 
-void KeyedChanges::touch(const Batch& rows) {
+void KeyedChanges::take_input(const Batch& batch) {
+  input_.for_each(batch, [this](const Batch& rows) { take(rows); });
+}
+
+void KeyedChanges::take(const Batch& rows) { apply(rows, touch(rows)); }
+
+Ids KeyedChanges::touch(const Batch& rows) {
   roster_.touch(rows, slots_);
   if (is_touched_.size() < roster_.end()) {
     is_touched_.resize(roster_.end());
@@ -55,6 +60,7 @@ void KeyedChanges::touch(const Batch& rows) {
     if (!is_touched_[slot]) touched_.push_back(slot);
     is_touched_[slot] = true;
   }
+  return slots_;
 }
 
 void KeyedChanges::release() { due_.append(std::exchange(touched_, {})); }
@@ -98,6 +104,33 @@ bool KeyedChanges::expire_some(EventTime now) {
 void KeyedChanges::drop(uint32_t slot) {
   clear(slot);
   roster_.drop(slot);
+}
+
+std::vector<StateTable> KeyedChanges::state_tables() const {
+  std::vector tables{
+      KeyRoster::table(input_.saved_keys(), own_columns(),
+                       input_.has_changes() ? "an input of changes" : "an input of rows")};
+  if (journal_) tables.push_back(journal_->table());
+  return tables;
+}
+
+void KeyedChanges::restore(size_t table, const Batch& rows) {
+  table == 0 ? restore_own(rows, touch(rows)) : restore_rows(rows);
+}
+
+void KeyedChanges::resume(const Marks& marks) {
+  input_.resume_at(marks.get("latest"));
+  if (!marks.empty()) {
+    for (release(); give_some();) changes_.clear();
+  }
+  roster_.start_saving(!own_columns().empty());
+  if (journal_) journal_->start();
+}
+
+void KeyedChanges::save(StateWriter& out) {
+  out.mark("latest", input_.latest());
+  roster_.save(out, !journal_, std::bind_front(&KeyedChanges::save_own, this));
+  if (journal_) journal_->save(out, 1);
 }
 
 size_t KeyedChanges::state_bytes() const {

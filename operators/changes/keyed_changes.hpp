@@ -7,6 +7,7 @@
 #include "engine/graph/stateful_operator.hpp"
 #include "expr/run/projection.hpp"
 #include "operators/changes/key_roster.hpp"
+#include "operators/changes/row_journal.hpp"
 #include "operators/changes/updating.hpp"
 #include "operators/state/timing.hpp"
 
@@ -39,6 +40,9 @@ class KeyedRows {
   bool has_changes() const { return has_changes_; }
   bool is_timed() const { return is_timed_; }
   EventTime latest() const { return latest_; }
+  void resume_at(EventTime latest) { latest_ = latest; }
+  const StateColumns& saved_keys() const { return saved_keys_; }
+  std::span<const HiddenColumn> hidden() const { return hidden_; }
 
  private:
   expr::Projection projection_;
@@ -46,10 +50,15 @@ class KeyedRows {
   size_t values_;
   bool has_changes_;
   bool is_timed_;
+  StateColumns saved_keys_;
+  std::vector<HiddenColumn> hidden_;
   EventTime latest_ = min_time;
 };
 
-class KeyedChanges : public StatefulOperator, public ChangeHolder, public KeyExpirer {
+class KeyedChanges : public StatefulOperator,
+                     public ChangeHolder,
+                     public KeyExpirer,
+                     public Saveable {
  public:
   void on_batch(Port port, const Batch& batch, Output& output) final;
   Progress advance(EventTime now, Output& output) final;
@@ -59,15 +68,32 @@ class KeyedChanges : public StatefulOperator, public ChangeHolder, public KeyExp
   size_t state_bytes() const final;
   const char* state_hint() const final { return hint_; }
 
+  // A barrier releases every change, so what has been given follows from the keys and their rows.
+  // The first table is of the keys, and any second one is of the rows.
+  std::vector<StateTable> state_tables() const final;
+  void restore(size_t table, const Batch& rows) final;
+  void resume(const Marks& marks) override;
+  void save(StateWriter& out) override;
+  bool outlasts_end() const final { return true; }
+
  protected:
   KeyedChanges(const KeyedInput& input, const expr::BoundExpressions& values, const MadeRows& made);
 
   // `rows` is a batch of input().
-  void touch(const Batch& rows);
+  Ids touch(const Batch& rows);
 
   const KeyedRows& input() const { return input_; }
   const KeyRoster& roster() const { return roster_; }
   ChangeBuffer& changes() { return changes_; }
+  // Takes a batch of the operator's input, or one of input().
+  void take_input(const Batch& batch);
+  void take(const Batch& rows);
+
+  // For an operator that holds rows, from its constructor.
+  void keep_journal(const StateColumns& columns, std::string meaning = "") {
+    journal_.emplace(&roster_, "rows", input_.saved_keys(), columns, std::move(meaning));
+  }
+  RowJournal& journal() { return *journal_; }
 
  private:
   // Each slot's state is blank at first, and again after clear().
@@ -81,6 +107,13 @@ class KeyedChanges : public StatefulOperator, public ChangeHolder, public KeyExp
   // After give(): the key need not be remembered.
   virtual bool is_blank(uint32_t slot) const = 0;
 
+  // What is saved with each key, and how. restore_own() takes rows of the first table.
+  virtual StateColumns own_columns() const { return {}; }
+  virtual void save_own(Ids /*slots*/, Arena& /*arena*/, std::vector<Column>& /*columns*/) {}
+  virtual void restore_own(const Batch& /*rows*/, Ids /*slots*/) {}
+  // Takes rows of the journal's table.
+  virtual void restore_rows(const Batch& rows) = 0;
+
   bool give_some();
   bool expire_some(EventTime now);
   void drop(uint32_t slot);
@@ -88,6 +121,7 @@ class KeyedChanges : public StatefulOperator, public ChangeHolder, public KeyExp
   const char* hint_;
   KeyedRows input_;
   KeyRoster roster_;
+  std::optional<RowJournal> journal_;
   std::vector<bool> is_touched_;  // For each slot: since it last gave its changes.
   // Each of these two may also list slots that are no longer touched.
   GrowingArray<uint32_t> touched_;

@@ -1,15 +1,17 @@
 #include "operators/changes/keyed_changes.hpp"
 #include "operators/changes/row_bags.hpp"
+#include "operators/changes/row_journal.hpp"
 
 namespace swell {
 namespace {
 
-class NetChanges final : public StatefulOperator, public ChangeHolder {
+class NetChanges final : public StatefulOperator, public ChangeHolder, public Saveable {
  public:
   NetChanges(const Schema& input, bool is_final)
       : is_final_(is_final),
         layouts_(input.visible().layouts()),
-        changes_(is_final ? input.visible() : Schema{input.fields, false, {HiddenColumn::sign}}) {
+        changes_(is_final ? input.visible() : Schema{input.fields, false, {HiddenColumn::sign}}),
+        journal_(nullptr, "rows", {}, columns_of(input.visible())) {
     rows_.resize(1);
   }
 
@@ -18,6 +20,7 @@ class NetChanges final : public StatefulOperator, public ChangeHolder {
     for (uint32_t i = 0; i < batch.size(); ++i) {
       pack_row(row_.erase(), layouts_, batch.columns, batch.rows[i]);
       rows_.add(0, row_, signs[batch.rows[i]]);
+      journal_.add(0, row_, signs[batch.rows[i]]);
     }
     rows_.tidy(0);
   }
@@ -49,6 +52,21 @@ class NetChanges final : public StatefulOperator, public ChangeHolder {
                      : "shorten runtime.latency_budget";
   }
 
+  // Only a final table holds rows past a barrier.
+  std::vector<StateTable> state_tables() const override {
+    return is_final_ ? std::vector{journal_.table()} : std::vector<StateTable>();
+  }
+  void restore(size_t /*table*/, const Batch& rows) override {
+    for (uint32_t i = 0; i < rows.size(); ++i) {
+      pack_row(row_.erase(), layouts_, rows.columns, rows.rows[i]);
+      rows_.add(0, row_, number_at(rows, layouts_.size(), i));
+    }
+  }
+  void resume(const Marks& /*marks*/) override {
+    if (is_final_) journal_.start();
+  }
+  void save(StateWriter& out) override { journal_.save(out, 0); }
+
  private:
   bool is_final_;
   std::vector<Layout> layouts_;
@@ -56,6 +74,7 @@ class NetChanges final : public StatefulOperator, public ChangeHolder {
   bool is_due_ = false;
   RowBags::Place next_ = 0;
   ChangeBuffer changes_;
+  RowJournal journal_;
   std::string row_;
 };
 

@@ -15,6 +15,7 @@ struct SortedRow {
   // A row that may be deleted must be found, so all its bytes count. Other rows with equal keys
   // stay in the order in which they came.
   uint32_t compared_bytes;
+  int64_t serial;  // In a checkpoint, it keeps rows of the second kind apart and in their order.
   mutable EventTime inserted = 0;  // If the input has times.
 
   // A deleted row stays, after its equals, until its delete has been given. So if it is inserted
@@ -40,11 +41,17 @@ struct SortedRowOrder {
 };
 
 class SortedChanges : public KeyedChanges {
+ public:
+  void resume(const Marks& marks) final;
+  void save(StateWriter& out) final;
+
  protected:
   using Rows = std::multiset<SortedRow, SortedRowOrder>;
   using Row = Rows::const_iterator;
 
-  SortedChanges(const KeyedInput& input, const Ordering& by, const MadeRows& made);
+  // `meaning` says which of the rows the operator keeps.
+  SortedChanges(const KeyedInput& input, const Ordering& by, const MadeRows& made,
+                const std::string& meaning);
 
   void resize(size_t slots) override { groups_.resize(slots); }
   void clear(uint32_t slot) override;
@@ -64,12 +71,16 @@ class SortedChanges : public KeyedChanges {
 
   void apply(const Batch& rows, Ids slots) final;
   bool is_blank(uint32_t slot) const final { return groups_[slot].empty(); }
-  std::optional<Row> change(Rows& rows, size_t key_bytes, int64_t sign);
+  void restore_rows(const Batch& saved) final;
+  std::optional<Row> change(uint32_t slot, size_t key_bytes, int64_t sign, int64_t serial);
+  void note(uint32_t slot, const SortedRow& row, int64_t copies);
 
   std::vector<Layout> layouts_;
   std::vector<SortKey> keys_;
   std::deque<Rows> groups_;  // For each slot.
   size_t row_bytes_ = 0;
+  int64_t last_serial_ = 0;
+  const int64_t* restored_serials_ = nullptr;  // Of the next rows, during a restore.
   std::string row_;
 };
 

@@ -17,6 +17,8 @@ class UpdatingAggregate final : public KeyedChanges {
     if (has_keys_ && input.ttl && input.schema.has_changes()) {
       members_.emplace(/*is_indexed=*/true);
       member_layouts_ = layouts_of(arguments_of(aggregates));
+      keep_journal(columns_of("the argument", arguments_of(aggregates), input.schema),
+                   std::to_string(member_layouts_.size()) + " arguments");
     }
     // With no keys, there is a result even for no rows.
     if (!has_keys_) touch({{}, Selection::all(1), 0, {}});
@@ -41,7 +43,10 @@ class UpdatingAggregate final : public KeyedChanges {
   void clear(uint32_t slot) override {
     states_.clear(slot);
     rows_[slot] = 0;
-    if (members_) members_->clear(slot);
+    if (members_) {
+      journal().remove_all(slot, *members_);
+      members_->clear(slot);
+    }
     given_bytes_ -= heap_cost(given_[slot]);
     std::string().swap(given_[slot]);
   }
@@ -80,7 +85,31 @@ class UpdatingAggregate final : public KeyedChanges {
     pack_row(row_.erase(), member_layouts_, input().values_of(rows), rows.rows[place]);
     const bool is_known = members_->try_add(slot, row_, sign).has_value();
     members_->tidy(slot);
+    if (is_known) journal().add(slot, row_, sign);
     return is_known;
+  }
+
+  StateColumns own_columns() const override {
+    return number_columns({"rows"}) + columns_of(states_);
+  }
+
+  void save_own(Ids slots, Arena& arena, std::vector<Column>& columns) override {
+    columns.push_back(number_column(slots, arena, [this](uint32_t slot) { return rows_[slot]; }));
+    states_.save(slots, arena, columns);
+  }
+
+  void restore_own(const Batch& rows, Ids slots) override {
+    const size_t first = input().saved_keys().size();
+    for (size_t i = 0; i < slots.size(); ++i) rows_[slots[i]] = number_at(rows, first, i);
+    states_.absorb(slots, rows.columns.subspan(first + 1), rows.rows);
+  }
+
+  void restore_rows(const Batch& saved) override {
+    RowJournal::for_each_copy(saved, 0, saved.columns.size() - 1, input().hidden(),
+                              [this](const Batch& rows) {
+                                for (size_t i = 0; const uint32_t slot : touch(rows))
+                                  note_member(slot, rows, i++, 1);
+                              });
   }
 
   void give(Ids slots) override {

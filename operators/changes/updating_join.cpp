@@ -8,16 +8,16 @@
 namespace swell {
 namespace {
 
-class UpdatingJoin final : public StatefulOperator, public KeyExpirer {
+class UpdatingJoin final : public StatefulOperator, public KeyExpirer, public Saveable {
  public:
   UpdatingJoin(const Pairing& pairing, JoinKind kind, std::optional<Duration> ttl,
                const MadeRows& made)
       : kind_(kind),
         may_be_deleted_(std::ranges::any_of(pairing.sides, &Schema::has_changes)),
         hint_(updating_hint(!pairing.keys[left_side].empty(), ttl.has_value())),
-        sides_{Side(pairing, left_side, false),
-               Side(pairing, right_side, gives_left_rows_once(kind))},
         roster_(layouts_of(pairing.keys[left_side]), ttl),
+        sides_{Side(pairing, left_side, false, roster_),
+               Side(pairing, right_side, gives_left_rows_once(kind), roster_)},
         changes_(made.schema),
         select_(made.select) {
     if (pairing.rest) rest_.emplace(*pairing.rest);
@@ -30,11 +30,7 @@ class UpdatingJoin final : public StatefulOperator, public KeyExpirer {
 
   Progress advance(EventTime now, Output& output) override {
     if (changes_.empty() && next_ == probes_.size()) return finish_batch(now);
-    if (changes_.empty()) {
-      find_meetings();
-      if (rest_) apply_rest(output);
-      for (const Meeting& meeting : meetings_) meeting.partner ? meet(meeting) : end_probe(meeting);
-    }
+    if (changes_.empty()) meet_some(output);
     const EventTime time =
         std::max({sides_[left_side].input.latest(), sides_[right_side].input.latest(),
                   now == max_time ? min_time : now});
@@ -48,18 +44,65 @@ class UpdatingJoin final : public StatefulOperator, public KeyExpirer {
   }
   const char* state_hint() const override { return hint_; }
 
+  bool outlasts_end() const override { return true; }
+
+  std::vector<StateTable> state_tables() const override {
+    return {KeyRoster::table(sides_[left_side].input.saved_keys(), {},
+                             "a join of the kind " + std::to_string(static_cast<int>(kind_))),
+            sides_[left_side].journal.table(), sides_[right_side].journal.table()};
+  }
+
+  // The rows meet again, so that each counts its partners. An inner join has no use for those.
+  void restore(size_t table, const Batch& saved) override {
+    if (table == 0) {
+      roster_.touch(saved, slots_);
+      for (Side& side : sides_) side.rows.resize(roster_.end());
+      return;
+    }
+    own_ = table - 1;
+    RowJournal::for_each_copy(
+        saved, 0, saved.columns.size() - 1, sides_[own_].input.hidden(), [this](const Batch& rows) {
+          store(rows);
+          for (Unheard output; kind_ != JoinKind::inner && next_ < probes_.size(); changes_.clear())
+            meet_some(output);
+          finish_batch(min_time);
+        });
+  }
+
+  void resume(const Marks& marks) override {
+    roster_.start_saving(false);
+    for (Side& side : sides_) {
+      side.input.resume_at(marks.get("latest"));
+      side.journal.start();
+    }
+  }
+
+  void save(StateWriter& out) override {
+    out.mark("latest",
+             std::max(sides_[left_side].input.latest(), sides_[right_side].input.latest()));
+    roster_.save(out, false);
+    for (const Port side : {left_side, right_side}) sides_[side].journal.save(out, side + 1);
+  }
+
  private:
+  struct Unheard final : Output {
+    void emit(Port /*port*/, Batch /*batch*/) override {}
+  };
+
   struct Side {
-    Side(const Pairing& pairing, Port port, bool merges_equal_rows)
+    Side(const Pairing& pairing, Port port, bool merges_equal_rows, const KeyRoster& roster)
         : input(pairing.sides[port], pairing.keys[port], all_fields(pairing.sides[port])),
           layouts(pairing.sides[port].visible().layouts()),
           nulls(packed_nulls(layouts)),
-          rows(input.has_changes() || merges_equal_rows) {}
+          rows(input.has_changes() || merges_equal_rows),
+          journal(&roster, port == left_side ? "left rows" : "right rows", input.saved_keys(),
+                  columns_of(pairing.sides[port].visible())) {}
 
     KeyedRows input;
     std::vector<Layout> layouts;
     std::string nulls;
     RowBags rows;  // A bag for each slot.
+    RowJournal journal;
   };
 
   // A change of the batch in hand.
@@ -93,11 +136,18 @@ class UpdatingJoin final : public StatefulOperator, public KeyExpirer {
       if (have_values(side.input.keys_of(rows), rows.rows[i])) {
         probe.place = side.rows.try_add(probe.slot, row_of(probe), probe.sign);
         if (!probe.place) continue;  // The TTL has dropped the row that this deletes.
+        side.journal.add(probe.slot, row_of(probe), probe.sign);
         probe.is_news = side.rows.at(probe.slot, *probe.place).copies == (probe.sign > 0 ? 1 : 0);
       }
       if (probe.is_news || own_ == left_side || !gives_left_rows_once(kind_))
         probes_.push_back(probe);
     }
+  }
+
+  void meet_some(Output& output) {
+    find_meetings();
+    if (rest_) apply_rest(output);
+    for (const Meeting& meeting : meetings_) meeting.partner ? meet(meeting) : end_probe(meeting);
   }
 
   void find_meetings() {
@@ -203,7 +253,10 @@ class UpdatingJoin final : public StatefulOperator, public KeyExpirer {
 
     roster_.take_expired(now, slots_);
     for (const uint32_t slot : slots_) {
-      for (Side& side : sides_) side.rows.clear(slot);
+      for (Side& side : sides_) {
+        side.journal.remove_all(slot, side.rows);
+        side.rows.clear(slot);
+      }
       roster_.drop(slot);
     }
     return slots_.empty() ? Progress::done : Progress::more;
@@ -212,8 +265,8 @@ class UpdatingJoin final : public StatefulOperator, public KeyExpirer {
   JoinKind kind_;
   bool may_be_deleted_;  // A pair.
   const char* hint_;
-  std::array<Side, 2> sides_;
   KeyRoster roster_;
+  std::array<Side, 2> sides_;
   std::optional<expr::Condition> rest_;
   ChangeBuffer changes_;
   expr::Projection select_;

@@ -44,7 +44,7 @@ class UpdatingOver final : public SortedChanges, Output {
  public:
   UpdatingOver(const KeyedInput& input, const Ordering& by, const std::vector<WindowCall>& calls,
                const MadeRows& made)
-      : SortedChanges(input, by, made),
+      : SortedChanges(input, by, made, "all rows"),
         surround_(calls),
         spec_(over_runs(input.schema, by, calls)),
         result_layouts_(layouts_of(spec_.select)),

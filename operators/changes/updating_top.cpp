@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include "operators/changes/sorted_changes.hpp"
 
 namespace swell {
@@ -8,7 +10,9 @@ namespace {
 class UpdatingTop final : public SortedChanges {
  public:
   UpdatingTop(const KeyedInput& input, const Ordering& by, KeptRanks ranks, const MadeRows& made)
-      : SortedChanges(input, by, made),
+      : SortedChanges(input, by, made,
+                      fmt::format("the ranks {} to {}{}", ranks.skipped + 1, ranks.last,
+                                  ranks.keeps_ties ? " with ties" : "")),
         ranks_(ranks),
         row_ttl_(input.keys.empty() && input.schema.has_changes() ? input.ttl : std::nullopt),
         gives_rank_(made.schema.fields.size() > input.schema.fields.size()) {}

@@ -21,7 +21,9 @@ class Upsert final : public KeyedChanges {
   Upsert(const KeyedInput& input, bool gives_replaced)
       : KeyedChanges(input, all_fields(input.schema), signed_fields(input.schema)),
         layouts_(input.schema.visible().layouts()),
-        gives_replaced_(gives_replaced) {}
+        gives_replaced_(gives_replaced) {
+    if (holds_rows()) keep_journal(columns_of(input.schema.visible()));
+  }
 
  private:
   // Each row is led by a byte, which tells a row of no bytes from no row.
@@ -50,8 +52,16 @@ class Upsert final : public KeyedChanges {
     row_bytes_ -= block_cost(std::exchange(keys_[slot], {}).given.size());
   }
 
-  bool is_blank(uint32_t slot) const override {
-    return keys_[slot].rows.empty() || (!input().has_changes() && !gives_replaced_);
+  bool holds_rows() const { return input().has_changes() || gives_replaced_; }
+  bool is_blank(uint32_t slot) const override { return keys_[slot].rows.empty() || !holds_rows(); }
+
+  void note(uint32_t slot, Text row, int64_t copies) {
+    if (holds_rows()) journal().add(slot, row.substr(1), copies);
+  }
+
+  void restore_rows(const Batch& saved) override {
+    RowJournal::for_each_copy(saved, 0, saved.columns.size() - 1, input().hidden(),
+                              [this](const Batch& rows) { take(rows); });
   }
 
   void apply(const Batch& rows, Ids slots) override {
@@ -71,10 +81,12 @@ class Upsert final : public KeyedChanges {
     }
     rows.splice(rows.end(), rows, entry->second);
     ++rows.back().count;
+    note(slot, row_, 1);
   }
 
   void remove(uint32_t slot) {
     if (const auto entry = index_.find(Digest(row_, slot)); entry != index_.end()) {
+      note(slot, row_, -1);
       if (--entry->second->count == 0) erase(slot, entry->second);
     } else if (keys_[slot].given.empty()) {
       set_given(keys_[slot], row_);  // The TTL has dropped the key, but the sink still has its row.
@@ -82,6 +94,7 @@ class Upsert final : public KeyedChanges {
   }
 
   void erase(uint32_t slot, Rows::iterator copies) {
+    if (copies->count > 0) note(slot, copies->row, -static_cast<int64_t>(copies->count));
     row_bytes_ -= bytes_of(*copies);
     index_.erase(Digest(copies->row, slot));
     keys_[slot].rows.erase(copies);

@@ -42,13 +42,10 @@ class HashPartitioner final : public Operator {
   }
 
  private:
-  // The top half of a hash is read as a fraction. Multiplying it by `earlier_` drops the part of it
-  // that chose the earlier partition.
   void deal(Selection rows, size_t room) {
     const size_t partitions = counts_.size();
     for (size_t i = 0; i < rows.count; ++i) {
-      const size_t partition =
-          static_cast<uint32_t>((hashes_[i] >> 32) * earlier_) * partitions >> 32;
+      const size_t partition = partition_of(hashes_[i], partitions, earlier_);
       lists_[partition * room + counts_[partition]++] = rows[i];
     }
   }

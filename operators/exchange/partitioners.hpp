@@ -30,4 +30,11 @@ std::unique_ptr<Operator> make_round_robin(size_t outputs);
 // Passes on the batches of inputs that all have the same columns, as they come.
 std::unique_ptr<Operator> make_merger();
 
+// The top half of a hash is read as a fraction. Multiplying it by `earlier` drops the part of it
+// that chose the earlier partition. A host's own checkpoint folder holds the keys that this gave
+// its node, so the result may never change.
+constexpr size_t partition_of(uint64_t hash, size_t count, size_t earlier) {
+  return static_cast<uint32_t>((hash >> 32) * earlier) * count >> 32;
+}
+
 }  // namespace swell

@@ -10,7 +10,7 @@ namespace {
 class TimeMerger final : public AdvancingOperator, public InputSelector {
  public:
   TimeMerger(size_t inputs, bool timed)
-      : timed_(timed), heads_(inputs), watermarks_(inputs, min_time) {}
+      : timed_(timed), heads_(inputs), watermarks_(inputs, min_time), at_barrier_(inputs) {}
 
   bool wants(Port port) const override { return heads_[port].size() == 0; }
   void on_batch(Port port, const Batch& batch, Output& /*output*/) override {
@@ -22,10 +22,13 @@ class TimeMerger final : public AdvancingOperator, public InputSelector {
     watermarks_[port] = max_time;
   }
 
+  void on_input_barrier(Port port, bool waits) override { at_barrier_[port] = waits; }
+
   Progress advance(EventTime /*now*/, Output& output) override {
     Rank first = last_rank;
     Rank second = last_rank;
     for (Port port = 0; port < heads_.size(); ++port) {
+      if (at_barrier_[port]) continue;
       const Rank next = wants(port) ? Rank(watermarks_[port], heads_.size()) : rank_of(port, 0);
       second = std::min(second, std::max(first, next));
       first = std::min(first, next);
@@ -63,6 +66,7 @@ class TimeMerger final : public AdvancingOperator, public InputSelector {
   EventTime limit_ = max_time;  // From here on, some input's rows will never come.
   std::vector<Batch> heads_;
   std::vector<EventTime> watermarks_;
+  std::vector<bool> at_barrier_;
 };
 
 }  // namespace

@@ -45,6 +45,7 @@ void Matcher::file_from(Port port, uint32_t first_row) {
   side.matched.resize(store.size());
   for (uint32_t row = first_row; row < store.size() && reach_; ++row) {
     side.oldest = std::min(side.oldest, rows_.time_of(port, row));
+    side.newest = std::max(side.newest, rows_.time_of(port, row));
     if (options_.waits[port]) side.waiting.push(rows_.time_of(port, row), row);
   }
   if (!options_.probed[port]) return;
@@ -134,10 +135,16 @@ void Matcher::mark_matched(Pairs& pairs) {
     const uint32_t left = pairs.rows[left_side][i];
     if (options_.pairs_left_once && !was_matched(left_side, left))
       firsts.add(left, pairs.rows[right_side][i], pairs.probes[i]);
-    sides_[left_side].matched[left] = true;
-    if (options_.waits[right_side]) sides_[right_side].matched[pairs.rows[right_side][i]] = true;
+    mark_matched(left_side, left);
+    if (options_.waits[right_side]) mark_matched(right_side, pairs.rows[right_side][i]);
   }
   if (options_.pairs_left_once) pairs = std::move(firsts);
+}
+
+void Matcher::mark_matched(Port side, uint32_t row) {
+  if (sides_[side].matched[row]) return;
+  sides_[side].matched[row] = true;
+  sides_[side].unsaved_matches.add(row);
 }
 
 void Matcher::take_due(Port port, EventTime now, std::vector<uint32_t>& rows) {
@@ -158,6 +165,7 @@ void Matcher::take_due(Port port, EventTime now, std::vector<uint32_t>& rows) {
 
 void Matcher::forget_before(Port port, EventTime time) {
   Side& side = sides_[port];
+  side.horizon = time;
   const uint32_t rows = rows_of(port).size();
   if (side.oldest >= time || (side.newest_kept >= time && rows < 2 * side.kept)) return;
   side.newest_kept = min_time;
@@ -175,6 +183,7 @@ void Matcher::keep_only(Port port, Ids rows) {
   Side& side = sides_[port];
   for (size_t i = 0; i < rows.size(); ++i) side.matched[i] = side.matched[rows[i]];
   side.waiting = {};
+  side.unsaved_matches.retain(rows);
   std::vector<Layout> keys = rows_.key_layouts();
   if (reach_) keys.push_back(Layout::int64);
   rows_.retain(port, rows);

@@ -11,7 +11,7 @@
 
 namespace swell {
 
-class Matcher {
+class Matcher final : public Saveable {
  public:
   struct Options {
     std::array<bool, 2> probed;      // Whether each side's rows are to be found by the other's.
@@ -53,6 +53,13 @@ class Matcher {
 
   size_t bytes() const;
 
+  // Every row that can still be met, and those of them that have been. Equal rows have the same
+  // partners, so a matched row is saved as a second copy of itself.
+  std::vector<StateTable> state_tables() const override;
+  void restore(size_t table, const Batch& rows) override;
+  void resume(const Marks& marks) override;
+  void save(StateWriter& out) override;
+
  private:
   struct Side {
     KeyTable chains;
@@ -64,6 +71,10 @@ class Matcher {
     uint32_t taken = 0;         // With no reach: how many rows take_due() has given.
     EventTime gone = min_time;  // The latest of its rows that can no longer be met.
     EventTime oldest = max_time;
+    EventTime newest = min_time;
+    EventTime horizon = min_time;  // As forget_before() was last told.
+    Unsaved unsaved_matches;
+    KeyTable restored_matches;  // Until resume().
     // When rows were last dropped:
     size_t kept = 0;
     EventTime newest_kept = min_time;
@@ -77,6 +88,9 @@ class Matcher {
   void keep_only(Port side, Ids rows);
   void apply_rest(Pairs& pairs, Output& output);
   void mark_matched(Pairs& pairs);
+  void mark_matched(Port side, uint32_t row);
+  // The sides whose matches are saved, each in a table after those of the rows.
+  std::vector<Port> sides_with_matches() const;
 
   Options options_;
   std::optional<Reach> reach_;

@@ -5,7 +5,8 @@ namespace swell {
 Reach::Reach(const Window& tumbling)
     : windows_({{tumbling.size, tumbling.every, tumbling.origin},
                 Timeline(tumbling),
-                LocalWindows::of(tumbling)}) {}
+                LocalWindows::of(tumbling)}),
+      meaning_(tumbling.meaning()) {}
 
 TimeRange Reach::window_at(EventTime time) const {
   if (time == min_time || time == max_time) return {time, time};

@@ -15,7 +15,10 @@ inline constexpr Port right_side = 1;
 class Reach {
  public:
   // The right row's time, less the left row's, is from `from` to `to`.
-  Reach(Duration from, Duration to) : from_(from), to_(to) {}
+  Reach(Duration from, Duration to)
+      : from_(from),
+        to_(to),
+        meaning_("times within " + spell_duration(from) + " to " + spell_duration(to)) {}
   explicit Reach(const Window& tumbling);
 
   // The times of the rows that a row of `side` may meet. Neither bound falls as `time` rises.
@@ -34,6 +37,9 @@ class Reach {
   }
   bool has_one_stretch() const { return from_ == to_; }
 
+  // For a StateTable.
+  const std::string& meaning() const { return meaning_; }
+
  private:
   struct Windows {
     Slicing slicing;
@@ -46,6 +52,7 @@ class Reach {
   Duration from_{};
   Duration to_{};
   std::optional<Windows> windows_;
+  std::string meaning_;
   mutable TimeRange last_window_{max_time, min_time};  // Most rows are in the same as the last.
 };
 

@@ -27,7 +27,9 @@ SidedRows::SidedRows(const Pairing& pairing) : keys_(layouts_of(pairing.keys[lef
     columns.insert(columns.begin() + fields, pairing.keys[port].begin(), pairing.keys[port].end());
     layouts.insert(layouts.begin() + fields, keys_.begin(), keys_.end());
     sides_[port] = {expr::Projection(std::move(columns)), RowStore(layouts), schema.fields.size(),
-                    schema.hidden.size()};
+                    schema.hidden.size(), columns_of(schema)};
+    const StateColumns keys = key_columns(pairing.keys[port], schema);
+    sides_[port].saved.insert(sides_[port].saved.begin() + fields, keys.begin(), keys.end());
   }
 }
 
@@ -41,6 +43,17 @@ std::span<Column> SidedRows::keys(Port side, Ids rows, Arena& arena, size_t spar
   for (size_t i = 0; i < keys_.size(); ++i)
     columns[i] = of(side).take(sides_[side].fields + i, rows, arena);
   return columns;
+}
+
+StateTable SidedRows::table(Port side, const char* what) const {
+  const Side& own = sides_[side];
+  StateTable table{.name = std::string(side == left_side ? "left " : "right ") + what,
+                   .kind = StateTable::Kind::log,
+                   .columns = own.saved,
+                   .first_key = static_cast<uint32_t>(own.fields),
+                   .keys = static_cast<uint32_t>(keys_.size())};
+  if (own.hidden > 0) table.time = own.saved.size() - 1;
+  return table;
 }
 
 Batch SidedRows::gather(const Pairs& pairs) {

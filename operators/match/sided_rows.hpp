@@ -5,6 +5,8 @@
 #include "expr/run/projection.hpp"
 #include "operators/match/pairing.hpp"
 #include "operators/state/row_store.hpp"
+#include "operators/state/state_tables.hpp"
+#include "operators/state/unsaved.hpp"
 
 namespace swell {
 
@@ -40,6 +42,10 @@ class SidedRows {
   // Followed by `spare` columns, for the caller to fill.
   std::span<Column> keys(Port side, Ids rows, Arena& arena, size_t spare = 0) const;
 
+  // A log with the columns of of(), whose rows expire by their time if they have one.
+  StateTable table(Port side, const char* what) const;
+  RowStore& store(Port side) { return sides_[side].rows; }
+
   // The time of a pair is the later of its two.
   Batch gather(const Pairs& pairs);
 
@@ -49,6 +55,7 @@ class SidedRows {
     RowStore rows;
     size_t fields = 0;
     size_t hidden = 0;
+    StateColumns saved = {};
   };
 
   std::vector<Layout> keys_;

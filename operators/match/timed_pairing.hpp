@@ -6,7 +6,7 @@
 
 namespace swell {
 
-class TimedPairing : public StatefulOperator {
+class TimedPairing : public StatefulOperator, public Saveable {
  public:
   void on_batch(Port port, const Batch& batch, Output& output) override;
   EventTime watermark(EventTime now) const override {
@@ -17,6 +17,11 @@ class TimedPairing : public StatefulOperator {
     return "give it a short `within`, shorten the sources' time.delay, or divide its keys among "
            "several nodes";
   }
+
+  std::vector<StateTable> state_tables() const override { return matcher_.state_tables(); }
+  void restore(size_t table, const Batch& rows) override { matcher_.restore(table, rows); }
+  void resume(const Marks& marks) override { matcher_.resume(marks); }
+  void save(StateWriter& out) override { matcher_.save(out); }
 
  protected:
   // `as_late` turns the rows of each side into rows of the late output.

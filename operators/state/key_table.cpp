@@ -56,6 +56,9 @@ void KeyTable::find(std::span<const Column> columns, Selection rows,
                     std::vector<uint32_t>& ids) const {
   const std::span<const uint64_t> words = words_of(columns, rows);
   ids.resize(rows.count);
+  // A table that has outgrown the cache.
+  for (size_t i = 0; size() > (1U << 18) && i < words.size(); ++i)
+    __builtin_prefetch(&index_.first_slot(words[i]));
   if (one_word_ && !columns[0].validity) {
     std::ranges::transform(words, ids.begin(),
                            [this](uint64_t word) { return with_word(word, any_key); });

@@ -84,6 +84,7 @@ void RowStore::append(const RowStore& other, Ids rows) {
 }
 
 void RowStore::retain(Ids rows) {
+  saved_ = static_cast<uint32_t>(std::ranges::lower_bound(rows, saved_) - rows.begin());
   for (Stored& column : columns_) {
     if (column.layout == Layout::none) continue;
     const bool as_text = is_kept_as_text(column.layout);

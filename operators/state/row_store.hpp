@@ -3,6 +3,7 @@
 
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "data/arena.hpp"
@@ -49,9 +50,16 @@ class RowStore {
   // Keeps only these, which are in rising order, and numbers them afresh.
   void retain(Ids rows);
 
+  // The first of the rows that have been added since the last call.
+  uint32_t take_unsaved() { return std::exchange(saved_, rows_); }
+
   // no_row gives null.
   Column take(size_t column, Ids rows, Arena& arena) const;
   std::span<const Column> take(Ids rows, Arena& arena) const;
+  std::vector<Column> columns_of(Ids rows, Arena& arena) const {
+    const std::span<const Column> columns = take(rows, arena);
+    return {columns.begin(), columns.end()};
+  }
   // How many of these, and at least one, make a piece.
   size_t piece_of(Ids rows) const;
   size_t text_bytes(uint32_t row) const;
@@ -77,6 +85,7 @@ class RowStore {
   std::vector<Stored> columns_;
   std::vector<size_t> text_columns_;
   uint32_t rows_ = 0;
+  uint32_t saved_ = 0;
   size_t bytes_ = 0;
 };
 

@@ -11,7 +11,11 @@ namespace {
 class SessionWindows final : public Windows {
  public:
   SessionWindows(Duration gap, Grouping given)
-      : Windows(std::move(given)), gap_(gap), keys_(grouping().keys), slots_(grouping().blank) {}
+      : Windows(std::move(given)),
+        gap_(gap),
+        keys_(grouping().keys),
+        slots_(grouping().blank),
+        erased_(grouping().keys) {}
 
   EventTime open_from() const override { return open_from_; }
   size_t bytes() const override {
@@ -31,6 +35,7 @@ class SessionWindows final : public Windows {
       while (sessions_[slot].merged_into != no_row) slot = sessions_[slot].merged_into;
     }
     accumulate(slots_.states(), ids_, rows);
+    unsaved_.add(ids_, slots_.end());
   }
 
   Batch take(EventTime now) override {
@@ -61,15 +66,71 @@ class SessionWindows final : public Windows {
     return batch;
   }
 
+  std::vector<StateTable> state_tables() const override {
+    return {table_of_states("sessions", number_columns({"start", "end", "rows"}))};
+  }
+
+  void restore(size_t /*table*/, const Batch& rows) override {
+    const size_t start = grouping().keys.size();
+    keys_.insert(rows.columns, rows.rows, ids_);
+    newest_.resize(keys_.size(), no_row);
+    for (size_t i = 0; i < ids_.size(); ++i) {
+      uint32_t& newest = newest_[ids_[i]];
+      ids_[i] = open(ids_[i], {number_at(rows, start, i), number_at(rows, start + 1, i)});
+      Session& session = sessions_[ids_[i]];
+      session.rows = static_cast<uint64_t>(number_at(rows, start + 2, i));
+      session.is_saved = true;
+      if (newest == no_row || sessions_[newest].bounds.start < session.bounds.start)
+        newest = ids_[i];
+    }
+    slots_.states().absorb(ids_, rows.columns.subspan(start + 3), rows.rows);
+  }
+
+  void resume(const Marks& marks) override {
+    open_from_ = marks.get("open from");
+    unsaved_.start();
+  }
+
+  void save(StateWriter& out) override {
+    out.mark("open from", open_from_);
+    erased_.save(out, 0);
+    unsaved_.take([&](Ids slots) {
+      Arena arena;
+      ids_.clear();
+      for (const uint32_t slot : slots) {
+        ids_.push_back(sessions_[slot].key);
+        sessions_[slot].is_saved = true;
+      }
+      std::vector<Column> columns = keys_.keys().columns_of(ids_, arena);
+      columns.push_back(number_column(
+          slots, arena, [this](uint32_t slot) { return sessions_[slot].bounds.start; }));
+      columns.push_back(number_column(
+          slots, arena, [this](uint32_t slot) { return sessions_[slot].bounds.end; }));
+      columns.push_back(
+          number_column(slots, arena, [this](uint32_t slot) { return sessions_[slot].rows; }));
+      slots_.states().save(slots, arena, columns);
+      out.put(0, columns, all_of(slots));
+    });
+  }
+
  private:
   struct Session {
     uint32_t key;
     Bounds bounds;
     uint32_t merged_into = no_row;
     uint64_t rows = 0;
+    bool is_saved = false;  // Under its key and its start.
   };
 
   using ByStart = std::map<std::pair<uint32_t, EventTime>, uint32_t>;
+
+  // The session is to go, or to have another start.
+  void unsave(uint32_t slot) {
+    Session& session = sessions_[slot];
+    if (std::exchange(session.is_saved, false))
+      erased_.add(keys_.keys(), session.key, session.bounds.start);
+    unsaved_.remove(slot);
+  }
 
   // Gives the slot of the session that the row is in.
   uint32_t place(uint32_t key, EventTime time) {
@@ -90,6 +151,7 @@ class SessionWindows final : public Windows {
     const bool joins_before = before != no_row && time < sessions_[before].bounds.end;
     const bool joins_next = next != no_row && sessions_[next].bounds.start < end;
     if (joins_next && !joins_before) {
+      unsave(next);
       auto entry = by_start_.extract(after);
       entry.key().second = sessions_[next].bounds.start = time;
       by_start_.insert(std::move(entry));
@@ -109,6 +171,8 @@ class SessionWindows final : public Windows {
     const auto [from, into] = std::minmax(
         {earlier->second, later->second},
         [this](uint32_t a, uint32_t b) { return sessions_[a].rows < sessions_[b].rows; });
+    unsave(from);
+    unsave(into);
     slots_.states().merge(std::array{into}, slots_.states(), std::array{from});
     slots_.states().clear(from);
     sessions_[from].merged_into = into;
@@ -129,7 +193,8 @@ class SessionWindows final : public Windows {
   }
 
   void close(uint32_t slot) {
-    const auto& [key, bounds, merged_into, rows] = sessions_[slot];
+    unsave(slot);
+    const auto& [key, bounds, merged_into, rows, is_saved] = sessions_[slot];
     ids_.push_back(slot);
     closed_keys_.push_back(key);
     bounds_.push_back(bounds);
@@ -164,6 +229,8 @@ class SessionWindows final : public Windows {
   ByStart by_start_;                // And first by key.
   // Each slot that is in use, once, at no later than its end.
   TimeQueue by_end_;
+  Unsaved unsaved_;  // Of the slots.
+  Erasures erased_;
 
   // Kept only for their capacity.
   std::vector<uint32_t> ids_;

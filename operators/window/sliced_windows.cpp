@@ -49,7 +49,7 @@ class SlicedWindows final : public Windows {
     local_ = LocalWindows::of(window);
     // As in SQL, there is a total even of no rows.
     if (whole_ && grouping().keys.empty())
-      groups_of(table_of(slice_at(0)), {{}, Selection::all(1), 0, {}});
+      groups_of(*open(slice_at(0)).table, {{}, Selection::all(1), 0, {}});
   }
 
   EventTime open_from() const override { return open_from_; }
@@ -75,7 +75,10 @@ class SlicedWindows final : public Windows {
 
   Batch take(EventTime now) override {
     if (!whole_ && now != min_time && now != max_time) open_from_ = slice_at(now).start;
-    if (!closed_ && !close_next(now)) return {};
+    if (!closed_ && !close_next(now)) {
+      is_flushing_ = false;
+      return {};
+    }
 
     const size_t groups = closed_->keys.size();
     const size_t most = 1 + bytes_per_piece * groups / (closed_->states.bytes() + 1);
@@ -88,11 +91,77 @@ class SlicedWindows final : public Windows {
     return batch;
   }
 
+  // A partial aggregate passes on all that it has, and so has nothing to save.
+  void flush() override { is_flushing_ = is_partial(); }
+
+  std::vector<StateTable> state_tables() const override {
+    if (is_partial()) return {};
+    StateTable table = table_of_states("groups", number_columns({"slice start"}));
+    table.time = table.keys;
+    return {table};
+  }
+
+  void restore(size_t /*table*/, const Batch& rows) override {
+    const size_t start = grouping().keys.size();
+    for (uint32_t from = 0, to = 0; from < rows.size(); from = to) {
+      while (to < rows.size() && number_at(rows, start, to) == number_at(rows, start, from)) ++to;
+      const Batch run = rows.slice(from, to - from);
+      Table& table = *open(slice_at(number_at(rows, start, from))).table;
+      table.states.absorb(groups_of(table, run), rows.columns.subspan(start + 1), run.rows);
+      table.recount();
+    }
+  }
+
+  void resume(const Marks& marks) override {
+    open_from_ = marks.get("open from");
+    next_window_ = marks.get("next window");
+    is_saved_ = !is_partial();
+    for (auto& [index, slice] : slices_) slice.saved_groups = slice.table->keys.size();
+  }
+
+  void save(StateWriter& out) override {
+    out.mark("open from", open_from_);
+    if (is_partial()) return;
+    out.mark("next window", next_window_);
+    size_t all = 0;
+    size_t changed = 0;
+    for (const auto& [index, slice] : slices_) {
+      all += slice.table->keys.size();
+      changed += slice.unsaved.count();
+    }
+    // That writes at most twice as much, and leaves nothing to merge.
+    const bool is_afresh = 2 * changed >= all;
+    if (is_afresh) out.start_afresh();
+    out.expire(
+        0, std::min(open_from_, slices_.empty() ? max_time : slices_.begin()->second.bounds.start));
+    for (auto& [index, slice] : slices_) {
+      if (is_afresh) slice.unsaved.add_all(slice.table->keys.size());
+      save_slice(slice, out);
+    }
+  }
+
  private:
   struct OpenSlice {
     Bounds bounds;
     TablePtr table;
+    Unsaved unsaved = {};
+    uint32_t saved_groups = 0;
   };
+
+  bool is_partial() const { return grouping().phase == Phase::partial; }
+
+  static void save_slice(OpenSlice& slice, StateWriter& out) {
+    Arena arena;
+    slice.unsaved.take([&](Ids groups) {
+      std::vector<Column> columns = slice.table->keys.keys().columns_of(groups, arena);
+      columns.push_back(number_column(groups, arena, [&](uint32_t) { return slice.bounds.start; }));
+      slice.table->states.save(groups, arena, columns);
+      out.write(0, groups[0] >= slice.saved_groups ? StateChange::add : StateChange::put, columns,
+                all_of(groups));
+      arena.clear();
+    });
+    slice.saved_groups = slice.table->keys.size();
+  }
 
   Slice slice_at(EventTime time) {
     if (whole_) return {0, min_time, max_time};
@@ -102,12 +171,12 @@ class SlicedWindows final : public Windows {
     return recent_ = {start, start, local_->end_at(time)};
   }
 
-  Table& table_of(const Slice& slice) {
-    OpenSlice& open = slices_[slice.index];
-    if (!open.table)
-      open = {{slice.start, slice.end},
-              std::make_shared<Table>(KeyTable(grouping().keys), grouping().blank, bytes_)};
-    return *open.table;
+  OpenSlice& open(const Slice& slice) {
+    OpenSlice& opened = slices_[slice.index];
+    if (!opened.table)
+      opened = {{slice.start, slice.end},
+                std::make_shared<Table>(KeyTable(grouping().keys), grouping().blank, bytes_)};
+    return opened;
   }
 
   Ids groups_of(Table& table, const Batch& rows) {
@@ -118,8 +187,11 @@ class SlicedWindows final : public Windows {
 
   void add_to(const Slice& slice, const Batch& rows) {
     if (slicing_.is_in_gap(slice.index)) return;
-    Table& table = table_of(slice);
+    OpenSlice& opened = open(slice);
+    Table& table = *opened.table;
     accumulate(table.states, groups_of(table, rows), rows);
+    if (is_saved_) opened.unsaved.start();
+    opened.unsaved.add(groups_, table.keys.size());
     table.recount();
   }
 
@@ -127,10 +199,10 @@ class SlicedWindows final : public Windows {
   bool close_next(EventTime now) {
     if (slices_.empty()) return false;
     given_ = 0;
-    const bool is_partial = grouping().phase == Phase::partial;
-    if (slides_ && !is_partial) return close_next_sliding(now);
-    const auto& [bounds, table] = slices_.begin()->second;
-    if (bounds.end > now && !(is_partial && bytes_ > most_partial_bytes)) return false;
+    if (slides_ && !is_partial()) return close_next_sliding(now);
+    const auto& [bounds, table, unsaved, saved_groups] = slices_.begin()->second;
+    if (bounds.end > now && !is_flushing_ && !(is_partial() && bytes_ > most_partial_bytes))
+      return false;
     closed_bounds_ = bounds;
     closed_ = table;
     slices_.erase(slices_.begin());
@@ -216,6 +288,8 @@ class SlicedWindows final : public Windows {
 
   bool whole_;
   bool slides_;
+  bool is_saved_ = false;
+  bool is_flushing_ = false;
   Slicing slicing_;
   Timeline timeline_;
   std::optional<LocalWindows> local_;

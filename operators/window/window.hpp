@@ -28,6 +28,8 @@ struct Window {
 
   bool operator==(const Window&) const = default;
   bool goes_by_time() const { return kind == Kind::time || kind == Kind::session; }
+  // For a StateTable.
+  std::string meaning() const;
 };
 
 }  // namespace swell

@@ -23,7 +23,12 @@ Windowed::Windowed(const GroupBy& group_by, const expr::BoundExpressions& values
     : input_fields_(group_by.input.fields.size()),
       goes_by_time_(group_by.window.goes_by_time()),
       projection_(columns_for_windows(group_by, values)) {
-  Grouping grouping{layouts_of(group_by.keys), std::move(blank), group_by.input.is_timed(), phase};
+  Grouping grouping{layouts_of(group_by.keys),
+                    std::move(blank),
+                    group_by.input.is_timed(),
+                    phase,
+                    group_by.key_columns.value_or(key_columns(group_by.keys, group_by.input)),
+                    group_by.window.meaning()};
   const Window::Kind kind = group_by.window.kind;
   const auto make = kind == Window::Kind::session ? make_session_windows
                     : kind == Window::Kind::count ? make_count_windows

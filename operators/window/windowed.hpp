@@ -14,14 +14,24 @@ struct GroupBy {
   Schema input;
   Window window;
   expr::BoundExpressions keys;
+  // For a final phase: those of the whole aggregate, which it can take over from.
+  std::optional<StateColumns> key_columns = {};
 };
 
-class Windowed : public StatefulOperator {
+class Windowed : public StatefulOperator, public Saveable {
  public:
   void on_batch(Port port, const Batch& batch, Output& output) override;
   size_t state_bytes() const override { return windows_->bytes(); }
   const char* state_hint() const override;
   void on_growth(const std::function<void()>& recount) override { windows_->on_growth(recount); }
+
+  void flush() override { windows_->flush(); }
+
+  std::vector<StateTable> state_tables() const override { return windows_->state_tables(); }
+  void restore(size_t table, const Batch& rows) override { windows_->restore(table, rows); }
+  void resume(const Marks& marks) override { windows_->resume(marks); }
+  void save(StateWriter& out) override { windows_->save(out); }
+  bool outlasts_end() const override { return windows_->outlasts_end(); }
 
  protected:
   // `blank` reads `values`, which follow the keys in the batches that it is given.

@@ -7,8 +7,7 @@ namespace swell {
 void Windows::accumulate(States& states, Ids groups, const Batch& rows) const {
   if (grouping_.phase != Phase::final)
     return states.add(groups, rows, grouping_.timed ? times_of(rows) : nullptr);
-  for (size_t i = 0; i < states.count(); ++i)
-    states[i].absorb(groups, rows.columns[grouping_.keys.size() + i], rows.rows);
+  states.absorb(groups, rows.columns.subspan(grouping_.keys.size()), rows.rows);
 }
 
 Batch Windows::results(const KeyTable& table, Ids keys, const States& states, Ids groups,

@@ -3,6 +3,8 @@
 
 #include "expr/aggregates/states.hpp"
 #include "operators/state/key_table.hpp"
+#include "operators/state/state_tables.hpp"
+#include "operators/state/unsaved.hpp"
 #include "operators/window/window.hpp"
 
 namespace swell {
@@ -12,6 +14,9 @@ struct Grouping {
   States blank;
   bool timed = false;
   Phase phase = Phase::whole;
+  // For the tables of its state:
+  StateColumns key_columns = {};
+  std::string meaning = {};
 };
 
 struct Bounds {
@@ -19,13 +24,12 @@ struct Bounds {
   EventTime end;
 };
 
-class Windows {
+class Windows : public Saveable {
  public:
   // A result has the start and the end, the keys, one column for each aggregate, and the times.
   static constexpr size_t first_key_column = 2;
 
   explicit Windows(Grouping grouping) : grouping_(std::move(grouping)) {}
-  virtual ~Windows() = default;
 
   // A row before this has missed its window.
   virtual EventTime open_from() const = 0;
@@ -34,6 +38,9 @@ class Windows {
   // The next piece of the results that are due, which has no rows if there are none. Throws
   // RowError.
   virtual Batch take(EventTime now) = 0;
+  // As AdvancingOperator::flush().
+  virtual void flush() {}
+
   virtual size_t bytes() const = 0;
   // As StateHolder::on_growth().
   void on_growth(std::function<void()> recount) { recount_ = std::move(recount); }
@@ -42,6 +49,11 @@ class Windows {
   const Grouping& grouping() const { return grouping_; }
   void recount() const { recount_(); }
   void accumulate(States& states, Ids groups, const Batch& rows) const;
+  // A map of the keys, some `numbers` of which the first is a part of the identity, and the states.
+  StateTable table_of_states(const char* name, const StateColumns& numbers) const {
+    return keyed_table(name, StateTable::Kind::map, grouping_.key_columns,
+                       numbers + columns_of(grouping_.blank), grouping_.meaning, 1);
+  }
   // A row for each of `keys`, `groups` and `bounds`.
   Batch results(const KeyTable& table, Ids keys, const States& states, Ids groups,
                 std::span<const Bounds> bounds);

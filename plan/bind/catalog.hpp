@@ -41,6 +41,9 @@ class Catalog {
 
   // Throws Malformed.
   void add(const NodeReport& report);
+  // Keeps to the sizes that an earlier run planned with. Called before any report is added.
+  void pin_bytes(const std::map<StableId, uint64_t>& bytes) { bytes_ = bytes; }
+  const std::map<StableId, uint64_t>& bytes() const { return bytes_; }
   // As if each of the plan node's nodes had told it.
   void add(const PlanNode& node, const Schema& schema);
 

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 
+#include "engine/checkpoint/folder.hpp"
 #include "plan/bind/binder.hpp"
 #include "plan/planner/planner.hpp"
+#include "plan/resume/resume.hpp"
 
 namespace swell {
 
@@ -50,13 +52,21 @@ std::map<StreamRef, std::string> unknown_streams(const LogicalPlan& plan,
 DryRun dry_run(const LogicalPlan& placed, std::span<const size_t> workers,
                const std::function<bool(NodeId)>& is_remote) {
   DryRun result{{}, Catalog(placed), {}, {}};
+  const auto& options = placed.runtime.checkpoint;
+  const std::optional<Manifest> manifest =
+      options ? read_manifest(Folder(options->path)) : std::nullopt;
+  const bool resumes = manifest && !has_succeeded(placed, *manifest);
+  if (resumes) result.catalog.pin_bytes(manifest->source_bytes);
   for (NodeId node = 0; node < workers.size(); ++node) result.catalog.add({node, workers[node]});
   std::map<StableId, std::string> unknown_sources;
   for (const PlanNode& node : placed.nodes) {
     if (!node.source()) continue;
     node.blaming([&] {
       const auto scanner = node.source()->make();
-      const auto why = why_unknown(*node.source(), std::ranges::all_of(node.placement, is_remote));
+      const bool is_elsewhere = std::ranges::all_of(node.placement, is_remote);
+      const bool has_columns =
+          resumes && !is_elsewhere && scanner->start_from(saved_position(placed, node, *manifest));
+      const auto why = has_columns ? std::nullopt : why_unknown(*node.source(), is_elsewhere);
       SourceDescription found = why ? SourceDescription{{{}, true}} : scanner->open();
       if (why) unknown_sources[node.id] = *why;
       for (const NodeId teller : node.placement)
@@ -70,6 +80,10 @@ DryRun dry_run(const LogicalPlan& placed, std::span<const size_t> workers,
   result.plan = plan_physically(bind_plan(whole, result.catalog), result.catalog);
   const LogicalPlan& plan = result.plan.logical;
   result.unknown = unknown_streams(plan, unknown_sources);
+  if (resumes)
+    resume_from(*manifest, result.plan,
+                [&](size_t index) { return !result.unknown.contains({index}); });
+  if (manifest && manifest->number > 0) result.checkpoint = manifest;
   for (const PlanNode& node : plan.nodes) {
     if (!node.sink() || (node.sink()->path && is_remote(node.placement[0]))) continue;
     node.blaming([&] {

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "engine/checkpoint/manifest.hpp"
 #include "plan/bind/catalog.hpp"
 #include "plan/place/physical_plan.hpp"
 
@@ -20,6 +21,7 @@ struct DryRun {
   // Why the columns of a stream cannot be known here. It is bound as if its source were empty, so
   // that all that does not depend on those columns is still checked.
   std::map<StreamRef, std::string> unknown;
+  std::optional<Manifest> checkpoint = {};  // That a run would go on from.
 };
 
 // The files of a node that `is_remote` need not be on this machine. Throws Failed.

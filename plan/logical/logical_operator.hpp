@@ -47,6 +47,7 @@ struct OperatorTraits {
     given,     // Its output has changes in any case.
     consumed,  // Its output has none.
   } changes = Changes::refused;
+
   bool holds_changes = false;  // See ChangeHolder.
   bool expires_keys = false;   // See KeyExpirer.
 
@@ -64,6 +65,7 @@ struct OperatorTraits {
 
   bool awaits_table = false;  // Each copy reads all of its last input before any of the first.
   std::optional<LogicalSource> table = {};  // Its key `table`, if that input is its own.
+  bool refuses_checkpoints = false;         // It has state that it cannot save.
 };
 
 // Of an operator whose results for a row depend on nothing but that row.

@@ -33,8 +33,9 @@ struct LogicalSink {
   std::optional<std::filesystem::path> path = {};  // Its key `path`.
   std::vector<std::filesystem::path> files = {};  // That it writes. Standard output is /dev/stdout.
   bool is_stdout = false;                         // Any number of such sinks may write there.
-  bool quotes_line_ends = false;                  // A row of its text may span several lines.
-  std::optional<WrittenChanges> changes = {};     // Absent if it cannot take any.
+  bool needs_checkpoints = false;              // Its key `delivery` asks for what only those give.
+  bool quotes_line_ends = false;               // A row of its text may span several lines.
+  std::optional<WrittenChanges> changes = {};  // Absent if it cannot take any.
   // Takes the place of `make` for changes, if the sink may show the table that they add up to.
   std::function<std::unique_ptr<Sink>(const TableOrder&, bool shares_stdout)> make_view = {};
   std::shared_ptr<Measurement> measurement = {};  // Where it leaves figures for the stats.

@@ -14,6 +14,13 @@
 
 namespace swell {
 
+// What becomes of a source under checkpoints.
+enum class Resuming {
+  goes_on,
+  loses_rows,  // Its input cannot be read again.
+  refused,
+};
+
 struct LogicalSource {
   // Called only on the source's own node.
   std::function<std::unique_ptr<Scanner>()> make;
@@ -26,6 +33,7 @@ struct LogicalSource {
   bool has_changes = false;     // Its rows are changes to a table.
   bool is_table = false;        // Of a lookup. It is read on each of the lookup's nodes.
 
+  Resuming resuming = Resuming::goes_on;
   std::optional<std::string> timezone = {};  // Of its times that are written without one.
   std::optional<Schema> errors = {};         // Of its stream of bad rows, if it skips those.
   std::optional<EventTimeOptions> time = {};

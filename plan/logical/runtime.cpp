@@ -63,6 +63,30 @@ Keys link_keys() {
   };
 }
 
+ValueType checkpoint_type() {
+  using namespace value;
+  return object({
+      {"path", path(), "The folder that holds them; --state sets it", required},
+      {"every", duration(std::chrono::milliseconds(1)), "Between checkpoints, while rows move"},
+      {"on_stop", choice({"suspend", "finish"}),
+       "Whether a stop leaves windows open, or closes them"},
+      {"restarts", integer(0, UINT32_MAX),
+       "How often in a row the nodes start again after losing one"},
+      {"drop_state", texts(), "The parts whose saved state may be lost; --drop-state sets it"},
+  });
+}
+
+CheckpointOptions read_checkpoint(const Setting& checkpoint) {
+  if (checkpoint["path"].text().find("://") != std::string::npos)
+    checkpoint["path"].refuse("checkpoints are kept only in a folder of a file system");
+  CheckpointOptions options{.path = checkpoint["path"].file(),
+                            .drop_state = checkpoint["drop_state"].texts()};
+  if (const auto every = checkpoint["every"]) options.every = every.duration();
+  if (const auto on_stop = checkpoint["on_stop"]) options.suspends = on_stop.text() == "suspend";
+  if (const auto restarts = checkpoint["restarts"]) options.restarts = restarts.integer();
+  return options;
+}
+
 LinkOptions read_link(const Setting& runtime) {
   LinkOptions link;
   const Setting credits = runtime["credits"];
@@ -153,6 +177,8 @@ ValueType runtime_type() {
             "The nodes for each operator that can be partitioned and names none"},
            {"state_ttl", value::duration(Duration(1)),
             "In SQL, how long in event time a key's state outlives its last row"},
+           {"checkpoint", checkpoint_type(),
+            "Saves the state, so that the query can go on after a stop or a crash"},
            {"nodes", value::map_of(value::object(of_one_node)), "Overrides, by node"}});
 }
 
@@ -171,6 +197,8 @@ Runtime read_runtime(const Setting& runtime, const std::vector<std::string>& nod
   Runtime result{{}, {.link = shared.link}, metrics_of(runtime), {}};
   if (const auto transport = runtime["transport"]) result.transport.name = transport.text();
   if (const auto ttl = runtime["state_ttl"]) result.state_ttl = ttl.duration();
+  if (const auto checkpoint = runtime["checkpoint"])
+    result.checkpoint = read_checkpoint(checkpoint);
   if (const auto provider = runtime["provider"]) result.transport.provider = provider.text();
   for (const std::string& node : runtime["parallel"].texts())
     result.parallel.push_back(static_cast<NodeId>(std::ranges::find(nodes, node) - nodes.begin()));

@@ -11,6 +11,15 @@
 
 namespace swell {
 
+struct CheckpointOptions {
+  std::filesystem::path path;
+  Duration every = std::chrono::seconds(1);
+  bool suspends = true;  // On a stop.
+  uint64_t restarts = 10;
+  std::vector<std::string> drop_state = {};
+  uint64_t restarts_so_far = 0;  // For the figures. Whoever starts the nodes again counts it.
+};
+
 struct Runtime {
   std::vector<NodeOptions> options;  // For each node.
   TransportOptions transport;        // For a node on loopback.
@@ -18,6 +27,7 @@ struct Runtime {
   std::vector<std::optional<Address>> metrics;  // For each node.
   std::vector<NodeId> parallel = {};
   std::optional<Duration> state_ttl = {};
+  std::optional<CheckpointOptions> checkpoint = {};
 };
 
 ValueType runtime_type();

@@ -42,7 +42,10 @@ SplitBinding split(const AggregateSpec& whole, const Schema& closed, const Bindi
   }
 
   AggregateSpec final{
-      {between, whole.group_by.window, {}}, whole.aggregates, whole.select, Phase::final};
+      {between, whole.group_by.window, {}, key_columns(whole.group_by.keys, whole.group_by.input)},
+      whole.aggregates,
+      whole.select,
+      Phase::final};
   for (size_t i = 0; i < keys; ++i)
     final.group_by.keys.push_back(expr::BoundExpression::column(between, i));
   return {{{between, binding.outputs[late_port]}, maker_of(partial)},

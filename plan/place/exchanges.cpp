@@ -19,18 +19,6 @@ namespace {
 using Streams = std::vector<StreamId>;
 using PartRole = PartOrigin::Role;
 
-// For each plan node, true if some lookup needs all of its rows.
-std::vector<bool> which_feed_a_table(const LogicalPlan& plan) {
-  std::vector<bool> feeds(plan.nodes.size());
-  for (size_t index = plan.nodes.size(); index-- > 0;) {
-    const PlanNode& node = plan.nodes[index];
-    if (node.traits() && node.traits()->awaits_table) feeds[node.inputs.back().producer] = true;
-    for (const StreamRef input : node.inputs)
-      feeds[input.producer] = feeds[input.producer] || feeds[index];
-  }
-  return feeds;
-}
-
 class ExchangePlanner {
  public:
   ExchangePlanner(PhysicalPlan& result, std::span<const size_t> workers, const TakeScanner& take)
@@ -96,7 +84,8 @@ class ExchangePlanner {
           const bool late_is_read = part.late_output && read_.contains({index_, *part.late_output});
           part.make = source_factory(node, late_is_read, take_scanner_);
           part.blocks = scan.source.blocks;
-          part.outlasts_stop = plan_.live && !scan.source.live && feeds_a_table_[index_];
+          part.outlasts_stop = (plan_.live || plan_.runtime.checkpoint) && !scan.source.live &&
+                               feeds_a_table_[index_];
         },
         [&](const OperatorNode& op) {
           const bool takes_any = op.traits.partitioning == Partitioning::any;
@@ -290,6 +279,17 @@ PhysicalPlan add_exchanges(LogicalPlan plan, std::span<const size_t> workers,
   ExchangePlanner planner(result, workers, take_scanner);
   for (size_t index = 0; index < result.logical.nodes.size(); ++index) planner.add(index);
   return result;
+}
+
+std::vector<bool> which_feed_a_table(const LogicalPlan& plan) {
+  std::vector<bool> feeds(plan.nodes.size());
+  for (size_t index = plan.nodes.size(); index-- > 0;) {
+    const PlanNode& node = plan.nodes[index];
+    if (node.traits() && node.traits()->awaits_table) feeds[node.inputs.back().producer] = true;
+    for (const StreamRef input : node.inputs)
+      feeds[input.producer] = feeds[input.producer] || feeds[index];
+  }
+  return feeds;
 }
 
 }  // namespace swell

@@ -27,4 +27,7 @@ PhysicalPlan add_exchanges(LogicalPlan plan, std::span<const size_t> workers,
 // For each plan node, true if each worker of a node takes some of its keys.
 std::vector<bool> partitioned_among_workers(const LogicalPlan& plan);
 
+// For each plan node, true if some lookup needs all of its rows.
+std::vector<bool> which_feed_a_table(const LogicalPlan& plan);
+
 }  // namespace swell

@@ -24,8 +24,13 @@ LogicalSink read_file_sink(const Setting& setting, bool query_is_live) {
   const std::filesystem::path path = setting["path"].file();
   refuse_misleading_extension(setting, path.extension());
   const FormatKind& format = sink_format(setting, path.extension());
-  const auto make = [options =
-                         FileOptions{path, output_format(setting, format), query_is_live}](bool) {
+  const std::string delivery = setting["delivery"] ? setting["delivery"].text() : "";
+  const auto make = [must_stage = delivery == "exactly_once",
+                     options = FileOptions{path, output_format(setting, format), query_is_live,
+                                           delivery == "at_least_once"}](bool) {
+    if (must_stage && (options.path.string().starts_with("/dev/std") ||
+                       (exists(options.path) && !is_regular_file(options.path))))
+      throw QueryError("delivery", "only a regular file can take each row exactly once");
     // Found out now, on the sink's own node, and not only once a live input has sent a row.
     if (const auto reason = why_unwritable(options.path))
       throw std::runtime_error("cannot write " + options.path.string() + ": " + *reason);
@@ -38,6 +43,7 @@ LogicalSink read_file_sink(const Setting& setting, bool query_is_live) {
                    .files = {path},
                    .quotes_line_ends = format.quotes_line_ends,
                    .changes = read_written_changes(setting)};
+  sink.needs_checkpoints = delivery == "exactly_once";
   if (!query_is_live) sink.files.emplace_back(path.string() + ".partial");
   return sink;
 }
@@ -46,7 +52,11 @@ LogicalSink read_file_sink(const Setting& setting, bool query_is_live) {
 
 SinkKind file_sink() {
   return {"file", "Writes a file",
-          Keys{input_key(), {"path", value::path(), "The file", required}} + sink_format_keys(),
+          Keys{input_key(),
+               {"path", value::path(), "The file", required},
+               {"delivery", value::choice({"exactly_once", "at_least_once"}),
+                "With checkpoints; the second shows rows without waiting for one"}} +
+              sink_format_keys(),
           read_file_sink};
 }
 

@@ -21,6 +21,9 @@ LogicalSource read_file(const Setting& setting, uint32_t batch_rows, bool is_tab
         return (follow ? make_following_source : make_file_source)(path, std::move(options));
       });
   source.path = path;
+  if (std::error_code ignored;
+      path == "/dev/stdin" || is_fifo(path, ignored) || is_character_file(path, ignored))
+    source.resuming = Resuming::loses_rows;
   source.files = {path};
   if (is_glob(path)) std::ranges::copy(files_matching(path), std::back_inserter(source.files));
   return source;

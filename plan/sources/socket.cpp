@@ -7,8 +7,11 @@ namespace swell {
 
 SourceKind socket_source() {
   const auto read = [](const Setting& source, const NodeOptions& node) {
-    return read_connector_source(source, {.live = true, .skips_bad_rows = true}, node.batch_rows,
-                                 std::bind_front(make_socket_source, source["listen"].address()));
+    LogicalSource made =
+        read_connector_source(source, {.live = true, .skips_bad_rows = true}, node.batch_rows,
+                              std::bind_front(make_socket_source, source["listen"].address()));
+    made.resuming = Resuming::loses_rows;
+    return made;
   };
   return {"socket", "Reads rows from any number of TCP clients",
           Keys{{"listen", value::address(), "Where to listen", required}} + reading_keys(), read};

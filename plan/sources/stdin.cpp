@@ -10,6 +10,7 @@ SourceKind stdin_source() {
     LogicalSource source = read_connector_source(setting, {.live = true, .skips_bad_rows = false},
                                                  node.batch_rows, make_stdin_source);
     source.is_stdin = true;
+    source.resuming = Resuming::loses_rows;
     source.files = {"/dev/stdin"};
     return source;
   };

@@ -27,4 +27,10 @@ std::vector<FileUse> file_uses(const LogicalPlan& plan) {
   return uses;
 }
 
+void move_checkpoints(const LogicalPlan& plan, Json& root, const std::filesystem::path& path) {
+  const auto& options = plan.runtime.checkpoint;
+  if (!options || (path.empty() && concealed(options->path) != options->path)) return;
+  root["runtime"]["checkpoint"]["path"] = (path.empty() ? absolute(options->path) : path).string();
+}
+
 }  // namespace swell

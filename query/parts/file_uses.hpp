@@ -27,4 +27,8 @@ struct FileUse {
 // Not standard input or output.
 std::vector<FileUse> file_uses(const LogicalPlan& plan);
 
+// Names the checkpoint folder in the root of a query, if it has one: by default, as it is found
+// here.
+void move_checkpoints(const LogicalPlan& plan, Json& root, const std::filesystem::path& path = {});
+
 }  // namespace swell

@@ -1,6 +1,7 @@
 #include "query/read/query.hpp"
 
 #include "data/ascii.hpp"
+#include "plan/resume/resume.hpp"
 #include "plan/settings/files.hpp"
 #include "query/json/json_query.hpp"
 #include "query/sql/script/outline.hpp"
@@ -14,7 +15,9 @@ Document load_query(const std::filesystem::path& file, std::span<const std::stri
 }
 
 LogicalPlan read_query(const Document& query) {
-  return query.is_script() ? sql::read_outline(query) : read_json_query(query);
+  LogicalPlan plan = query.is_script() ? sql::read_outline(query) : read_json_query(query);
+  check_checkpoint_settings(plan, Setting(query)["runtime"]);
+  return plan;
 }
 
 }  // namespace swell

@@ -1,6 +1,9 @@
 #include "source/core/change_scanner.hpp"
 
+#include <bit>
+
 #include <boost/unordered/unordered_flat_map.hpp>
+#include <boost/unordered/unordered_flat_set.hpp>
 
 #include "data/change_buffer.hpp"
 #include "data/keys.hpp"
@@ -44,6 +47,7 @@ class ChangeScanner final : public Scanner {
       if (const auto column = column_named(read, name))
         key_.push_back({*column, read.fields[*column].type});
     }
+    describe_table(read, wanted);
     changes_.emplace(Schema{wanted.fields, false, {HiddenColumn::sign}});
     if (!options_.is_debezium)
       read.fields.insert(read.fields.begin() + static_cast<ptrdiff_t>(word_column_),
@@ -69,6 +73,35 @@ class ChangeScanner final : public Scanner {
     return flat_map_bytes(copies_) + flat_map_bytes(by_key_) + row_bytes_;
   }
 
+  bool start_from(const std::string& position) override { return rows_->start_from(position); }
+  bool can_save() override { return changes_->empty() && !failure_ && rows_->can_save(); }
+  std::vector<StateTable> state_tables() const override { return {table_}; }
+  void resume(const Marks& /*marks*/) override { is_saved_ = true; }
+
+  void restore(size_t /*table*/, const Batch& rows) override {
+    for (uint32_t i = 0; i < rows.size(); ++i) {
+      const auto digest = std::bit_cast<Digest>(value_at<Int128>(rows.columns[0], rows.rows[i]));
+      if (has_key()) {
+        pack_row(row_.erase(), wanted_layouts_, rows.columns.subspan(1), rows.rows[i]);
+        row_bytes_ += heap_cost(by_key_.emplace(digest, row_).first->second);
+      } else {
+        copies_[digest] = value_at<uint64_t>(rows.columns[1], rows.rows[i]);
+      }
+    }
+  }
+
+  void save(StateWriter& out) override {
+    constexpr size_t most_rows = 2048;
+    rows_->save(out);
+    std::vector<Digest> piece;
+    for (const Digest& digest : unsaved_) {
+      piece.push_back(digest);
+      if (piece.size() == most_rows) save_piece(std::exchange(piece, {}), out);
+    }
+    save_piece(std::move(piece), out);
+    unsaved_ = {};
+  }
+
  private:
   using Columns = std::span<const Column>;
 
@@ -78,6 +111,42 @@ class ChangeScanner final : public Scanner {
       if (equal_in_any_case(schema.fields[i].name, name)) return i;
     }
     return std::nullopt;
+  }
+
+  void describe_table(const Schema& read, const Schema& wanted) {
+    const auto spell = [](const Field& field) {
+      return fmt::format("the column {} ({})", field.name, name_of(field.type));
+    };
+    table_ = {.name = "a table",
+              .kind = StateTable::Kind::map,
+              .columns = {{"digest", Layout::int128}},
+              .identity = 1};
+    table_.meaning = has_key() ? "rows known by" : "rows of";
+    for (const SortKey& key : key_) table_.meaning += " " + spell(read.fields[key.column]);
+    for (const Field& field : wanted.fields) {
+      if (has_key()) table_.columns.push_back({spell(field), field.layout()});
+      if (!has_key()) table_.meaning += " " + spell(field);
+    }
+    if (!has_key()) table_.columns.push_back({"copies", Layout::int64});
+  }
+
+  void save_piece(std::vector<Digest> digests, StateWriter& out) {
+    const auto is_there = [this](const Digest& digest) {
+      return by_key_.contains(digest) || copies_.contains(digest);
+    };
+    const auto gone = std::ranges::partition(digests, is_there);
+    const auto kept = static_cast<uint32_t>(digests.size() - gone.size());
+    std::vector<Column> columns(table_.columns.size(), {Layout::int128, digests.data()});
+    out.erase(0, std::span(columns).first(1), {nullptr, kept, static_cast<uint32_t>(gone.size())});
+
+    std::vector<const char*> rows;
+    std::vector<uint64_t> copies;
+    for (const Digest& digest : std::span(digests).first(kept))
+      has_key() ? rows.push_back(by_key_.at(digest).data()) : copies.push_back(copies_.at(digest));
+    Arena arena;
+    if (has_key()) unpack_rows(wanted_layouts_, rows, std::span(columns).subspan(1), arena);
+    if (!has_key()) columns[1] = {Layout::int64, copies.data()};
+    out.put(0, columns, Selection::all(kept));
   }
 
   // With any spaces around it, and in any letter case.
@@ -138,7 +207,9 @@ class ChangeScanner final : public Scanner {
   Digest digest_of(Columns columns, uint32_t row) {
     has_key() ? append_sort_key(row_.erase(), key_, columns, row)
               : pack_row(row_.erase(), all_layouts_, columns, row);
-    return {row_};
+    const Digest digest(row_);
+    if (is_saved_) unsaved_.insert(digest);
+    return digest;
   }
 
   Text wanted_of(Columns columns, uint32_t row) {
@@ -198,6 +269,10 @@ class ChangeScanner final : public Scanner {
   boost::unordered_flat_map<Digest, uint64_t> copies_;
   boost::unordered_flat_map<Digest, std::string> by_key_;
   size_t row_bytes_ = 0;
+
+  StateTable table_;
+  bool is_saved_ = false;
+  boost::unordered_flat_set<Digest> unsaved_;
 
   std::optional<ChangeBuffer> changes_;
   std::exception_ptr failure_;  // Of the row after those.

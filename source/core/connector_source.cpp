@@ -22,6 +22,10 @@ class ConnectorSource final : public Scanner {
         connector_(std::move(connector)),
         reader_(reading_format(options_).make_reader(*connector_, options_)) {}
 
+  bool start_from(const std::string& position) override { return reader_->start_from(position); }
+  bool can_save() override { return reader_->can_save(); }
+  void save(StateWriter& out) override { reader_->save(out); }
+
   SourceDescription open() override {
     if (options_.columns.size() > max_columns)
       throw QueryError("columns", fmt::format("more than the limit of {} columns", max_columns));

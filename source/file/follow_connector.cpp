@@ -18,6 +18,7 @@
 #include "format/bytes/decompressor.hpp"
 #include "source/core/epoll_connector.hpp"
 #include "source/file/glob.hpp"
+#include "source/file/rotated_files.hpp"
 #include "transport/core/checked.hpp"
 #include "transport/core/instant.hpp"
 #include "transport/core/log.hpp"
@@ -48,6 +49,7 @@ class FollowConnector final : public EpollConnector {
     };
     std::error_code ignored;
     if (!is_directory(folder_, ignored)) refuse("its folder does not exist");
+    found_ = find_generations(path_, saved_);
     if (!exists(path_, ignored)) {
       if (is_glob(path_)) refuse("a glob is not followed, so name one file");
       return log_warning("{} does not exist yet; waiting for it", name());
@@ -67,6 +69,25 @@ class FollowConnector final : public EpollConnector {
     return splits;
   }
 
+  bool start_from(const std::string& position) override {
+    is_resumable_ = true;
+    for (ByteReader in(position); in.remaining() > 0;)
+      saved_.push_back(
+          {in.get<uint64_t>(), in.get<int64_t>(), in.get<int64_t>(), in.get_text(), in.get_text()});
+    return true;
+  }
+
+  std::string save(ByteWriter& out) const override {
+    for (const File& file : files_) {
+      out.put(uint64_t{file.status.st_ino});
+      out.put(file.modified);
+      out.put(int64_t{file.offset});
+      out.put_text(file.tail);
+      out.put_text(file.consumer->save());
+    }
+    return fmt::format("{}, byte {}", name(), files_.empty() ? 0 : files_.back().offset);
+  }
+
  private:
   struct File {
     Descriptor descriptor;
@@ -76,6 +97,7 @@ class FollowConnector final : public EpollConnector {
     off_t offset = 0;
     std::string tail = {};  // The bytes before `offset`, which change if the file is rewritten.
     Instant last_read = Clock::now();
+    int64_t modified = 0;   // When it was opened or last gave bytes.
     bool is_stale = false;  // Another host of a network file system has deleted it.
   };
 
@@ -89,8 +111,28 @@ class FollowConnector final : public EpollConnector {
     watch(more_.get());
     notices_ = Descriptor(inotify_init1(IN_NONBLOCK | IN_CLOEXEC));
     if (notices_) watch(notices_.get());
+    for (FoundGeneration& found : std::exchange(found_, {})) take_over(found);
     look_for_successor();
     inotify_add_watch(notices_.get(), folder_.c_str(), IN_CREATE | IN_MOVED_TO);
+  }
+
+  void take_over(FoundGeneration& found) {
+    const std::string opened = "/proc/self/fd/" + std::to_string(found.descriptor.get());
+    File& file = add_file(std::move(found.descriptor), opened);
+    if (!found.saved) return;
+    file.offset = found.saved->offset;
+    file.tail = found.saved->tail;
+    file.consumer->restore(found.saved->reader);
+  }
+
+  File& add_file(Descriptor opened, const fs::path& path) {
+    struct stat status{};
+    checked(fstat(opened.get(), &status), "cannot read a followed file");
+    files_.push_back({std::move(opened), status,
+                      inotify_add_watch(notices_.get(), path.c_str(), IN_MODIFY),
+                      begin_generation()});
+    files_.back().modified = time_modified(status);
+    return files_.back();
   }
 
   void gather(std::span<const int> ready) override {
@@ -133,6 +175,7 @@ class FollowConnector final : public EpollConnector {
 
   void finish() override {
     gather({});
+    if (is_resumable_) return;  // The next run reads the rest.
     for (File& file : files_) {
       if (file.offset >= file.status.st_size) {
         file.consumer->cut("the query was stopped in the middle of this line");
@@ -181,9 +224,7 @@ class FollowConnector final : public EpollConnector {
           name(), arrivals);
     }
     complained_ = false;
-    files_.push_back({std::move(opened), status,
-                      inotify_add_watch(notices_.get(), path_.c_str(), IN_MODIFY),
-                      begin_generation()});
+    add_file(std::move(opened), path_);
   }
 
   // True if there may be more.
@@ -208,6 +249,7 @@ class FollowConnector final : public EpollConnector {
       file.consumer = begin_generation();
       file.offset = 0;
       file.tail.clear();
+      file.modified = time_modified(file.status);
       return true;
     }
     if (bytes.size() == known) return false;
@@ -219,6 +261,7 @@ class FollowConnector final : public EpollConnector {
     file.offset += static_cast<off_t>(bytes.size() - known);
     file.tail = bytes.substr(bytes.size() - std::min(bytes.size(), fingerprint_bytes));
     file.last_read = Clock::now();
+    file.modified = time_modified(file.status);
     return file.offset < file.status.st_size;
   }
 
@@ -229,6 +272,9 @@ class FollowConnector final : public EpollConnector {
   Descriptor notices_;
   std::list<File> files_;  // The oldest first.
   size_t unopened_ = 0;    // Files that have taken the name since one was last opened.
+  bool is_resumable_ = false;
+  std::vector<SavedGeneration> saved_;
+  std::vector<FoundGeneration> found_;  // Until start().
   bool complained_ = false;
   bool told_of_empty_files_ = false;
   std::array<char, 131072> chunk_{};

@@ -47,6 +47,19 @@ class TimedSource final : public Source {
   double intake() const override { return source_->intake(); }
   uint64_t skipped_rows() const override { return source_->skipped_rows(); }
 
+  std::vector<StateTable> state_tables() const override { return source_->state_tables(); }
+  void restore(size_t table, const Batch& rows) override { source_->restore(table, rows); }
+  void resume(const Marks& marks) override {
+    source_->resume(marks);
+    latest_ = marks.get("latest");
+    if (watermark() != min_time) ready_.emplace_back(Watermark{watermark()});
+  }
+  bool can_save() override { return ready_.empty() && !failure_ && source_->can_save(); }
+  void save(StateWriter& out) override {
+    source_->save(out);
+    out.mark("latest", latest_);
+  }
+
   Pulled pull(Instant now) override try {
     Pulled pulled = next(now);
     if (std::holds_alternative<EndReason>(pulled)) warn_of_all_late_rows();

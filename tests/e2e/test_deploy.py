@@ -265,3 +265,15 @@ def test_options_that_do_not_go_together(swell, words):
     swell.command(
         "deploy", swell.write("query.json", CHAIN), "--cluster=none.json", *words
     ).finish().assert_failed(2, "--")
+
+
+def test_a_lost_node_is_started_again(swell, deploy):
+    load = generate(rate=1000, tuples=3000)
+    query = pipeline(load, {"type": "map", "select": ["seq"]}, sink=file("out.csv"))
+    run = deploy(spread(query), "--state=state", "--set=runtime.checkpoint.every=20ms")
+    partial = swell.folder / "out.csv.partial"
+    wait_for(lambda: partial.exists() and partial.stat().st_size > 100)
+    os.kill(descendants(run.children()[1])[-1], signal.SIGKILL)
+    assert run.finish().status == 0, run.err
+    assert (swell.folder / "out.csv").read_text().split() == ["seq", *map(str, range(3000))]
+    assert swell.stats["checkpoints"]["restarts"] == 1

@@ -13,7 +13,7 @@ from harness import file, generate, make_certificates, need, pipeline, spread, w
 AWKWARD = """-a "b" 'c' $(HOME) ${HOME} %h \\ # é😀"""
 
 
-def render(swell, system, query, addresses, **keys):
+def render(swell, system, query, addresses, *words, **keys):
     nodes = {name: {"address": address, "cores": 2} for name, address in addresses.items()}
     cluster = swell.write(
         "cluster.json", {"nodes": nodes, "secret_file": swell.write("secret", "s3cret"), **keys}
@@ -29,6 +29,7 @@ def render(swell, system, query, addresses, **keys):
         "--out",
         out,
         "--set=runtime.batch=5",
+        *words,
     ).finish()
     assert run.status == 0, run.err
     for path in out.iterdir():
@@ -197,3 +198,17 @@ def test_a_node_on_ipv6_answers_probes_there(swell, free_port):
         probe = http.client.HTTPConnection(host, port)
         probe.request("GET", "/healthz")
         assert probe.getresponse().status == 200
+
+
+def test_the_files_keep_the_checkpoint_folder(swell):
+    query = spread(pipeline(generate(rate=1), sink={"type": "discard"}))
+    addresses = {"in": "one:7400", "out": "two:7400"}
+    out = render(swell, "systemd", query, addresses, "--state=state")
+    runtime = json.loads((out / "query.json").read_text())["runtime"]
+    assert runtime["checkpoint"]["path"] == str(swell.folder / "state")
+
+    render(swell, "kubernetes", query, addresses, "--state=state")
+    objects = list(yaml.safe_load_all((out / "swell-query.yaml").read_text()))
+    runtime = json.loads(objects[0]["data"]["query.json"])["runtime"]
+    assert runtime["checkpoint"]["path"] == "/data/checkpoints"
+    assert [each["kind"] for each in objects].count("PersistentVolumeClaim") == 2

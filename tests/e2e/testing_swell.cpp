@@ -5,6 +5,8 @@
 #include <iostream>
 #include <map>
 #include <semaphore>
+#include <sstream>
+#include <thread>
 
 #include <swell/program.hpp>
 
@@ -37,9 +39,9 @@ class Trap {
 class Numbers : public swell::RowSource {
  public:
   Numbers(Setup& setup, bool waits)
-      : trap_(setup),
+      : count_(setup.integer("count")),
+        trap_(setup),
         waits_(waits),
-        count_(setup.integer("count")),
         n_(setup.writes<int64_t>("n")),
         key_(setup.writes<std::string_view>("key")),
         half_(setup.writes<double>("half")),
@@ -69,11 +71,13 @@ class Numbers : public swell::RowSource {
 
   void stop() noexcept override { stopped_.release(); }
 
+ protected:
+  int64_t count_;
+  int64_t next_ = 0;
+
  private:
   Trap trap_;
   bool waits_;
-  int64_t count_;
-  int64_t next_ = 0;
   std::counting_semaphore<> stopped_{0};
   swell::OutputColumn<int64_t> n_;
   swell::OutputColumn<std::string_view> key_;
@@ -81,6 +85,23 @@ class Numbers : public swell::RowSource {
   swell::OutputColumn<bool> odd_;
   swell::OutputColumn<swell::Date> day_;
   swell::OutputColumn<swell::Timestamp> at_;
+};
+
+// With `waits`, it has no more rows after its count, and does not end.
+class SavedNumbers : public Numbers, public swell::Checkpointed {
+ public:
+  explicit SavedNumbers(Setup& setup)
+      : Numbers(setup, false), idles_(setup.has("waits") && setup.boolean("waits")) {}
+
+  bool next(Emitter& output) override {
+    if (next_ == count_ && idles_) std::this_thread::sleep_for(std::chrono::milliseconds(5));
+    return Numbers::next(output) || idles_;
+  }
+  std::string save() const override { return std::to_string(next_); }
+  void restore(const std::string& saved) override { next_ = std::stoll(saved); }
+
+ private:
+  bool idles_;
 };
 
 // Gives each row n % 3 times.
@@ -132,13 +153,40 @@ class Totals : public swell::RowOperator {
 
   size_t state_bytes() const override { return sums_.size() << 20; }
 
- private:
+ protected:
   Trap trap_;
   swell::InputColumn<std::string_view> key_;
   swell::InputColumn<int64_t> n_;
   swell::OutputColumn<std::string_view> name_;
   swell::OutputColumn<int64_t> sum_;
   std::map<std::string, int64_t> sums_;
+};
+
+class SavedTotals : public Totals, public swell::CheckpointedByKey {
+ public:
+  using Totals::Totals;
+
+  std::string save(const Row& row) const override {
+    return std::to_string(sums_.at(std::string(*row[key_])));
+  }
+  void restore(const Row& row, const std::string& saved) override {
+    sums_[std::string(*row[key_])] = std::stoll(saved);
+  }
+};
+
+class SavedWholeTotals : public Totals, public swell::Checkpointed {
+ public:
+  using Totals::Totals;
+
+  std::string save() const override {
+    std::ostringstream out;
+    for (const auto& [key, sum] : sums_) out << key << ' ' << sum << '\n';
+    return out.str();
+  }
+  void restore(const std::string& saved) override {
+    std::istringstream in(saved);
+    for (std::string key; in >> key;) in >> sums_[key];
+  }
 };
 
 // Writes a line for each call.
@@ -232,6 +280,9 @@ int main(int argc, char** argv) try {
   program.add_source<Numbers>("live_numbers", {"count"}, live, true);
   program.add_operator<Repeat>("repeat", {"fail"}, swell::State::none);
   program.add_operator<Totals>("totals", {"fail"}, swell::State::by_key);
+  program.add_source<SavedNumbers>("saved_numbers", {"count", "waits"});
+  program.add_operator<SavedTotals>("saved_totals", {}, swell::State::by_key);
+  program.add_operator<SavedWholeTotals>("saved_whole_totals");
   program.add_operator<Copy>("copy", {}, swell::State::none);
   program.add_operator<FirstPrice>("first_price", {"as"}, swell::State::none);
   program.add_sink<Journal>("journal", {"path", "fail"});

@@ -81,7 +81,7 @@ TEST_CASE("a new format is written, with its trailer") {
   open_strings(*sink);
   write_strings(*sink, {"x", "y"});
   sink->close();
-  sink->commit();
+  sink->succeed();
   CHECK(folder.read("out") == "> x\n> y\n2 rows\n");
 }
 

@@ -35,24 +35,36 @@ Settings Settings::random(uint64_t seed, size_t nodes) {
 }
 
 // Stands in for a node's control thread.
-class Cluster::Host final : private Lifecycle::Effects {
+class Cluster::Host final : private Lifecycle::Effects, private Coordinator::Effects {
  public:
   Host(Cluster& cluster, const Graph& graph, NodeId id, const NodeOptions& options,
        const Connect& connect)
-      : node(graph, id, options, connect, [this](const Event& event) { on_event(event); }),
+      : saving(cluster.settings_.checkpointing),
+        node(
+            graph, id, options, connect, [this](const Event& event) { on_event(event); },
+            saving ? std::optional(CheckpointSetup{*saving->storages[id], saving->manifest})
+                   : std::nullopt),
+        coordinator(graph.nodes.size(), id == 0, true, *this),
         lifecycle(graph.nodes.size(), std::ranges::max(graph.parts, {}, &Part::gate).gate + 1,
-                  *this),
+                  *this, saving ? &coordinator : nullptr),
         cluster_(cluster),
-        graph_(graph) {
+        graph_(graph),
+        id_(id) {
     bind(0);
   }
 
+  const std::optional<Checkpointing>& saving;
   Node node;
+  Coordinator coordinator;
   Lifecycle lifecycle;
 
  private:
+  bool is_alive() const { return !cluster_.settings_.is_dead(id_); }
+
   void on_event(const Event& event) {
-    cluster_.timeline_.in_order(last_sent_[this], [this, event] { lifecycle.on_event(event); });
+    cluster_.timeline_.in_order(last_sent_[this], [this, event] {
+      if (is_alive()) lifecycle.on_event(event);
+    });
   }
 
   void tell_others(const Notice& notice) override {
@@ -60,7 +72,7 @@ class Cluster::Host final : private Lifecycle::Effects {
       Host& other = *host;
       if (&other == this) continue;
       cluster_.timeline_.in_order(last_sent_[&other], [&other, bytes = notice.encode()] {
-        other.lifecycle.on_notice(Notice::decode(bytes.bytes()));
+        if (other.is_alive()) other.lifecycle.on_notice(Notice::decode(bytes.bytes()));
       });
     }
   }
@@ -74,18 +86,50 @@ class Cluster::Host final : private Lifecycle::Effects {
   }
   void open_gate(GateId gate) override { node.open_gate(gate); }
   void stop_sources() override { node.stop_sources(); }
-  std::optional<Failure> commit() override { return node.commit(); }
+  std::optional<Failure> succeed() override { return node.succeed(); }
+
+  void tell_coordinators(const std::string& notice) override {
+    tell_others({Notice::Kind::checkpoint, 0, notice});
+  }
+  void start_rest() override {
+    cluster_.timeline_.after(saving->every, [this] {
+      if (is_alive()) coordinator.on_rested();
+    });
+  }
+  void suspend_sources() override { node.suspend_sources(); }
+  void begin_checkpoint(uint64_t epoch, const std::vector<GateId>& gates, bool suspends) override {
+    node.keeper().begin(epoch, gates, suspends);
+  }
+  void commit_checkpoint(uint64_t epoch, bool is_last, const std::string& report) override {
+    node.keeper().commit(epoch, is_last, report);
+  }
+
+  void record_checkpoint(uint64_t epoch, std::vector<std::string> reports) override {
+    if (saving->sabotage == Sabotage::commit_before_manifest && epoch % 2 == 0)
+      return on_event(CheckpointStep{CheckpointStep::Kind::recorded, epoch});
+    if (saving->sabotage == Sabotage::stale_share) {
+      std::ranges::sort(reports, {}, [](const std::string& report) { return report.size(); });
+      const std::string fresh = reports.back();
+      if (epoch > 1) reports.back() = last_share_;
+      last_share_ = fresh;
+    }
+    node.keeper().record(epoch, std::move(reports), 0);
+  }
 
   Cluster& cluster_;
   const Graph& graph_;
+  NodeId id_;
+  std::string last_share_;
   std::map<const Host*, Instant> last_sent_;
 };
 
 Cluster::Cluster(const Graph& graph, const Settings& settings, uint64_t seed)
-    : timeline_(seed, settings.longest_delay),
+    : settings_(settings),
+      timeline_(seed, settings.longest_delay),
       network_(timeline_, settings.pipe_bytes),
-      threads_(timeline_, network_,
-               [this](NodeId node) { return hosts_[node]->lifecycle.over(); }) {
+      threads_(timeline_, network_, [this](NodeId node) {
+        return hosts_[node]->lifecycle.over() || settings_.is_dead(node);
+      }) {
   std::map<Link, std::unique_ptr<Connection>> far_ends;
   const Connect connect = [&](const Link& link) {
     if (auto waiting = far_ends.extract(link)) return std::move(waiting.mapped());
@@ -110,13 +154,14 @@ void Cluster::flip_a_queue() {
   threads_.note_change();
 }
 
-void Cluster::settle(size_t max_turns) {
+bool Cluster::settle(size_t max_turns) {
   Dice& dice = timeline_.dice;
   const bool flip_queues = dice.one_in(4);
   for (size_t turn = 0; turn < max_turns; ++turn) {
     if (flip_queues && dice.one_in(100)) flip_a_queue();
-    if (!threads_.turn()) return;
+    if (!threads_.turn()) return true;
   }
+  return false;
 }
 
 void Cluster::sample(NodeId node, GateId gate) {

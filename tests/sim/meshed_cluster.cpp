@@ -69,7 +69,7 @@ class MeshedCluster::Host final : private Lifecycle::Effects {
   void on_report(const std::string& /*report*/) override {}
   void open_gate(GateId gate) override { node->open_gate(gate); }
   void stop_sources() override { node->stop_sources(); }
-  std::optional<Failure> commit() override { return node->commit(); }
+  std::optional<Failure> succeed() override { return node->succeed(); }
 
   MeshedCluster& cluster_;
   const Graph& graph_;

@@ -92,7 +92,7 @@ class CollectingSink final : public Sink {
     if (collected_.refuses_columns) throw QueryError("input", "the wrong columns");
   }
   void open() override { collected_.opened = true; }
-  void commit() override { collected_.committed = true; }
+  void succeed() override { collected_.committed = true; }
 
   void write(const Batch& batch, Instant now) override {
     collected_.times.insert(collected_.times.end(), batch.size(), now);

@@ -28,7 +28,7 @@ void run(const fs::path& path, bool live, const std::vector<std::string>& values
   const auto sink = open_csv(path, live);
   write_strings(*sink, values);
   sink->close();
-  sink->commit();
+  sink->succeed();
 }
 
 // Makes every disk seem full past a size.
@@ -59,7 +59,7 @@ TEST_CASE("a bounded query replaces the file only when it commits") {
   sink->close();
   CHECK(folder.read("out") == "old");
   CHECK(folder.read("out.partial") == "a\nx\nz\n");
-  sink->commit();
+  sink->succeed();
   CHECK(folder.read("out") == "a\nx\nz\n");
   CHECK(fs::status(path).permissions() == fs::perms::owner_all);
   CHECK_FALSE(fs::exists(folder / "out.partial"));
@@ -144,7 +144,7 @@ TEST_CASE("a second writer of one path is refused, and harms nothing") {
   write_strings(*first, {"x"});
   CHECK_THROWS_WITH(open_csv(folder / "out", second_live), mentions("another run or sink"));
   first->close();
-  first->commit();
+  first->succeed();
   CHECK(folder.read("out") == "a\nx\n");
 }
 

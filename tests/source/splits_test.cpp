@@ -40,6 +40,8 @@ struct Discarding final : SplitConsumer {
   void end() override {}
   void cut(const std::string& /*reason*/) override {}
   size_t held() const override { return 0; }
+  std::string save() const override { return ""; }
+  void restore(const std::string& /*saved*/) override {}
 };
 
 TEST_CASE("a followed file's splits are its generations") {

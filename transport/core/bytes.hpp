@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <optional>
 #include <span>
 #include <stdexcept>
 #include <string>
@@ -44,6 +45,11 @@ class ByteWriter {
   void put(const T& value) {
     put_bytes(bytes_of(value));
   }
+  template <Plain T>
+  void put_optional(const std::optional<T>& value) {
+    put(value.has_value());
+    put(value.value_or(T()));
+  }
   void put_bytes(Bytes bytes) {
     const size_t end = bytes_.size();
     bytes_.resize(end + bytes.size());
@@ -55,6 +61,7 @@ class ByteWriter {
   }
 
   Bytes bytes() const { return bytes_; }
+  std::string text() const { return {reinterpret_cast<const char*>(bytes_.data()), bytes_.size()}; }
 
  private:
   std::vector<std::byte> bytes_;
@@ -64,6 +71,7 @@ class ByteWriter {
 class ByteReader {
  public:
   explicit ByteReader(Bytes bytes) : rest_(bytes) {}
+  explicit ByteReader(std::string_view bytes) : rest_(std::as_bytes(std::span(bytes))) {}
 
   size_t remaining() const { return rest_.size(); }
 
@@ -82,6 +90,13 @@ class ByteReader {
     std::memcpy(&value, take(sizeof value).data(), sizeof value);
     return value;
   }
+  template <Plain T>
+  std::optional<T> get_optional() {
+    const bool is_there = get<uint8_t>() != 0;
+    const T value = get<T>();
+    return is_there ? std::optional(value) : std::nullopt;
+  }
+
   // An enumeration whose values run from 0 to `last`.
   template <class Enum>
   Enum get_enum(Enum last, const char* what) {

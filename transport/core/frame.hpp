@@ -21,8 +21,8 @@ constexpr size_t padded(size_t bytes) {
 
 using FrameNumber = uint64_t;
 
-// Only `grant` flows upstream. 4 and 5 are reserved, for idle and barrier.
-enum class FrameKind : uint8_t { data = 1, end = 2, grant = 3, held = 6 };
+// Only `grant` flows upstream. 4 is reserved.
+enum class FrameKind : uint8_t { data = 1, end = 2, grant = 3, barrier = 5, held = 6 };
 
 struct FrameHeader {
   uint8_t version = protocol_version;
@@ -30,7 +30,7 @@ struct FrameHeader {
   uint8_t continued = 0;  // 1 if the next frame holds more of the same message.
   uint8_t confirm = 0;    // 1 asks a resumable link to acknowledge this frame at once.
   uint32_t stream = 0;
-  uint32_t epoch = 0;   // Reserved for checkpoints.
+  uint32_t epoch = 0;   // Reserved.
   uint32_t length = 0;  // Of the body.
   FrameNumber sequence = 0;
 };

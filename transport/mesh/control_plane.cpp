@@ -90,6 +90,11 @@ class ControlPlane::Impl {
     pass_on({self_, heard_[self_] + 1, static_cast<uint32_t>(message.size())}, message, nullptr);
   }
 
+  void end_round() {
+    history_.erase(history_.begin(), history_.begin() + static_cast<ptrdiff_t>(round_ends_[0]));
+    round_ends_ = {round_ends_[1] - round_ends_[0], history_.size()};
+  }
+
   void tell(uint32_t node, Bytes message) {
     std::vector<Packet>& told = told_[node];
     told.push_back(make_packet({Envelope::direct, static_cast<uint32_t>(told.size() + 1),
@@ -251,9 +256,10 @@ class ControlPlane::Impl {
   Duration peer_timeout_;
   Handlers handlers_;
   std::map<uint32_t, Neighbour> neighbours_;
-  std::map<uint32_t, uint32_t> heard_;  // The last number from each origin.
-  std::vector<Packet> history_;         // Every message so far: a run has only a few for each node.
-  std::map<uint32_t, std::vector<Packet>> told_;  // Likewise, to each neighbour alone.
+  std::map<uint32_t, uint32_t> heard_;            // The last number from each origin.
+  std::vector<Packet> history_;                   // Every message that a neighbour may lack.
+  std::array<size_t, 2> round_ends_{};            // In `history_`.
+  std::map<uint32_t, std::vector<Packet>> told_;  // The few to each neighbour alone.
   bool closing_ = false;
   EventLoop::Handler closed_;
 };
@@ -270,6 +276,7 @@ void ControlPlane::give_up_on(uint32_t node, const std::string& reason) {
   impl_->give_up_on(node, reason);
 }
 void ControlPlane::broadcast(Bytes message) { impl_->broadcast(message); }
+void ControlPlane::end_round() { impl_->end_round(); }
 void ControlPlane::tell(uint32_t neighbour, Bytes message) { impl_->tell(neighbour, message); }
 
 void ControlPlane::close(EventLoop::Handler closed, Duration patience) {

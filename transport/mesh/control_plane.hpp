@@ -38,6 +38,11 @@ class ControlPlane {
 
   // Throws std::length_error if the message is longer than max_control_message_bytes.
   void broadcast(Bytes message);
+
+  // For a run whose broadcasts go on. In a round, one node asks, every node answers, and the first
+  // says that they have. Each node passes on what it has heard before it answers, so by the end of
+  // a round every node has all that was known here two rounds before, and that is forgotten.
+  void end_round();
   // Sends a short message to one neighbour, which need not have been added yet. It too arrives once
   // and in order, however often the connection breaks.
   void tell(uint32_t neighbour, Bytes message);

@@ -50,6 +50,7 @@ class Mesh {
 
   // Throws std::length_error if the message is longer than max_control_message_bytes.
   void broadcast(Bytes message) { control_plane_.broadcast(message); }
+  void end_round() { control_plane_.end_round(); }
 
   // Calls `closed` once the neighbours have heard everything. Unless `thorough`, it does not wait
   // long for one whose connection is broken.

@@ -63,6 +63,30 @@ class RowSink {
   virtual void commit() {}
 };
 
+// A source, or an operator with State::any, also derives from this to run with checkpoints.
+class Checkpointed {
+ public:
+  virtual ~Checkpointed() = default;
+
+  // Between two other calls: all that it needs in order to go on. A checkpoint waits for a
+  // source's next(), so that should return now and then even with no rows.
+  virtual std::string save() const = 0;
+  // Before the first row, if the query goes on from a checkpoint.
+  virtual void restore(const std::string& saved) = 0;
+};
+
+// The same, for an operator with State::by_key. Each call is about one group, so that a checkpoint
+// takes only those that have changed, and another copy can take a group over. `row` is the last
+// row that the group was given.
+class CheckpointedByKey {
+ public:
+  virtual ~CheckpointedByKey() = default;
+
+  // Empty if it keeps nothing of the group.
+  virtual std::string save(const Row& row) const = 0;
+  virtual void restore(const Row& row, const std::string& saved) = 0;
+};
+
 // What an operator remembers from row to row.
 enum class State {
   none,    // Copies of it run on any number of workers and nodes.
@@ -83,7 +107,7 @@ class Program {
   template <std::derived_from<RowSource> T>
   void add_source(const std::string& type, const Keys& keys = {}, Extent extent = Extent::bounded,
                   const auto&... extras) {
-    add(type, keys, maker<RowSource, T>(extras...), extent);
+    add(type, keys, maker<RowSource, T>(extras...), extent, std::derived_from<T, Checkpointed>);
   }
   template <std::derived_from<RowOperator> T>
   void add_operator(const std::string& type, const Keys& keys = {}, State state = State::any,
@@ -92,7 +116,10 @@ class Program {
         requires { requires std::same_as<decltype(&T::on_end), decltype(&RowOperator::on_end)>; };
     if (state == State::none && !lacks_on_end)
       throw std::invalid_argument(type + ": an operator with State::none cannot have on_end()");
-    add(type, keys, maker<RowOperator, T>(extras...), state);
+    const bool can_save = state == State::by_key
+                              ? std::derived_from<T, CheckpointedByKey>
+                              : state == State::none || std::derived_from<T, Checkpointed>;
+    add(type, keys, maker<RowOperator, T>(extras...), state, can_save);
   }
   template <std::derived_from<RowSink> T>
   void add_sink(const std::string& type, const Keys& keys = {}, const auto&... extras) {
@@ -112,8 +139,10 @@ class Program {
     return [=](Setup& setup) { return std::make_unique<T>(setup, extras...); };
   }
 
-  void add(const std::string& type, const Keys& keys, const Make<RowSource>& make, Extent extent);
-  void add(const std::string& type, const Keys& keys, const Make<RowOperator>& make, State state);
+  void add(const std::string& type, const Keys& keys, const Make<RowSource>& make, Extent extent,
+           bool can_save);
+  void add(const std::string& type, const Keys& keys, const Make<RowOperator>& make, State state,
+           bool can_save);
   void add(const std::string& type, const Keys& keys, const Make<RowSink>& make);
   int run(int argc, char** argv, const char* module_folder);
 };

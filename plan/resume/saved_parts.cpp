@@ -1,0 +1,172 @@
+#include "plan/resume/saved_parts.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include <fmt/format.h>
+
+#include "data/suggestion.hpp"
+#include "engine/checkpoint/resumption.hpp"
+#include "plan/place/exchanges.hpp"
+#include "plan/place/factories.hpp"
+
+namespace swell {
+
+namespace {
+
+bool is_named_in(const std::vector<std::string>& names, const SavedPart& part) {
+  return std::ranges::count(names, part.name) + std::ranges::count(names, part.id) > 0;
+}
+
+// The same command may be run again, so a name that the last run had is not dropped twice.
+bool is_dropped(const LogicalPlan& plan, const Manifest& manifest, const SavedPart& part) {
+  return std::ranges::any_of(plan.runtime.checkpoint->drop_state, [&](const std::string& name) {
+    return is_named_in({name}, part) && std::ranges::count(manifest.dropped, name) == 0;
+  });
+}
+
+class PartMatcher {
+ public:
+  PartMatcher(const LogicalPlan& plan, const Manifest& manifest, const MayMake& may_make)
+      : plan_(plan),
+        options_(*plan.runtime.checkpoint),
+        may_make_(may_make),
+        matches_(plan.nodes.size()) {
+    refuse_unknown_names(manifest);
+    for (const SavedPart& part : manifest.parts) {
+      if (!is_dropped(plan, manifest, part)) unmatched_[part.id].push_back(part);
+    }
+  }
+
+  std::vector<SavedCopies> match() && {
+    const std::vector<bool> is_saved = which_are_saved(plan_);
+    std::vector<size_t> left;
+    for (size_t index = 0; index < plan_.nodes.size() && !unmatched_.empty(); ++index) {
+      const auto own = unmatched_.find(plan_.nodes[index].id);
+      if (!is_saved[index]) continue;
+      own != unmatched_.end() && !why_not(index, own->second[0]) ? take(index, own)
+                                                                 : left.push_back(index);
+    }
+    for (const size_t index : left) match_renamed(index);
+    for (const size_t index : left) refuse_misfit(index);
+    for (const auto& [id, copies] : unmatched_) refuse_loss(copies);
+    return std::move(matches_);
+  }
+
+ private:
+  using Unmatched = std::map<StableId, SavedCopies>;
+
+  void refuse_unknown_names(const Manifest& manifest) const {
+    std::vector<std::string> names;
+    names.reserve(manifest.parts.size());
+    for (const SavedPart& part : manifest.parts) names.push_back(part.name);
+    for (const std::string& name : options_.drop_state) {
+      const auto has_it = [&](const SavedPart& part) { return is_named_in({name}, part); };
+      if (names.empty() || std::ranges::count(manifest.dropped, name) > 0 ||
+          std::ranges::any_of(manifest.parts, has_it))
+        continue;
+      throw Failed({Failure::Kind::query, "--drop-state: the checkpoint has nothing of " +
+                                              quote(name) + "; " + suggest(name, names)});
+    }
+  }
+
+  void take(size_t index, Unmatched::iterator saved) {
+    matches_[index] = std::move(unmatched_.extract(saved).mapped());
+  }
+
+  std::optional<std::string> why_not(size_t index, const SavedPart& saved) const {
+    const PlanNode& node = plan_.nodes[index];
+    if (saved.type != node.type) return "it was of the type " + quote(saved.type);
+    if (!node.traits() || !node.is_bound || !may_make_(index)) return std::nullopt;
+    return node.blaming([&] {
+      const std::unique_ptr<Operator> made = operator_factory(plan_, node)();
+      const auto* saveable = dynamic_cast<const Saveable*>(&made->unwrapped());
+      return misfit(saved.tables, saveable ? saveable->state_tables() : std::vector<StateTable>());
+    });
+  }
+
+  // A sink is known by its file too. A script's operators are named after their views and sinks,
+  // so one takes the state of another name if that alone fits it.
+  void match_renamed(size_t index) {
+    const PlanNode& node = plan_.nodes[index];
+    const SavedPart own = identity_of(plan_, node);
+    std::vector<Unmatched::iterator> fitting;
+    for (auto each = unmatched_.begin(); each != unmatched_.end(); ++each) {
+      const SavedPart& saved = each->second[0];
+      const bool is_alike = node.sink() ? !own.place.empty() && saved.place == own.place
+                                        : node.traits() && plan_.is_script;
+      if (is_alike && saved.role == own.role && !why_not(index, saved)) fitting.push_back(each);
+    }
+    if (fitting.size() == 1) take(index, fitting[0]);
+  }
+
+  bool may_lose(const SavedCopies& copies) const {
+    const SavedPart& saved = copies[0];
+    if (is_named_in(options_.drop_state, saved)) return true;
+    if (saved.role == SavedPart::Role::step)
+      return std::ranges::all_of(copies, [](const SavedPart& copy) { return copy.files.empty(); });
+    const auto is_uncommitted = [this](const std::string& name) {
+      return exists(options_.path / name);
+    };
+    return saved.role == SavedPart::Role::sink &&
+           std::ranges::none_of(saved.staged, is_uncommitted);
+  }
+
+  void refuse_misfit(size_t index) const {
+    const PlanNode& node = plan_.nodes[index];
+    const auto own = unmatched_.find(node.id);
+    if (!matches_[index].empty() || own == unmatched_.end() || may_lose(own->second)) return;
+    node.blaming([&] { throw misfit_error(node.name, *why_not(index, own->second[0])); });
+  }
+
+  void refuse_loss(const SavedCopies& copies) const {
+    if (may_lose(copies)) return;
+    throw Failed({Failure::Kind::query,
+                  fmt::format("the checkpoint in {0} has state of '{1}', which this query has no "
+                              "place for; if it is of another query, choose another folder, and "
+                              "else accept the loss with --drop-state {1}",
+                              options_.path.string(), copies[0].name)});
+  }
+
+  const LogicalPlan& plan_;
+  const CheckpointOptions& options_;
+  const MayMake& may_make_;
+  Unmatched unmatched_;
+  std::vector<SavedCopies> matches_;
+};
+
+}  // namespace
+
+std::string saved_position(const LogicalPlan& plan, const PlanNode& source,
+                           const Manifest& manifest) {
+  const auto saved = std::ranges::find(manifest.parts, source.id, &SavedPart::id);
+  const bool goes_on = saved != manifest.parts.end() && saved->type == source.type &&
+                       !is_dropped(plan, manifest, *saved);
+  return goes_on ? saved->note : "";
+}
+
+std::vector<bool> which_are_saved(const LogicalPlan& plan) {
+  std::vector<bool> is_saved = which_feed_a_table(plan);
+  for (size_t index = 0; index < plan.nodes.size(); ++index) {
+    const OperatorTraits* traits = plan.nodes[index].traits();
+    is_saved[index] = !is_saved[index] && (!traits || traits->has_state || traits->sheds ||
+                                           traits->finishes || traits->skips_bad_rows);
+  }
+  return is_saved;
+}
+
+std::vector<SavedCopies> match_saved_parts(const LogicalPlan& plan, const Manifest& manifest,
+                                           const MayMake& may_make) {
+  return PartMatcher(plan, manifest, may_make).match();
+}
+
+SavedPart identity_of(const LogicalPlan& plan, const PlanNode& node) {
+  using enum SavedPart::Role;
+  SavedPart part{node.source() ? source : node.sink() ? sink : step, node.id, node.name, node.type};
+  for (const NodeId host : node.placement) part.placement.push_back(plan.node_names[host]);
+  if (node.sink() && node.sink()->path)
+    part.place = absolute(*node.sink()->path).lexically_normal();
+  return part;
+}
+
+}  // namespace swell

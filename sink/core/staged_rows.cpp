@@ -1,0 +1,144 @@
+#include "sink/core/staged_rows.hpp"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <system_error>
+#include <utility>
+
+#include "engine/checkpoint/manifest.hpp"
+
+namespace swell {
+
+namespace {
+
+void require(bool has_worked, const char* deed, const std::filesystem::path& path) {
+  if (!has_worked)
+    throw std::system_error(errno, std::generic_category(),
+                            std::string("cannot ") + deed + " " + path.string());
+}
+
+void write_whole(const Descriptor& file, std::string_view bytes,
+                 const std::filesystem::path& path) {
+  while (!bytes.empty()) {
+    const ssize_t count = ::write(file.get(), bytes.data(), bytes.size());
+    require(count >= 0, "write", path);
+    bytes.remove_prefix(static_cast<size_t>(count));
+  }
+}
+
+std::string bytes_in(const Descriptor& file, off_t offset, size_t most,
+                     const std::filesystem::path& path) {
+  std::string bytes(most, 0);
+  const ssize_t count = ::pread(file.get(), bytes.data(), most, offset);
+  require(count >= 0, "read", path);
+  bytes.resize(static_cast<size_t>(count));
+  return bytes;
+}
+
+}  // namespace
+
+void StagedRows::add(std::string_view lines) {
+  if (!file_) {
+    path_ = prefix_.string() + std::to_string(++pieces_made_) + ".rows";
+    file_ = Descriptor(::open(path_.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600));
+    require(static_cast<bool>(file_), "write", path_);
+  }
+  write_whole(file_, lines, path_);
+  bytes_ += std::ssize(lines);
+  checksum_.add(lines);
+}
+
+off_t StagedRows::prepare(uint64_t epoch, off_t end) {
+  if (!has_unprepared()) return end;
+  require(::fdatasync(file_.get()) == 0, "write", path_);
+  file_ = {};
+  prepared_.push_back({path_.filename(), end, bytes_, std::exchange(checksum_, {}).value(), epoch});
+  return end + std::exchange(bytes_, 0);
+}
+
+void StagedRows::describe(ByteWriter& note, std::vector<std::string>& files) const {
+  for (const Piece& piece : prepared_) {
+    note.put_text(files.emplace_back(piece.name));
+    note.put(int64_t{piece.offset});
+    note.put(int64_t{piece.bytes});
+    note.put(piece.checksum);
+  }
+}
+
+void StagedRows::recover(ByteReader& note) {
+  while (note.remaining() > 0) {
+    const Piece piece{note.get_text(), note.get<int64_t>(), note.get<int64_t>(),
+                      note.get<uint64_t>()};
+    if (!exists(path_of(piece))) continue;
+    Checksum checksum;
+    read(piece, [&](std::string_view bytes) { checksum.add(bytes); });
+    if (checksum.value() != piece.checksum) refuse_damaged(path_of(piece), "its checksum is wrong");
+    prepared_.push_back(piece);
+  }
+}
+
+// In whole lines where it can, so that a reader of the output seldom sees a part of one.
+void StagedRows::read(const Piece& piece, const Write& take) const {
+  constexpr off_t most_bytes = off_t{1} << 18;
+  const std::filesystem::path path = path_of(piece);
+  const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  require(static_cast<bool>(file), "read", path);
+  for (off_t done = 0; done < piece.bytes;) {
+    std::string bytes =
+        bytes_in(file, done, static_cast<size_t>(std::min(most_bytes, piece.bytes - done)), path);
+    if (bytes.empty()) refuse_damaged(path, "it is cut short");
+    if (const size_t end = bytes.rfind('\n'); end != bytes.npos) bytes.resize(end + 1);
+    take(bytes);
+    done += std::ssize(bytes);
+  }
+}
+
+void StagedRows::commit(uint64_t epoch, const Write& write, const std::function<void()>& sync) {
+  for (; !prepared_.empty() && prepared_.front().epoch <= epoch; prepared_.pop_front()) {
+    read(prepared_.front(), write);
+    sync();
+    remove(path_of(prepared_.front()));
+  }
+}
+
+// A power cut may leave zeros where the last bytes were to be.
+bool StagedRows::complete_in(const Descriptor& file, const std::filesystem::path& path) {
+  if (prepared_.empty()) return true;
+  struct stat status{};
+  require(::fstat(file.get(), &status) == 0, "read", path);
+  const off_t start = prepared_.front().offset;
+  if (status.st_size < start) return false;
+
+  off_t at = start;
+  std::optional<off_t> first_missing;
+  bool is_foreign = false;
+  for (const Piece& piece : prepared_) {
+    read(piece, [&](std::string_view bytes) {
+      const std::string there = bytes_in(file, at, bytes.size(), path);
+      const auto same = std::ranges::mismatch(there, bytes).in1 - there.begin();
+      if (same < std::ssize(bytes) && !first_missing) first_missing = at + same;
+      is_foreign |=
+          !std::ranges::equal(there, bytes.substr(0, there.size()),
+                              [](char found, char ours) { return found == ours || found == 0; });
+      at += std::ssize(bytes);
+    });
+  }
+  if (is_foreign) return false;
+
+  if (first_missing) require(::ftruncate(file.get(), *first_missing) == 0, "write", path);
+  off_t to_skip = first_missing.value_or(at) - start;
+  commit(
+      0,
+      [&](std::string_view bytes) {
+        const off_t skipped = std::min<off_t>(to_skip, std::ssize(bytes));
+        to_skip -= skipped;
+        write_whole(file, bytes.substr(static_cast<size_t>(skipped)), path);
+      },
+      [&] { require(::fdatasync(file.get()) == 0, "write", path); });
+  return true;
+}
+
+}  // namespace swell

@@ -1,0 +1,67 @@
+// The rows of a sink that wait in the checkpoint folder until their checkpoint is complete, and are
+// then added to the end of a file.
+#pragma once
+
+#include <sys/types.h>
+
+#include <deque>
+#include <filesystem>
+#include <functional>
+#include <string>
+
+#include "data/checksum.hpp"
+#include "engine/graph/sink.hpp"
+#include "transport/core/bytes.hpp"
+#include "transport/core/descriptor.hpp"
+
+namespace swell {
+
+// Every call may throw std::system_error.
+class StagedRows {
+ public:
+  // The bytes of one epoch, and where in the output they go.
+  struct Piece {
+    std::string name;
+    off_t offset;
+    off_t bytes;
+    uint64_t checksum;
+    uint64_t epoch = 0;
+  };
+  using Write = std::function<void(std::string_view)>;
+
+  // Its files' paths start with `prefix`.
+  explicit StagedRows(std::filesystem::path prefix) : prefix_(std::move(prefix)) {}
+
+  void add(std::string_view lines);
+  bool has_unprepared() const { return bytes_ > 0; }
+  bool has_prepared() const { return !prepared_.empty(); }
+
+  // Syncs what has been added. `end` is where the output will end after the earlier pieces; the
+  // result is the same after this one.
+  off_t prepare(uint64_t epoch, off_t end);
+  void describe(ByteWriter& note, std::vector<std::string>& files) const;
+  // Gives `write` the pieces up to that epoch, calls `sync`, and removes them.
+  void commit(uint64_t epoch, const Write& write, const std::function<void()>& sync);
+
+  // Takes the pieces of an earlier run's note that are still there, as epoch 0.
+  void recover(ByteReader& note);
+  // Completes those in the file that they were meant for, which may hold some of them already.
+  // False, having changed nothing, if it is not that file.
+  bool complete_in(const Descriptor& file, const std::filesystem::path& path);
+
+ private:
+  std::filesystem::path path_of(const Piece& piece) const {
+    return prefix_.parent_path() / piece.name;
+  }
+  void read(const Piece& piece, const Write& take) const;
+
+  std::filesystem::path prefix_;
+  std::deque<Piece> prepared_;
+  uint64_t pieces_made_ = 0;
+  std::filesystem::path path_;  // Of the piece that is being added to.
+  Descriptor file_;
+  off_t bytes_ = 0;
+  Checksum checksum_;
+};
+
+}  // namespace swell

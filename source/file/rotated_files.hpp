@@ -1,0 +1,38 @@
+// Finds the files that a followed log has become while its query was stopped.
+#pragma once
+
+#include <sys/stat.h>
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "transport/core/descriptor.hpp"
+
+namespace swell {
+
+// One generation of the log, as a checkpoint has it.
+struct SavedGeneration {
+  uint64_t inode;
+  int64_t modified;  // In nanoseconds since 1970.
+  off_t offset;
+  std::string tail;  // The bytes before `offset`.
+  std::string reader;
+};
+
+inline int64_t time_modified(const struct stat& status) {
+  return status.st_mtim.tv_sec * 1'000'000'000 + status.st_mtim.tv_nsec;
+}
+
+struct FoundGeneration {
+  Descriptor descriptor;         // Of a plain copy, if the file has been compressed.
+  const SavedGeneration* saved;  // Null for one that came later.
+};
+
+// The saved generations, and then any later ones but the one at `path`, the oldest first. They are
+// looked for beside it, under such names as app.log.1, app.log-20260131.gz and app.2.log. Throws
+// QueryError if the newest saved one has gone, since it may have had more rows.
+std::vector<FoundGeneration> find_generations(const std::filesystem::path& path,
+                                              const std::vector<SavedGeneration>& saved);
+
+}  // namespace swell
