@@ -70,8 +70,8 @@ class Dedup final : public StatefulOperator, public KeyExpirer, public Saveable 
   bool outlasts_end() const override { return true; }
 
   std::vector<StateTable> state_tables() const override {
-    if (!within_) return {keyed_table("keys", StateTable::Kind::log, key_columns_, {})};
-    StateTable table = keyed_table("keys with a time", StateTable::Kind::map, key_columns_,
+    if (!within_) return {keyed_table("keys for ever", StateTable::Kind::log, key_columns_, {})};
+    StateTable table = keyed_table("keys for a time", StateTable::Kind::map, key_columns_,
                                    number_columns({"barred until"}));
     table.time = table.keys;
     return {table};

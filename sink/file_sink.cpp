@@ -81,7 +81,8 @@ class FileSink final : public ByteSink {
     if (!target || (fs::exists(*target, ignored) && !fs::is_regular_file(*target, ignored))) {
       open_file(options_.path, O_WRONLY);
       write_lines(header());
-    } else if (options_.live) {
+    } else if (options_.live || (saved_ && is_saved_path(options_.path))) {
+      // A query that was live has shown its rows there already.
       open_to_append();
     } else {
       open_to_replace(*target);
@@ -158,6 +159,10 @@ class FileSink final : public ByteSink {
 
   bool is_committing() const { return staged_ && staged_->has_prepared(); }
 
+  bool is_saved_path(const fs::path& path) const {
+    return fs::weakly_canonical(fs::absolute(path)) == fs::weakly_canonical(saved_->path);
+  }
+
   void sync() const {
     if (::fsync(file_.get()) != 0) fail(path_);
     sync_folder_of(path_);
@@ -186,7 +191,13 @@ class FileSink final : public ByteSink {
           "rotated file may have some of them too",
           path_.string());
     }
+    if (saved_->path.extension() == ".partial") warn_of_earlier_rows(path_);
     if (status().st_ino != saved_->inode) return;
+    if (status().st_size < saved_->end)
+      log_warning(
+          "{} is shorter than it was at the checkpoint, so it lacks some rows unless it has been "
+          "rotated",
+          path_.string());
     off_t end = status().st_size;
     while (end > saved_->end && read_at(end - 1, 1) != "\n") --end;
     if (end < status().st_size && ::ftruncate(file_.get(), end) != 0) fail(path_);
@@ -196,9 +207,8 @@ class FileSink final : public ByteSink {
   bool resume_partial(const fs::path& target, const fs::path& partial) {
     const bool was_renamed = !fs::exists(partial) && saved_->was_closed && fs::exists(target);
     if (!fs::exists(partial) && !was_renamed) {
-      if (fs::absolute(partial) == saved_->path) refuse_changed(partial, "has gone");
-      log_warning("{} gets only the rows from the checkpoint on; those before it are in {}",
-                  target.string(), saved_->path.string());
+      if (is_saved_path(partial)) refuse_changed(partial, "has gone");
+      warn_of_earlier_rows(target);
       return false;
     }
     open_alone(was_renamed ? target : partial, O_RDWR | O_NOFOLLOW);
@@ -209,6 +219,11 @@ class FileSink final : public ByteSink {
     if (::ftruncate(file_.get(), saved_->end) != 0) fail(path_);
     if (!header().empty()) check_header();
     return true;
+  }
+
+  void warn_of_earlier_rows(const fs::path& file) const {
+    log_warning("{} gets only the rows from the checkpoint on; those before it are in {}",
+                file.string(), saved_->path.string());
   }
 
   [[noreturn]] static void refuse_changed(const fs::path& path, const char* how) {

@@ -41,7 +41,14 @@ bool NodeCheckpoints::drains_samples() const {
 
 std::string NodeCheckpoints::lead() {
   folder_.claim(true);
-  const Manifest manifest = begin_run(folder_, random_id());
+  Manifest manifest = begin_run(folder_, random_id());
+  const auto is_left_out = [this](const std::string& name) {
+    return std::ranges::count(options_.drop_state, name) == 0;
+  };
+  if (std::erase_if(manifest.dropped, is_left_out) > 0) write_manifest(folder_, manifest);
+  for (const std::string& name : manifest.dropped)
+    log_info("--drop-state {} has been done already; to do it again, first start once without it",
+             name);
   if (has_succeeded(query_, manifest))
     log_info(
         "this query has succeeded already, so there is nothing to do; to run it again, remove {}",

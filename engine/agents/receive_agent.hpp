@@ -15,8 +15,8 @@ namespace swell {
 
 class ReceiveAgent final : public Agent {
  public:
-  ReceiveAgent(LinkReceiver link, Gatherer::Inlet& inlet, StreamOutlet& out)
-      : link_(std::move(link)), inlet_(inlet), out_(out), unpacker_(out) {}
+  ReceiveAgent(LinkReceiver link, Gatherer::Inlet& inlet, StreamOutlet& out, bool takes_barriers)
+      : link_(std::move(link)), inlet_(inlet), out_(out), unpacker_(out, takes_barriers) {}
 
   bool step(Instant /*now*/) override {
     bool progressed = !inlet_.is_shut() && read();

@@ -27,10 +27,12 @@ void fields_of(auto& io, auto& value) {
        value.identity, value.time);
   } else if constexpr (std::is_same_v<T, StateFile>) {
     io(value.name, value.bytes);
+  } else if constexpr (std::is_same_v<T, Lineage>) {
+    io(value.sources, value.definitions, value.change_filters, value.upstream);
   } else if constexpr (std::is_same_v<T, SavedPart>) {
-    io(value.role, value.id, value.name, value.type, value.node, value.placement, value.has_ended,
-       value.bad_rows, value.late_rows, value.marks, value.note, value.place, value.tables,
-       value.horizons, value.files, value.staged);
+    io(value.role, value.id, value.name, value.type, value.node, value.placement, value.lineage,
+       value.has_ended, value.bad_rows, value.late_rows, value.marks, value.note, value.place,
+       value.tables, value.horizons, value.files, value.staged);
   } else {
     io(value.query, value.run, value.number, value.time, value.has_succeeded, value.text_digest,
        value.dropped, value.source_bytes, value.parts);

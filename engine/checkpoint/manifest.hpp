@@ -21,6 +21,14 @@ struct StateFile {
   bool operator==(const StateFile&) const = default;
 };
 
+// Where a part's rows come from. See plan/resume/lineage.hpp.
+struct Lineage {
+  std::vector<std::vector<std::string>> sources = {};   // For each input.
+  std::map<std::string, std::string> definitions = {};  // Of the columns that a script computes.
+  std::string change_filters = {};                      // Those that its changes have passed.
+  uint64_t upstream = 0;                                // A digest of all the steps before it.
+};
+
 // One copy of a source, an operator or a sink.
 struct SavedPart {
   // The numbers are part of the format.
@@ -32,6 +40,7 @@ struct SavedPart {
   std::string type = {};
   std::string node = {};
   std::vector<std::string> placement = {};  // The nodes of all the copies.
+  Lineage lineage = {};
 
   bool has_ended = false;
   uint64_t bad_rows = 0;

@@ -32,7 +32,7 @@ Node::Node(const Graph& graph, NodeId self, const NodeOptions& options, const Co
   // Upstream first, so that one step of a stage carries a batch through all its agents.
   std::vector<Link> links_out;
   for (const Link& link : graph.links()) {
-    if (link.to == self) add_link_in(link, connect(link));
+    if (link.to == self) add_link_in(link, connect(link), checkpoints.has_value());
     if (link.from == self) links_out.push_back(link);
   }
   for (PartId id = 0; id < graph.parts.size(); ++id) {
@@ -110,11 +110,12 @@ void Node::add_keeper(CheckpointSetup setup) {
   keeper_.emplace(std::move(setup), writing, add_errands("merge"), report_, [this] { ring_all(); });
 }
 
-void Node::add_link_in(const Link& link, std::unique_ptr<Connection> connection) {
+void Node::add_link_in(const Link& link, std::unique_ptr<Connection> connection,
+                       bool takes_barriers) {
   add_agent<ReceiveAgent>(
       *receive_, graph_.label_of(link),
       LinkReceiver(std::move(connection), link.stream, options_.link, receive_->bell()),
-      receive_->gatherer().add_inlet(), produce(link.stream, {*receive_}));
+      receive_->gatherer().add_inlet(), produce(link.stream, {*receive_}), takes_barriers);
 }
 
 void Node::add_part(PartId id) try {

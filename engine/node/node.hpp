@@ -109,7 +109,7 @@ class Node {
   StreamOutlet& produce(StreamId stream, Place place);
   Lane<Message>& consume(StreamId stream, Place place, const std::string& consumer);
 
-  void add_link_in(const Link& link, std::unique_ptr<Connection> connection);
+  void add_link_in(const Link& link, std::unique_ptr<Connection> connection, bool takes_barriers);
   void add_pool();
   void add_keeper(CheckpointSetup setup);
   void add_part(PartId id);

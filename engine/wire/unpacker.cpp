@@ -32,7 +32,8 @@ void Unpacker::check_order(const FrameHeader& header) const {
   expect(!gathering_ || header.kind == gathering_, "the rest of a message");
   expect(out_.schema() != nullptr || header.kind == FrameKind::held, "nothing before it is bound");
   expect(header.kind == FrameKind::data || header.kind == FrameKind::held ||
-             header.kind == FrameKind::barrier || header.kind == FrameKind::end,
+             (header.kind == FrameKind::barrier && takes_barriers_) ||
+             header.kind == FrameKind::end,
          "data or the end");
 }
 

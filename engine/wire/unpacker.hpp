@@ -12,7 +12,8 @@ namespace swell {
 
 class Unpacker {
  public:
-  explicit Unpacker(StreamOutlet& out) : out_(out) {}
+  explicit Unpacker(StreamOutlet& out, bool takes_barriers = false)
+      : out_(out), takes_barriers_(takes_barriers) {}
 
   // Keeps no lease on the frame but those in `out`. Throws Malformed.
   void unpack(Frame frame);
@@ -26,6 +27,7 @@ class Unpacker {
   void unpack_message(FrameKind kind, Bytes message, Lease lease);
 
   StreamOutlet& out_;
+  bool takes_barriers_;
   // From the schema of `out_`, once the first data has come.
   std::optional<std::vector<Layout>> layouts_;
   bool timed_ = false;

@@ -10,15 +10,18 @@ namespace swell {
 
 std::string TextPosition::encode() const {
   ByteWriter out;
-  for (const std::string* part : {&listed, &schema, &format, &notations, &sequences, &splits})
+  for (const std::string* part : {&listed, &schema, &format, &notations, &sequences})
     out.put_text(*part);
+  out.put(is_pushed);
+  out.put_text(splits);
   return out.text();
 }
 
 TextPosition TextPosition::decode(const std::string& bytes) {
   if (bytes.empty()) return {};
   ByteReader in(bytes);
-  return {in.get_text(), in.get_text(), in.get_text(), in.get_text(), in.get_text(), in.get_text()};
+  return {in.get_text(), in.get_text(),  in.get_text(), in.get_text(),
+          in.get_text(), in.get<bool>(), in.get_text()};
 }
 
 uint64_t FileBookmarks::digest_before(size_t index) {
@@ -44,12 +47,21 @@ std::string FileBookmarks::save(ByteWriter& out) {
                      mark.position);
 }
 
+void FileBookmarks::check(const std::string& saved) {
+  ByteReader in(saved);
+  const std::filesystem::path name = in.get_text();
+  const auto [index, earlier] = in.get<std::array<uint64_t, 2>>();
+  const std::vector<Split> files = splits_.input().splits();
+  if (index >= files.size() || digest_before(index) != earlier)
+    throw changed_input(name, "the files up to it are not the same ones");
+  if (std::filesystem::path(files[index].name).filename() != name.filename())
+    throw changed_input(name, files[index].name + " is in its place");
+}
+
 void FileBookmarks::go_to(const std::string& saved, RowDecoder& decoder) {
   ByteReader in(saved);
-  const std::string name = in.get_text();
+  in.get_text();
   const auto [index, earlier, position, digest] = in.get<std::array<uint64_t, 4>>();
-  if (index >= splits_.count() || digest_before(index) != earlier)
-    throw changed_input(name, "the files up to it are not the same ones");
   if (index > 0) {
     splits_.open(index, /*sampling=*/true);
     splits_.rows().rewind();

@@ -16,7 +16,8 @@ struct TextPosition {
   std::string notations = {};
 
   std::string sequences = {};  // See RowDecoder::sequences().
-  std::string splits = {};     // From a SplitMerger, or else from FileBookmarks.
+  bool is_pushed = false;
+  std::string splits = {};  // From a SplitMerger, or else from FileBookmarks.
 
   std::string encode() const;
   static TextPosition decode(const std::string& bytes);
@@ -30,7 +31,8 @@ class FileBookmarks {
 
   // Gives the place in words.
   std::string save(ByteWriter& out);
-  // Throws QueryError if the input has changed.
+  // Each throws QueryError if the input has changed. The first reads no file.
+  void check(const std::string& saved);
   void go_to(const std::string& saved, RowDecoder& decoder);
 
  private:

@@ -23,6 +23,10 @@ class TextReader final : public BatchReader {
   bool start_from(const std::string& position) override {
     options_.is_resumable = true;
     saved_ = TextPosition::decode(position);
+    const bool was_pushed = std::exchange(saved_.is_pushed, splits_.merger() != nullptr);
+    if (was_pushed != saved_.is_pushed && !saved_.splits.empty())
+      throw changed_input(splits_.input().name(),
+                          saved_.is_pushed ? "it was not followed then" : "it was followed then");
     formats_.settle(saved_.format);
     if (SplitMerger* merger = splits_.merger()) can_follow_ = merger->start_from(saved_.splits);
     if (const std::string listed = bytes_for({options_.columns, options_.infer});
@@ -46,6 +50,7 @@ class TextReader final : public BatchReader {
       saved_.notations = survey_.save_notations(schema_.fields);
     }
     is_behind_ = !saved_.splits.empty() && splits_.input().is_replayable();
+    if (is_behind_) bookmarks_.check(saved_.splits);
     start_decoder();
     return schema_;
   }

@@ -5,6 +5,7 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <memory>
 #include <set>
 #include <string>
@@ -82,6 +83,8 @@ struct PlanNode {
   // For a reader of a script's plan: what it does, and what state it has.
   std::string detail = {};
   std::string keeps = {};
+  std::map<std::string, std::string> computes =
+      {};  // Of a script's map: each new column's expression.
 
   // Each is null unless the plan node is one.
   const LogicalSource* source() const;

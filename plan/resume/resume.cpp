@@ -8,6 +8,7 @@
 #include "engine/checkpoint/resumption.hpp"
 #include "operators/exchange/partitioners.hpp"
 #include "plan/place/exchanges.hpp"
+#include "plan/resume/lineage.hpp"
 
 namespace swell {
 
@@ -29,11 +30,13 @@ void reopen_ended(const LogicalPlan& plan, std::vector<SavedCopies>& saved) {
 }
 
 // With the same placement a node needs only its own files, so each host may have its own folder.
-Resumption resumption_of(const PhysicalPlan& plan, PartId id, SavedCopies saved, size_t workers) {
+Resumption resumption_of(const PhysicalPlan& plan, PartId id, SavedCopies saved,
+                         const Lineage& lineage, size_t workers) {
   const Part& part = plan.graph.parts[id];
   const PlanNode& node = plan.plan_node_of(id);
   Resumption result{identity_of(plan.logical, node), std::move(saved)};
   result.identity.node = plan.graph.nodes[part.node];
+  result.identity.lineage = lineage;
   const bool has_stayed =
       !result.saved.empty() && result.saved[0].placement == result.identity.placement;
   if (has_stayed)
@@ -61,6 +64,7 @@ std::set<GateId> resume_from(const Manifest& manifest, PhysicalPlan& plan,
   const LogicalPlan& logical = plan.logical;
   std::vector<SavedCopies> saved = match_saved_parts(logical, manifest, may_make);
   reopen_ended(logical, saved);
+  const std::vector<Lineage> lineages = lineages_of(logical);
   const std::vector<bool> is_saved = which_are_saved(logical);
   const std::vector<bool> feeds_a_table = which_feed_a_table(logical);
   std::map<std::pair<size_t, NodeId>, size_t> workers;
@@ -82,7 +86,7 @@ std::set<GateId> resume_from(const Manifest& manifest, PhysicalPlan& plan,
     if (!saved[index].empty()) gates.insert(node.gate);
     if (is_saved[index] && node.is_bound)
       part.resumption = std::make_shared<Resumption>(
-          resumption_of(plan, id, saved[index], workers[{index, part.node}]));
+          resumption_of(plan, id, saved[index], lineages[index], workers[{index, part.node}]));
   }
   return gates;
 }

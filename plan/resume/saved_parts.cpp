@@ -9,6 +9,8 @@
 #include "engine/checkpoint/resumption.hpp"
 #include "plan/place/exchanges.hpp"
 #include "plan/place/factories.hpp"
+#include "plan/resume/lineage.hpp"
+#include "transport/core/log.hpp"
 
 namespace swell {
 
@@ -25,12 +27,22 @@ bool is_dropped(const LogicalPlan& plan, const Manifest& manifest, const SavedPa
   });
 }
 
+bool is_for_a_sink(const PlanNode& node) {
+  return node.sink() || node.type == "upsert" || node.type == "net";
+}
+
+// A script numbers the steps of one kind within a view or a sink.
+std::string_view without_number(std::string_view id) {
+  return id.substr(0, id.find_last_not_of("_0123456789") + 1);
+}
+
 class PartMatcher {
  public:
   PartMatcher(const LogicalPlan& plan, const Manifest& manifest, const MayMake& may_make)
       : plan_(plan),
         options_(*plan.runtime.checkpoint),
         may_make_(may_make),
+        lineages_(lineages_of(plan)),
         matches_(plan.nodes.size()) {
     refuse_unknown_names(manifest);
     for (const SavedPart& part : manifest.parts) {
@@ -41,14 +53,20 @@ class PartMatcher {
   std::vector<SavedCopies> match() && {
     const std::vector<bool> is_saved = which_are_saved(plan_);
     std::vector<size_t> left;
-    for (size_t index = 0; index < plan_.nodes.size() && !unmatched_.empty(); ++index) {
-      const auto own = unmatched_.find(plan_.nodes[index].id);
-      if (!is_saved[index]) continue;
-      own != unmatched_.end() && !why_not(index, own->second[0]) ? take(index, own)
-                                                                 : left.push_back(index);
+    for (size_t index = 0; index < plan_.nodes.size(); ++index) {
+      if (is_saved[index]) left.push_back(index);
     }
-    for (const size_t index : left) match_renamed(index);
+    for (const auto way : {&PartMatcher::unedited, &PartMatcher::moved, &PartMatcher::edited,
+                           &PartMatcher::renamed}) {
+      std::erase_if(left, [&](size_t index) {
+        const auto found = (this->*way)(index);
+        if (found == unmatched_.end()) return false;
+        matches_[index] = std::move(unmatched_.extract(found).mapped());
+        return true;
+      });
+    }
     for (const size_t index : left) refuse_misfit(index);
+    check_changes(is_saved);
     for (const auto& [id, copies] : unmatched_) refuse_loss(copies);
     return std::move(matches_);
   }
@@ -70,10 +88,6 @@ class PartMatcher {
     }
   }
 
-  void take(size_t index, Unmatched::iterator saved) {
-    matches_[index] = std::move(unmatched_.extract(saved).mapped());
-  }
-
   std::optional<std::string> why_not(size_t index, const SavedPart& saved) const {
     const PlanNode& node = plan_.nodes[index];
     if (saved.type != node.type) return "it was of the type " + quote(saved.type);
@@ -81,13 +95,16 @@ class PartMatcher {
     return node.blaming([&] {
       const std::unique_ptr<Operator> made = operator_factory(plan_, node)();
       const auto* saveable = dynamic_cast<const Saveable*>(&made->unwrapped());
-      return misfit(saved.tables, saveable ? saveable->state_tables() : std::vector<StateTable>());
+      const auto tables = saveable ? saveable->state_tables() : std::vector<StateTable>();
+      const auto why = misfit(saved.tables, tables);
+      return why || is_for_a_sink(node) ? why
+                                        : lineage_misfit(saved.lineage, lineages_[index], tables);
     });
   }
 
-  // A sink is known by its file too. A script's operators are named after their views and sinks,
-  // so one takes the state of another name if that alone fits it.
-  void match_renamed(size_t index) {
+  // A script's steps are named after their places in it, so any name will do for those. A sink is
+  // known by its file too.
+  Unmatched::iterator the_one_that_fits(size_t index, const auto& is_candidate) {
     const PlanNode& node = plan_.nodes[index];
     const SavedPart own = identity_of(plan_, node);
     std::vector<Unmatched::iterator> fitting;
@@ -95,9 +112,75 @@ class PartMatcher {
       const SavedPart& saved = each->second[0];
       const bool is_alike = node.sink() ? !own.place.empty() && saved.place == own.place
                                         : node.traits() && plan_.is_script;
-      if (is_alike && saved.role == own.role && !why_not(index, saved)) fitting.push_back(each);
+      if (is_alike && saved.role == own.role && is_candidate(saved) && !why_not(index, saved))
+        fitting.push_back(each);
     }
-    if (fitting.size() == 1) take(index, fitting[0]);
+    return fitting.size() == 1 ? fitting[0] : unmatched_.end();
+  }
+
+  // The ways to find a plan node's state, the surest first.
+
+  Unmatched::iterator unedited(size_t index) {
+    const auto own = unmatched_.find(plan_.nodes[index].id);
+    if (own == unmatched_.end()) return own;
+    const bool may_be_another = plan_.is_script && plan_.nodes[index].traits() &&
+                                own->second[0].lineage.upstream != lineages_[index].upstream;
+    return may_be_another || why_not(index, own->second[0]) ? unmatched_.end() : own;
+  }
+  Unmatched::iterator moved(size_t index) {
+    return the_one_that_fits(index, [&](const SavedPart& saved) {
+      return saved.lineage.upstream == lineages_[index].upstream;
+    });
+  }
+  Unmatched::iterator edited(size_t index) {
+    return the_one_that_fits(index, [&](const SavedPart& saved) {
+      return without_number(saved.id) == without_number(plan_.nodes[index].id);
+    });
+  }
+  Unmatched::iterator renamed(size_t index) {
+    return the_one_that_fits(index, [](const SavedPart&) { return true; });
+  }
+
+  // What reads changes must have had the inserts of the rows that they delete. So it goes on only
+  // together with whatever gives them.
+  void check_changes(const std::vector<bool>& is_saved) const {
+    const std::set<StreamRef> changing = plan_.changing_streams();
+    std::vector<std::set<size_t>> givers(plan_.nodes.size());
+    for (size_t index = 0; index < plan_.nodes.size(); ++index) {
+      const PlanNode& node = plan_.nodes[index];
+      for (const StreamRef input : node.inputs) {
+        if (changing.contains(input) || is_for_a_sink(node) || node.type == "label")
+          givers[index].insert(givers[input.producer].begin(), givers[input.producer].end());
+      }
+      const bool is_step_of_sink = is_for_a_sink(node) && !node.sink();
+      if (!is_saved[index] || is_step_of_sink || node.type == "lookup") continue;
+      for (const size_t giver : givers[index]) check_reader(index, giver);
+      givers[index] = changing.contains({index}) ? std::set{index} : std::set<size_t>();
+    }
+  }
+
+  void check_reader(size_t index, size_t giver) const {
+    const PlanNode& node = plan_.nodes[index];
+    const bool goes_on = !matches_[index].empty();
+    const bool giver_goes_on = !matches_[giver].empty();
+    const std::string& other = plan_.nodes[giver].name;
+    if (node.sink()) {
+      const bool is_the_same =
+          goes_on && matches_[index][0].place == identity_of(plan_, node).place &&
+          matches_[index][0].lineage.change_filters == lineages_[index].change_filters;
+      if ((goes_on || giver_goes_on) && !(giver_goes_on && is_the_same) && may_make_(index))
+        log_warning(
+            "{}: after this edit, the changes that it gets from '{}' need not add up to the "
+            "result, nor delete only rows that it has had",
+            node.setting.label(), other);
+    } else if (goes_on != giver_goes_on) {
+      node.blaming([&] {
+        throw misfit_error(
+            goes_on ? node.name : other,
+            fmt::format("'{}' reads the changes of '{}', and only one of the two has saved state",
+                        node.name, other));
+      });
+    }
   }
 
   bool may_lose(const SavedCopies& copies) const {
@@ -115,8 +198,12 @@ class PartMatcher {
   void refuse_misfit(size_t index) const {
     const PlanNode& node = plan_.nodes[index];
     const auto own = unmatched_.find(node.id);
-    if (!matches_[index].empty() || own == unmatched_.end() || may_lose(own->second)) return;
-    node.blaming([&] { throw misfit_error(node.name, *why_not(index, own->second[0])); });
+    if (own == unmatched_.end() || may_lose(own->second)) return;
+    node.blaming([&] {
+      throw misfit_error(node.name,
+                         why_not(index, own->second[0])
+                             .value_or("it cannot be told from the other steps like it"));
+    });
   }
 
   void refuse_loss(const SavedCopies& copies) const {
@@ -132,6 +219,7 @@ class PartMatcher {
   const CheckpointOptions& options_;
   const MayMake& may_make_;
   Unmatched unmatched_;
+  std::vector<Lineage> lineages_;
   std::vector<SavedCopies> matches_;
 };
 

@@ -71,6 +71,9 @@ class FollowConnector final : public EpollConnector {
 
   bool start_from(const std::string& position) override {
     is_resumable_ = true;
+    timespec now{};
+    clock_gettime(CLOCK_REALTIME_COARSE, &now);  // As files are stamped.
+    started_at_ = now.tv_sec * 1'000'000'000 + now.tv_nsec;
     for (ByteReader in(position); in.remaining() > 0;)
       saved_.push_back(
           {in.get<uint64_t>(), in.get<int64_t>(), in.get<int64_t>(), in.get_text(), in.get_text()});
@@ -78,12 +81,17 @@ class FollowConnector final : public EpollConnector {
   }
 
   std::string save(ByteWriter& out) const override {
+    const auto put = [&out](const SavedGeneration& generation) {
+      out.put(generation.inode);
+      out.put(generation.modified);
+      out.put(int64_t{generation.offset});
+      out.put_text(generation.tail);
+      out.put_text(generation.reader);
+    };
+    if (files_.empty()) put({0, started_at_, 0, "", ""});
     for (const File& file : files_) {
-      out.put(uint64_t{file.status.st_ino});
-      out.put(file.modified);
-      out.put(int64_t{file.offset});
-      out.put_text(file.tail);
-      out.put_text(file.consumer->save());
+      const struct stat status = file.packed.value_or(file.status);
+      put({status.st_ino, time_modified(status), file.offset, file.tail, file.consumer->save()});
     }
     return fmt::format("{}, byte {}", name(), files_.empty() ? 0 : files_.back().offset);
   }
@@ -97,7 +105,7 @@ class FollowConnector final : public EpollConnector {
     off_t offset = 0;
     std::string tail = {};  // The bytes before `offset`, which change if the file is rewritten.
     Instant last_read = Clock::now();
-    int64_t modified = 0;   // When it was opened or last gave bytes.
+    std::optional<struct stat> packed = {};  // Of the compressed file that this is a copy of.
     bool is_stale = false;  // Another host of a network file system has deleted it.
   };
 
@@ -119,6 +127,7 @@ class FollowConnector final : public EpollConnector {
   void take_over(FoundGeneration& found) {
     const std::string opened = "/proc/self/fd/" + std::to_string(found.descriptor.get());
     File& file = add_file(std::move(found.descriptor), opened);
+    if (file.status.st_nlink == 0) file.packed = found.status;
     if (!found.saved) return;
     file.offset = found.saved->offset;
     file.tail = found.saved->tail;
@@ -131,7 +140,6 @@ class FollowConnector final : public EpollConnector {
     files_.push_back({std::move(opened), status,
                       inotify_add_watch(notices_.get(), path.c_str(), IN_MODIFY),
                       begin_generation()});
-    files_.back().modified = time_modified(status);
     return files_.back();
   }
 
@@ -249,7 +257,7 @@ class FollowConnector final : public EpollConnector {
       file.consumer = begin_generation();
       file.offset = 0;
       file.tail.clear();
-      file.modified = time_modified(file.status);
+
       return true;
     }
     if (bytes.size() == known) return false;
@@ -261,7 +269,7 @@ class FollowConnector final : public EpollConnector {
     file.offset += static_cast<off_t>(bytes.size() - known);
     file.tail = bytes.substr(bytes.size() - std::min(bytes.size(), fingerprint_bytes));
     file.last_read = Clock::now();
-    file.modified = time_modified(file.status);
+
     return file.offset < file.status.st_size;
   }
 
@@ -273,6 +281,7 @@ class FollowConnector final : public EpollConnector {
   std::list<File> files_;  // The oldest first.
   size_t unopened_ = 0;    // Files that have taken the name since one was last opened.
   bool is_resumable_ = false;
+  int64_t started_at_ = 0;
   std::vector<SavedGeneration> saved_;
   std::vector<FoundGeneration> found_;  // Until start().
   bool complained_ = false;

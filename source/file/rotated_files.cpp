@@ -5,9 +5,10 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
-#include <cstdio>
-#include <limits>
+#include <iterator>
+#include <ranges>
+#include <sstream>
+#include <tuple>
 
 #include <fmt/format.h>
 
@@ -24,13 +25,13 @@ namespace {
 struct Neighbour {
   std::filesystem::path path;
   struct stat status;
-  // Rises with each rotation. Nothing for a file whose name is not that of a generation.
-  std::optional<long double> place;
+  bool is_current;
+  std::vector<long double> numbers;  // In its name, if that is the name of an earlier generation.
+
+  bool is_generation() const { return is_current || !numbers.empty(); }
 };
 
-// A small number counts back from the newest file, and a large one is a date.
-std::optional<long double> place_by_name(const std::filesystem::path& log, std::string name) {
-  if (name == log.filename()) return std::numeric_limits<long double>::infinity();
+std::vector<long double> numbers_in(std::string name, const std::filesystem::path& log) {
   for (const std::string_view packed : {".gz", ".zst", ".xz", ".bz2"}) {
     if (name.ends_with(packed)) name.resize(name.size() - packed.size());
   }
@@ -41,21 +42,27 @@ std::optional<long double> place_by_name(const std::filesystem::path& log, std::
     name = name.substr(0, name.size() - extension.size()).erase(0, log.stem().string().size());
   }
   if (name.find_first_of(".-_") != 0 || name.find_first_not_of("0123456789.-_T:") != name.npos)
-    return std::nullopt;
-  std::erase_if(name, [](char c) { return c < '0' || c > '9'; });
-  if (name.empty()) return std::nullopt;
-  return name.size() <= 4 ? -std::stold(name) : std::stold("0." + name);
+    return {};
+  std::ranges::replace_if(name, [](char c) { return c < '0' || c > '9'; }, ' ');
+  std::istringstream words(name);
+  std::vector<long double> numbers(std::istream_iterator<long double>(words), {});
+  // This only breaks ties. A small number most often counts back from the newest file.
+  if (numbers.size() == 1 && numbers[0] < 10'000) numbers[0] = -numbers[0];
+  return numbers;
 }
 
-// In the order of their places.
+// The oldest first.
 std::vector<Neighbour> neighbours_of(const std::filesystem::path& log) {
   std::vector<Neighbour> all;
   for (const auto& entry : std::filesystem::directory_iterator(absolute(log).parent_path())) {
-    Neighbour file{entry.path(), {}, place_by_name(log, entry.path().filename())};
+    const std::string name = entry.path().filename();
+    Neighbour file{entry.path(), {}, name == log.filename(), numbers_in(name, log)};
     if (stat(file.path.c_str(), &file.status) == 0 && S_ISREG(file.status.st_mode))
       all.push_back(file);
   }
-  std::ranges::sort(all, {}, &Neighbour::place);
+  std::ranges::sort(all, {}, [](const Neighbour& file) {
+    return std::tuple(file.is_current, time_modified(file.status), file.numbers);
+  });
   return all;
 }
 
@@ -100,10 +107,9 @@ std::pair<const Neighbour*, Descriptor> locate(const std::vector<Neighbour>& all
   for (const bool by_inode : {true, false}) {
     for (const Neighbour& file : all) {
       const bool may_be =
-          by_inode ? file.status.st_ino == saved.inode && (saved.offset > 0 || file.place)
-                   : file.place && saved.offset > 0 &&
-                         (std::isinf(*file.place) ||
-                          time_modified(file.status) >= saved.modified - rounding);
+          by_inode ? file.status.st_ino == saved.inode
+                   : file.is_current || (file.is_generation() &&
+                                         time_modified(file.status) >= saved.modified - rounding);
       if (!may_be) continue;
       if (Descriptor opened = open_plain(file.path); has_tail(opened, saved))
         return {&file, std::move(opened)};
@@ -119,20 +125,20 @@ std::vector<FoundGeneration> find_generations(const std::filesystem::path& path,
   if (saved.empty()) return {};
   std::vector<Neighbour> all = neighbours_of(path);
   std::vector<FoundGeneration> found;
-  std::optional<long double> newest;
-  for (const SavedGeneration& generation : saved) {
-    auto [file, descriptor] = locate(all, generation);
-    newest = file && generation.offset > 0 ? file->place : std::nullopt;
-    // An empty one is found again as any later one is, if it has a name.
-    if (file && generation.offset > 0) {
-      found.push_back({std::move(descriptor), &generation});
+  // The generations that had not been begun are found again as the later ones are.
+  const auto is_begun = [](const SavedGeneration& each) { return each.offset > 0; };
+  int64_t read_until = saved.front().modified;
+  for (const SavedGeneration& generation : saved | std::views::filter(is_begun)) {
+    read_until = std::max(read_until, generation.modified);
+    if (auto [file, descriptor] = locate(all, generation); file) {
+      found.push_back({std::move(descriptor), file->status, &generation});
       all.erase(all.begin() + (file - all.data()));
-    } else if (generation.offset > 0 && &generation == &saved.back()) {
+    } else if (std::none_of(&generation + 1, saved.data() + saved.size(), is_begun)) {
       throw changed_input(
           path.string(),
           fmt::format("neither it nor a rotated file beside it has the {} bytes that were read",
                       generation.offset));
-    } else if (generation.offset > 0) {
+    } else {
       log_warning(
           "a rotated generation of {} has gone; any lines that were added to it since the "
           "checkpoint are missed",
@@ -140,11 +146,13 @@ std::vector<FoundGeneration> find_generations(const std::filesystem::path& path,
     }
   }
   for (const Neighbour& file : all) {
-    if (!file.place || file.path.filename() == path.filename()) continue;
-    const bool is_later = newest ? file.place > newest
-                                 : time_modified(file.status) > saved.back().modified ||
-                                       file.status.st_ino == saved.back().inode;
-    if (is_later) found.push_back({open_plain(file.path), nullptr});
+    const auto was_waiting = [&](const SavedGeneration& each) {
+      return !is_begun(each) && each.inode == file.status.st_ino;
+    };
+    const bool is_later =
+        time_modified(file.status) > read_until || std::ranges::any_of(saved, was_waiting);
+    if (!file.numbers.empty() && is_later)
+      found.push_back({open_plain(file.path), file.status, nullptr});
   }
   return found;
 }

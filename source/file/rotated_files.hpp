@@ -11,7 +11,8 @@
 
 namespace swell {
 
-// One generation of the log, as a checkpoint has it.
+// One generation of the log, as a checkpoint has it. While the log is not there, an empty one
+// stands for the time at which it was looked for.
 struct SavedGeneration {
   uint64_t inode;
   int64_t modified;  // In nanoseconds since 1970.
@@ -26,12 +27,14 @@ inline int64_t time_modified(const struct stat& status) {
 
 struct FoundGeneration {
   Descriptor descriptor;         // Of a plain copy, if the file has been compressed.
+  struct stat status;            // Of the file itself.
   const SavedGeneration* saved;  // Null for one that came later.
 };
 
 // The saved generations, and then any later ones but the one at `path`, the oldest first. They are
-// looked for beside it, under such names as app.log.1, app.log-20260131.gz and app.2.log. Throws
-// QueryError if the newest saved one has gone, since it may have had more rows.
+// looked for beside it, under such names as app.log.1, app.log-20260131.gz and app.2.log, and are
+// told by when they were last written, since names may count either way. Throws QueryError if the
+// newest saved one has gone, since it may have had more rows.
 std::vector<FoundGeneration> find_generations(const std::filesystem::path& path,
                                               const std::vector<SavedGeneration>& saved);
 

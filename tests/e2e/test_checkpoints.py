@@ -7,6 +7,7 @@ import resource
 import signal
 import socket
 import struct
+import subprocess
 import time
 import urllib.request
 
@@ -23,7 +24,7 @@ from harness import (
     wait_until_still,
     where,
 )
-from stateful_queries import saved_state
+from stateful_queries import folded, saved_state
 
 STATE = ("--state", "state", *settings("runtime.checkpoint.every=10ms"))
 LOG = (
@@ -249,6 +250,12 @@ def compressed(folder, more):
     (folder / "log.csv").write_text(more[1])
 
 
+def counting_up(folder, more):
+    (folder / "log.csv").rename(folder / "log-8.csv")
+    (folder / "log-9.csv").write_text(more[0])
+    (folder / "log.csv").write_text(more[1])
+
+
 def copied_and_truncated(folder, more):
     (folder / "log.1.csv").write_bytes((folder / "log.csv").read_bytes())
     (folder / "log.csv").write_text(more[0])
@@ -256,10 +263,11 @@ def copied_and_truncated(folder, more):
 
 @pytest.mark.parametrize("how", [signal.SIGTERM, signal.SIGKILL])
 @pytest.mark.parametrize(
-    ("rotate", "last"), [(renamed, 5), (twice, 6), (compressed, 6), (copied_and_truncated, 5)]
+    ("rotate", "last"),
+    [(renamed, 5), (twice, 6), (compressed, 6), (counting_up, 6), (copied_and_truncated, 5)],
 )
 def test_a_log_that_is_rotated_meanwhile_loses_and_repeats_nothing(swell, rotate, last, how):
-    swell.write("log.csv.7", "n;x\n-1;0,5\n")
+    swell.write("log-7.csv", "n;x\n-1;0,5\n")
     swell.write("log.csv", "n;x\n1;1,5\n2;2,5\n3;")
     query = pipeline(file("log.csv", follow=True), sink=file("out.jsonl"))
     until_read(swell, swell.start(query, *STATE), "log.csv", how)
@@ -272,11 +280,137 @@ def test_a_log_that_is_rotated_meanwhile_loses_and_repeats_nothing(swell, rotate
     assert rows_in(swell, "out.jsonl") == [{"n": n, "x": n + 0.5} for n in range(1, last + 1)]
 
 
+@pytest.mark.parametrize("pack", [lambda text: text, lambda text: gzip.compress(text, 1)])
+def test_a_stop_among_the_rotated_files_loses_none(swell, pack):
+    query = pipeline(file(swell.write("log", "n\n0\n"), follow=True), sink=file("out.jsonl"))
+    query["sinks"]["brake"] = {"type": "stdout", "input": "in"}
+    until_read(swell, swell.start(query, *STATE), "log")
+    (swell.folder / "log").unlink()
+    swell.write("log.2", pack(("n\n" + "".join(f"{n}\n" for n in range(5 * MANY))).encode()))
+    swell.write("log.1", "n\n-1\n")
+    swell.write("log", "n\n-2\n")
+    time.sleep(1.1)  # Longer than file times may be rounded by.
+    process = swell.start(query, *STATE)
+    process.read_row()
+    process.signal(signal.SIGTERM)
+    assert process.finish().status == 0
+    process = swell.start(query, *STATE, stdout=subprocess.DEVNULL)
+    assert until_read(swell, process, "log").status == 0
+    assert [row["n"] for row in rows_in(swell, "out.jsonl")] == [*range(5 * MANY), -1, -2]
+
+
+def test_a_log_that_came_and_was_rotated_meanwhile_is_read(swell):
+    source = file("log", follow=True, columns={"n": "int64"}, infer=False, format="csv")
+    query = pipeline(source, sink=file("out.jsonl"))
+    process = swell.start(query, *STATE)
+    wait_for(lambda: position(swell))
+    process.signal(signal.SIGTERM)
+    process.finish()
+    swell.write("log.1", "n\n1\n")
+    until_read(swell, swell.start(query, *STATE), swell.write("log", "n\n2\n"))
+    assert rows_in(swell, "out.jsonl") == [{"n": 1}, {"n": 2}]
+
+
+def test_a_live_query_that_is_given_an_end_keeps_its_file(swell):
+    query = pipeline(generate(rate=1000), {"type": "map", "select": ["seq"]}, sink=file("o.jsonl"))
+    process = swell.start(query, *STATE)
+    wait_for(lambda: rows_in(swell, "o.jsonl"))
+    process.signal(signal.SIGTERM)
+    process.finish()
+    ending = settings("sources.in.rate=null", f"sources.in.tuples={MANY}")
+    assert swell.run(query, *STATE, *ending).status == 0
+    assert rows_in(swell, "o.jsonl") == [{"seq": n} for n in range(MANY)]
+
+
+TWO = "".join(
+    f"CREATE TABLE {name} (k BIGINT, v BIGINT) WITH (path = '{name}.csv', follow = true);"
+    for name in "ab"
+)
+TWO += "CREATE TABLE o WITH (path = 'o.jsonl'); CREATE TABLE all_rows WITH (type = 'discard');"
+TWO += "INSERT INTO all_rows FROM a UNION ALL FROM b; INSERT INTO o "
+BIG = "SELECT k, sum(v) AS s FROM a WHERE v > 6 GROUP BY k"
+SMALL = "SELECT k + 100 AS k, sum(v) AS s FROM a WHERE v <= 6 GROUP BY k"
+
+
+def run_two(swell, select):
+    process = swell.start_sql(TWO + select, *STATE)
+    size = (swell.folder / "a.csv").stat().st_size
+    wait_for(lambda: process.popen.poll() is not None or f"a.csv, byte {size}b" in position(swell))
+    process.signal(signal.SIGTERM)
+    return process.finish()
+
+
+@pytest.fixture
+def two_logs(swell):
+    swell.write("b.csv", "k,v\n2,20\n")
+    swell.write("a.csv", "k,v\n1,10\n1,5\n")
+
+
+def test_branches_that_are_reordered_keep_their_own_state(swell, two_logs):
+    assert run_two(swell, f"{BIG} UNION ALL {SMALL}").status == 0
+    append(swell, "a.csv", "1,1\n1,30\n")
+    assert run_two(swell, f"{SMALL} UNION ALL {BIG}").status == 0
+    assert outputs_of(swell, "o") == [{"k": 1, "s": 40}, {"k": 101, "s": 6}]
+
+
+def outputs_of(swell, name):
+    table = folded(name, (swell.folder / f"{name}.jsonl").read_text().splitlines())
+    return [json.loads(row) for row in sorted(table)]
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "why"),
+    [
+        (
+            "SELECT a.v, b.v AS w FROM a JOIN b USING (k)",
+            "SELECT a.v, b.v AS w FROM b JOIN a USING (k)",
+            "it had rows of a where it now has those of b",
+        ),
+        (BIG, BIG.replace("FROM a", "FROM b"), "it had rows of a"),
+        (
+            "SELECT k, sum(x) FROM (SELECT k, v AS x FROM a) GROUP BY k",
+            "SELECT k, sum(x) FROM (SELECT k, v * 100 AS x FROM a) GROUP BY k",
+            "the column x is now computed differently",
+        ),
+        (BIG, f"SELECT count(*), min(s) FROM ({BIG})", "only one of the two has saved state"),
+        (
+            f"SELECT min(s) FROM ({BIG}) WHERE s > 1",
+            f"SELECT min(s) FROM ({BIG}) WHERE s > 11",
+            "a filter of its changes",
+        ),
+    ],
+)
+def test_state_of_the_same_shape_and_another_meaning_is_refused(
+    swell, two_logs, before, after, why
+):
+    assert run_two(swell, before).status == 0
+    swell.sql(TWO + after, *STATE).assert_failed(2, why)
+
+
+def test_a_sink_is_warned_of_another_filter_of_its_changes(swell, two_logs):
+    run_two(swell, BIG)
+    append(swell, "a.csv", "1,7\n")
+    assert "need not add up" not in run_two(swell, BIG).err
+    append(swell, "a.csv", "1,7\n")
+    assert "need not add up" in run_two(swell, BIG + " HAVING s > 20").err
+
+
+def test_a_source_cannot_lose_follow(swell, half_a_window):
+    bounded = LOG.replace("follow = true", "follow = false") + SUMS
+    swell.sql(bounded, *STATE).assert_failed(2, "log.csv has changed", "it was followed")
+
+
 def test_a_log_that_has_changed_is_refused_until_it_is_dropped(swell, half_a_window):
     swell.write("log.csv", "t,k,v\n2024-01-01 00:00:40,a,64\n2024-01-01 00:05:00,a,1\n")
     swell.sql(LOG + SUMS, *STATE).assert_failed(2, "log.csv has changed", "--drop-state")
     assert run_log(swell, SUMS, "--drop-state", "log").status == 0
     assert rows_in(swell, "sums.jsonl") == [{"k": "a", "total": 67, "c": 3}]
+
+    swell.write("log.csv", "t,k,v\n2024-01-01 00:09:00,a,1\n")
+    again = swell.sql(LOG + SUMS, *STATE, "--drop-state=log")
+    assert (again.status, "first start once without it" in again.err) == (2, True)
+    swell.sql(LOG + SUMS, *STATE).assert_failed(2, "log.csv has changed")
+    assert run_log(swell, SUMS, "--drop-state", "log").status == 0
 
 
 @pytest.mark.parametrize(
@@ -326,6 +460,7 @@ def interrupt_after_some(swell, path, how):
         for _ in range(10):
             process.popen.stdout.read(1 << 16)
     process.signal(how)
+    process.popen.stdout.read()  # It may begin or end inside a character.
     return process.finish()
 
 

@@ -37,10 +37,10 @@ def test_the_debian_package(swell):
 @pytest.mark.parametrize(
     ("typed", "offers"),
     [
-        ("", "run sql check node deploy top bench info schema functions"),
+        ("", "run sql check node deploy top state bench info schema functions"),
         ("de", "deploy"),
         ("--v", "--version"),
-        ("run --s", "--set --stats"),
+        ("run --s", "--set --state --stats"),
         ("top --once --c", "--cluster"),
         ("deploy q.json --via s", "ssh slurm"),
         ("deploy --render ", "systemd kubernetes"),

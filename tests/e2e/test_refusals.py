@@ -141,7 +141,7 @@ def test_two_sinks_may_not_share_a_file(swell):
         (["--quiet", "run", "query.json"], "after the command"),
         (["run", "query.json", "--stats", "-"], "takes a file"),
         (["run", "absent.json"], "absent.json"),
-        (["run", "query.json", "--stat", "s"], "did you mean '--stats'"),
+        (["run", "query.json", "--statss", "s"], "did you mean '--stats'"),
         (["run", "query.json", "--stats", "nowhere/s"], "cannot write"),
         (["run", "query.json", "--log-level", "loud"], "loud"),
         (["node", "query.json", "--name", "a"], "--cluster"),

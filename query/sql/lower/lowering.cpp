@@ -81,6 +81,10 @@ void Lowering::add_map(const Relation& relation) {
   outputs.lowered.nodes = lowered.nodes;
   add_operator(relation, {lowered.stream}, logical_map(items), {"map", spell_items(items)},
                outputs.lowered);
+  for (const Selected& selected : items) {
+    const auto& [value, alias] = selected.item;
+    if (!is_field(*value)) plan_.nodes.back().computes[*alias] = spell(*value);
+  }
   lowered = std::move(outputs.lowered);
 }
 
