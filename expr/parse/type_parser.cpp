@@ -62,7 +62,9 @@ constexpr size_t max_members = 4 * max_columns;
 
 bool has_room_for(DataType type, size_t& members_left) {
   return std::ranges::all_of(type.members(), [&](const Member& member) {
-    return members_left-- > 0 && has_room_for(member.type, members_left);
+    if (members_left == 0) return false;
+    --members_left;
+    return has_room_for(member.type, members_left);
   });
 }
 

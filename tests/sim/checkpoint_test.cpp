@@ -83,7 +83,8 @@ TEST_CASE("crashes at any step of a checkpoint, a commit or a recovery change no
   for (uint64_t seed = 0; seed < seeds; ++seed) {
     INFO(name + ", with the seed " + std::to_string(seed));
     const CrashingRun run = run_with_crashes(script, seed);
-    REQUIRE(run.trouble == "");
+    INFO(run.trouble);
+    REQUIRE(run.trouble.empty());
     REQUIRE(run.shown == expected);
     resumes += run.resumes;
   }
