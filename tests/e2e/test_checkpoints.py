@@ -53,20 +53,26 @@ def position(swell):
     return "".join(source["position"] for source in state["sources"].values()) if state else ""
 
 
+def started(swell, start, query, *words, **options):
+    """A query that has taken up its checkpoint, if there is one."""
+    resumes = (saved_state(swell) or {"checkpoint": 0})["checkpoint"] > 0
+    process = start(query, *STATE, *words, **options)
+    if resumes:
+        process.await_log("going on from")
+    return process
+
+
 def until_read(swell, process, name, how=signal.SIGTERM):
     """Stops the query once a checkpoint has all of the followed file."""
     process_has_ended = lambda: process.popen.poll() is not None  # noqa: E731
     end = f"byte {(swell.folder / name).stat().st_size}"
-    first = (saved_state(swell) or {"checkpoint": 0})["checkpoint"]
-    if first > 0 and not process_has_ended():
-        process.await_log("going on from")
     wait_for(lambda: process_has_ended() or position(swell).endswith(end))
     process.signal(how)
     return process.finish()
 
 
 def run_log(swell, select=SUMS, *words, tables=LOG):
-    return until_read(swell, swell.start_sql(tables + select, *STATE, *words), "log.csv")
+    return until_read(swell, started(swell, swell.start_sql, tables + select, *words), "log.csv")
 
 
 @pytest.fixture
@@ -216,7 +222,7 @@ def test_a_commit_that_was_cut_off_is_completed(swell):
 
     swell.run(query, *STATE, preexec_fn=little_room).assert_failed(1, "out.jsonl")
     assert (swell.folder / "out.jsonl").stat().st_size == 40_000
-    assert until_read(swell, swell.start(query, *STATE), "in.jsonl").status == 0
+    assert until_read(swell, started(swell, swell.start, query), "in.jsonl").status == 0
     assert (swell.folder / "out.jsonl").read_text().splitlines(True)[1:] == lines
 
 
@@ -270,7 +276,7 @@ def test_a_log_that_is_rotated_meanwhile_loses_and_repeats_nothing(swell, rotate
     swell.write("log-7.csv", "n;x\n-1;0,5\n")
     swell.write("log.csv", "n;x\n1;1,5\n2;2,5\n3;")
     query = pipeline(file("log.csv", follow=True), sink=file("out.jsonl"))
-    until_read(swell, swell.start(query, *STATE), "log.csv", how)
+    until_read(swell, started(swell, swell.start, query), "log.csv", how)
     append(swell, "log.csv", "3,5\n4;4,5\n")
     rotate(swell.folder, ["n;x\n5;5,5\n", "x;n\n6,5;6\n"])
     for _ in range(2):
@@ -284,7 +290,7 @@ def test_a_log_that_is_rotated_meanwhile_loses_and_repeats_nothing(swell, rotate
 def test_a_stop_among_the_rotated_files_loses_none(swell, pack):
     query = pipeline(file(swell.write("log", "n\n0\n"), follow=True), sink=file("out.jsonl"))
     query["sinks"]["brake"] = {"type": "stdout", "input": "in"}
-    until_read(swell, swell.start(query, *STATE), "log")
+    until_read(swell, started(swell, swell.start, query), "log")
     (swell.folder / "log").unlink()
     swell.write("log.2", pack(("n\n" + "".join(f"{n}\n" for n in range(5 * MANY))).encode()))
     swell.write("log.1", "n\n-1\n")
@@ -294,7 +300,7 @@ def test_a_stop_among_the_rotated_files_loses_none(swell, pack):
     process.read_row()
     process.signal(signal.SIGTERM)
     assert process.finish().status == 0
-    process = swell.start(query, *STATE, stdout=subprocess.DEVNULL)
+    process = started(swell, swell.start, query, stdout=subprocess.DEVNULL)
     assert until_read(swell, process, "log").status == 0
     assert [row["n"] for row in rows_in(swell, "out.jsonl")] == [*range(5 * MANY), -1, -2]
 
@@ -307,7 +313,7 @@ def test_a_log_that_came_and_was_rotated_meanwhile_is_read(swell):
     process.signal(signal.SIGTERM)
     process.finish()
     swell.write("log.1", "n\n1\n")
-    until_read(swell, swell.start(query, *STATE), swell.write("log", "n\n2\n"))
+    until_read(swell, started(swell, swell.start, query), swell.write("log", "n\n2\n"))
     assert rows_in(swell, "out.jsonl") == [{"n": 1}, {"n": 2}]
 
 
@@ -424,9 +430,9 @@ def test_a_log_that_has_changed_is_refused_until_it_is_dropped(swell, half_a_win
 def test_a_followed_file_keeps_its_dialect(swell, first, rest, encoding):
     whole, cut = (first + rest).encode(encoding), len(first.encode(encoding)) + 1
     query = pipeline(file(swell.write("in", whole[:cut]), follow=True), sink=file("out.jsonl"))
-    until_read(swell, swell.start(query, *STATE), "in")
+    until_read(swell, started(swell, swell.start, query), "in")
     append(swell, "in", whole[cut:])
-    until_read(swell, swell.start(query, *STATE), "in")
+    until_read(swell, started(swell, swell.start, query), "in")
     assert [row["s"] for row in rows_in(swell, "out.jsonl")] == ["é", "ü", "ñ"]
 
 
