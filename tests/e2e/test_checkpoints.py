@@ -280,7 +280,7 @@ def test_a_log_that_is_rotated_meanwhile_loses_and_repeats_nothing(swell, rotate
     append(swell, "log.csv", "3,5\n4;4,5\n")
     rotate(swell.folder, ["n;x\n5;5,5\n", "x;n\n6,5;6\n"])
     for _ in range(2):
-        process = swell.start(query, *STATE)
+        process = started(swell, swell.start, query)
         wait_for(lambda: len(rows_in(swell, "out.jsonl")) >= last)
         assert until_read(swell, process, "log.csv").status == 0
     assert rows_in(swell, "out.jsonl") == [{"n": n, "x": n + 0.5} for n in range(1, last + 1)]
