@@ -7,7 +7,8 @@ namespace swell {
 bool SinkAgent::step(Instant now) {
   bool progressed = false;
   bool unflushed = false;
-  if (phase_ == Phase::at_gate && state_.gate_open.load()) {
+  if (phase_ == Phase::at_gate) {
+    if (!state_.gate_open.load()) return false;  // The control thread may be binding the sink.
     if (state_.saver) state_.sink->recover(state_.saver->last().note, state_.saver->staging());
     state_.sink->open();
     phase_ = Phase::open;
