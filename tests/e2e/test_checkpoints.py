@@ -618,7 +618,7 @@ def test_a_quiet_query_writes_nothing(swell, free_port):
 def test_old_files_are_merged_and_removed(swell):
     select = "SELECT seq % 5000 AS k, count(*) FROM load GROUP BY k"
     script = (
-        "CREATE TABLE load WITH (type = 'generate', rate = 20000); "
+        f"CREATE TABLE load WITH (type = 'generate', rate = {2000 if SANITIZED else 20000}); "
         f"CREATE TABLE counts WITH (type = 'discard'); INSERT INTO counts {select}"
     )
     process = swell.start_sql(script, "--state=state", *settings("runtime.checkpoint.every=1ms"))
