@@ -409,3 +409,10 @@ class Generator:
         """The statements that create views, and queries that may share those."""
         self.statements, self.views = [], []
         return self.statements, [self.query(self.pick(0, 1, 1, 2)) for _ in range(count)]
+
+
+def write_random_tables(swell, rng):
+    tables = {name: random_rows(rng, count) for name, count in TABLES.items()}
+    for name, rows in tables.items():
+        swell.write_rows(f"{name}.jsonl", rows)
+    return tables

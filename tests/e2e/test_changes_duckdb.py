@@ -12,7 +12,7 @@ from collections import Counter
 import pytest
 from duck_scripts import LISTED, SEEDS, SPREADS, Duck, as_text, bounded_tables, script_of
 from harness import PATIENCE_S, SANITIZED, settings, wait_for
-from random_scripts import TABLES, Generator, random_rows
+from random_scripts import TABLES, Generator, random_rows, write_random_tables
 
 SCRIPTS_OF_A_SEED = 3 if SANITIZED else 10
 PAUSES = 4
@@ -161,9 +161,7 @@ def test_changes_add_up_to_the_answer_at_every_pause(seed, swell):
 @pytest.mark.parametrize("seed", range(SEEDS))
 def test_the_changes_of_a_bounded_script_add_up_to_its_answer(seed, swell):
     rng = random.Random(seed)
-    tables = {name: random_rows(rng, count) for name, count in TABLES.items()}
-    for name, rows in tables.items():
-        swell.write_rows(f"{name}.jsonl", rows)
+    tables = write_random_tables(swell, rng)
 
     duck, generator, compared = Duck(tables), Generator(rng, streams=True), 0
     for _ in range(2 * SCRIPTS_OF_A_SEED):

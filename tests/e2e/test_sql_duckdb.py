@@ -9,7 +9,7 @@ import random
 import pytest
 from duck_scripts import SEEDS, SPREADS, Duck, as_text, bounded_tables, script_of
 from harness import SANITIZED, settings
-from random_scripts import TABLES, Generator, random_rows
+from random_scripts import Generator, write_random_tables
 
 SCRIPTS_OF_A_SEED = 6 if SANITIZED else 25
 
@@ -17,9 +17,7 @@ SCRIPTS_OF_A_SEED = 6 if SANITIZED else 25
 @pytest.mark.parametrize("seed", range(SEEDS))
 def test_random_scripts_agree_with_duckdb(seed, swell):
     rng = random.Random(seed)
-    tables = {name: random_rows(rng, count) for name, count in TABLES.items()}
-    for name, rows in tables.items():
-        swell.write_rows(f"{name}.jsonl", rows)
+    tables = write_random_tables(swell, rng)
 
     duck, generator, compared = Duck(tables), Generator(rng), 0
     for _ in range(SCRIPTS_OF_A_SEED):
