@@ -7,7 +7,7 @@ FROM docker.io/library/debian:12-slim
 RUN apt-get update \
  && apt-get install --yes --no-install-recommends \
       libfmt9 libre2-9 libsimdjson14 libspdlog1.10 libssl3 libutf8proc2 libfabric1 libucx0 \
-      libcctz2 libzstd1 zlib1g tzdata \
+      librdkafka1 libcurl4 ca-certificates libcctz2 libzstd1 zlib1g tzdata \
  && rm -rf /var/lib/apt/lists/*
 COPY --from=build /swell/build/swell /swell/build/swell-*.so /usr/local/bin/
 USER 65532

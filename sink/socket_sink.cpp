@@ -6,6 +6,8 @@
 #include <poll.h>
 #include <sys/ioctl.h>
 
+#include <deque>
+
 #include "sink/core/byte_sink.hpp"
 #include "transport/core/log.hpp"
 
@@ -16,44 +18,101 @@ namespace {
 constexpr Duration time_to_hear_of_a_reset = std::chrono::seconds(1);
 constexpr int longest_pause_ms = 2048;
 
-// It does not connect again after a break, since nothing says which rows the server had read.
+// More than the buffers of both hosts hold, with Linux's defaults.
+constexpr size_t retained_bytes = size_t{12} << 20;
+
+// Nothing says which rows a server had read when its connection broke. So a sink that calls again
+// sends its latest rows again.
 class SocketSink final : public ByteSink {
  public:
   explicit SocketSink(SocketOptions options)
-      : ByteSink(options.format), options_(std::move(options)) {}
+      : ByteSink(options.format), options_(std::move(options)) {
+    if (options_.retry) retry_.emplace(*options_.retry, cancelled());
+  }
 
   void open() override {
     for (const Instant deadline = Clock::now() + options_.patience; !socket_;) {
       try {
-        socket_ = connect_to(options_.address, options_.patience);
+        connect();
       } catch (const std::system_error& error) {
         if (error.code() != std::errc::connection_refused || Clock::now() >= deadline) throw;
         wait(0, 50);
       }
     }
+    if (retry_) retry_->note_answer();
+  }
+
+  Pending tend(Instant /*now*/) override {
+    if (!retry_) return {};
+    with_retries([this] { wait(0, 0); });
+    if (!server_ended_) return {.descriptor = socket_.get()};
+    // Only a reset can tell that the latest rows went to a server that had gone.
+    return {unconfirmed() > 0 ? Clock::now() + std::chrono::milliseconds(100) : never};
+  }
+
+  void close() override {
+    ByteSink::close();
+    with_retries([this] { finish(); });
+  }
+
+ private:
+  void connect() {
+    socket_ = connect_to(options_.address, options_.patience);
+    server_ended_ = false;
     const int on = 1;
     setsockopt(socket_.get(), IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);
     setsockopt(socket_.get(), SOL_SOCKET, SO_KEEPALIVE, &on, sizeof on);
-    emit(header());
+    send_all(header());
+    for (const std::string& lines : retained_) send_all(lines);
+  }
+
+  void emit(std::string_view lines) override {
+    with_retries([&] { send_all(lines); });
+    if (!retry_) return;
+    retained_size_ += retained_.emplace_back(lines).size();
+    retain(retained_bytes);
+  }
+
+  // Keeps at least so many of the latest bytes.
+  void retain(size_t bytes) {
+    for (; !retained_.empty() && retained_size_ - retained_.front().size() >= bytes;
+         retained_.pop_front())
+      retained_size_ -= retained_.front().size();
+  }
+
+  void with_retries(const auto& step) {
+    if (!retry_) return step();
+    retry_->persist([&] {
+      try {
+        if (!socket_) connect();
+        step();
+      } catch (const std::runtime_error& error) {
+        socket_ = {};
+        throw ServerAway(error.what());
+      }
+    });
+  }
+
+  size_t unconfirmed() const {
+    int bytes = 0;
+    ioctl(socket_.get(), SIOCOUTQ, &bytes);
+    return static_cast<size_t>(bytes);
   }
 
   // Waits until the server's host has every byte.
-  void close() override {
-    ByteSink::close();
+  void finish() {
     shutdown(socket_.get(), SHUT_WR);
-    for (int unconfirmed = 0, pause = 1;
-         ioctl(socket_.get(), SIOCOUTQ, &unconfirmed) == 0 && unconfirmed > 1;) {
+    for (int pause = 1; unconfirmed() > 1;) {
       if (pause == longest_pause_ms / 2)
         log_warning("waiting for {} to read the last {} bytes", options_.address.text(),
-                    unconfirmed);
+                    unconfirmed());
       wait(0, std::exchange(pause, std::min(2 * pause, longest_pause_ms)));
     }
     const Instant deadline = Clock::now() + time_to_hear_of_a_reset;
     while (!server_ended_ && Clock::now() < deadline) wait(0, 50);
   }
 
- private:
-  void emit(std::string_view lines) override {
+  void send_all(std::string_view lines) {
     while (!lines.empty()) {
       const ssize_t count =
           send(socket_.get(), lines.data(), lines.size(), MSG_DONTWAIT | MSG_NOSIGNAL);
@@ -77,6 +136,8 @@ class SocketSink final : public ByteSink {
     const ssize_t count = recv(socket_.get(), ignored.data(), ignored.size(), MSG_DONTWAIT);
     if (count < 0 && errno != EAGAIN) fail(errno);
     server_ended_ = count == 0;
+    // A server that closes with no reset has read all that its host had confirmed.
+    if (server_ended_) retain(unconfirmed());
   }
 
   [[noreturn]] void fail(int error) const {
@@ -87,6 +148,9 @@ class SocketSink final : public ByteSink {
   SocketOptions options_;
   Descriptor socket_;
   bool server_ended_ = false;
+  std::optional<Retry> retry_;
+  std::deque<std::string> retained_;
+  size_t retained_size_ = 0;
 };
 
 }  // namespace

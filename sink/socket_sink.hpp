@@ -3,6 +3,7 @@
 
 #include <memory>
 
+#include "client/core/retry.hpp"
 #include "engine/graph/sink.hpp"
 #include "format/core/format.hpp"
 #include "transport/net/address.hpp"
@@ -13,6 +14,7 @@ struct SocketOptions {
   Address address;
   OutputFormatPtr format;
   Duration patience = std::chrono::seconds(5);  // For a server that is starting too.
+  std::optional<RetryOptions> retry = {};       // Without it, a broken connection ends the run.
 };
 
 std::unique_ptr<Sink> make_socket_sink(SocketOptions options);

@@ -11,6 +11,8 @@ void Sampler::open_sources(const LogicalPlan& plan, const Manifest* checkpoint) 
     if (!node.source() || !node.runs_on(node_)) continue;
     std::unique_ptr<Scanner>& scanner = jobs_[node.id].scanner;
     scanner = node.blaming(node.source()->make);
+    const auto copy = std::ranges::find(node.placement, node_) - node.placement.begin();
+    scanner->take_share({static_cast<size_t>(copy), node.placement.size()});
     if (checkpoint)
       node.blaming([&] { scanner->start_from(saved_position(plan, node, *checkpoint)); });
     jobs_[node.id].is_live = node.source()->live;

@@ -5,15 +5,22 @@
 #include <algorithm>
 
 #include "deploy/machine/sha256.hpp"
-#include "transport/posted/module_loader.hpp"
+#include "transport/core/module_loader.hpp"
 
 namespace swell {
 
-ProgramFiles ProgramFiles::of_this_program(const std::string& transport) {
+ProgramFiles ProgramFiles::of_this_program(const LogicalPlan& plan) {
   const std::filesystem::path program = std::filesystem::read_symlink("/proc/self/exe");
   ProgramFiles program_files{{{program, sha256_of_file(program)}}};
-  const std::filesystem::path module = module_file(transport);
-  if (exists(module)) program_files.files.push_back({module, sha256_of_file(module)});
+  std::set<std::string> names{plan.runtime.transport.name};
+  for (const PlanNode& node : plan.nodes) {
+    if (node.source()) names.insert(node.source()->modules.begin(), node.source()->modules.end());
+    if (node.sink()) names.insert(node.sink()->modules.begin(), node.sink()->modules.end());
+  }
+  for (const std::string& name : names) {
+    const std::filesystem::path module = module_file(name);
+    if (exists(module)) program_files.files.push_back({module, sha256_of_file(module)});
+  }
   return program_files;
 }
 

@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "plan/logical/logical_plan.hpp"
+
 namespace swell {
 
 struct ProgramFiles {
@@ -13,8 +15,8 @@ struct ProgramFiles {
     std::string sha256;
   };
 
-  // The running program and, if `transport` has one, its module.
-  static ProgramFiles of_this_program(const std::string& transport);
+  // The running program, and the modules that the query loads.
+  static ProgramFiles of_this_program(const LogicalPlan& plan);
 
   // The loaded shared libraries, except the C library: each host uses its own.
   static std::vector<std::filesystem::path> libraries();

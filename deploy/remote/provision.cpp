@@ -198,7 +198,7 @@ void run_and_check(const Access& access, std::vector<HostScript> scripts) {
 }  // namespace
 
 Provisioned provision(const Access& access, const Document& query, const LogicalPlan& plan) {
-  const ProgramFiles program_files = ProgramFiles::of_this_program(plan.runtime.transport.name);
+  const ProgramFiles program_files = ProgramFiles::of_this_program(plan);
   const std::set<std::string> names(access.hosts.begin(), access.hosts.end());
   std::vector<HostPreparation> hosts;
   std::vector<HostScript> scripts;

@@ -38,7 +38,10 @@ bool SourceAgent::read(Instant now) {
         [this](SideOutput&& rows) { on_side_output(std::move(rows)); },
         [this](const Watermark& watermark) { outputs_[0]->emit(watermark); },
         [this](const EndReason& reason) { on_end(reason); },
-        [this](const Pending& pending) { pending_ = pending; });
+        [this](const Pending& pending) {
+          pending_ = pending;
+          if (pending.has_moved && state_.saver) state_.saver->note_change();
+        });
     progressed |= !pending_;
     if (wants_barrier() && tend_checkpoints()) {
       pending_.reset();
@@ -66,6 +69,7 @@ bool SourceAgent::tend_checkpoints() {
     if (saver.last().has_ended) on_end(EndReason::complete);
     return true;
   }
+  if (commit()) return true;
   if (is_parked_ && !ended_ && state_.stopped_by_failure.load()) {
     on_end(EndReason::failed);
     return true;
@@ -78,9 +82,21 @@ bool SourceAgent::tend_checkpoints() {
   return true;
 }
 
+bool SourceAgent::commit() {
+  const uint64_t epoch = state_.saver->commit_due.load();
+  if (epoch <= committed_) return false;
+  for (; !uncommitted_.empty() && uncommitted_.front() <= epoch; uncommitted_.pop_front())
+    state_.source->commit();
+  state_.saver->report_commit(committed_ = epoch);
+  return true;
+}
+
 void SourceAgent::save(std::optional<uint64_t> epoch, bool is_complete) {
   state_.saver->save(epoch, [&](Snapshot& out) {
-    if (!out.part.has_ended) state_.source->save(out);
+    if (!out.part.has_ended) {
+      state_.source->save(out);
+      uncommitted_.push_back(out.epoch);
+    }
     state_.save_counts(out.part);
     out.part.has_ended = is_complete;
   });

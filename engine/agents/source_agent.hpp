@@ -1,6 +1,7 @@
 // Runs a source, in the receive stage or on a helper thread.
 #pragma once
 
+#include <deque>
 #include <optional>
 #include <vector>
 
@@ -26,6 +27,7 @@ class SourceAgent final : public Agent {
   bool read(Instant now);
   bool wants_barrier() const;
   bool tend_checkpoints();
+  bool commit();
   void save(std::optional<uint64_t> epoch, bool is_complete);
   Pulled pull(Instant now);
   void on_batch(Batch batch, Instant now);
@@ -39,8 +41,10 @@ class SourceAgent final : public Agent {
   size_t state_bytes_ = 0;
   bool ended_ = false;
   bool is_restored_ = false;
-  bool is_parked_ = false;          // A suspend has stopped it, so it gives barriers and no end.
-  std::optional<Pending> pending_;  // If the last pull gave nothing.
+  bool is_parked_ = false;            // A suspend has stopped it, so it gives barriers and no end.
+  std::optional<Pending> pending_;    // If the last pull gave nothing.
+  std::deque<uint64_t> uncommitted_;  // The epochs of saves.
+  uint64_t committed_ = 0;
 };
 
 }  // namespace swell

@@ -135,7 +135,7 @@ void Keeper::record(uint64_t epoch, std::vector<std::string> reports, int64_t ti
 void Keeper::commit(uint64_t epoch, bool is_last, const std::string& parts) {
   writing_.post([this, epoch, is_last, parts] {
     for (Kept* kept : taking_part_) {
-      if (kept->written.role == SavedPart::Role::sink)
+      if (kept->written.role != SavedPart::Role::step)
         kept->saver.commit_due.store(kept->written_epoch);
     }
     ring_();

@@ -51,7 +51,7 @@ class PartSaver {
   // Written by the keeper's thread, which then rings.
   std::atomic<uint64_t> barrier_due{0};   // Of a source.
   std::atomic<bool> drains_first{false};  // That barrier is a suspend's, and follows the last row.
-  std::atomic<uint64_t> commit_due{0};    // Of a sink.
+  std::atomic<uint64_t> commit_due{0};    // Of a source or a sink.
 
   bool is_committing() const { return committed_.load() < commit_due.load(); }
   const std::string& prefix() const { return prefix_; }

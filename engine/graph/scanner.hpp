@@ -13,9 +13,33 @@ struct SourceDescription {
   std::string findings = {};  // What was detected of the input, as lines for the user.
 };
 
+// Of a source whose splits are read side by side, each in an order of time of its own.
+struct SplitProgress {
+  struct Entry {
+    std::string name;           // The same in every run.
+    bool is_caught_up = false;  // It is known to have nothing more for now.
+    bool has_ended = false;
+  };
+
+  std::vector<Entry> splits;         // They are only ever added to.
+  std::vector<uint32_t> row_splits;  // For each row of the last batch.
+};
+
+// One of the copies of a source that runs on several nodes.
+struct SourceShare {
+  size_t index = 0;
+  size_t count = 1;
+};
+
 class Scanner : public Source {
  public:
-  // In a run with checkpoints, this comes before open(). `position` is empty unless one was saved.
+  // Called before all else, on a scanner whose kind shares its splits among nodes.
+  virtual void take_share(SourceShare /*share*/) {}
+  // The result lasts as long as the scanner, and changes only in pull().
+  virtual const SplitProgress* split_progress() const { return nullptr; }
+
+  // In a run with checkpoints, this comes before open(). `position` is empty unless one was saved,
+  // and has those of all the copies end to end.
   // True if that tells the columns, so that open() will not wait for input.
   virtual bool start_from(const std::string& /*position*/) { return false; }
 

@@ -22,6 +22,7 @@ struct Pending {
   Instant until = never;
   int descriptor = -1;
   Instant deadline = never;  // The source may be left unread to gather a wave, but not past this.
+  bool has_moved = false;    // Its position has changed with no row, so a checkpoint is wanted.
 };
 
 // Rows for one of a source's other streams, such as that of its bad rows.
@@ -55,6 +56,8 @@ class Source : public Saveable {
   // A barrier is due. False while the source holds rows that it has read, which save() could not
   // describe. It then reads no more until it is saved, and is pulled and asked again.
   virtual bool can_save() { return true; }
+  // The checkpoint of a save() is complete. Called once for each, in their order.
+  virtual void commit() {}
 };
 
 }  // namespace swell

@@ -14,4 +14,14 @@ size_t character_bytes(std::string_view text) {
   return length > 0 ? static_cast<size_t>(length) : 0;
 }
 
+std::string as_utf8(std::string_view text) {
+  std::string valid;
+  while (!text.empty()) {
+    const size_t length = character_bytes(text);
+    valid += length > 0 ? text.substr(0, length) : "\uFFFD";
+    text.remove_prefix(std::max<size_t>(length, 1));
+  }
+  return valid;
+}
+
 }  // namespace swell

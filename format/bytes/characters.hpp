@@ -13,6 +13,8 @@
 #include <emmintrin.h>
 #endif
 
+#include <string>
+
 #include "data/ascii.hpp"
 #include "data/spelling.hpp"
 
@@ -78,6 +80,8 @@ inline bool is_ascii(std::string_view text) {
 bool is_utf8(std::string_view text);
 // The bytes of the valid character that `text` starts with, or 0.
 size_t character_bytes(std::string_view text);
+// With U+FFFD for each byte that is not UTF-8.
+std::string as_utf8(std::string_view text);
 
 inline constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
 

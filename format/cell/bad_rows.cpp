@@ -4,19 +4,6 @@
 #include "transport/core/log.hpp"
 
 namespace swell {
-namespace {
-
-std::string as_utf8(std::string_view text) {
-  std::string valid;
-  while (!text.empty()) {
-    const size_t length = character_bytes(text);
-    valid += length > 0 ? text.substr(0, length) : "\uFFFD";
-    text.remove_prefix(std::max<size_t>(length, 1));
-  }
-  return valid;
-}
-
-}  // namespace
 
 BadRows::BadRows(std::string source) : source_(std::move(source)), builder_(schema().fields, {}) {}
 

@@ -29,6 +29,8 @@ struct ReadOptions {
   bool may_reject = false;     // The place of each row is kept, for Scanner::reject().
   bool is_resumable = false;   // The run has checkpoints.
   bool is_table = false;       // The input must be replayable, and a stop does not end it.
+  // Each comes in a message of its own, as a rule, so there are no first lines to tell a dialect.
+  bool rows_are_messages = false;
   // Each row is a Debezium envelope around the columns. A batch then has the row after the change,
   // the row before it, and a column of text that names the change: see debezium.hpp.
   bool is_debezium = false;
@@ -53,6 +55,15 @@ struct ReadOptions {
   }
   std::optional<char> comment_mark() const {
     return comment && !comment->empty() ? std::optional(comment->front()) : std::nullopt;
+  }
+
+  // The columns of a batch, for a source that has these.
+  std::vector<Field> batch_fields(const std::vector<Field>& fields) const {
+    if (!is_debezium) return fields;
+    std::vector<Field> all = fields;
+    all.insert(all.end(), fields.begin(), fields.end());
+    all.push_back({"", TypeId::string});
+    return all;
   }
 
   std::string label() const { return section + "." + name; }  // Starts each warning.

@@ -4,6 +4,7 @@
 
 #include "data/json_string.hpp"
 #include "data/suggestion.hpp"
+#include "format/bytes/characters.hpp"
 #include "format/csv/csv_dialect.hpp"
 #include "format/csv/csv_parser.hpp"
 #include "format/csv/csv_splitter.hpp"
@@ -47,6 +48,14 @@ std::vector<Guess> guesses_in(const CsvDialect& dialect, const CsvOptions& csv) 
   return guesses;
 }
 
+CsvOptions with_defaults(CsvOptions csv) {
+  csv.delimiter = csv.delimiter.value_or(",");
+  csv.header = csv.header.value_or(false);
+  csv.quote = csv.quote.value_or("\"");
+  csv.escape = csv.escape.value_or("");
+  return csv;
+}
+
 class CsvFormat final : public RowFormat {
  public:
   explicit CsvFormat(CsvOptions csv) : csv_(std::move(csv)) {}
@@ -61,6 +70,10 @@ class CsvFormat final : public RowFormat {
   Resemblance resemblance(std::string_view start) const override {
     return trim(start).find_first_of(",;|\t\r\n") == start.npos ? Resemblance::possible
                                                                 : Resemblance::likely;
+  }
+
+  bool is_one_row(Text message) const override {
+    return csv_.header != true && next_line(message) == message.npos;
   }
 
   // A sample needs a row that can be data, besides the header.
@@ -96,12 +109,14 @@ class CsvFormat final : public RowFormat {
 
  private:
   Dialect find_dialect(const Probe& probe, const ReadOptions& options) const override {
-    const CsvDialect found = find_csv_dialect(probe.lines(), csv_, options);
+    const CsvOptions csv = options.rows_are_messages ? with_defaults(csv_) : csv_;
+    const CsvDialect found =
+        find_csv_dialect(options.rows_are_messages ? "" : probe.lines(), csv, options);
     std::string delimiter;
     append_json_string(delimiter, found.delimiter + std::string(found.spaced ? " " : ""));
     return {.skip_lines = found.skip_lines,
             .delimiter = found.delimiter,
-            .guesses = guesses_in(found, csv_),
+            .guesses = guesses_in(found, csv),
             .late_guess = {found.quoting, &found.quoting->guess},
             .settings = fmt::format(R"(, "delimiter": {}, "header": {})", delimiter, found.header),
             .details = found};

@@ -127,6 +127,7 @@ class CsvParser final : public RowParser {
                    dialect.header && !stands_alone ? fields_ : options_.columns, stands_alone,
                    /*warns=*/true);
     positions_.clear();
+    if (options_.rows_are_messages && !dialect.header) table_->expect(fields_);
   }
 
   std::optional<std::span<const Cell>> parse(std::string_view row, SplitState* split) override {

@@ -21,6 +21,10 @@ CsvTable::CsvTable(const CsvDialect& dialect, const CsvOptions& csv, const ReadO
       warns_(warns),
       cells_(dialect) {}
 
+void CsvTable::expect(std::span<const Field> fields) {
+  columns_ = columns_without_header(least_cells_ = fields.size(), fields);
+}
+
 std::span<const Cell> CsvTable::cells(std::string_view row, SplitState* split) {
   // Files that have been joined keep their marks.
   if (row.starts_with(byte_order_mark)) row.remove_prefix(byte_order_mark.size());

@@ -14,6 +14,9 @@ class CsvTable {
   CsvTable(const CsvDialect& dialect, const CsvOptions& csv, const ReadOptions& options,
            std::span<const Field> listed, bool stands_alone, bool warns);
 
+  // With no header, the rows have these columns, whatever the first row has.
+  void expect(std::span<const Field> fields);
+
   // None before the first row.
   const std::vector<CsvColumn>& columns() const { return columns_; }
   // None for a header, and for a blank row. Throws BadRow, or InputError for a header.

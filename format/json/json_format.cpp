@@ -28,6 +28,8 @@ class JsonFormat final : public RowFormat {
     return looks_like_json(start) ? Resemblance::certain : Resemblance::none;
   }
 
+  bool is_one_row(Text message) const override { return message.starts_with('{'); }
+
   bool can_tell_dialect(const Probe& probe, bool sampling) const override {
     return RowFormat::can_tell_dialect(probe, sampling) || starts_array_of_rows(probe.text()) ||
            has_joined_objects(probe.text());

@@ -41,6 +41,9 @@ class RowFormat : public Format {
   // `start` has no spaces before it, and may be empty.
   virtual Resemblance resemblance(std::string_view /*start*/) const { return Resemblance::none; }
 
+  // True if a message may go to the parser as it is, with no splitter.
+  virtual bool is_one_row(std::string_view /*message*/) const { return false; }
+
   // True once the probe holds enough to find a dialect.
   virtual bool can_tell_dialect(const Probe& probe, bool /*sampling*/) const {
     return probe.is_full() || probe.rows() > 0;

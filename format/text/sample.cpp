@@ -11,9 +11,6 @@ namespace {
 // Each split of a collection gets this much, however many there are.
 constexpr size_t least_sample_bytes = size_t{256} << 10;
 
-// A live sample with fewer says little of the rows to come.
-constexpr size_t few_rows = 1000;
-
 // The totals over the splits sampled so far.
 struct Sample {
   uint64_t bytes = 0;
@@ -99,11 +96,17 @@ SampledSchema sample_schema(SplitCursor& splits, const ReadOptions& options, For
   // of that row, and not of some column that the query cannot find.
   if (!fields || sample.first_fault) return {{fields.value_or(listed), true}, sample.first_fault};
 
-  const bool is_short = !sample.whole && !splits.input().seekable() && sample.rows < few_rows;
-  survey.mark_tentative(*fields, sample.whole, is_short);
-  Schema schema{*fields};
-  schema.may_grow = is_short && formats.known()->traits().names_columns_in_rows;
-  return {schema, std::nullopt, is_short ? std::optional(sample.rows) : std::nullopt};
+  const bool is_short =
+      !sample.whole && !splits.input().seekable() && sample.rows < few_sampled_rows;
+  return {schema_of_sample(*fields, *formats.known(), survey, sample.whole, is_short), std::nullopt,
+          is_short ? std::optional(sample.rows) : std::nullopt};
+}
+
+Schema schema_of_sample(std::vector<Field> fields, const RowFormat& format,
+                        const ColumnSurvey& survey, bool whole, bool is_short) {
+  survey.mark_tentative(fields, whole, is_short);
+  return {.fields = std::move(fields),
+          .may_grow = is_short && format.traits().names_columns_in_rows};
 }
 
 }  // namespace swell

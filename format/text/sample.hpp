@@ -9,6 +9,9 @@
 
 namespace swell {
 
+// A live sample with fewer says little of the rows to come.
+inline constexpr size_t few_sampled_rows = 1000;
+
 struct SampledSchema {
   Schema schema;
   // What is wrong with the first row, if anything. No row at all is delivered then.
@@ -21,5 +24,9 @@ struct SampledSchema {
 // Throws InputError or QueryError.
 SampledSchema sample_schema(SplitCursor& splits, const ReadOptions& options, FormatChoice& formats,
                             ColumnSurvey& survey, Findings& findings);
+
+// Says what is still open about the fields that a sampler gave. See ColumnSurvey::mark_tentative().
+Schema schema_of_sample(std::vector<Field> fields, const RowFormat& format,
+                        const ColumnSurvey& survey, bool whole, bool is_short);
 
 }  // namespace swell

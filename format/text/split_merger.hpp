@@ -8,9 +8,9 @@
 #include <span>
 
 #include "format/bytes/connector.hpp"
-#include "format/bytes/stop_event.hpp"
 #include "format/text/format_choice.hpp"
 #include "format/text/split_state.hpp"
+#include "transport/core/stop_event.hpp"
 
 namespace swell {
 

@@ -140,11 +140,7 @@ class TextReader final : public BatchReader {
   }
 
   void start_decoder() {
-    decoded_ = schema_.fields;
-    if (options_.is_debezium) {
-      decoded_.insert(decoded_.end(), schema_.fields.begin(), schema_.fields.end());
-      decoded_.push_back({"", TypeId::string});
-    }
+    decoded_ = options_.batch_fields(schema_.fields);
     decoder_.emplace(decoded_, options_, survey_, splits_, faults_);
     decoder_->resume_sequences(saved_.sequences);
   }

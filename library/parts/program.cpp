@@ -2,7 +2,7 @@
 
 #include "library/parts/adapters.hpp"
 #include "plan/registry/registry.hpp"
-#include "transport/posted/module_loader.hpp"
+#include "transport/core/module_loader.hpp"
 
 namespace swell {
 namespace {

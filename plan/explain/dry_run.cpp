@@ -14,6 +14,7 @@ namespace {
 std::optional<std::string> why_unknown(const LogicalSource& source, bool is_remote) {
   if (is_remote && source.path && !std::filesystem::exists(source.files.back()))
     return source.path->string() + " is not on this machine";
+  if (is_remote && !source.modules.empty()) return "only its own host need reach its server";
   if (source.learns_columns) return "they are inferred from live input";
   return std::nullopt;
 }

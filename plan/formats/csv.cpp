@@ -45,6 +45,7 @@ FormatKind csv_format() {
   return {
       .name = "csv",
       .title = "CSV",
+      .media_type = "text/csv; charset=utf-8",
       .source_keys = {{"delimiter", text(), "One ASCII character"},
                       {"quote", text(), "The character around cells, or empty for none"},
                       {"escape", text(), "The character before a quote inside quotes"},

@@ -14,6 +14,7 @@ const std::vector<FormatKind>& formats() {
   static const std::vector<FormatKind> all{
       SWELL_ENTRY(FormatKind, json_lines_format),
       SWELL_ENTRY(FormatKind, csv_format),
+      SWELL_ENTRY(FormatKind, lines_format),
   };
   return all;
 }
@@ -32,15 +33,16 @@ Keys format_keys(Keys FormatKind::* own, const std::string& help,
   return Keys{{"format", value::choice(names), help}} + keys;
 }
 
-const FormatKind& format_named(std::string_view name) {
-  return *std::ranges::find(formats(), name, &FormatKind::name);
-}
-
 }  // namespace
 
-Keys source_format_keys() {
-  return format_keys(&FormatKind::source_keys,
-                     "By default, from the extension or else the content");
+const FormatKind* format_named(std::string_view name) {
+  const auto found = std::ranges::find(formats(), name, &FormatKind::name);
+  return found == formats().end() ? nullptr : &*found;
+}
+
+Keys source_format_keys(const Setting::Names& others) {
+  return format_keys(&FormatKind::source_keys, "By default, from the extension or else the content",
+                     others);
 }
 
 Keys sink_format_keys(const Setting::Names& others) {
@@ -51,21 +53,23 @@ Keys sink_format_keys(const Setting::Names& others) {
 
 std::vector<FormatPtr> candidate_formats(const Setting& source) {
   std::vector<FormatPtr> candidates;
-  for (const FormatKind& format : formats()) candidates.push_back(format.make(source));
+  for (const FormatKind& format : formats()) {
+    if (format.is_detected) candidates.push_back(format.make(source));
+  }
   return candidates;
 }
 
 FormatPtr source_format(const Setting& source) {
-  const FormatKind* chosen = source["format"] ? &format_named(source["format"].text()) : nullptr;
+  const FormatKind* chosen = source["format"] ? format_named(source["format"].text()) : nullptr;
   if (is_debezium(source)) {
     if (chosen && chosen->name != "jsonl")
       source["changes"].refuse("Debezium's envelope is JSON, and this source reads " +
                                chosen->title);
-    chosen = &format_named("jsonl");
+    chosen = format_named("jsonl");
   }
   if (!chosen && source["path"]) {
     const FormatPtr implied = format_of_path(candidate_formats(source), source["path"].text());
-    if (implied) chosen = &format_named(implied->name());
+    if (implied) chosen = format_named(implied->name());
   }
   for (const FormatKind& format : formats()) {
     for (const Key& key : format.source_keys) {
@@ -85,7 +89,7 @@ const FormatKind& sink_format(const Setting& sink, const std::string& extension)
   const auto implied = std::ranges::find_if(formats(), [&](const FormatKind& format) {
     return !extension.empty() && equal_in_any_case(format.written_extension, extension);
   });
-  const FormatKind& chosen = sink["format"]               ? format_named(sink["format"].text())
+  const FormatKind& chosen = sink["format"]               ? *format_named(sink["format"].text())
                              : implied != formats().end() ? *implied
                                                           : formats()[0];
   refuse_keys_of_other_formats(sink, &chosen);

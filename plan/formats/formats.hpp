@@ -13,6 +13,7 @@ namespace swell {
 struct FormatKind {
   std::string name;   // The value of `format`, which is that of Format::name().
   std::string title;  // For messages.
+  std::string media_type;
   // The keys that it adds to a source, and to a sink. On a source, one of them implies the format.
   Keys source_keys;
   Keys sink_keys;
@@ -20,14 +21,17 @@ struct FormatKind {
   std::function<FormatPtr(const Setting&)> make;
   std::string written_extension = {};  // Implies the format to a file sink.
   bool quotes_line_ends = false;       // A row of its text may span several lines.
+  bool is_detected = true;  // From a file's name or from the content, if a source names no format.
 };
 
 // The first is the default.
 const std::vector<FormatKind>& formats();
+// Null for one of a part's own.
+const FormatKind* format_named(std::string_view name);
 
-// `format`, and the keys of every format.
-Keys source_format_keys();
-// With those for changes. `others` are formats that only this sink has.
+// `format`, and the keys of every format. `others` are formats that only this part has.
+Keys source_format_keys(const Setting::Names& others = {});
+// The same, with the keys for changes.
 Keys sink_format_keys(const Setting::Names& others = {});
 
 // The format that a source's keys or path state, or else null. Throws UsageError.

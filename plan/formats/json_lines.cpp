@@ -11,6 +11,7 @@ FormatKind json_lines_format() {
   };
   return {"jsonl",
           "JSON",
+          "application/x-ndjson",
           {{"arrays", value::choice({"json", "list"}),
             "What an array whose items share a type is inferred as"}},
           {},

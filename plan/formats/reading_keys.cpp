@@ -45,7 +45,9 @@ void read_columns(const Setting& source, ReadOptions& options) {
 }
 
 std::optional<ChangeOptions> read_changes(const Setting& source, ReadOptions& options) {
-  if (!source["changes"]) {
+  const bool are_upserts = options.rows_are_messages && source["primary_key"] && !source["changes"];
+  const Setting cause = source[are_upserts ? "primary_key" : "changes"];
+  if (!cause) {
     if (source["primary_key"])
       source["primary_key"].refuse(
           "it is for a source of changes; leave it out, or set `changes` to 'swell' or 'debezium'");
@@ -54,7 +56,7 @@ std::optional<ChangeOptions> read_changes(const Setting& source, ReadOptions& op
   if (options.is_table)
     source["changes"].refuse("the table of a lookup cannot change; write the join in SQL");
   if (source["time"] && !source["time"]["arrival"].is_true()) {
-    source["changes"].refuse(
+    cause.refuse(
         "a delete has the time of the row that it deletes, so changes can have no watermark; to "
         "give "
         "them times for state_ttl, set time.arrival to true");
@@ -69,7 +71,20 @@ std::optional<ChangeOptions> read_changes(const Setting& source, ReadOptions& op
     options.columns.insert(options.columns.begin(), {column, TypeId::string});
   }
   options.primary_key = source["primary_key"].texts();
-  return ChangeOptions{options.is_debezium, options.primary_key};
+  return ChangeOptions{options.is_debezium, options.primary_key, are_upserts};
+}
+
+FormatPtr read_format(const Setting& source, bool has_messages) {
+  if (!source["format"] || format_named(source["format"].text())) {
+    const FormatPtr stated = source_format(source);
+    return stated || !has_messages ? stated : formats()[0].make(source);
+  }
+  const Setting::Names of_any{"format", "changes", "primary_key", "columns", "infer", "on_error"};
+  for (const Key& key : reading_keys()) {
+    if (source[key.name] && std::ranges::count(of_any, key.name) == 0)
+      source[key.name].refuse("it is for text, and this source reads " + source["format"].text());
+  }
+  return nullptr;
 }
 
 Conventions read_conventions(const Setting& source) {
@@ -94,9 +109,9 @@ std::string read_mark(const Setting& mark, const std::optional<std::string>& del
   return text;
 }
 
-Keys reading_keys() {
+Keys reading_keys(const Setting::Names& others) {
   using namespace value;
-  return source_format_keys() + change_keys() +
+  return source_format_keys(others) + change_keys() +
          Keys{
              {"columns", map_of(column_type()), "The types of some or all columns"},
              {"infer", boolean(), "false says that `columns` is complete"},
@@ -111,16 +126,16 @@ Keys reading_keys() {
          };
 }
 
-LogicalSource read_connector_source(
-    const Setting& source, ConnectorTraits traits, uint32_t batch_rows,
-    const std::function<std::unique_ptr<Scanner>(ReadOptions)>& make) {
+SourceReading read_reading_keys(const Setting& source, ConnectorTraits traits,
+                                uint32_t batch_rows) {
   ReadOptions options{.name = source.key(),
-                      .format = source_format(source),
+                      .format = read_format(source, traits.has_messages),
                       .candidates = candidate_formats(source),
                       .batch_rows = batch_rows,
                       .skip_bad_rows = traits.skips_bad_rows,
                       .may_reject = static_cast<bool>(source["time"]),
                       .is_table = traits.is_table,
+                      .rows_are_messages = traits.has_messages,
                       .encoding = optional_text(source["encoding"]),
                       .conventions = read_conventions(source)};
   if (source.is_in_script()) options.section = "tables";
@@ -132,8 +147,13 @@ LogicalSource read_connector_source(
     options.time_column = {column.text(), static_cast<bool>(source["time"]["unit"])};
   if (options.encoding) check_encoding(*options.encoding);
   const std::optional<ChangeOptions> changes = read_changes(source, options);
+  return {traits, options, changes, optional_text(source["timezone"])};
+}
+
+LogicalSource logical_source_of(const SourceReading& reading, const MakeScanner& make) {
+  const auto& [traits, options, changes, timezone] = reading;
   return {.make =
-              [make, options, changes] {
+              [make, options = options, changes = changes] {
                 return changes ? make_change_scanner(make(options), *changes) : make(options);
               },
           .live = traits.live,
@@ -142,7 +162,7 @@ LogicalSource read_connector_source(
           .can_prune = true,
           .has_changes = changes.has_value(),
           .is_table = traits.is_table,
-          .timezone = optional_text(source["timezone"]),
+          .timezone = timezone,
           .errors = options.skip_bad_rows ? std::optional(BadRows::schema()) : std::nullopt};
 }
 

@@ -5,10 +5,12 @@
 
 #include "format/core/read_options.hpp"
 #include "plan/logical/logical_source.hpp"
+#include "source/core/change_scanner.hpp"
 
 namespace swell {
 
-Keys reading_keys();
+// `others` are formats that only this source has, and that are not text.
+Keys reading_keys(const Setting::Names& others = {});
 
 // A character with a meaning in text, or an empty string for none. Throws UsageError.
 std::string read_mark(const Setting& mark, const std::optional<std::string>& delimiter = {});
@@ -17,11 +19,26 @@ struct ConnectorTraits {
   bool live;
   bool skips_bad_rows;  // Unless `on_error` says otherwise.
   bool is_table = false;
+  // Its input is messages with keys, so a primary key alone makes them upserts.
+  bool has_messages = false;
 };
 
+struct SourceReading {
+  ConnectorTraits traits;
+  ReadOptions options;
+  std::optional<ChangeOptions> changes;
+  std::optional<std::string> timezone;
+};
+
+using MakeScanner = std::function<std::unique_ptr<Scanner>(ReadOptions)>;
+
 // Throws UsageError or QueryError.
-LogicalSource read_connector_source(
-    const Setting& source, ConnectorTraits traits, uint32_t batch_rows,
-    const std::function<std::unique_ptr<Scanner>(ReadOptions)>& make);
+SourceReading read_reading_keys(const Setting& source, ConnectorTraits traits, uint32_t batch_rows);
+LogicalSource logical_source_of(const SourceReading& reading, const MakeScanner& make);
+
+inline LogicalSource read_connector_source(const Setting& source, ConnectorTraits traits,
+                                           uint32_t batch_rows, const MakeScanner& make) {
+  return logical_source_of(read_reading_keys(source, traits, batch_rows), make);
+}
 
 }  // namespace swell

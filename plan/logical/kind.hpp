@@ -43,6 +43,12 @@ inline Key input_key() {
           required};
 }
 
+// The key of a sink that can take part in checkpoints.
+inline Key delivery_key() {
+  return {"delivery", value::choice({"exactly_once", "at_least_once"}),
+          "With checkpoints; the second shows rows without waiting for one"};
+}
+
 // The `read` of an operator whose class is constructed from its setting.
 template <class SomeOperator>
 std::shared_ptr<const LogicalOperator> construct(const Setting& setting) {

@@ -25,8 +25,9 @@ struct LogicalSink {
   // Called only on the sink's own node. Throws if the output could not be written.
   std::function<std::unique_ptr<Sink>(bool shares_stdout)> make;
 
-  bool blocks = false;       // It may wait for a disk or a pipe.
-  bool writes_text = false;  // So it writes a whole number alike in every type.
+  bool blocks = false;                    // It may wait for a disk or a pipe.
+  bool writes_text = false;               // So it writes a whole number alike in every type.
+  std::vector<std::string> modules = {};  // That it loads.
   // A sink is sent every column. If it looks at only some of them, these are their names.
   std::optional<std::vector<std::string>> looks_at = {};
 

@@ -33,6 +33,10 @@ struct LogicalSource {
   bool has_changes = false;     // Its rows are changes to a table.
   bool is_table = false;        // Of a lookup. It is read on each of the lookup's nodes.
 
+  // Why it cannot run on several nodes, or nothing if it shares its splits among them.
+  std::optional<std::string> why_single = "this source runs on one node";
+  std::vector<std::string> modules = {};  // That it loads, to reach a server.
+
   Resuming resuming = Resuming::goes_on;
   std::optional<std::string> timezone = {};  // Of its times that are written without one.
   std::optional<Schema> errors = {};         // Of its stream of bad rows, if it skips those.

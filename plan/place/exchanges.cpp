@@ -39,6 +39,7 @@ class ExchangePlanner {
   void add(size_t index) {
     index_ = index;
     const Part whole = part_for(node());
+    is_apart_.push_back(node().source() != nullptr);
     std::vector<Streams> inputs(node().placement.size());  // For each copy.
     for (Port port = 0; port < node().inputs.size(); ++port) {
       for (size_t copy = 0; const StreamId stream : exchange_among_nodes(port))
@@ -139,14 +140,14 @@ class ExchangePlanner {
     return add_part(PartRole::partitioner, std::move(part), outputs);
   }
 
-  // The shards all come from the same sources.
-  StreamId add_merger(Part part, bool by_time, const PlanOutput& output) {
+  // Shards that come from the same copies of the sources are idle only together.
+  StreamId add_merger(Part part, bool by_time, const PlanOutput& output, bool are_apart = false) {
     const size_t shards = part.inputs.size();
     part.make = MakeOperator(make_merger);
     if (by_time)
       part.make = MakeOperator(
           [shards, timed = output.schema.is_timed()] { return make_time_merger(shards, timed); });
-    part.alignment.groups.resize(shards);
+    if (!are_apart) part.alignment.groups.resize(shards);
     return add_part(PartRole::merger, std::move(part), {output})[0];
   }
 
@@ -159,7 +160,11 @@ class ExchangePlanner {
     const bool takes_any = node().traits() && node().traits()->partitioning == Partitioning::any;
     const bool is_table = node().traits() && node().traits()->awaits_table && port == 1;
     const bool each_has_its_own = is_table ? node().traits()->table.has_value() : takes_any;
-    if ((from.size() == 1 && to.size() == 1) || (each_has_its_own && from == to)) return shards;
+    const bool are_apart = is_apart_[node().inputs[port].producer];
+    if ((from.size() == 1 && to.size() == 1) || (each_has_its_own && from == to)) {
+      is_apart_[index_] = is_apart_[index_] || (are_apart && !is_table);
+      return shards;
+    }
 
     using enum Exchange::Kind;
     result_.exchanges.push_back({index_, port,
@@ -184,8 +189,9 @@ class ExchangePlanner {
     for (size_t copy = 0; copy < to.size(); ++copy) {
       const Streams& own = partitions[copy];
       const Part merger{.name = node().name, .make = {}, .node = to[copy], .inputs = own};
-      merged.push_back(own.size() == 1 ? own[0]
-                                       : add_merger(merger, false, renamed(own[0], " (merged)")));
+      merged.push_back(own.size() == 1
+                           ? own[0]
+                           : add_merger(merger, false, renamed(own[0], " (merged)"), are_apart));
     }
     return merged;
   }
@@ -252,6 +258,8 @@ class ExchangePlanner {
   size_t index_ = 0;  // Of the plan node that is being added.
   std::map<StreamRef, Streams> shards_;
   std::vector<TimedSources> timed_sources_;  // For each plan node so far.
+  // Likewise: whether each of its copies has rows of a copy of a source that the others lack.
+  std::vector<bool> is_apart_;
   WatermarkAligner aligner_;
 };
 

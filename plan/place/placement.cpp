@@ -35,13 +35,16 @@ void spread_over_parallel_nodes(LogicalPlan& plan, const std::set<StreamRef>& ch
 
 // A plan node that names no node runs where its first input does.
 void settle_nodes(const LogicalPlan& plan, PlanNode& node) {
-  const bool has_copies = node.traits() && node.traits()->partitioning != Partitioning::single;
+  const bool has_copies =
+      node.source() ? !node.source()->why_single
+                    : node.traits() && node.traits()->partitioning != Partitioning::single;
   if (node.placement.size() > 1 && !has_copies) {
     node.setting["node"].refuse(
         node.traits()
             ? "it must see every row, since it has no group_by, or equality between the sides, "
               "to partition them by; name only one node"
-            : "a source or sink runs on one node; name only one");
+        : node.source() ? *node.source()->why_single + "; name only one"
+                        : "a sink runs on one node; name only one");
   }
   if (node.placement.empty())
     node.placement = node.inputs.empty() ? std::vector<NodeId>{0}

@@ -13,6 +13,8 @@ Registry& registry() {
     kinds.sources.add(SWELL_ENTRY(SourceKind, file_source));
     kinds.sources.add(SWELL_ENTRY(SourceKind, stdin_source));
     kinds.sources.add(SWELL_ENTRY(SourceKind, socket_source));
+    kinds.sources.add(SWELL_ENTRY(SourceKind, kafka_source));
+    kinds.sources.add(SWELL_ENTRY(SourceKind, http_source));
     kinds.sources.add(SWELL_ENTRY(SourceKind, generate_source));
     kinds.sources.add(SWELL_ENTRY(SourceKind, nexmark_source));
 
@@ -36,6 +38,8 @@ Registry& registry() {
     kinds.sinks.add(SWELL_ENTRY(SinkKind, stdout_sink));
     kinds.sinks.add(SWELL_ENTRY(SinkKind, file_sink));
     kinds.sinks.add(SWELL_ENTRY(SinkKind, socket_sink));
+    kinds.sinks.add(SWELL_ENTRY(SinkKind, kafka_sink));
+    kinds.sinks.add(SWELL_ENTRY(SinkKind, http_sink));
     kinds.sinks.add(SWELL_ENTRY(SinkKind, measure_sink));
     kinds.sinks.add(SWELL_ENTRY(SinkKind, discard_sink));
     return kinds;

@@ -19,7 +19,8 @@ void reopen_ended(const LogicalPlan& plan, std::vector<SavedCopies>& saved) {
   std::vector<bool> is_over = which_feed_a_table(plan);
   for (size_t index = 0; index < plan.nodes.size(); ++index) {
     const PlanNode& node = plan.nodes[index];
-    const bool had_ended = !saved[index].empty() && saved[index][0].has_ended;
+    const bool had_ended =
+        !saved[index].empty() && std::ranges::all_of(saved[index], &SavedPart::has_ended);
     if (is_over[index]) continue;
     is_over[index] =
         node.source() ? had_ended : std::ranges::all_of(node.inputs, [&](StreamRef input) {
@@ -49,7 +50,8 @@ Resumption resumption_of(const PhysicalPlan& plan, PartId id, SavedCopies saved,
   const size_t worker = part.worker.value_or(0);
   result.has_the_same_keys = workers == 1 && (has_stayed || nodes == 1);
   result.takes_counts = worker == 0 && (has_stayed || place == 0);
-  if (nodes * workers == 1 || node.traits()->partitioning != Partitioning::by_key) return result;
+  if (nodes * workers == 1 || node.source() || node.traits()->partitioning != Partitioning::by_key)
+    return result;
   result.keys = std::get<OperatorNode>(node.op).binding->partition_keys[0].size();
   result.owns = [=](uint64_t hash) {
     return partition_of(hash, nodes, 1) == place && partition_of(hash, workers, nodes) == worker;

@@ -227,10 +227,12 @@ class PartMatcher {
 
 std::string saved_position(const LogicalPlan& plan, const PlanNode& source,
                            const Manifest& manifest) {
-  const auto saved = std::ranges::find(manifest.parts, source.id, &SavedPart::id);
-  const bool goes_on = saved != manifest.parts.end() && saved->type == source.type &&
-                       !is_dropped(plan, manifest, *saved);
-  return goes_on ? saved->note : "";
+  std::string position;
+  for (const SavedPart& copy : manifest.parts) {
+    if (copy.id == source.id && copy.type == source.type && !is_dropped(plan, manifest, copy))
+      position += copy.note;
+  }
+  return position;
 }
 
 std::vector<bool> which_are_saved(const LogicalPlan& plan) {

@@ -52,10 +52,7 @@ LogicalSink read_file_sink(const Setting& setting, bool query_is_live) {
 
 SinkKind file_sink() {
   return {"file", "Writes a file",
-          Keys{input_key(),
-               {"path", value::path(), "The file", required},
-               {"delivery", value::choice({"exactly_once", "at_least_once"}),
-                "With checkpoints; the second shows rows without waiting for one"}} +
+          Keys{input_key(), {"path", value::path(), "The file", required}, delivery_key()} +
               sink_format_keys(),
           read_file_sink};
 }

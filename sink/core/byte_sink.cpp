@@ -3,10 +3,7 @@
 #include <poll.h>
 #include <unistd.h>
 
-#include <set>
-
-#include "data/error.hpp"
-#include "data/suggestion.hpp"
+#include "sink/core/column_names.hpp"
 
 namespace swell {
 namespace {
@@ -17,12 +14,7 @@ constexpr size_t write_bytes = size_t{64} << 10;
 }  // namespace
 
 void ByteSink::bind(const Schema& schema) {
-  std::set<std::string_view> names;
-  for (const Field& field : schema.fields) {
-    if (!names.insert(field.name).second) {
-      throw QueryError("input", "two columns are named " + quote(field.name) + "; rename one");
-    }
-  }
+  require_distinct_names(schema);
   writer_ = format_->make_writer(schema);
 }
 

@@ -2,7 +2,6 @@
 // bytes of whole rows to emit().
 #pragma once
 
-#include <atomic>
 #include <cerrno>
 #include <memory>
 #include <string>
@@ -11,6 +10,7 @@
 
 #include "engine/graph/sink.hpp"
 #include "format/core/format.hpp"
+#include "transport/core/stop_event.hpp"
 
 namespace swell {
 
@@ -21,7 +21,7 @@ class ByteSink : public Sink {
   void flush() final;
   // Emits the last rows and the format's trailer. An override calls this first.
   void close() override;
-  void cancel() final { cancelled_.store(true); }
+  void cancel() final { cancelled_.set(); }
 
  protected:
   explicit ByteSink(OutputFormatPtr format) : format_(std::move(format)) {}
@@ -30,12 +30,13 @@ class ByteSink : public Sink {
   virtual void emit(std::string_view lines) = 0;
 
   std::string header() const { return writer_->header(); }
+  const StopEvent& cancelled() const { return cancelled_; }
 
   // Makes a system call again for as long as signals interrupt it, but not after cancel().
   template <class Call>
   auto persist(Call call) const {
     for (;;) {
-      if (cancelled_.load()) {
+      if (cancelled_.is_set()) {
         errno = ECANCELED;
         return decltype(call()){-1};
       }
@@ -52,7 +53,7 @@ class ByteSink : public Sink {
   OutputFormatPtr format_;
   std::unique_ptr<RowWriter> writer_;
   std::string lines_;
-  std::atomic<bool> cancelled_ = false;
+  StopEvent cancelled_;
 };
 
 }  // namespace swell

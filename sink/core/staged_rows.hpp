@@ -1,5 +1,5 @@
 // The rows of a sink that wait in the checkpoint folder until their checkpoint is complete, and are
-// then added to the end of a file.
+// then added to the end of its output.
 #pragma once
 
 #include <sys/types.h>
@@ -35,6 +35,7 @@ class StagedRows {
   void add(std::string_view lines);
   bool has_unprepared() const { return bytes_ > 0; }
   bool has_prepared() const { return !prepared_.empty(); }
+  const std::deque<Piece>& prepared() const { return prepared_; }
 
   // Syncs what has been added. `end` is where the output will end after the earlier pieces; the
   // result is the same after this one.

@@ -10,8 +10,8 @@
 #include <string>
 
 #include "format/bytes/connector.hpp"
-#include "format/bytes/stop_event.hpp"
 #include "transport/core/descriptor.hpp"
+#include "transport/core/stop_event.hpp"
 
 namespace swell {
 

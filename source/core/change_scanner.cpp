@@ -75,6 +75,7 @@ class ChangeScanner final : public Scanner {
 
   bool start_from(const std::string& position) override { return rows_->start_from(position); }
   bool can_save() override { return changes_->empty() && !failure_ && rows_->can_save(); }
+  void commit() override { rows_->commit(); }
   std::vector<StateTable> state_tables() const override { return {table_}; }
   void resume(const Marks& /*marks*/) override { is_saved_ = true; }
 
@@ -189,7 +190,7 @@ class ChangeScanner final : public Scanner {
     }
     replaced_.clear();
     if (updates || word == change_word::remove) {
-      if (!remove(before, row))
+      if (!remove(before, row) && !options_.are_upserts)
         return fmt::format("it {} a row that is not there{}", updates ? "updates" : "deletes",
                            has_key() ? ""
                                      : "; unless it has all the row's values as they were written, "

@@ -14,6 +14,7 @@ struct ChangeOptions {
   bool is_debezium = false;  // See ReadOptions. Otherwise the rows have change_word::column.
   // With one, a change finds its row by these columns alone, and an insert replaces any row there.
   std::vector<std::string> primary_key = {};
+  bool are_upserts = false;  // As in a compacted topic, which may have lost a deleted row.
 };
 
 // `rows` may be asked to reject rows. The result's batches end in HiddenColumn::sign.

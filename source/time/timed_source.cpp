@@ -4,6 +4,7 @@
 
 #include "data/arena.hpp"
 #include "data/calendar.hpp"
+#include "source/time/split_watermarks.hpp"
 #include "source/time/time_reader.hpp"
 #include "transport/core/log.hpp"
 
@@ -40,6 +41,9 @@ class TimedSource final : public Source {
         converted_column_(spec.converted_column),
         late_(std::move(late)) {
     if (spec.value) reader_.emplace(*spec.value, spec.unit);
+    if (const SplitProgress* progress = source_->split_progress();
+        progress && reader_ && options_.delay)
+      splits_.emplace(*progress, options_, late_.label);
   }
 
   void stop() override { source_->stop(); }
@@ -52,13 +56,16 @@ class TimedSource final : public Source {
   void resume(const Marks& marks) override {
     source_->resume(marks);
     latest_ = marks.get("latest");
+    if (splits_) splits_->resume(marks);
     if (watermark() != min_time) ready_.emplace_back(Watermark{watermark()});
   }
   bool can_save() override { return ready_.empty() && !failure_ && source_->can_save(); }
   void save(StateWriter& out) override {
     source_->save(out);
     out.mark("latest", latest_);
+    if (splits_) splits_->save(out);
   }
+  void commit() override { source_->commit(); }
 
   Pulled pull(Instant now) override try {
     Pulled pulled = next(now);
@@ -84,7 +91,7 @@ class TimedSource final : public Source {
       quiet_since_ = never;
       if (std::exchange(idle_, false)) ready_.emplace_back(Watermark{watermark()});
       if (const auto* batch = std::get_if<Batch>(&pulled)) {
-        on_batch(*batch, clock_at(now));
+        on_batch(*batch, now);
       } else {
         ready_.push_back(std::move(pulled));
       }
@@ -105,7 +112,7 @@ class TimedSource final : public Source {
   // Notes a row from further in the future than the delay, since it is the likely cause of any rows
   // that are late from now on.
   void note_early_row(Selection rows, std::span<const EventTime> times, EventTime clock) {
-    if (!early_row_.empty() || !options_.ahead || watermark() <= clock + ns_per_second) return;
+    if (!early_row_.empty() || !options_.ahead || behind(latest_) <= clock + ns_per_second) return;
     for (size_t i = 0; i < rows.count && early_row_.empty(); ++i) {
       if (times[rows[i]] != latest_) continue;
       std::string time;
@@ -129,11 +136,13 @@ class TimedSource final : public Source {
       warn_of_late_rows(std::to_string(late_rows_) + " rows in all were late, and are");
   }
 
-  EventTime watermark() const {
-    return options_.delay ? shifted(latest_, -*options_.delay) : min_time;
+  EventTime watermark() const { return splits_ ? splits_->watermark() : behind(latest_); }
+  EventTime behind(EventTime latest) const {
+    return options_.delay ? shifted(latest, -*options_.delay) : min_time;
   }
 
-  void on_batch(const Batch& batch, EventTime clock) {
+  void on_batch(const Batch& batch, Instant now) {
+    const EventTime clock = clock_at(now);
     const auto times = arena_.allocate<EventTime>(batch.rows[batch.size() - 1] + 1);
     reader_ ? reader_->read(batch, times.data())
             : static_cast<void>(std::ranges::fill(times, clock));
@@ -147,13 +156,14 @@ class TimedSource final : public Source {
     const EventTime first = times[batch.rows[0]];
     Selection timely = batch.rows;
     Selection late;
-    if (!batch.rows.list && first >= before && first != min_time && times.back() <= limit &&
-        rises(&times[batch.rows.first], batch.size())) {
+    if (!splits_ && !batch.rows.list && first >= before && first != min_time &&
+        times.back() <= limit && rises(&times[batch.rows.first], batch.size())) {
       latest_ = std::max(latest_, times.back());
     } else {
       std::tie(timely, late) = judge_each(batch.rows, times, limit);
     }
 
+    if (splits_) splits_->advance(now);
     note_early_row(timely, times, clock);
     arena_.keep(batch);
     const Batch stamped = arena_.seal(columns, timely);
@@ -177,14 +187,16 @@ class TimedSource final : public Source {
     uint32_t* const late_rows = arena_.allocate<uint32_t>(rows.count).data();
     for (size_t i = 0; i < rows.count && !failure_; ++i) {
       const EventTime time = times[rows[i]];
+      EventTime& own_latest = splits_ ? splits_->latest_for(rows[i]) : latest_;
       if (time == min_time || time > limit) {
         reject_row(rows[i], time);
-      } else if (time < watermark()) {
+      } else if (time < std::max(watermark(), behind(own_latest))) {
         worst_lateness_ =
             std::max(worst_lateness_, Duration(saturated(__int128_t{latest_} - time)));
         late_rows[late.count++] = rows[i];
       } else {
         latest_ = std::max(latest_, time);
+        own_latest = std::max(own_latest, time);
         timely_rows[timely.count++] = rows[i];
       }
     }
@@ -204,8 +216,25 @@ class TimedSource final : public Source {
     failure_ = std::current_exception();
   }
 
+  // Nothing once all the splits are idle, when time follows the clock as for any source.
+  std::optional<Pulled> on_quiet_splits(Pending pending, Instant now) {
+    const EventTime before = watermark();
+    const Instant next_idle = splits_->advance(now);
+    if (splits_->are_all_idle() && options_.idle) {
+      if (quiet_since_ == never) next_tick_ = quiet_since_ = now - *options_.idle;
+      return std::nullopt;
+    }
+    quiet_since_ = never;
+    const bool was_idle = std::exchange(idle_, splits_->are_all_idle());
+    if (watermark() != before || idle_ != was_idle) return Watermark{watermark(), idle_};
+    return Pending{std::min(pending.until, next_idle), pending.descriptor,
+                   std::min(pending.deadline, next_idle)};
+  }
+
   // A source that waits for credit is not pulled, so it never comes here.
   Pulled on_pending(Pending pending, Instant now) {
+    if (pending.has_moved) return Pending{now, -1, now, true};
+    if (const auto news = splits_ ? on_quiet_splits(pending, now) : std::nullopt) return *news;
     if (quiet_since_ == never) {
       quiet_since_ = now;
       next_tick_ = !reader_ ? now + shortest_tick : options_.idle ? now + *options_.idle : never;
@@ -231,6 +260,7 @@ class TimedSource final : public Source {
   std::optional<size_t> converted_column_;
   LateRows late_;
   std::optional<TimeReader> reader_;  // None for times of arrival.
+  std::optional<SplitWatermarks> splits_;
   uint64_t late_rows_ = 0;
 
   EventTime latest_ = min_time;

@@ -1,14 +1,18 @@
 import contextlib
 import os
+import shutil
 import socket
+import tempfile
 import zlib
 from collections import defaultdict
+from pathlib import Path
 
 import pytest
 
 pytest.register_assert_rewrite("harness")
 
 from harness import SANITIZED, Swell  # noqa: E402
+from kafka_servers import Broker, Registry, end_servers  # noqa: E402
 
 # Files that cannot teach a sanitizer anything. Any other file, a new one too, runs under both.
 NO_ROWS = {"test_architecture", "test_install", "test_schemas"}
@@ -37,6 +41,16 @@ TOO_LARGE_FOR_THREADS = {
     "test_a_stop_says_what_it_leaves_of_an_open_client",
     "test_nexmark",
 }
+
+
+def pytest_configure(config):
+    """The workers share one folder of servers, and the process that made it ends those."""
+    if hasattr(config, "workerinput"):
+        return
+    folder = Path(tempfile.mkdtemp(prefix="swell-servers-"))
+    os.environ["SWELL_TEST_SERVERS"] = str(folder)
+    config.add_cleanup(lambda: shutil.rmtree(folder, ignore_errors=True))
+    config.add_cleanup(lambda: end_servers(folder))
 
 
 def pytest_ignore_collect(collection_path):
@@ -84,3 +98,13 @@ def free_port():
 @pytest.fixture
 def ports(free_port):
     return {name: free_port() for name in ("in", "op0", "out")}
+
+
+@pytest.fixture(scope="session")
+def broker():
+    return Broker(Path(os.environ["SWELL_TEST_SERVERS"], "broker"))
+
+
+@pytest.fixture(scope="session")
+def registry():
+    return Registry(Path(os.environ["SWELL_TEST_SERVERS"], "registry"))

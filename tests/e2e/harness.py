@@ -127,7 +127,8 @@ def make_certificates(folder, prefix=""):
     for words in (
         f"{new} -subj /CN={prefix}ca -keyout {prefix}ca.key -out {tls['ca']}",
         f"{new} -subj /CN=node -keyout {tls['key']} -out {tls['certificate']} -CA {tls['ca']} "
-        f"-CAkey {prefix}ca.key -addext basicConstraints=CA:FALSE",
+        f"-CAkey {prefix}ca.key -addext basicConstraints=CA:FALSE "
+        "-addext subjectAltName=IP:127.0.0.1",
     ):
         subprocess.run(words.split(), cwd=folder, check=True, capture_output=True)
     return tls

@@ -140,6 +140,19 @@ def test_a_script_of_sql_is_planned(desk, text):
     assert (done.status, done.err) == (0, "")
 
 
+@pytest.mark.parametrize("text", examples("sql", marked=True))
+def test_a_script_that_needs_a_broker_gets_as_far_as_calling_it(
+    swell, text, free_port, monkeypatch
+):
+    monkeypatch.setenv("KAFKA_PASSWORD", "unused")
+    text = re.sub(
+        r"brokers = '.*?'", f"brokers = '127.0.0.1:{free_port()}', retry_for = '0s'", text
+    )
+    swell.sql(text + "SELECT * FROM orders" * ("INSERT" not in text)).assert_failed(
+        1, "cannot reach"
+    )
+
+
 @pytest.mark.parametrize("text", [each for each in examples("sql") if ";" not in each.values[0]])
 def test_expressions_have_values(swell, text):
     query = pipeline(file(swell.write_rows("in.jsonl", [ROW])), columns(*text.splitlines()))

@@ -11,8 +11,8 @@ namespace {
 
 // Null for a transport that is built in.
 const Module* module_for(const TransportOptions& options) {
-  if (options.name == "libfabric") return &load_module(fabric_recipe(options));
-  if (options.name == "ucx") return &load_module(ucx_recipe(options));
+  if (options.name == "libfabric") return &load_module<Module>(fabric_recipe(options));
+  if (options.name == "ucx") return &load_module<Module>(ucx_recipe(options));
   if (options.name == "auto" || options.name == "tcp" || options.name == "shm") return nullptr;
   throw Unavailable("there is no transport '" + options.name + "'");
 }
@@ -23,6 +23,7 @@ std::vector<std::string> transport_names() { return {"tcp", "libfabric", "ucx", 
 
 std::unique_ptr<Transport> make_transport(const TransportOptions& options) {
   if (const Module* module = module_for(options)) {
+    module->warm_up();
     return make_posted_transport(module->open(options), options.link);
   }
   if (options.name == "tcp") return make_tcp_transport(options.link);
@@ -31,11 +32,9 @@ std::unique_ptr<Transport> make_transport(const TransportOptions& options) {
 }
 
 void preload_transport(const TransportOptions& options) {
-  if (options.name != "libfabric") return static_cast<void>(module_for(options));
+  const Module* module = module_for(options);
   // A provider with a device must start in the process that uses it.
-  ModuleRecipe recipe = fabric_recipe(options);
-  recipe.warms_up = options.provider.starts_with("tcp");
-  load_module(recipe);
+  if (module && options.provider.starts_with("tcp")) module->warm_up();
 }
 
 std::vector<std::string> providers_of(const TransportOptions& options) {

@@ -1,7 +1,8 @@
 // How UCX is loaded.
 #pragma once
 
-#include "transport/posted/module_loader.hpp"
+#include "transport/core/module_loader.hpp"
+#include "transport/core/transport.hpp"
 
 namespace swell {
 

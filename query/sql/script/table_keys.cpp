@@ -1,15 +1,14 @@
 #include "query/sql/script/table_keys.hpp"
 
 #include <algorithm>
-#include <cstdlib>
 
 #include <nlohmann/json.hpp>
 
 #include "data/event_time.hpp"
 #include "data/suggestion.hpp"
 #include "plan/registry/registry.hpp"
+#include "plan/settings/environment.hpp"
 #include "query/sql/algebra/terms.hpp"
-#include "transport/core/secrets.hpp"
 
 namespace swell::sql {
 
@@ -17,31 +16,6 @@ namespace {
 
 // Computed columns may build on each other, but not without bound.
 constexpr size_t max_columns_in_a_time = 64;
-
-std::string expanded(const Setting& option) {
-  std::string text = option.text();
-  for (size_t at = 0; (at = text.find("${", at)) != text.npos;) {
-    if (at > 0 && text[at - 1] == '$') {
-      text.erase(at++, 1);
-      continue;
-    }
-    const size_t end = text.find('}', at);
-    if (end == text.npos)
-      option.refuse("${ has no }; for the two characters themselves, write $${");
-    const std::string name = text.substr(at + 2, end - at - 2);
-    const char* value = std::getenv(name.c_str());
-    if (!value) option.refuse("the environment variable " + quote(name) + " is not set");
-    keep_secret(value, "${" + name + "}");
-    // A message may show only the start of a value, or show it with escapes.
-    const std::string quoted = quote(value);
-    keep_secret(quoted, "'${" + name + "}'");
-    text.replace(at, end + 1 - at, value);
-    at += Text(value).size();
-  }
-  if (text != option.text() && option.text().find("$${") == text.npos)
-    keep_secret(quote(text), quote(option.text()));
-  return text;
-}
 
 bool has_name(const Table::Column& column, const std::string& name) {
   return expr::lower(column.name.name) == expr::lower(name);

@@ -1,4 +1,4 @@
-#include "transport/posted/module_loader.hpp"
+#include "transport/core/module_loader.hpp"
 
 #include <dlfcn.h>
 
@@ -8,6 +8,8 @@
 #include <filesystem>
 
 #include <fmt/format.h>
+
+#include "transport/core/transport.hpp"
 
 namespace swell {
 namespace {
@@ -46,7 +48,7 @@ std::filesystem::path module_file(const std::string& name) {
 
 void set_module_folder(std::filesystem::path folder) { module_folder() = std::move(folder); }
 
-const Module& load_module(const ModuleRecipe& recipe) {
+const void* load_module_symbol(const ModuleRecipe& recipe) {
   const std::filesystem::path file = module_file(recipe.name);
   if (!std::filesystem::exists(file)) {
     throw Unavailable(fmt::format(
@@ -65,12 +67,11 @@ const Module& load_module(const ModuleRecipe& recipe) {
                                       ? "replace it"
                                       : "install the package " + recipe.package));
   }
-  const auto* module = static_cast<const Module*>(dlsym(handle, "swell_module"));
-  if (!module || module->version != std::string_view(SWELL_VERSION)) {
+  const auto* version = static_cast<const char* const*>(dlsym(handle, "swell_module"));
+  if (!version || *version != std::string_view(SWELL_VERSION)) {
     throw Unavailable(file.string() + " is from another version of swell; replace it");
   }
-  if (recipe.warms_up) module->warm_up();
-  return *module;
+  return static_cast<const void*>(version);
 }
 
 }  // namespace swell

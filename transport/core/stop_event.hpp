@@ -3,15 +3,16 @@
 
 #include <atomic>
 
-#include "transport/core/descriptor.hpp"
+#include "transport/core/event_flag.hpp"
 #include "transport/core/instant.hpp"
 
 namespace swell {
 
+// As poll() takes it.
+int poll_timeout_ms(Instant deadline);
+
 class StopEvent {
  public:
-  StopEvent();
-
   // Any thread may call these two.
   void set();
   bool is_set() const { return is_set_.load(); }
@@ -22,7 +23,7 @@ class StopEvent {
 
  private:
   std::atomic<bool> is_set_ = false;
-  Descriptor event_;  // Readable once `is_set_` is true.
+  EventFlag event_;  // Readable once `is_set_` is true.
 };
 
 }  // namespace swell

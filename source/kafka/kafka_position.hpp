@@ -1,0 +1,24 @@
+// Where a Kafka source is, as a checkpoint holds it.
+#pragma once
+
+#include <string>
+
+#include "client/kafka/kafka_client.hpp"
+
+namespace swell {
+
+struct KafkaPosition {
+  std::string cluster;
+  std::string columns;  // See RecordDecoder::save().
+  kafka::Offsets next;
+  kafka::Offsets ends;  // Of a bounded source, for the same partitions.
+
+  std::string encode() const;
+  // Joins the positions of all the copies.
+  static KafkaPosition decode(const std::string& bytes);
+
+  bool has_topic(const std::string& topic) const;
+  std::string in_words() const;
+};
+
+}  // namespace swell

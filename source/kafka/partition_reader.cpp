@@ -1,0 +1,163 @@
+#include "source/kafka/partition_reader.hpp"
+
+#include <fmt/format.h>
+
+#include "format/bytes/connector.hpp"
+
+namespace swell {
+namespace {
+
+// librdkafka stops fetching while its queue holds either.
+constexpr double queue_messages = 100'000;
+constexpr double queue_bytes = 64 << 20;
+
+std::string name_of(const kafka::Partition& partition) {
+  return fmt::format("topic '{}', partition {}", partition.topic, partition.number);
+}
+
+}  // namespace
+
+void PartitionReader::open(SourceShare share, const KafkaPosition& saved) try {
+  if (!saved.cluster.empty()) retry_.note_answer();
+  consumer_ = kafka::library().make_consumer(options_.properties);
+  consumer_->notify(arrivals_.descriptor());
+  const auto own =
+      retry_.persist([&] { return partitions_of_share(*consumer_, options_.topics, share); });
+  cluster_ = consumer_->cluster_id();
+  if (!saved.cluster.empty() && !cluster_.empty() && saved.cluster != cluster_)
+    throw changed_input("the topic", "it was in another Kafka cluster");
+
+  const kafka::Offsets next = retry_.persist([&] { return find_start(own, saved); });
+  const kafka::Offsets ends =
+      retry_.persist([&] { return consumer_->offsets_at(own, kafka::latest); });
+  for (const kafka::Partition& partition : own) {
+    Cursor cursor{partition, next.at(partition), ends.at(partition)};
+    if (options_.ends_at_latest)
+      cursor.stop_at = (saved.ends.contains(partition) ? saved.ends : ends).at(partition);
+    add(cursor);
+  }
+  watcher_.emplace(*consumer_, options_, share, ends, arrivals_);
+} catch (const ServerRefusal& refusal) {
+  throw QueryError("", refusal.what());
+}
+
+// A partition that a checkpoint lacks, of a topic that it has, has been added since.
+kafka::Offsets PartitionReader::find_start(const std::vector<kafka::Partition>& own,
+                                           const KafkaPosition& saved) {
+  const kafka::Offsets beginnings = consumer_->offsets_at(own, kafka::earliest);
+  std::vector<kafka::Partition> fresh = own;
+  std::erase_if(fresh, [&](const auto& partition) { return saved.has_topic(partition.topic); });
+  kafka::Offsets next = saved.next;
+  if (options_.starts_at_committed) {
+    for (const auto& [partition, committed] : consumer_->committed(fresh))
+      next[partition] = committed.offset;
+  }
+  if (options_.start != kafka::earliest) next.merge(consumer_->offsets_at(fresh, options_.start));
+  for (const auto& [partition, first] : beginnings) {
+    const int64_t offset = next.try_emplace(partition, first).first->second;
+    if (offset >= first) continue;
+    throw QueryError(
+        "",
+        fmt::format("{}: retention has removed the offsets {} to {}, which were not read; to go "
+                    "on without them, {}",
+                    name_of(partition), offset, first - 1,
+                    saved.next.contains(partition)
+                        ? "start afresh with --drop-state and this source's name"
+                        : "choose another `start`"));
+  }
+  return next;
+}
+
+void PartitionReader::add(Cursor cursor) {
+  const bool is_over = cursor.next >= cursor.stop_at;
+  if (!is_over)
+    consumer_->start(cursor.partition, cursor.next, static_cast<uint32_t>(splits_.size()));
+  unfinished_ += is_over ? 0 : 1;
+  progress_.splits.push_back({name_of(cursor.partition), false, is_over});
+  splits_.push_back(std::move(cursor));
+}
+
+void PartitionReader::adopt(const TopicWatcher::Findings& found) {
+  is_current_ = found.is_current;
+  for (const auto& [partition, first] : found.beginnings) {
+    if (!options_.ends_at_latest && std::ranges::count(splits_, partition, &Cursor::partition) == 0)
+      add({partition, first, first});
+  }
+  for (uint32_t split = 0; split < splits_.size(); ++split) {
+    splits_[split].known_end = found.ends.at(splits_[split].partition);
+    update_progress(split);
+  }
+}
+
+void PartitionReader::update_progress(uint32_t split) {
+  const Cursor& cursor = splits_[split];
+  SplitProgress::Entry& entry = progress_.splits[split];
+  entry.is_caught_up = is_current_ && cursor.has_met_end && cursor.next >= cursor.known_end;
+  if (cursor.next < cursor.stop_at || std::exchange(entry.has_ended, true)) return;
+  consumer_->stop(split);
+  --unfinished_;
+}
+
+bool PartitionReader::fetch(size_t most) {
+  const size_t before = messages_.size();
+  const auto look = [&] {
+    if (const auto found = watcher_->take_news()) adopt(*found);
+    consumer_->poll(messages_, most);
+    return messages_.size() > before;
+  };
+  if (!look()) {
+    arrivals_.lower();
+    if (!look()) return false;
+  }
+  size_t bytes = 0;
+  for (const kafka::Message& message : messages().subspan(before))
+    bytes += message.value ? message.value->size() : 0;
+  intake_ += std::max(static_cast<double>(messages_.size() - before) / queue_messages,
+                      static_cast<double>(bytes) / queue_bytes);
+  // Before its version 2.2, a fetcher that has filled the queue looks at it again only when it is
+  // woken, or after a second.
+  if (intake_ - intake_at_wake_ > 0.25) {
+    intake_at_wake_ = intake_;
+    watcher_->wake_brokers();
+  }
+  return true;
+}
+
+void PartitionReader::release() {
+  messages_.clear();
+  consumer_->release();
+}
+
+bool PartitionReader::take(const kafka::Message& message) {
+  Cursor& cursor = splits_[message.split];
+  const bool is_taken = !message.is_end && message.offset < cursor.stop_at;
+  cursor.next =
+      std::max(cursor.next, std::min(message.offset + (is_taken ? 1 : 0), cursor.stop_at));
+  if (std::exchange(cursor.has_met_end, message.is_end) || message.is_end ||
+      cursor.next >= cursor.stop_at)
+    update_progress(message.split);
+  return is_taken;
+}
+
+bool PartitionReader::is_last(const kafka::Message& message) const {
+  return message.offset + (message.is_end ? 0 : 1) >= splits_[message.split].stop_at;
+}
+
+std::string PartitionReader::place_of(const kafka::Message& message) const {
+  return fmt::format("{}, offset {}", progress_.splits[message.split].name, message.offset);
+}
+
+KafkaPosition PartitionReader::position() const {
+  KafkaPosition position{cluster_, "", {}, {}};
+  for (const Cursor& cursor : splits_) {
+    position.next[cursor.partition] = cursor.next;
+    if (options_.ends_at_latest) position.ends[cursor.partition] = cursor.stop_at;
+  }
+  return position;
+}
+
+void PartitionReader::tell_group(kafka::Offsets offsets) {
+  if (options_.has_group() && watcher_) watcher_->commit(std::move(offsets));
+}
+
+}  // namespace swell
