@@ -100,6 +100,9 @@ class TransactionFailed : public std::runtime_error {
 // It writes to one topic. A call on a transaction that throws ServerAway must be made again.
 class Producer : public Client {
  public:
+  // None if the brokers do not tell them, as when the user may not ask.
+  virtual Properties topic_settings() = 0;
+
   // False if too many are waiting. Without a `partition`, the key chooses one.
   virtual bool produce(Payload key, Payload value, std::optional<int32_t> partition) = 0;
   // Waits for up to `patience`, and gives how many messages the brokers have yet to confirm.

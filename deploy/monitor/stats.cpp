@@ -146,8 +146,8 @@ Json node_figures(const PhysicalPlan& plan, NodeId node, const NodeStats& stats,
       figures[part.source() ? "first_rows" : "first_arrivals"].push_back(
           clock.unix_ns(counts.first_row));
     if (part.source() && !part.source()->is_table) {
-      figures["sources"][part.name] = {
-          {"rows", counts.rows_out}, {"bad", counts.bad_rows}, {"late", counts.late_rows}};
+      add_up(figures["sources"][part.name],
+             {{"rows", counts.rows_out}, {"bad", counts.bad_rows}, {"late", counts.late_rows}});
     } else if (!part.sink()) {
       add_up(figures["operators"][part.name], operator_figures(part, counts));
     } else {
@@ -192,9 +192,10 @@ Json run_figures(std::span<const Json> nodes) {
   std::vector<int64_t> first_rows;
   std::vector<int64_t> ends;
   for (const Json& node : nodes) {
-    for (const char* key : {"sources", "sinks", "nodes"}) all[key].update(node[key]);
-    for (const auto& [name, share] : node["operators"].items())
-      add_up(all["operators"][name], share);
+    for (const char* key : {"sinks", "nodes"}) all[key].update(node[key]);
+    for (const char* key : {"sources", "operators"}) {
+      for (const auto& [name, share] : node[key].items()) add_up(all[key][name], share);
+    }
     for (const Json& link : node["links"]) all["links"].push_back(link);
     if (node.contains("checkpoints")) all["checkpoints"] = node["checkpoints"];
     for (const Json& bucket : node["latencies"]) latency.record(bucket[0], bucket[1]);

@@ -58,6 +58,8 @@ class Source : public Saveable {
   virtual bool can_save() { return true; }
   // The checkpoint of a save() is complete. Called once for each, in their order.
   virtual void commit() {}
+  // The whole query has succeeded, on every node. Called from any thread, after the last pull().
+  virtual void succeed() {}
 };
 
 }  // namespace swell

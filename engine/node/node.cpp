@@ -278,6 +278,10 @@ std::optional<Failure> Node::succeed() {
       return Failure::from_current_exception(state.part.label);
     }
   }
+  for (PartState& state : parts_) {
+    if (state.source) state.source->succeed();
+  }
+
   return std::nullopt;
 }
 

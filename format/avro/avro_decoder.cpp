@@ -52,17 +52,26 @@ class Decoder final : public RecordDecoder {
   void begin(Text record) override {
     record_ = record;
     is_begun_ = true;
+    is_key_ = false;
   }
+
+  void begin_key(Text record) override {
+    begin(record);
+    is_key_ = true;
+  }
+
+  bool is_own_key(Text key) const override { return key.size() >= prefix_bytes && key[0] == 0; }
 
   bool add_row() override {
     if (!std::exchange(is_begun_, false)) return false;
     Writer& writer = writer_of(record_);
-    if (writer.columns.empty()) match_columns(writer);
+    const bool is_bare_key = is_key_ && !is_struct(writer.type->held_as);
+    if (writer.columns.empty() && !is_bare_key) match_columns(writer);
     ValueReader values(record_.substr(prefix_bytes));
     if (writer.is_optional && values.branch_of(*writer.type).kind == Type::Kind::null) return false;
     std::ranges::fill(row_, Datum());
     for (size_t i = 0; i < writer.fields.size(); ++i)
-      read_field(values, writer.fields[i], writer.columns[i]);
+      read_field(values, writer.fields[i], is_bare_key ? key_column() : writer.columns[i]);
     if (values.remaining() > 0) throw BadRow("more follows the Avro value; has it another schema?");
     for (size_t i = 0; i < row_.size(); ++i) {
       if (!fields_[i].pruned) drafts_[i].append(row_[i]);
@@ -122,17 +131,29 @@ class Decoder final : public RecordDecoder {
     return writer;
   }
 
+  std::optional<size_t> column_in_any_case(const std::string& name) const {
+    const auto found = std::ranges::find_if(
+        fields_, [&](const Field& column) { return equal_in_any_case(column.name, name); });
+    return found == fields_.end() ? std::nullopt : std::optional(found - fields_.begin());
+  }
+
+  std::optional<size_t> key_column() const {
+    if (options().primary_key.size() > 1)
+      throw BadRow("its key is one value, and the primary key has several columns");
+    return column_in_any_case(options().primary_key[0]);
+  }
+
+  // A column takes a field in another case only if none has its very name.
   void match_columns(Writer& writer) {
     for (const RecordField& field : writer.fields) {
-      auto found = std::ranges::find(fields_, field.name, &Field::name);
-      if (found == fields_.end()) {
-        found = std::ranges::find_if(fields_, [&](const Field& column) {
-          return equal_in_any_case(column.name, field.name);
-        });
-      }
-      const bool is_column = found != fields_.end();
-      writer.columns.push_back(is_column ? std::optional(found - fields_.begin()) : std::nullopt);
-      if (!is_column && options().infer && left_out_.insert(field.name).second)
+      const auto exact = std::ranges::find(fields_, field.name, &Field::name);
+      std::optional<size_t> column = column_in_any_case(field.name);
+      if (column &&
+          std::ranges::count(writer.fields, fields_[*column].name, &RecordField::name) > 0)
+        column.reset();
+      if (exact != fields_.end()) column = exact - fields_.begin();
+      writer.columns.push_back(column);
+      if (!column && options().infer && left_out_.insert(field.name).second)
         log_warning(R"({}: the field {} is left out; to keep it, add it to "columns")",
                     options().label(), quote(field.name));
     }
@@ -173,13 +194,27 @@ class Decoder final : public RecordDecoder {
       throw QueryError("", fmt::format("its schemas pass the limit of {} columns", max_columns));
   }
 
+  void warn_of_unknown_columns() const {
+    for (const Field& column : options().columns) {
+      const auto is_it = [&](const Field& each) {
+        return equal_in_any_case(each.name, column.name);
+      };
+      if (std::ranges::any_of(found_.fields, is_it)) continue;
+      log_warning("{}: the latest schema has no field {}; {}", options().label(),
+                  quote(column.name), suggest(column.name, found_.names()));
+    }
+  }
+
   std::optional<Schema> find_columns() override try {
     if (is_restored()) registry_.trust_address();
-    for (size_t i = 0; i < subjects_.size() && !reader_; ++i)
-      reader_ = registry_.latest_of(subjects_[i], reader_types_);
-    if (!options().infer) return Schema{options().columns};
-    if (reader_) add_fields(columns_of(*reader_));
-    return columns_of_sample(false);
+    for (const std::string& subject : subjects_) {
+      Types others;
+      const Type* latest = registry_.latest_of(subject, reader_ ? others : reader_types_);
+      if (latest) add_fields(columns_of(*latest));
+      if (!reader_) reader_ = latest;
+    }
+    if (reader_) warn_of_unknown_columns();
+    return options().infer ? columns_of_sample(false) : Schema{options().columns};
   } catch (const BadRow& fault) {
     throw QueryError("topic", fault.what());
   }
@@ -210,6 +245,7 @@ class Decoder final : public RecordDecoder {
   std::span<const Field> fields_;
   Text record_;
   bool is_begun_ = false;
+  bool is_key_ = false;
   std::vector<Datum> row_;
   std::vector<std::string> rooms_;  // For each column's text, and then for a field that is none.
   expr::Caster caster_{expr::OnFailure::fault};

@@ -35,6 +35,10 @@ class RecordDecoder {
 
   // `record` must last until add_row() has given false.
   virtual void begin(Text record) = 0;
+  // The same, for a record that has only the primary key.
+  virtual void begin_key(Text record) { begin(record); }
+  // True if a message's key is marked as being in this format.
+  virtual bool is_own_key(Text /*key*/) const { return false; }
   // Adds the record's next row to the batch, unless it has no more. Throws BadRow, and may then be
   // called for the rows after that one.
   virtual bool add_row() = 0;

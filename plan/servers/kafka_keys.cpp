@@ -45,6 +45,8 @@ void read_properties(const Setting& setting, const std::string& name, kafka::Pro
         "expected names of librdkafka's properties, each with a text, number or boolean");
   if (const auto why = why_reserved(name)) setting.refuse("Swell sets this itself: " + *why);
   all[name] = setting.is_text() ? private_text(setting) : setting.json().dump();
+  if (name.ends_with("acks") && all[name] == "0")
+    setting.refuse("a sink must hear that each message has arrived");
   if (is_secret_property(name)) keep_secret(all[name], "***");
 }
 

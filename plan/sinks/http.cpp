@@ -15,7 +15,11 @@ std::string read_header(const Setting& header) {
   const std::string& name = header.key();
   const std::string text = private_text(header);
   const auto is_named = [&](Text other) { return equal_in_any_case(name, other); };
-  if (!is_named("Content-Type") && !is_named("Accept")) {
+  const auto is_in_own_name = [&](Text word) {
+    return !std::ranges::search(name, word, {}, [](char c) { return std::tolower(c); }).empty();
+  };
+  if (std::ranges::any_of(std::array{"auth", "key", "token", "secret", "pass", "cookie", "sign"},
+                          is_in_own_name)) {
     keep_secret(text, "***");
     keep_secret(text.substr(text.rfind(' ') + 1), "***");
   }

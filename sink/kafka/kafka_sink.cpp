@@ -1,24 +1,13 @@
 #include "sink/kafka/kafka_sink.hpp"
 
-#include <fmt/format.h>
-
-#include "data/spelling.hpp"
 #include "sink/kafka/transactions.hpp"
 
 namespace swell {
 namespace {
 
-// librdkafka's default, and what it adds to a key and a value when it holds them to that.
-constexpr int64_t usual_message_limit = 1'000'000;
-constexpr size_t message_overhead = 36;
-
 class KafkaSink final : public Sink {
  public:
-  explicit KafkaSink(KafkaSinkOptions options) : options_(std::move(options)) {
-    const auto limit = options_.properties.find("message.max.bytes");
-    if (limit != options_.properties.end())
-      max_bytes_ = static_cast<size_t>(parse_int64(limit->second).value_or(usual_message_limit));
-  }
+  explicit KafkaSink(KafkaSinkOptions options) : options_(std::move(options)) {}
 
   void bind(const Schema& schema) override { maker_.emplace(options_.messages, schema, stop_); }
 
@@ -46,14 +35,7 @@ class KafkaSink final : public Sink {
 
   void write(const Batch& batch, Instant /*now*/) override {
     maker_->make(batch, [this](const OutgoingMessage& message) {
-      // Once it was in a checkpoint, it would fail every later run.
-      const size_t bytes = message.key.value_or("").size() + message.value.value_or("").size();
-      if (bytes + message_overhead > max_bytes_) {
-        throw std::runtime_error(
-            fmt::format("a message of {} bytes is past the limit of {}; raise message.max.bytes in "
-                        "`properties`, and the topic's max.message.bytes",
-                        bytes, max_bytes_));
-      }
+      topic_->check(message);  // Once in a checkpoint, it would fail every later run.
       transactions_ ? transactions_->stage(message) : topic_->send(message);
     });
   }
@@ -78,7 +60,6 @@ class KafkaSink final : public Sink {
 
  private:
   KafkaSinkOptions options_;
-  size_t max_bytes_ = usual_message_limit;
   StopEvent stop_;
   bool is_resuming_ = false;
   std::optional<MessageMaker> maker_;

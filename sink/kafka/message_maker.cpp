@@ -1,11 +1,20 @@
 #include "sink/kafka/message_maker.hpp"
 
 #include "data/ascii.hpp"
+#include "data/json_string.hpp"
+#include "format/bytes/characters.hpp"
+#include "format/cell/json_walker.hpp"
 #include "format/core/change_words.hpp"
 #include "sink/core/column_names.hpp"
 
 namespace swell {
 namespace {
+
+// A reader of tombstones would take such a key for the string or the object that it spells.
+bool looks_like_json(Text key) {
+  key = trim(key);
+  return (key.starts_with('"') || key.starts_with('{')) && is_json(key);
+}
 
 size_t key_column(const Schema& schema, const std::string& name) {
   if (const auto exact = schema.find(name)) return *exact;
@@ -40,8 +49,14 @@ kafka::Payload MessageMaker::key_of(std::span<const Column> keys, size_t row) {
   const DataType type = key_schema_.fields[0].type;
   if (!key_objects_ && type == TypeId::blob) return keys[0].text(row);
   key_.clear();
-  if (key_objects_) key_objects_->append(key_, keys, row);
-  if (!key_objects_) append_plain(key_, keys[0], type, row);
+  if (key_objects_) {
+    key_objects_->append(key_, keys, row);
+  } else if (deletes_ == MessageOptions::Deletes::tombstones && type == TypeId::string &&
+             looks_like_json(keys[0].text(row))) {
+    append_json_string(key_, keys[0].text(row));
+  } else {
+    append_plain(key_, keys[0], type, row);
+  }
   return key_;
 }
 

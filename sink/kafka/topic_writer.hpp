@@ -14,6 +14,8 @@ class TopicWriter {
   kafka::Producer& producer() { return *producer_; }
   Retry& retry() { return retry_; }
 
+  // Throws if the topic would refuse the message.
+  void check(const OutgoingMessage& message) const;
   // Waits while the producer is full.
   void send(const OutgoingMessage& message);
   // Waits until the brokers have confirmed every message.
@@ -22,11 +24,14 @@ class TopicWriter {
   Instant tend(Instant now);
 
  private:
+  void heed_topic(const std::string& topic, kafka::Properties properties);
   // True if no message is left to confirm.
   bool flush(Duration patience);
 
   Retry retry_;
   std::unique_ptr<kafka::Producer> producer_;
+  size_t max_bytes_ = 0;  // Of a key and its value.
+  bool needs_keys_ = false;
   uint64_t sent_ = 0;
   uint64_t confirmed_ = 0;
   Instant stalled_since_ = never;

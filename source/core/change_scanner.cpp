@@ -76,6 +76,7 @@ class ChangeScanner final : public Scanner {
   bool start_from(const std::string& position) override { return rows_->start_from(position); }
   bool can_save() override { return changes_->empty() && !failure_ && rows_->can_save(); }
   void commit() override { rows_->commit(); }
+  void succeed() override { rows_->succeed(); }
   std::vector<StateTable> state_tables() const override { return {table_}; }
   void resume(const Marks& /*marks*/) override { is_saved_ = true; }
 

@@ -16,6 +16,10 @@ std::string KafkaPosition::encode() const {
     out.put(partition.number);
     out.put(offset);
     out.put_optional(ends.contains(partition) ? std::optional(ends.at(partition)) : std::nullopt);
+    const auto witness = witnesses.find(partition);
+    out.put_optional(witness == witnesses.end() ? std::nullopt
+                                                : std::optional(witness->second.offset));
+    if (witness != witnesses.end()) out.put(witness->second.time);
   }
   return out.text();
 }
@@ -27,8 +31,11 @@ KafkaPosition KafkaPosition::decode(const std::string& bytes) {
     all.columns = in.get_text();
     for (auto count = in.get<uint32_t>(); count > 0; --count) {
       const kafka::Partition partition{in.get_text(), in.get<int32_t>()};
-      all.next[partition] = in.get<int64_t>();
+      // A copy that was stopped before it had opened holds the old offsets of all.
+      all.next[partition] = std::max(all.next[partition], in.get<int64_t>());
       if (const auto end = in.get_optional<int64_t>()) all.ends[partition] = *end;
+      if (const auto offset = in.get_optional<int64_t>())
+        all.witnesses[partition] = {*offset, in.get<int64_t>()};
     }
   }
   return all;

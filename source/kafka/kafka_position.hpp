@@ -8,10 +8,17 @@
 namespace swell {
 
 struct KafkaPosition {
+  // A message that has been read. A topic that is made again has another at that offset.
+  struct Witness {
+    int64_t offset;
+    int64_t time;
+  };
+
   std::string cluster;
   std::string columns;  // See RecordDecoder::save().
   kafka::Offsets next;
   kafka::Offsets ends;  // Of a bounded source, for the same partitions.
+  std::map<kafka::Partition, Witness> witnesses = {};
 
   std::string encode() const;
   // Joins the positions of all the copies.

@@ -2,13 +2,11 @@
 
 #include <set>
 
-#include "data/json_string.hpp"
-#include "format/bytes/characters.hpp"
 #include "format/bytes/read_buffer.hpp"
-#include "format/cell/json_walker.hpp"
 #include "format/text/text_records.hpp"
 #include "source/core/skipped_rows.hpp"
 #include "source/kafka/metadata_columns.hpp"
+#include "source/kafka/tombstone_keys.hpp"
 #include "transport/core/log.hpp"
 
 namespace swell {
@@ -46,7 +44,7 @@ class KafkaSource final : public Scanner {
     } catch (const RetryCancelled&) {
       log_debug("{}: stopped before it had reached its servers", read_.label());
     }
-    if (options_.starts_at_committed && !read_.is_resumable && !options_.ends_at_latest)
+    if (options_.starts_at_committed && tells_group_of_rows())
       log_warning(
           "{}: without --state, a crash loses the rows that the group has been told of and "
           "no sink has written",
@@ -65,6 +63,7 @@ class KafkaSource final : public Scanner {
     of_keys.skip_lines = {};
     text_keys_ = make_text_decoder(of_keys);
     text_keys_->settle(fields);
+    tombstone_keys_.emplace(read_.primary_key, values_->columns());
   }
 
   Pulled pull(Instant now) override {
@@ -116,6 +115,10 @@ class KafkaSource final : public Scanner {
   void commit() override {
     partitions_.tell_group(std::move(uncommitted_.front()));
     uncommitted_.pop_front();
+  }
+
+  void succeed() override {
+    if (is_open_ && !read_.is_resumable) partitions_.tell_group(partitions_.position().next);
   }
 
  private:
@@ -196,7 +199,7 @@ class KafkaSource final : public Scanner {
   // False if the message needs a batch of its own.
   bool begin(const kafka::Message& message) {
     const bool is_text_key = !message.is_end && !message.value && text_keys_ &&
-                             !message.key.value_or("").starts_with('\0');
+                             !tombstone_keys_->is_for(*values_, message.key.value_or(""));
     RecordDecoder* const decoder = is_text_key ? text_keys_.get() : values_.get();
     if (decoder != decoder_ && !rows_.empty()) return false;
     decoder_ = decoder;
@@ -211,22 +214,13 @@ class KafkaSource final : public Scanner {
     if (message.value.value_or("").size() > max_row_bytes)
       throw BadRow(fmt::format("it is past the limit of {} MiB", max_row_bytes >> 20));
     metadata_.check(message);
-    decoder->begin(message.value ? *message.value
-                   : is_text_key ? as_object(*message.key)
-                                 : *message.key);
+    if (message.value) {
+      decoder->begin(*message.value);
+    } else {
+      decoder->begin_key(is_text_key ? tombstone_keys_->as_object(*message.key) : *message.key);
+    }
     current_ = &message;
     return true;
-  }
-
-  // The key of one column may be its bare text.
-  Text as_object(Text key) {
-    const std::string& column = read_.primary_key[0];
-    if (read_.primary_key.size() > 1 || (is_json(key) && JsonView(key).member(column))) return key;
-    const auto named = [&](const std::string& name) { return equal_in_any_case(name, column); };
-    const std::vector<std::string> names = values_->columns().names();
-    append_json_string(key_object_ = "{", *std::ranges::find_if(names, named));
-    append_json_string(key_object_ += ':', key);
-    return key_object_ += '}';
   }
 
   void note_tombstone() {
@@ -254,13 +248,17 @@ class KafkaSource final : public Scanner {
     if (read_.is_resumable && std::exchange(has_moved_, false) &&
         partitions_.position().next != saved_.next)
       return Pending{.until = now, .deadline = now, .has_moved = true};
-    const bool owes_group = has_moved_ && options_.has_group();
+    const bool owes_group = has_moved_ && tells_group_of_rows();
     return Pending{owes_group ? next_telling_ : never, partitions_.arrivals().descriptor()};
   }
 
-  // Without checkpoints, the group is told what has been read.
+  // Without checkpoints, an endless source can only tell the group what it has read.
+  bool tells_group_of_rows() const {
+    return !read_.is_resumable && options_.has_group() && !options_.ends_at_latest;
+  }
+
   void tell_group_of_rows(Instant now) {
-    if (read_.is_resumable || !options_.has_group() || !has_moved_ || now < next_telling_) return;
+    if (!tells_group_of_rows() || !has_moved_ || now < next_telling_) return;
     has_moved_ = false;
     next_telling_ = now + 1s;
     partitions_.tell_group(partitions_.position().next);
@@ -278,7 +276,7 @@ class KafkaSource final : public Scanner {
   std::unique_ptr<RecordDecoder> values_;
   std::unique_ptr<RecordDecoder> text_keys_;  // Only if tombstones are deletes.
   RecordDecoder* decoder_ = values_.get();    // Of the batch.
-  std::string key_object_;
+  std::optional<TombstoneKeys> tombstone_keys_;
   size_t taken_ = 0;                         // Of the messages at hand.
   const kafka::Message* current_ = nullptr;  // May have more rows.
   std::vector<const kafka::Message*> rows_;  // Of the batch.

@@ -27,14 +27,32 @@ void PartitionReader::open(SourceShare share, const KafkaPosition& saved) try {
   if (!saved.cluster.empty() && !cluster_.empty() && saved.cluster != cluster_)
     throw changed_input("the topic", "it was in another Kafka cluster");
 
-  const kafka::Offsets next = retry_.persist([&] { return find_start(own, saved); });
+  const kafka::Offsets beginnings =
+      retry_.persist([&] { return consumer_->offsets_at(own, kafka::earliest); });
+  const kafka::Offsets next = retry_.persist([&] { return find_start(own, saved, beginnings); });
   const kafka::Offsets ends =
       retry_.persist([&] { return consumer_->offsets_at(own, kafka::latest); });
   for (const kafka::Partition& partition : own) {
     Cursor cursor{partition, next.at(partition), ends.at(partition)};
+    if (cursor.next > cursor.known_end) {
+      const std::string how =
+          fmt::format("it ends at offset {}, before {}", cursor.known_end, cursor.next);
+      if (saved.next.contains(partition)) throw changed_input(name_of(partition), how);
+      throw QueryError("start", name_of(partition) + ": " + how + ", which is the group's");
+    }
+    const auto witness = saved.witnesses.find(partition);
+    if (witness != saved.witnesses.end() && witness->second.offset >= beginnings.at(partition))
+      cursor.witness = witness->second;
     if (options_.ends_at_latest)
       cursor.stop_at = (saved.ends.contains(partition) ? saved.ends : ends).at(partition);
     add(cursor);
+  }
+  for (const auto& [partition, offset] : saved.next) {
+    if (share.index > 0 || partition.number > 0 ||
+        std::ranges::count(options_.topics, partition.topic) > 0)
+      continue;
+    log_warning("{}: the offsets of the topic '{}' are forgotten, since it is read no more",
+                options_.retry.label, partition.topic);
   }
   watcher_.emplace(*consumer_, options_, share, ends, arrivals_);
 } catch (const ServerRefusal& refusal) {
@@ -43,8 +61,8 @@ void PartitionReader::open(SourceShare share, const KafkaPosition& saved) try {
 
 // A partition that a checkpoint lacks, of a topic that it has, has been added since.
 kafka::Offsets PartitionReader::find_start(const std::vector<kafka::Partition>& own,
-                                           const KafkaPosition& saved) {
-  const kafka::Offsets beginnings = consumer_->offsets_at(own, kafka::earliest);
+                                           const KafkaPosition& saved,
+                                           const kafka::Offsets& beginnings) {
   std::vector<kafka::Partition> fresh = own;
   std::erase_if(fresh, [&](const auto& partition) { return saved.has_topic(partition.topic); });
   kafka::Offsets next = saved.next;
@@ -70,8 +88,8 @@ kafka::Offsets PartitionReader::find_start(const std::vector<kafka::Partition>& 
 
 void PartitionReader::add(Cursor cursor) {
   const bool is_over = cursor.next >= cursor.stop_at;
-  if (!is_over)
-    consumer_->start(cursor.partition, cursor.next, static_cast<uint32_t>(splits_.size()));
+  const int64_t first = cursor.witness ? cursor.witness->offset : cursor.next;
+  if (!is_over) consumer_->start(cursor.partition, first, static_cast<uint32_t>(splits_.size()));
   unfinished_ += is_over ? 0 : 1;
   progress_.splits.push_back({name_of(cursor.partition), false, is_over});
   splits_.push_back(std::move(cursor));
@@ -125,18 +143,31 @@ bool PartitionReader::fetch(size_t most) {
 
 void PartitionReader::release() {
   messages_.clear();
+  witnessed_.reset();
   consumer_->release();
 }
 
 bool PartitionReader::take(const kafka::Message& message) {
   Cursor& cursor = splits_[message.split];
+  if (!message.is_end && message.offset < cursor.next) {
+    check_witness(cursor, message);
+    return false;
+  }
   const bool is_taken = !message.is_end && message.offset < cursor.stop_at;
+  if (is_taken && std::exchange(witnessed_, message.split) != message.split)
+    cursor.witness = {message.offset, consumer_->timestamp_of(message).value_or(0)};
   cursor.next =
       std::max(cursor.next, std::min(message.offset + (is_taken ? 1 : 0), cursor.stop_at));
   if (std::exchange(cursor.has_met_end, message.is_end) || message.is_end ||
       cursor.next >= cursor.stop_at)
     update_progress(message.split);
   return is_taken;
+}
+
+void PartitionReader::check_witness(const Cursor& cursor, const kafka::Message& message) const {
+  if (cursor.witness && cursor.witness->offset == message.offset &&
+      cursor.witness->time != consumer_->timestamp_of(message).value_or(0))
+    throw changed_input(name_of(cursor.partition), "the topic has been made again");
 }
 
 bool PartitionReader::is_last(const kafka::Message& message) const {
@@ -151,6 +182,7 @@ KafkaPosition PartitionReader::position() const {
   KafkaPosition position{cluster_, "", {}, {}};
   for (const Cursor& cursor : splits_) {
     position.next[cursor.partition] = cursor.next;
+    if (cursor.witness) position.witnesses[cursor.partition] = *cursor.witness;
     if (options_.ends_at_latest) position.ends[cursor.partition] = cursor.stop_at;
   }
   return position;

@@ -54,10 +54,13 @@ class PartitionReader {
     int64_t known_end;
     int64_t stop_at = INT64_MAX;
     bool has_met_end = false;  // Since its last message.
+    std::optional<KafkaPosition::Witness> witness = {};
   };
 
-  kafka::Offsets find_start(const std::vector<kafka::Partition>& own, const KafkaPosition& saved);
+  kafka::Offsets find_start(const std::vector<kafka::Partition>& own, const KafkaPosition& saved,
+                            const kafka::Offsets& beginnings);
   void add(Cursor cursor);
+  void check_witness(const Cursor& cursor, const kafka::Message& message) const;
   void adopt(const TopicWatcher::Findings& found);
   void update_progress(uint32_t split);
 
@@ -73,6 +76,7 @@ class PartitionReader {
   size_t unfinished_ = 0;
   bool is_current_ = true;
   std::vector<kafka::Message> messages_;
+  std::optional<uint32_t> witnessed_;  // The split of the latest witness among those.
   double intake_ = 0;
   double intake_at_wake_ = 0;
 };

@@ -66,6 +66,7 @@ class TimedSource final : public Source {
     if (splits_) splits_->save(out);
   }
   void commit() override { source_->commit(); }
+  void succeed() override { source_->succeed(); }
 
   Pulled pull(Instant now) override try {
     Pulled pulled = next(now);

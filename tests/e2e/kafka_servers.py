@@ -153,8 +153,8 @@ log.cleaner.backoff.ms=200
         [future] = futures.values() if isinstance(futures, dict) else [futures]
         return future.result(PATIENCE_S)
 
-    def topic(self, partitions=1, **config):
-        name = f"t{uuid.uuid4().hex[:12]}"
+    def topic(self, partitions=1, name=None, **config):
+        name = name or f"t{uuid.uuid4().hex[:12]}"
         config = {key.replace("_", "."): value for key, value in config.items()}
         self.admin(lambda admin: admin.create_topics([NewTopic(name, partitions, config=config)]))
         return Topic(self, name).ready(partitions)

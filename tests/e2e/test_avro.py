@@ -274,3 +274,25 @@ def test_what_a_sink_cannot_write_is_refused(swell, broker, registry):
     for row, words in [({"a b": 1}, "rename 'a b'"), ({"n": 1}, "not compatible")]:
         rows = file(swell.write_rows("in.jsonl", [row]))
         swell.run(pipeline(rows, sink=avro(topic, registry))).assert_failed(2, words)
+
+
+def test_a_tombstones_key_may_be_one_value(swell, broker, registry):
+    topic = broker.topic()
+    send(topic, registry, record({"id": "long", "value": "long"}), {"id": 1, "value": 2})
+    send(topic, registry, record({"id": "long", "value": "long"}), {"id": 2, "value": 1})
+    topic.send(None, key=framed(registry.add(f"{topic.name}-key", "long"), "long", 1))
+    done = swell.sql(f"""
+        CREATE TABLE t (id BIGINT PRIMARY KEY, value BIGINT)
+        WITH ({topic.options()}, until = 'latest', format = 'avro', registry = '{registry.url}');
+        SELECT * FROM t ORDER BY id""")
+    assert done.rows == [{"id": 2, "value": 1}], done.err
+
+
+def test_how_columns_find_their_fields(swell, broker, registry):
+    first, second = broker.topic(), broker.topic()
+    send(first, registry, record({"id": "long", "ID": "long"}), {"id": 1, "ID": 2})
+    done = read(swell, first, registry, columns={"id": "int64", "idd": "int64"}, infer=False)
+    assert (done.rows, "no field 'idd'" in done.err) == ([{"id": 1, "idd": None}], True)
+    send(second, registry, record({"s": "string"}), {"s": "a"})
+    both = avro(first, registry, until="latest") | {"topic": [first.name, second.name]}
+    assert {"id": None, "ID": None, "s": "a"} in swell.run(pipeline(both)).rows

@@ -100,10 +100,21 @@ def test_a_message_past_the_limit_is_refused_before_it_is_staged(swell, broker):
 
 
 @STATES
-def test_a_message_that_the_broker_refuses_fails_the_run(swell, broker, state):
-    topic = broker.topic(max_message_bytes="1000")
-    done = swell.run(pipeline(generate(tuples=1, tuple_bytes=5000), sink=topic.part()), *state)
-    done.assert_failed(1, "too large")
+def test_a_topics_settings_are_heeded_before_a_message_is_staged(swell, broker, state):
+    topic = broker.topic(cleanup_policy="compact", max_message_bytes="2000")
+    rows = file(swell.write_rows("in.jsonl", [{"s": str(n)} for n in range(1000)]))
+    swell.run(pipeline(rows, sink=topic.part()), *state).assert_failed(1, "needs a `key`")
+    done = swell.run(pipeline(rows, sink=topic.part(key="s")), *state)
+    assert (done.status, len(topic.messages())) == (0, 1000), done.err
+    large = file(swell.write_rows("large.jsonl", [{"s": "x" * 1000}]))
+    swell.run(pipeline(large, sink=topic.part(key="s"))).assert_failed(1, "past the limit")
+
+
+def test_a_message_that_the_broker_refuses_fails_the_run(swell, broker):
+    topic = broker.topic(max_message_bytes="200")
+    rows = file(swell.write_rows("in.jsonl", [{"s": random.Random(1).randbytes(999).hex()}]))
+    sink = topic.part(properties={"compression.type": "gzip"})
+    swell.run(pipeline(rows, sink=sink)).assert_failed(1, "too large")
 
 
 def test_rows_wait_for_their_checkpoint_unless_they_are_delivered_at_least_once(swell, broker):

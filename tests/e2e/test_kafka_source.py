@@ -227,6 +227,55 @@ def test_a_compacted_topic_is_a_table(swell, broker):
     assert plain.err.count("tombstones are no rows") == 1
 
 
+def test_a_table_whose_key_is_only_the_messages(swell, broker):
+    topic = broker.topic()
+    for key, value in [("a", {"v": 1}), ("b", {"v": 2}), ("a", None)]:
+        topic.send(value, key=key)
+    done = swell.sql(f"""
+        CREATE TABLE t (k VARCHAR PRIMARY KEY, v BIGINT)
+        WITH ({topic.options()}, until = 'latest', metadata = {{k: 'key'}});
+        SELECT * FROM t ORDER BY k""")
+    assert done.rows == [{"k": "b", "v": 2}], done.err
+
+
+@pytest.mark.parametrize("kind", ["VARCHAR", "BLOB"])
+def test_any_key_that_a_sink_deletes_is_deleted_for_a_source(swell, broker, kind):
+    topic = broker.topic()
+    gone, kept = ['"a"', '{"k":"z"}', r"\x00\xFF\x00\x00\x01", "b"], ["a", "z"]
+    rows = [{"_op": "insert", "k": key} for key in gone + kept]
+    swell.write_rows("in.jsonl", rows + [{"_op": "delete", "k": key} for key in gone])
+    table = f"CREATE TABLE t (k {kind} PRIMARY KEY) WITH ({topic.options()}"
+    source = {"type": "file", "path": "in.jsonl", "changes": "swell"}
+    source |= {"columns": {"k": kind.replace("VARCHAR", "string").lower()}, "infer": False}
+    done = swell.run(pipeline(source, sink=topic.part(primary_key="k")))
+    assert done.status == 0, done.err
+    done = swell.sql(f"{table}, until = 'latest'); SELECT * FROM t ORDER BY k")
+    assert (done.rows, "warning" in done.err) == ([{"k": key} for key in kept], False), done.err
+
+
+def test_a_bounded_run_tells_its_group_only_of_success(swell, broker):
+    topic = broker.topic()
+    topic.send(*numbers(1, 2))
+    source = topic.part(until="latest", start="committed", group=topic.name)
+    assert swell.run(pipeline(source, sink={"type": "file", "path": "/dev/full"})).status == 1
+    assert swell.run(pipeline(source)).rows == numbers(1, 2)
+    assert broker.offsets_of(topic.name, topic) == [2]
+
+
+@pytest.mark.parametrize(("count", "words"), [(1, "it ends at offset 1"), (5, "made again")])
+def test_a_topic_that_is_made_again_is_refused(swell, broker, count, words):
+    topic = broker.topic()
+    topic.send(*numbers(0, 1, 2), timestamp=1)
+    query = pipeline(topic.part(**LISTED))
+    process = swell.start(query, *OFTEN)
+    assert [process.read_row() for _ in range(3)] == numbers(0, 1, 2)
+    stop(process)
+    broker.admin(lambda admin: admin.delete_topics([topic.name]))
+    broker.topic(name=topic.name).send(*numbers(*range(count)))
+    done = swell.run(query, *OFTEN)
+    assert (done.status > 0, done.rows, words in done.err) == (True, [], True), done.err
+
+
 def test_debezium(swell, broker):
     topic = broker.topic()
     old, new = {"id": 1, "n": 1}, {"id": 1, "n": 2}
@@ -258,7 +307,8 @@ def test_a_partition_that_is_behind_makes_no_row_late(swell, broker, nodes):
     process = swell.start(query)
     assert [process.read_row()["n"] for _ in range(21)] == [1001] * 20 + [1]
     stop(process)
-    assert (swell.stats["sources"]["in"]["late"], swell.stats["operators"]["op0"]["late"]) == (0, 0)
+    assert swell.stats["sources"]["in"] == {"rows": 20_021, "bad": 0, "late": 0}
+    assert swell.stats["operators"]["op0"]["late"] == 0
 
 
 @pytest.mark.parametrize("nodes", ["a", ["a", "b"]])

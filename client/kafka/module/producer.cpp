@@ -28,6 +28,28 @@ class TopicProducer final : public WithHandle<Producer> {
         topic_(handle.topic(topic)),
         has_transactions_(properties.contains("transactional.id")) {}
 
+  Properties topic_settings() override {
+    const Owned<rd_kafka_ConfigResource_t, rd_kafka_ConfigResource_destroy> topic(
+        rd_kafka_ConfigResource_new(RD_KAFKA_RESOURCE_TOPIC, rd_kafka_topic_name(topic_)));
+    const Queue replies(rd_kafka_queue_new(handle.get()));
+    rd_kafka_ConfigResource_t* asked = topic.get();
+    rd_kafka_DescribeConfigs(handle.get(), &asked, 1, nullptr, replies.get());
+    const Owned<rd_kafka_event_t, rd_kafka_event_destroy> reply(
+        rd_kafka_queue_poll(replies.get(), patience_ms));
+    if (!reply || rd_kafka_event_error(reply.get())) return {};
+    size_t count = 0;
+    const auto** topics = rd_kafka_DescribeConfigs_result_resources(
+        rd_kafka_event_DescribeConfigs_result(reply.get()), &count);
+    if (count != 1) return {};
+    const auto** entries = rd_kafka_ConfigResource_configs(topics[0], &count);
+    Properties settings;
+    for (const rd_kafka_ConfigEntry_t* entry : std::span(entries, count)) {
+      if (const char* value = rd_kafka_ConfigEntry_value(entry))
+        settings[rd_kafka_ConfigEntry_name(entry)] = value;
+    }
+    return settings;
+  }
+
   bool produce(Payload key, Payload value, std::optional<int32_t> partition) override {
     const std::string_view key_bytes = key.value_or(std::string_view());
     const std::string_view bytes = value.value_or(std::string_view());
