@@ -18,13 +18,14 @@ set(SWELL_LOADABLE_FOLDERS transport)  # Modules link these.
 swell_folder(transport PUBLIC fmt::fmt Threads::Threads
                        PRIVATE Boost::headers OpenSSL::SSL spdlog::spdlog ${CMAKE_DL_LIBS})
 swell_folder(data PUBLIC swell_transport PRIVATE ${CCTZ} PkgConfig::utf8proc simdjson::simdjson)
-swell_folder(client PUBLIC swell_data PRIVATE PkgConfig::re2)
-swell_folder(engine PUBLIC swell_data)
+swell_folder(client PUBLIC swell_data PRIVATE Boost::headers OpenSSL::Crypto PkgConfig::re2)
+swell_folder(engine PUBLIC swell_data PRIVATE swell_client)
 swell_folder(expr PUBLIC swell_engine
                   PRIVATE Boost::headers ${CCTZ} OpenSSL::Crypto PkgConfig::re2 PkgConfig::utf8proc
                           simdjson::simdjson)
 swell_folder(format PUBLIC swell_expr swell_client
-                    PRIVATE PkgConfig::utf8proc simdjson::simdjson PkgConfig::zstd ZLIB::ZLIB)
+                    PRIVATE PkgConfig::re2 PkgConfig::utf8proc simdjson::simdjson PkgConfig::zstd
+                            ZLIB::ZLIB)
 swell_folder(source PUBLIC swell_format PRIVATE Boost::headers OpenSSL::SSL)
 swell_folder(operators PUBLIC swell_format
                        PRIVATE Boost::headers ${CCTZ}
@@ -47,6 +48,7 @@ swell_module(libfabric transport/fabric libfabric>=1.17)
 swell_module(ucx transport/ucx ucx>=1.13)
 swell_module(kafka client/kafka rdkafka>=2.0)
 swell_module(curl client/http libcurl>=7.85)
+include(cmake/arrow.cmake)
 
 include(cmake/install.cmake)
 if(PROJECT_IS_TOP_LEVEL)

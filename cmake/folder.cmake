@@ -31,20 +31,25 @@ function(swell_folder name)
   install(TARGETS swell_${name} EXPORT swell DESTINATION lib/swell COMPONENT dev)
 endfunction()
 
-# swell_module(NAME FOLDER PACKAGE) makes swell-NAME.so from FOLDER/module, if pkg-config knows
-# PACKAGE. The program loads it on demand.
-function(swell_module name folder package)
-  pkg_check_modules(${name} IMPORTED_TARGET ${package})
-  if(NOT ${name}_FOUND)
-    message(WARNING "The ${name} module is left out, since its headers are not installed.")
-    return()
-  endif()
+# swell_module_on(NAME FOLDER libraries...) makes swell-NAME.so from FOLDER/module. The program
+# loads it on demand.
+function(swell_module_on name folder)
   file(GLOB sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${folder}/module/*.cpp)
   add_library(swell-${name} MODULE)
   swell_sources(swell-${name} ${sources})
   set_target_properties(swell-${name} PROPERTIES PREFIX "")
   swell_compile_as(swell-${name} loadable)
-  target_link_libraries(swell-${name} PRIVATE swell_transport PkgConfig::${name})
+  target_link_libraries(swell-${name} PRIVATE swell_transport ${ARGN})
   add_dependencies(swell swell-${name})
   install(TARGETS swell-${name} DESTINATION lib/swell COMPONENT program)
+endfunction()
+
+# swell_module(NAME FOLDER PACKAGE) does the same, if pkg-config knows PACKAGE.
+function(swell_module name folder package)
+  pkg_check_modules(${name} IMPORTED_TARGET ${package})
+  if(${name}_FOUND)
+    swell_module_on(${name} ${folder} PkgConfig::${name})
+  else()
+    message(WARNING "The ${name} module is left out, since its headers are not installed.")
+  endif()
 endfunction()

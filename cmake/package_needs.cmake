@@ -4,7 +4,8 @@
 set(scratch ${CPACK_SWELL_BUILD}/package-needs)
 file(WRITE ${scratch}/debian/control "")
 file(GLOB modules ${CPACK_SWELL_BUILD}/swell-*.so)
-execute_process(COMMAND dpkg-shlibdeps -O -dDepends ${CPACK_SWELL_BUILD}/swell -dRecommends ${modules}
+execute_process(COMMAND dpkg-shlibdeps -O --ignore-missing-info -l${CPACK_SWELL_BUILD}
+                        -dDepends ${CPACK_SWELL_BUILD}/swell -dRecommends ${modules}
                 WORKING_DIRECTORY ${scratch} OUTPUT_VARIABLE found COMMAND_ERROR_IS_FATAL ANY)
 string(REGEX MATCH "Depends=([^\n]*)" line "${found}")
 set(CPACK_DEBIAN_PROGRAM_PACKAGE_DEPENDS "${CMAKE_MATCH_1}, tzdata")

@@ -11,8 +11,10 @@ library_packages=(
   pkg-config "$boost_package" libssl-dev libfmt-dev libspdlog-dev nlohmann-json3-dev libcli11-dev
   libsimdjson-dev libre2-dev libutf8proc-dev libcctz-dev libxxhash-dev libzstd-dev zlib1g-dev
 )
-module_packages=(libfabric-dev libucx-dev librdkafka-dev libcurl4-openssl-dev)
-build_packages=(g++ cmake ninja-build ccache "${library_packages[@]}" "${module_packages[@]}" tzdata)
+module_packages=(libfabric-dev libucx-dev librdkafka-dev libcurl4-openssl-dev libsnappy-dev)
+build_packages=(
+  g++ cmake ninja-build ccache python3-pip "${library_packages[@]}" "${module_packages[@]}" tzdata
+)
 packaging_packages=(dpkg-dev file)
 test_packages=(
   catch2 python3 python3-venv ca-certificates openssl zstd libtbb-dev default-jre-headless maven
@@ -20,7 +22,7 @@ test_packages=(
 )
 # Some of these start a service, so only CI installs them. Without them, some tests are skipped,
 # or fail if CI is set.
-ci_packages=(openssh-server openssh-client iproute2 nftables systemd prometheus)
+ci_packages=(openssh-server openssh-client iproute2 nftables systemd prometheus nginx-light)
 sanitizer_packages=(clang-22 libclang-rt-22-dev lld-22 llvm-22)
 lint_packages=(clang-format-19 clang-tidy-22 clang-22 shellcheck git python3 python3-venv libzmq3-dev)
 

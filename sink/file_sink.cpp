@@ -66,7 +66,7 @@ class FileSink final : public ByteSink {
  public:
   explicit FileSink(FileOptions options) : ByteSink(options.format), options_(std::move(options)) {}
 
-  void recover(const std::string& note, const fs::path& staging) override {
+  void recover(const std::string& note, const Staging& staging) override {
     staged_.emplace(staging);
     if (note.empty()) return;
     ByteReader in(note);

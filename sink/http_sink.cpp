@@ -19,7 +19,7 @@ class HttpSink final : public Sink {
     body_ = writer_->header();
   }
 
-  void recover(const std::string& note, const std::filesystem::path& /*staging*/) override {
+  void recover(const std::string& note, const Staging& /*staging*/) override {
     if (note == has_reached_note) retry_.note_answer();
   }
 

@@ -15,15 +15,25 @@ namespace swell {
 inline constexpr const char* http_module_name = "curl";
 
 struct HttpRequest {
+  // For AWS's signatures. `provider` is as libcurl takes it.
+  struct Signer {
+    std::string provider;
+    std::string id;
+    std::string secret;
+  };
+
   std::string url;
-  std::vector<std::string> headers = {};      // Each is "Name: value".
-  std::optional<std::string_view> body = {};  // With one, the request is a POST.
+  std::vector<std::string> headers = {};  // Each is "Name: value".
+  std::optional<std::string_view> body = {};
+  std::string method = {};  // By default a GET, or with a body a POST.
+  std::optional<Signer> signer = {};
 };
 
 struct HttpResponse {
   long status = 0;
   std::string body = {};  // Its first 16 MiB.
   Duration retry_after{};
+  std::string etag = {};
 
   bool is_success() const { return status / 100 == 2; }
   bool may_be_retried() const { return status == 408 || status == 429 || status / 100 == 5; }
@@ -49,7 +59,7 @@ std::unique_ptr<HttpClient> make_http_client(const StopEvent& stop);
 // unless `url` is one of HTTP or HTTPS.
 std::optional<std::string> origin_of(const std::string& url);
 // As one segment of a URL's path.
-std::string percent_encoded(std::string_view text);
+std::string percent_encoded(std::string_view text, std::string_view also_plain = "");
 
 struct HttpModule {
   const char* version;

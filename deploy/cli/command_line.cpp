@@ -71,7 +71,7 @@ int run_command_line(int argc, char** argv) {
     add(command, "QUERY", arguments.query, "", "The query file, of JSON or SQL")->required();
   for (CLI::App* command : {run, sql, node, deploy}) {
     add(command, "--format", arguments.format, "FORMAT", "How a bare SELECT is printed")
-        ->check(CLI::IsMember({"jsonl", "csv", "table"}));
+        ->check(CLI::IsMember({"jsonl", "csv", "table", "parquet", "arrow"}));
   }
   for (CLI::App* command : {run, sql, check, node, deploy, bench}) {
     command->add_option("--set", arguments.overrides, "Change a key of the query; null removes it")

@@ -6,7 +6,7 @@
 
 #include "data/time_text.hpp"
 #include "deploy/cli/commands.hpp"
-#include "engine/checkpoint/folder.hpp"
+#include "engine/checkpoint/bucket.hpp"
 #include "engine/checkpoint/manifest.hpp"
 #include "engine/run/wall_clock.hpp"
 #include "expr/parse/origin.hpp"
@@ -72,7 +72,7 @@ std::string state_as_text(const Json& state) {
 }  // namespace
 
 int state_command(const Arguments& arguments) {
-  const std::optional<Manifest> manifest = read_manifest(Folder(arguments.state));
+  const std::optional<Manifest> manifest = read_manifest(*open_storage(arguments.state));
   if (!manifest || manifest->number == 0)
     throw UsageError("there is no checkpoint in " + arguments.state);
   const Json state = state_as_json(*manifest);

@@ -16,6 +16,19 @@ uint64_t random_id() {
   return std::uniform_int_distribution<uint64_t>()(device);
 }
 
+// The last write of a run that has been killed may land only now.
+Manifest take_over(Storage& storage) {
+  constexpr int most_tries = 20;
+  for (int tries = 1;; ++tries) {
+    try {
+      storage.claim(true);
+      return begin_run(storage, random_id());
+    } catch (const TakenOver&) {
+      if (tries == most_tries) throw;
+    }
+  }
+}
+
 }  // namespace
 
 NodeCheckpoints::NodeCheckpoints(ControlLoop& loop, const LogicalPlan& query, NodeId node,
@@ -26,7 +39,7 @@ NodeCheckpoints::NodeCheckpoints(ControlLoop& loop, const LogicalPlan& query, No
       node_(node),
       engine_(engine),
       handlers_(std::move(handlers)),
-      folder_(options_.path),
+      storage_(open_storage(options_.path, options_.uses_role)),
       coordinator_(query.node_names.size(), node == 0, options_.suspends, *this),
       stats_{.restarts = options_.restarts_so_far} {
   if (drains_samples()) coordinator_.drain_samples(query.gates());
@@ -40,12 +53,11 @@ bool NodeCheckpoints::drains_samples() const {
 }
 
 std::string NodeCheckpoints::lead() {
-  folder_.claim(true);
-  Manifest manifest = begin_run(folder_, random_id());
+  Manifest manifest = take_over(*storage_);
   const auto is_left_out = [this](const std::string& name) {
     return std::ranges::count(options_.drop_state, name) == 0;
   };
-  if (std::erase_if(manifest.dropped, is_left_out) > 0) write_manifest(folder_, manifest);
+  if (std::erase_if(manifest.dropped, is_left_out) > 0) write_manifest(*storage_, manifest);
   for (const std::string& name : manifest.dropped)
     log_info("--drop-state {} has been done already; to do it again, first start once without it",
              name);
@@ -57,9 +69,9 @@ std::string NodeCheckpoints::lead() {
 }
 
 void NodeCheckpoints::start(const std::string& manifest) {
-  if (node_ != 0) folder_.claim(false);
+  if (node_ != 0) storage_->claim(false);
   start_ = Manifest::decode(manifest, "of the first node");
-  remove_leftovers(folder_, *start_);
+  remove_leftovers(*storage_, *start_);
   if (start_->number == 0) return;
   stats_.restored_from = start_->number;
   stats_.completed_at = start_->time;
@@ -80,14 +92,14 @@ CheckpointSetup NodeCheckpoints::setup(const std::map<StableId, uint64_t>& sourc
   next.text_digest = digest_of_meaning(query_);
   next.dropped = options_.drop_state;
   next.source_bytes = source_bytes;
-  return {folder_, next};
+  return {*storage_, next};
 }
 
 void NodeCheckpoints::note_success() {
   if (node_ != 0 || start_->has_succeeded) return;
-  Manifest last = read_manifest(folder_).value();
+  Manifest last = read_manifest(*storage_).value();
   last.has_succeeded = true;
-  write_manifest(folder_, last);
+  write_manifest(*storage_, last);
 }
 
 std::optional<CheckpointStats> NodeCheckpoints::stats() const {

@@ -4,7 +4,7 @@
 
 #include <functional>
 
-#include "engine/checkpoint/folder.hpp"
+#include "engine/checkpoint/bucket.hpp"
 #include "engine/control/coordinator.hpp"
 #include "engine/node/node.hpp"
 #include "plan/place/physical_plan.hpp"
@@ -42,6 +42,9 @@ class NodeCheckpoints final : private Coordinator::Effects {
   // On the first node, once every node has completed its outputs.
   void note_success();
 
+  // The run has failed, so nothing is to wait for a server of checkpoints.
+  void cancel() { storage_->cancel(); }
+
   // Only the first node has any.
   std::optional<CheckpointStats> stats() const;
 
@@ -59,7 +62,7 @@ class NodeCheckpoints final : private Coordinator::Effects {
   NodeId node_;
   std::optional<Node>& engine_;
   Handlers handlers_;
-  Folder folder_;
+  std::unique_ptr<Storage> storage_;
   Coordinator coordinator_;
   std::optional<Manifest> start_;
   bool has_resumed_ = false;

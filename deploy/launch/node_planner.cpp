@@ -38,7 +38,9 @@ std::optional<NodePlanner::Planned> NodePlanner::advance(bool later_gates) {
   }
   if (gates.empty()) return std::nullopt;
   for (const GateId gate : gates) waiting_gates_.erase(gate);
-  const auto take = [&sampler = sampler_](const StableId& id) { return sampler.take(id); };
+  const auto take = [&sampler = sampler_](const StableId& id, SourceShare share) {
+    return sampler.take(id, share);
+  };
   return Planned{plan_physically(std::move(bound), catalog_, take), gates};
 }
 

@@ -317,6 +317,7 @@ class NodeProcess final : private Lifecycle::Effects {
     if (!lifecycle_.over() || std::exchange(over_, true)) return;
     peers_.stop_waiting();
     sampler_.stop();
+    if (checkpoints_ && lifecycle_.outcome().failure) checkpoints_->cancel();
     if (node_) node_->halt();
     // A neighbour that is only a moment late should hear why, and not wait for this node in vain.
     if (peers_.has_joined()) leave();

@@ -30,17 +30,19 @@ class Sampler {
   void stop();
   void stop_live_sources();
 
-  // Gives up a source that has been opened.
-  std::unique_ptr<Scanner> take(const StableId& id);
+  // Gives up a source that has been opened, or one worker's share of it.
+  std::unique_ptr<Scanner> take(const StableId& id, SourceShare of_workers);
 
  private:
   struct Job {
-    std::unique_ptr<Scanner> scanner;  // Null for an operator.
+    std::unique_ptr<Scanner> scanner;              // Null for an operator.
+    std::vector<std::unique_ptr<Scanner>> shares;  // Once workers have divided that.
+    SourceShare of_nodes;
     bool is_live = false;
     std::jthread thread;
   };
 
-  void run(const PlanNode& node, bool may_wait, std::function<Schema()> find);
+  void run(const PlanNode& node, bool may_wait, std::function<SourceDescription()> find);
 
   ControlLoop& loop_;
   NodeId node_;

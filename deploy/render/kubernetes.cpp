@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 #include <openssl/evp.h>
 
+#include "client/s3/s3_path.hpp"
 #include "deploy/launch/listeners.hpp"
 #include "deploy/machine/sha256.hpp"
 #include "deploy/render/yaml.hpp"
@@ -235,7 +236,8 @@ Rendered render_kubernetes(const Document& query, const LogicalPlan& plan,
   Json root = query.root();
   root["name"] = plan.name;
   move_checkpoints(plan, root, std::filesystem::path(data_folder) / "checkpoints");
-  std::vector<bool> has_files(plan.node_names.size(), plan.runtime.checkpoint.has_value());
+  std::vector<bool> has_files(plan.node_names.size(),
+                              plan.runtime.checkpoint && !is_s3(plan.runtime.checkpoint->path));
   for (const FileUse& use : file_uses(plan)) {
     const std::filesystem::path path = on_volume(use);
     use.move_to(path, root);

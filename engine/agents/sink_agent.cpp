@@ -50,6 +50,7 @@ void SinkAgent::prepare(std::optional<uint64_t> epoch) {
 bool SinkAgent::commit(uint64_t epoch) {
   if (epoch <= committed_) return false;
   state_.sink->commit(committed_ = epoch);
+  if (state_.saver->drains_first.load()) state_.sink->suspend();
   state_.saver->report_commit(epoch);
   return true;
 }

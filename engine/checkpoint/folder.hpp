@@ -8,14 +8,13 @@
 
 namespace swell {
 
-class Folder final : public Storage {
+class Folder final : public FileSystemStorage {
  public:
   // Touches nothing yet.
   explicit Folder(std::filesystem::path path) : path_(std::move(path)) {}
 
-  // Makes the folder, and keeps other runs out of it for as long as this lasts. The first node of
-  // a run claims it before any other does. Throws QueryError if a run has it already.
-  void claim(bool is_first_node);
+  // Makes the folder too.
+  void claim(bool is_first_node) override;
 
   const std::filesystem::path& path() const override { return path_; }
   std::vector<std::string> list() const override;

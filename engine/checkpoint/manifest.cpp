@@ -14,7 +14,6 @@ namespace swell {
 namespace {
 
 constexpr std::string_view manifest_magic = "SWELLCKP";
-constexpr const char* manifest_name = "manifest";
 constexpr size_t id_digits = 16;
 
 // One list of each struct's fields serves for both directions.
@@ -161,13 +160,8 @@ std::optional<Manifest> read_manifest(const Storage& storage) {
 }
 
 void write_manifest(Storage& storage, const Manifest& manifest) {
-  constexpr const char* draft = "manifest.new";
   const std::string bytes = manifest.encode();
-  const auto file = storage.create(draft);
-  file->append(std::as_bytes(std::span(bytes)));
-  file->sync();
-  storage.rename(draft, manifest_name);
-  storage.sync();
+  storage.replace(manifest_name, std::as_bytes(std::span(bytes)));
 }
 
 Manifest begin_run(Storage& storage, uint64_t run) {
@@ -177,6 +171,7 @@ Manifest begin_run(Storage& storage, uint64_t run) {
   // shown.
   storage.sync();
   manifest->run = run;
+  if (!storage.has_locks()) write_manifest(storage, *manifest);
   return *manifest;
 }
 

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "engine/checkpoint/resumption.hpp"
+#include "engine/graph/sink.hpp"
 
 namespace swell {
 
@@ -55,7 +56,7 @@ class PartSaver {
 
   bool is_committing() const { return committed_.load() < commit_due.load(); }
   const std::string& prefix() const { return prefix_; }
-  std::filesystem::path staging() const { return storage_.path() / prefix_; }
+  Staging staging() const { return {storage_, prefix_}; }
 
   // The rest are for the part's thread.
 

@@ -32,8 +32,13 @@ SavedPart Resumption::merged() const {
       all.marks[name] = std::max(all.marks.get(name), value);
     all.bad_rows += takes_counts ? copy.bad_rows : 0;
     all.late_rows += takes_counts ? copy.late_rows : 0;
-    all.note = copy.note;
+    if (all.note.find(copy.note) == std::string::npos) all.note += copy.note;
     if (identity.place.empty()) all.place = copy.place;
+  }
+  // A source may now be given the rest of the slowest copy's splits.
+  for (const SavedPart& copy : saved) {
+    if (all.role == SavedPart::Role::source && !copy.has_ended && all.marks.contains("latest"))
+      all.marks["latest"] = std::min(all.marks["latest"], copy.marks.get("latest"));
   }
   return all;
 }

@@ -53,7 +53,7 @@ void StateFileWriter::add(const StateBlock& block) {
 
 std::optional<StateFile> StateFileWriter::finish() {
   if (!file_) return std::nullopt;
-  std::exchange(file_, nullptr)->sync();
+  std::exchange(file_, nullptr)->close();
   return made_;
 }
 

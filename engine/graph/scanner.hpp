@@ -2,6 +2,8 @@
 // and pulled only afterwards.
 #pragma once
 
+#include <functional>
+#include <memory>
 #include <string>
 
 #include "engine/graph/source.hpp"
@@ -11,6 +13,7 @@ namespace swell {
 struct SourceDescription {
   Schema schema;
   std::string findings = {};  // What was detected of the input, as lines for the user.
+  uint64_t splits = 0;        // A digest of those that its copies share, on which they must agree.
 };
 
 // Of a source whose splits are read side by side, each in an order of time of its own.
@@ -31,9 +34,17 @@ struct SourceShare {
   size_t count = 1;
 };
 
+// False if no row whose `column` lies in a range can be of use. The range is given as two rows,
+// which are its least value and its greatest.
+struct RangeTest {
+  size_t column;
+  std::function<bool(const Column& range)> may_pass;
+};
+
 class Scanner : public Source {
  public:
-  // Called before all else, on a scanner whose kind shares its splits among nodes.
+  // Called before all else, on a scanner whose kind shares its splits among nodes. One that has
+  // siblings is told again, before it is pulled.
   virtual void take_share(SourceShare /*share*/) {}
   // The result lasts as long as the scanner, and changes only in pull().
   virtual const SplitProgress* split_progress() const { return nullptr; }
@@ -50,6 +61,12 @@ class Scanner : public Source {
   // `schema` is the opened one as the query has settled it: the fields that nothing reads are
   // pruned, a tentative one may have another type, and one that may grow may have more fields.
   virtual void settle(const Schema& /*schema*/) {}
+
+  // Likewise. It may leave out rows that fail a test.
+  virtual void skip_by(const std::vector<RangeTest>& /*tests*/) {}
+  // Between open() and settle(), if its kind has splits: another, as open as this one, for a
+  // worker.
+  virtual std::unique_ptr<Scanner> sibling() const { return nullptr; }
 
   // Where a row of the last batch is in the input, for a message. It may be empty.
   virtual std::string place_of(uint32_t /*row*/) const { return ""; }

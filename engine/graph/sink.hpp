@@ -1,7 +1,6 @@
 // Where a stream ends.
 #pragma once
 
-#include <filesystem>
 #include <string>
 #include <vector>
 
@@ -12,10 +11,18 @@
 
 namespace swell {
 
+class Storage;
+
 // What a checkpoint holds of a sink.
 struct Prepared {
   std::string note = {};
   std::vector<std::string> files = {};  // Of the checkpoint folder, by name. They are synced.
+};
+
+// Where a sink keeps rows until their checkpoint is complete.
+struct Staging {
+  Storage& storage;
+  std::string prefix;  // Of the names of its files.
 };
 
 // The calls come in the order below, never two at once. Any exception ends the run.
@@ -27,8 +34,8 @@ class Sink {
   virtual void bind(const Schema& schema) = 0;
 
   // Only with checkpoints. `note` is that of the last complete one, or empty, and open() finishes
-  // that one's commit. The sink may make files whose paths start with `staging`.
-  virtual void recover(const std::string& /*note*/, const std::filesystem::path& /*staging*/) {}
+  // that one's commit.
+  virtual void recover(const std::string& /*note*/, const Staging& /*staging*/) {}
 
   // The query has been accepted, so the output may now be created.
   virtual void open() {}
@@ -48,6 +55,8 @@ class Sink {
   virtual Prepared prepare(uint64_t /*epoch*/) { return {}; }
   // What was prepared up to that epoch is in a complete checkpoint, so it may be shown.
   virtual void commit(uint64_t /*epoch*/) {}
+  // After the commit of a run's last checkpoint. The next run may be long in coming.
+  virtual void suspend() {}
 
   // The whole query has succeeded, on every node, so the output may now look complete.
   virtual void succeed() {}

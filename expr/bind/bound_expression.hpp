@@ -15,6 +15,8 @@
 
 namespace swell::expr {
 
+struct ColumnBound;
+
 class BoundExpression {
  public:
   // These throw QueryError. A condition is of TypeId::boolean.
@@ -47,6 +49,9 @@ class BoundExpression {
   // Those of them that it does more with than compare with numbers, or test for null.
   std::vector<size_t> computed_columns() const;
 
+  // Of a condition: some that each row must also meet.
+  std::vector<ColumnBound> bounds() const;
+
   // The result views this expression's text, so some copy of this must outlive it.
   EvaluatorPtr compile() const;
 
@@ -64,6 +69,13 @@ class BoundExpression {
       : bound_(std::make_shared<Parts>(Parts{std::move(expression), type, how})) {}
 
   std::shared_ptr<const Parts> bound_;
+};
+
+// A comparison of one column with a constant.
+struct ColumnBound {
+  size_t column;
+  bool is_lower;  // It holds for all values above one that it holds for, and else for all below.
+  BoundExpression condition;
 };
 
 using BoundExpressions = std::vector<BoundExpression>;

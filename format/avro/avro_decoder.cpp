@@ -5,10 +5,9 @@
 #include "data/column_draft.hpp"
 #include "data/error.hpp"
 #include "data/suggestion.hpp"
-#include "data/value_text.hpp"
-#include "expr/casts/caster.hpp"
 #include "format/avro/avro_values.hpp"
 #include "format/bytes/characters.hpp"
+#include "format/cell/listed_value.hpp"
 #include "transport/core/log.hpp"
 
 namespace swell::avro {
@@ -27,14 +26,6 @@ std::vector<RecordField> columns_of(const Type& type) {
   }
   return inner->kind == Type::Kind::record ? inner->fields
                                            : std::vector<RecordField>{{"value", &type}};
-}
-
-// A cast would round these in silence.
-bool loses_fraction(const Datum& value, DataType from, const Datum& result, DataType to,
-                    expr::Caster& caster) {
-  return to == TypeId::int64 && (from == TypeId::float64 || is_decimal(from)) &&
-         describe(from, caster.convert(result, to, from).value_or(Datum())) !=
-             describe(from, value);
 }
 
 class Decoder final : public RecordDecoder {
@@ -165,22 +156,9 @@ class Decoder final : public RecordDecoder {
     if (!column || is_null(value)) return;
     const DataType from = field.type->held_as;
     const DataType to = fields_[*column].type;
-    row_[*column] = from == to ? value : converted(value, from, to, room);
+    row_[*column] = from == to ? value : as_listed(value, from, to, room);
   } catch (const BadRow& fault) {
     throw BadRow(fmt::format("field {}: {}", quote(field.name), fault.what()));
-  }
-
-  // Avro lets a string become bytes, and bytes a string.
-  Datum converted(const Datum& value, DataType from, DataType to, std::string& room) {
-    if (from == TypeId::string && to == TypeId::blob) return value;
-    if (from == TypeId::blob && to == TypeId::string && is_utf8(std::get<Text>(value)))
-      return value;
-    const auto result =
-        expr::is_castable(from, to) ? caster_.convert(value, from, to) : std::nullopt;
-    if (!result || loses_fraction(value, from, *result, to, caster_))
-      throw BadRow(fmt::format("{} does not fit the type {}", describe(from, value), name_of(to)));
-    const auto* text = std::get_if<Text>(&*result);
-    return text ? Text(room = std::string(*text)) : *result;
   }
 
   void add_fields(const std::vector<RecordField>& fields) {
@@ -248,7 +226,6 @@ class Decoder final : public RecordDecoder {
   bool is_key_ = false;
   std::vector<Datum> row_;
   std::vector<std::string> rooms_;  // For each column's text, and then for a field that is none.
-  expr::Caster caster_{expr::OnFailure::fault};
   std::vector<ColumnDraft> drafts_;
   uint32_t rows_ = 0;
   size_t bytes_ = 0;

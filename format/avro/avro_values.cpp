@@ -12,6 +12,7 @@
 #include "data/suggestion.hpp"
 #include "data/value_text.hpp"
 #include "format/bytes/characters.hpp"
+#include "format/cell/listed_value.hpp"
 
 namespace swell::avro {
 namespace {
@@ -50,15 +51,6 @@ Interval duration_in(Text bytes) {
       Interval::of(months, days, int64_t{parts.little_endian<uint32_t>()} * 1'000'000);
   if (!span) throw BadRow("a duration is too long for an interval");
   return *span;
-}
-
-Text uuid_in(Text bytes, std::string& room) {
-  room.clear();
-  for (size_t i = 0; i < bytes.size(); ++i) {
-    const bool starts_group = i >= 4 && i <= 10 && i % 2 == 0;
-    room += fmt::format("{}{:02x}", starts_group ? "-" : "", static_cast<uint8_t>(bytes[i]));
-  }
-  return room;
 }
 
 Text checked_text(Text text) {
@@ -139,7 +131,7 @@ Datum ValueReader::read_scalar(const Type& type, std::string& room) {
       const Text value = type.kind == fixed ? in_.take(type.size) : in_.bytes();
       if (is_decimal(type.held_as)) return decimal_in(value, type.held_as);
       if (type.held_as == TypeId::interval) return duration_in(value);
-      return type.is_uuid ? uuid_in(value, room) : value;
+      return type.is_uuid ? spelt_uuid(value, room) : value;
     }
     default:
       return {};

@@ -24,6 +24,7 @@ struct Split {
   uint64_t position = 0;  // The bytes given to the format, which may not have made rows of all yet.
   // The split carries on where the one before it ended, and comes from the same writer.
   bool is_generation = false;
+  uint64_t size = 0;  // Of a replayable split, when it was discovered.
 };
 
 // The refusal of an input that is not the one that a checkpoint has read.
@@ -44,6 +45,8 @@ class Connector {
   virtual void discover() = 0;
   // After discover(): true if the input is complete, and gives the same bytes each time it is read.
   virtual bool is_replayable() const { return false; }
+  // Before discover(): true if it will prove to be so, if it is there at all.
+  virtual bool is_seekable_by_name() const { return false; }
   // A PullConnector's splits, in order, or those that a PushConnector has open.
   virtual std::vector<Split> splits() const = 0;
   // After opening: readable when more bytes may have come.
@@ -55,6 +58,8 @@ class PullConnector : public Connector {
  public:
   // True if the query names a set of splits, as a glob does, even if the set has one member.
   virtual bool is_collection() const { return false; }
+  // After discover(), of a replayable input: another with the same splits.
+  virtual std::unique_ptr<PullConnector> sibling() const { return nullptr; }
   // Makes that split the current one. Only a collection's are opened twice. Throws QueryError.
   virtual void open_split(size_t index) = 0;
 
@@ -65,6 +70,9 @@ class PullConnector : public Connector {
   // True if the current split never makes its reader wait, and rewind() may be called.
   virtual bool seekable() const = 0;
   virtual void rewind() = 0;
+  // Of a seekable split. The second fills `room`, or throws.
+  virtual uint64_t size() const { return 0; }
+  virtual void read_at(uint64_t /*offset*/, std::span<char> /*room*/) {}
   // The bytes that a writer can surely leave unread without having to wait.
   virtual size_t capacity() const = 0;
 

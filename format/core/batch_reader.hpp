@@ -3,7 +3,8 @@
 
 #include <string>
 
-#include "engine/graph/source.hpp"
+#include "engine/graph/scanner.hpp"
+#include "format/bytes/connector.hpp"
 
 namespace swell {
 
@@ -18,7 +19,12 @@ class BatchReader {
   // As Scanner::settle().
   virtual void settle(const Schema& wanted) = 0;
 
+  // As Scanner::sibling(). This and `files` must outlive the result.
+  virtual std::unique_ptr<BatchReader> sibling(PullConnector& /*files*/) const { return nullptr; }
+
   // The rest are as in Scanner. Skipped rows are side output 0, with the schema of BadRows.
+  virtual void take_share(SourceShare /*share*/) {}
+  virtual void skip_by(const std::vector<RangeTest>& /*tests*/) {}
   virtual Pulled pull() = 0;
   virtual void stop() = 0;
   virtual std::string place_of(uint32_t row) const = 0;

@@ -7,10 +7,14 @@
 
 namespace swell {
 
+std::string plain_extension(const std::filesystem::path& path) {
+  const auto is = [&](Text other) { return equal_in_any_case(path.extension().native(), other); };
+  return is(".gz") || is(".zst") || is(".zstd") ? path.stem().extension() : path.extension();
+}
+
 FormatPtr format_of_path(std::span<const FormatPtr> candidates, const std::filesystem::path& path) {
-  std::string extension = path.extension();
-  const auto is = [&](std::string_view other) { return equal_in_any_case(extension, other); };
-  if (is(".gz") || is(".zst") || is(".zstd")) extension = path.stem().extension();
+  const std::string extension = plain_extension(path);
+  const auto is = [&](Text other) { return equal_in_any_case(extension, other); };
   for (const FormatPtr& format : candidates) {
     if (std::ranges::any_of(format->extensions(), is)) return format;
   }

@@ -33,13 +33,17 @@ class Format : public OutputFormat {
   // The file extensions that imply the format to a source, each with its dot.
   virtual std::vector<std::string_view> extensions() const = 0;
 
+  // The columns of every input, if the format alone tells them.
+  virtual std::vector<Field> fixed_fields() const { return {}; }
+
   // Reads nothing yet. The format and `connector` must outlive the result.
   virtual std::unique_ptr<BatchReader> make_reader(Connector& connector,
                                                    ReadOptions options) const = 0;
 };
 
-// The first candidate that has the path's extension, in any letter case, or null. The extension of
-// a compression is passed over, so that of a.csv.gz is ".csv".
+// Passes over the extension of a compression, so that of a.csv.gz is ".csv".
+std::string plain_extension(const std::filesystem::path& path);
+// The first candidate that has that extension, in any letter case, or null.
 FormatPtr format_of_path(std::span<const FormatPtr> candidates, const std::filesystem::path& path);
 
 }  // namespace swell

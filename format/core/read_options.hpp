@@ -17,6 +17,15 @@ namespace swell {
 class Format;
 using FormatPtr = std::shared_ptr<const Format>;
 
+// For the columns that come from a file's path.
+struct PathOptions {
+  enum class Hive : uint8_t { off, if_there, on };
+
+  size_t start = 0;           // Of the part of each path that the query has written.
+  std::string filename = {};  // The name of its column, if it has one.
+  Hive hive = Hive::off;
+};
+
 struct ReadOptions {
   std::string name;       // The source's, for warnings.
   FormatPtr format = {};  // Null to detect one among the candidates.
@@ -36,6 +45,8 @@ struct ReadOptions {
   bool is_debezium = false;
   std::vector<std::string> primary_key = {};  // If there is one, only it is read of the row before.
   std::string section = "sources";            // Of the query, that has the source.
+  bool lists_columns = false;  // It is the query that says that `columns` is complete.
+  PathOptions paths = {};
 
   // What is detected unless it is given.
   std::optional<std::string> encoding = {};  // As iconv names it.

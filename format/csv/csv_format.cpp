@@ -104,7 +104,7 @@ class CsvFormat final : public RowFormat {
     return make_csv_parser(fields, csv_, options);
   }
   std::unique_ptr<RowWriter> make_writer(const Schema& schema) const override {
-    return make_csv_writer(schema, csv_.spreadsheet);
+    return make_csv_writer(schema, csv_.spreadsheet, csv_.written_delimiter);
   }
 
  private:

@@ -18,6 +18,7 @@ struct CsvOptions {
 
   // For writing: no text may pass for a formula.
   bool spreadsheet = false;
+  char written_delimiter = ',';
 };
 
 FormatPtr make_csv_format(CsvOptions options = {});

@@ -9,9 +9,11 @@ namespace swell {
 namespace {
 
 // Bare, an empty cell would be null, and a row of spaces would be blank.
-bool needs_quotes(std::string_view text) {
+bool needs_quotes(std::string_view text, char delimiter) {
   const auto is_blank = [](char c) { return c == ' ' || c == '\t'; };
-  const auto is_syntax = [](char c) { return c == ',' || c == '"' || c == '\n' || c == '\r'; };
+  const auto is_syntax = [=](char c) {
+    return c == delimiter || c == '"' || c == '\n' || c == '\r';
+  };
   return text.empty() || is_blank(text.front()) || is_blank(text.back()) ||
          std::ranges::any_of(text, is_syntax);
 }
@@ -46,16 +48,17 @@ void append_inert_cell(std::string& out, std::string_view text, bool quoted) {
 
 class CsvWriter final : public RowWriter {
  public:
-  CsvWriter(const Schema& schema, bool spreadsheet)
+  CsvWriter(const Schema& schema, bool spreadsheet, char delimiter)
       : names_(schema.names()),
         types_(schema.types()),
+        delimiter_(delimiter),
         append_text_(spreadsheet ? append_inert_cell : append_cell) {}
 
   std::string header() const override {
     std::string line;
     for (const std::string& name : names_) {
-      append_text_(line, name, needs_quotes(name) || misleads_in_header(name));
-      line += &name == &names_.back() ? '\n' : ',';
+      append_text_(line, name, needs_quotes(name, delimiter_) || misleads_in_header(name));
+      line += &name == &names_.back() ? '\n' : delimiter_;
     }
     return line;
   }
@@ -65,16 +68,16 @@ class CsvWriter final : public RowWriter {
     for (size_t i = 0; i < columns.size(); ++i) {
       if (types_[i] == TypeId::marker) continue;
       const Column& column = columns[i];
-      if (!std::exchange(is_first, false)) out += ',';
+      if (!std::exchange(is_first, false)) out += delimiter_;
       if (!column.has_value(row)) continue;
       if (types_[i] == TypeId::json &&
           JsonView(column.text(row)).kind() == JsonView::Kind::number) {
         out += column.text(row);
       } else if (is_text(types_[i])) {
-        append_text_(out, column.text(row), needs_quotes(column.text(row)));
+        append_text_(out, column.text(row), needs_quotes(column.text(row), delimiter_));
       } else if (column.layout == Layout::text || column.layout == Layout::interval) {
         append_plain(spelt_.erase(), column, types_[i], row);
-        append_text_(out, spelt_, needs_quotes(spelt_));
+        append_text_(out, spelt_, needs_quotes(spelt_, delimiter_));
       } else {
         append_plain(out, column, types_[i], row);
       }
@@ -85,14 +88,15 @@ class CsvWriter final : public RowWriter {
  private:
   std::vector<std::string> names_;
   std::vector<DataType> types_;
+  char delimiter_;
   decltype(&append_cell) append_text_;
   std::string spelt_;
 };
 
 }  // namespace
 
-std::unique_ptr<RowWriter> make_csv_writer(const Schema& schema, bool spreadsheet) {
-  return std::make_unique<CsvWriter>(schema, spreadsheet);
+std::unique_ptr<RowWriter> make_csv_writer(const Schema& schema, bool spreadsheet, char delimiter) {
+  return std::make_unique<CsvWriter>(schema, spreadsheet, delimiter);
 }
 
 }  // namespace swell

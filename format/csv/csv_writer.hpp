@@ -7,6 +7,7 @@
 
 namespace swell {
 
-std::unique_ptr<RowWriter> make_csv_writer(const Schema& schema, bool spreadsheet);
+std::unique_ptr<RowWriter> make_csv_writer(const Schema& schema, bool spreadsheet,
+                                           char delimiter = ',');
 
 }  // namespace swell

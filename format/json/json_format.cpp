@@ -6,6 +6,7 @@
 #include "format/json/json_splitter.hpp"
 #include "format/json/json_writer.hpp"
 #include "format/json/nesting.hpp"
+#include "format/json/records_splitter.hpp"
 #include "format/text/row_format.hpp"
 
 namespace swell {
@@ -15,7 +16,8 @@ struct LinesEndInCr {};
 
 class JsonFormat final : public RowFormat {
  public:
-  explicit JsonFormat(JsonArrays arrays) : arrays_(arrays) {}
+  JsonFormat(JsonArrays arrays, std::vector<std::string> records)
+      : arrays_(arrays), records_(std::move(records)) {}
 
   std::string_view name() const override { return "jsonl"; }
   std::vector<std::string_view> extensions() const override {
@@ -28,15 +30,17 @@ class JsonFormat final : public RowFormat {
     return looks_like_json(start) ? Resemblance::certain : Resemblance::none;
   }
 
-  bool is_one_row(Text message) const override { return message.starts_with('{'); }
+  bool is_one_row(Text message) const override {
+    return records_.empty() && message.starts_with('{');
+  }
 
   bool can_tell_dialect(const Probe& probe, bool sampling) const override {
-    return RowFormat::can_tell_dialect(probe, sampling) || starts_array_of_rows(probe.text()) ||
-           has_joined_objects(probe.text());
+    return !records_.empty() || RowFormat::can_tell_dialect(probe, sampling) ||
+           starts_array_of_rows(probe.text()) || has_joined_objects(probe.text());
   }
   bool settle_dialect(Probe& probe, bool /*sampling*/,
                       const ReadOptions& /*options*/) const override {
-    return probe.is_full() || starts_array_of_rows(probe.text()) ||
+    return !records_.empty() || probe.is_full() || starts_array_of_rows(probe.text()) ||
            !leaves_object_open(probe.first_row());
   }
 
@@ -46,6 +50,7 @@ class JsonFormat final : public RowFormat {
 
   std::unique_ptr<RowSplitter> make_splitter(const Dialect& dialect,
                                              uint64_t first_line) const override {
+    if (!records_.empty()) return std::make_unique<RecordsSplitter>(dialect, first_line, records_);
     if (dialect.spread) return std::make_unique<SpreadJsonSplitter>(dialect, first_line);
     return std::make_unique<JsonLineSplitter>(dialect, first_line, dialect.details.has_value());
   }
@@ -66,16 +71,20 @@ class JsonFormat final : public RowFormat {
 
  private:
   Dialect find_dialect(const Probe& probe, const ReadOptions& /*options*/) const override {
+    if (!records_.empty()) return {.spread = true};
     if (is_spread_json(probe.text(), probe.lines()))
       return {.spread = true, .notes = "// an array, or objects that do not have a line each\n"};
     return probe.first_row().ends_with('\r') ? Dialect{.details = LinesEndInCr()} : Dialect();
   }
 
   JsonArrays arrays_;
+  std::vector<std::string> records_;
 };
 
 }  // namespace
 
-FormatPtr make_json_format(JsonArrays arrays) { return std::make_shared<JsonFormat>(arrays); }
+FormatPtr make_json_format(JsonArrays arrays, std::vector<std::string> records) {
+  return std::make_shared<JsonFormat>(arrays, std::move(records));
+}
 
 }  // namespace swell

@@ -8,6 +8,8 @@ namespace swell {
 // What an array whose items share a type is inferred as.
 enum class JsonArrays { json, list };
 
-FormatPtr make_json_format(JsonArrays arrays = JsonArrays::json);
+// `records` has the keys that lead to the array of rows in each document, if there is one.
+FormatPtr make_json_format(JsonArrays arrays = JsonArrays::json,
+                           std::vector<std::string> records = {});
 
 }  // namespace swell

@@ -4,45 +4,110 @@
 #include "data/suggestion.hpp"
 #include "format/bytes/characters.hpp"
 #include "format/text/row_format.hpp"
+#include "transport/core/log.hpp"
 
 namespace swell {
 namespace {
 
-constexpr const char* line_column = "line";
-
-class LineSampler final : public RowSampler {
+// Parses lines that may be blank, and may not be UTF-8.
+class LineCells {
  public:
-  explicit LineSampler(const ReadOptions& options) : listed_(options.columns) {}
+  explicit LineCells(std::unique_ptr<LineGrammar> grammar) : grammar_(std::move(grammar)) {}
 
-  bool observe(Text row, SplitState* /*split*/) override { return !row.empty(); }
-  std::optional<std::vector<Field>> fields(bool /*whole*/) override {
-    std::vector<Field> fields = listed_;
-    if (!Schema{fields}.find(line_column)) fields.push_back({line_column, TypeId::string});
-    return fields;
+  const std::vector<Field>& fields() const { return grammar_->fields(); }
+
+  std::optional<std::span<const Cell>> parse(Text line) {
+    if (line.ends_with('\n')) line.remove_suffix(line.ends_with("\r\n") ? 2 : 1);
+    if (line.empty()) return std::nullopt;
+    if (!is_ascii(line) && !is_utf8(line)) line = mended_ = as_utf8(line);
+    return grammar_->parse(line);
   }
 
  private:
-  std::vector<Field> listed_;
+  std::unique_ptr<LineGrammar> grammar_;
+  std::string mended_;
+};
+
+class LineSampler final : public RowSampler {
+ public:
+  LineSampler(std::unique_ptr<LineGrammar> grammar, const ReadOptions& options,
+              ColumnSurvey& survey)
+      : lines_(std::move(grammar)), listed_{options.columns}, survey_(survey) {}
+
+  bool observe(Text row, SplitState* /*split*/) override {
+    const auto cells = lines_.parse(row);
+    if (!cells) return false;
+    while (evidence_.size() < cells->size()) {
+      const Field& field = lines_.fields()[evidence_.size()];
+      evidence_.push_back(field.type == TypeId::null ? &survey_.of(field.name) : nullptr);
+    }
+    for (size_t i = 0; i < cells->size(); ++i) {
+      if (evidence_[i]) evidence_[i]->observe((*cells)[i]);
+    }
+    return true;
+  }
+
+  std::optional<std::vector<Field>> fields(bool whole) override {
+    Schema schema{lines_.fields()};
+    for (Field& field : schema.fields) {
+      if (field.type == TypeId::null)
+        field.type = survey_.of(field.name).type(whole ? TypeId::null : TypeId::string);
+    }
+    for (const Field& field : listed_.fields) {
+      const auto place = schema.find(field.name);
+      (place ? schema.fields[*place] : schema.fields.emplace_back()) = field;
+    }
+    return schema.fields.empty() ? std::nullopt : std::optional(schema.fields);
+  }
+
+ private:
+  LineCells lines_;
+  Schema listed_;
+  ColumnSurvey& survey_;
+  std::vector<TypeEvidence*> evidence_;  // Null for a field whose type is known.
 };
 
 class LineParser final : public RowParser {
  public:
-  explicit LineParser(std::span<const Field> fields)
-      : cells_(fields.size()),
-        place_(static_cast<size_t>(std::ranges::find(fields, line_column, &Field::name) -
-                                   fields.begin())) {}
+  LineParser(std::unique_ptr<LineGrammar> grammar, std::span<const Field> fields,
+             const ReadOptions& options)
+      : lines_(std::move(grammar)),
+        fields_(fields),
+        options_(options),
+        fixed_(lines_.fields().size()),
+        row_(fields.size()) {}
 
   std::optional<std::span<const Cell>> parse(Text row, SplitState* /*split*/) override {
-    if (row.empty()) return std::nullopt;
-    if (!is_ascii(row) && !is_utf8(row)) row = mended_ = as_utf8(row);
-    if (place_ < cells_.size()) cells_[place_] = {row, Cell::Kind::string};
-    return cells_;
+    const auto cells = lines_.parse(row);
+    if (!cells) return std::nullopt;
+    while (matched_ < cells->size()) match(matched_++);
+    for (const auto& [from, to] : places_) row_[to] = (*cells)[from];
+    return row_;
   }
 
  private:
-  std::vector<Cell> cells_;
-  size_t place_;
-  std::string mended_;
+  // Text that nothing reads needs no check.
+  void match(size_t cell) {
+    const std::string& name = lines_.fields()[cell].name;
+    const auto found = std::ranges::find_if(
+        fields_, [&](const Field& field) { return equal_in_any_case(field.name, name); });
+    if (found != fields_.end()) {
+      if (!found->pruned || found->type != TypeId::string)
+        places_.emplace_back(cell, found - fields_.begin());
+    } else if (cell >= fixed_ && ++left_out_ <= 20) {
+      log_warning(R"({}: the key {} is left out; to keep it, add it to "columns")",
+                  options_.label(), quote(name));
+    }
+  }
+
+  LineCells lines_;
+  std::span<const Field> fields_;
+  const ReadOptions& options_;
+  size_t fixed_;  // The grammar's fields before any line.
+  size_t matched_ = 0;
+  size_t left_out_ = 0;
+  std::vector<std::pair<size_t, size_t>> places_;
+  std::vector<Cell> row_;
 };
 
 class LineWriter final : public RowWriter {
@@ -60,17 +125,49 @@ class LineWriter final : public RowWriter {
 
 class LinesFormat final : public RowFormat {
  public:
-  std::string_view name() const override { return "lines"; }
+  explicit LinesFormat(LinesOptions options) : options_(std::move(options)) {}
+
+  std::string_view name() const override { return options_.name; }
   std::vector<std::string_view> extensions() const override { return {}; }
+  Traits traits() const override {
+    return {.names_columns_in_rows = options_.names_columns_in_rows};
+  }
   bool is_one_row(Text /*message*/) const override { return true; }
 
+  Resemblance resemblance(Text start) const override try {
+    const bool fits = options_.is_recognised &&
+                      LineCells(options_.make_grammar()).parse(start.substr(0, next_line(start)));
+    return fits ? Resemblance::certain : Resemblance::none;
+  } catch (const BadRow&) {
+    return Resemblance::none;
+  }
+
+  std::vector<Field> fixed_fields() const override {
+    const std::vector<Field> fields = options_.make_grammar()->fields();
+    return std::ranges::count(fields, TypeId::null, &Field::type) == 0 ? fields
+                                                                       : std::vector<Field>();
+  }
+
+  std::vector<Field> listed_fields(std::vector<Field> columns) const override {
+    const std::vector<std::string> names = Schema{options_.make_grammar()->fields()}.names();
+    for (const Field& column : columns) {
+      const auto is_it = [&](const std::string& name) {
+        return equal_in_any_case(name, column.name);
+      };
+      if (!options_.names_columns_in_rows && std::ranges::none_of(names, is_it))
+        throw QueryError("columns", "the lines have no column " + quote(column.name) + "; " +
+                                        suggest(column.name, names));
+    }
+    return columns;
+  }
+
   std::unique_ptr<RowSampler> make_sampler(const ReadOptions& options,
-                                           ColumnSurvey& /*survey*/) const override {
-    return std::make_unique<LineSampler>(options);
+                                           ColumnSurvey& survey) const override {
+    return std::make_unique<LineSampler>(options_.make_grammar(), options, survey);
   }
   std::unique_ptr<RowParser> make_parser(std::span<const Field> fields,
-                                         const ReadOptions& /*options*/) const override {
-    return std::make_unique<LineParser>(fields);
+                                         const ReadOptions& options) const override {
+    return std::make_unique<LineParser>(options_.make_grammar(), fields, options);
   }
   std::unique_ptr<RowWriter> make_writer(const Schema& schema) const override {
     if (schema.fields.size() != 1)
@@ -78,10 +175,15 @@ class LinesFormat final : public RowFormat {
                                              schema.fields.size()));
     return std::make_unique<LineWriter>(schema.fields[0].type);
   }
+
+ private:
+  LinesOptions options_;
 };
 
 }  // namespace
 
-FormatPtr make_lines_format() { return std::make_shared<LinesFormat>(); }
+FormatPtr make_lines_format(LinesOptions options) {
+  return std::make_shared<LinesFormat>(std::move(options));
+}
 
 }  // namespace swell

@@ -13,7 +13,10 @@ void RowDecoder::decode() {
   while (!builder_.full() && !faults_.skipped().full()) {
     RowReader& rows = splits_.rows();
     if ((in_split() || begin_split()) && decode_row(rows)) continue;
-    if (splits_.advance()) continue;
+    if (splits_.advance()) {
+      if (splits_.earlier_place()) return;
+      continue;
+    }
     const bool waits = builder_.empty() && splits_.input().stopping();
     if (rows.end() || !rows.fill(waits ? never : Instant())) return;
   }
@@ -39,7 +42,8 @@ bool RowDecoder::skip_to(const RowReader::Bookmark& mark) {
 bool RowDecoder::begin_split() {
   if (!splits_.rows().find_dialect()) return false;
   const Dialect& dialect = splits_.rows().dialect();
-  if (!parser_) parser_ = dialect.format->make_parser(fields_, options_);
+  if (!parser_)
+    parser_ = dialect.format->make_parser(own_fields_ = paths_.without_added(fields_), options_);
   parser_->begin_split(dialect, !splits_.input().is_collection());
   builder_.set_notations(survey_.notations(fields_, splits_.index()));
   builder_.load_sequences(std::exchange(sequences_, {}));
@@ -52,7 +56,9 @@ bool RowDecoder::decode_row(RowReader& rows) try {
   const auto row = rows.take();
   if (!row) return false;
   if (const auto cells = parser_->parse(*row, rows.split()); cells && !rows.is_repeated()) {
-    builder_.add(*cells);
+    builder_.add(paths_.empty()
+                     ? *cells
+                     : paths_.extend(rows.split() ? rows.split()->name : splits_.name(), *cells));
     faults_.accept_row();
   }
   return true;

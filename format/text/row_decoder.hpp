@@ -5,6 +5,7 @@
 #include <span>
 
 #include "format/cell/batch_builder.hpp"
+#include "format/cell/path_columns.hpp"
 #include "format/text/row_faults.hpp"
 #include "format/text/split_cursor.hpp"
 
@@ -14,15 +15,17 @@ class RowDecoder {
  public:
   // The arguments must outlive the decoder.
   RowDecoder(std::span<const Field> fields, const ReadOptions& options, const ColumnSurvey& survey,
-             SplitCursor& splits, RowFaults& faults)
+             SplitCursor& splits, RowFaults& faults, PathColumns& paths)
       : fields_(fields),
         options_(options),
         survey_(survey),
         splits_(splits),
         faults_(faults),
+        paths_(paths),
         builder_(fields, options) {}
 
   // Adds the rows that have arrived to batch(), until that or the batch of skipped rows is full.
+  // It stops at a split that an earlier run has begun.
   // It waits only after a stop, for the end of a last row. Throws InputError or QueryError.
   void decode();
   // Passes over the rows of the current split that an earlier run has read. False if they differ.
@@ -46,6 +49,8 @@ class RowDecoder {
   const ColumnSurvey& survey_;
   SplitCursor& splits_;
   RowFaults& faults_;
+  PathColumns& paths_;
+  std::vector<Field> own_fields_;  // Without those that only a path has.
   BatchBuilder builder_;
   std::unique_ptr<RowParser> parser_;
   std::string sequences_;

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 
+#include "format/core/split_ledger.hpp"
 #include "format/text/row_reader.hpp"
 
 namespace swell {
@@ -23,8 +24,18 @@ class SplitCursor {
 
   // See RowReader for `sampling`. Throws QueryError or InputError.
   void open(size_t index, bool sampling);
-  // Goes on to the next split, if the current one is complete and is not the last.
+  // Goes on to this copy's next split, if the current one is complete and there is another.
   bool advance();
+
+  // Of a replayable input, once it has been sampled.
+  SplitLedger& ledger() { return ledger_; }
+  const SplitLedger& ledger() const { return ledger_; }
+  // Opens the split that the ledger has first. False if this copy has none.
+  bool go_to_first();
+  // How far an earlier run had read the current split, unless this one has come as far.
+  std::optional<RowReader::Bookmark> earlier_place() const;
+  // Tells the ledger how far the current split has been read, and gives that in words.
+  std::string note_place();
 
   // The rest are about the current split, and all but is_open() need there to be one.
   bool is_open() const { return rows_.has_value(); }
@@ -34,11 +45,13 @@ class SplitCursor {
   const RowReader& rows() const { return *rows_; }
 
  private:
+  void reopen(size_t index);
+
   const ReadOptions& options_;
   const FormatChoice& formats_;
   std::unique_ptr<SplitMerger> merger_;  // For a PushConnector.
   PullConnector& input_;
-  size_t count_ = 0;  // Set when the first split is opened.
+  SplitLedger ledger_;
   size_t index_ = 0;
   std::string name_;
   std::optional<RowReader> rows_;

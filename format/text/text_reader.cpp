@@ -20,9 +20,27 @@ class TextReader final : public BatchReader {
   TextReader(Connector& connector, ReadOptions options)
       : options_(std::move(options)), splits_(connector, options_, formats_) {}
 
+  void take_share(SourceShare share) override { splits_.ledger().take_share(share); }
+
+  std::unique_ptr<BatchReader> sibling(PullConnector& files) const override {
+    auto other = std::make_unique<TextReader>(files, options_);
+    other->formats_ = formats_;
+    other->splits_.ledger() = splits_.ledger();
+    other->sampled_survey_ = &survey_;
+    other->findings_ = findings_;
+    other->paths_ = paths_;
+    other->schema_ = schema_;
+    other->failure_ = failure_;
+    other->saved_ = saved_;
+    other->restored_ = restored_;
+    other->start_decoder();
+    return other;
+  }
+
   bool start_from(const std::string& position) override {
     options_.is_resumable = true;
-    saved_ = TextPosition::decode(position);
+    restored_ = TextPosition::decode(position);
+    if (!restored_.empty()) saved_ = restored_[0];
     const bool was_pushed = std::exchange(saved_.is_pushed, splits_.merger() != nullptr);
     if (was_pushed != saved_.is_pushed && !saved_.splits.empty())
       throw changed_input(splits_.input().name(),
@@ -36,6 +54,7 @@ class TextReader final : public BatchReader {
   }
 
   Schema open() override {
+    paths_ = PathColumns(options_, splits_.input().splits());
     if (!saved_.schema.empty() && !splits_.input().is_replayable()) {
       ByteReader in(saved_.schema);
       schema_ = decode_schema(in);
@@ -49,8 +68,11 @@ class TextReader final : public BatchReader {
       saved_.schema = bytes_for(schema_);
       saved_.notations = survey_.save_notations(schema_.fields);
     }
-    is_behind_ = !saved_.splits.empty() && splits_.input().is_replayable();
-    if (is_behind_) bookmarks_.check(saved_.splits);
+    if (splits_.input().is_replayable()) {
+      splits_.ledger().begin(splits_.input().splits());
+      for (const TextPosition& copy : restored_) splits_.ledger().restore(copy.splits);
+    }
+    paths_.add_to(schema_);
     start_decoder();
     return schema_;
   }
@@ -73,7 +95,8 @@ class TextReader final : public BatchReader {
   Pulled pull() override {
     BadRows& skipped = faults_.skipped();
     faults_.collect_rejected();
-    if (is_behind_ && !splits_.ends_at_once()) catch_up();
+    if (splits_.ledger().has_begun() && !splits_.ends_at_once() && !catch_up())
+      return EndReason::complete;
     // A checkpoint's position would be past the bad row.
     if (failure_ && skipped.empty() && options_.is_resumable) throw RowError(*failure_);
     if (splits_.ends_at_once() && skipped.empty()) return EndReason::stopped;
@@ -82,6 +105,7 @@ class TextReader final : public BatchReader {
     if (!decoder_->batch().empty()) return decoder_->batch().finish();
     if (!skipped.empty()) return SideOutput{0, skipped.finish()};
     if (failure_) throw RowError(*failure_);
+    if (splits_.is_open() && splits_.earlier_place()) return pull();
     if (!splits_.is_open() || !splits_.rows().end())
       return Pending{.descriptor = splits_.input().descriptor()};
     return end();
@@ -101,13 +125,13 @@ class TextReader final : public BatchReader {
         splits_.merger() ? splits_.merger()->dialect().has_value() : !saved_.schema.empty();
     if (formats_.known() && has_seen_rows) saved_.format = formats_.known()->name();
     saved_.sequences = decoder_->sequences();
-    if (can_follow_ || splits_.input().is_replayable()) {
-      words.clear();
-      if (splits_.is_open() && !is_behind_) {
-        ByteWriter place;
-        words = can_follow_ ? splits_.merger()->save(place) : bookmarks_.save(place);
-        saved_.splits = place.text();
-      }
+    if (splits_.ledger().has_begun()) {
+      words = has_first_split_ ? splits_.note_place() : "";
+      saved_.splits = splits_.ledger().save();
+    } else if (can_follow_) {
+      ByteWriter place;
+      words = splits_.is_open() ? splits_.merger()->save(place) : "";
+      if (splits_.is_open()) saved_.splits = place.text();
     }
     out.position(saved_.encode(), words);
   }
@@ -131,17 +155,29 @@ class TextReader final : public BatchReader {
     return out.text();
   }
 
-  // A stop may cut this short, and the saved position then still holds.
-  void catch_up() try {
-    bookmarks_.go_to(saved_.splits, *decoder_);
-    is_behind_ = splits_.input().stopping();
+  // Reads the current split again up to its saved place, which finds any change to it. A stop may
+  // cut that short, and the saved place then still holds. False if this copy has no split to read.
+  bool catch_up() try {
+    if (!has_first_split_ && !splits_.go_to_first()) return false;
+    if (!std::exchange(has_first_split_, true)) resume_sequences();
+    const std::optional<RowReader::Bookmark> place = splits_.earlier_place();
+    if (!place || decoder_->skip_to(*place) || splits_.input().stopping()) return true;
+    throw changed_input(splits_.name(),
+                        fmt::format("its first {} bytes are not the same", place->position));
   } catch (const InputError& error) {
     throw changed_input(splits_.name(), error.what());
   }
 
+  void resume_sequences() {
+    for (const TextPosition& copy : restored_) {
+      if (!copy.splits.empty() && SplitLedger::place_of(copy.splits) == splits_.index())
+        decoder_->resume_sequences(copy.sequences);
+    }
+  }
+
   void start_decoder() {
     decoded_ = options_.batch_fields(schema_.fields);
-    decoder_.emplace(decoded_, options_, survey_, splits_, faults_);
+    decoder_.emplace(decoded_, options_, *sampled_survey_, splits_, faults_, paths_);
     decoder_->resume_sequences(saved_.sequences);
   }
 
@@ -174,6 +210,8 @@ class TextReader final : public BatchReader {
   FormatChoice formats_{options_};
   SplitCursor splits_;
   ColumnSurvey survey_{options_};
+  const ColumnSurvey* sampled_survey_ = &survey_;  // A sibling has that of the first.
+  PathColumns paths_;
   Findings findings_{options_.label()};
   RowFaults faults_{splits_, options_};
   Schema schema_;
@@ -184,9 +222,9 @@ class TextReader final : public BatchReader {
 
   // With checkpoints:
   TextPosition saved_;
-  FileBookmarks bookmarks_{splits_};
-  bool can_follow_ = false;  // The connector pushes, and can go on in a later run.
-  bool is_behind_ = false;   // A file has yet to be brought to the saved position.
+  std::vector<TextPosition> restored_;
+  bool can_follow_ = false;       // The connector pushes, and can go on in a later run.
+  bool has_first_split_ = false;  // The cursor has been brought to where the ledger starts.
 };
 
 }  // namespace

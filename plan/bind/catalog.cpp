@@ -16,6 +16,7 @@ std::string NodeReport::encode() const {
     out.put_text(id);
     encode_schema(schema, out);
     out.put(bytes.contains(id) ? bytes.at(id) : 0);
+    out.put(splits.contains(id) ? splits.at(id) : 0);
   }
   return {reinterpret_cast<const char*>(out.bytes().data()), out.bytes().size()};
 }
@@ -29,6 +30,7 @@ NodeReport NodeReport::decode(const std::string& bytes) {
     const StableId id = in.get_text();
     report.schemas[id] = decode_schema(in);
     report.bytes[id] = in.get<uint64_t>();
+    report.splits[id] = in.get<uint64_t>();
   }
   return report;
 }
@@ -48,6 +50,7 @@ void Catalog::add(const NodeReport& report) {
   heard_.insert(report.node);
   workers_[report.node] = report.workers;
   bytes_.insert(report.bytes.begin(), report.bytes.end());
+  for (const auto& [id, digest] : report.splits) splits_[id].insert(digest);
   for (const auto& [id, schema] : report.schemas) schemas_[id][report.node] = schema;
 }
 
@@ -58,6 +61,12 @@ void Catalog::add(const PlanNode& node, const Schema& schema) {
 std::optional<ToldSchema> Catalog::schema_of(const PlanNode& node) const {
   const auto told = schemas_.find(node.id);
   if (told == schemas_.end() || told->second.size() < node.placement.size()) return std::nullopt;
+  if (splits_.contains(node.id) && splits_.at(node.id).size() > 1) {
+    node.blaming([] {
+      throw QueryError(
+          "node", "its nodes share the files, so each must find the same ones, and they do not");
+    });
+  }
   const auto schemas = told->second | std::views::values;
   ToldSchema all{*schemas.begin()};
   if (std::ranges::count(schemas, all.schema) == std::ssize(told->second)) return all;

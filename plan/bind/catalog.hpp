@@ -17,7 +17,8 @@ struct NodeReport {
   NodeId node;
   size_t workers;
   std::map<StableId, Schema> schemas = {};
-  std::map<StableId, uint64_t> bytes = {};  // Of the files of those that are sources.
+  std::map<StableId, uint64_t> bytes = {};   // Of the files of those that are sources.
+  std::map<StableId, uint64_t> splits = {};  // See SourceDescription::splits.
 
   std::string encode() const;
   // Throws Malformed.
@@ -50,7 +51,7 @@ class Catalog {
   bool has_heard_every_node() const { return heard_.size() == workers_.size(); }
   const std::vector<size_t>& workers() const { return workers_; }
 
-  // Nothing until each of the plan node's nodes has told its schema.
+  // Nothing until each of the plan node's nodes has told its schema. Throws Failed.
   std::optional<ToldSchema> schema_of(const PlanNode& node) const;
   uint64_t bytes_of(const PlanNode& source) const {
     return bytes_.contains(source.id) ? bytes_.at(source.id) : 0;
@@ -61,6 +62,7 @@ class Catalog {
   std::set<NodeId> heard_;
   std::map<StableId, std::map<NodeId, Schema>> schemas_;
   std::map<StableId, uint64_t> bytes_;
+  std::map<StableId, std::set<uint64_t>> splits_;
 };
 
 }  // namespace swell

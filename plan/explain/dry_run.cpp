@@ -2,8 +2,9 @@
 
 #include <algorithm>
 
-#include "engine/checkpoint/folder.hpp"
+#include "engine/checkpoint/bucket.hpp"
 #include "plan/bind/binder.hpp"
+#include "plan/place/factories.hpp"
 #include "plan/planner/planner.hpp"
 #include "plan/resume/resume.hpp"
 
@@ -14,7 +15,7 @@ namespace {
 std::optional<std::string> why_unknown(const LogicalSource& source, bool is_remote) {
   if (is_remote && source.path && !std::filesystem::exists(source.files.back()))
     return source.path->string() + " is not on this machine";
-  if (is_remote && !source.modules.empty()) return "only its own host need reach its server";
+  if (is_remote && source.has_server) return "only its own host need reach its server";
   if (source.learns_columns) return "they are inferred from live input";
   return std::nullopt;
 }
@@ -55,21 +56,23 @@ DryRun dry_run(const LogicalPlan& placed, std::span<const size_t> workers,
   DryRun result{{}, Catalog(placed), {}, {}};
   const auto& options = placed.runtime.checkpoint;
   const std::optional<Manifest> manifest =
-      options ? read_manifest(Folder(options->path)) : std::nullopt;
+      options ? read_manifest(*open_storage(options->path, options->uses_role)) : std::nullopt;
   const bool resumes = manifest && !has_succeeded(placed, *manifest);
   if (resumes) result.catalog.pin_bytes(manifest->source_bytes);
   for (NodeId node = 0; node < workers.size(); ++node) result.catalog.add({node, workers[node]});
   std::map<StableId, std::string> unknown_sources;
+  std::map<StableId, std::unique_ptr<Scanner>> opened;
   for (const PlanNode& node : placed.nodes) {
     if (!node.source()) continue;
     node.blaming([&] {
-      const auto scanner = node.source()->make();
+      auto scanner = node.source()->make();
       const bool is_elsewhere = std::ranges::all_of(node.placement, is_remote);
       const bool has_columns =
           resumes && !is_elsewhere && scanner->start_from(saved_position(placed, node, *manifest));
       const auto why = has_columns ? std::nullopt : why_unknown(*node.source(), is_elsewhere);
       SourceDescription found = why ? SourceDescription{{{}, true}} : scanner->open();
       if (why) unknown_sources[node.id] = *why;
+      if (!why && node.source()->can_prune) opened[node.id] = std::move(scanner);
       for (const NodeId teller : node.placement)
         result.catalog.add(report_on(node, found.schema, teller, workers[teller]));
       result.findings[node.id] = std::move(found.findings);
@@ -86,6 +89,8 @@ DryRun dry_run(const LogicalPlan& placed, std::span<const size_t> workers,
                 [&](size_t index) { return !result.unknown.contains({index}); });
   if (manifest && manifest->number > 0) result.checkpoint = manifest;
   for (const PlanNode& node : plan.nodes) {
+    if (node.is_bound && opened.contains(node.id))
+      node.blaming([&] { opened[node.id]->settle(wanted_schema(node)); });
     if (!node.sink() || (node.sink()->path && is_remote(node.placement[0]))) continue;
     node.blaming([&] {
       const auto sink = node.sink()->make(false);

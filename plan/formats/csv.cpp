@@ -25,6 +25,9 @@ FormatPtr read_csv_format(const Setting& part) {
   CsvOptions options{.pad_short_rows = part["pad_short_rows"].is_true(),
                      .spreadsheet = part["spreadsheet"].is_true()};
   if (const auto delimiter = part["delimiter"]) options.delimiter = read_delimiter(delimiter);
+  if (part["path"] && !part["format"] &&
+      equal_in_any_case(plain_extension(part["path"].text()), ".tsv"))
+    options.written_delimiter = '\t';
   if (const auto header = part["header"]) options.header = header.boolean();
   if (const auto mark = part["quote"]) options.quote = read_mark(mark, options.delimiter);
   if (const auto mark = part["escape"]) options.escape = read_mark(mark, options.delimiter);

@@ -12,9 +12,11 @@ namespace swell {
 
 const std::vector<FormatKind>& formats() {
   static const std::vector<FormatKind> all{
-      SWELL_ENTRY(FormatKind, json_lines_format),
-      SWELL_ENTRY(FormatKind, csv_format),
-      SWELL_ENTRY(FormatKind, lines_format),
+      SWELL_ENTRY(FormatKind, json_lines_format), SWELL_ENTRY(FormatKind, csv_format),
+      SWELL_ENTRY(FormatKind, lines_format),      SWELL_ENTRY(FormatKind, nginx_format),
+      SWELL_ENTRY(FormatKind, syslog_format),     SWELL_ENTRY(FormatKind, logfmt_format),
+      SWELL_ENTRY(FormatKind, parquet_format),    SWELL_ENTRY(FormatKind, arrow_format),
+
   };
   return all;
 }
@@ -26,7 +28,7 @@ Keys format_keys(Keys FormatKind::* own, const std::string& help,
   Setting::Names names;
   Keys keys;
   for (const FormatKind& format : formats()) {
-    names.push_back(format.name);
+    if (own == &FormatKind::source_keys || !format.media_type.empty()) names.push_back(format.name);
     keys = keys + format.*own;
   }
   names.insert(names.end(), others.begin(), others.end());
@@ -59,7 +61,7 @@ std::vector<FormatPtr> candidate_formats(const Setting& source) {
   return candidates;
 }
 
-FormatPtr source_format(const Setting& source) {
+FormatPtr source_format(const Setting& source, const std::filesystem::path& example) {
   const FormatKind* chosen = source["format"] ? format_named(source["format"].text()) : nullptr;
   if (is_debezium(source)) {
     if (chosen && chosen->name != "jsonl")
@@ -71,6 +73,10 @@ FormatPtr source_format(const Setting& source) {
     const FormatPtr implied = format_of_path(candidate_formats(source), source["path"].text());
     if (implied) chosen = format_named(implied->name());
   }
+  if (const FormatPtr implied =
+          chosen || example.empty() ? nullptr : format_of_path(candidate_formats(source), example);
+      implied && format_named(implied->name())->is_columnar())
+    chosen = format_named(implied->name());
   for (const FormatKind& format : formats()) {
     for (const Key& key : format.source_keys) {
       if (!source[key.name]) continue;
@@ -94,6 +100,22 @@ const FormatKind& sink_format(const Setting& sink, const std::string& extension)
                                                           : formats()[0];
   refuse_keys_of_other_formats(sink, &chosen);
   return chosen;
+}
+
+const FormatKind& sink_text_format(const Setting& sink) {
+  const FormatKind& chosen = sink_format(sink);
+  if (chosen.is_columnar())
+    sink["format"].refuse("this sink sends rows apart, which " + chosen.title + " does not allow");
+  return chosen;
+}
+
+Setting::Names compression_names() { return {"none", "gzip", "zstd", "snappy"}; }
+
+std::optional<Compression> stated_compression(const Setting& sink) {
+  if (!sink["compression"]) return std::nullopt;
+  const Setting::Names names = compression_names();
+  return static_cast<Compression>(std::ranges::find(names, sink["compression"].text()) -
+                                  names.begin());
 }
 
 void refuse_keys_of_other_formats(const Setting& sink, const FormatKind* chosen) {

@@ -74,17 +74,45 @@ std::optional<ChangeOptions> read_changes(const Setting& source, ReadOptions& op
   return ChangeOptions{options.is_debezium, options.primary_key, are_upserts};
 }
 
-FormatPtr read_format(const Setting& source, bool has_messages) {
-  if (!source["format"] || format_named(source["format"].text())) {
-    const FormatPtr stated = source_format(source);
-    return stated || !has_messages ? stated : formats()[0].make(source);
-  }
+void refuse_keys_of_text(const Setting& source, const std::string& format) {
   const Setting::Names of_any{"format", "changes", "primary_key", "columns", "infer", "on_error"};
   for (const Key& key : reading_keys()) {
     if (source[key.name] && std::ranges::count(of_any, key.name) == 0)
-      source[key.name].refuse("it is for text, and this source reads " + source["format"].text());
+      source[key.name].refuse("it is for text, and this source reads " + format);
   }
-  return nullptr;
+}
+
+const FormatKind* columnar_kind_of(const FormatPtr& format) {
+  const FormatKind* kind = format ? format_named(format->name()) : nullptr;
+  return kind && kind->is_columnar() ? kind : nullptr;
+}
+
+FormatPtr read_format(const Setting& source, const SourceTraits& traits) {
+  if (source["format"] && !format_named(source["format"].text())) {
+    refuse_keys_of_text(source, source["format"].text());
+    return nullptr;
+  }
+  FormatPtr stated = source_format(source, traits.example);
+  if (const FormatKind* kind = columnar_kind_of(stated)) {
+    if (traits.takes_only_text) source["format"].refuse("this source cannot read " + kind->title);
+    refuse_keys_of_text(source, kind->title);
+    if (source["on_error"] && source["on_error"].text() == "skip")
+      source["on_error"].refuse("no row of " + kind->title + " can be skipped");
+  }
+  return stated || !traits.has_messages ? stated : formats()[0].make(source);
+}
+
+// With these, a live source need not wait for a sample.
+void add_fixed_columns(ReadOptions& options) {
+  Schema fixed{options.format && options.infer ? options.format->fixed_fields()
+                                               : std::vector<Field>()};
+  if (fixed.fields.empty()) return;
+  for (const Field& listed : options.columns) {
+    const auto place = fixed.find(listed.name);
+    (place ? fixed.fields[*place] : fixed.fields.emplace_back()) = listed;
+  }
+  options.columns = fixed.fields;
+  options.infer = false;
 }
 
 Conventions read_conventions(const Setting& source) {
@@ -126,10 +154,9 @@ Keys reading_keys(const Setting::Names& others) {
          };
 }
 
-SourceReading read_reading_keys(const Setting& source, ConnectorTraits traits,
-                                uint32_t batch_rows) {
+SourceReading read_reading_keys(const Setting& source, SourceTraits traits, uint32_t batch_rows) {
   ReadOptions options{.name = source.key(),
-                      .format = read_format(source, traits.has_messages),
+                      .format = read_format(source, traits),
                       .candidates = candidate_formats(source),
                       .batch_rows = batch_rows,
                       .skip_bad_rows = traits.skips_bad_rows,
@@ -140,6 +167,9 @@ SourceReading read_reading_keys(const Setting& source, ConnectorTraits traits,
                       .conventions = read_conventions(source)};
   if (source.is_in_script()) options.section = "tables";
   read_columns(source, options);
+  options.lists_columns = !options.infer;
+  add_fixed_columns(options);
+  if (columnar_kind_of(options.format)) options.skip_bad_rows = false;
   if (const auto on_error = source["on_error"]) options.skip_bad_rows = on_error.text() == "skip";
   if (const auto lines = source["skip_lines"]) options.skip_lines = lines.integer();
   if (const auto mark = source["comment"]) options.comment = read_mark(mark);
@@ -152,6 +182,7 @@ SourceReading read_reading_keys(const Setting& source, ConnectorTraits traits,
 
 LogicalSource logical_source_of(const SourceReading& reading, const MakeScanner& make) {
   const auto& [traits, options, changes, timezone] = reading;
+  const FormatKind* columnar = columnar_kind_of(options.format);
   return {.make =
               [make, options = options, changes = changes] {
                 return changes ? make_change_scanner(make(options), *changes) : make(options);
@@ -162,6 +193,7 @@ LogicalSource logical_source_of(const SourceReading& reading, const MakeScanner&
           .can_prune = true,
           .has_changes = changes.has_value(),
           .is_table = traits.is_table,
+          .modules = columnar ? columnar->modules() : std::vector<std::string>(),
           .timezone = timezone,
           .errors = options.skip_bad_rows ? std::optional(BadRows::schema()) : std::nullopt};
 }

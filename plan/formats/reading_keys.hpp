@@ -15,16 +15,18 @@ Keys reading_keys(const Setting::Names& others = {});
 // A character with a meaning in text, or an empty string for none. Throws UsageError.
 std::string read_mark(const Setting& mark, const std::optional<std::string>& delimiter = {});
 
-struct ConnectorTraits {
+struct SourceTraits {
   bool live;
   bool skips_bad_rows;  // Unless `on_error` says otherwise.
   bool is_table = false;
   // Its input is messages with keys, so a primary key alone makes them upserts.
   bool has_messages = false;
+  bool takes_only_text = false;
+  std::filesystem::path example = {};  // One of the files of a glob.
 };
 
 struct SourceReading {
-  ConnectorTraits traits;
+  SourceTraits traits;
   ReadOptions options;
   std::optional<ChangeOptions> changes;
   std::optional<std::string> timezone;
@@ -33,10 +35,10 @@ struct SourceReading {
 using MakeScanner = std::function<std::unique_ptr<Scanner>(ReadOptions)>;
 
 // Throws UsageError or QueryError.
-SourceReading read_reading_keys(const Setting& source, ConnectorTraits traits, uint32_t batch_rows);
+SourceReading read_reading_keys(const Setting& source, SourceTraits traits, uint32_t batch_rows);
 LogicalSource logical_source_of(const SourceReading& reading, const MakeScanner& make);
 
-inline LogicalSource read_connector_source(const Setting& source, ConnectorTraits traits,
+inline LogicalSource read_connector_source(const Setting& source, SourceTraits traits,
                                            uint32_t batch_rows, const MakeScanner& make) {
   return logical_source_of(read_reading_keys(source, traits, batch_rows), make);
 }

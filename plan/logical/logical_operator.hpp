@@ -92,6 +92,7 @@ struct Binding {
   // For each input, under Partitioning::by_key. The inputs' keys have the same types.
   std::vector<expr::BoundExpressions> partition_keys = {};
   std::shared_ptr<const SplitBinding> split = {};
+  std::optional<expr::BoundExpression> condition = {};  // Of a filter.
 };
 
 // The partial phase has the operator's input and late output. The final phase reads the partial

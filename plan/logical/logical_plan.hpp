@@ -1,7 +1,8 @@
 // A query as a graph of typed plan nodes. A front end makes one, and each pass of the planner takes
 // one and gives another:
 //
-//   write_changes -> place -> bind -> prune_columns -> split_aggregates -> add_exchanges -> Graph
+//   write_changes -> place -> bind -> prune_columns -> push_bounds -> split_aggregates
+//     -> add_exchanges -> Graph
 #pragma once
 
 #include <filesystem>
@@ -50,6 +51,7 @@ struct ScanNode {
   Schema scanned =
       {};  // As its scanner is to give it, before a column of numbers becomes its time.
   std::optional<EventTimeSpec> time = {};
+  std::vector<RangeTest> range_tests = {};
 };
 
 struct OperatorNode {

@@ -40,6 +40,8 @@ struct LogicalSink {
   // Takes the place of `make` for changes, if the sink may show the table that they add up to.
   std::function<std::unique_ptr<Sink>(const TableOrder&, bool shares_stdout)> make_view = {};
   std::shared_ptr<Measurement> measurement = {};  // Where it leaves figures for the stats.
+  // If no later run could go on with its output: why, and what to do instead.
+  std::optional<std::string> why_written_once = {};
 };
 
 }  // namespace swell

@@ -35,7 +35,11 @@ struct LogicalSource {
 
   // Why it cannot run on several nodes, or nothing if it shares its splits among them.
   std::optional<std::string> why_single = "this source runs on one node";
-  std::vector<std::string> modules = {};  // That it loads, to reach a server.
+  std::vector<std::string> modules = {};  // That it loads.
+  bool has_server = false;
+  // Its splits are fixed, so workers can share them: see Scanner::sibling().
+  bool has_splits = false;
+  bool is_unordered = false;  // They may, whatever reads its rows.
 
   Resuming resuming = Resuming::goes_on;
   std::optional<std::string> timezone = {};  // Of its times that are written without one.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "client/s3/s3_path.hpp"
 #include "data/suggestion.hpp"
 #include "transport/catalog/transports.hpp"
 
@@ -66,7 +67,8 @@ Keys link_keys() {
 ValueType checkpoint_type() {
   using namespace value;
   return object({
-      {"path", path(), "The folder that holds them; --state sets it", required},
+      {"path", path(), "Their folder, here or in s3://; --state sets it", required},
+      s3_key(),
       {"every", duration(std::chrono::milliseconds(1)), "Between checkpoints, while rows move"},
       {"on_stop", choice({"suspend", "finish"}),
        "Whether a stop leaves windows open, or closes them"},
@@ -77,10 +79,13 @@ ValueType checkpoint_type() {
 }
 
 CheckpointOptions read_checkpoint(const Setting& checkpoint) {
-  if (checkpoint["path"].text().find("://") != std::string::npos)
-    checkpoint["path"].refuse("checkpoints are kept only in a folder of a file system");
+  const std::string path = checkpoint["path"].text();
+  if (!is_s3(path) && path.find("://") != std::string::npos)
+    checkpoint["path"].refuse(
+        "checkpoints are kept only in a folder of a file system, or in s3://");
   CheckpointOptions options{.path = checkpoint["path"].file(),
-                            .drop_state = checkpoint["drop_state"].texts()};
+                            .drop_state = checkpoint["drop_state"].texts(),
+                            .uses_role = uses_role(checkpoint)};
   if (const auto every = checkpoint["every"]) options.every = every.duration();
   if (const auto on_stop = checkpoint["on_stop"]) options.suspends = on_stop.text() == "suspend";
   if (const auto restarts = checkpoint["restarts"]) options.restarts = restarts.integer();
@@ -163,6 +168,20 @@ void read_node(const Setting& runtime, NodeOptions& options) {
 }
 
 }  // namespace
+
+Key s3_key() {
+  using namespace value;
+  return {"s3",
+          object({{"credentials", choice({"keys", "role"}),
+                   "Whether to fetch those of the machine's or the container's role"}}),
+          "For a path in s3://"};
+}
+
+bool uses_role(const Setting& part) {
+  if (part["s3"] && !is_s3(part["path"].text())) part["s3"].refuse("it is for a path in s3://");
+  const Setting credentials = part["s3"]["credentials"];
+  return credentials && credentials.text() == "role";
+}
 
 ValueType runtime_type() {
   Keys of_one_node = node_keys();

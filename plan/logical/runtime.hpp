@@ -17,6 +17,7 @@ struct CheckpointOptions {
   bool suspends = true;  // On a stop.
   uint64_t restarts = 10;
   std::vector<std::string> drop_state = {};
+  bool uses_role = false;        // For a path in S3.
   uint64_t restarts_so_far = 0;  // For the figures. Whoever starts the nodes again counts it.
 };
 
@@ -31,6 +32,11 @@ struct Runtime {
 };
 
 ValueType runtime_type();
+
+// For whatever has a `path` that may be in S3.
+Key s3_key();
+// Throws UsageError.
+bool uses_role(const Setting& part);
 
 // `runtime` has been checked against runtime_type(). Throws UsageError.
 Runtime read_runtime(const Setting& runtime, const std::vector<std::string>& nodes);

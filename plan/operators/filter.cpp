@@ -20,7 +20,10 @@ class LogicalFilter final : public LogicalOperator {
     ColumnUse use;
     use.read(where);
     use.copy(inputs[0].fields.size(), 0);
-    return {{inputs[0]}, [where](const PortSchemas&) { return make_filter(where); }, use};
+    return {.outputs = {inputs[0]},
+            .make = [where](const PortSchemas&) { return make_filter(where); },
+            .use = use,
+            .condition = where};
   }
 
  private:

@@ -31,6 +31,7 @@ class ExchangePlanner {
         final_limits_(final_limits(plan_)),
         feeds_a_table_(which_feed_a_table(plan_)),
         among_workers_(partitioned_among_workers(plan_)),
+        order_is_hidden_(whose_order_is_hidden(plan_)),
         stdout_sinks_(std::ranges::count_if(plan_.nodes, [](const PlanNode& node) {
           return node.sink() && node.sink()->is_stdout;
         })) {}
@@ -49,8 +50,10 @@ class ExchangePlanner {
       Part part = whole;
       part.node = node().placement[copy];
       part.inputs = inputs[copy];
-      const Streams outputs = among_workers_[index] && workers_[part.node] > 1
-                                  ? add_copies_for_workers(part)
+      const bool has_workers = workers_[part.node] > 1;
+      const Streams outputs = has_workers && among_workers_[index] ? add_copies_for_workers(part)
+                              : has_workers && shares_splits()
+                                  ? add_copies_of_source(part)
                                   : add_part(PartRole::copy, part, node().outputs);
       for (Port port = 0; port < outputs.size(); ++port)
         shards_[{index, port}].push_back(outputs[port]);
@@ -201,31 +204,57 @@ class ExchangePlanner {
   Streams add_copies_for_workers(const Part& whole) {
     const size_t workers = workers_[whole.node];
     const size_t ports = whole.inputs.size();
-    const auto part_on_node = [&](const std::string& what, Streams inputs) {
-      return Part{.name = fmt::format("{} ({})", whole.name, what),
-                  .make = {},
-                  .node = whole.node,
-                  .inputs = std::move(inputs)};
-    };
     for (Port port = 0; port < ports; ++port)
       result_.exchanges.push_back(
           {index_, port, Exchange::Kind::hash, {whole.node}, {whole.node}, workers});
 
-    Part partitioner = part_on_node("split", whole.inputs);
+    Part partitioner = part_beside(whole, "split", whole.inputs);
     partitioner.alignment = whole.alignment;
     const Streams partitions =
         add_partitioner(partitioner, 0, {workers, node().placement.size()}, "");
 
-    std::vector<Streams> results(node().outputs.size());  // For each output, of each worker.
-    for (size_t worker = 0; worker < workers; ++worker) {
-      const auto own = std::span(partitions).subspan(worker * ports, ports);
-      Part copy = part_on_node(std::to_string(worker), {own.begin(), own.end()});
+    return add_merged_copies(whole, workers, [&](Part& copy) {
+      const auto own = std::span(partitions).subspan(*copy.worker * ports, ports);
+      copy.inputs = {own.begin(), own.end()};
       copy.make = whole.make;
-      copy.worker = worker;
       copy.signs = whole.signs;
+      copy.alignment.groups.resize(ports);
+    });
+  }
+
+  // Which rows are late would depend on who reads which split.
+  bool shares_splits() const {
+    const LogicalSource* source = node().source();
+    return source && source->has_splits && !source->time &&
+           (source->is_unordered || order_is_hidden_[index_]);
+  }
+
+  Streams add_copies_of_source(const Part& whole) {
+    constexpr size_t most_readers = 16;
+    const size_t count = std::min(workers_[whole.node], most_readers);
+    return add_merged_copies(whole, count, [&](Part& copy) {
+      copy.make = source_factory(node(), false, take_scanner_, {*copy.worker, count});
+      copy.blocks = whole.blocks;
+      copy.outlasts_stop = whole.outlasts_stop;
+    });
+  }
+
+  static Part part_beside(const Part& whole, const std::string& what, Streams inputs) {
+    return {.name = fmt::format("{} ({})", whole.name, what),
+            .make = {},
+            .node = whole.node,
+            .inputs = std::move(inputs)};
+  }
+
+  Streams add_merged_copies(const Part& whole, size_t count,
+                            const std::function<void(Part&)>& complete) {
+    std::vector<Streams> results(node().outputs.size());  // For each output, of each worker.
+    for (size_t worker = 0; worker < count; ++worker) {
+      Part copy = part_beside(whole, std::to_string(worker), {});
+      copy.worker = worker;
       copy.late_output = whole.late_output;
       copy.errors_output = whole.errors_output;
-      copy.alignment.groups.resize(ports);
+      complete(copy);
       std::vector<PlanOutput> outputs = node().outputs;
       for (PlanOutput& output : outputs) output.name += fmt::format(" ({})", worker);
       for (Port port = 0; const StreamId output : add_part(PartRole::copy, copy, outputs))
@@ -235,11 +264,12 @@ class ExchangePlanner {
     Streams merged;
     for (Port port = 0; port < results.size(); ++port) {
       // A copy warns of its late rows if nothing reads them, so an unread output gets no merger.
-      const bool by_time = port == 0 && node().traits()->order == OperatorTraits::Order::by_time;
-      merged.push_back(
-          read_.contains({index_, port})
-              ? add_merger(part_on_node("merge", results[port]), by_time, node().outputs[port])
-              : results[port][0]);
+      const OperatorTraits* traits = node().traits();
+      const bool by_time = port == 0 && traits && traits->order == OperatorTraits::Order::by_time;
+      merged.push_back(read_.contains({index_, port})
+                           ? add_merger(part_beside(whole, "merge", results[port]), by_time,
+                                        node().outputs[port], !traits)
+                           : results[port][0]);
     }
     return merged;
   }
@@ -253,6 +283,7 @@ class ExchangePlanner {
   std::set<size_t> final_limits_;
   std::vector<bool> feeds_a_table_;
   std::vector<bool> among_workers_;
+  std::vector<bool> order_is_hidden_;
   ptrdiff_t stdout_sinks_;
 
   size_t index_ = 0;  // Of the plan node that is being added.

@@ -3,6 +3,7 @@
 //
 //   Among nodes:    each shard of an input -> partitioner => merger -> a copy on each node
 //   Among workers:  a node's inputs -> partitioner => a copy for each worker => mergers
+//   Of splits:      a copy of the source for each worker => mergers
 //
 // A stream that comes from copies on several nodes stays in shards, until something needs all of
 // it.
@@ -16,8 +17,9 @@
 
 namespace swell {
 
-// Gives up the opened scanner of a source of this node.
-using TakeScanner = std::function<std::unique_ptr<Scanner>(const StableId&)>;
+// Gives up the opened scanner of a source of this node, or one of those that its workers share.
+using TakeScanner =
+    std::function<std::unique_ptr<Scanner>(const StableId&, SourceShare of_workers)>;
 
 // `workers` has a count for each node. The shape of the graph does not depend on which plan nodes
 // are bound.

@@ -5,16 +5,23 @@
 
 namespace swell {
 
-MakeSource source_factory(const PlanNode& node, bool late_rows_are_read, const TakeScanner& take) {
+Schema wanted_schema(const PlanNode& source) {
+  Schema schema = std::get<ScanNode>(source.op).scanned;
+  for (size_t i = 0; i < schema.fields.size(); ++i)
+    schema.fields[i].pruned = source.outputs[0].schema.fields[i].pruned;
+  return schema;
+}
+
+MakeSource source_factory(const PlanNode& node, bool late_rows_are_read, const TakeScanner& take,
+                          SourceShare of_workers) {
   if (!node.is_bound) return {};
   const LateRows late{node.late_output().value_or(1) - 1, late_rows_are_read, node.name,
                       node.setting.label()};
-  Schema schema = std::get<ScanNode>(node.op).scanned;
-  for (size_t i = 0; i < schema.fields.size(); ++i)
-    schema.fields[i].pruned = node.outputs[0].schema.fields[i].pruned;
+  const Schema schema = wanted_schema(node);
   return [=, id = node.id, scan = std::get<ScanNode>(node.op)]() -> std::unique_ptr<Source> {
-    std::unique_ptr<Scanner> scanner = take(id);
+    std::unique_ptr<Scanner> scanner = take(id, of_workers);
     if (scan.source.can_prune) scanner->settle(schema);
+    scanner->skip_by(scan.range_tests);
     if (!scan.time) return scanner;
     return make_timed_source(std::move(scanner), *scan.time, late);
   };

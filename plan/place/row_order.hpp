@@ -13,4 +13,7 @@ std::vector<bool> whose_order_matters(const LogicalPlan& plan);
 // Its rows are in an order that the query has asked for.
 std::vector<bool> whose_rows_are_sorted(const LogicalPlan& plan);
 
+// For each plan node, true if all its rows go into aggregates that take them in any order.
+std::vector<bool> whose_order_is_hidden(const LogicalPlan& plan);
+
 }  // namespace swell

@@ -2,6 +2,7 @@
 
 #include "plan/bind/binder.hpp"
 #include "plan/rewrite/prune_columns.hpp"
+#include "plan/rewrite/push_bounds.hpp"
 #include "plan/rewrite/split_aggregates.hpp"
 
 namespace swell {
@@ -13,6 +14,7 @@ LogicalPlan completed(const LogicalPlan& placed, Catalog& catalog) {
 PhysicalPlan plan_physically(LogicalPlan bound, const Catalog& catalog,
                              const TakeScanner& take_scanner) {
   LogicalPlan plan = prune_columns(std::move(bound));
+  plan = push_bounds(std::move(plan));
   plan = split_aggregates(std::move(plan));
   return add_exchanges(std::move(plan), catalog.workers(), take_scanner);
 }

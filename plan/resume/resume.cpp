@@ -102,6 +102,9 @@ void check_checkpoint_settings(const LogicalPlan& plan, const Setting& runtime) 
     if (!options && node.sink() && node.sink()->needs_checkpoints)
       node.setting["delivery"].refuse(
           "exactly once needs checkpoints; give the query a folder for them with --state");
+    if (options && node.sink() && node.sink()->why_written_once)
+      node.setting["path"].refuse("the query has checkpoints, and " +
+                                  *node.sink()->why_written_once);
     const bool cannot_save = node.source() ? node.source()->resuming == Resuming::refused
                                            : node.traits() && node.traits()->refuses_checkpoints;
     if (options && cannot_save)

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "data/suggestion.hpp"
+#include "engine/checkpoint/bucket.hpp"
 #include "engine/checkpoint/resumption.hpp"
 #include "plan/place/exchanges.hpp"
 #include "plan/place/factories.hpp"
@@ -189,7 +190,7 @@ class PartMatcher {
     if (saved.role == SavedPart::Role::step)
       return std::ranges::all_of(copies, [](const SavedPart& copy) { return copy.files.empty(); });
     const auto is_uncommitted = [this](const std::string& name) {
-      return exists(options_.path / name);
+      return open_storage(options_.path, options_.uses_role)->contains(name);
     };
     return saved.role == SavedPart::Role::sink &&
            std::ranges::none_of(saved.staged, is_uncommitted);

@@ -10,6 +10,7 @@
 #include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
 
+#include "client/s3/s3_path.hpp"
 #include "data/spelling.hpp"
 #include "data/suggestion.hpp"
 
@@ -208,7 +209,7 @@ Address Setting::address() const {
 std::filesystem::path Setting::file() const {
   std::string name = text();
   if (name.empty() || name.find('\0') != std::string::npos) expected("the path of a file");
-  if (document_->is_overridden(path_)) return name;
+  if (is_s3(name) || document_->is_overridden(path_)) return name;
   return document_->folder() / name;
 }
 

@@ -38,7 +38,7 @@ std::string read_header(const Setting& header) {
 
 LogicalSink read_http_sink(const Setting& sink, bool /*query_is_live*/) {
   const ServerUrl url = read_url(sink["url"]);
-  const FormatKind& format = sink_format(sink);
+  const FormatKind& format = sink_text_format(sink);
   HttpSinkOptions options{{url.whole},
                           output_format(sink, format),
                           sink["rows_per_request"] ? sink["rows_per_request"].integer() : 1000,

@@ -13,7 +13,7 @@ MessageOptions read_messages(const Setting& sink, const KafkaServers& servers) {
   const std::vector<std::string> primary_key = sink["primary_key"].texts();
   MessageOptions options{
       servers.registry ? avro::encoders(*servers.registry, subject_of(sink["topic"].text()))
-                       : line_encoders(output_format(sink, sink_format(sink))),
+                       : line_encoders(output_format(sink, sink_text_format(sink))),
       line_encoders(formats()[0].make(sink)), sink["key"] ? sink["key"].texts() : primary_key};
   // A tombstone deletes whatever has its key, so that must be the row's own.
   using enum MessageOptions::Deletes;

@@ -9,11 +9,13 @@ namespace swell {
 
 SinkKind socket_sink() {
   const auto read = [](const Setting& sink, bool /*query_is_live*/) {
-    SocketOptions options{sink["connect"].address(), output_format(sink, sink_format(sink))};
+    const FormatKind& format = sink["retry_for"] ? sink_text_format(sink) : sink_format(sink);
+    SocketOptions options{sink["connect"].address(), output_format(sink, format)};
     if (sink["retry_for"]) options.retry = read_retry(sink, options.address.text());
     return LogicalSink{.make = [options](bool) { return make_socket_sink(options); },
                        .blocks = true,
-                       .writes_text = true,
+                       .writes_text = !format.is_columnar(),
+                       .modules = format.modules(),
                        .changes = read_written_changes(sink)};
   };
   return {"socket", "Writes to a TCP server",

@@ -27,9 +27,16 @@ LogicalSink read_stdout_sink(const Setting& setting, bool query_is_live) {
   const OutputFormatPtr format =
       kind ? output_format(setting, *kind) : make_table_format(query_is_live);
 
-  LogicalSink sink{.make = [format](bool shared) { return make_stdout_sink({format, shared}); },
+  const bool is_columnar = kind && kind->is_columnar();
+  const auto make = [format, is_columnar](bool shared) {
+    if (is_columnar && (shared || isatty(STDOUT_FILENO) != 0))
+      throw QueryError("format", "it is not text, so it needs a pipe or a file to itself");
+    return make_stdout_sink({format, shared});
+  };
+  LogicalSink sink{.make = make,
                    .blocks = true,
-                   .writes_text = true,
+                   .writes_text = !is_columnar,
+                   .modules = kind ? kind->modules() : std::vector<std::string>(),
                    .files = {"/dev/stdout"},
                    .is_stdout = true,
                    .quotes_line_ends = kind && kind->quotes_line_ends,

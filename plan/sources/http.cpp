@@ -37,8 +37,9 @@ LogicalSource read_http_source(const Setting& source, const NodeOptions& node) {
     if (tls) own.tls = {read_pem(tls["ca"]), read_pem(tls["certificate"]), read_pem(tls["key"])};
     return make_http_source(own, std::move(read));
   };
-  LogicalSource made =
-      read_connector_source(source, {.live = true, .skips_bad_rows = false}, node.batch_rows, make);
+  LogicalSource made = read_connector_source(
+      source, {.live = true, .skips_bad_rows = false, .takes_only_text = true}, node.batch_rows,
+      make);
   made.errors = BadRows::schema();
   return made;
 }

@@ -39,7 +39,7 @@ MetadataColumn read_metadata_column(const Setting& entry, const ReadOptions& rea
   MetadataColumn column{static_cast<MetadataColumn::Kind>(kind), {entry.key(), types[0]}};
   const auto is_it = [&](const Field& field) { return equal_in_any_case(field.name, entry.key()); };
   const auto listed = std::ranges::find_if(read.columns, is_it);
-  if (listed == read.columns.end() && entry.is_in_script() && !read.infer)
+  if (listed == read.columns.end() && entry.is_in_script() && read.lists_columns)
     entry.refuse("the table lists its columns; add this one to that list");
   if (listed == read.columns.end()) return column;
   if (std::ranges::count(types, listed->type) == 0)
@@ -106,15 +106,19 @@ LogicalSource read_kafka_source(const Setting& source, const NodeOptions& node) 
   options.make_decoder = decoders_for(servers, options.topics);
   if (source["primary_key"] && !source["changes"]) options.json_format = formats()[0].make(source);
 
-  SourceReading reading = read_reading_keys(
-      source, {.live = !options.ends_at_latest, .skips_bad_rows = true, .has_messages = true},
-      node.batch_rows);
+  SourceReading reading = read_reading_keys(source,
+                                            {.live = !options.ends_at_latest,
+                                             .skips_bad_rows = true,
+                                             .has_messages = true,
+                                             .takes_only_text = true},
+                                            node.batch_rows);
   options.metadata = read_metadata(source, reading.options);
   LogicalSource made = logical_source_of(reading, [options](ReadOptions read) {
     check_properties(options.properties, kafka::Role::consumer);
     return make_kafka_source(options, std::move(read));
   });
   made.modules = servers.modules;
+  made.has_server = true;
   made.why_single.reset();
   if (reading.options.infer)
     made.why_single =

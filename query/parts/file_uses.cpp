@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "client/s3/s3_path.hpp"
 #include "transport/core/secrets.hpp"
 
 namespace swell {
@@ -29,7 +30,9 @@ std::vector<FileUse> file_uses(const LogicalPlan& plan) {
 
 void move_checkpoints(const LogicalPlan& plan, Json& root, const std::filesystem::path& path) {
   const auto& options = plan.runtime.checkpoint;
-  if (!options || (path.empty() && concealed(options->path) != options->path)) return;
+  if (!options || is_s3(options->path) ||
+      (path.empty() && concealed(options->path) != options->path))
+    return;
   root["runtime"]["checkpoint"]["path"] = (path.empty() ? absolute(options->path) : path).string();
 }
 

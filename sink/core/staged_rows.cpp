@@ -41,21 +41,16 @@ std::string bytes_in(const Descriptor& file, off_t offset, size_t most,
 }  // namespace
 
 void StagedRows::add(std::string_view lines) {
-  if (!file_) {
-    path_ = prefix_.string() + std::to_string(++pieces_made_) + ".rows";
-    file_ = Descriptor(::open(path_.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600));
-    require(static_cast<bool>(file_), "write", path_);
-  }
-  write_whole(file_, lines, path_);
+  if (!file_) file_ = storage_.create(name_ = prefix_ + std::to_string(++pieces_made_) + ".rows");
+  file_->append(std::as_bytes(std::span(lines)));
   bytes_ += std::ssize(lines);
   checksum_.add(lines);
 }
 
 off_t StagedRows::prepare(uint64_t epoch, off_t end) {
   if (!has_unprepared()) return end;
-  require(::fdatasync(file_.get()) == 0, "write", path_);
-  file_ = {};
-  prepared_.push_back({path_.filename(), end, bytes_, std::exchange(checksum_, {}).value(), epoch});
+  std::exchange(file_, nullptr)->close();
+  prepared_.push_back({name_, end, bytes_, std::exchange(checksum_, {}).value(), epoch});
   return end + std::exchange(bytes_, 0);
 }
 
@@ -72,7 +67,7 @@ void StagedRows::recover(ByteReader& note) {
   while (note.remaining() > 0) {
     const Piece piece{note.get_text(), note.get<int64_t>(), note.get<int64_t>(),
                       note.get<uint64_t>()};
-    if (!exists(path_of(piece))) continue;
+    if (!storage_.contains(piece.name)) continue;
     Checksum checksum;
     read(piece, [&](std::string_view bytes) { checksum.add(bytes); });
     if (checksum.value() != piece.checksum) refuse_damaged(path_of(piece), "its checksum is wrong");
@@ -83,13 +78,11 @@ void StagedRows::recover(ByteReader& note) {
 // In whole lines where it can, so that a reader of the output seldom sees a part of one.
 void StagedRows::read(const Piece& piece, const Write& take) const {
   constexpr off_t most_bytes = off_t{1} << 18;
-  const std::filesystem::path path = path_of(piece);
-  const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
-  require(static_cast<bool>(file), "read", path);
   for (off_t done = 0; done < piece.bytes;) {
-    std::string bytes =
-        bytes_in(file, done, static_cast<size_t>(std::min(most_bytes, piece.bytes - done)), path);
-    if (bytes.empty()) refuse_damaged(path, "it is cut short");
+    std::string bytes(static_cast<size_t>(std::min(most_bytes, piece.bytes - done)), 0);
+    bytes.resize(storage_.read(piece.name, static_cast<uint64_t>(done),
+                               std::as_writable_bytes(std::span(bytes))));
+    if (bytes.empty()) refuse_damaged(path_of(piece), "it is cut short");
     if (const size_t end = bytes.rfind('\n'); end != bytes.npos) bytes.resize(end + 1);
     take(bytes);
     done += std::ssize(bytes);
@@ -100,8 +93,16 @@ void StagedRows::commit(uint64_t epoch, const Write& write, const std::function<
   for (; !prepared_.empty() && prepared_.front().epoch <= epoch; prepared_.pop_front()) {
     read(prepared_.front(), write);
     sync();
-    remove(path_of(prepared_.front()));
+    storage_.remove(prepared_.front().name);
   }
+}
+
+void StagedRows::read_all(const Write& take) const {
+  for (const Piece& piece : prepared_) read(piece, take);
+}
+
+void StagedRows::remove_all() {
+  for (const Piece& piece : std::exchange(prepared_, {})) storage_.remove(piece.name);
 }
 
 // A power cut may leave zeros where the last bytes were to be.

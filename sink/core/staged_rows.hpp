@@ -10,6 +10,7 @@
 #include <string>
 
 #include "data/checksum.hpp"
+#include "engine/checkpoint/storage.hpp"
 #include "engine/graph/sink.hpp"
 #include "transport/core/bytes.hpp"
 #include "transport/core/descriptor.hpp"
@@ -29,8 +30,8 @@ class StagedRows {
   };
   using Write = std::function<void(std::string_view)>;
 
-  // Its files' paths start with `prefix`.
-  explicit StagedRows(std::filesystem::path prefix) : prefix_(std::move(prefix)) {}
+  explicit StagedRows(Staging staging)
+      : storage_(staging.storage), prefix_(std::move(staging.prefix)) {}
 
   void add(std::string_view lines);
   bool has_unprepared() const { return bytes_ > 0; }
@@ -44,6 +45,10 @@ class StagedRows {
   // Gives `write` the pieces up to that epoch, calls `sync`, and removes them.
   void commit(uint64_t epoch, const Write& write, const std::function<void()>& sync);
 
+  // The two halves of that, for all the pieces.
+  void read_all(const Write& take) const;
+  void remove_all();
+
   // Takes the pieces of an earlier run's note that are still there, as epoch 0.
   void recover(ByteReader& note);
   // Completes those in the file that they were meant for, which may hold some of them already.
@@ -51,16 +56,15 @@ class StagedRows {
   bool complete_in(const Descriptor& file, const std::filesystem::path& path);
 
  private:
-  std::filesystem::path path_of(const Piece& piece) const {
-    return prefix_.parent_path() / piece.name;
-  }
+  std::filesystem::path path_of(const Piece& piece) const { return storage_.path() / piece.name; }
   void read(const Piece& piece, const Write& take) const;
 
-  std::filesystem::path prefix_;
+  Storage& storage_;
+  std::string prefix_;
   std::deque<Piece> prepared_;
   uint64_t pieces_made_ = 0;
-  std::filesystem::path path_;  // Of the piece that is being added to.
-  Descriptor file_;
+  std::string name_;  // Of the piece that is being added to.
+  std::unique_ptr<Storage::File> file_;
   off_t bytes_ = 0;
   Checksum checksum_;
 };

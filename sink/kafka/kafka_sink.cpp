@@ -11,7 +11,7 @@ class KafkaSink final : public Sink {
 
   void bind(const Schema& schema) override { maker_.emplace(options_.messages, schema, stop_); }
 
-  void recover(const std::string& note, const std::filesystem::path& staging) override {
+  void recover(const std::string& note, const Staging& staging) override {
     is_resuming_ = !note.empty();
     transactions_.emplace(options_, note, staging);
     if (!options_.is_at_least_once) return;

@@ -1,6 +1,5 @@
 #include "sink/kafka/message_maker.hpp"
 
-#include "data/ascii.hpp"
 #include "data/json_string.hpp"
 #include "format/bytes/characters.hpp"
 #include "format/cell/json_walker.hpp"
@@ -14,15 +13,6 @@ namespace {
 bool looks_like_json(Text key) {
   key = trim(key);
   return (key.starts_with('"') || key.starts_with('{')) && is_json(key);
-}
-
-size_t key_column(const Schema& schema, const std::string& name) {
-  if (const auto exact = schema.find(name)) return *exact;
-  for (size_t i = 0; i < schema.fields.size(); ++i) {
-    if (equal_in_any_case(schema.fields[i].name, name)) return i;
-  }
-  throw QueryError("key",
-                   "there is no column " + quote(name) + "; " + suggest(name, schema.names()));
 }
 
 }  // namespace
@@ -39,7 +29,7 @@ MessageMaker::MessageMaker(const MessageOptions& options, const Schema& schema,
   if (schema.open) return;
   for (const std::string& name : options.key)
     key_schema_.fields.push_back(
-        schema.fields[key_columns_.emplace_back(key_column(schema, name))]);
+        schema.fields[key_columns_.emplace_back(column_named(schema, name, "key"))]);
   if (key_columns_.size() > 1 || deletes_ == MessageOptions::Deletes::both)
     key_objects_ = options.key_objects(key_schema_, stop);
 }

@@ -50,7 +50,7 @@ std::string new_transactional_id() {
 
 // Nothing is published before the first checkpoint, so an id that none holds has never mattered.
 Transactions::Transactions(const KafkaSinkOptions& options, const std::string& note,
-                           const std::filesystem::path& staging)
+                           const Staging& staging)
     : options_(options), staged_(staging) {
   const auto stated = options.properties.find("transactional.id");
   const bool has_stated = stated != options.properties.end();

@@ -18,8 +18,7 @@ namespace swell {
 class Transactions {
  public:
   // As Sink::recover(). `options` must outlive this. Throws QueryError.
-  Transactions(const KafkaSinkOptions& options, const std::string& note,
-               const std::filesystem::path& staging);
+  Transactions(const KafkaSinkOptions& options, const std::string& note, const Staging& staging);
   // What a sink without transactions saves.
   static Prepared note_for_none();
 

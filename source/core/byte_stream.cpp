@@ -45,6 +45,29 @@ void ByteStream::discover() {
   }
   if (S_ISDIR(status.st_mode)) refuse(path_->native(), EISDIR);
   is_regular_file_ = S_ISREG(status.st_mode);
+  discovered_size_ = static_cast<uint64_t>(status.st_size);
+}
+
+bool ByteStream::is_seekable_by_name() const {
+  std::error_code ignored;
+  return path_ && (is_regular_file(*path_, ignored) || !exists(*path_, ignored));
+}
+
+std::unique_ptr<PullConnector> ByteStream::sibling() const {
+  auto other = std::make_unique<ByteStream>(path_);
+  other->is_regular_file_ = is_regular_file_;
+  other->discovered_size_ = discovered_size_;
+  return other;
+}
+
+void ByteStream::read_at(uint64_t offset, std::span<char> room) {
+  for (size_t done = 0; done < room.size();) {
+    const ssize_t count =
+        ::pread(fd_, &room[done], room.size() - done, static_cast<off_t>(offset + done));
+    if (count < 0 && errno != EINTR) fail(name());
+    if (count == 0) throw InputError("the file was cut while it was read");
+    done += static_cast<size_t>(std::max<ssize_t>(count, 0));
+  }
 }
 
 void ByteStream::open() {

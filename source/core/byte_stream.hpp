@@ -26,7 +26,11 @@ class ByteStream : public PullConnector {
   std::string name() const override { return path_ ? path_->string() : "standard input"; }
   void discover() override;
   bool is_replayable() const override { return is_regular_file_; }
-  std::vector<Split> splits() const override { return {{name(), position_}}; }
+  std::vector<Split> splits() const override {
+    return {{name(), position_, false, discovered_size_}};
+  }
+  bool is_seekable_by_name() const override;
+  std::unique_ptr<PullConnector> sibling() const override;
   int descriptor() const override { return fd_; }
 
   void open_split(size_t /*index*/) override { open(); }
@@ -34,6 +38,8 @@ class ByteStream : public PullConnector {
   std::optional<EndReason> end() const override { return end_; }
   bool seekable() const override { return start_.has_value(); }
   void rewind() override;
+  uint64_t size() const override { return static_cast<uint64_t>(opened_size_); }
+  void read_at(uint64_t offset, std::span<char> room) override;
   size_t capacity() const override { return capacity_; }
   void stop() override { stop_.set(); }
   bool stopping() const override { return stop_.is_set(); }
@@ -57,6 +63,7 @@ class ByteStream : public PullConnector {
 
   std::optional<std::filesystem::path> path_;
   bool is_regular_file_ = false;
+  uint64_t discovered_size_ = 0;
   Descriptor owned_;
   int fd_ = STDIN_FILENO;
   size_t capacity_ = 4096;      // A terminal's, which is the least.

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "data/error.hpp"
+#include "format/core/split_ledger.hpp"
 #include "transport/core/invariant.hpp"
 
 namespace swell {
@@ -22,6 +23,19 @@ class ConnectorSource final : public Scanner {
         connector_(std::move(connector)),
         reader_(reading_format(options_).make_reader(*connector_, options_)) {}
 
+  ConnectorSource(const ConnectorSource& first, std::unique_ptr<PullConnector> files)
+      : options_(first.options_) {
+    reader_ = first.reader_->sibling(*files);
+    connector_ = std::move(files);
+  }
+
+  std::unique_ptr<Scanner> sibling() const override {
+    return std::make_unique<ConnectorSource>(
+        *this, dynamic_cast<const PullConnector&>(*connector_).sibling());
+  }
+  void take_share(SourceShare share) override { reader_->take_share(share); }
+  void skip_by(const std::vector<RangeTest>& tests) override { reader_->skip_by(tests); }
+
   bool start_from(const std::string& position) override { return reader_->start_from(position); }
   bool can_save() override { return reader_->can_save(); }
   void save(StateWriter& out) override { reader_->save(out); }
@@ -35,7 +49,7 @@ class ConnectorSource final : public Scanner {
                        "a table must be a regular file, and " + connector_->name() + " is not");
     }
     Schema schema = reader_->open();
-    return {std::move(schema), reader_->findings()};
+    return {std::move(schema), reader_->findings(), SplitLedger::digest_of(connector_->splits())};
   }
 
   void settle(const Schema& schema) override { reader_->settle(schema); }

@@ -4,7 +4,6 @@
 #include <sys/eventfd.h>
 #include <sys/inotify.h>
 #include <sys/stat.h>
-#include <sys/timerfd.h>
 
 #include <algorithm>
 #include <array>
@@ -17,7 +16,6 @@
 #include "data/error.hpp"
 #include "format/bytes/decompressor.hpp"
 #include "source/core/epoll_connector.hpp"
-#include "source/file/glob.hpp"
 #include "source/file/rotated_files.hpp"
 #include "transport/core/checked.hpp"
 #include "transport/core/instant.hpp"
@@ -28,18 +26,12 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// inotify hears nothing of what another host writes.
-constexpr timespec look_interval{1, 0};
-// A file that was rotated away is still read until it has been quiet for this long, and its
-// successor has been written to.
-constexpr Duration time_to_retire = std::chrono::seconds(5);
-constexpr size_t fingerprint_bytes = 1024;
 constexpr size_t most_files = 16;
 
 class FollowConnector final : public EpollConnector {
  public:
-  explicit FollowConnector(fs::path path)
-      : path_(std::move(path)), folder_(absolute(path_).parent_path()) {}
+  FollowConnector(fs::path path, FollowOptions options)
+      : path_(std::move(path)), folder_(absolute(path_).parent_path()), options_(options) {}
 
   std::string name() const override { return path_.string(); }
 
@@ -51,7 +43,6 @@ class FollowConnector final : public EpollConnector {
     if (!is_directory(folder_, ignored)) refuse("its folder does not exist");
     found_ = find_generations(path_, saved_);
     if (!exists(path_, ignored)) {
-      if (is_glob(path_)) refuse("a glob is not followed, so name one file");
       return log_warning("{} does not exist yet; waiting for it", name());
     }
     if (!is_regular_file(path_, ignored)) refuse("it is not a regular file");
@@ -97,23 +88,12 @@ class FollowConnector final : public EpollConnector {
   }
 
  private:
-  struct File {
-    Descriptor descriptor;
-    struct stat status;
-    int watch;
-    std::unique_ptr<SplitConsumer> consumer;
-    off_t offset = 0;
-    std::string tail = {};  // The bytes before `offset`, which change if the file is rewritten.
-    Instant last_read = Clock::now();
+  struct File : TailedFile {
     std::optional<struct stat> packed = {};  // Of the compressed file that this is a copy of.
-    bool is_stale = false;  // Another host of a network file system has deleted it.
   };
 
   void start() override {
-    timer_ = Descriptor(checked(timerfd_create(CLOCK_MONOTONIC, TFD_NONBLOCK | TFD_CLOEXEC),
-                                "cannot make a timer"));
-    const itimerspec repeating{look_interval, look_interval};
-    timerfd_settime(timer_.get(), 0, &repeating, nullptr);
+    timer_ = make_look_timer();
     watch(timer_.get());
     more_ = Descriptor(checked(eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC), "cannot wait for input"));
     watch(more_.get());
@@ -121,6 +101,8 @@ class FollowConnector final : public EpollConnector {
     if (notices_) watch(notices_.get());
     for (FoundGeneration& found : std::exchange(found_, {})) take_over(found);
     look_for_successor();
+    if (options_.starts_at_end && saved_.empty() && !files_.empty())
+      files_.back().skip_to_end(chunk_, options_.keeps_first_line);
     inotify_add_watch(notices_.get(), folder_.c_str(), IN_CREATE | IN_MOVED_TO);
   }
 
@@ -137,9 +119,9 @@ class FollowConnector final : public EpollConnector {
   File& add_file(Descriptor opened, const fs::path& path) {
     struct stat status{};
     checked(fstat(opened.get(), &status), "cannot read a followed file");
-    files_.push_back({std::move(opened), status,
-                      inotify_add_watch(notices_.get(), path.c_str(), IN_MODIFY),
-                      begin_generation()});
+    files_.push_back(
+        {{std::move(opened), status, inotify_add_watch(notices_.get(), path.c_str(), IN_MODIFY),
+          begin_generation()}});
     return files_.back();
   }
 
@@ -152,7 +134,8 @@ class FollowConnector final : public EpollConnector {
     for (auto file = files_.rbegin(); file != files_.rend(); ++file)
       file->is_stale |= fstat(file->descriptor.get(), &file->status) != 0 && errno == ESTALE;
     for (File& file : files_) {
-      if (read_from(file)) return static_cast<void>(eventfd_write(more_.get(), 1));
+      if (file.read(chunk_, name(), [this] { return begin_generation(); }))
+        return static_cast<void>(eventfd_write(more_.get(), 1));
     }
     retire_stale_files();
     if (files_.size() > 1 && files_.back().offset > 0 &&
@@ -184,15 +167,7 @@ class FollowConnector final : public EpollConnector {
   void finish() override {
     gather({});
     if (is_resumable_) return;  // The next run reads the rest.
-    for (File& file : files_) {
-      if (file.offset >= file.status.st_size) {
-        file.consumer->cut("the query was stopped in the middle of this line");
-      } else {
-        log_warning("stopped with {} bytes of {} still unread",
-                    file.status.st_size - file.offset + static_cast<off_t>(file.consumer->held()),
-                    name());
-      }
-    }
+    for (const File& file : files_) file.abandon(name());
   }
 
   std::unique_ptr<SplitConsumer> begin_generation() {
@@ -235,46 +210,9 @@ class FollowConnector final : public EpollConnector {
     add_file(std::move(opened), path_);
   }
 
-  // True if there may be more.
-  bool read_from(File& file) {
-    // With the tail in the same call, so that nothing can be truncated between the two.
-    const size_t known = file.tail.size();
-    const auto fresh = static_cast<size_t>(std::max<off_t>(file.status.st_size - file.offset, 0));
-    const ssize_t count =
-        pread(file.descriptor.get(), chunk_.data(), std::min(known + fresh, chunk_.size()),
-              file.offset - static_cast<off_t>(known));
-    if (count < 0 && errno == ESTALE) {
-      file.is_stale = true;
-      return false;
-    }
-    if (count < 0) throw std::system_error(errno, std::generic_category(), "cannot read " + name());
-    const std::string_view bytes(chunk_.data(), static_cast<size_t>(count));
-    if (!bytes.starts_with(file.tail)) {
-      log_warning(
-          "{} was truncated, and is read from its start; lines that were not yet read are missed",
-          name());
-      file.consumer->cut("the file was truncated in the middle of this line");
-      file.consumer = begin_generation();
-      file.offset = 0;
-      file.tail.clear();
-
-      return true;
-    }
-    if (bytes.size() == known) return false;
-    // A writer that does not append leaves a hole where the truncated lines were.
-    std::string_view added = bytes.substr(known);
-    if (file.tail.find_first_not_of('\0') == std::string::npos)
-      added.remove_prefix(std::min(added.find_first_not_of('\0'), added.size()));
-    file.consumer->add(added);
-    file.offset += static_cast<off_t>(bytes.size() - known);
-    file.tail = bytes.substr(bytes.size() - std::min(bytes.size(), fingerprint_bytes));
-    file.last_read = Clock::now();
-
-    return file.offset < file.status.st_size;
-  }
-
   fs::path path_;
   fs::path folder_;
+  FollowOptions options_;
   Descriptor timer_;
   Descriptor more_;  // Readable while a file has more than was read.
   Descriptor notices_;
@@ -291,8 +229,8 @@ class FollowConnector final : public EpollConnector {
 
 }  // namespace
 
-std::unique_ptr<PushConnector> make_follow_connector(fs::path path) {
-  return std::make_unique<FollowConnector>(std::move(path));
+std::unique_ptr<PushConnector> make_follow_connector(fs::path path, FollowOptions options) {
+  return std::make_unique<FollowConnector>(std::move(path), options);
 }
 
 }  // namespace swell

@@ -2,6 +2,8 @@
 
 #include <fnmatch.h>
 
+#include <algorithm>
+#include <cstring>
 #include <set>
 
 #include "data/error.hpp"
@@ -36,23 +38,50 @@ void add_matches(const Path& folder, Path::iterator part, const Path::iterator& 
     throw QueryError("path", "cannot list '" + folder.string() + "': " + error.message());
 }
 
+bool matches_from(Path::iterator part, const Path& pattern, Path::iterator name, const Path& path) {
+  if (part == pattern.end() || name == path.end())
+    return part == pattern.end() && name == path.end();
+  if (*part == "**" && matches_from(std::next(part), pattern, name, path)) return true;
+  return (*part == *name || fnmatch(part->c_str(), name->c_str(), FNM_PERIOD) == 0) &&
+         matches_from(*part == "**" ? part : std::next(part), pattern, std::next(name), path);
+}
+
+Path ending_in_names(const Path& pattern) {
+  return pattern.filename() == "**" ? pattern / "*" : pattern;
+}
+
 }  // namespace
+
+bool comes_before(const Path& a, const Path& b, FileOrder order) {
+  return order == FileOrder::natural ? strverscmp(a.c_str(), b.c_str()) < 0 : a < b;
+}
+
+bool has_wildcard(const Path& path) {
+  return path.native().find_first_of("*?[") != std::string::npos;
+}
+
+bool matches_glob(const Path& pattern, const Path& path) {
+  const Path whole = ending_in_names(pattern);
+  return matches_from(whole.begin(), whole, path.begin(), path);
+}
 
 bool is_glob(const Path& path) {
   std::error_code ignored;
   for (Path start; const Path& part : path) {
     start /= part;
-    if (part.native().find_first_of("*?[") != std::string::npos && !exists(start, ignored))
-      return true;
+    if (has_wildcard(part) && !exists(start, ignored)) return true;
   }
   return false;
 }
 
-std::vector<Path> files_matching(const Path& pattern) {
+std::vector<Path> files_matching(const Path& pattern, FileOrder order) {
   std::set<Path> found;
-  const Path whole = pattern.filename() == "**" ? pattern / "*" : pattern;
+  const Path whole = ending_in_names(pattern);
   add_matches({}, whole.begin(), whole.end(), found);
-  return {found.begin(), found.end()};
+  std::vector<Path> files(found.begin(), found.end());
+  std::ranges::sort(files,
+                    [order](const Path& a, const Path& b) { return comes_before(a, b, order); });
+  return files;
 }
 
 }  // namespace swell

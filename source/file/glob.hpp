@@ -6,11 +6,20 @@
 
 namespace swell {
 
-// True if it has such a character, and no file has that very name.
-bool is_glob(const std::filesystem::path& path);
+// In the natural order, part-2 comes before part-10.
+enum class FileOrder : uint8_t { by_name, natural };
 
-// The regular files that match, in the order of their names. A part of the path that exists is
-// taken as it is, so a query's folder may have any name.
-std::vector<std::filesystem::path> files_matching(const std::filesystem::path& pattern);
+bool comes_before(const std::filesystem::path& a, const std::filesystem::path& b, FileOrder order);
+
+bool has_wildcard(const std::filesystem::path& path);
+// True if it has one, and no file has that very name.
+bool is_glob(const std::filesystem::path& path);
+// By the names alone.
+bool matches_glob(const std::filesystem::path& pattern, const std::filesystem::path& path);
+
+// The regular files that match. A part of the path that exists is taken as it is, so a query's
+// folder may have any name.
+std::vector<std::filesystem::path> files_matching(const std::filesystem::path& pattern,
+                                                  FileOrder order = FileOrder::by_name);
 
 }  // namespace swell

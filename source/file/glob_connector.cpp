@@ -9,16 +9,25 @@ namespace {
 
 class GlobConnector final : public ByteStream {
  public:
-  explicit GlobConnector(std::filesystem::path pattern)
-      : ByteStream(pattern), pattern_(std::move(pattern)) {}
+  GlobConnector(std::filesystem::path pattern, FileOrder order, std::vector<Split> files = {})
+      : ByteStream(pattern),
+        pattern_(std::move(pattern)),
+        order_(order),
+        files_(std::move(files)) {}
 
   void discover() override {
-    for (const auto& file : files_matching(pattern_)) files_.push_back({file.string()});
+    std::error_code ignored;
+    for (const auto& file : files_matching(pattern_, order_))
+      files_.push_back({.name = file.string(), .size = file_size(file, ignored)});
     if (files_.empty()) throw QueryError("path", "no file matches '" + pattern_.string() + "'");
   }
 
   bool is_replayable() const override { return true; }
   bool is_collection() const override { return true; }
+  bool is_seekable_by_name() const override { return true; }
+  std::unique_ptr<PullConnector> sibling() const override {
+    return std::make_unique<GlobConnector>(pattern_, order_, files_);
+  }
 
   std::vector<Split> splits() const override {
     std::vector<Split> splits = files_;
@@ -36,14 +45,15 @@ class GlobConnector final : public ByteStream {
 
  private:
   std::filesystem::path pattern_;
+  FileOrder order_;
   std::vector<Split> files_;
   size_t current_ = 0;
 };
 
 }  // namespace
 
-std::unique_ptr<PullConnector> make_glob_connector(std::filesystem::path pattern) {
-  return std::make_unique<GlobConnector>(std::move(pattern));
+std::unique_ptr<PullConnector> make_glob_connector(std::filesystem::path pattern, FileOrder order) {
+  return std::make_unique<GlobConnector>(std::move(pattern), order);
 }
 
 }  // namespace swell

@@ -12,7 +12,7 @@ import pytest
 pytest.register_assert_rewrite("harness")
 
 from harness import SANITIZED, Swell  # noqa: E402
-from kafka_servers import Broker, Registry, end_servers  # noqa: E402
+from servers import S3, Broker, Prefix, Registry, end_servers  # noqa: E402
 
 # Files that cannot teach a sanitizer anything. Any other file, a new one too, runs under both.
 NO_ROWS = {"test_architecture", "test_install", "test_schemas"}
@@ -24,6 +24,7 @@ ONE_THREAD = {
     "test_duckdb",
     "test_local_times",
     "test_files",
+    "test_logs",
     "test_manual",
     "test_messages",
     "test_nexmark",
@@ -33,7 +34,11 @@ ONE_THREAD = {
     "test_sql_plans",
     "test_sql_refusals",
 }
-LEFT_OUT = {"address,undefined": NO_ROWS, "thread": NO_ROWS | ONE_THREAD}
+# No sanitizer can load Arrow's module.
+ARROW = {"test_parquet"}
+# ThreadSanitizer does not know the C11 threads of librdkafka.
+KAFKA = {"test_kafka_source", "test_kafka_sink", "test_avro"}
+LEFT_OUT = {"address,undefined": NO_ROWS | ARROW, "thread": NO_ROWS | ARROW | KAFKA | ONE_THREAD}
 CASES_OF_A_GRID = 4
 # These are about size, and smaller tests run the same threads.
 TOO_LARGE_FOR_THREADS = {
@@ -108,3 +113,19 @@ def broker():
 @pytest.fixture(scope="session")
 def registry():
     return Registry(Path(os.environ["SWELL_TEST_SERVERS"], "registry"))
+
+
+@pytest.fixture(scope="session")
+def s3_server():
+    return S3(Path(os.environ["SWELL_TEST_SERVERS"], "s3"))
+
+
+@pytest.fixture
+def s3(s3_server, monkeypatch):
+    """With static keys, and none of the user's own settings."""
+    for name in [name for name in os.environ if name.startswith("AWS_")]:
+        monkeypatch.delenv(name)
+    files = {"AWS_CONFIG_FILE": "/dev/null", "AWS_SHARED_CREDENTIALS_FILE": "/dev/null"}
+    for name, value in (s3_server.environment | files).items():
+        monkeypatch.setenv(name, value)
+    return Prefix(s3_server)

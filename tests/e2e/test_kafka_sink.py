@@ -11,7 +11,7 @@ import time
 import pytest
 from confluent_kafka import Producer
 from harness import SANITIZED, file, generate, pipeline, settings, wait_for
-from kafka_servers import Broker
+from servers import Broker
 from stateful_queries import saved_state
 
 KILLS = int(os.environ.get("SWELL_KILLS", "3" if SANITIZED else "12"))
@@ -110,11 +110,15 @@ def test_a_topics_settings_are_heeded_before_a_message_is_staged(swell, broker, 
     swell.run(pipeline(large, sink=topic.part(key="s"))).assert_failed(1, "past the limit")
 
 
+def incompressible(swell):
+    """Only a broker can tell that a compressed message is too large."""
+    return file(swell.write_rows("in.jsonl", [{"s": random.Random(1).randbytes(2000).hex()}]))
+
+
 def test_a_message_that_the_broker_refuses_fails_the_run(swell, broker):
     topic = broker.topic(max_message_bytes="200")
-    rows = file(swell.write_rows("in.jsonl", [{"s": random.Random(1).randbytes(999).hex()}]))
     sink = topic.part(properties={"compression.type": "gzip"})
-    swell.run(pipeline(rows, sink=sink)).assert_failed(1, "too large")
+    swell.run(pipeline(incompressible(swell), sink=sink)).assert_failed(1, "too large")
 
 
 def test_rows_wait_for_their_checkpoint_unless_they_are_delivered_at_least_once(swell, broker):
@@ -130,8 +134,8 @@ def test_rows_wait_for_their_checkpoint_unless_they_are_delivered_at_least_once(
 
 def test_rows_that_may_be_out_are_not_sent_again_without_their_marker(swell, broker):
     topic = broker.topic(max_message_bytes="1000")
-    sink = topic.part(properties={"transactional.id": topic.name})
-    query = pipeline(generate(tuples=1, tuple_bytes=5000), sink=sink)
+    sink = topic.part(properties={"transactional.id": topic.name, "compression.type": "gzip"})
+    query = pipeline(incompressible(swell), sink=sink)
     assert swell.run(query, *OFTEN).status == 1
     broker.admin(lambda admin: admin.delete_consumer_groups([topic.name]))
     swell.run(query, *OFTEN).assert_failed(2, "marker", "is gone", "--drop-state")

@@ -15,7 +15,7 @@ from confluent_kafka.admin import (
     UserScramCredentialUpsertion,
 )
 from harness import PATIENCE_S, PROGRAM, make_certificates, pipeline, settings, wait_for
-from kafka_servers import ENVIRONMENT, PASSWORD, SCRIPTS, USER, free_ports
+from servers import ENVIRONMENT, PASSWORD, SCRIPTS, USER, free_ports
 from stateful_queries import folded, saved_state
 
 LISTED = {"columns": {"n": "int64"}, "infer": False}

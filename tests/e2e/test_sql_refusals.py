@@ -60,7 +60,7 @@ MISSING = {
     "FROM 't.csv' WHERE (k, v) IN (SELECT k, v FROM 't.csv')": "a row of several values",
     "SELECT (SELECT max(v) FROM 't.csv' WHERE t < a.t) FROM 't.csv' a": "this correlation",
     "SELECT ntile(2) OVER (ORDER BY t) FROM 't.csv'": "'ntile'",
-    "FROM read_csv('t.csv')": "'read_csv'",
+    "FROM glob('t.csv')": "'glob'",
     "UPDATE t SET v = 1": "UPDATE",
     "COPY (SELECT 1) TO 'o.csv'": "COPY",
 }

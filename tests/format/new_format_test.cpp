@@ -67,8 +67,8 @@ TEST_CASE("a new format is detected and read, whether its bytes are pulled or pu
   ReadOptions options = with_candidates();
   options.candidates.push_back(std::make_shared<QuotedLines>());
   const auto path = folder.write("in.txt", "> 1\n> 2\n");
-  const auto source = GENERATE(false, true) ? make_following_source(path, options)
-                                            : make_file_source(path, options);
+  const auto follow = GENERATE(std::optional<FollowOptions>(), std::optional(FollowOptions()));
+  const auto source = make_file_source(path, options, {.follow = follow});
   const SourceDescription found = source->open();
   CHECK(spell(found.schema) == "line:int64");
   CHECK_THAT(found.findings, mentions(R"("format": "quoted")"));

@@ -103,7 +103,7 @@ class LedgerSink final : public Sink {
 
   void bind(const Schema& schema) override { writer_ = make_json_writer(schema); }
 
-  void recover(const std::string& note, const std::filesystem::path& /*staging*/) override {
+  void recover(const std::string& note, const Staging& /*staging*/) override {
     is_staged_ = true;
     if (note.empty()) return;
     ByteReader in(note);
@@ -206,8 +206,9 @@ struct Start {
       catalog.add(node, scanner->open().schema);
     }
     const LogicalPlan whole = completed(outline, catalog);
-    physical = plan_physically(bind_plan(whole, catalog), catalog,
-                               [this](const StableId& id) { return std::move(scanners.at(id)); });
+    physical = plan_physically(
+        bind_plan(whole, catalog), catalog,
+        [this](const StableId& id, SourceShare) { return std::move(scanners.at(id)); });
     if (manifest) resume_from(*manifest, physical, [](size_t) { return true; });
     for (const PlanNode& node : physical.logical.nodes) {
       if (node.sink()) world->sink_nodes[node.name] = node.placement[0];

@@ -4,7 +4,7 @@
 
 namespace swell::sim {
 
-class Disk::Mount final : public Storage {
+class Disk::Mount final : public FileSystemStorage {
  public:
   Mount(Disk& disk, std::function<void()> step) : disk_(disk), step_(std::move(step)) {}
 

@@ -58,7 +58,8 @@ const void* load_module_symbol(const ModuleRecipe& recipe) {
   for (const auto& [name, value] : recipe.environment) setenv(name.c_str(), value.c_str(), 0);
 
   const KeepSignalHandlers handlers;
-  void* handle = dlopen(file.c_str(), RTLD_NOW | RTLD_LOCAL);
+  void* handle =
+      dlopen(file.c_str(), RTLD_NOW | RTLD_LOCAL | (recipe.binds_deeply ? RTLD_DEEPBIND : 0));
   if (!handle) {
     // The message opens with the file at fault.
     const std::string reason = dlerror();

@@ -14,6 +14,7 @@ struct ModuleRecipe {
   std::string build_package;
   // Environment variables to set before loading, unless the user has set them.
   std::vector<std::pair<std::string, std::string>> environment = {};
+  bool binds_deeply = false;  // Its libraries' own symbols win over those of the program's.
 };
 
 // Looks for a module beside the program, in ../lib/swell from there, and in the configured folder.

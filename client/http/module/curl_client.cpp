@@ -41,22 +41,32 @@ class CurlClient final : public HttpClient {
   explicit CurlClient(const StopEvent& stop) : stop_(stop) { prepare(); }
 
   HttpResponse send(const HttpRequest& request) override {
-    Owned<curl_slist, curl_slist_free_all> headers(curl_slist_append(nullptr, "Expect:"));
+    // libcurl would sign the removal of a header as if it were one.
+    Owned<curl_slist, curl_slist_free_all> headers(
+        request.signer ? nullptr : curl_slist_append(nullptr, "Expect:"));
     for (const std::string& header : request.headers)
-      curl_slist_append(headers.get(), header.c_str());
+      headers.reset(curl_slist_append(headers.release(), header.c_str()));
+    set(CURLOPT_CUSTOMREQUEST, request.method.empty() ? nullptr : request.method.c_str());
+    set(CURLOPT_AWS_SIGV4, request.signer ? request.signer->provider.c_str() : nullptr);
+    set(CURLOPT_USERNAME, request.signer ? request.signer->id.c_str() : nullptr);
+    set(CURLOPT_PASSWORD, request.signer ? request.signer->secret.c_str() : nullptr);
+    if (!request.signer) set(CURLOPT_HTTPAUTH, CURLAUTH_BASIC);
     HttpResponse response;
     set(CURLOPT_HTTPHEADER, headers.get());
     set(CURLOPT_WRITEDATA, &response.body);
     set(CURLOPT_HTTPGET, 1L);
     if (request.body) {
       set(CURLOPT_POSTFIELDSIZE_LARGE, static_cast<curl_off_t>(request.body->size()));
-      set(CURLOPT_POSTFIELDS, request.body->data());
+      set(CURLOPT_POSTFIELDS, request.body->empty() ? "" : request.body->data());
     }
     perform(request.url);
     curl_off_t seconds = 0;
     curl_easy_getinfo(curl_.get(), CURLINFO_RESPONSE_CODE, &response.status);
     curl_easy_getinfo(curl_.get(), CURLINFO_RETRY_AFTER, &seconds);
     response.retry_after = std::chrono::seconds(std::clamp<curl_off_t>(seconds, 0, INT32_MAX));
+    if (curl_header* tag = nullptr;
+        curl_easy_header(curl_.get(), "ETag", 0, CURLH_HEADER, -1, &tag) == CURLHE_OK)
+      response.etag = tag->value;
     return response;
   }
 

@@ -124,12 +124,11 @@ FromItem& Parser::table_or_function() {
   if (function == "unnest") return add(unnested());
   if (function == "tumble" || function == "hop" || function == "session")
     return add(in_.nested([this] { return windowed(); }));
+  if (function.starts_with("read_")) return read_call();
   origin_.lacks(start, "the table function " + quote(function),
-                function.starts_with("read_")
-                    ? "write the path in single quotes, or CREATE TABLE ... WITH (path = ...)"
-                : function == "range" || function == "generate_series"
+                function == "range" || function == "generate_series"
                     ? "CREATE TABLE ... WITH (type = 'generate', tuples = n) numbers its rows"
-                    : "there are TUMBLE, HOP, SESSION and unnest");
+                    : "there are TUMBLE, HOP, SESSION, unnest, and read_ with a format's name");
 }
 
 FromItem& Parser::named_table() {
@@ -174,16 +173,39 @@ FromItem& Parser::named_table() {
   return item;
 }
 
+// read_csv('a.csv', delimiter = ';') is a table with that format, path and options.
+FromItem& Parser::read_call() {
+  const expr::Token function = in_.advance();
+  in_.advance();
+  if (in_.token().kind != expr::Token::Kind::string)
+    origin_.refuse(in_.token().text, "expected a path", "write one path or glob, in single quotes");
+  const Name path{in_.advance().value, in_.last()};
+  Table& table = add_file_table(path);
+  std::string format = function.value.substr(Text("read_").size());
+  if (format.ends_with("_auto")) format.resize(format.rfind('_'));
+  table.format = format == "json" || format == "ndjson" ? "jsonl" : format;
+  while (in_.accept(",")) table.options.push_back(option());
+  expect(")", "',' or ')'");
+  reads_->tables.insert(&table);
+  FromItem& item = script_.from_items.emplace_back(
+      FromItem{expr::spanning(function.text, in_.last()), FromItem::Read{&table}});
+  item.alias = Name{function.value, function.text};
+  return item;
+}
+
 const Table* Parser::file_table(const Name& path) {
   const Table*& table = files_[path.name];
-  if (table) return table;
+  return table ? table : table = &add_file_table(path);
+}
+
+Table& Parser::add_file_table(const Name& path) {
   std::string stem = stem_of(path.name);
   std::erase_if(stem, [](char c) { return !is_letter(c) && !is_digit(c) && c != '_' && c != '-'; });
   if (stem.empty() || stem == "stdin") stem += "file";
   std::string name = stem;
   for (size_t number = 2; !table_names_.insert(expr::lower(name)).second; ++number)
     name = stem + "_" + std::to_string(number);
-  return table = &script_.tables.emplace_back(Table{.name = {name, path.text}, .path = path.name});
+  return script_.tables.emplace_back(Table{.name = {name, path.text}, .path = path.name});
 }
 
 FromItem::Windowed Parser::windowed() {

@@ -63,6 +63,8 @@ class Parser final : expr::QuerySyntax {
   FromItem& table_or_function();
   FromItem& named_table();
   const Table* file_table(const Name& path);
+  Table& add_file_table(const Name& path);
+  FromItem& read_call();
   FromItem::Windowed windowed();
   FromItem::Unnested unnested();
 

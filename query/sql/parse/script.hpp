@@ -148,6 +148,7 @@ struct Table {
   std::vector<Option> options = {};
   // For a table that no statement creates.
   std::optional<std::string> path = {};
+  std::optional<std::string> format = {};
   bool is_stdin = false;
 };
 

@@ -59,6 +59,7 @@ Json root_of(const Script& script) {
   for (const Table& table : script.tables) {
     Json& keys = root["tables"][table.name.name] = Json::object();
     if (table.path) keys["path"] = *table.path;
+    if (table.format) keys["format"] = *table.format;
     if (table.is_stdin) keys["type"] = "stdin";
     add_options(table.options, false, script.origin, keys);
   }

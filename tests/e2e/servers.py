@@ -1,7 +1,8 @@
-"""A real Kafka broker and a real schema registry, and independent clients of both."""
+"""A real Kafka broker, schema registry and S3 server, and independent clients of them."""
 
 import contextlib
 import fcntl
+import functools
 import json
 import os
 import signal
@@ -11,6 +12,9 @@ import urllib.request
 import uuid
 from pathlib import Path
 
+import boto3
+from botocore.config import Config
+from botocore.exceptions import BotoCoreError, ClientError
 from confluent_kafka import Consumer, KafkaError, KafkaException, Producer, TopicPartition
 from confluent_kafka.admin import AdminClient, NewTopic
 from harness import PATIENCE_S, ROOT, make_certificates, need, wait_for
@@ -23,17 +27,20 @@ USER, PASSWORD = "ann", "correct-horse-battery"
 
 
 def free_ports(count):
-    """In a row, and below those that the kernel hands out, so they stay free through a restart."""
+    """In a row, and below those that the kernel hands out, so they stay free through a restart.
+
+    So is each of them plus 10,000.
+    """
     while True:
-        first = 10_000 + uuid.uuid4().int % 20_000
+        first = 10_000 + uuid.uuid4().int % 10_000
         with contextlib.suppress(OSError), contextlib.ExitStack() as stack:
-            for port in range(first, first + count):
+            for port in (first + i + far for i in range(count) for far in (0, 10_000)):
                 stack.enter_context(socket.socket()).bind(("127.0.0.1", port))
             return first
 
 
 def start_server(folder, *words, **environment):
-    need("java", "mvn")
+    need(*(["micromamba"] if words[0].name == "s3-server" else ["java", "mvn"]))
     with (folder / "output").open("w") as output:
         process = subprocess.Popen(
             words,
@@ -71,7 +78,7 @@ class Server:
     def wait_until(self, is_ready):
         def look():
             assert self.process.poll() is None, (self.folder / "output").read_text()
-            with contextlib.suppress(OSError, KafkaException):
+            with contextlib.suppress(OSError, KafkaException, BotoCoreError, ClientError):
                 return is_ready()
 
         wait_for(look)
@@ -101,6 +108,52 @@ class Registry(Server):
     def add(self, subject, schema, **more):
         body = {"schema": json.dumps(schema), **more}
         return self.call(f"/subjects/{subject}/versions", body)["id"]
+
+
+class S3(Server):
+    @property
+    def environment(self):
+        return {
+            "AWS_ENDPOINT_URL": f"http://127.0.0.1:{self.port}",
+            "AWS_ACCESS_KEY_ID": "test",
+            "AWS_SECRET_ACCESS_KEY": "testsecret",
+        }
+
+    @functools.cached_property
+    def client(self):
+        keys = {name.lower(): value for name, value in self.environment.items()}
+        endpoint = keys.pop("aws_endpoint_url")
+        once = Config(retries={"total_max_attempts": 1})
+        return boto3.client("s3", "us-east-1", endpoint_url=endpoint, config=once, **keys)
+
+    def start(self):
+        def is_ready():
+            if not self.client.list_buckets()["Buckets"]:
+                self.client.create_bucket(Bucket="tests")
+            return self.client.put_object(Bucket="tests", Key="ready", Body=b"x" * 4096)
+
+        words = (ROOT / "tests/e2e/s3-server", self.folder / "data", str(self.port))
+        self.process = start_server(self.folder, *words)
+        self.wait_until(is_ready)
+
+
+class Prefix:
+    """A test's own part of the one bucket."""
+
+    def __init__(self, server):
+        self.client, self.key = server.client, uuid.uuid4().hex[:12]
+        self.url = f"s3://tests/{self.key}"
+
+    def put(self, name, content):
+        self.client.put_object(Bucket="tests", Key=f"{self.key}/{name}", Body=content)
+
+    def get(self, name):
+        return self.client.get_object(Bucket="tests", Key=f"{self.key}/{name}")["Body"].read()
+
+    def names(self):
+        pages = self.client.get_paginator("list_objects_v2")
+        found = pages.paginate(Bucket="tests", Prefix=f"{self.key}/").search("Contents[].Key")
+        return [key.partition("/")[2] for key in found if key and not key.endswith("/")]
 
 
 class Broker(Server):

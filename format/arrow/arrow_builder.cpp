@@ -1,0 +1,208 @@
+#include "format/arrow/arrow_builder.hpp"
+
+#include <fmt/format.h>
+
+#include "data/items.hpp"
+#include "data/value_text.hpp"
+
+namespace swell {
+namespace {
+
+// What an exported schema or array owns.
+template <class Plain>
+struct Exported {
+  std::array<std::string, 3> buffers;
+  std::array<const void*, 3> buffer_pointers{};
+  std::vector<ArrowOwned<Plain>> children;
+  std::vector<Plain*> child_pointers;
+
+  // Sets what the two structs have in common.
+  static void hand_over(std::unique_ptr<Exported> own, Plain& plain) {
+    for (Plain& child : own->children) own->child_pointers.push_back(&child);
+    plain.n_children = std::ssize(own->children);
+    plain.children = own->child_pointers.data();
+    plain.private_data = own.release();
+    plain.release = [](Plain* released) {
+      delete static_cast<Exported*>(released->private_data);
+      released->release = nullptr;
+    };
+  }
+};
+
+void push_bit(std::string& bits, int64_t index, bool is_set) {
+  if (index % 8 == 0) bits += '\0';
+  if (is_set) bits.back() = static_cast<char>(bits.back() | 1 << (index % 8));
+}
+
+std::string extension_metadata(Text name) {
+  std::string bytes;
+  const auto put_number = [&bytes](size_t number) {
+    bytes.append(std::bit_cast<std::array<char, 4>>(static_cast<int32_t>(number)).data(), 4);
+  };
+  put_number(1);
+  for (const Text text : {Text(extension_key), name}) {
+    put_number(text.size());
+    bytes += text;
+  }
+  return bytes;
+}
+
+bool has_offsets(DataType type) {
+  return type == TypeId::interval || (type.layout() == Layout::text && !is_struct(type));
+}
+
+}  // namespace
+
+ArrowBuilder::ArrowBuilder(std::string name, DataType type) : name_(std::move(name)), type_(type) {
+  for (const Member& member : type.members())
+    children_.push_back({is_list(type) ? "element" : member.name, member.type});
+}
+
+ArrowBuilder::ArrowBuilder(const Schema& schema) : type_(TypeId::structure), is_object_(true) {
+  for (size_t column = 0; column < schema.fields.size(); ++column) {
+    if (!schema.fields[column].is_marker()) add_field(schema, column, 0);
+  }
+}
+
+// Where a column has the name of an object, that object's keys keep their dots.
+void ArrowBuilder::add_field(const Schema& schema, size_t column, size_t depth) {
+  const Field& field = schema.fields[column];
+  size_t start = 0;
+  for (size_t i = 0; i < depth; ++i) start += field.path[i].size() + 1;
+  const std::string object =
+      depth + 1 < field.path.size() ? field.name.substr(0, start + field.path[depth].size()) : "";
+  if (object.empty() || schema.find(object)) {
+    children_.push_back({field.name.substr(start), field.type});
+    children_.back().column_ = column;
+    return;
+  }
+  auto inner = std::ranges::find(children_, field.path[depth], &ArrowBuilder::name_);
+  if (inner == children_.end()) {
+    inner = children_.insert(inner, {field.path[depth], TypeId::structure});
+    inner->is_object_ = true;
+    inner->column_ = schema.find(object + ".");
+  }
+  inner->add_field(schema, column, depth + 1);
+}
+
+std::string ArrowBuilder::format() const {
+  switch (type_.id) {
+    case TypeId::null:
+      return "n";
+    case TypeId::boolean:
+      return "b";
+    case TypeId::int64:
+      return "l";
+    case TypeId::float64:
+      return "g";
+    case TypeId::date:
+      return "tdD";
+    case TypeId::time:
+      return "ttn";
+    case TypeId::timestamp:
+      return "tsn:";
+    case TypeId::timestamp_us:
+      return "tsu:";
+    case TypeId::decimal:
+      return fmt::format("d:{},{}", type_.precision, type_.scale);
+    case TypeId::blob:
+      return "z";
+    case TypeId::list:
+      return "+l";
+    case TypeId::structure:
+      return "+s";
+    default:
+      return "u";
+  }
+}
+
+OwnedSchema ArrowBuilder::schema() const {
+  constexpr int64_t nullable = 2;
+  auto own = std::make_unique<Exported<ArrowSchema>>();
+  own->buffers = {format(), name_, extension_metadata("arrow.json")};
+  for (const ArrowBuilder& child : children_) own->children.push_back(child.schema());
+  OwnedSchema schema;
+  schema.format = own->buffers[0].c_str();
+  schema.name = own->buffers[1].c_str();
+  schema.metadata = type_ == TypeId::json ? own->buffers[2].data() : nullptr;
+  schema.flags = nullable;
+  Exported<ArrowSchema>::hand_over(std::move(own), schema);
+  return schema;
+}
+
+void ArrowBuilder::push_validity(bool is_valid) {
+  push_bit(validity_, length_++, is_valid);
+  nulls_ += is_valid ? 0 : 1;
+}
+
+// A union may give values to the columns of an object whose marker is null.
+bool ArrowBuilder::has_value(std::span<const Column> columns, size_t row) const {
+  const auto has_its_value = [&](const ArrowBuilder& child) {
+    return child.has_value(columns, row);
+  };
+  return !column_ || columns[*column_].has_value(row) ||
+         (is_object_ && std::ranges::any_of(children_, has_its_value));
+}
+
+void ArrowBuilder::append(std::span<const Column> columns, size_t row) {
+  if (!is_object_) return append(datum_at(columns[*column_], row));
+  push_validity(has_value(columns, row));
+  for (ArrowBuilder& child : children_) child.append(columns, row);
+}
+
+void ArrowBuilder::append(const Datum& value) {
+  const bool is_valid = !is_null(value);
+  const auto word = [&] { return is_valid ? std::get<int64_t>(value) : 0; };
+  if (type_ == TypeId::boolean)
+    push_bit(values_, length_, is_valid && std::get<uint8_t>(value) != 0);
+  push_validity(is_valid);
+  if (is_nested(type_)) {
+    ItemReader items(is_valid ? std::get<Text>(value) : "");
+    while (is_list(type_) && !items.at_end()) children_[0].append(items.next(type_.item()));
+    if (is_list(type_)) return push(static_cast<int32_t>(children_[0].length_));
+    for (ArrowBuilder& member : children_)
+      member.append(is_valid ? items.next(member.type_) : Datum());
+  } else if (has_offsets(type_)) {
+    if (is_valid && type_ == TypeId::interval) append_value(text_, type_, value, Spelling::sink);
+    if (is_valid && type_ != TypeId::interval) text_ += std::get<Text>(value);
+    push(static_cast<int32_t>(text_.size()));
+  } else if (is_decimal(type_)) {
+    push(is_valid ? unscaled(value) : 0);
+  } else if (type_ == TypeId::float64) {
+    push(is_valid ? std::get<double>(value) : 0);
+  } else if (type_ == TypeId::date) {
+    push(static_cast<int32_t>(word()));
+  } else if (type_.layout() == Layout::int64) {
+    push(word());
+  }
+}
+
+size_t ArrowBuilder::bytes() const {
+  size_t total = values_.size() + text_.size();
+  for (const ArrowBuilder& child : children_) total += child.bytes();
+  return total;
+}
+
+OwnedArray ArrowBuilder::finish() {
+  auto own = std::make_unique<Exported<ArrowArray>>();
+  if (has_offsets(type_)) values_.insert(0, sizeof(int32_t), '\0');
+  own->buffers = {std::exchange(validity_, {}), std::exchange(values_, {}),
+                  std::exchange(text_, {})};
+  // A short string lies within its object, where it would not be aligned for a decimal.
+  for (std::string& buffer : own->buffers) buffer.reserve(2 * sizeof buffer);
+  std::ranges::transform(own->buffers, own->buffer_pointers.begin(),
+                         [](const std::string& buffer) { return buffer.data(); });
+  for (ArrowBuilder& child : children_) own->children.push_back(child.finish());
+  OwnedArray array;
+  array.length = std::exchange(length_, 0);
+  array.null_count = std::exchange(nulls_, 0);
+  array.n_buffers = type_ == TypeId::null                   ? 0
+                    : is_struct(type_)                      ? 1
+                    : has_offsets(type_) && !is_list(type_) ? 3
+                                                            : 2;
+  array.buffers = own->buffer_pointers.data();
+  Exported<ArrowArray>::hand_over(std::move(own), array);
+  return array;
+}
+
+}  // namespace swell

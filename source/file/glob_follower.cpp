@@ -1,0 +1,263 @@
+#include "source/file/glob_follower.hpp"
+
+#include <fcntl.h>
+#include <sys/inotify.h>
+
+#include <list>
+#include <map>
+#include <set>
+
+#include <fmt/format.h>
+
+#include "format/bytes/decompressor.hpp"
+#include "source/core/epoll_connector.hpp"
+#include "transport/core/event_flag.hpp"
+#include "transport/core/log.hpp"
+
+namespace swell {
+namespace {
+
+namespace fs = std::filesystem;
+
+class GlobFollower final : public EpollConnector {
+ public:
+  GlobFollower(fs::path pattern, FileOrder order, FollowOptions options)
+      : pattern_(std::move(pattern)), order_(order), options_(options) {}
+
+  std::string name() const override { return pattern_.string(); }
+
+  void discover() override {
+    if (files_matching(pattern_).empty())
+      log_warning("no file matches {} yet; waiting for one", name());
+  }
+
+  std::vector<Split> splits() const override {
+    std::vector<Split> splits;
+    for (const File& file : files_)
+      splits.push_back({file.path, static_cast<uint64_t>(file.offset), true});
+    return splits;
+  }
+
+  bool start_from(const std::string& position) override {
+    is_resumable_ = true;
+    if (position.empty()) return true;
+    options_.starts_at_end = false;
+    ByteReader in(position);
+    if (in.get<uint64_t>() != position_mark) throw changed_input(name(), "it was one file then");
+    while (in.remaining() > 0)
+      saved_.push_back(
+          {in.get_text(), in.get<uint64_t>(), in.get<int64_t>(), in.get_text(), in.get_text()});
+    return true;
+  }
+
+  std::string save(ByteWriter& out) const override {
+    out.put(position_mark);
+    for (const File& file : files_) {
+      out.put_text(file.path);
+      out.put(uint64_t{file.status.st_ino});
+      out.put(int64_t{file.offset});
+      out.put_text(file.tail);
+      out.put_text(file.consumer->save());
+    }
+    return fmt::format("{} files of {}", files_.size(), name());
+  }
+
+ private:
+  static constexpr uint64_t position_mark = UINT64_MAX;  // Where one file's position has an inode.
+
+  using Identity = std::pair<dev_t, ino_t>;
+
+  // Its descriptor is closed while it is quiet and too many others are open.
+  struct File : TailedFile {
+    std::string path;
+    bool may_have_more = true;
+    bool matches = true;
+    Instant named_at = Clock::now();  // When it last matched.
+  };
+
+  struct Saved {
+    std::string path;
+    uint64_t inode;
+    off_t offset;
+    std::string tail;
+    std::string reader;
+  };
+
+  static Identity identity_of(const struct stat& status) { return {status.st_dev, status.st_ino}; }
+
+  void start() override {
+    watch(timer_.get());
+    watch(more_.descriptor());
+    if (notices_) watch(notices_.get());
+    for (const Saved& saved : std::exchange(saved_, {})) take_over(saved);
+    scan();
+    options_.starts_at_end = false;
+    more_.raise();
+  }
+
+  // It may have been renamed within its folder.
+  void take_over(const Saved& saved) {
+    const auto is_it = [&](const fs::path& path) {
+      struct stat status{};
+      return ::stat(path.c_str(), &status) == 0 && status.st_ino == saved.inode;
+    };
+    std::optional<fs::path> found =
+        is_it(saved.path) ? std::optional<fs::path>(saved.path) : std::nullopt;
+    std::error_code ignored;
+    for (fs::directory_iterator entry(absolute(fs::path(saved.path)).parent_path(), ignored), end;
+         !found && entry != end; entry.increment(ignored)) {
+      if (is_it(*entry)) found = *entry;
+    }
+    File* file = found ? add(*found) : nullptr;
+    if (!file)
+      return log_warning(
+          "{} has gone since the checkpoint, so any lines after its first {} bytes are missed",
+          saved.path, saved.offset);
+    file->offset = saved.offset;
+    file->tail = saved.tail;
+    file->consumer->restore(saved.reader);
+  }
+
+  void scan() {
+    for (File& file : files_) file.matches = false;
+    for (const fs::path& path : files_matching(pattern_, order_)) {
+      struct stat status{};
+      if (::stat(path.c_str(), &status) != 0) continue;
+      const auto known = by_identity_.find(identity_of(status));
+      File* file = known == by_identity_.end() ? add(path) : known->second;
+      if (!file) continue;
+      if (known == by_identity_.end() && options_.starts_at_end)
+        file->skip_to_end(chunk_, options_.keeps_first_line);
+      file->path = path;
+      file->matches = true;
+      file->named_at = Clock::now();
+      file->may_have_more |=
+          status.st_size != file->offset || status.st_mtime != file->status.st_mtime;
+    }
+    files_.remove_if([this](File& file) { return !file.matches && retire(file); });
+  }
+
+  // Null if it cannot be followed.
+  File* add(const fs::path& path) {
+    make_room();
+    Descriptor opened(::open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC));
+    struct stat status{};
+    if (!opened || fstat(opened.get(), &status) != 0)
+      return errno == ENOENT ? nullptr : leave_out(path, std::generic_category().message(errno));
+    const ssize_t count = pread(opened.get(), chunk_.data(), 4, 0);
+    if (count <= 0 && status.st_size == 0) return nullptr;  // It may yet prove to be compressed.
+    if (const auto packing =
+            choose_decompressor({chunk_.data(), static_cast<size_t>(std::max<ssize_t>(count, 0))}))
+      return leave_out(path, "it is compressed with " + packing->name());
+    if (by_identity_.contains(identity_of(status))) return nullptr;
+    const int watch = inotify_add_watch(notices_.get(), path.c_str(), IN_MODIFY);
+    File& file =
+        files_.emplace_back(File{{std::move(opened), status, watch, consumer_for(path)}, path});
+    ++open_files_;
+    return by_watch_[watch] = by_identity_[identity_of(status)] = &file;
+  }
+
+  File* leave_out(const fs::path& path, const std::string& why) {
+    if (left_out_.insert(path).second) log_warning("{} is not followed: {}", path.string(), why);
+    return nullptr;
+  }
+
+  std::unique_ptr<SplitConsumer> consumer_for(const std::string& path) {
+    return begin_split({.name = path, .is_generation = true});
+  }
+
+  void make_room() {
+    if (open_files_ < std::min<size_t>(512, descriptor_limit() / 4)) return;
+    const auto quietest = std::ranges::min_element(files_, {}, [](const File& file) {
+      return file.descriptor && file.matches ? file.last_read : never;
+    });
+    open_files_ -= std::exchange(quietest->descriptor, {}) ? 1 : 0;
+  }
+
+  bool reopen(File& file) {
+    make_room();
+    Descriptor opened(::open(file.path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC));
+    struct stat status{};
+    if (!opened || fstat(opened.get(), &status) != 0 ||
+        identity_of(status) != identity_of(file.status))
+      return false;
+    file.descriptor = std::move(opened);
+    ++open_files_;
+    return true;
+  }
+
+  // False while it may have more.
+  bool retire(File& file) {
+    if (file.descriptor && fstat(file.descriptor.get(), &file.status) == 0) {
+      file.may_have_more = file.status.st_size != file.offset;
+      if (file.may_have_more ||
+          Clock::now() < std::max(file.last_read, file.named_at) + time_to_retire)
+        return false;
+    }
+    if (file.may_have_more)
+      log_warning("{} has gone; lines that were not yet read are missed", file.path);
+    file.consumer->cut("the file went away in the middle of this line");
+    inotify_rm_watch(notices_.get(), file.watch);
+    by_watch_.erase(file.watch);
+    by_identity_.erase(identity_of(file.status));
+    open_files_ -= file.descriptor ? 1 : 0;
+    return true;
+  }
+
+  void take_notices() {
+    alignas(inotify_event) std::array<char, 8192> events;
+    for (ssize_t length = 0; (length = ::read(notices_.get(), events.data(), events.size())) > 0;) {
+      // The event of a file has no name after it.
+      for (const inotify_event& event :
+           std::span(reinterpret_cast<const inotify_event*>(events.data()),
+                     static_cast<size_t>(length) / sizeof(inotify_event))) {
+        if (by_watch_.contains(event.wd)) by_watch_[event.wd]->may_have_more = true;
+      }
+    }
+  }
+
+  // The files catch up one after another, in their order.
+  void gather(std::span<const int> /*ready*/) override {
+    more_.lower();
+    take_notices();
+    if (uint64_t ticks = 0; ::read(timer_.get(), &ticks, sizeof ticks) > 0) scan();
+    for (File& file : files_) {
+      if (!file.may_have_more || (!file.descriptor && !reopen(file))) continue;
+      const off_t before = file.offset;
+      fstat(file.descriptor.get(), &file.status);
+      file.may_have_more = file.read(chunk_, file.path, [&] { return consumer_for(file.path); });
+      if (file.may_have_more || file.offset != before) return more_.raise();
+    }
+  }
+
+  void finish() override {
+    gather({});
+    for (const File& file : files_) {
+      if (!is_resumable_) file.abandon(file.path);
+    }
+  }
+
+  fs::path pattern_;
+  FileOrder order_;
+  FollowOptions options_;
+  bool is_resumable_ = false;
+  std::vector<Saved> saved_;  // Until start().
+  Descriptor timer_ = make_look_timer();
+  Descriptor notices_{inotify_init1(IN_NONBLOCK | IN_CLOEXEC)};
+  EventFlag more_;
+  std::list<File> files_;
+  std::map<Identity, File*> by_identity_;
+  std::map<int, File*> by_watch_;
+  size_t open_files_ = 0;
+  std::set<fs::path> left_out_;
+  std::array<char, 131072> chunk_{};
+};
+
+}  // namespace
+
+std::unique_ptr<PushConnector> make_glob_follower(fs::path pattern, FileOrder order,
+                                                  FollowOptions options) {
+  return std::make_unique<GlobFollower>(std::move(pattern), order, options);
+}
+
+}  // namespace swell

@@ -1,0 +1,45 @@
+// One file that is read as it grows.
+#pragma once
+
+#include <sys/stat.h>
+
+#include <functional>
+#include <span>
+
+#include "format/bytes/connector.hpp"
+#include "transport/core/descriptor.hpp"
+
+namespace swell {
+
+struct FollowOptions {
+  bool starts_at_end = false;     // Of the files that are there at the first start.
+  bool keeps_first_line = false;  // Even so, since it is a header.
+};
+
+struct TailedFile {
+  // Gives the consumer some of what lies within `status`. True if there may be more. A file that
+  // has been truncated gets a new consumer.
+  bool read(std::span<char> chunk, const std::string& name,
+            const std::function<std::unique_ptr<SplitConsumer>()>& make_consumer);
+  // Passes over its whole lines.
+  void skip_to_end(std::span<char> chunk, bool keeps_first_line);
+  // Says what a stop leaves of it, in a run without checkpoints.
+  void abandon(const std::string& name) const;
+
+  Descriptor descriptor;
+  struct stat status;
+  int watch;  // Of inotify.
+  std::unique_ptr<SplitConsumer> consumer;
+  off_t offset = 0;
+  std::string tail = {};  // The bytes before `offset`, which change if the file is rewritten.
+  Instant last_read = Clock::now();
+  bool is_stale = false;  // Another host of a network file system has deleted it.
+};
+
+// A file that has lost its name is still read until it has been quiet for this long.
+inline constexpr Duration time_to_retire = std::chrono::seconds(5);
+
+// Readable once a second, since inotify hears nothing of what another host writes.
+Descriptor make_look_timer();
+
+}  // namespace swell
