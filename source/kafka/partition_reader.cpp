@@ -2,14 +2,16 @@
 
 #include <fmt/format.h>
 
+#include "data/spelling.hpp"
 #include "format/bytes/connector.hpp"
 
 namespace swell {
 namespace {
 
-// librdkafka stops fetching while its queue holds either.
-constexpr double queue_messages = 100'000;
-constexpr double queue_bytes = 64 << 20;
+double number_in(const kafka::Properties& properties, const char* name, double otherwise) {
+  return properties.contains(name) ? parse_float64(properties.at(name)).value_or(otherwise)
+                                   : otherwise;
+}
 
 std::string name_of(const kafka::Partition& partition) {
   return fmt::format("topic '{}', partition {}", partition.topic, partition.number);
@@ -20,6 +22,8 @@ std::string name_of(const kafka::Partition& partition) {
 void PartitionReader::open(SourceShare share, const KafkaPosition& saved) try {
   if (!saved.cluster.empty()) retry_.note_answer();
   consumer_ = kafka::library().make_consumer(options_.properties);
+  queue_messages_ = number_in(options_.properties, "queued.min.messages", 100'000);
+  queue_bytes_ = 1024 * number_in(options_.properties, "queued.max.messages.kbytes", 65'536);
   consumer_->notify(arrivals_.descriptor());
   const auto own =
       retry_.persist([&] { return partitions_of_share(*consumer_, options_.topics, share); });
@@ -130,8 +134,8 @@ bool PartitionReader::fetch(size_t most) {
   size_t bytes = 0;
   for (const kafka::Message& message : messages().subspan(before))
     bytes += message.value ? message.value->size() : 0;
-  intake_ += std::max(static_cast<double>(messages_.size() - before) / queue_messages,
-                      static_cast<double>(bytes) / queue_bytes);
+  intake_ += std::max(static_cast<double>(messages_.size() - before) / queue_messages_,
+                      static_cast<double>(bytes) / queue_bytes_);
   // Before its version 2.2, a fetcher that has filled the queue looks at it again only when it is
   // woken, or after a second.
   if (intake_ - intake_at_wake_ > 0.25) {

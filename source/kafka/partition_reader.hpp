@@ -77,6 +77,9 @@ class PartitionReader {
   bool is_current_ = true;
   std::vector<kafka::Message> messages_;
   std::optional<uint32_t> witnessed_;  // The split of the latest witness among those.
+  // librdkafka stops fetching while its queue holds either.
+  double queue_messages_ = 1;
+  double queue_bytes_ = 1;
   double intake_ = 0;
   double intake_at_wake_ = 0;
 };
