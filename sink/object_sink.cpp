@@ -10,7 +10,7 @@ class ObjectSink final : public ByteSink {
   ObjectSink(const S3Path& path, OutputFormatPtr format, const S3Options& options)
       : ByteSink(std::move(format)),
         path_(path),
-        client_(options, cancelled()),
+        client_(options, make_stop_event()),
         upload_(client_, path) {}
 
   void open() override try {

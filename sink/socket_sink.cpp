@@ -27,7 +27,7 @@ class SocketSink final : public ByteSink {
  public:
   explicit SocketSink(SocketOptions options)
       : ByteSink(options.format), options_(std::move(options)) {
-    if (options_.retry) retry_.emplace(*options_.retry, cancelled());
+    if (options_.retry) retry_.emplace(*options_.retry, make_stop_event());
   }
 
   void open() override {

@@ -107,7 +107,7 @@ constexpr auto magics = std::to_array<Magic>({
     {"7z\xBC\xAF", "a 7z archive", "unpack it"},
     {"PK\x03\x04", "a zip archive or a workbook", "unpack it, or save it as CSV"},
     {"\xD0\xCF\x11\xE0", "a workbook", "save it as CSV"},
-    {"PAR1\x15", "Parquet", R"(name it .parquet, or set "format": "parquet")"},
+    {"PAR1\x15", "Parquet", R"(set "format": "parquet")"},
     {"ARROW1", "Arrow", R"(set "format": "arrow")"},
     {"\xFF\xFF\xFF\xFF", "Arrow", R"(set "format": "arrow")"},
 });

@@ -69,12 +69,17 @@ PathColumns::Values PathColumns::folders_of(const std::string& path) const {
   return found;
 }
 
+size_t PathColumns::place_of(const std::string& name) const {
+  const auto is_it = [&](const Field& field) { return equal_in_any_case(field.name, name); };
+  return static_cast<size_t>(std::ranges::find_if(fields_, is_it) - fields_.begin());
+}
+
 void PathColumns::add_folder_fields(std::span<const Split> files) {
   std::map<std::string, std::vector<std::optional<std::string>>> values;
   for (const Split& file : files) {
     for (auto& [name, value] : folders_of(file.name)) {
-      if (!values.contains(name)) fields_.push_back({name});
-      values[name].push_back(std::move(value));
+      if (place_of(name) == fields_.size()) fields_.push_back({name});
+      values[fields_[place_of(name)].name].push_back(std::move(value));
     }
   }
   if (options_.hive == PathOptions::Hive::on && fields_.empty())
@@ -115,8 +120,7 @@ void PathColumns::fill(const std::string& path, std::span<Cell> cells) {
     Values found = folders_of(path);
     if (!options_.filename.empty()) found.emplace_back(options_.filename, as_utf8(path));
     for (auto& [name, value] : found) {
-      const auto field = std::ranges::find(fields_, name, &Field::name);
-      if (field != fields_.end()) values_[static_cast<size_t>(field - fields_.begin())] = value;
+      if (const size_t place = place_of(name); place < fields_.size()) values_[place] = value;
     }
   }
   for (size_t i = 0; i < places_.size(); ++i)

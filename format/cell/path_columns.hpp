@@ -33,6 +33,7 @@ class PathColumns {
   using Values = std::vector<std::pair<std::string, std::optional<std::string>>>;
 
   Values folders_of(const std::string& path) const;
+  size_t place_of(const std::string& name) const;  // Among `fields_`, or else their count.
   void add_folder_fields(std::span<const Split> files);
 
   PathOptions options_;

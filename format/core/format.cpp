@@ -8,6 +8,7 @@
 namespace swell {
 
 std::string plain_extension(const std::filesystem::path& path) {
+  if (!path.has_filename() && path.has_relative_path()) return plain_extension(path.parent_path());
   const auto is = [&](Text other) { return equal_in_any_case(path.extension().native(), other); };
   return is(".gz") || is(".zst") || is(".zstd") ? path.stem().extension() : path.extension();
 }

@@ -41,7 +41,7 @@ class Format : public OutputFormat {
                                                    ReadOptions options) const = 0;
 };
 
-// Passes over the extension of a compression, so that of a.csv.gz is ".csv".
+// Passes over the extension of a compression, so that of a.csv.gz is ".csv". So is that of a.csv/.
 std::string plain_extension(const std::filesystem::path& path);
 // The first candidate that has that extension, in any letter case, or null.
 FormatPtr format_of_path(std::span<const FormatPtr> candidates, const std::filesystem::path& path);

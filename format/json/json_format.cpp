@@ -12,8 +12,6 @@
 namespace swell {
 namespace {
 
-struct LinesEndInCr {};
-
 class JsonFormat final : public RowFormat {
  public:
   JsonFormat(JsonArrays arrays, std::vector<std::string> records)
@@ -52,7 +50,7 @@ class JsonFormat final : public RowFormat {
                                              uint64_t first_line) const override {
     if (!records_.empty()) return std::make_unique<RecordsSplitter>(dialect, first_line, records_);
     if (dialect.spread) return std::make_unique<SpreadJsonSplitter>(dialect, first_line);
-    return std::make_unique<JsonLineSplitter>(dialect, first_line, dialect.details.has_value());
+    return std::make_unique<JsonLineSplitter>(dialect, first_line);
   }
   std::unique_ptr<RowSampler> make_sampler(const ReadOptions& options,
                                            ColumnSurvey& survey) const override {
@@ -74,7 +72,7 @@ class JsonFormat final : public RowFormat {
     if (!records_.empty()) return {.spread = true};
     if (is_spread_json(probe.text(), probe.lines()))
       return {.spread = true, .notes = "// an array, or objects that do not have a line each\n"};
-    return probe.first_row().ends_with('\r') ? Dialect{.details = LinesEndInCr()} : Dialect();
+    return {.cr_ends_lines = probe.first_row().ends_with('\r')};
   }
 
   JsonArrays arrays_;

@@ -55,8 +55,7 @@ void JsonBrackets::end_row() {
 std::optional<RowSplitter::Row> JsonLineSplitter::next_row(std::string_view bytes, bool at_end) {
   gave_piece_ = undivided_ > 0;
   if (gave_piece_) return next_piece(bytes.substr(0, undivided_));
-  if (!cr_ends_lines_) return RowSplitter::next_row(bytes, at_end);
-  return row_ending_at(find_any(bytes, scanned_, '\n', '\r'), bytes, at_end);
+  return RowSplitter::next_row(bytes, at_end);
 }
 
 bool JsonLineSplitter::divide_line(size_t length) {

@@ -34,9 +34,7 @@ class JsonBrackets {
 // A row is a line, unless the parser finds several objects on it.
 class JsonLineSplitter final : public RowSplitter {
  public:
-  // CR is mere spacing, unless the first line ended in it.
-  JsonLineSplitter(const Dialect& dialect, uint64_t first_line, bool cr_ends_lines)
-      : RowSplitter(dialect, first_line), cr_ends_lines_(cr_ends_lines) {}
+  using RowSplitter::RowSplitter;
 
   bool divide_line(size_t length) override;
 
@@ -44,7 +42,6 @@ class JsonLineSplitter final : public RowSplitter {
   std::optional<Row> next_row(std::string_view bytes, bool at_end) override;
   Row next_piece(std::string_view line);
 
-  bool cr_ends_lines_;
   bool gave_piece_ = false;  // The last row was part of a line.
 };
 

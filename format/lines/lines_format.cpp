@@ -20,7 +20,12 @@ class LineCells {
     if (line.ends_with('\n')) line.remove_suffix(line.ends_with("\r\n") ? 2 : 1);
     if (line.empty()) return std::nullopt;
     if (!is_ascii(line) && !is_utf8(line)) line = mended_ = as_utf8(line);
-    return grammar_->parse(line);
+    try {
+      return grammar_->parse(line);
+    } catch (const BadRow&) {
+      if (trim(line).empty()) return std::nullopt;
+      throw;
+    }
   }
 
  private:
@@ -82,18 +87,29 @@ class LineParser final : public RowParser {
     if (!cells) return std::nullopt;
     while (matched_ < cells->size()) match(matched_++);
     for (const auto& [from, to] : places_) row_[to] = (*cells)[from];
+    for (const auto& [from, to] : second_places_) {
+      if (row_[to].kind == Cell::Kind::null) row_[to] = (*cells)[from];
+    }
     return row_;
   }
 
  private:
+  using Place = std::pair<size_t, size_t>;  // Of a cell, and of its column.
+
   // Text that nothing reads needs no check.
   void match(size_t cell) {
     const std::string& name = lines_.fields()[cell].name;
-    const auto found = std::ranges::find_if(
-        fields_, [&](const Field& field) { return equal_in_any_case(field.name, name); });
+    auto found = std::ranges::find(fields_, name, &Field::name);
+    const bool is_exact = found != fields_.end();
+    if (!is_exact)
+      found = std::ranges::find_if(
+          fields_, [&](const Field& field) { return equal_in_any_case(field.name, name); });
     if (found != fields_.end()) {
-      if (!found->pruned || found->type != TypeId::string)
-        places_.emplace_back(cell, found - fields_.begin());
+      if (found->pruned && found->type == TypeId::string) return;
+      const Place place{cell, found - fields_.begin()};
+      const auto earlier = std::ranges::find(places_, place.second, &Place::second);
+      if (earlier == places_.end()) return places_.push_back(place);
+      second_places_.push_back(is_exact ? std::exchange(*earlier, place) : place);
     } else if (cell >= fixed_ && ++left_out_ <= 20) {
       log_warning(R"({}: the key {} is left out; to keep it, add it to "columns")",
                   options_.label(), quote(name));
@@ -106,7 +122,8 @@ class LineParser final : public RowParser {
   size_t fixed_;  // The grammar's fields before any line.
   size_t matched_ = 0;
   size_t left_out_ = 0;
-  std::vector<std::pair<size_t, size_t>> places_;
+  std::vector<Place> places_;
+  std::vector<Place> second_places_;  // Of keys that name a column in another case too.
   std::vector<Cell> row_;
 };
 
@@ -177,6 +194,12 @@ class LinesFormat final : public RowFormat {
   }
 
  private:
+  // A log may have a CR within a line, so it ends lines only where no LF has been seen.
+  Dialect find_dialect(const Probe& probe, const ReadOptions& /*options*/) const override {
+    return {.cr_ends_lines = probe.text().find('\n') == Text::npos &&
+                             std::ranges::count(probe.text(), '\r') > 1};
+  }
+
   LinesOptions options_;
 };
 

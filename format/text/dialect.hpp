@@ -23,7 +23,8 @@ struct Dialect {
   uint64_t skip_lines = 0;  // The lines before the header, or before the first row.
   // More than line ends lies between the rows, as the brackets and commas of a JSON array do.
   bool spread = false;
-  char delimiter = ',';  // Between cells. Inference takes it as a hint at the decimal mark.
+  bool cr_ends_lines = false;  // Else a CR is text, unless the format has a splitter of its own.
+  char delimiter = ',';        // Between cells. Inference takes it as a hint at the decimal mark.
 
   std::optional<char> comment = {};  // Starts the lines that are left out.
   std::vector<Guess> guesses = {};

@@ -10,6 +10,7 @@
 namespace swell {
 
 std::optional<RowSplitter::Row> RowSplitter::next_row(std::string_view bytes, bool at_end) {
+  if (cr_ends_lines_) return row_ending_at(find_any(bytes, scanned_, '\n', '\r'), bytes, at_end);
   return row_ending_at(std::min(bytes.find('\n', scanned_), bytes.size()), bytes, at_end);
 }
 

@@ -40,6 +40,7 @@ class RowSplitter {
       : lines_ended_(first_line - 1),
         skip_lines_(dialect.skip_lines),
         comment_(dialect.comment),
+        cr_ends_lines_(dialect.cr_ends_lines),
         line_(first_line) {}
   virtual ~RowSplitter() = default;
 
@@ -97,6 +98,7 @@ class RowSplitter {
 
   uint64_t skip_lines_;
   std::optional<char> comment_;
+  bool cr_ends_lines_;
   uint64_t line_;
   bool after_cr_ = false;  // The last row ended in CR, so an LF now ends no further line.
 };

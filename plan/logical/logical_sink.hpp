@@ -42,6 +42,8 @@ struct LogicalSink {
   std::shared_ptr<Measurement> measurement = {};  // Where it leaves figures for the stats.
   // If no later run could go on with its output: why, and what to do instead.
   std::optional<std::string> why_written_once = {};
+  std::filesystem::path example_file =
+      {};  // Like those that it writes, if it makes up their names.
 };
 
 }  // namespace swell

@@ -4,8 +4,19 @@
 
 #include "data/suggestion.hpp"
 #include "plan/settings/files.hpp"
+#include "source/file/glob.hpp"
 
 namespace swell {
+
+namespace {
+
+bool would_read(const PlanNode& node, const std::filesystem::path& file) {
+  return !file.empty() && node.source() && node.source()->path &&
+         matches_glob(absolute(*node.source()->path).lexically_normal(),
+                      absolute(file).lexically_normal());
+}
+
+}  // namespace
 
 void refuse_file_clashes(const LogicalPlan& plan, const std::filesystem::path& query) {
   std::vector<std::pair<std::filesystem::path, const PlanNode*>> used{{query, nullptr}};
@@ -19,6 +30,10 @@ void refuse_file_clashes(const LogicalPlan& plan, const std::filesystem::path& q
   }
   for (const PlanNode& node : plan.nodes) {
     if (!node.sink()) continue;
+    for (const PlanNode& reader : plan.nodes) {
+      if (would_read(reader, node.sink()->example_file))
+        node.setting.refuse("it would write files that " + quote(reader.name) + " reads");
+    }
     for (const std::filesystem::path& file : node.files()) {
       for (const auto& [other, user] : used) {
         const bool both_stdout =

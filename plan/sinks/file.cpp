@@ -25,6 +25,7 @@ struct FileEncoding {
 // With `format`, the path's extension says nothing.
 FileEncoding read_encoding(const Setting& sink) {
   std::filesystem::path path = sink["format"] ? "" : sink["path"].text();
+  if (!path.has_filename()) path = path.parent_path();
   const auto has = [&](const char* extension) {
     return equal_in_any_case(path.extension().string(), extension);
   };
@@ -32,11 +33,14 @@ FileEncoding read_encoding(const Setting& sink) {
                               : has(".zst") ? Compression::zstd
                                             : Compression::none;
   if (implied != Compression::none) path.replace_extension();
-  const FormatKind& kind = sink_format(sink, has(".tsv") ? ".csv" : path.extension().string());
-  if (std::ranges::any_of(std::array{".xz", ".zip", ".xlsx"}, has) ||
+  const FormatKind& kind = sink_format(sink, has(".tsv")      ? ".csv"
+                                             : has(".arrows") ? ".arrow"
+                                                              : path.extension().string());
+  if (std::ranges::any_of(std::array{".xz", ".zip", ".xlsx", ".feather"}, has) ||
       (kind.is_columnar() && implied != Compression::none))
     sink["path"].refuse("a sink cannot write such a file; rename it, or set `format`");
-  FileEncoding encoding{kind, output_format(sink, kind), "." + kind.name, !kind.is_columnar()};
+  FileEncoding encoding{kind, output_format(sink, kind), has(".tsv") ? ".tsv" : "." + kind.name,
+                        !kind.is_columnar()};
   const Compression compression = stated_compression(sink).value_or(implied);
   if (kind.is_columnar() || compression == Compression::none) return encoding;
   if (compression == Compression::snappy) sink["compression"].refuse("snappy is only for Parquet");
@@ -56,7 +60,10 @@ LogicalSink read_folder(const Setting& setting, const FileEncoding& encoding) {
     setting["delivery"].refuse("a folder's rows show when it rolls; for sooner, lower roll.every");
   if (setting["changes"] && is_debezium(setting) && setting["partition_by"])
     setting["partition_by"].refuse("an update would be split between two folders");
-  return {.make = [options](bool) { return make_folder_sink(options); }};
+  std::filesystem::path example = options.path;
+  for (const std::string& column : options.partition_by) example /= column + "=0";
+  return {.make = [options](bool) { return make_folder_sink(options); },
+          .example_file = example / ("part-0" + options.extension)};
 }
 
 LogicalSink read_one_file(const Setting& setting, const FileEncoding& encoding,

@@ -20,13 +20,10 @@ Keys file_keys() {
          s3_keys() + reading_keys();
 }
 
-// A folder stands for all the files in it, but for markers such as _SUCCESS.
 std::filesystem::path pattern_of(const Setting& path) {
   const std::filesystem::path given = path.file();
   std::error_code ignored;
-  const bool is_folder =
-      given.native().ends_with('/') || (!is_s3(given) && is_directory(given, ignored));
-  return is_folder ? given / "**/[!_]*" : given;
+  return !is_s3(given) && is_directory(given, ignored) ? given / "" : given;
 }
 
 PathOptions read_path_options(const Setting& source) {

@@ -2,8 +2,10 @@
 // bytes of whole rows to emit().
 #pragma once
 
+#include <atomic>
 #include <cerrno>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <system_error>
@@ -21,7 +23,10 @@ class ByteSink : public Sink {
   void flush() final;
   // Emits the last rows and the format's trailer. An override calls this first.
   void close() override;
-  void cancel() final { cancelled_.set(); }
+  void cancel() final {
+    cancelled_.store(true);
+    if (stop_) stop_->set();
+  }
 
  protected:
   explicit ByteSink(OutputFormatPtr format) : format_(std::move(format)) {}
@@ -30,13 +35,14 @@ class ByteSink : public Sink {
   virtual void emit(std::string_view lines) = 0;
 
   std::string header() const { return writer_->header(); }
-  const StopEvent& cancelled() const { return cancelled_; }
+  // For a constructor. cancel() sets it. It costs a descriptor, which most sinks can do without.
+  const StopEvent& make_stop_event() { return stop_.emplace(); }
 
   // Makes a system call again for as long as signals interrupt it, but not after cancel().
   template <class Call>
   auto persist(Call call) const {
     for (;;) {
-      if (cancelled_.is_set()) {
+      if (cancelled_.load()) {
         errno = ECANCELED;
         return decltype(call()){-1};
       }
@@ -53,7 +59,8 @@ class ByteSink : public Sink {
   OutputFormatPtr format_;
   std::unique_ptr<RowWriter> writer_;
   std::string lines_;
-  StopEvent cancelled_;
+  std::atomic<bool> cancelled_ = false;
+  std::optional<StopEvent> stop_;
 };
 
 }  // namespace swell

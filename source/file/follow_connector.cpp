@@ -65,32 +65,18 @@ class FollowConnector final : public EpollConnector {
     timespec now{};
     clock_gettime(CLOCK_REALTIME_COARSE, &now);  // As files are stamped.
     started_at_ = now.tv_sec * 1'000'000'000 + now.tv_nsec;
-    for (ByteReader in(position); in.remaining() > 0;)
-      saved_.push_back(
-          {in.get<uint64_t>(), in.get<int64_t>(), in.get<int64_t>(), in.get_text(), in.get_text()});
+    for (ByteReader in(position); in.remaining() > 0;) saved_.push_back(SavedGeneration::read(in));
     return true;
   }
 
   std::string save(ByteWriter& out) const override {
-    const auto put = [&out](const SavedGeneration& generation) {
-      out.put(generation.inode);
-      out.put(generation.modified);
-      out.put(int64_t{generation.offset});
-      out.put_text(generation.tail);
-      out.put_text(generation.reader);
-    };
-    if (files_.empty()) put({0, started_at_, 0, "", ""});
-    for (const File& file : files_) {
-      const struct stat status = file.packed.value_or(file.status);
-      put({status.st_ino, time_modified(status), file.offset, file.tail, file.consumer->save()});
-    }
+    if (files_.empty()) SavedGeneration{0, started_at_, 0, "", ""}.write(out);
+    for (const File& file : files_) file.saved().write(out);
     return fmt::format("{}, byte {}", name(), files_.empty() ? 0 : files_.back().offset);
   }
 
  private:
-  struct File : TailedFile {
-    std::optional<struct stat> packed = {};  // Of the compressed file that this is a copy of.
-  };
+  using File = TailedFile;
 
   void start() override {
     timer_ = make_look_timer();
@@ -107,21 +93,16 @@ class FollowConnector final : public EpollConnector {
   }
 
   void take_over(FoundGeneration& found) {
-    const std::string opened = "/proc/self/fd/" + std::to_string(found.descriptor.get());
-    File& file = add_file(std::move(found.descriptor), opened);
-    if (file.status.st_nlink == 0) file.packed = found.status;
-    if (!found.saved) return;
-    file.offset = found.saved->offset;
-    file.tail = found.saved->tail;
-    file.consumer->restore(found.saved->reader);
+    const std::string opened = found.opened_path();
+    add_file(std::move(found.descriptor), opened).take_over(found);
   }
 
   File& add_file(Descriptor opened, const fs::path& path) {
     struct stat status{};
     checked(fstat(opened.get(), &status), "cannot read a followed file");
-    files_.push_back(
-        {{std::move(opened), status, inotify_add_watch(notices_.get(), path.c_str(), IN_MODIFY),
-          begin_generation()}});
+    files_.push_back({std::move(opened), status,
+                      inotify_add_watch(notices_.get(), path.c_str(), IN_MODIFY),
+                      begin_generation()});
     return files_.back();
   }
 
@@ -175,14 +156,9 @@ class FollowConnector final : public EpollConnector {
   }
 
   void count_arrivals() {
-    alignas(inotify_event) std::array<char, 8192> events;
-    for (ssize_t length = 0; (length = ::read(notices_.get(), events.data(), events.size())) > 0;) {
-      for (const char* at = events.data(); at < events.data() + length;) {
-        const auto* event = reinterpret_cast<const inotify_event*>(at);
-        if (event->len > 0 && path_.filename() == event->name) ++unopened_;
-        at += sizeof *event + event->len;
-      }
-    }
+    read_notices(notices_, [this](const inotify_event& event) {
+      if (event.len > 0 && path_.filename() == event.name) ++unopened_;
+    });
   }
 
   void look_for_successor() {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <ranges>
 #include <set>
 
 #include "data/error.hpp"
@@ -23,7 +24,8 @@ void add_matches(const Path& folder, Path::iterator part, const Path::iterator& 
     return;
   }
   const auto next = std::next(part);
-  if (!is_glob(folder / *part)) return add_matches(folder / *part, next, end, found);
+  if (!part->has_filename() || !is_glob(folder / *part))
+    return add_matches(folder / *part, next, end, found);
 
   const bool any_depth = *part == "**";
   if (any_depth) add_matches(folder, next, end, found);
@@ -47,7 +49,16 @@ bool matches_from(Path::iterator part, const Path& pattern, Path::iterator name,
 }
 
 Path ending_in_names(const Path& pattern) {
+  if (!pattern.has_filename()) return pattern / "**/*";
   return pattern.filename() == "**" ? pattern / "*" : pattern;
+}
+
+// Writers keep their drafts and their markers under such names.
+bool is_hidden_in(const Path& pattern, const Path& path) {
+  const auto own = std::ranges::distance(pattern.parent_path());
+  return !pattern.has_filename() &&
+         std::ranges::any_of(path | std::views::drop(own),
+                             [](const Path& name) { return name.native().starts_with('_'); });
 }
 
 }  // namespace
@@ -57,19 +68,20 @@ bool comes_before(const Path& a, const Path& b, FileOrder order) {
 }
 
 bool has_wildcard(const Path& path) {
-  return path.native().find_first_of("*?[") != std::string::npos;
+  return !path.has_filename() || path.native().find_first_of("*?[") != std::string::npos;
 }
 
 bool matches_glob(const Path& pattern, const Path& path) {
   const Path whole = ending_in_names(pattern);
-  return matches_from(whole.begin(), whole, path.begin(), path);
+  return matches_from(whole.begin(), whole, path.begin(), path) && !is_hidden_in(pattern, path);
 }
 
 bool is_glob(const Path& path) {
+  if (!path.has_filename()) return true;
   std::error_code ignored;
   for (Path start; const Path& part : path) {
     start /= part;
-    if (has_wildcard(part) && !exists(start, ignored)) return true;
+    if (part.has_filename() && has_wildcard(part) && !exists(start, ignored)) return true;
   }
   return false;
 }
@@ -78,6 +90,7 @@ std::vector<Path> files_matching(const Path& pattern, FileOrder order) {
   std::set<Path> found;
   const Path whole = ending_in_names(pattern);
   add_matches({}, whole.begin(), whole.end(), found);
+  std::erase_if(found, [&](const Path& path) { return is_hidden_in(pattern, path); });
   std::vector<Path> files(found.begin(), found.end());
   std::ranges::sort(files,
                     [order](const Path& a, const Path& b) { return comes_before(a, b, order); });

@@ -1,4 +1,5 @@
-// Paths with *, ? and [...] in them, and ** for any depth of folders.
+// Paths with *, ? and [...] in them, and ** for any depth of folders. One that ends in / stands
+// for every file under it, but for those under a name that starts with . or _.
 #pragma once
 
 #include <filesystem>

@@ -44,9 +44,10 @@ class GlobFollower final : public EpollConnector {
     options_.starts_at_end = false;
     ByteReader in(position);
     if (in.get<uint64_t>() != position_mark) throw changed_input(name(), "it was one file then");
-    while (in.remaining() > 0)
-      saved_.push_back(
-          {in.get_text(), in.get<uint64_t>(), in.get<int64_t>(), in.get_text(), in.get_text()});
+    while (in.remaining() > 0) {
+      const std::string path = in.get_text();
+      saved_[path].push_back(SavedGeneration::read(in));
+    }
     return true;
   }
 
@@ -54,10 +55,7 @@ class GlobFollower final : public EpollConnector {
     out.put(position_mark);
     for (const File& file : files_) {
       out.put_text(file.path);
-      out.put(uint64_t{file.status.st_ino});
-      out.put(int64_t{file.offset});
-      out.put_text(file.tail);
-      out.put_text(file.consumer->save());
+      file.saved().write(out);
     }
     return fmt::format("{} files of {}", files_.size(), name());
   }
@@ -75,86 +73,89 @@ class GlobFollower final : public EpollConnector {
     Instant named_at = Clock::now();  // When it last matched.
   };
 
-  struct Saved {
-    std::string path;
-    uint64_t inode;
-    off_t offset;
-    std::string tail;
-    std::string reader;
-  };
-
   static Identity identity_of(const struct stat& status) { return {status.st_dev, status.st_ino}; }
 
   void start() override {
     watch(timer_.get());
     watch(more_.descriptor());
     if (notices_) watch(notices_.get());
-    for (const Saved& saved : std::exchange(saved_, {})) take_over(saved);
+    for (const auto& [path, generations] : std::exchange(saved_, {})) take_over(path, generations);
     scan();
     options_.starts_at_end = false;
     more_.raise();
   }
 
-  // It may have been renamed within its folder.
-  void take_over(const Saved& saved) {
-    const auto is_it = [&](const fs::path& path) {
-      struct stat status{};
-      return ::stat(path.c_str(), &status) == 0 && status.st_ino == saved.inode;
-    };
-    std::optional<fs::path> found =
-        is_it(saved.path) ? std::optional<fs::path>(saved.path) : std::nullopt;
-    std::error_code ignored;
-    for (fs::directory_iterator entry(absolute(fs::path(saved.path)).parent_path(), ignored), end;
-         !found && entry != end; entry.increment(ignored)) {
-      if (is_it(*entry)) found = *entry;
+  // The files that have had that path, and any that it has been rotated to since.
+  void take_over(const std::string& path, const std::vector<SavedGeneration>& saved) try {
+    if (File* same = saved.size() == 1 && inode_of(path) == saved[0].inode ? add(path) : nullptr)
+      return same->take_over({{}, same->status, saved.data()});
+    for (const FoundGeneration& found : find_generations(path, saved)) {
+      File* file = add(found.opened_path());
+      if (!file) continue;
+      file->path = path;
+      file->take_over(found);
     }
-    File* file = found ? add(*found) : nullptr;
-    if (!file)
-      return log_warning(
-          "{} has gone since the checkpoint, so any lines after its first {} bytes are missed",
-          saved.path, saved.offset);
-    file->offset = saved.offset;
-    file->tail = saved.tail;
-    file->consumer->restore(saved.reader);
+  } catch (const QueryError&) {
+    log_warning(
+        "{} has gone since the checkpoint, so any lines after its first {} bytes are missed", path,
+        saved.back().offset);
+  }
+
+  static ino_t inode_of(const std::string& path) {
+    struct stat status{};
+    return ::stat(path.c_str(), &status) == 0 ? status.st_ino : 0;
   }
 
   void scan() {
     for (File& file : files_) file.matches = false;
+    fs::path fixed = pattern_.parent_path();
+    while (!fixed.empty() && fixed.has_relative_path() && is_glob(fixed))
+      fixed = fixed.parent_path();
+    std::set<fs::path> folders{fixed};
     for (const fs::path& path : files_matching(pattern_, order_)) {
-      struct stat status{};
-      if (::stat(path.c_str(), &status) != 0) continue;
-      const auto known = by_identity_.find(identity_of(status));
-      File* file = known == by_identity_.end() ? add(path) : known->second;
+      folders.insert(path.parent_path());
+      File* file = add(path);
       if (!file) continue;
-      if (known == by_identity_.end() && options_.starts_at_end)
+      if (options_.starts_at_end && file->offset == 0)
         file->skip_to_end(chunk_, options_.keeps_first_line);
       file->path = path;
       file->matches = true;
       file->named_at = Clock::now();
-      file->may_have_more |=
-          status.st_size != file->offset || status.st_mtime != file->status.st_mtime;
     }
+    for (const fs::path& folder : folders)
+      inotify_add_watch(notices_.get(), (folder / ".").c_str(), IN_CREATE | IN_MOVED_TO);
     files_.remove_if([this](File& file) { return !file.matches && retire(file); });
   }
 
-  // Null if it cannot be followed.
+  // Or finds it among those that are known. Null if it cannot be followed.
   File* add(const fs::path& path) {
+    struct stat status{};
+    if (::stat(path.c_str(), &status) != 0) return nullptr;
+    if (const auto known = by_identity_.find(identity_of(status)); known != by_identity_.end()) {
+      File& file = *known->second;
+      file.may_have_more |=
+          status.st_size != file.offset || status.st_mtime != file.status.st_mtime;
+      return &file;
+    }
     make_room();
     Descriptor opened(::open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC));
-    struct stat status{};
     if (!opened || fstat(opened.get(), &status) != 0)
       return errno == ENOENT ? nullptr : leave_out(path, std::generic_category().message(errno));
-    const ssize_t count = pread(opened.get(), chunk_.data(), 4, 0);
-    if (count <= 0 && status.st_size == 0) return nullptr;  // It may yet prove to be compressed.
-    if (const auto packing =
-            choose_decompressor({chunk_.data(), static_cast<size_t>(std::max<ssize_t>(count, 0))}))
-      return leave_out(path, "it is compressed with " + packing->name());
-    if (by_identity_.contains(identity_of(status))) return nullptr;
+    if (is_packed(opened, path) || by_identity_.contains(identity_of(status))) return nullptr;
     const int watch = inotify_add_watch(notices_.get(), path.c_str(), IN_MODIFY);
     File& file =
         files_.emplace_back(File{{std::move(opened), status, watch, consumer_for(path)}, path});
     ++open_files_;
     return by_watch_[watch] = by_identity_[identity_of(status)] = &file;
+  }
+
+  bool is_packed(const Descriptor& file, const fs::path& path) {
+    std::array<char, 4> start{};
+    const auto packing = pread(file.get(), start.data(), start.size(), 0) > 0
+                             ? choose_decompressor({start.data(), start.size()})
+                             : nullptr;
+    if (packing) leave_out(path, "it is compressed with " + packing->name());
+    return packing != nullptr;
   }
 
   File* leave_out(const fs::path& path, const std::string& why) {
@@ -169,7 +170,7 @@ class GlobFollower final : public EpollConnector {
   void make_room() {
     if (open_files_ < std::min<size_t>(512, descriptor_limit() / 4)) return;
     const auto quietest = std::ranges::min_element(files_, {}, [](const File& file) {
-      return file.descriptor && file.matches ? file.last_read : never;
+      return file.descriptor && (file.matches || !file.may_have_more) ? file.last_read : never;
     });
     open_files_ -= std::exchange(quietest->descriptor, {}) ? 1 : 0;
   }
@@ -186,12 +187,13 @@ class GlobFollower final : public EpollConnector {
     return true;
   }
 
-  // False while it may have more.
+  // False while it may have more. A writer may be long in noticing that its file was renamed.
   bool retire(File& file) {
     if (file.descriptor && fstat(file.descriptor.get(), &file.status) == 0) {
-      file.may_have_more = file.status.st_size != file.offset;
-      if (file.may_have_more ||
-          Clock::now() < std::max(file.last_read, file.named_at) + time_to_retire)
+      file.may_have_more = file.status.st_size != file.offset &&
+                           (file.offset > 0 || !is_packed(file.descriptor, file.path));
+      const Duration patience = file.status.st_nlink > 0 ? std::chrono::hours(1) : time_to_retire;
+      if (file.may_have_more || Clock::now() < std::max(file.last_read, file.named_at) + patience)
         return false;
     }
     if (file.may_have_more)
@@ -204,28 +206,28 @@ class GlobFollower final : public EpollConnector {
     return true;
   }
 
-  void take_notices() {
-    alignas(inotify_event) std::array<char, 8192> events;
-    for (ssize_t length = 0; (length = ::read(notices_.get(), events.data(), events.size())) > 0;) {
-      // The event of a file has no name after it.
-      for (const inotify_event& event :
-           std::span(reinterpret_cast<const inotify_event*>(events.data()),
-                     static_cast<size_t>(length) / sizeof(inotify_event))) {
-        if (by_watch_.contains(event.wd)) by_watch_[event.wd]->may_have_more = true;
-      }
-    }
+  // True if a folder has a new name in it.
+  bool take_notices() {
+    bool has_arrivals = false;
+    read_notices(notices_, [&](const inotify_event& event) {
+      has_arrivals |= event.len > 0;
+      if (by_watch_.contains(event.wd)) by_watch_[event.wd]->may_have_more = true;
+    });
+    return has_arrivals;
   }
 
   // The files catch up one after another, in their order.
   void gather(std::span<const int> /*ready*/) override {
     more_.lower();
-    take_notices();
-    if (uint64_t ticks = 0; ::read(timer_.get(), &ticks, sizeof ticks) > 0) scan();
+    uint64_t ticks = 0;
+    std::ignore = ::read(timer_.get(), &ticks, sizeof ticks);
+    if (take_notices() || ticks > 0) scan();
     for (File& file : files_) {
       if (!file.may_have_more || (!file.descriptor && !reopen(file))) continue;
       const off_t before = file.offset;
       fstat(file.descriptor.get(), &file.status);
-      file.may_have_more = file.read(chunk_, file.path, [&] { return consumer_for(file.path); });
+      file.may_have_more = (before > 0 || !is_packed(file.descriptor, file.path)) &&
+                           file.read(chunk_, file.path, [&] { return consumer_for(file.path); });
       if (file.may_have_more || file.offset != before) return more_.raise();
     }
   }
@@ -241,7 +243,7 @@ class GlobFollower final : public EpollConnector {
   FileOrder order_;
   FollowOptions options_;
   bool is_resumable_ = false;
-  std::vector<Saved> saved_;  // Until start().
+  std::map<std::string, std::vector<SavedGeneration>> saved_;  // By path, until start().
   Descriptor timer_ = make_look_timer();
   Descriptor notices_{inotify_init1(IN_NONBLOCK | IN_CLOEXEC)};
   EventFlag more_;

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "transport/core/bytes.hpp"
 #include "transport/core/descriptor.hpp"
 
 namespace swell {
@@ -19,6 +20,17 @@ struct SavedGeneration {
   off_t offset;
   std::string tail;  // The bytes before `offset`.
   std::string reader;
+
+  void write(ByteWriter& out) const {
+    out.put(inode);
+    out.put(modified);
+    out.put(int64_t{offset});
+    out.put_text(tail);
+    out.put_text(reader);
+  }
+  static SavedGeneration read(ByteReader& in) {
+    return {in.get<uint64_t>(), in.get<int64_t>(), in.get<int64_t>(), in.get_text(), in.get_text()};
+  }
 };
 
 inline int64_t time_modified(const struct stat& status) {
@@ -29,6 +41,8 @@ struct FoundGeneration {
   Descriptor descriptor;         // Of a plain copy, if the file has been compressed.
   struct stat status;            // Of the file itself.
   const SavedGeneration* saved;  // Null for one that came later.
+
+  std::string opened_path() const { return "/proc/self/fd/" + std::to_string(descriptor.get()); }
 };
 
 // The saved generations, and then any later ones but the one at `path`, the oldest first. They are

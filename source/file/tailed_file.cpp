@@ -67,11 +67,36 @@ void TailedFile::skip_to_end(std::span<char> chunk, bool keeps_first_line) {
   consumer->add(first.substr(0, first.find('\n') + 1));
 }
 
+void TailedFile::take_over(const FoundGeneration& found) {
+  if (status.st_nlink == 0) packed = found.status;
+  if (!found.saved) return;
+  offset = found.saved->offset;
+  tail = found.saved->tail;
+  consumer->restore(found.saved->reader);
+}
+
+SavedGeneration TailedFile::saved() const {
+  const struct stat own = packed.value_or(status);
+  return {own.st_ino, time_modified(own), offset, tail, consumer->save()};
+}
+
 void TailedFile::abandon(const std::string& name) const {
   if (offset >= status.st_size)
     return consumer->cut("the query was stopped in the middle of this line");
   log_warning("stopped with {} bytes of {} still unread",
               status.st_size - offset + static_cast<off_t>(consumer->held()), name);
+}
+
+void read_notices(const Descriptor& notices,
+                  const std::function<void(const inotify_event&)>& take) {
+  alignas(inotify_event) std::array<char, 8192> events;
+  for (ssize_t length = 0; (length = ::read(notices.get(), events.data(), events.size())) > 0;) {
+    for (const char* at = events.data(); at < events.data() + length;) {
+      const auto* event = reinterpret_cast<const inotify_event*>(at);
+      take(*event);
+      at += sizeof *event + event->len;
+    }
+  }
 }
 
 Descriptor make_look_timer() {

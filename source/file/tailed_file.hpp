@@ -1,12 +1,14 @@
 // One file that is read as it grows.
 #pragma once
 
+#include <sys/inotify.h>
 #include <sys/stat.h>
 
 #include <functional>
 #include <span>
 
 #include "format/bytes/connector.hpp"
+#include "source/file/rotated_files.hpp"
 #include "transport/core/descriptor.hpp"
 
 namespace swell {
@@ -23,6 +25,9 @@ struct TailedFile {
             const std::function<std::unique_ptr<SplitConsumer>()>& make_consumer);
   // Passes over its whole lines.
   void skip_to_end(std::span<char> chunk, bool keeps_first_line);
+  // Goes on from where an earlier run was.
+  void take_over(const FoundGeneration& found);
+  SavedGeneration saved() const;
   // Says what a stop leaves of it, in a run without checkpoints.
   void abandon(const std::string& name) const;
 
@@ -33,7 +38,8 @@ struct TailedFile {
   off_t offset = 0;
   std::string tail = {};  // The bytes before `offset`, which change if the file is rewritten.
   Instant last_read = Clock::now();
-  bool is_stale = false;  // Another host of a network file system has deleted it.
+  bool is_stale = false;                   // Another host of a network file system has deleted it.
+  std::optional<struct stat> packed = {};  // Of the compressed file that this is a copy of.
 };
 
 // A file that has lost its name is still read until it has been quiet for this long.
@@ -41,5 +47,8 @@ inline constexpr Duration time_to_retire = std::chrono::seconds(5);
 
 // Readable once a second, since inotify hears nothing of what another host writes.
 Descriptor make_look_timer();
+
+// Gives each event that the inotify descriptor has.
+void read_notices(const Descriptor& notices, const std::function<void(const inotify_event&)>& take);
 
 }  // namespace swell

@@ -54,6 +54,7 @@ def pytest_configure(config):
         return
     folder = Path(tempfile.mkdtemp(prefix="swell-servers-"))
     os.environ["SWELL_TEST_SERVERS"] = str(folder)
+    os.environ["AWS_ENDPOINT_URL_S3"] = "http://127.0.0.1:1"  # So that no test can call AWS.
     config.add_cleanup(lambda: shutil.rmtree(folder, ignore_errors=True))
     config.add_cleanup(lambda: end_servers(folder))
 

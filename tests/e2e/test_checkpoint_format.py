@@ -11,11 +11,12 @@ import subprocess
 import tarfile
 
 import pytest
-from harness import BUILD, ROOT
+from harness import BUILD, ROOT, SANITIZED
 from stateful_queries import Feeder, outputs
 
 FIXTURES = ROOT / "tests" / "checkpoints"
 ARCHIVES = sorted(FIXTURES.glob("*/*.tar.gz"))
+LAKE = FIXTURES / "1/lake.tar.gz"
 
 
 def test_no_archive_has_changed():
@@ -41,9 +42,24 @@ def finish(swell, archive, is_afresh, *more):
     return outputs(swell)
 
 
-@pytest.mark.parametrize("archive", ARCHIVES, ids=lambda path: f"{path.parent.name}-{path.name}")
+@pytest.mark.parametrize(
+    "archive", sorted(set(ARCHIVES) - {LAKE}), ids=lambda path: f"{path.parent.name}-{path.name}"
+)
 def test_a_query_goes_on_from_an_old_checkpoint(swell, archive):
     expected = finish(swell.within("unbroken"), archive, True)
     assert all(expected.values())
     assert finish(swell.within("as it was"), archive, False) == expected
     assert finish(swell.within("rescaled"), archive, False, "--set=runtime.workers=3") == expected
+
+
+@pytest.mark.skipif(SANITIZED, reason="no sanitizer can load Arrow's module")
+@pytest.mark.parametrize("workers", [1, 3])
+def test_shared_splits_and_a_folder_go_on_from_an_old_checkpoint(swell, workers):
+    """Two workers were within Parquet's row groups and a glob's files, and no row had rolled."""
+    with tarfile.open(LAKE) as packed:
+        packed.extractall(swell.folder)
+    words = ("run", "query.sql", "--state=state", f"--set=runtime.workers={workers}")
+    done = swell.command(*words).finish()
+    assert (done.status, "going on from" in done.err) == (0, True), done.err
+    rows = swell.command("sql", "FROM 'out/' ORDER BY n").finish().rows
+    assert rows == [{"n": n, "texts": [str(n)], "k": n % 2} for n in range(12_000)]

@@ -633,7 +633,7 @@ def test_old_files_are_merged_and_removed(swell):
     [
         (settings("runtime.checkpoint.every=1s"), "runtime.checkpoint.path"),
         (["--drop-state=in"], "runtime.checkpoint.path"),
-        (["--state=s3://bucket/x"], "only in a folder"),
+        (["--state=gs://bucket/x"], "only in a folder"),
         (["--state=query.json/x"], "cannot keep checkpoints in"),
         (["--state=s", *settings("runtime.checkpoint.on_stop=finish")], "can only suspend"),
         (settings("sinks.out.delivery=exactly_once"), "needs checkpoints"),

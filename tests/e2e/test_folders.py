@@ -69,6 +69,8 @@ def test_kills_change_nothing(swell, place, kind):
     seen = {}
     for _ in range(KILLS):
         process = swell.start(query, *words)
+        if not seen:
+            seen = wait_for(lambda: files_in(place))
         ends = time.monotonic() + dice.uniform(0.02, 0.4)
         while time.monotonic() < ends:
             seen |= files_in(place, seen)
@@ -77,7 +79,7 @@ def test_kills_change_nothing(swell, place, kind):
     done = swell.run(query, *words)
     assert done.status == 0, done.err
     files = files_in(place)
-    assert seen and seen.items() <= files.items()
+    assert seen.items() <= files.items()
     assert sorted(row["seq"] for own in files.values() for row in own) == list(range(rows))
     assert all(f"/k={row['seq'] % 3}/" in name for name, own in files.items() for row in own)
     assert not [name for name in place.names() if name.endswith(".rows")]
@@ -124,12 +126,12 @@ def test_ten_thousand_partitions(swell):
         resource.setrlimit(resource.RLIMIT_NOFILE, (100, 100))
 
     rows = columns("seq", "seq % 10000 AS k", "repeat('x', 500) AS s")
-    sink = file("out/", format="parquet", partition_by="k")
+    sink = file("out.parquet/", partition_by="k")
     process = swell.start(pipeline(generate(tuples=600_000), rows, sink=sink), preexec_fn=limit)
     assert process.finish().status == 0, process.err
     assert swell.stats["nodes"]["local"]["rss_mb"] < 200
     done = swell.sql(
-        "SELECT count(*) AS n, count(DISTINCT k) AS keys FROM 'out/' WHERE seq % 10000 = k"
+        "SELECT count(*) AS n, count(DISTINCT k) AS keys FROM 'out.parquet' WHERE seq % 10000 = k"
     )
     assert done.rows == [{"n": 600_000, "keys": 10_000}], done.err
 

@@ -115,5 +115,5 @@ def test_a_large_file_that_comes_late(swell):
 
 
 def test_what_cannot_be_followed(swell):
-    for path, words in [("no/log.csv", "folder"), (".", "regular file"), ("*.csv", "glob")]:
+    for path, words in [("no/log.csv", "folder"), ("/dev/null", "regular file")]:
         swell.run(pipeline(file(path, follow=True))).assert_failed(2, words)

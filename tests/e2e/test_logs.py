@@ -93,6 +93,18 @@ def test_logfmt(swell):
     assert swell.stats["sources"]["in"]["bad"] == 1
 
 
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r", "\n  \n"])
+def test_line_ends_and_keys_in_two_cases(swell, end):
+    text = end.join(["id=1 ID=2", "id=3", "ID=4", ""])
+    assert given(read(swell, text, format="logfmt").rows) == [
+        {"id": 1, "ID": 2},
+        {"id": 3},
+        {"ID": 4},
+    ]
+    listed = read(swell, text, format="logfmt", columns={"id": "int64"}, infer=False)
+    assert [row["id"] for row in listed.rows] == [1, 3, 4]
+
+
 @pytest.mark.parametrize("indent", [None, 2])
 def test_records(swell, indent):
     rows = [{"n": n, "s": '}]"'} for n in range(20_000)]

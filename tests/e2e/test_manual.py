@@ -59,6 +59,8 @@ def desk(swell):
 def shell(desk, script):
     if SANITIZED and "cmake" in script:
         pytest.skip("the installed library would need the sanitizer's flags")
+    if SANITIZED and "parquet" in script:
+        pytest.skip("no sanitizer can load Arrow's module")
     environment = os.environ | {"HOME": str(desk.folder), "PATH": f"{BUILD}:{os.environ['PATH']}"}
     options = {"cwd": desk.folder, "env": environment, "timeout": 5 * PATIENCE_S, "text": True}
     return subprocess.check_output(["bash", "-euo", "pipefail", "-c", script], **options)
@@ -135,6 +137,7 @@ def test_a_script_of_sql_is_planned(desk, text):
     tables = re.findall(r"(CREATE TABLE \w+ )(.*?;)", example_in("docs/sql.md", "sql"), re.DOTALL)
     others = "".join(start + rest for start, rest in tables if start not in text)
     script = desk.write("query.sql", others + text)
+    desk.write("access.log", "")
     desk.write("rates.csv", "shop,rate,since\n")
     done = desk.command("check", script).finish()
     assert (done.status, done.err) == (0, "")

@@ -24,6 +24,13 @@ def test_the_natural_order(swell):
     assert swell.run(pipeline(file("in"))).rows[2] == {"n": 10}
 
 
+def test_a_folder_is_read_without_its_drafts(swell):
+    for name in ("k=1/a", "K=2/a", "_temporary/k=1/a", "k=1/_SUCCESS", ".git/a"):
+        swell.write(f"_own/{name}", '{"n":1}')
+    assert swell.sql("SELECT k FROM '_own' ORDER BY k").out.lower() == '{"k":1}\n{"k":2}\n'
+    swell.check(pipeline(file("_own/**"), sink=file("_own/new/"))).assert_failed(2, "'in' reads")
+
+
 def test_columns_from_a_path(swell):
     swell.write("day=2026-01-31/site=007/a.jsonl", '{"n":1}')
     swell.write("day=NULL/site=a%2Fb/a.jsonl", '{"n":2,"site":"own"}')
@@ -67,7 +74,7 @@ def test_any_readers_go_on_from_any_others(swell, kind):
     numbers = write_parts(swell, 5, 4000 if SANITIZED else 60_000)
     if kind == "parquet":
         sink = file("in/", format="parquet", roll={"size": "500KiB"})
-        swell.run(pipeline(file("in/*"), sink=sink))
+        assert swell.run(pipeline(file("in/*.csv"), sink=sink)).status == 0
     dice, out = random.Random(1), swell.folder / "out.jsonl"
     slow = {"type": "filter", "where": "length(md5(repeat(n::VARCHAR, 200))) > 0"}
     for round in range(9):
@@ -107,6 +114,36 @@ def test_a_followed_glob_takes_new_files_and_knows_renamed_ones(swell):
     process = swell.start(query, *OFTEN)
     assert [process.read_row()["n"] for _ in range(2)] == [40, 5]
     process.await_log("compressed with gzip")
+
+
+def test_a_followed_glob_misses_no_rotation(swell):
+    def rotate(n):
+        for age in reversed(range(n)):
+            (swell.folder / f"a.log{f'.{age}' if age else ''}").rename(
+                swell.folder / f"a.log.{age + 1}"
+            )
+        time.sleep(0.02)  # Files are told apart by their times.
+        swell.write("a.log", f"{n}\n")
+
+    swell.write("a.log", "0\n")
+    query = pipeline(file("*.log", follow=True, format="lines"))
+    process = swell.start(query, *OFTEN)
+    for n in range(3):
+        assert process.read_row() == {"line": str(n)}
+        if n < 2:
+            rotate(n + 1)
+    append(swell, "a.log.2", "late\n")
+    assert process.read_row() == {"line": "late"}
+    process.signal(signal.SIGTERM)
+    process.finish()
+    time.sleep(0.02)
+    append(swell, "a.log", "more\n")
+    rotate(3)
+    rotate(4)
+    process = swell.start(query, *OFTEN)
+    assert [process.read_row()["line"] for _ in range(3)] == ["more", "3", "4"]
+    process.signal(signal.SIGTERM)
+    assert process.finish().rows == []
 
 
 @pytest.mark.parametrize("path", ["a.csv", "*.csv"])
