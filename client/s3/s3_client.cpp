@@ -41,7 +41,7 @@ std::string sha256_of(std::string_view bytes) {
 
 }  // namespace
 
-S3Client::S3Client(S3Options options, const StopEvent& stop)
+S3Client::S3Client(const S3Options& options, const StopEvent& stop)
     : uses_role_(options.uses_role),
       retry_({options.retry.label, "S3 at " + origin_of(url_of({"BUCKET", ""})).value_or(""),
               options.retry.limit},

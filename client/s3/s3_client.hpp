@@ -31,7 +31,7 @@ class S3Client {
   static constexpr size_t block_bytes = size_t{8} << 20;
 
   // `stop` must outlive this. Throws Unavailable too.
-  S3Client(S3Options options, const StopEvent& stop);
+  S3Client(const S3Options& options, const StopEvent& stop);
 
   // In the order of their keys.
   std::vector<S3Object> list(const S3Path& prefix, size_t most = SIZE_MAX);

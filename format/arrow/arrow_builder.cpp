@@ -189,7 +189,7 @@ OwnedArray ArrowBuilder::finish() {
   own->buffers = {std::exchange(validity_, {}), std::exchange(values_, {}),
                   std::exchange(text_, {})};
   // A short string lies within its object, where it would not be aligned for a decimal.
-  for (std::string& buffer : own->buffers) buffer.reserve(2 * sizeof buffer);
+  for (std::string& buffer : own->buffers) buffer.reserve(2 * sizeof(Int128));
   std::ranges::transform(own->buffers, own->buffer_pointers.begin(),
                          [](const std::string& buffer) { return buffer.data(); });
   for (ArrowBuilder& child : children_) own->children.push_back(child.finish());

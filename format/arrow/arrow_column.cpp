@@ -167,6 +167,7 @@ void ArrowColumn::read_nested_format(Text format) {
   if (format == "+r") return set(runs, children_.at(1).type_);
   if (format == "+s" && !children_.empty()) {
     std::vector<Member> members;
+    members.reserve(children_.size());
     for (const ArrowColumn& child : children_) members.push_back({child.name_, child.type_});
     return set(structure, DataType::struct_of(members));
   }

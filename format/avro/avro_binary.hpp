@@ -19,7 +19,7 @@ class Input {
 
   Text take(uint64_t length) {
     if (length > rest_.size()) throw BadRow("the Avro message is cut short, or has another schema");
-    const Text taken(rest_.data(), length);
+    const Text taken = rest_.substr(0, length);
     rest_.remove_prefix(length);
     return taken;
   }
@@ -39,7 +39,7 @@ class Input {
   template <class T>
   T little_endian() {
     T value;
-    std::memcpy(&value, take(sizeof value).data(), sizeof value);
+    take(sizeof value).copy(reinterpret_cast<char*>(&value), sizeof value);
     return value;
   }
 

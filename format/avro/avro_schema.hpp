@@ -62,6 +62,7 @@ class Types {
   // defaults for the fields that it lacks. It keeps any field that the reader lacks. `reader` must
   // outlive the result.
   const Type& resolve(const Type& writer, const Type& reader);
+  const Type& resolve(Type&& writer, const Type& reader) = delete;
 
  private:
   const Type& parse(JsonView json, const std::string& space);

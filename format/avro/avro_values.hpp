@@ -24,6 +24,7 @@ class ValueReader {
     return type.kind == Type::Kind::choice ? *type.children[in_.index_below(type.children.size())]
                                            : type;
   }
+  const Type& branch_of(Type&& type) = delete;
 
  private:
   class Descent;

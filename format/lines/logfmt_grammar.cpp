@@ -49,7 +49,8 @@ class LogfmtGrammar final : public LineGrammar {
     size_t end = is_quoted ? find_any(rest, 1, '"', '\\') : find_any(rest, 0, ' ', '\t');
     while (is_quoted && end + 1 < rest.size() && rest[end] == '\\')
       end = find_any(rest, end + 2, '"', '\\');
-    if (is_quoted && (end >= rest.size() || rest[end++] != '"')) refuse(line);
+    if (is_quoted && (end >= rest.size() || rest[end] != '"')) refuse(line);
+    if (is_quoted) ++end;
     const Text written = rest.substr(0, end);
     rest.remove_prefix(end);
     if (is_quoted) return {JsonView(written).as_text(rooms_.emplace_back()), Cell::Kind::quoted};

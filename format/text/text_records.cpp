@@ -69,7 +69,7 @@ class RecordRows {
   // The last row is to come again, as several. False if it cannot.
   bool divide_line() {
     if (!splitter_ || !splitter_->divide_line(row_.size())) return false;
-    rest_ = {row_.data(), rest_.data() + rest_.size()};
+    rest_ = {row_.begin(), rest_.end()};
     return true;
   }
 

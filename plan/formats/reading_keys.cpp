@@ -154,7 +154,8 @@ Keys reading_keys(const Setting::Names& others) {
          };
 }
 
-SourceReading read_reading_keys(const Setting& source, SourceTraits traits, uint32_t batch_rows) {
+SourceReading read_reading_keys(const Setting& source, const SourceTraits& traits,
+                                uint32_t batch_rows) {
   ReadOptions options{.name = source.key(),
                       .format = read_format(source, traits),
                       .candidates = candidate_formats(source),

@@ -35,10 +35,11 @@ struct SourceReading {
 using MakeScanner = std::function<std::unique_ptr<Scanner>(ReadOptions)>;
 
 // Throws UsageError or QueryError.
-SourceReading read_reading_keys(const Setting& source, SourceTraits traits, uint32_t batch_rows);
+SourceReading read_reading_keys(const Setting& source, const SourceTraits& traits,
+                                uint32_t batch_rows);
 LogicalSource logical_source_of(const SourceReading& reading, const MakeScanner& make);
 
-inline LogicalSource read_connector_source(const Setting& source, SourceTraits traits,
+inline LogicalSource read_connector_source(const Setting& source, const SourceTraits& traits,
                                            uint32_t batch_rows, const MakeScanner& make) {
   return logical_source_of(read_reading_keys(source, traits, batch_rows), make);
 }

@@ -27,7 +27,8 @@ void PartitionSpool::add(Text partition, Text row) {
   const size_t added = own.held.size() - before;
   bytes_ += added;
   largest_ = std::max(largest_, own.bytes += added);
-  if ((held_ += added) >= most_held_bytes) spill();
+  held_ += added;
+  if (held_ >= most_held_bytes) spill();
 }
 
 void PartitionSpool::spill() {

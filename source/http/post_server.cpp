@@ -132,7 +132,7 @@ class PostServer::Loop {
     if (options.tls) tls_.emplace(context_for(*options.tls));
   }
 
-  ~Loop() {
+  ~Loop() {  // NOLINT(bugprone-exception-escape): only if memory has run out.
     if (!thread_.joinable()) return;
     asio::post(context_, [this] { close(); });
     thread_.join();
