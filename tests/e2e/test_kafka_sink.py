@@ -282,6 +282,6 @@ def test_a_broker_that_is_restarted_changes_nothing(swell, own_broker):
     process.await_log("trying again")
     own_broker.start()
     shop.assert_exact(process)
-    assert process.err.count("tables.orders: the brokers") == 4, process.err
+    assert process.err.count("warning: tables.orders: the brokers") == 2, process.err
     assert direct.finish().status == 0, direct.err
     assert [json.loads(m.value())["seq"] for m in copies.messages()] == list(range(3000))
