@@ -1,7 +1,5 @@
 #include "client/http/http_client.hpp"
 
-#include <cctype>
-
 #include <fmt/format.h>
 #include <re2/re2.h>
 
@@ -28,18 +26,6 @@ std::optional<std::string> origin_of(const std::string& url) {
   std::string scheme;
   std::string host;
   return RE2::FullMatch(url, parts, &scheme, &host) ? std::optional(scheme + host) : std::nullopt;
-}
-
-std::string percent_encoded(std::string_view text, std::string_view also_plain) {
-  std::string encoded;
-  for (const char c : text) {
-    const auto byte = static_cast<unsigned char>(c);
-    const bool is_plain = std::isalnum(byte) != 0 ||
-                          std::string_view("-._~").find(c) != text.npos ||
-                          also_plain.find(c) != text.npos;
-    encoded += is_plain ? std::string(1, c) : fmt::format("%{:02X}", byte);
-  }
-  return encoded;
 }
 
 }  // namespace swell

@@ -58,8 +58,6 @@ std::unique_ptr<HttpClient> make_http_client(const StopEvent& stop);
 // "https://host:port", without the password or the path, either of which may be a secret. Nothing
 // unless `url` is one of HTTP or HTTPS.
 std::optional<std::string> origin_of(const std::string& url);
-// As one segment of a URL's path.
-std::string percent_encoded(std::string_view text, std::string_view also_plain = "");
 
 struct HttpModule {
   const char* version;

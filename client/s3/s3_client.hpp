@@ -9,6 +9,7 @@
 
 #include "client/s3/aws_settings.hpp"
 #include "client/s3/s3_path.hpp"
+#include "data/percent_encoding.hpp"
 
 namespace swell {
 

@@ -12,6 +12,7 @@
 #include <simdjson.h>
 
 #include "data/ascii.hpp"
+#include "data/percent_encoding.hpp"
 #include "expr/functions/families.hpp"
 
 namespace swell::expr {
@@ -55,27 +56,13 @@ Text checked_utf8(Text bytes) {
 
 NewText url_encode(Text text) {
   std::string& out = blank_draft();
-  for (const char c : text) {
-    const auto byte = static_cast<uint8_t>(c);
-    if (is_letter(c) || is_digit(c) || c == '-' || c == '.' || c == '_' || c == '~') {
-      out += c;
-    } else {
-      ((out += '%') += upper_hex[byte / 16]) += upper_hex[byte % 16];
-    }
-  }
+  append_percent_encoded(out, text);
   return {out};
 }
 
 NewText url_decode(Text text) {
   std::string& out = blank_draft();
-  for (size_t at = 0; at < text.size(); ++at) {
-    uint8_t byte = 0;
-    const char* digits = text.data() + at + 1;
-    const bool is_escape = text[at] == '%' && at + 2 < text.size() &&
-                           std::from_chars(digits, digits + 2, byte, 16).ptr == digits + 2;
-    out += is_escape ? static_cast<char>(byte) : text[at];
-    at += is_escape ? 2 : 0;
-  }
+  append_percent_decoded(out, text);
   return {checked_utf8(out)};
 }
 

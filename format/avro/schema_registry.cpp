@@ -5,6 +5,7 @@
 #include "data/error.hpp"
 #include "data/json_string.hpp"
 #include "data/limits.hpp"
+#include "data/percent_encoding.hpp"
 #include "data/suggestion.hpp"
 #include "format/bytes/input_error.hpp"
 #include "format/cell/json_walker.hpp"

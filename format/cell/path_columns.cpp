@@ -1,9 +1,9 @@
 #include "format/cell/path_columns.hpp"
 
-#include <charconv>
 #include <map>
 #include <ranges>
 
+#include "data/percent_encoding.hpp"
 #include "data/suggestion.hpp"
 #include "format/bytes/characters.hpp"
 #include "format/core/partition_names.hpp"
@@ -13,14 +13,7 @@ namespace {
 
 std::string percent_decoded(Text text) {
   std::string plain;
-  for (size_t i = 0; i < text.size(); ++i) {
-    uint8_t byte = 0;
-    const char* digits = text.data() + i + 1;
-    const bool is_escape = text[i] == '%' && i + 2 < text.size() &&
-                           std::from_chars(digits, digits + 2, byte, 16).ptr == digits + 2;
-    plain += is_escape ? static_cast<char>(byte) : text[i];
-    if (is_escape) i += 2;
-  }
+  append_percent_decoded(plain, text);
   return as_utf8(plain);
 }
 

@@ -4,7 +4,7 @@
 
 #include <fmt/format.h>
 
-#include "client/http/http_client.hpp"
+#include "data/percent_encoding.hpp"
 #include "format/core/partition_names.hpp"
 #include "format/core/row_writer.hpp"
 #include "sink/core/column_names.hpp"
