@@ -8,6 +8,7 @@ set(SWELL_SANITIZE "" CACHE STRING "The value of -fsanitize, such as thread")
 
 include(cmake/compiler.cmake)
 include(cmake/libraries.cmake)
+find_file(HIGHWAY hwy/highway.h REQUIRED)  # Only its headers are used.
 include(cmake/precompiled.cmake)
 include(cmake/folder.cmake)
 

@@ -31,7 +31,7 @@ def run_peer(name: str, args: argparse.Namespace) -> Figures:
 def run_swell(name: str, runtime: list[str], args: argparse.Namespace) -> Figures:
     changes = [f"runtime.{key}" for key in runtime]
     changes += [
-        f"sources.load.rate={json.dumps(args.rate)}",
+        *([f"sources.load.rate={args.rate}"] if args.rate else []),
         f"sources.load.tuple_bytes={args.tuple_bytes}",
         *(f"operators.{op}.where=value < {args.threshold}" for op in ("first", "second")),
     ]

@@ -41,11 +41,12 @@ class Result:
     mib: float = 0
 
 
-def swell(program: Path, folder: Path, query: str, workers: int = 1) -> Result:
+def swell(program: Path, folder: Path, query: str, workers: int | None = 1) -> Result:
     began = time.monotonic()
-    words = [str(program), "sql", "--quiet", f"--set=runtime.workers={workers}", query]
+    pool = [f"--set=runtime.workers={workers}"] if workers else []
+    words = [str(program), "sql", "--quiet", *pool, query]
     cpu_seconds, mib = run(words, folder / "out")
-    total = json.loads((folder / "out").read_text())["total"]
+    total = json.loads((folder / "out").read_text().splitlines()[-1])["total"]
     return Result(cpu_seconds, time.monotonic() - began, total, mib)
 
 

@@ -28,6 +28,11 @@ struct Selection {
   // True if these are rows 0 to count - 1, so that the columns can be used as they are.
   bool is_prefix() const { return !list && first == 0; }
 
+  // True if `next` goes on where this ends, as the slices of one selection do.
+  bool is_followed_by(const Selection& next) const {
+    return list ? list + count == next.list : !next.list && first + count == next.first;
+  }
+
   Selection slice(uint32_t from, uint32_t length) const {
     return list ? Selection{list + from, 0, length} : Selection{nullptr, first + from, length};
   }
@@ -50,7 +55,7 @@ struct Batch {
   // The same rows, with only the first `count` columns: a stream's fields, without the hidden ones.
   Batch first_columns(size_t count) const { return {columns.first(count), rows, weight, lease}; }
   Batch slice(uint32_t from, uint32_t length) const {
-    return {columns, rows.slice(from, length), weight, lease};
+    return {columns, rows.slice(from, length), weight, lease, decoded_from};
   }
 };
 

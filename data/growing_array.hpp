@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstdlib>
 #include <cstring>
+#include <memory>
 #include <new>
 #include <span>
 #include <string>
@@ -76,12 +77,18 @@ class GrowingArray {
     size_ += values.size();
   }
 
+  // Room for so many more values, which are not initialised.
+  T* extend(size_t count) {
+    make_room(size_ + count);
+    return data_ + std::exchange(size_, size_ + count);
+  }
+
   // A large array that shrinks gives its memory back.
   void resize(size_t size, const T& blank = {}) {
     if (size < size_ && capacity_ * sizeof(T) >= mapped_block_bytes)
       reallocate(std::max<size_t>(size, 1));
     make_room(size);
-    for (; size_ < size; ++size_) new (end()) T(blank);
+    if (size > size_) std::uninitialized_fill(end(), data_ + size, blank);
     size_ = size;
   }
 

@@ -1,7 +1,7 @@
 // Finds entries that are numbered from 0 by their hashes, with open addressing.
 //
-// It holds only those numbers. That takes a third of the time of a general flat map, whose slots
-// are four times as large.
+// A slot holds only such a number, and in the bits that the number leaves, a tag: more of the hash.
+// That takes a third of the time of a general flat map, whose slots are four times as large.
 #pragma once
 
 #include <bit>
@@ -21,10 +21,21 @@ class HashIndex {
   size_t bytes(size_t entries) const { return std::max(slots_.bytes(), 12 * entries); }
 
   // The entry with that hash for which `is_same` holds, or `none`.
-  uint32_t find(uint64_t hash, auto is_same) const { return slots_[place_of(hash, is_same)]; }
+  uint32_t find(uint64_t hash, auto is_same) const {
+    const uint32_t tag = tag_of(hash);
+    for (size_t place = start_of(hash);; place = (place + 1) & last_place_) {
+      const uint32_t entry = slots_[place] ^ tag;
+      if (slots_[place] == none) return none;
+      if (entry <= last_place_ && is_same(entry)) return entry;
+    }
+  }
 
-  // Where a search for that hash starts, for a caller that prefetches.
-  const uint32_t& first_slot(uint64_t hash) const { return slots_[start_of(hash)]; }
+  // For a caller that fetches ahead: first the slot, and later the entry that find() will try
+  // first.
+  void prefetch(uint64_t hash) const { __builtin_prefetch(&slots_[start_of(hash)]); }
+  uint32_t likely_entry(uint64_t hash) const {
+    return find(hash, [](uint32_t) { return true; });
+  }
 
   // Files the entry with the next number. `hash_of` gives the hash of any entry up to it, or
   // nothing for one that is not to be found.
@@ -42,36 +53,37 @@ class HashIndex {
   }
 
  private:
-  size_t start_of(uint64_t hash) const {
+  static uint64_t mixed(uint64_t hash) {
     constexpr uint64_t golden_ratio = 0x9E3779B97F4A7C15;
-    return (hash ^ (hash >> 29)) * golden_ratio >> shift_;
+    return (hash ^ (hash >> 29)) * golden_ratio;
   }
-
-  size_t place_of(uint64_t hash, auto is_same) const {
-    for (size_t place = start_of(hash);; place = (place + 1) & (slots_.size() - 1)) {
-      if (slots_[place] == none || is_same(slots_[place])) return place;
-    }
-  }
+  size_t start_of(uint64_t hash) const { return mixed(hash) >> shift_; }
+  uint32_t tag_of(uint64_t hash) const { return static_cast<uint32_t>(mixed(hash) & ~last_place_); }
 
   void file(uint32_t entry, const auto& hash_of) {
-    if (const auto hash = hash_of(entry))
-      slots_[place_of(*hash, [](uint32_t) { return false; })] = entry;
+    const auto hash = hash_of(entry);
+    if (!hash) return;
+    size_t place = start_of(*hash);
+    while (slots_[place] != none) place = (place + 1) & last_place_;
+    slots_[place] = entry | tag_of(*hash);
   }
 
   void refile(size_t slots, uint32_t entries, const auto& hash_of) {
     slots_ = {};
     slots_.resize(slots, none);
     shift_ = 64 - std::countr_zero(slots);
+    last_place_ = slots - 1;
     constexpr uint32_t ahead = 16;
     for (uint32_t entry = 0; entry < entries; ++entry) {
-      if (entries > (1U << 18) && entry + ahead < entries)
-        __builtin_prefetch(&first_slot(hash_of(entry + ahead).value_or(0)));
+      if (entries > (1U << 15) && entry + ahead < entries)
+        prefetch(hash_of(entry + ahead).value_or(0));
       file(entry, hash_of);
     }
   }
 
   GrowingArray<uint32_t> slots_;  // A power of two long, and at most half full.
   int shift_ = 62;
+  size_t last_place_ = 3;
 };
 
 }  // namespace swell

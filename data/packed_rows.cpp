@@ -40,31 +40,35 @@ size_t packed_bytes(const std::optional<T>& value) {
 
 void pack_row(std::string& out, std::span<const Layout> layouts, std::span<const Column> columns,
               size_t row) {
-  size_t most = 0;
-  for (size_t i = 0; i < layouts.size(); ++i) {
-    most += 1 + sizeof(Int128);
-    if (layouts[i] == Layout::text && columns[i].has_value(row))
-      most += columns[i].text(row).size();
-  }
-  out.resize(out.size() + most);
-  char* to = &out[out.size() - most];
+  size_t size = 0;
   for (size_t i = 0; i < layouts.size(); ++i) {
     if (layouts[i] == Layout::none) continue;
-    const bool has_value = columns[i].has_value(row);
+    ++size;
+    if (!columns[i].has_value(row)) continue;
+    size += layouts[i] == Layout::text ? sizeof(PackedLength) + columns[i].text(row).size()
+                                       : width_of(layouts[i]);
+  }
+  out.resize(out.size() + size);
+  char* to = out.data() + out.size() - size;
+  for (size_t i = 0; i < layouts.size(); ++i) {
+    const Layout layout = layouts[i];
+    const Column column = columns[i];  // A copy, which no store through `to` can change.
+    if (layout == Layout::none) continue;
+    const bool has_value = column.has_value(row);
     *to++ = has_value ? 1 : 0;
     if (!has_value) continue;
-    visit_layout(layouts[i], [&]<class T>(T) {
+    visit_layout(layout, [&]<class T>(T) {
       if constexpr (std::is_same_v<T, Text>) {
-        const Text text = columns[i].text(row);
+        const Text text = column.text(row);
         const auto length = static_cast<PackedLength>(text.size());
         std::memcpy(to, &length, sizeof length);
-        to = std::ranges::copy(text, to + sizeof length).out;
+        to += sizeof length + text.copy(to + sizeof length, length);
       } else {
-        to = std::copy_n(columns[i].as<char>() + row * sizeof(T), sizeof(T), to);
+        std::memcpy(to, column.as<char>() + row * sizeof(T), sizeof(T));
+        to += sizeof(T);
       }
     });
   }
-  out.resize(static_cast<size_t>(to - out.data()));
 }
 
 std::string packed_nulls(std::span<const Layout> layouts) {

@@ -13,7 +13,8 @@ library_packages=(
 )
 module_packages=(libfabric-dev libucx-dev librdkafka-dev libcurl4-openssl-dev libsnappy-dev)
 build_packages=(
-  g++ cmake ninja-build ccache python3-pip "${library_packages[@]}" "${module_packages[@]}" tzdata
+  g++ cmake ninja-build ccache python3-pip libhwy-dev tzdata
+  "${library_packages[@]}" "${module_packages[@]}"
 )
 packaging_packages=(dpkg-dev file)
 test_packages=(

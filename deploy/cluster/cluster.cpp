@@ -109,12 +109,15 @@ void Cluster::shift_ports(size_t by) {
 
 double Cluster::cores_for(size_t node, double usable) const {
   if (node < cores.size() && cores[node]) return std::min(usable, *cores[node]);
-  if (nodes.empty()) return usable;
+  return usable / static_cast<double>(nodes_on_host_of(node));
+}
+
+size_t Cluster::nodes_on_host_of(size_t node) const {
+  if (nodes.empty()) return 1;
   const Address& own = nodes[node].address;
-  return usable / static_cast<double>(std::ranges::count_if(nodes, [&own](const Peer& peer) {
-           return peer.address.host == own.host ||
-                  (peer.address.is_loopback() && own.is_loopback());
-         }));
+  return static_cast<size_t>(std::ranges::count_if(nodes, [&own](const Peer& peer) {
+    return peer.address.host == own.host || (peer.address.is_loopback() && own.is_loopback());
+  }));
 }
 
 std::vector<std::filesystem::path> files_of_cluster(const std::filesystem::path& path) {

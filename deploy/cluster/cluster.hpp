@@ -30,6 +30,8 @@ struct Cluster {
   // What `node` may use of its machine's `usable` cores: what the file gives it, or else an equal
   // share with the nodes whose addresses name the same host.
   double cores_for(size_t node, double usable) const;
+  // With the node itself.
+  size_t nodes_on_host_of(size_t node) const;
 };
 
 ValueType cluster_type();

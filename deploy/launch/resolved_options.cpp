@@ -27,6 +27,20 @@ WaitOptions wait_on(const Transport& transport, const LogicalPlan& plan, NodeId 
   return wait;
 }
 
+// A stage on a thread of its own costs wakes, and gains nothing without a core to run on. Operators
+// that have threads of their own take the cores that there are.
+Stages stages_for(double cores, Schedule schedule) {
+  if (cores >= 4) return Stages::threads;
+  return cores >= 2 && schedule == Schedule::chained ? Stages::two_threads : Stages::one_thread;
+}
+
+// Within a host there is no round trip to cover, so more frames in flight only push each other out
+// of the cache.
+size_t window_bytes_for(const LogicalPlan& plan, const Cluster& cluster, NodeId node) {
+  constexpr size_t cached_bytes = size_t{5} << 18;
+  return cluster.nodes_on_host_of(node) >= plan.node_names.size() ? cached_bytes : 0;
+}
+
 size_t workers_of(const LogicalPlan& plan, const Cluster& cluster, NodeId node) {
   const NodeOptions& options = plan.runtime.options[node];
   if (options.schedule != Schedule::dynamic) return 1;
@@ -45,10 +59,14 @@ NodeOptions resolve_options(const LogicalPlan& plan, const Cluster& cluster, Nod
                 plan.runtime.transport.provider);
   }
   options.workers = workers_of(plan, cluster, node);
+  const double cores = cluster.cores_for(node, usable_cores());
+  if (options.fits_stages_to_cores) options.stages = stages_for(cores, options.schedule);
+  if (options.fits_window_to_cache)
+    options.link.window_bytes = window_bytes_for(plan, cluster, node);
   if (!options.adaptive) return options;
 
   ControllerOptions& controller = options.controller;
-  controller.cores = cluster.cores_for(node, usable_cores());
+  controller.cores = cores;
   if (!controller.can_spin()) {
     log_debug("node '{}': its queues stay blocking: spinning needs 2 cores, and it has {:.2g}",
               plan.node_names[node], controller.cores);

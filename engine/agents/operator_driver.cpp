@@ -78,8 +78,21 @@ void OperatorDriver::on_batch(Port port, const Batch& batch) {
   if (state_.part.repeated_inputs.contains(port)) return;
   if (port != state_.part.table_input) count_in(batch);
   if (clock_.may_pause()) clock_.on_bytes(port, encoded_size(batch.columns, batch.rows));
-  run_up_to_bad_row(port, batch);
+  batch.size() > context_.batch_rows ? run_in_slices(port, batch) : run_up_to_bad_row(port, batch);
   if (advancing_) advance();
+}
+
+// Only an operator that has no state is sent a batch of several slices.
+void OperatorDriver::run_in_slices(Port port, const Batch& batch) {
+  is_in_slices_ = true;
+  for_each_slice(batch, context_.batch_rows,
+                 [&](const Batch& slice) { run_up_to_bad_row(port, slice); });
+  is_in_slices_ = false;
+  emit_joined();
+}
+
+void OperatorDriver::emit_joined() {
+  if (joined_.size() > 0) outputs_[0]->emit(std::exchange(joined_, {}));
 }
 
 void OperatorDriver::run_up_to_bad_row(Port port, const Batch& batch) try {
@@ -219,7 +232,10 @@ void OperatorDriver::emit(Port port, Batch batch) {
         state_.part.label, batch.columns[0].text(batch.rows[0]));
   }
   (bad ? state_.bad_rows : late ? state_.late_rows : state_.rows_out).add(batch.size());
-  outputs_[port]->emit(std::move(batch));
+  if (!is_in_slices_ || port != 0) return outputs_[port]->emit(std::move(batch));
+  if (try_join(joined_, batch)) return;
+  emit_joined();
+  joined_ = std::move(batch);
 }
 
 void OperatorDriver::fail_with(const std::exception_ptr& row_error) try {
@@ -235,6 +251,7 @@ void OperatorDriver::fail() {
 }
 
 void OperatorDriver::end_outputs(EndReason reason) {
+  emit_joined();
   for (StreamOutlet* output : outputs_) output->emit(reason);
   draining_ = true;
   has_failed_ = reason == EndReason::failed;

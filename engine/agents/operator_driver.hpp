@@ -21,6 +21,7 @@ struct OperatorContext {
   bool live;  // The query is.
   StateBudget& budget;
   Duration latency_budget;
+  uint32_t batch_rows = max_batch_rows;
 };
 
 class OperatorDriver final : public Output {
@@ -62,6 +63,8 @@ class OperatorDriver final : public Output {
 
  private:
   void on_batch(Port port, const Batch& batch);
+  void run_in_slices(Port port, const Batch& batch);
+  void emit_joined();
   void run_up_to_bad_row(Port port, const Batch& batch);
   void on_watermark(Port port, Watermark watermark);
   void on_held(Port port, Held held);
@@ -99,6 +102,8 @@ class OperatorDriver final : public Output {
   Duration emitted_held_{};
   Instant next_release_{};
   DoubtedRows doubts_;
+  bool is_in_slices_ = false;
+  Batch joined_;  // Meanwhile: the slices that the first output is still to be given.
   size_t state_bytes_ = 0;
 
   EndReason worst_end_ = EndReason::complete;

@@ -9,8 +9,8 @@ namespace swell {
 
 class PrepareAgent final : public Agent {
  public:
-  PrepareAgent(Lane<Message>& input, size_t frame_bytes, bool coalesce)
-      : input_(input), packer_(frame_bytes, coalesce, out_) {}
+  PrepareAgent(Lane<Message>& input, size_t frame_bytes, bool coalesce, bool may_hold_credits)
+      : input_(input), packer_(frame_bytes, coalesce, out_, may_hold_credits) {}
 
   void connect(Lane<Frame>& link) { out_.connect(link); }
 

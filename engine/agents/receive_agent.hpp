@@ -39,7 +39,7 @@ class ReceiveAgent final : public Agent {
   }
 
  private:
-  bool grants() const { return !unpacker_.ended() || link_.resumable(); }
+  bool grants() const { return !unpacker_.ended() || link_.owes_grants(); }
 
   bool read() {
     const double before = link_.intake();

@@ -18,7 +18,7 @@ bool SinkAgent::step(Instant now) {
     match(
         pop_and_prefetch(input_),
         [&](const Batch& batch) {
-          write(batch, now);
+          for_each_slice(batch, batch_rows_, [&](const Batch& slice) { write(slice, now); });
           unflushed = true;
         },
         [&](const Barrier& barrier) { on_barrier(barrier.epoch); },

@@ -9,7 +9,8 @@ namespace swell {
 
 class SinkAgent final : public Agent {
  public:
-  SinkAgent(PartState& state, Lane<Message>& input) : state_(state), input_(input) {}
+  SinkAgent(PartState& state, Lane<Message>& input, uint32_t batch_rows)
+      : state_(state), input_(input), batch_rows_(batch_rows) {}
 
   bool step(Instant now) override;
   bool arm(WakeSet& wakes) override;
@@ -25,6 +26,7 @@ class SinkAgent final : public Agent {
 
   PartState& state_;
   Lane<Message>& input_;
+  uint32_t batch_rows_;
   Phase phase_ = Phase::at_gate;
   Pending next_tending_;
   uint64_t committed_ = 0;

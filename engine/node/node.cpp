@@ -22,6 +22,9 @@ Node::Node(const Graph& graph, NodeId self, const NodeOptions& options, const Co
     : graph_(graph), options_(options), report_(std::move(report)) {
   if (options.stages == Stages::one_thread) {
     receive_ = process_ = prepare_ = send_ = &add_stage("inline");
+  } else if (options.stages == Stages::two_threads) {
+    receive_ = &add_stage("receive");
+    process_ = prepare_ = send_ = &add_stage("process");
   } else {
     receive_ = &add_stage("receive");
     if (options.schedule == Schedule::chained) process_ = &add_stage("process");
@@ -83,11 +86,12 @@ StreamOutlet& Node::produce(StreamId stream, Place place) {
   return streams_.try_emplace(stream, options_.batch_rows, place).first->second.outlet;
 }
 
-Lane<Message>& Node::consume(StreamId stream, Place place, const std::string& consumer) {
+Lane<Message>& Node::consume(StreamId stream, Place place, const std::string& consumer,
+                             bool takes_any_size) {
   LocalStream& local = streams_.at(stream);
   auto& lane = add_lane<Message>(graph_.streams[stream].name + " -> " + consumer,
                                  local.producer.stage, place.stage);
-  local.outlet.connect(lane);
+  local.outlet.connect(lane, takes_any_size && options_.coalesce);
   if (pool_) pool_->connect(lane, local.producer.kernel, place.kernel);
   return lane;
 }
@@ -112,6 +116,7 @@ void Node::add_keeper(CheckpointSetup setup) {
 
 void Node::add_link_in(const Link& link, std::unique_ptr<Connection> connection,
                        bool takes_barriers) {
+  has_links_in_ = true;
   add_agent<ReceiveAgent>(
       *receive_, graph_.label_of(link),
       LinkReceiver(std::move(connection), link.stream, options_.link, receive_->bell()),
@@ -136,7 +141,9 @@ void Node::add_part(PartId id) try {
       [&](const MakeSink& make) {
         state.sink = make();
         Stage& stage = part.blocks ? add_helper("write") : *send_;
-        add_agent<SinkAgent>(stage, part.label, state, consume(part.inputs[0], {stage}, part.name));
+        add_agent<SinkAgent>(stage, part.label, state,
+                             consume(part.inputs[0], {stage}, part.name, true),
+                             options_.batch_rows);
       });
 } catch (const std::exception&) {
   throw Failed(Failure::from_current_exception(graph_.parts[id].label));
@@ -150,10 +157,12 @@ void Node::add_operator(PartState& state) {
   std::vector<StreamOutlet*> outputs;
   inputs.reserve(part.inputs.size());
   outputs.reserve(part.outputs.size());
-  for (const StreamId input : part.inputs) inputs.push_back(&consume(input, place, part.name));
+  for (const StreamId input : part.inputs)
+    inputs.push_back(&consume(input, place, part.name, part.stateless && !pool_));
   for (const StreamId output : part.outputs) outputs.push_back(&produce(output, place));
 
-  const OperatorContext context{graph_.live, budget_, options_.wait.latency_budget};
+  const OperatorContext context{graph_.live, budget_, options_.wait.latency_budget,
+                                options_.batch_rows};
   if (!pool_) {
     add_agent<OperatorAgent>(place.stage, part.label, state, inputs, outputs, context);
     return;
@@ -174,9 +183,10 @@ void Node::add_links_out(const std::vector<Link>& links, const Connect& connect)
     const Stream& stream = graph_.streams[link.stream];
     PrepareAgent*& packer = packers[link.stream];
     if (!packer) {
-      packer = &add_agent<PrepareAgent>(*prepare_, graph_.parts[stream.producer].label,
-                                        consume(link.stream, {*prepare_}, "(prepare)"),
-                                        options_.link.frame_bytes, options_.coalesce);
+      packer =
+          &add_agent<PrepareAgent>(*prepare_, graph_.parts[stream.producer].label,
+                                   consume(link.stream, {*prepare_}, "(prepare)", true),
+                                   options_.link.frame_bytes, options_.coalesce, has_links_in_);
     }
     auto& frames = add_lane<Frame>(
         fmt::format("{} -> (send to {})", stream.name, graph_.nodes[link.to]), *prepare_, *send_);

@@ -25,11 +25,17 @@
 
 namespace swell {
 
-enum class Stages { threads, one_thread };
+enum class Stages {
+  threads,      // One for each stage.
+  two_threads,  // `receive` has one, and the other three stages share `process`.
+  one_thread,
+};
 enum class Schedule { chained, pipelined, dynamic };
 
 struct NodeOptions {
   Stages stages = Stages::threads;
+  bool fits_stages_to_cores = false;  // The launcher is to set `stages`.
+  bool fits_window_to_cache = false;  // The launcher may set `link.window_bytes`.
   Schedule schedule = Schedule::chained;
   std::optional<size_t> workers;  // Of a dynamic schedule, once that is settled.
   Rules rules;
@@ -107,7 +113,8 @@ class Node {
   template <class T>
   Lane<T>& add_lane(std::string name, Stage& from, Stage& to);
   StreamOutlet& produce(StreamId stream, Place place);
-  Lane<Message>& consume(StreamId stream, Place place, const std::string& consumer);
+  Lane<Message>& consume(StreamId stream, Place place, const std::string& consumer,
+                         bool takes_any_size);
 
   void add_link_in(const Link& link, std::unique_ptr<Connection> connection, bool takes_barriers);
   void add_pool();
@@ -123,6 +130,7 @@ class Node {
   Report report_;
   std::atomic<size_t> running_parts_{0};
   StateBudget budget_{options_.state_limit};
+  bool has_links_in_ = false;
   bool stopped_ = false;  // So a source that is bound later must stop too.
 
   bool started_ = false;  // On real threads, and so on the real clock.

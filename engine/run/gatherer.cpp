@@ -23,9 +23,10 @@ bool too_many(uint16_t empty_sleeps) {
 
 }  // namespace
 
-// The last quarter is for a late timer, and for the wave to cross the query.
+// The last quarter, up to 2 ms, is for a late timer and for the wave to cross the query.
 Duration Gatherer::Inlet::longest_sleep() const {
-  return (owner_.budget_ - held_upstream_) / 4 * 3;
+  const Duration left = owner_.budget_ - held_upstream_;
+  return left - std::min<Duration>(left / 4, std::chrono::milliseconds(2));
 }
 
 bool Gatherer::Inlet::takes_part() const { return !closed_ && longest_sleep() >= shortest_sleep; }

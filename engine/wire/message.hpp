@@ -11,6 +11,7 @@
 #include "data/match.hpp"
 #include "engine/graph/source.hpp"
 #include "engine/queue/outlet.hpp"
+#include "engine/wire/slices.hpp"
 
 namespace swell {
 
@@ -33,6 +34,12 @@ class StreamOutlet : public Outlet<Message> {
  public:
   explicit StreamOutlet(uint32_t batch_rows = max_batch_rows) : batch_rows_(batch_rows) {}
 
+  // A consumer that `takes_any_size` slices batches for itself, or joins them in frames.
+  void connect(Lane<Message>& lane, bool takes_any_size = false) {
+    Outlet::connect(lane);
+    must_slice_ |= !takes_any_size;
+  }
+
   // Called once, by the control thread, before the stream's gate opens on any node.
   void bind(Schema schema) {
     schema_ = std::move(schema);
@@ -49,16 +56,13 @@ class StreamOutlet : public Outlet<Message> {
   void emit(EndReason reason) { push(reason, 0); }
   void emit(Batch batch) {
     const size_t weight = batch.weight;
-    if (batch.size() <= batch_rows_) return push(std::move(batch), weight);
-    for (uint32_t from = 0; from < batch.size(); from += batch_rows_) {
-      Batch slice = batch.slice(from, std::min(batch_rows_, batch.size() - from));
-      const size_t share = slice.weight = weight * slice.size() / batch.size();
-      push(std::move(slice), share);
-    }
+    if (batch.size() <= batch_rows_ || !must_slice_) return push(std::move(batch), weight);
+    for_each_slice(batch, batch_rows_, [this](const Batch& slice) { push(slice, slice.weight); });
   }
 
  private:
   uint32_t batch_rows_;
+  bool must_slice_ = false;
   Schema schema_;
   std::atomic<bool> bound_{false};
 };

@@ -10,18 +10,17 @@
 namespace swell {
 namespace {
 
-FrameHeader header_for(FrameKind kind, size_t length) {
-  return {.kind = kind, .length = static_cast<uint32_t>(length)};
-}
-
-FrameHeader header_in_place(size_t length) {
-  return {.confirm = 1, .length = static_cast<uint32_t>(length)};
+FrameHeader header_for(FrameKind kind, size_t length, Confirm confirm = Confirm::never) {
+  return {.kind = kind, .confirm = confirm, .length = static_cast<uint32_t>(length)};
 }
 
 }  // namespace
 
-Packer::Packer(size_t frame_bytes, bool coalesce, Outlet<Frame>& out)
-    : capacity_(body_capacity(frame_bytes)), coalesce_(coalesce), out_(out) {}
+Packer::Packer(size_t frame_bytes, bool coalesce, Outlet<Frame>& out, bool may_hold_credits)
+    : capacity_(body_capacity(frame_bytes)),
+      coalesce_(coalesce),
+      confirm_in_place_(may_hold_credits ? Confirm::arrival : Confirm::never),
+      out_(out) {}
 
 void Packer::pack(const Message& message) {
   match(
@@ -86,7 +85,8 @@ void Packer::end_run() {
   if (run_.empty()) return;
   if (4 * run_.size() >= capacity_) {
     send_copies();
-    out_.push({header_in_place(run_.size()), run_, {}, run_lease_}, run_.size());
+    out_.push({header_for(FrameKind::data, run_.size(), confirm_in_place_), run_, {}, run_lease_},
+              run_.size());
   } else {
     copy_bytes(run_, room_for_copy(run_.size()));
   }
@@ -98,7 +98,8 @@ void Packer::send_in_place(const Batch& batch, size_t size) {
   send_copies();
   const auto pieces = encode_in_place(batch, arena_);
   arena_.keep(batch.lease);
-  out_.push({header_in_place(size), {}, pieces, arena_.seal()}, size);
+  out_.push({header_for(FrameKind::data, size, confirm_in_place_), {}, pieces, arena_.seal()},
+            size);
 }
 
 void Packer::copy(std::span<const Column> columns, Selection rows, size_t size) {

@@ -18,7 +18,8 @@ inline constexpr size_t max_message_bytes = 8 * max_row_bytes;
 
 class Packer {
  public:
-  Packer(size_t frame_bytes, bool coalesce, Outlet<Frame>& out);
+  // Unless the node has links in, no batch holds a credit.
+  Packer(size_t frame_bytes, bool coalesce, Outlet<Frame>& out, bool may_hold_credits = true);
 
   // It may keep a lease on the message until flush().
   void pack(const Message& message);
@@ -40,6 +41,7 @@ class Packer {
 
   size_t capacity_;
   bool coalesce_;
+  Confirm confirm_in_place_;
   Outlet<Frame>& out_;
   Arena arena_;
   BufferPool pool_;

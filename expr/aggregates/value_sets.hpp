@@ -36,8 +36,8 @@ class ValueSets {
         if (const auto value = value_at(due)) insert(groups[due], *value, hash);
       }
       if (const auto value = i < groups.size() ? value_at(i) : std::nullopt)
-        __builtin_prefetch(&index_.first_slot(hash = hash_of(groups[i], *value)));
-      if (const uint32_t id = index_.first_slot(hashes[(i + ahead) % hashes.size()]); id != none)
+        index_.prefetch(hash = hash_of(groups[i], *value));
+      if (const uint32_t id = index_.likely_entry(hashes[(i + ahead) % hashes.size()]); id != none)
         __builtin_prefetch(&entries_[id]);
     }
   }

@@ -7,16 +7,12 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
-#include <string_view>
-
-#ifdef __SSE2__
-#include <emmintrin.h>
-#endif
-
 #include <string>
+#include <string_view>
 
 #include "data/ascii.hpp"
 #include "data/spelling.hpp"
+#include "format/vector/byte_search.hpp"
 
 namespace swell {
 
@@ -30,37 +26,9 @@ constexpr bool is_space(char c) {
   return text;
 }
 
-inline constexpr size_t block_bytes = 16;
-
-// Bit i is set if the byte at `at + i` is one of `wanted`, for a block or what there is of one.
-inline uint32_t matches_in_block(std::string_view text, size_t at,
-                                 std::same_as<char> auto... wanted) {
-  const size_t count = std::min(text.size() - at, block_bytes);
-#ifdef __SSE2__
-  if (text.size() >= block_bytes) {
-    const size_t overlap = block_bytes - count;
-    const __m128i bytes = _mm_loadu_si128(reinterpret_cast<const __m128i*>(&text[at - overlap]));
-    const __m128i equal = (_mm_cmpeq_epi8(bytes, _mm_set1_epi8(wanted)) | ...);
-    return static_cast<uint32_t>(_mm_movemask_epi8(equal)) >> overlap;
-  }
-#endif
-  uint32_t found = 0;
-  for (size_t i = 0; i < count; ++i) found |= uint32_t{((text[at + i] == wanted) || ...)} << i;
-  return found;
-}
-
-// Where the first of `wanted` lies at or after `from`; the size of `text` if none does.
-size_t find_any(std::string_view text, size_t from, std::same_as<char> auto... wanted) {
-  for (; from < text.size(); from += block_bytes) {
-    if (const uint32_t found = matches_in_block(text, from, wanted...))
-      return from + static_cast<size_t>(std::countr_zero(found));
-  }
-  return text.size();
-}
-
 // Just past the end of the line that `from` is in, be it LF, CRLF or CR; npos if it has none.
 inline size_t next_line(std::string_view text, size_t from = 0) {
-  const size_t end = find_any(text, from, '\n', '\r');
+  const size_t end = find_any(text, from, {'\n', '\r'});
   if (end == text.size()) return std::string_view::npos;
   return end + (text.substr(end).starts_with("\r\n") ? 2 : 1);
 }

@@ -87,7 +87,7 @@ BatchBuilder::Shortcut BatchBuilder::shortcut_for(const Draft& draft) {
 }
 
 // False if take() must look at the cell.
-[[gnu::always_inline]] inline bool BatchBuilder::take_quickly(const Cell& cell, const Draft& draft,
+[[gnu::always_inline]] inline bool BatchBuilder::take_quickly(const Cell& cell, Draft& draft,
                                                               int64_t& value) {
   const bool is_untyped = cell.is_untyped();
   if (draft.shortcut == Shortcut::text) return is_untyped || cell.kind == Cell::Kind::string;
@@ -98,7 +98,7 @@ BatchBuilder::Shortcut BatchBuilder::shortcut_for(const Draft& draft) {
            number.as(draft.field.type, value);
   }
   if (draft.shortcut == Shortcut::timestamp && (is_untyped || cell.kind == Cell::Kind::string))
-    return read_short_timestamp(cell.text, value);
+    return draft.timestamps.read(cell.text, value);
   if (draft.shortcut == Shortcut::boolean && (is_untyped || cell.kind == Cell::Kind::boolean)) {
     value = cell.text == std::string_view("true");
     return value != 0 || cell.text == std::string_view("false");

@@ -9,6 +9,7 @@
 
 #include "data/arena.hpp"
 #include "format/cell/cell.hpp"
+#include "format/cell/short_timestamp.hpp"
 #include "format/cell/wide_cell_reader.hpp"
 #include "format/core/read_options.hpp"
 
@@ -44,6 +45,7 @@ class BatchBuilder {
     bool is_event_time = false;  // And is not listed.
     bool is_in_order = false;    // It is the event time, listed or not.
     Shortcut shortcut = Shortcut::none;
+    ShortTimestamps timestamps = {};
     Notation notation = {};
     TimeSequence sequence{};
     std::vector<uint8_t> present = {};
@@ -54,7 +56,7 @@ class BatchBuilder {
   };
 
   static Shortcut shortcut_for(const Draft& draft);
-  static bool take_quickly(const Cell& cell, const Draft& draft, int64_t& value);
+  static bool take_quickly(const Cell& cell, Draft& draft, int64_t& value);
   static bool take(const Cell& cell, const Draft& draft, int64_t& value);
   [[noreturn]] static void refuse(const Cell& cell, const Draft& draft);
   size_t add_wide(const Cell& cell, Draft& draft) const;

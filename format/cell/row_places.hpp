@@ -19,8 +19,12 @@ class RowPlaces {
   void add(const BadRows::Row& row) {
     if (inputs_.empty() || inputs_.back() != row.input) inputs_.emplace_back(row.input);
     several_ = row.several;
-    places_.push_back({inputs_.size() - 1, row.line, text_.size(), row.text.size()});
-    text_ += row.text;
+    Place& place = places_.emplace_back();  // Filled in place, since a copy of it would stall.
+    place.input = inputs_.size() - 1;
+    place.line = row.line;
+    place.start = text_.size();
+    place.length = row.text.size();
+    if (!row.text.empty()) text_ += row.text;
   }
 
   BadRows::Row operator[](size_t row) const {

@@ -5,12 +5,34 @@
 #include <array>
 #include <bit>
 #include <cstdint>
+#include <cstring>
 #include <string_view>
 
 #include "data/decimal.hpp"
 #include "data/spelling.hpp"
 
 namespace swell {
+
+// The number that 1 to 8 digits spell, or -1 if any is no digit. It has no branch on each digit,
+// and reads no byte outside the text.
+inline int64_t read_few_digits(std::string_view text) {
+  const size_t size = text.size();
+  const auto four_at = [&](size_t at) {
+    uint32_t bytes = 0;
+    std::memcpy(&bytes, text.data() + at, sizeof bytes);
+    return uint64_t{bytes} << 8 * at;
+  };
+  const auto one_at = [&](size_t at) { return uint64_t{static_cast<uint8_t>(text[at])} << 8 * at; };
+  uint64_t word =
+      size >= 4 ? four_at(0) | four_at(size - 4) : one_at(0) | one_at(size / 2) | one_at(size - 1);
+  constexpr uint64_t each_byte = 0x0101'0101'0101'0101;
+  word = (word ^ '0' * each_byte) << 8 * (8 - size);
+  if (((word | (word + 0x76 * each_byte)) & 0x80 * each_byte) != 0) return -1;
+  // Neighbours are joined in pairs, then in fours, and then in eights.
+  word = (word * 10 + (word >> 8)) & 0x00FF'00FF'00FF'00FF;
+  word = (word * 100 + (word >> 16)) & 0x0000'FFFF'0000'FFFF;
+  return static_cast<int64_t>((word * 10'000 + (word >> 32)) & 0xFFFF'FFFF);
+}
 
 // Most numbers are a few digits, with no zero before them, and perhaps a sign and a fraction.
 struct ShortNumber {
@@ -24,6 +46,8 @@ struct ShortNumber {
     text.remove_prefix(negative ? 1 : 0);
     if (text.empty() || text.size() > 15 || !is_digit(text[0])) return false;
     if (text[0] == '0' && text.size() > 1 && text[1] != mark) return false;
+    if (text.size() <= 8 && (digits = read_few_digits(text)) >= 0) return true;
+    digits = 0;
     for (size_t i = 0; i < text.size(); ++i) {
       if (is_digit(text[i])) {
         digits = digits * 10 + (text[i] - '0');

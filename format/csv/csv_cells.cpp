@@ -41,7 +41,7 @@ std::span<const Cell> CsvCells::split(std::string_view row) {
   };
   for (size_t block = 0; block < row.size(); block = std::max(block + block_bytes, start)) {
     if (cells_.data() + cells_.size() - next <= std::ptrdiff_t{block_bytes}) next = make_room(next);
-    for (uint32_t found = matches_in_block(row, block, delimiter, mark); found;
+    for (uint64_t found = matches_in_block(row, block, {delimiter, mark}); found;
          found &= found - 1) {
       const size_t at = block + static_cast<size_t>(std::countr_zero(found));
       if (at < start) continue;

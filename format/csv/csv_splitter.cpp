@@ -50,7 +50,7 @@ size_t CsvSplitter::settle_quoting(std::string_view bytes, bool at_end, size_t e
 inline size_t CsvSplitter::find_end(std::string_view bytes) {
   const char quote = quoting_->quote;
   for (size_t block = scanned_; block < bytes.size(); block += block_bytes) {
-    for (uint32_t found = matches_in_block(bytes, block, quote, '\n', '\r'); found;
+    for (uint64_t found = matches_in_block(bytes, block, {quote, '\n', '\r'}); found;
          found &= found - 1) {
       const size_t at = block + static_cast<size_t>(std::countr_zero(found));
       if (bytes[at] == '\n' || bytes[at] == '\r') {

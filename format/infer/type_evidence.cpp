@@ -77,7 +77,7 @@ TypeEvidence::Readings TypeEvidence::readings_of(const Cell& cell) {
   }
 
   if (int64_t ns = 0; (alive_ & ~as_string & ~bits_of(TypeId::timestamp)) == 0 && is_text &&
-                      read_short_timestamp(cell.text, ns)) {
+                      ShortTimestamps().read(cell.text, ns)) {
     has_fine_time_ |= ns % 1000 != 0;
     return readings | bits_of(TypeId::timestamp);
   }

@@ -13,15 +13,23 @@
 #include "format/bytes/input_error.hpp"
 #include "format/cell/json_walker.hpp"
 #include "format/json/nesting.hpp"
+#include "format/json/row_shape.hpp"
+#include "transport/core/bytes.hpp"
 #include "transport/core/log.hpp"
 
 namespace swell {
 namespace {
 
+// Learning a shape costs about as much as a walk does, and some inputs never repeat one.
+constexpr uint64_t misses_between_shapes = 16;
+
 class JsonParser final : public RowParser {
  public:
   JsonParser(std::span<const Field> fields, const ReadOptions& options, bool warns)
-      : options_(options), warns_(warns), objects_(objects_around(fields)), cells_(fields.size()) {
+      : options_(options),
+        warns_(warns),
+        objects_(objects_around(fields)),
+        cells_(fields.size() + 1) {
     for (size_t i = 0; i < fields.size(); ++i) {
       (fields[i].is_marker() ? markers_ : columns_).emplace(fields[i].name, i);
       as_written_.push_back(fields[i].type == TypeId::json && !fields[i].holds_any_number());
@@ -31,23 +39,69 @@ class JsonParser final : public RowParser {
   std::optional<std::span<const Cell>> parse(std::string_view row, SplitState* /*split*/) override {
     row = trim(row);
     if (row.empty()) return std::nullopt;
+    if (shape_.read(row, cells_.data())) {
+      complete_shaped_row();
+    } else {
+      walk(row);
+    }
+    return std::span(cells_).first(cells_.size() - 1);
+  }
+
+ private:
+  void walk(std::string_view row) {
+    const std::span<const JsonMember> members = walker_.walk(row);
     std::ranges::fill(cells_, Cell{});
-    const bool has_markers = !markers_.empty();
-    for (const JsonMember& member : walker_.walk(row)) {
-      if (has_markers && member.cell.kind != Cell::Kind::null) {
-        for (const size_t marker : member.key->markers)
-          cells_[marker] = {"true", Cell::Kind::boolean};
-      }
+    for (const JsonMember& member : members) {
+      if (member.cell.kind != Cell::Kind::null) mark(member.key->markers);
       if (member.key->slot) {
         place(member, *member.key->slot);
       } else {
         leave_out(member);
       }
     }
-    return cells_;
+    if (misses_++ % misses_between_shapes == 0) learn_shape(row, members);
   }
 
- private:
+  void mark(std::span<const size_t> markers) {
+    for (const size_t marker : markers) cells_[marker] = {"true", Cell::Kind::boolean};
+  }
+
+  // The row has been walked, so each of its keys that is left out has been reported.
+  void learn_shape(std::string_view row, std::span<const JsonMember> members) {
+    const size_t spare_cell = cells_.size() - 1;
+    std::vector<bool> has_gap(cells_.size());
+    shape_.begin(row);
+    shape_markers_.clear();
+    for (const JsonMember& member : members) {
+      const JsonKey& key = *member.key;
+      const size_t cell = key.slot.value_or(spare_cell);
+      if (!key.slot && (key.opens || member.cell.kind == Cell::Kind::json)) {
+        if (member.cell.kind != Cell::Kind::null)
+          shape_markers_.insert(shape_markers_.end(), key.markers.begin(), key.markers.end());
+        continue;  // It is a part of the fixed text.
+      }
+      const bool is_plain = member.cell.kind != Cell::Kind::json && key.markers.empty() &&
+                            !key.opens && (!key.slot || (as_written_[cell] == 0 && !has_gap[cell]));
+      // The members of a row that was mended lie in a copy of it.
+      if (!is_plain ||
+          !lies_within(std::as_bytes(std::span(member.written)), std::as_bytes(std::span(row))))
+        return shape_.clear();
+      has_gap[cell] = true;
+      shape_.add_gap(member.written, cell);
+    }
+    shape_.end();
+    absent_.clear();
+    for (size_t cell = 0; cell < spare_cell; ++cell) {
+      if (!has_gap[cell]) absent_.push_back(cell);
+    }
+  }
+
+  // Sets the cells that the shape has no gap for.
+  void complete_shaped_row() {
+    for (const size_t cell : absent_) cells_[cell] = {};
+    mark(shape_markers_);
+  }
+
   bool admit(JsonKey& key) {
     if (const auto found = columns_.find(key.name); found != columns_.end())
       key.slot = found->second;
@@ -113,8 +167,12 @@ class JsonParser final : public RowParser {
   std::set<std::string> objects_;
   std::map<std::string, size_t> columns_;
   std::map<std::string, size_t> markers_;
-  std::vector<Cell> cells_;
-  std::vector<uint8_t> as_written_;  // For each field: whether it keeps the text of any value.
+  std::vector<Cell> cells_;  // And a spare one, for values that are left out.
+  RowShape shape_;
+  std::vector<size_t> shape_markers_;  // Of the objects in its fixed text.
+  std::vector<size_t> absent_;         // The cells that it has no gap for.
+  uint64_t misses_ = 0;                // Rows that did not have the shape.
+  std::vector<uint8_t> as_written_;    // For each field: whether it keeps the text of any value.
   KeyBudget strangers_;  // Keys that lead to no column, remembered so as to warn of each once.
   bool too_many_strangers_ = false;
   KeyTree keys_{[this](JsonKey& key) { return admit(key); }};

@@ -24,9 +24,9 @@ std::optional<size_t> JsonBrackets::find_end(std::string_view bytes) {
   for (size_t& at = scanned_;; ++at) {
     // An escape may have taken it past the end.
     if (at >= bytes.size()) return std::nullopt;
-    at = in_string_  ? find_any(bytes, at, '"', '\\', '\n')
-         : is_scalar ? find_any(bytes, at, '"', ',', ']', '{', '\n')
-                     : find_any(bytes, at, '"', '{', '}', '[', ']');
+    at = in_string_  ? find_any(bytes, at, {'"', '\\', '\n'})
+         : is_scalar ? find_any(bytes, at, {'"', ',', ']', '{', '\n'})
+                     : find_any(bytes, at, {'"', '{', '}', '[', ']'});
     if (at == bytes.size()) return std::nullopt;
     const char c = bytes[at];
     if (c == '\\') {

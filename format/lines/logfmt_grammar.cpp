@@ -22,7 +22,7 @@ class LogfmtGrammar final : public LineGrammar {
     rooms_.clear();
     bool has_value = false;
     for (Text rest = trim(line); !rest.empty(); rest = trim(rest)) {
-      const Text key = rest.substr(0, find_any(rest, 0, '=', ' ', '\t', '"'));
+      const Text key = rest.substr(0, find_any(rest, 0, {'=', ' ', '\t', '"'}));
       rest.remove_prefix(key.size());
       if (key.empty() || rest.starts_with('"')) refuse(line);
       has_value |= rest.starts_with('=');
@@ -46,9 +46,9 @@ class LogfmtGrammar final : public LineGrammar {
   Cell take_value(Text& rest, Text line) {
     rest.remove_prefix(1);
     const bool is_quoted = rest.starts_with('"');
-    size_t end = is_quoted ? find_any(rest, 1, '"', '\\') : find_any(rest, 0, ' ', '\t');
+    size_t end = is_quoted ? find_any(rest, 1, {'"', '\\'}) : find_any(rest, 0, {' ', '\t'});
     while (is_quoted && end + 1 < rest.size() && rest[end] == '\\')
-      end = find_any(rest, end + 2, '"', '\\');
+      end = find_any(rest, end + 2, {'"', '\\'});
     if (is_quoted && (end >= rest.size() || rest[end] != '"')) refuse(line);
     if (is_quoted) ++end;
     const Text written = rest.substr(0, end);

@@ -95,8 +95,9 @@ class NginxGrammar final : public LineGrammar {
   }
   Text quoted(AccessColumn column) {
     bool has_escapes = false;
-    size_t end = find_any(rest_, 1, '"', '\\');
-    for (; end + 1 < rest_.size() && rest_[end] == '\\'; end = find_any(rest_, end + 2, '"', '\\'))
+    size_t end = find_any(rest_, 1, {'"', '\\'});
+    for (; end + 1 < rest_.size() && rest_[end] == '\\';
+         end = find_any(rest_, end + 2, {'"', '\\'}))
       has_escapes = true;
     if (end >= rest_.size() || rest_[end] != '"') refuse();
     const Text taken = rest_.substr(1, end - 1);

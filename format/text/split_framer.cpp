@@ -146,7 +146,7 @@ void SplitFramer::pass_on(bool at_end) {
 // The lines that an open quote has swallowed are most likely good rows.
 bool SplitFramer::cut_at_stray_quote() {
   if (splitter_->lines_in_quotes() == 0) return false;
-  const size_t end = find_any(held_, 0, '\r', '\n');
+  const size_t end = find_any(held_, 0, {'\r', '\n'});
   merger_.put(split_, splitter_->line(),
               std::string_view(held_).substr(0, std::min(end, bytes_kept_of_a_cut_row)),
               "a quote is never closed");

@@ -4,16 +4,8 @@ namespace swell {
 
 void Sequencer::hold(uint32_t first) {
   runs_.resize(rows_.partitions());
-  for (uint32_t row = first; row < rows_.size(); ++row) {
-    if (!ahead_.needs_the_end) {
-      unfiled_.push(rows_.time_of(row), row);
-      continue;
-    }
-    const uint64_t prefix = rows_.goes_by_time()
-                                ? static_cast<uint64_t>(rows_.time_of(row)) ^ uint64_t { 1 } << 63
-                                : prefix_of(rows_.sort_key_of(row));
-    held_.push_back({prefix, rows_.partition_of(row), row});
-  }
+  if (ahead_.needs_the_end) return held_.resize(rows_.size());
+  for (uint32_t row = first; row < rows_.size(); ++row) unfiled_.push(rows_.time_of(row), row);
 }
 
 uint32_t Sequencer::next(EventTime now) {
@@ -54,34 +46,52 @@ bool Sequencer::file_by_time(EventTime now) {
         piece_, [this](uint32_t a, uint32_t b) { return std::is_lt(rows_.compare(a, b)); });
   }
   for (const uint32_t row : piece_) {
-    file(row);
+    file(rows_.partition_of(row), row);
     unripe_.push_back({rows_.time_of(row), rows_.partition_of(row)});
   }
   const EventTime before = std::exchange(frontier_, std::min(now, unfiled_.next_time()));
   return !piece_.empty() || frontier_ > before;
 }
 
+Sequencer::Held Sequencer::held(uint32_t row) const {
+  const Text key = rows_.sort_key_of(row);
+  const size_t in_prefix = rows_.goes_by_time() ? 0 : std::min(key.size(), sizeof(uint64_t));
+  return {rows_.goes_by_time() ? static_cast<uint64_t>(rows_.time_of(row)) ^ uint64_t{1} << 63
+                               : prefix_of(key),
+          static_cast<uint32_t>(prefix_of(key.substr(in_prefix)) >> 32), row};
+}
+
+// A counting sort, after which each run's `ripe` is where its rows end in `held_`.
+void Sequencer::deal_to_partitions() {
+  for (uint32_t row = 0; row < rows_.size(); ++row) ++runs_[rows_.partition_of(row)].ripe;
+  for (int64_t start = 0; Run & run : runs_) start += std::exchange(run.ripe, start);
+  for (uint32_t row = 0; row < rows_.size(); ++row)
+    held_[static_cast<size_t>(runs_[rows_.partition_of(row)].ripe++)] = held(row);
+}
+
 bool Sequencer::file_a_partition(EventTime now) {
   if (now != max_time || filed_ == held_.size()) return false;
-  if (std::exchange(frontier_, max_time) != max_time) {
-    std::ranges::sort(held_, [this](const Held& a, const Held& b) {
-      if (a.partition != b.partition) return a.partition < b.partition;
-      if (a.prefix != b.prefix) return a.prefix < b.prefix;
-      return std::pair(rows_.sort_key_of(a.row), a.row) <
-             std::pair(rows_.sort_key_of(b.row), b.row);
-    });
-  }
-  draining_ = held_[filed_].partition;
-  while (filed_ < held_.size() && held_[filed_].partition == draining_) file(held_[filed_++].row);
-  runs_[draining_].ripe = partition(draining_).size();
+  if (std::exchange(frontier_, max_time) != max_time) deal_to_partitions();
+  draining_ = filed_partitions_++;
+  Run& run = runs_[draining_];
+  const std::span own(held_.begin() + filed_, held_.begin() + run.ripe);
+  const auto is_before = [this](const Held& a, const Held& b) {
+    if (a.prefix != b.prefix) return a.prefix < b.prefix;
+    if (a.more != b.more) return a.more < b.more;
+    return std::pair(rows_.sort_key_of(a.row), a.row) < std::pair(rows_.sort_key_of(b.row), b.row);
+  };
+  if (!std::ranges::is_sorted(own, is_before)) std::ranges::sort(own, is_before);
+  for (const Held& each : own) file(draining_, each.row);
+  filed_ += own.size();
+  run.ripe = run.partition.size();
   return true;
 }
 
-void Sequencer::file(uint32_t row) {
-  Partition& partition = runs_[rows_.partition_of(row)].partition;
+void Sequencer::file(uint32_t id, uint32_t row) {
+  Partition& partition = runs_[id].partition;
   run_bytes_ -= partition.heap_bytes();
   partition.push_back(row);
-  unsaved_.add(rows_.partition_of(row));
+  unsaved_.add(id);
   run_bytes_ += partition.heap_bytes();
 }
 

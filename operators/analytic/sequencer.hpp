@@ -55,10 +55,10 @@ class Sequencer {
     int64_t saved_from = 0;
     int64_t saved_to = 0;
   };
-  // For sorting. `prefix` is the time, or else the start of the sort key.
+  // For sorting. `prefix` and `more` are the first bytes of the time, if any, and the sort key.
   struct Held {
     uint64_t prefix;
-    uint32_t partition;
+    uint32_t more;
     uint32_t row;
   };
 
@@ -66,7 +66,9 @@ class Sequencer {
   bool ripen();
   bool file_by_time(EventTime now);
   bool file_a_partition(EventTime now);
-  void file(uint32_t row);
+  Held held(uint32_t row) const;
+  void deal_to_partitions();
+  void file(uint32_t id, uint32_t row);
 
   OrderedRows& rows_;
   Lookahead ahead_;
@@ -90,6 +92,7 @@ class Sequencer {
   // For the others:
   GrowingArray<Held> held_;
   size_t filed_ = 0;
+  uint32_t filed_partitions_ = 0;
 };
 
 }  // namespace swell

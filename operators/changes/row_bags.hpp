@@ -6,8 +6,10 @@
 
 #include <boost/unordered/unordered_flat_map.hpp>
 
+#include "data/batch.hpp"
 #include "data/growing_array.hpp"
 #include "data/packed_rows.hpp"
+#include "operators/state/fetch_ahead.hpp"
 
 namespace swell {
 
@@ -33,6 +35,15 @@ class RowBags {
   void resize(size_t bags) { bags_.resize(bags); }
   size_t bytes() const {
     return bags_.size() * sizeof(Bag) + entry_bytes_ + flat_map_bytes(index_);
+  }
+
+  // Starts to fetch the first and the last rows of the bags into the cache.
+  void prefetch(Ids bags) const {
+    for (const uint32_t bag : bags) fetch_ahead(&bags_[bag]);
+    for (const uint32_t bag : bags) {
+      fetch_ahead(bags_[bag].entries.begin());
+      fetch_ahead(bags_[bag].entries.end());
+    }
   }
 
   Place end(uint32_t bag) const { return bags_[bag].entries.size(); }

@@ -127,7 +127,10 @@ class UpdatingJoin final : public StatefulOperator, public KeyExpirer, public Sa
   void store(const Batch& rows) {
     Side& side = sides_[own_];
     roster_.touch(rows, slots_);
-    for (Side& each : sides_) each.rows.resize(roster_.end());
+    for (Side& each : sides_) {
+      each.rows.resize(roster_.end());
+      each.rows.prefetch(slots_);
+    }
     touched_.insert(touched_.end(), slots_.begin(), slots_.end());
     for (uint32_t i = 0; i < rows.size(); ++i) {
       Probe probe{side.input.sign_of(rows, i), slots_[i], packed_.size(), 0, {}};

@@ -1,6 +1,7 @@
 #include "operators/match/matcher.hpp"
 
 #include "data/column_builder.hpp"
+#include "operators/state/fetch_ahead.hpp"
 
 namespace swell {
 
@@ -75,14 +76,27 @@ void Matcher::probe(Port side, Ids rows) {
   cursors_[1].assign(rows.size(), no_row);
   for (size_t end = 0; end < (reach_ && !reach_->has_one_stretch() ? 2U : 1U); ++end) {
     const auto keys = chain_keys(side, rows, [&](EventTime time) {
-      const TimeRange partners = reach_->of(side, time);
-      return end == 0 ? partners.least : partners.greatest;
+      const auto [least, greatest] = reach_->of(side, time);
+      const EventTime first = std::min(std::max(least, other.oldest), greatest);
+      return end == 0 ? first : std::max(first, std::min(greatest, other.newest));
     });
+    if (reach_) {
+      // The other side often has rows in only one of the two stretches.
+      const std::span stretches(keys.back().as<int64_t>(), rows.size());
+      if (end == 1 && std::ranges::equal(stretches, first_stretches_)) break;
+      first_stretches_.assign(stretches.begin(), stretches.end());
+    }
     other.chains.find(keys, Selection::all(static_cast<uint32_t>(rows.size())), cursors_[end]);
+    for (const uint32_t chain : cursors_[end]) {
+      if (chain != no_row) fetch_ahead(&other.first[chain]);
+    }
     for (size_t i = 0; i < rows.size(); ++i) {
       uint32_t& cursor = cursors_[end][i];
       cursor = cursor != no_row && have_values(keys, i) ? other.first[cursor] : no_row;
       if (end == 1 && cursor == cursors_[0][i]) cursor = no_row;
+      if (cursor == no_row) continue;
+      fetch_ahead(&other.next[cursor]);
+      if (reach_) rows_.prefetch_time(1 - side, cursor);
     }
   }
 }

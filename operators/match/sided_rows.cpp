@@ -4,12 +4,6 @@
 
 namespace swell {
 
-void Pairs::add(uint32_t left, uint32_t right, uint32_t probe) {
-  rows[left_side].push_back(left);
-  rows[right_side].push_back(right);
-  probes.push_back(probe);
-}
-
 void Pairs::clear() {
   rows[left_side].clear();
   rows[right_side].clear();

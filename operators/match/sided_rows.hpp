@@ -4,6 +4,7 @@
 
 #include "expr/run/projection.hpp"
 #include "operators/match/pairing.hpp"
+#include "operators/state/fetch_ahead.hpp"
 #include "operators/state/row_store.hpp"
 #include "operators/state/state_tables.hpp"
 #include "operators/state/unsaved.hpp"
@@ -15,7 +16,11 @@ struct Pairs {
   std::vector<uint32_t> probes;  // Which of those that were given to a probe each is for.
 
   size_t size() const { return probes.size(); }
-  void add(uint32_t left, uint32_t right, uint32_t probe = 0);
+  void add(uint32_t left, uint32_t right, uint32_t probe = 0) {
+    rows[left_side].push_back(left);
+    rows[right_side].push_back(right);
+    probes.push_back(probe);
+  }
   void clear();
 };
 
@@ -31,6 +36,9 @@ class SidedRows {
   const RowStore& of(Port side) const { return sides_[side].rows; }
   EventTime time_of(Port side, uint32_t row) const {
     return of(side).word(of(side).width() - 1, row);
+  }
+  void prefetch_time(Port side, uint32_t row) const {
+    fetch_ahead(&of(side).word(of(side).width() - 1, row));
   }
   // About what the row adds to a batch.
   size_t bytes_of(Port side, uint32_t row) const {

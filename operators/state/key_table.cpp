@@ -4,12 +4,16 @@
 #include <array>
 
 #include "data/keys.hpp"
+#include "operators/state/fetch_ahead.hpp"
 
 namespace swell {
 namespace {
 
 constexpr auto any_key = [](uint32_t /*id*/) { return true; };
 static_assert(HashIndex::none == no_row);
+
+constexpr uint32_t most_cached_keys = 1U << 15;
+constexpr uint32_t rows_fetched_together = 256;
 
 }  // namespace
 
@@ -52,14 +56,35 @@ uint32_t KeyTable::add(uint64_t word, bool null) {
   return size() - 1;
 }
 
+// A search misses the cache at its slot, at its key and at the key's text. Each loop takes one of
+// those steps for all the rows, so that their misses overlap.
+void KeyTable::find_far(std::span<const Column> columns, Selection rows, const uint64_t* words,
+                        uint32_t* ids) const {
+  for (uint32_t i = 0; i < rows.count; ++i) index_.prefetch(words[i]);
+  for (uint32_t i = 0; i < rows.count; ++i) {
+    ids[i] = index_.likely_entry(words[i]);
+    if (one_word_ && ids[i] != no_row) fetch_ahead(&words_[ids[i]]);
+  }
+  if (!one_word_) keys_.prefetch({ids, rows.count});
+  const bool may_be_null = one_word_ && (columns[0].validity || columns[0].layout == Layout::none);
+  for (uint32_t i = 0; i < rows.count; ++i) {
+    const uint32_t id = ids[i];
+    const bool is_right =
+        id == no_row || (one_word_ ? words_[id] == words[i] : keys_.equals(id, columns, rows[i]));
+    if (!is_right || may_be_null) ids[i] = look_up(columns, rows[i], words[i]);
+  }
+}
+
 void KeyTable::find(std::span<const Column> columns, Selection rows,
                     std::vector<uint32_t>& ids) const {
   const std::span<const uint64_t> words = words_of(columns, rows);
   ids.resize(rows.count);
-  // A table that has outgrown the cache.
-  for (size_t i = 0; size() > (1U << 18) && i < words.size(); ++i)
-    __builtin_prefetch(&index_.first_slot(words[i]));
-  if (one_word_ && !columns[0].validity) {
+  if (size() > most_cached_keys) {
+    for (uint32_t from = 0; from < rows.count; from += rows_fetched_together) {
+      const uint32_t count = std::min(rows_fetched_together, rows.count - from);
+      find_far(columns, rows.slice(from, count), &words[from], &ids[from]);
+    }
+  } else if (one_word_ && !columns[0].validity) {
     std::ranges::transform(words, ids.begin(),
                            [this](uint64_t word) { return with_word(word, any_key); });
   } else {
@@ -73,15 +98,24 @@ void KeyTable::insert(std::span<const Column> columns, Selection rows, std::vect
   find(columns, rows, ids);
   if (std::ranges::count(ids, no_row) == 0) return;
   const std::span<const uint64_t> words = words_of(columns, rows);
-  // A key of one word is never compared with its copy, so the copies can be made together.
+  // The new keys are copied together, unless a later row must be compared with one of them.
   std::vector<uint32_t> fresh;
+  const auto copy_fresh = [&] {
+    keys_.append(columns, Selection::of(fresh));
+    fresh.clear();
+  };
   for (uint32_t i = 0; i < rows.count; ++i) {
-    if (ids[i] == no_row) ids[i] = look_up(columns, rows[i], words[i]);
+    if (ids[i] != no_row) continue;
+    ids[i] =
+        one_word_ ? look_up(columns, rows[i], words[i]) : with_word(words[i], [&](uint32_t id) {
+          if (id >= keys_.size()) copy_fresh();
+          return keys_.equals(id, columns, rows[i]);
+        });
     if (ids[i] != no_row) continue;
     ids[i] = add(words[i], one_word_ && !columns[0].has_value(rows[i]));
-    one_word_ ? fresh.push_back(rows[i]) : keys_.append(columns, rows.slice(i, 1));
+    fresh.push_back(rows[i]);
   }
-  keys_.append(columns, Selection::of(fresh));
+  copy_fresh();
 }
 
 void KeyTable::insert(const KeyTable& other, Ids keys, std::vector<uint32_t>& ids) {

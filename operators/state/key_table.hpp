@@ -34,6 +34,8 @@ class KeyTable {
     return id == null_number_ ? std::nullopt : std::optional(words_[id]);
   }
   uint32_t look_up(std::span<const Column> columns, uint32_t row, uint64_t word) const;
+  void find_far(std::span<const Column> columns, Selection rows, const uint64_t* words,
+                uint32_t* ids) const;
   uint32_t add(uint64_t word, bool null);
 
   std::vector<Layout> layouts_;

@@ -1,6 +1,7 @@
 // What `sort`, `top` and `over` order their rows by.
 #pragma once
 
+#include <cstring>
 #include <vector>
 
 #include "data/keys.hpp"
@@ -25,6 +26,10 @@ struct Ordering {
 // The first bytes of a sort key, as a number. It spares most comparisons the rest.
 inline uint64_t prefix_of(Text key) {
   uint64_t prefix = 0;
+  if (key.size() >= sizeof prefix) {
+    std::memcpy(&prefix, key.data(), sizeof prefix);
+    return __builtin_bswap64(prefix);
+  }
   for (size_t i = 0; i < sizeof prefix; ++i)
     prefix = prefix << 8 | (i < key.size() ? static_cast<uint8_t>(key[i]) : 0);
   return prefix;

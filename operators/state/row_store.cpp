@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "data/column_builder.hpp"
+#include "operators/state/fetch_ahead.hpp"
 
 namespace swell {
 namespace {
@@ -36,9 +37,18 @@ void number_from(size_t first, size_t count, std::vector<uint32_t>& ids) {
   std::iota(ids.begin(), ids.end(), static_cast<uint32_t>(first));
 }
 
-std::string_view RowStore::Stored::text_at(uint32_t row) const {
-  const int64_t begin = row == 0 ? 0 : words[row - 1];
-  return {text.data() + begin, static_cast<size_t>(words[row] - begin)};
+// No row is null. Each value is one word, or else the rows are a run of text.
+void RowStore::Stored::append_present(const Column& from, Selection rows) {
+  std::memset(present.extend(rows.count), 1, rows.count);
+  int64_t* to = words.extend(rows.count);
+  if (layout != Layout::text) {
+    for (size_t i = 0; i < rows.count; ++i) to[i] = value_at<int64_t>(from, rows[i]);
+    return;
+  }
+  const uint32_t* offsets = from.offsets + rows.first;
+  const int64_t shift = std::ssize(text) - offsets[0];
+  for (size_t i = 0; i < rows.count; ++i) to[i] = offsets[i + 1] + shift;
+  text.append({from.as<char>() + offsets[0], offsets[rows.count] - offsets[0]});
 }
 
 RowStore::RowStore(std::span<const Layout> layouts) {
@@ -55,10 +65,16 @@ void RowStore::append(std::span<const Column> columns, Selection rows) {
     Stored& to = columns_[at];
     if (to.layout == Layout::none) continue;
     const Column& from = columns[at];
+    if (rows.count > 1 && !from.validity &&
+        (width_of(from.layout) == sizeof(int64_t) || (from.layout == Layout::text && !rows.list))) {
+      to.append_present(from, rows);
+      continue;
+    }
     const bool as_text = is_kept_as_text(to.layout);
     for (size_t i = 0; i < rows.count; ++i) {
       const bool present = from.has_value(rows[i]);
       if (present && as_text) to.text.append(bytes_at(from, rows[i]));
+      to.has_nulls |= !present;
       to.present.push_back(present);
       to.words.push_back(as_text ? std::ssize(to.text) : present ? word_at(from, rows[i]) : 0);
     }
@@ -72,6 +88,7 @@ void RowStore::append(const RowStore& other, Ids rows) {
     Stored& to = columns_[at];
     if (to.layout == Layout::none) continue;
     const Stored& from = other.columns_[at];
+    to.has_nulls |= from.has_nulls;
     const bool as_text = is_kept_as_text(to.layout);
     for (const uint32_t row : rows) {
       if (as_text) to.text.append(from.text_at(row));
@@ -112,11 +129,25 @@ void RowStore::recount() {
     bytes_ += column.present.bytes() + column.words.bytes() + column.text.bytes();
 }
 
+void RowStore::prefetch(Ids rows) const {
+  for (const Stored& column : columns_) {
+    if (column.layout == Layout::none) continue;
+    for (const uint32_t row : rows) {
+      if (row != no_row) fetch_ahead(&column.words[row]);
+    }
+  }
+  for (const size_t column : text_columns_) {
+    for (const uint32_t row : rows) {
+      if (row != no_row) fetch_ahead(columns_[column].text_at(row).data());
+    }
+  }
+}
+
 Column RowStore::take(size_t column, Ids rows, Arena& arena) const {
   const Stored& from = columns_[column];
   return visit_layout(from.layout, [&]<class T>(T) {
     return build_column<T>(from.layout, rows.size(), arena, [&](size_t i) -> std::optional<T> {
-      if (rows[i] == no_row || from.present[rows[i]] == 0) return std::nullopt;
+      if (rows[i] == no_row || !from.has_value(rows[i])) return std::nullopt;
       if constexpr (std::is_same_v<T, std::string_view>) {
         return from.text_at(rows[i]);
       } else if constexpr (sizeof(T) > sizeof(int64_t)) {
@@ -156,7 +187,7 @@ bool RowStore::equals(uint32_t row, const RowStore& store, uint32_t other) const
   return std::ranges::equal(
       columns_, store.columns_, [&](const Stored& ours, const Stored& theirs) {
         if (ours.layout == Layout::none) return true;
-        if (ours.present[row] != theirs.present[other]) return false;
+        if (ours.has_value(row) != theirs.has_value(other)) return false;
         if (is_kept_as_text(ours.layout))
           return are_equal(ours.layout, ours.text_at(row), theirs.text_at(other));
         if (ours.layout != Layout::float64) return ours.words[row] == theirs.words[other];
@@ -169,8 +200,8 @@ bool RowStore::equals(uint32_t row, std::span<const Column> columns, uint32_t ot
     const Stored& ours = columns_[i];
     const Column& theirs = columns[i];
     if (ours.layout == Layout::none) continue;
-    if ((ours.present[row] != 0) != theirs.has_value(other)) return false;
-    if (ours.present[row] == 0) continue;
+    if (ours.has_value(row) != theirs.has_value(other)) return false;
+    if (!ours.has_value(row)) continue;
     const bool same = is_kept_as_text(ours.layout)
                           ? are_equal(ours.layout, ours.text_at(row), bytes_at(theirs, other))
                       : ours.layout == Layout::float64 ? std::bit_cast<double>(ours.words[row]) ==

@@ -53,6 +53,9 @@ class RowStore {
   // The first of the rows that have been added since the last call.
   uint32_t take_unsaved() { return std::exchange(saved_, rows_); }
 
+  // Starts to fetch the rows into the cache. It passes over no_row.
+  void prefetch(Ids rows) const;
+
   // no_row gives null.
   Column take(size_t column, Ids rows, Arena& arena) const;
   std::span<const Column> take(Ids rows, Arena& arena) const;
@@ -64,7 +67,7 @@ class RowStore {
   size_t piece_of(Ids rows) const;
   size_t text_bytes(uint32_t row) const;
 
-  int64_t word(size_t column, uint32_t row) const { return columns_[column].words[row]; }
+  const int64_t& word(size_t column, uint32_t row) const { return columns_[column].words[row]; }
   Text text(size_t column, uint32_t row) const { return columns_[column].text_at(row); }
   // As keys are compared: null is equal to null, and 0.0 to -0.0.
   bool equals(uint32_t row, std::span<const Column> columns, uint32_t other) const;
@@ -77,7 +80,14 @@ class RowStore {
     GrowingArray<int64_t> words = {};  // Each value's bits, or where its text ends.
     GrowingArray<char> text = {};
 
-    std::string_view text_at(uint32_t row) const;
+    bool has_nulls = false;  // If not, `present` need not be read.
+
+    bool has_value(uint32_t row) const { return !has_nulls || present[row] != 0; }
+    std::string_view text_at(uint32_t row) const {
+      const int64_t begin = row == 0 ? 0 : words[row - 1];
+      return {text.data() + begin, static_cast<size_t>(words[row] - begin)};
+    }
+    void append_present(const Column& from, Selection rows);
   };
 
   void recount();

@@ -4,6 +4,8 @@
 #include <cstdint>
 #include <string>
 
+#include "data/time_wait.hpp"
+
 namespace swell {
 
 inline constexpr int64_t max_windows_over_a_row = 100'000;
@@ -28,6 +30,8 @@ struct Window {
 
   bool operator==(const Window&) const = default;
   bool goes_by_time() const { return kind == Kind::time || kind == Kind::session; }
+  TimeWait wait() const;
+
   // For a StateTable.
   std::string meaning() const;
 };

@@ -19,6 +19,7 @@ OperatorTraits GroupingClause::traits() const {
           .has_state = true,
           .needs_order = counts,
           .order = counts ? OperatorTraits::Order::by_arrival : OperatorTraits::Order::by_time,
+          .waits = window.wait(),
           .has_late_output = true};
 }
 

@@ -22,7 +22,8 @@ std::string describe_threads(const Graph& graph, NodeId node, const NodeOptions&
     if (options.schedule == Schedule::pipelined && std::holds_alternative<MakeOperator>(part.make))
       text += ", process (" + part.name + ")";
   }
-  return "  threads: " + text + ", control\n";
+  return "  threads: " + text + ", control" +
+         (options.fits_stages_to_cores ? "; with under 4 cores, the stages share threads\n" : "\n");
 }
 
 std::string describe_waiting(const NodeOptions& options) {

@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "data/time_wait.hpp"
 #include "engine/graph/operator.hpp"
 #include "plan/logical/column_use.hpp"
 #include "plan/logical/logical_source.hpp"
@@ -50,6 +51,7 @@ struct OperatorTraits {
 
   bool holds_changes = false;  // See ChangeHolder.
   bool expires_keys = false;   // See KeyExpirer.
+  TimeWait waits = {};         // With state.
 
   // Its outputs are NAME.SUFFIX for each of these, and plain NAME for an empty one.
   std::vector<std::string> outputs = {""};

@@ -34,7 +34,8 @@ Keys node_keys() {
        "The terms of the wait `wave`"},
       {"batch", text_or(choice({"auto"}), integer(1, max_batch_rows)), "The most rows in a batch"},
       {"coalesce", boolean(), "false sends each batch as a frame of its own"},
-      {"stages", choice({"threads", "inline"}), "Four threads, or one"},
+      {"stages", choice({"auto", "threads", "inline"}),
+       "As many threads as suit the cores, four, or one"},
       {"queues", choice({"adaptive", "blocking", "nonblocking", "backoff"}),
        "How threads wait for each other"},
       {"schedule", choice({"chained", "pipelined", "dynamic"}), "How operators get threads"},
@@ -149,10 +150,7 @@ void read_node(const Setting& runtime, NodeOptions& options) {
     options.batch_rows = batch.is_text() ? max_batch_rows : static_cast<uint32_t>(batch.integer());
   }
   if (const auto coalesce = runtime["coalesce"]) options.coalesce = coalesce.boolean();
-  if (const auto stages = runtime["stages"]) {
-    const bool threads = stages.text() == "threads";
-    options.stages = threads ? Stages::threads : Stages::one_thread;
-  }
+
   if (const auto queues = runtime["queues"]) {
     const std::string mode = queues.text();
     options.adaptive = mode == "adaptive";
@@ -165,6 +163,17 @@ void read_node(const Setting& runtime, NodeOptions& options) {
   if (const auto budget = runtime["latency_budget"])
     options.wait.latency_budget = budget.duration();
   if (const auto limit = runtime["state_limit"]) options.state_limit = limit.size();
+}
+
+// A way to wait that a query names is meant for the four threads and the credits of its paper.
+void read_stages(const Setting& runtime, const Setting& own, NodeOptions& options) {
+  const auto setting = [&](const char* key) { return own[key] ? own[key] : runtime[key]; };
+  const bool names_a_mode = setting("wait") || setting("queues") || setting("power");
+  const Setting stages = setting("stages");
+  const std::string name = stages ? stages.text() : names_a_mode ? "threads" : "auto";
+  options.stages = name == "inline" ? Stages::one_thread : Stages::threads;
+  options.fits_stages_to_cores = name == "auto";
+  options.fits_window_to_cache = !runtime["credits"] && options.wait.mode != WaitMode::wave;
 }
 
 }  // namespace
@@ -223,6 +232,7 @@ Runtime read_runtime(const Setting& runtime, const std::vector<std::string>& nod
     result.parallel.push_back(static_cast<NodeId>(std::ranges::find(nodes, node) - nodes.begin()));
   for (const std::string& node : nodes) {
     read_node(runtime["nodes"][node], result.options.emplace_back(shared));
+    read_stages(runtime, runtime["nodes"][node], result.options.back());
     result.metrics.push_back(metrics_of(runtime["nodes"][node]));
   }
   return result;

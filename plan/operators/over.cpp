@@ -29,6 +29,7 @@ class LogicalOver final : public LogicalOperator {
         .has_state = true,
         .needs_order = true,
         .order = keeps_pace ? OperatorTraits::Order::by_time : OperatorTraits::Order::unspecified,
+        .waits = {ahead_.time},
         .has_late_output = true,
         .needs_an_end = !ahead_.needs_the_end ? ""
                         : by_time_            ? "end its frames before UNBOUNDED FOLLOWING"

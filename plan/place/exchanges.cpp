@@ -10,6 +10,7 @@
 #include "plan/place/factories.hpp"
 #include "plan/place/final_limits.hpp"
 #include "plan/place/row_order.hpp"
+#include "plan/place/time_waits.hpp"
 #include "plan/place/watermark_aligner.hpp"
 
 namespace swell {
@@ -32,6 +33,7 @@ class ExchangePlanner {
         feeds_a_table_(which_feed_a_table(plan_)),
         among_workers_(partitioned_among_workers(plan_)),
         order_is_hidden_(whose_order_is_hidden(plan_)),
+        time_waits_(time_waits_after(plan_)),
         stdout_sinks_(std::ranges::count_if(plan_.nodes, [](const PlanNode& node) {
           return node.sink() && node.sink()->is_stdout;
         })) {}
@@ -86,7 +88,7 @@ class ExchangePlanner {
         [&](const ScanNode& scan) {
           if (scan.source.time) own = {index_};
           const bool late_is_read = part.late_output && read_.contains({index_, *part.late_output});
-          part.make = source_factory(node, late_is_read, take_scanner_);
+          part.make = source_factory(node, late_is_read, time_waits_[index_], take_scanner_);
           part.blocks = scan.source.blocks;
           part.outlasts_stop = (plan_.live || plan_.runtime.checkpoint) && !scan.source.live &&
                                feeds_a_table_[index_];
@@ -233,7 +235,7 @@ class ExchangePlanner {
     constexpr size_t most_readers = 16;
     const size_t count = std::min(workers_[whole.node], most_readers);
     return add_merged_copies(whole, count, [&](Part& copy) {
-      copy.make = source_factory(node(), false, take_scanner_, {*copy.worker, count});
+      copy.make = source_factory(node(), false, {}, take_scanner_, {*copy.worker, count});
       copy.blocks = whole.blocks;
       copy.outlasts_stop = whole.outlasts_stop;
     });
@@ -284,6 +286,7 @@ class ExchangePlanner {
   std::vector<bool> feeds_a_table_;
   std::vector<bool> among_workers_;
   std::vector<bool> order_is_hidden_;
+  std::vector<std::optional<TimeWait>> time_waits_;
   ptrdiff_t stdout_sinks_;
 
   size_t index_ = 0;  // Of the plan node that is being added.

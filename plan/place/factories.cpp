@@ -12,7 +12,8 @@ Schema wanted_schema(const PlanNode& source) {
   return schema;
 }
 
-MakeSource source_factory(const PlanNode& node, bool late_rows_are_read, const TakeScanner& take,
+MakeSource source_factory(const PlanNode& node, bool late_rows_are_read,
+                          std::optional<TimeWait> awaited, const TakeScanner& take,
                           SourceShare of_workers) {
   if (!node.is_bound) return {};
   const LateRows late{node.late_output().value_or(1) - 1, late_rows_are_read, node.name,
@@ -23,7 +24,7 @@ MakeSource source_factory(const PlanNode& node, bool late_rows_are_read, const T
     if (scan.source.can_prune) scanner->settle(schema);
     scanner->skip_by(scan.range_tests);
     if (!scan.time) return scanner;
-    return make_timed_source(std::move(scanner), *scan.time, late);
+    return make_timed_source(std::move(scanner), *scan.time, late, awaited);
   };
 }
 

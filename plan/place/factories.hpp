@@ -7,7 +7,8 @@
 
 namespace swell {
 
-MakeSource source_factory(const PlanNode& node, bool late_rows_are_read, const TakeScanner& take,
+MakeSource source_factory(const PlanNode& node, bool late_rows_are_read,
+                          std::optional<TimeWait> awaited, const TakeScanner& take,
                           SourceShare of_workers = {});
 // What a source's scanner is to settle on.
 Schema wanted_schema(const PlanNode& source);

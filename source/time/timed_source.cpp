@@ -16,6 +16,7 @@ using namespace std::chrono_literals;
 // While time follows the clock, its steps grow with the silence, so that a long one costs little.
 constexpr Duration shortest_tick = 10ms;
 constexpr Duration longest_tick = 1s;
+constexpr Duration longest_clock_check = 1min;  // The clock may be put forward during a long wait.
 
 SWELL_SIMD bool rises(const EventTime* times, size_t count) {
   int64_t falls = 0;
@@ -34,12 +35,14 @@ Duration rounded_up(Duration duration) {
 
 class TimedSource final : public Source {
  public:
-  TimedSource(std::unique_ptr<Scanner> source, const EventTimeSpec& spec, LateRows late)
+  TimedSource(std::unique_ptr<Scanner> source, const EventTimeSpec& spec, LateRows late,
+              std::optional<TimeWait> awaited)
       : source_(std::move(source)),
         options_(spec.watermark),
         clock_(spec.clock),
         converted_column_(spec.converted_column),
-        late_(std::move(late)) {
+        late_(std::move(late)),
+        awaited_(awaited) {
     if (spec.value) reader_.emplace(*spec.value, spec.unit);
     if (const SplitProgress* progress = source_->split_progress();
         progress && reader_ && options_.delay)
@@ -55,7 +58,7 @@ class TimedSource final : public Source {
   void restore(size_t table, const Batch& rows) override { source_->restore(table, rows); }
   void resume(const Marks& marks) override {
     source_->resume(marks);
-    latest_ = marks.get("latest");
+    last_row_ = latest_ = marks.get("latest");
     if (splits_) splits_->resume(marks);
     if (watermark() != min_time) ready_.emplace_back(Watermark{watermark()});
   }
@@ -89,8 +92,11 @@ class TimedSource final : public Source {
         ready_.push_back(std::move(pulled));
         return Watermark{latest_};
       }
+      // After a silence, state must expire before the next rows meet it.
+      const bool catches_up = !reader_ && next_tick_ > now + longest_tick && quiet_since_ != never;
+      if (catches_up) latest_ = clock_at(now);
       quiet_since_ = never;
-      if (std::exchange(idle_, false)) ready_.emplace_back(Watermark{watermark()});
+      if (std::exchange(idle_, false) || catches_up) ready_.emplace_back(Watermark{watermark()});
       if (const auto* batch = std::get_if<Batch>(&pulled)) {
         on_batch(*batch, now);
       } else {
@@ -164,6 +170,7 @@ class TimedSource final : public Source {
       std::tie(timely, late) = judge_each(batch.rows, times, limit);
     }
 
+    last_row_ = latest_;
     if (splits_) splits_->advance(now);
     note_early_row(timely, times, clock);
     arena_.keep(batch);
@@ -232,13 +239,33 @@ class TimedSource final : public Source {
                    std::min(pending.deadline, next_idle)};
   }
 
+  // True while an operator may hold something that later times of arrival would let it give.
+  bool is_awaited() const {
+    if (!awaited_) return false;
+    if (awaited_->span == TimeWait::endless) return true;
+    if (last_row_ == min_time) return false;
+    const EventTime end = shifted(last_row_, awaited_->span);
+    const int64_t step = awaited_->step.count();
+    return watermark() <= last_row_ ||
+           (step > 0 ? watermark() < floor_divide(end, step) * step : watermark() <= end);
+  }
+
+  Instant next_tick_of_arrival(Instant now) const {
+    if (!is_awaited()) return never;
+    const Duration step = awaited_->step;
+    if (step < longest_tick || watermark() <= last_row_) return next_tick_;
+    return now + std::min(step - Duration(watermark()) % step, longest_clock_check);
+  }
+
   // A source that waits for credit is not pulled, so it never comes here.
   Pulled on_pending(Pending pending, Instant now) {
     if (pending.has_moved) return Pending{now, -1, now, true};
     if (const auto news = splits_ ? on_quiet_splits(pending, now) : std::nullopt) return *news;
     if (quiet_since_ == never) {
       quiet_since_ = now;
-      next_tick_ = !reader_ ? now + shortest_tick : options_.idle ? now + *options_.idle : never;
+      next_tick_ = !reader_        ? (is_awaited() ? now + shortest_tick : never)
+                   : options_.idle ? now + *options_.idle
+                                   : never;
     }
     if (now < next_tick_)
       return Pending{std::min(pending.until, next_tick_), pending.descriptor,
@@ -252,6 +279,7 @@ class TimedSource final : public Source {
         watermark() +
         (reader_ ? std::min(quiet.count(), saturated(__int128_t{max_time} - 1 - watermark())) : 0);
     next_tick_ = now + std::clamp(quiet / 8, shortest_tick, longest_tick);
+    if (!reader_) next_tick_ = next_tick_of_arrival(now);
     return Watermark{time, idle_};
   }
 
@@ -260,6 +288,8 @@ class TimedSource final : public Source {
   WallClock clock_;
   std::optional<size_t> converted_column_;
   LateRows late_;
+  std::optional<TimeWait> awaited_;
+  EventTime last_row_ = min_time;     // The latest time that a row has had.
   std::optional<TimeReader> reader_;  // None for times of arrival.
   std::optional<SplitWatermarks> splits_;
   uint64_t late_rows_ = 0;
@@ -279,8 +309,9 @@ class TimedSource final : public Source {
 }  // namespace
 
 std::unique_ptr<Source> make_timed_source(std::unique_ptr<Scanner> scanner,
-                                          const EventTimeSpec& spec, LateRows late) {
-  return std::make_unique<TimedSource>(std::move(scanner), spec, std::move(late));
+                                          const EventTimeSpec& spec, LateRows late,
+                                          std::optional<TimeWait> awaited) {
+  return std::make_unique<TimedSource>(std::move(scanner), spec, std::move(late), awaited);
 }
 
 }  // namespace swell

@@ -2,8 +2,10 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 
+#include "data/time_wait.hpp"
 #include "engine/graph/scanner.hpp"
 #include "source/time/event_time_spec.hpp"
 
@@ -18,6 +20,7 @@ struct LateRows {
 
 // `scanner` has been opened.
 std::unique_ptr<Source> make_timed_source(std::unique_ptr<Scanner> scanner,
-                                          const EventTimeSpec& spec, LateRows late);
+                                          const EventTimeSpec& spec, LateRows late,
+                                          std::optional<TimeWait> awaited);
 
 }  // namespace swell

@@ -128,8 +128,9 @@ def test_no_node_outlives_a_killed_command(swell):
     wait_for(lambda: not any(map(is_alive, nodes)))
 
 
-def test_a_quiet_stream_wakes_no_stage(swell):
-    run = swell.start(spread(STDIN))
+@pytest.mark.parametrize(("stages", "threads"), [("threads", 12), ("inline", 3)])
+def test_a_quiet_stream_wakes_no_stage(swell, stages, threads):
+    run = swell.start(spread(STDIN), f"--set=runtime.stages={stages}")
     run.write('{"a":1}\n')
     run.read_row()
     wait_until_still(run.children())
@@ -139,10 +140,11 @@ def test_a_quiet_stream_wakes_no_stage(swell):
             task: (task / "status").read_text().split("voluntary_ctxt_switches:")[1].split()[0]
             for node in run.children()
             for task in Path(f"/proc/{node}/task").iterdir()
-            if (task / "comm").read_text().strip() in ("receive", "process", "prepare", "send")
+            if (task / "comm").read_text().strip()
+            in ("receive", "process", "prepare", "send", "inline")
         }
 
     before = switches()
     wait_until_still(run.children())
-    assert len(before) == 12
+    assert len(before) == threads
     assert switches() == before

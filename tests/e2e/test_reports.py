@@ -39,7 +39,9 @@ def test_check_takes_the_example_cluster(swell):
 
 
 def test_stats(swell):
-    result = swell.run(MEASURED, *settings("runtime.nodes.out.stages=inline"))
+    result = swell.run(
+        MEASURED, *settings("runtime.stages=threads", "runtime.nodes.out.stages=inline")
+    )
     assert result.out == ""
     assert "5,000 rows in, 1,234 out" in result.err
     stats = swell.stats

@@ -165,12 +165,13 @@ TEST_CASE("the query's nulls replace the usual ones, in every column") {
 
 TEST_CASE("the fast path for times gives what the general reader does") {
   std::mt19937 random(1);
+  ShortTimestamps times;
   int taken = 0;
   for (int round = 0; round < 20'000; ++round) {
     std::string text = std::string("2024-02-29T23:59:59.1234567890").substr(0, 18 + random() % 13);
     if (random() % 2 == 0) text += 'Z';
     text[random() % text.size()] = "0123456789 -:.TZ"[random() % 16];
-    if (int64_t ns = 0; read_short_timestamp(text, ns)) {
+    if (int64_t ns = 0; times.read(text, ns)) {
       ++taken;
       if (read_timestamp(text, Strictness::exact) != ns) FAIL(text);
     }

@@ -47,7 +47,7 @@ void send(const uint8_t* data, size_t size) {
                   counters);
   for (int round = 0; round < 64; ++round) {
     if (round == 32) replacement->offer(scripted(data + size / 2, size - size / 2));
-    if (link.make_room({})) link.send({{.confirm = static_cast<uint8_t>(round % 2)}, {}});
+    if (link.make_room({})) link.send({{.confirm = static_cast<Confirm>(round % 2)}, {}});
     link.flush();
   }
 }

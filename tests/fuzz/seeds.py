@@ -5,7 +5,7 @@ import struct
 import sys
 from pathlib import Path
 
-VERSION = 3
+VERSION = 4
 WHOLE_READS = b"\x0f"
 
 

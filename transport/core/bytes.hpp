@@ -33,6 +33,10 @@ Bytes bytes_of(const T& value) {
   return std::as_bytes(std::span(&value, 1));
 }
 
+inline bool lies_within(Bytes part, Bytes whole) {
+  return part.data() >= whole.data() && part.data() + part.size() <= whole.data() + whole.size();
+}
+
 // Returns the unwritten rest of `to`. GCC 12 compiles std::ranges::copy of bytes to a slow loop.
 inline std::span<std::byte> copy_bytes(Bytes from, std::span<std::byte> to) {
   if (!from.empty()) std::memcpy(to.data(), from.data(), from.size());

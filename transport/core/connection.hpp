@@ -20,8 +20,9 @@ class ConnectionLost : public std::runtime_error {
 // Roughly the most bytes that one receive() returns, so that they are still in cache when used.
 inline constexpr size_t max_receive_bytes = size_t{512} << 10;
 
-// All that a link sees of resumption. A resumable connection retains each frame until a grant
-// acknowledges it, and sees grants only when the link calls receive().
+// All that a link sees of frames that are kept after they were sent. A resumable connection retains
+// each frame until a grant acknowledges it, and one that lends a frame holds it until a grant
+// releases it. Either sees grants only when the link calls receive().
 struct ResumeStatus {
   bool resumable = false;     // If so, the connection never throws ConnectionLost.
   bool awaits_grant = false;  // The link should call receive() even if it has credit.

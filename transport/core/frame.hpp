@@ -10,7 +10,7 @@
 
 namespace swell {
 
-inline constexpr uint8_t protocol_version = 3;
+inline constexpr uint8_t protocol_version = 4;
 
 // Bodies are padded to this, so that a column can be read where it arrives.
 inline constexpr size_t frame_alignment = 8;
@@ -24,11 +24,19 @@ using FrameNumber = uint64_t;
 // Only `grant` flows upstream. 4 is reserved.
 enum class FrameKind : uint8_t { data = 1, end = 2, grant = 3, barrier = 5, held = 6 };
 
+// When the sender needs a grant, besides those that bring credit.
+enum class Confirm : uint8_t {
+  never,
+  arrival,  // If the link is resumable, since the frame that it retains may hold a credit upstream.
+  release,  // The frame's body is lent, and the sender holds it until the receiver has done with
+            // it.
+};
+
 struct FrameHeader {
   uint8_t version = protocol_version;
   FrameKind kind = FrameKind::data;
   uint8_t continued = 0;  // 1 if the next frame holds more of the same message.
-  uint8_t confirm = 0;    // 1 asks a resumable link to acknowledge this frame at once.
+  Confirm confirm = Confirm::never;
   uint32_t stream = 0;
   uint32_t epoch = 0;   // Reserved.
   uint32_t length = 0;  // Of the body.

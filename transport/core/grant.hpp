@@ -6,10 +6,11 @@
 
 namespace swell {
 
-// The body of a grant. Both numbers are absolute, so a repeated grant changes nothing.
+// The body of a grant. Its numbers are absolute, so a repeated grant changes nothing.
 struct Grant {
-  FrameNumber limit;     // Frames numbered below this may be sent.
-  FrameNumber received;  // Frames numbered below this have arrived.
+  FrameNumber limit;         // Frames numbered below this may be sent.
+  FrameNumber received;      // Frames numbered below this have arrived.
+  FrameNumber released = 0;  // The receiver has done with the frames numbered below this.
 };
 
 inline Frame make_grant(BufferPool& pool, uint32_t stream, const Grant& grant) {

@@ -12,6 +12,9 @@ struct LinkOptions {
   uint32_t every = 10;         // The receiver sends a grant after this many releases.
   uint32_t send_buffers = 10;  // Frames that may be queued for writing.
   size_t frame_bytes = size_t{64} << 10;
+  // Unless 0: while frames are large, the receiver grants only the credits that hold this much.
+  // The sender need not know it.
+  size_t window_bytes = 0;
 };
 
 }  // namespace swell

@@ -67,6 +67,8 @@ bool LinkReceiver::receive(std::vector<Frame>& frames) {
     intake_ += std::max(2.0 / options_.buffers,
                         static_cast<double>(frame.wire_bytes()) / socket_buffer_bytes);
     frame.lease = ring_->hold(received_++, std::move(frame.lease));
+    if (frame.header.confirm == Confirm::release) lent_until_ = received_;
+    usual_frame_bytes_ = (7 * usual_frame_bytes_ + frame.wire_bytes()) / 8;
   }
   return moved;
 }
@@ -79,26 +81,41 @@ void LinkReceiver::check(const FrameHeader& header) const {
   if (received_ >= granted_) throw Malformed(fmt::format("number {} had no credit", received_));
 }
 
+// Shared memory has no socket to copy through, and gains nothing from a smaller window.
+FrameNumber LinkReceiver::window() const {
+  constexpr size_t fewest = 4;
+  if (options_.window_bytes == 0 || connection_->shares_memory()) return options_.buffers;
+  const size_t fitting = options_.window_bytes / std::max<size_t>(usual_frame_bytes_, 1);
+  return std::min<size_t>(std::max(fitting, fewest), options_.buffers);
+}
+
+FrameNumber LinkReceiver::every() const {
+  const FrameNumber credits = window();
+  return credits == options_.buffers ? options_.every
+                                     : std::min<FrameNumber>(options_.every, credits / 4 + 1);
+}
+
 bool LinkReceiver::grant_is_due() {
   while (released_ < received_ && !ring_->is_held(released_)) ++released_;
-  const FrameNumber fresh = released_ + options_.buffers - granted_;
+  const FrameNumber fresh = limit() - granted_;
   // One queued grant is enough, since the next one covers every release in between.
-  return connection_->unfinished() == 0 &&
-         (fresh >= options_.every || (fresh > 0 && sender_is_short()));
+  return connection_->unfinished() == 0 && (fresh >= every() || (fresh > 0 && sender_is_short()) ||
+                                            (has_loans() && released_ > told_released_));
 }
 
 bool LinkReceiver::grant() {
   const bool due = grant_is_due();
   if (due) {
-    granted_ = released_ + options_.buffers;
-    connection_->send(make_grant(grant_pool_, stream_, {granted_, received_}));
+    granted_ = limit();
+    told_released_ = released_;
+    connection_->send(make_grant(grant_pool_, stream_, {granted_, received_, released_}));
   }
   return connection_->flush() || due;
 }
 
 bool LinkReceiver::arm(WakeSet& wakes, bool for_frames) {
   // A sender that has credit will send more, and that wakes this thread anyway.
-  if (sender_is_short()) ring_->on_release.want();
+  if (sender_is_short() || has_loans()) ring_->on_release.want();
   return !grant_is_due() && connection_->arm(wakes, for_frames);
 }
 

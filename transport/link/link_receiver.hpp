@@ -1,6 +1,7 @@
 // The downstream end of a link: checks each frame, and grants credit as frames are released.
 #pragma once
 
+#include <algorithm>
 #include <memory>
 #include <vector>
 
@@ -26,8 +27,8 @@ class LinkReceiver {
   double intake() const { return intake_; }
 
   // If true, the sender needs grants even after the last frame, to release the frames that it
-  // retains.
-  bool resumable() const { return connection_->resume_status().resumable; }
+  // has retained or lent.
+  bool owes_grants() const { return has_loans() || connection_->resume_status().resumable; }
 
   // Sends a grant if one is due. True if anything moved.
   bool grant();
@@ -39,7 +40,12 @@ class LinkReceiver {
   class CreditRing;
 
   void check(const FrameHeader& header) const;
-  bool sender_is_short() const { return granted_ - received_ < options_.every; }
+  // The credits that the sender may have, and how many of them make a grant.
+  FrameNumber window() const;
+  FrameNumber every() const;
+  FrameNumber limit() const { return std::max(granted_, released_ + window()); }
+  bool sender_is_short() const { return granted_ - received_ < every(); }
+  bool has_loans() const { return told_released_ < lent_until_; }
   bool grant_is_due();
 
   std::unique_ptr<Connection> connection_;
@@ -50,6 +56,9 @@ class LinkReceiver {
   FrameNumber released_ = 0;  // Every frame below this has been released.
   FrameNumber received_ = 0;
   FrameNumber granted_ = 0;
+  FrameNumber told_released_ = 0;  // As the latest grant said.
+  FrameNumber lent_until_ = 0;     // One past the last frame whose body was lent.
+  size_t usual_frame_bytes_ = 0;   // A moving mean.
   double intake_ = 0;
 };
 

@@ -48,7 +48,8 @@ void LinkSender::on_grant(const Frame& frame) {
                                 fmt::underlying(frame.header.kind), frame.header.stream, stream_));
   }
   const auto grant = read_grant(frame);
-  if (grant.received > next_ || grant.limit > grant.received + options_.buffers) {
+  if (grant.received > next_ || grant.released > grant.received ||
+      grant.limit > grant.received + options_.buffers) {
     throw Malformed(fmt::format("a grant up to frame {} with {} received, when {} were sent",
                                 grant.limit, grant.received, next_));
   }

@@ -3,6 +3,7 @@
 // Connection.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -18,8 +19,10 @@ namespace swell {
 
 inline constexpr size_t max_address_bytes = 256;
 
-inline bool lies_within(Bytes part, Bytes whole) {
-  return part.data() >= whole.data() && part.data() + part.size() <= whole.data() + whole.size();
+// Through sockets each message costs several system calls, and a buffer's unused pages cost
+// nothing.
+constexpr size_t message_bytes_for(size_t frame_bytes, bool uses_sockets) {
+  return std::max(frame_bytes, uses_sockets ? std::min(4 * frame_bytes, size_t{256} << 10) : 0);
 }
 
 // Names a buffer, and the one operation that may be under way on it.
@@ -75,6 +78,8 @@ class Network {
   // Throws Unavailable.
   virtual std::unique_ptr<Endpoint> make_endpoint(const EndpointOptions& options) = 0;
   virtual bool can_block() const = 0;
+  // True if messages go through the kernel's sockets, and their memory is not pinned.
+  virtual bool uses_sockets() const { return false; }
   virtual std::string describe() const = 0;
 };
 

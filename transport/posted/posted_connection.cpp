@@ -5,6 +5,7 @@
 #include <cerrno>
 #include <utility>
 
+#include "transport/core/grant.hpp"
 #include "transport/posted/staging.hpp"
 
 namespace swell {
@@ -17,24 +18,37 @@ PostedConnection::PostedConnection(std::shared_ptr<Region> region,
       endpoint_(std::move(endpoint)),
       socket_(std::move(socket)),
       frame_bytes_(frame_bytes),
-      lengths_(region_->receives()) {
+      lengths_(region_->receives()),
+      wanted_(region_->receives()) {
   for (SlotId slot = 0; slot < region_->receives() + region_->sends(); ++slot) {
     (slot < region_->receives() ? unposted_ : free_sends_).push_back(slot);
   }
 }
 
-size_t PostedConnection::unfinished() const {
-  return queued_.size() + region_->sends() - free_sends_.size();
+size_t PostedConnection::unfinished() const { return queued_.size() + frames_under_way_; }
+
+// A smaller window needs fewer buffers, and fewer buffers stay in the cache.
+void PostedConnection::send(Frame frame) {
+  if (frame.header.kind == FrameKind::grant) {
+    const Grant grant = read_grant(frame);
+    wanted_ = grant.limit - grant.received;
+  }
+  queued_.push_back(std::move(frame));
 }
 
 bool PostedConnection::post_receives() {
   region_->reclaim(unposted_);
-  while (!unposted_.empty() &&
+  const auto has_enough = [this] { return unposted_.empty() || posted_.size() >= wanted_; };
+  while (!has_enough() &&
          endpoint_->try_receive(region_->buffer(unposted_.back()), unposted_.back())) {
     posted_.push_back(unposted_.back());
     unposted_.pop_back();
   }
-  return unposted_.empty();
+  return has_enough();
+}
+
+void PostedConnection::fit_messages_to(size_t peer_buffer_bytes) {
+  message_bytes_ = std::min(peer_buffer_bytes, region_->buffer(region_->receives()).size());
 }
 
 bool PostedConnection::poll() {
@@ -44,7 +58,9 @@ bool PostedConnection::poll() {
     if (slot < region_->receives()) {
       lengths_[slot] = length;
     } else {
-      sending_[slot - region_->receives()] = {};
+      Sending& sent = sending_[slot - region_->receives()];
+      frames_under_way_ -= sent.frames;
+      sent.leases.clear();
       free_sends_.push_back(slot);
     }
   }
@@ -54,13 +70,15 @@ bool PostedConnection::poll() {
 bool PostedConnection::start_send() {
   if (queued_.empty() || free_sends_.empty() || !post_receives()) return false;
   const SlotId slot = free_sends_.back();
-  Frame& frame = queued_.front();
-  const bool in_place =
-      stage_frame(frame, region_->buffer(slot), endpoint_->max_pieces(), message_);
+  const auto [frames, in_place] = stage_frames(queued_, region_->buffer(slot).first(message_bytes_),
+                                               endpoint_->max_pieces(), message_);
   if (!endpoint_->try_send(message_, slot)) return false;
-  if (in_place) sending_[slot - region_->receives()] = std::move(frame.lease);
+  Sending& sending = sending_[slot - region_->receives()];
+  frames_under_way_ += sending.frames = frames;
+  for (size_t i = 0; i < frames; ++i, queued_.pop_front()) {
+    if (in_place) sending.leases.push_back(std::move(queued_.front().lease));
+  }
   free_sends_.pop_back();
-  queued_.pop_front();
   return true;
 }
 
@@ -86,7 +104,7 @@ bool PostedConnection::receive(std::vector<Frame>& frames) {
     const SlotId slot = posted_.front();
     posted_.pop_front();
     const Bytes message = region_->buffer(slot).first(*std::exchange(lengths_[slot], std::nullopt));
-    frames.push_back(read_frame(message, region_->lend(slot), frame_bytes_));
+    read_message(message, region_->lend(slot), frame_bytes_, frames);
     bytes += message.size();
     moved = true;
   }

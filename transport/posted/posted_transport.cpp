@@ -15,11 +15,16 @@ namespace {
 
 struct Offer {
   uint64_t token;
+  uint64_t buffer_bytes;  // Of each that it receives into.
   uint64_t address_length;
   std::array<std::byte, max_address_bytes> address;
 };
 
 constexpr char buffers_posted = 'p';
+
+// Buffers then start at different places in their pages, which makes the kernel's copies from them
+// faster on AMD's processors.
+constexpr size_t skew_bytes = size_t{33} * 64;
 
 uint64_t random_token() {
   std::random_device device;
@@ -30,8 +35,10 @@ class PostedOpening final : public Opening {
  public:
   PostedOpening(Network& network, Socket socket, LinkEnd end, const LinkOptions& options)
       : socket_(socket) {
-    auto region = std::make_shared<Region>(end, options);
-    Offer offer{random_token(), 0, {}};
+    const size_t message_bytes = message_bytes_for(options.frame_bytes, network.uses_sockets());
+    auto region = std::make_shared<Region>(
+        end, options, message_bytes + (network.uses_sockets() ? skew_bytes : 0));
+    Offer offer{random_token(), std::min(message_bytes, region->buffer(0).size()), 0, {}};
     auto endpoint = network.make_endpoint(
         {end, region->memory(), region->receives(), region->sends(), offer.token});
     endpoint_ = endpoint.get();
@@ -48,6 +55,7 @@ class PostedOpening final : public Opening {
     if (!connecting_) {
       if (!offer_.poll(socket_)) return nullptr;
       const Offer& offer = offer_.message;
+      connection_->fit_messages_to(offer.buffer_bytes);
       endpoint_->connect(ByteReader(offer.address).take(offer.address_length), offer.token);
       connecting_ = true;
     }

@@ -14,19 +14,19 @@ namespace {
 constexpr size_t cache_line = 64;
 constexpr size_t grant_bytes = cache_line;
 
-size_t buffer_bytes(bool for_data, const LinkOptions& options) {
-  return for_data ? (options.frame_bytes + cache_line - 1) / cache_line * cache_line : grant_bytes;
+size_t buffer_bytes(bool for_data, size_t message_bytes) {
+  return for_data ? (message_bytes + cache_line - 1) / cache_line * cache_line : grant_bytes;
 }
 
 }  // namespace
 
 // Each grant brings at least one credit, so no more can be unread than there are credits: both
 // ends need as many receive buffers, though the sender's are tiny.
-Region::Region(LinkEnd end, const LinkOptions& options)
+Region::Region(LinkEnd end, const LinkOptions& options, size_t message_bytes)
     : receives_(options.buffers),
       sends_(end == LinkEnd::sender ? options.send_buffers : 1),
-      receive_bytes_(buffer_bytes(end == LinkEnd::receiver, options)),
-      send_bytes_(buffer_bytes(end == LinkEnd::sender, options)),
+      receive_bytes_(buffer_bytes(end == LinkEnd::receiver, message_bytes)),
+      send_bytes_(buffer_bytes(end == LinkEnd::sender, message_bytes)),
       loans_(receives_) {
   const size_t size = receives_ * receive_bytes_ + sends_ * send_bytes_;
   void* memory = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);

@@ -15,7 +15,7 @@ namespace swell {
 // alive, since they may outlive their connection.
 class Region : public std::enable_shared_from_this<Region> {
  public:
-  Region(LinkEnd end, const LinkOptions& options);
+  Region(LinkEnd end, const LinkOptions& options, size_t message_bytes);
   ~Region();
 
   std::span<std::byte> memory() const { return memory_; }

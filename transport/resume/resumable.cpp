@@ -66,7 +66,12 @@ class ResumableSender final : public Connection {
     if (retained_.full()) retained_.set_capacity(std::max<size_t>(16, 2 * retained_.size()));
     retained_.push_back(frame);
     shared_->sent.store(sent());
-    if (frame.header.confirm != 0) confirm_up_to_ = sent();
+    has_sent_ = true;
+    if (frame.header.confirm != Confirm::never && ++unconfirmed_ > most_to_copy) {
+      confirm_up_to_ = sent();
+    } else {
+      frame.header.confirm = Confirm::never;
+    }
     if (!resuming_) current_.send(std::move(frame));
   }
 
@@ -80,6 +85,7 @@ class ResumableSender final : public Connection {
       resuming_ = true;
       ++reconnects_;
     }
+    if (!std::exchange(has_sent_, false) && unconfirmed_ > 0) copy_unconfirmed();
     return current_.flush() || renewed;
   }
 
@@ -101,6 +107,23 @@ class ResumableSender final : public Connection {
   }
 
  private:
+  // Up to so many frames in a row, a copy of each costs less than a grant and the wake for it.
+  static constexpr size_t most_to_copy = 4;
+
+  // Releases the credits upstream that the frames hold, unless a grant is to come for them.
+  void copy_unconfirmed() {
+    unconfirmed_ = 0;
+    for (FrameNumber number = std::max(acknowledged_, confirm_up_to_); number < sent(); ++number) {
+      Frame& frame = retained_[number - acknowledged_];
+      if (std::exchange(frame.header.confirm, Confirm::never) == Confirm::never) continue;
+      Buffer copy = copies_.take(frame.header.length);
+      const Bytes body = copy.bytes().first(frame.header.length);
+      auto rest = copy_bytes(frame.body, copy.bytes());
+      for (const Bytes piece : frame.pieces) rest = copy_bytes(piece, rest);
+      frame = {frame.header, body, {}, copy.into_lease()};
+    }
+  }
+
   FrameNumber sent() const { return acknowledged_ + retained_.size(); }
   bool awaits_grant() const { return resuming_ || confirm_up_to_ > acknowledged_; }
 
@@ -122,6 +145,10 @@ class ResumableSender final : public Connection {
   FrameNumber confirm_up_to_ = 0;           // One past the last frame with `confirm` set.
   bool resuming_ = false;                   // The socket is new, and has brought no grant yet.
   uint64_t reconnects_ = 0;
+  // Frames that have asked for a grant, since a flush last found none new.
+  size_t unconfirmed_ = 0;
+  bool has_sent_ = false;  // Since the last flush.
+  BufferPool copies_;
 };
 
 class ResumableReceiver final : public Connection {
@@ -151,7 +178,7 @@ class ResumableReceiver final : public Connection {
     const bool moved = current_.receive(frames);
     for (const Frame& frame : std::span(frames).subspan(first)) {
       ++received_;
-      owes_grant_ |= frame.header.confirm != 0;
+      owes_grant_ |= frame.header.confirm != Confirm::never;
     }
     return moved;
   }

@@ -15,15 +15,16 @@ namespace swell::shm {
 // it lets the writer reuse the pages.
 class Reader::View : public std::enable_shared_from_this<View> {
  public:
-  View(const ReaderSetup& given, Descriptor socket, const std::vector<Descriptor>& memories)
+  View(const ReaderSetup& given, Descriptor socket, std::vector<Descriptor> memories)
       : setup(given),
-        memory(memories[0], given.slots * given.generation_bytes, Mapping::Access::read),
+        pages(std::make_shared<const Pages>(std::move(memories[0]),
+                                            given.slots * given.generation_bytes)),
         control(std::move(socket), memories[1]),
         left_(given.start.generation) {}
 
   Bytes rest_of_generation(const Position& at) const {
-    return memory.bytes().subspan(at.slot * setup.generation_bytes + at.offset,
-                                  setup.generation_bytes - at.offset);
+    return pages->mapping.bytes().subspan(at.slot * setup.generation_bytes + at.offset,
+                                          setup.generation_bytes - at.offset);
   }
 
   Lease enter_generation() {
@@ -33,7 +34,7 @@ class Reader::View : public std::enable_shared_from_this<View> {
   }
 
   const ReaderSetup setup;
-  const Mapping memory;
+  const std::shared_ptr<const Pages> pages;
   const ReaderControl control;
 
  private:
@@ -63,7 +64,7 @@ class Reader::View : public std::enable_shared_from_this<View> {
 
 Reader::Reader(Descriptor socket) {
   ReaderSetup setup;
-  const auto memories = receive_parcel(socket, std::as_writable_bytes(std::span(&setup, 1)), 2);
+  auto memories = receive_parcel(socket, std::as_writable_bytes(std::span(&setup, 1)), 2);
   if (!memories || setup.version != channel_version) {
     throw Malformed("this is not a channel's socket, or it is from another version");
   }
@@ -72,11 +73,13 @@ Reader::Reader(Descriptor socket) {
       (setup.generation_bytes | setup.start.offset) % frame_alignment != 0) {
     throw Malformed("a channel that starts outside its memory");
   }
-  view_ = std::make_shared<View>(setup, std::move(socket), *memories);
+  view_ = std::make_shared<View>(setup, std::move(socket), std::move(*memories));
   next_ = setup.start;
   published_ = next_.records;
   generation_ = view_->enter_generation();
 }
+
+std::shared_ptr<const Pages> Reader::pages() const { return view_->pages; }
 
 bool Reader::has_record() {
   if (next_.records >= published_) published_ = view_->control.state().published.count.load();

@@ -6,6 +6,7 @@
 
 #include "transport/core/descriptor.hpp"
 #include "transport/core/wake_set.hpp"
+#include "transport/shm/pages.hpp"
 #include "transport/shm/records.hpp"
 
 namespace swell::shm {
@@ -28,6 +29,8 @@ class Reader {
   // closing, throws ConnectionLost after the last published record.
   std::optional<Record> read();
   bool has_record();
+  // Where the records lie.
+  std::shared_ptr<const Pages> pages() const;
   // The writer has closed, and everything has been read.
   bool ended() const;
 

@@ -9,6 +9,7 @@
 #include <tuple>
 
 #include "transport/core/connection.hpp"
+#include "transport/shm/lending.hpp"
 #include "transport/shm/reader.hpp"
 #include "transport/shm/writer.hpp"
 
@@ -28,8 +29,9 @@ struct ReaderSlot {
 
 class ShmConnection final : public Connection {
  public:
-  ShmConnection(std::unique_ptr<ReaderSlot> out, Reader in, size_t frame_bytes)
-      : out_(std::move(out)), in_(std::move(in)), frame_bytes_(frame_bytes) {}
+  // The descriptors of lent memory cross `socket`. `directory` is that of all the node's links.
+  ShmConnection(std::unique_ptr<ReaderSlot> out, Reader in, Descriptor socket,
+                std::shared_ptr<PageDirectory> directory, size_t frame_bytes);
 
   void send(Frame frame) override;
   bool flush() override;
@@ -37,13 +39,23 @@ class ShmConnection final : public Connection {
   bool receive(std::vector<Frame>& frames) override;
   bool arm(WakeSet& wakes, bool for_frames) override;
   bool shares_memory() const override { return true; }
+  ResumeStatus resume_status() const override { return {.awaits_grant = lender_.has_loans()}; }
 
  private:
   bool write(const Frame& frame);
+  bool is_worth_lending(const Frame& frame) const;
+  bool read(std::vector<Frame>& frames);
+  Frame frame_in(Record record);
 
   std::unique_ptr<ReaderSlot> out_;
   Reader in_;
+  Descriptor socket_;
+  std::shared_ptr<PageDirectory> directory_;
+  Lender lender_{*directory_, socket_};
+  Borrower borrower_{*directory_, socket_};
   size_t frame_bytes_;
+  bool has_sent_end_ = false;
+  size_t last_flush_bytes_ = 0;
   uint64_t written_ = 0;
   size_t unpublished_bytes_ = 0;
   size_t unannounced_bytes_ = 0;  // Published since the reader was last woken.

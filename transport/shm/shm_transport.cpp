@@ -37,11 +37,13 @@ struct Verdict {
 // Nothing else is sent, so the socket is still fit for the fallback.
 class ShmOpening final : public Opening {
  public:
-  ShmOpening(Socket socket, LinkEnd end, MakeWriter make_writer, size_t frame_bytes,
-             Transport* fallback, std::string trouble)
+  ShmOpening(Socket socket, LinkEnd end, MakeWriter make_writer,
+             std::shared_ptr<PageDirectory> directory, size_t frame_bytes, Transport* fallback,
+             std::string trouble)
       : socket_(std::move(socket)),
         end_(end),
         make_writer_(std::move(make_writer)),
+        directory_(std::move(directory)),
         frame_bytes_(frame_bytes),
         fallback_(fallback),
         trouble_(std::move(trouble)) {
@@ -66,7 +68,8 @@ class ShmOpening final : public Opening {
     }
     if (!answered) return nullptr;
     if (in_ && peer_.message.has_memory != 0) {
-      return std::make_unique<ShmConnection>(std::move(out_), std::move(*in_), frame_bytes_);
+      return std::make_unique<ShmConnection>(std::move(out_), std::move(*in_), std::move(local_),
+                                             directory_, frame_bytes_);
     }
     fall_back();
     return fallen_back_->poll();
@@ -111,6 +114,7 @@ class ShmOpening final : public Opening {
   Socket socket_;
   LinkEnd end_;
   MakeWriter make_writer_;
+  std::shared_ptr<PageDirectory> directory_;
   size_t frame_bytes_;
   Transport* fallback_;
 
@@ -138,13 +142,16 @@ class ShmTransport final : public Transport {
     const auto make_writer = [this, end, stream] {
       const bool is_shared = stream && end == LinkEnd::sender;
       std::shared_ptr<Writer> writer = is_shared ? streams_[*stream].lock() : nullptr;
-      if (!writer) writer = std::make_shared<Writer>(sizes_for(end, options_));
+      if (!writer)
+        writer = std::make_shared<Writer>(sizes_for(end, options_), Writer::DeadReaders::kept);
       if (is_shared) streams_[*stream] = writer;
       return writer;
     };
     return std::make_unique<ShmOpening>(
-        std::move(socket), end, make_writer, options_.frame_bytes, fallback_.get(),
-        fallback_ ? allowance_.take_link(sizes_for(LinkEnd::sender, options_).cap) : "");
+        std::move(socket), end, make_writer, directory_, options_.frame_bytes, fallback_.get(),
+        fallback_ ? allowance_.take_link((1 + max_lent_memories) *
+                                         sizes_for(LinkEnd::sender, options_).cap)
+                  : "");
   }
   bool can_block() const override { return true; }
   std::string describe() const override { return "anonymous shared memory, within a host"; }
@@ -153,6 +160,7 @@ class ShmTransport final : public Transport {
   LinkOptions options_;
   std::unique_ptr<Transport> fallback_;
   Allowance allowance_;
+  std::shared_ptr<PageDirectory> directory_ = std::make_shared<PageDirectory>();
   std::map<uint32_t, std::weak_ptr<Writer>> streams_;
 };
 

@@ -30,10 +30,12 @@ size_t memory_bytes(const Sizes& sizes) {
 
 }  // namespace
 
-Writer::Writer(const Sizes& sizes) : Writer(sizes, make_memory(memory_bytes(sizes))) {}
+Writer::Writer(const Sizes& sizes, DeadReaders dead)
+    : Writer(sizes, dead, make_memory(memory_bytes(sizes))) {}
 
-Writer::Writer(const Sizes& sizes, const Descriptor& memory)
-    : generation_bytes_(whole_pages(sizes.generation)),
+Writer::Writer(const Sizes& sizes, DeadReaders dead, const Descriptor& memory)
+    : dead_(dead),
+      generation_bytes_(whole_pages(sizes.generation)),
       slots_(sizes.cap / generation_bytes_),
       spare_slots_(sizes.spare / generation_bytes_),
       memory_(memory, memory_bytes(sizes), Mapping::Access::write),
@@ -106,7 +108,7 @@ const ReaderControl* Writer::oldest_living_reader() {
   const auto left = [](const auto& each) { return each.second.state().left.count.load(); };
   while (!readers_.empty()) {
     const auto oldest = std::ranges::min_element(readers_, {}, left);
-    if (!oldest->second.other_end_has_gone()) return &oldest->second;
+    if (!can_drop(oldest->second)) return &oldest->second;
     readers_.erase(oldest);
     reclaim();
   }
@@ -121,7 +123,7 @@ bool Writer::arm(WakeSet& wakes) {
 }
 
 void Writer::trim() {
-  std::erase_if(readers_, [](const auto& each) { return each.second.other_end_has_gone(); });
+  std::erase_if(readers_, [this](const auto& each) { return can_drop(each.second); });
   reclaim();
 }
 

@@ -21,8 +21,11 @@ using ReaderId = uint64_t;
 
 class Writer {
  public:
+  // A reader of a link may have lent its pages to another process, which outlives it.
+  enum class DeadReaders { dropped, kept };
+
   // Throws std::invalid_argument or std::system_error.
-  explicit Writer(const Sizes& sizes);
+  explicit Writer(const Sizes& sizes, DeadReaders dead = DeadReaders::dropped);
 
   // The size of a generation that holds `records` records of `length` bytes each.
   static size_t generation_for(size_t records, size_t length);
@@ -33,7 +36,7 @@ class Writer {
   std::pair<ReaderId, Descriptor> add_reader();
   // The pages that the reader still views may then be overwritten.
   void drop_reader(ReaderId reader) { readers_.erase(reader); }
-  bool has_reader(ReaderId reader) const { return readers_.contains(reader); }
+
   size_t readers() const { return readers_.size(); }
 
   // Room for the next record, to be filled before it is published. Empty at the memory cap.
@@ -58,7 +61,11 @@ class Writer {
   size_t resident_bytes() const { return shm::resident_bytes(for_readers_); }
 
  private:
-  Writer(const Sizes& sizes, const Descriptor& memory);
+  Writer(const Sizes& sizes, DeadReaders dead, const Descriptor& memory);
+
+  bool can_drop(const ReaderControl& reader) const {
+    return reader.other_end_has_gone() && dead_ == DeadReaders::dropped;
+  }
 
   uint64_t oldest_generation() const { return end_.generation + 1 - in_use_.size(); }
   bool has_free_slot() const { return in_use_.size() < slots_; }
@@ -67,6 +74,7 @@ class Writer {
   bool extend();
   std::byte* put(RecordHeader header);
 
+  DeadReaders dead_;
   size_t generation_bytes_;
   size_t slots_;
   size_t spare_slots_;

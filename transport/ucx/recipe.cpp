@@ -5,6 +5,7 @@
 #include <fstream>
 
 #include "transport/core/interface.hpp"
+#include "transport/posted/endpoint.hpp"
 
 namespace swell {
 namespace {
@@ -33,11 +34,14 @@ ModuleRecipe ucx_recipe(const TransportOptions& options) {
                       options.host + ", or set another runtime.transport");
   }
   const std::string interface = interface_of(options.host);
-  // Room for a frame and UCX's own headers, so that each frame is one write.
-  constexpr size_t largest_segment = size_t{256} << 10;
-  const std::string segment =
-      std::to_string(std::clamp<size_t>(options.link.frame_bytes, 8192, largest_segment) + 256);
   const std::string rdma_ports = rdma_ports_of("/sys/class/net/" + interface);
+  // Room for a message and UCX's own headers, so that each message is one write.
+  constexpr size_t largest_segment = size_t{256} << 10;
+  const std::string segment = std::to_string(
+      std::clamp<size_t>(message_bytes_for(options.link.frame_bytes, rdma_ports.empty()), 8192,
+                         largest_segment) +
+      256);
+
   return {"ucx",
           "libucx0",
           "libucx-dev",

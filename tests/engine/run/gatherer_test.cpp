@@ -73,13 +73,13 @@ TEST_CASE_METHOD(Thread, "a steady stream comes in waves within the budget, and 
   const Duration gap = GENERATE(20us, 1000us, 7000us);
   add(gap).row_share = 1e-4;
   run_for(100ms);
-  CHECK(run_for(15s) == 1000);
-  CHECK(inputs[0].longest_wait <= 15ms);
+  CHECK(run_for(18s) == 1000);
+  CHECK(inputs[0].longest_wait <= 18ms);
   CHECK(inputs[0].news == std::vector<Duration>{20ms});
 }
 
 TEST_CASE_METHOD(Thread, "a stream too thin to gather is never held") {
-  const Duration gap = GENERATE(8ms, 16ms, 1000ms);
+  const Duration gap = GENERATE(10ms, 19ms, 1000ms);
   add(gap);
   CHECK(run_for(100 * gap) == 100);
   CHECK(inputs[0].longest_wait == 0ms);
@@ -130,14 +130,14 @@ TEST_CASE_METHOD(Thread, "the sleep shortens as the buffer fills, down to none, 
   inputs[0].row_share = 0.01;
   inputs[0].gap = 1ms;
   run_for(100ms);
-  CHECK(run_for(15s) == 1000);
+  CHECK(run_for(18s) == 1000);
   CHECK(inputs[0].news.size() == 1);
 }
 
 TEST_CASE_METHOD(Thread, "many thin streams that are out of phase are gathered together") {
   for (int i = 0; i < 50; ++i) add(50ms, i * 1ms);
   run_for(100ms);
-  CHECK(run_for(15s) == 1000);
+  CHECK(run_for(18s) == 1000);
 }
 
 TEST_CASE_METHOD(Thread, "a stream that was held upstream gets only what is left of the budget") {

@@ -18,10 +18,18 @@ struct ResumedLink {
     receiver_sockets->offer(far);
   }
 
-  void send(uint8_t confirm = 0) {
+  void send(Confirm confirm = Confirm::never, Bytes body = {}, Lease lease = {}) {
     REQUIRE(sender.make_room({}));
-    sender.send({{.confirm = confirm}, {}});
+    sender.send({{.confirm = confirm, .length = static_cast<uint32_t>(body.size())},
+                 body,
+                 {},
+                 std::move(lease)});
     sender.flush();
+  }
+
+  // More frames that hold credits than are worth copying.
+  void send_five() {
+    for (int i = 0; i < 5; ++i) send(Confirm::arrival);
   }
 
   // The receiver checks that frames arrive in order, with no gap or repeat.
@@ -80,26 +88,43 @@ TEST_CASE_METHOD(ResumedLink, "a grant that a break lost is repeated") {
   CHECK(sender.make_room({}));
 }
 
-TEST_CASE_METHOD(ResumedLink, "a frame is acknowledged at once only if it asks to be") {
+TEST_CASE_METHOD(ResumedLink, "frames are acknowledged at once only if many ask to be") {
   settle();
   send();
   settle();
   CHECK(sender_sockets->acknowledged == 0);
-  send(1);
+  send_five();
   settle();
-  CHECK(sender_sockets->acknowledged == 2);
+  CHECK(sender_sockets->acknowledged == 6);
+}
+
+TEST_CASE_METHOD(ResumedLink,
+                 "a lone frame that holds a credit is copied, and resumed from the copy") {
+  settle();
+  near->hang_up();
+  const Buffer upstream = BufferPool().take(8);
+  std::ranges::fill(upstream.bytes(), std::byte{7});
+  send(Confirm::arrival, upstream.bytes().first(8), upstream.lease());
+  settle();
+  connect();
+  sender.flush();
+  REQUIRE(upstream.lease().sole());
+  std::ranges::fill(upstream.bytes(), std::byte{0});
+  settle();
+  REQUIRE(arrived.size() == 1);
+  CHECK(std::ranges::count(arrived[0].body, std::byte{7}) == 8);
 }
 
 TEST_CASE_METHOD(ResumedLink, "resuming from a frame that is not retained is malformed") {
   settle();
-  send(1);
+  send_five();
   settle();
   connect();
   sender.flush();
-  const FrameNumber received = GENERATE(0, 2);
+  const FrameNumber received = GENERATE(4, 6);
   send_setup_message(far, FrameHeader{.kind = FrameKind::grant, .length = sizeof(Grant)});
   send_setup_message(far, Grant{8, received});
-  CHECK_THROWS_WITH(sender.flush(), mentions("expected from 1 to 1"));
+  CHECK_THROWS_WITH(sender.flush(), mentions("expected from 5 to 5"));
 }
 
 }  // namespace

@@ -19,6 +19,10 @@ class FabricNetwork final : public Network {
   }
 
   bool can_block() const override { return blocking_; }
+  bool uses_sockets() const override {
+    const std::string_view name = info_->fabric_attr->prov_name;
+    return name == "tcp" || name == "net";
+  }
 
   std::string describe() const override {
     return fmt::format("libfabric {}.{}, {} endpoints on {}", FI_MAJOR(fi_version()),

@@ -40,11 +40,15 @@ class UcxNetwork final : public Network {
   ~UcxNetwork() override { ucp_cleanup(context_); }
 
   std::unique_ptr<Endpoint> make_endpoint(const EndpointOptions& options) override {
-    // An RDMA port, which is named as in "mlx5_0:1", would have to register each piece as it went.
-    const std::string_view named = devices();
-    const bool sockets_only = named != "all" && named.find(':') == std::string_view::npos;
-    return ucx::make_endpoint(context_, local_, sockets_only ? max_socket_pieces : 1, options);
+    return ucx::make_endpoint(context_, local_, uses_sockets() ? max_socket_pieces : 1, options);
   }
+
+  // An RDMA port, which is named as in "mlx5_0:1", would have to register each piece as it went.
+  bool uses_sockets() const override {
+    const std::string_view named = devices();
+    return named != "all" && named.find(':') == std::string_view::npos;
+  }
+
   bool can_block() const override { return true; }
   std::string describe() const override {
     return fmt::format("UCX {} on {}", ucp_get_version_string(), devices());
