@@ -51,9 +51,11 @@ int run_command_line(int argc, char** argv) {
   auto* agent = app.add_subcommand("agent", "What deploy runs on each host")->group("");
   auto* bench =
       app.add_subcommand("bench", "Run a query over a grid of settings, and write a report");
-  auto* info =
-      app.add_subcommand("info", "Describe this machine: its cores, queue costs and transports");
+  auto* info = app.add_subcommand(
+      "info", "Describe this machine: its cores, counters, clocks and transports");
 
+  auto* predict =
+      app.add_subcommand("predict", "Predict the time and energy of a run at other clocks");
   auto* schema = app.add_subcommand("schema", "Print the JSON Schema of a kind of file");
   auto* functions =
       app.add_subcommand("functions", "List the functions of expressions, with examples");
@@ -88,6 +90,19 @@ int run_command_line(int argc, char** argv) {
   }
   add(state, "DIR", arguments.state, "", "The checkpoint folder")->required();
   state->add_flag("--json", arguments.json, "Print it as JSON");
+  add(predict, "STATS", arguments.predict.stats, "", "What --stats wrote for the run");
+  add(predict, "--profile", arguments.predict.profile, "FILE", "The processor profile, for energy");
+  predict->add_option("--seconds", arguments.predict.seconds,
+                      "Without STATS: how long the work took");
+  predict->add_option("--ghz", arguments.predict.ghz, "The clock at which it ran");
+  predict->add_option("--stalled", arguments.predict.stalled,
+                      "Without STATS: the share of its cycles that stalled");
+  predict->add_option("--joules", arguments.predict.joules,
+                      "Without STATS: the energy that it took");
+  predict->add_option("--at", arguments.predict.clocks, "The clocks to predict, in GHz")
+      ->delimiter(',')
+      ->allow_extra_args(false);
+  predict->add_flag("--json", arguments.json, "Print it as JSON");
   add(check, "--cluster", arguments.cluster, "FILE", "A cluster file to check with it");
   check->add_flag("--json", arguments.json, "Print the plan as JSON");
   add(schema, "KIND", arguments.schema, "", "The kind of file")
@@ -96,7 +111,7 @@ int run_command_line(int argc, char** argv) {
   add(functions, "NAME", arguments.function, "", "List only those whose names hold this");
   add(info, "--address", arguments.address, "IP", "Try them on this address of the machine");
   info->add_flag("--calibrate", arguments.calibrate,
-                 "First measure what queues cost, and save that");
+                 "First measure what queues cost and, if it can, the power at each clock");
   for (CLI::App* command : {node, deploy, top})
     add(command, "--cluster", arguments.cluster, "FILE", "The cluster file")->required();
   add(node, "--listen", arguments.listen, "HOST",
@@ -150,6 +165,7 @@ int run_command_line(int argc, char** argv) {
   if (*bench) return bench_command(arguments);
   if (*schema) return schema_command(arguments);
   if (*functions) return functions_command(arguments);
+  if (*predict) return predict_command(arguments);
   if (*info) return info_command(arguments);
   return (*run || *sql ? run_command : *check ? check_command : node_command)(arguments);
 }

@@ -1,6 +1,7 @@
 // The commands of `swell`. Each returns its exit status, or throws UsageError.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -38,6 +39,16 @@ struct Arguments {
   std::string format = {};
   std::string state = {};
   std::vector<std::string> drop_state = {};
+
+  struct Predict {
+    std::string stats;
+    std::string profile;
+    std::optional<double> seconds;
+    std::optional<double> ghz;
+    std::optional<double> stalled;
+    std::optional<double> joules;
+    std::vector<double> clocks;
+  } predict = {};
 };
 
 int run_command(const Arguments& arguments);
@@ -48,6 +59,7 @@ int state_command(const Arguments& arguments);
 int top_command(const Arguments& arguments);
 int bench_command(const Arguments& arguments);
 int info_command(const Arguments& arguments);
+int predict_command(const Arguments& arguments);
 int schema_command(const Arguments& arguments);
 int functions_command(const Arguments& arguments);
 

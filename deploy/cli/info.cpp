@@ -5,7 +5,10 @@
 #include "deploy/cli/commands.hpp"
 #include "deploy/machine/cores.hpp"
 #include "deploy/machine/saved_costs.hpp"
+#include "deploy/power/calibration.hpp"
+#include "deploy/power/cpufreq.hpp"
 #include "engine/queue/power.hpp"
+#include "engine/run/cycle_counter.hpp"
 #include "transport/catalog/self_test.hpp"
 #include "transport/catalog/transports.hpp"
 
@@ -52,16 +55,51 @@ std::string describe_costs() {
                                            us(costs.nonblocking_pop)));
 }
 
+std::string describe_counters() {
+  const CycleEvents& events = CycleEvents::of_machine();
+  if (!events.cycles) return "unavailable: " + events.trouble;
+  return (events.stalls ? "cycles, and stalls by " + events.stall_name
+                        : "cycles, but no event for stalls is known on this processor") +
+         (events.counts_kernel ? ""
+                               : "; only outside the kernel, unless the sysctl "
+                                 "kernel.perf_event_paranoid is 1 or less");
+}
+
+std::string describe_rapl() {
+  if (EnergyMeter().has_rapl()) return "works";
+  std::error_code none;
+  return exists(powercap_folder() / "intel-rapl:0", none)
+             ? "unavailable: run as root, or make the energy_uj files under " +
+                   powercap_folder().string() + " readable"
+             : "unavailable: the kernel has none; load the module intel_rapl_msr, which a virtual "
+               "machine seldom can";
+}
+
+std::string describe_power() {
+  const std::string cpufreq = cpufreq_trouble();
+  const std::string calibration = calibration_trouble();
+  std::error_code none;
+  return line("counters", describe_counters()) +
+         line("cpufreq",
+              cpufreq.empty() ? "works: the clock can be set" : "unavailable: " + cpufreq) +
+         line("RAPL", describe_rapl()) +
+         line("processor profile",
+              exists(saved_profile_path(), none) ? "in " + saved_profile_path().string()
+              : calibration.empty()              ? "none; `swell info --calibrate` measures one"
+                                                 : "none; to measure one, " + calibration);
+}
+
 }  // namespace
 
 int info_command(const Arguments& arguments) {
   if (arguments.calibrate) save_costs(calibrate_queues());
+  if (arguments.calibrate && calibration_trouble().empty()) calibrate_processor();
   TransportOptions options;
   if (!arguments.address.empty()) options.host = arguments.address;
   std::string text = line("version", SWELL_VERSION) +
                      line("cores", fmt::format("{:g}", usable_cores())) +
-                     line("power source", EnergyMeter().source()) + describe_costs() +
-                     "transports, each tried on " + options.host + "\n";
+                     line("power source", EnergyMeter().source()) + describe_power() +
+                     describe_costs() + "transports, each tried on " + options.host + "\n";
   for (const std::string& name : transport_names()) {
     options.name = name;
     text += describe(options);

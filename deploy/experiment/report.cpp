@@ -7,6 +7,9 @@
 #include <fmt/ranges.h>
 
 #include "deploy/experiment/chart.hpp"
+#include "deploy/experiment/clock_charts.hpp"
+#include "deploy/power/calibration.hpp"
+#include "transport/core/log.hpp"
 
 namespace swell {
 namespace {
@@ -178,6 +181,14 @@ std::string note_on_search(const Experiment& experiment) {
       1e3 * to_seconds(experiment.search->p99), short_number(experiment.search->to));
 }
 
+// The one that this machine has saved, unless the runs were elsewhere.
+std::optional<Profile> profile_of(const Json& setup) try {
+  return setup["machine"].contains("cluster") ? std::nullopt : saved_profile();
+} catch (const UsageError& error) {
+  log_warning("{}; so the report predicts no energy", error.what());
+  return std::nullopt;
+}
+
 std::string note_on_clocks(const Runs& runs) {
   Json most;
   for (const auto& [id, run] : runs) most = std::max(most, run.value("clock_offset_ms", Json()));
@@ -210,7 +221,8 @@ std::string render_report(const Experiment& experiment, const Json& setup, const
       experiment.check
           ? ". Every sink's count was checked, and each measure sink's sum and order too"
           : ", unchecked",
-      render_failures(experiment, runs), render_panels(experiment, figures),
+      render_failures(experiment, runs),
+      render_panels(experiment, figures) + render_clock_charts(experiment, runs, profile_of(setup)),
       render_table(experiment, figures, runs),
       escape_markup(setup.dump(2, ' ', false, Json::error_handler_t::replace)),
       note_on_search(experiment) + note_on_clocks(runs));

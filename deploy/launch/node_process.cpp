@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "deploy/launch/connections.hpp"
+#include "deploy/launch/governed_clock.hpp"
 #include "deploy/launch/node_checkpoints.hpp"
 #include "deploy/launch/node_planner.hpp"
 #include "deploy/launch/peers.hpp"
@@ -61,6 +62,7 @@ class NodeProcess final : private Lifecycle::Effects {
         plan_(outline_of(query)),
         transport_(transport_for(plan_, launch_)),
         options_(resolve_options(query, cluster, launch_.node, *transport_, launch_.speaks)),
+        governed_(GovernedClock::of(query, cluster, launch_.node)),
         checkpoints_(make_checkpoints()),
         lifecycle_(query.node_names.size(), query.gates(), *this,
                    checkpoints_ ? &checkpoints_->coordinator() : nullptr),
@@ -188,6 +190,7 @@ class NodeProcess final : private Lifecycle::Effects {
     if (stopped_) stop_engine_sources();
     bind_engine(0, plan_.graph);
     if (over_) return;
+    if (governed_) governed_->watch(loop_, *node_);
     node_->start();
     log_debug("node '{}' runs as process {}", name(), getpid());
     if (query_.gates() > 1) plan();
@@ -233,6 +236,7 @@ class NodeProcess final : private Lifecycle::Effects {
                       : peers_.has_joined() ? stats_before_start(plan_.graph, launch_.node)
                                             : NodeStats();
     if (meter_.has_rapl()) stats.joules = meter_.read();
+    if (governed_) stats.governed_ghz = governed_->ghz();
     if (checkpoints_) stats.checkpoints = checkpoints_->stats();
     return node_figures(plan_, launch_.node, stats, over_);
   }
@@ -339,6 +343,7 @@ class NodeProcess final : private Lifecycle::Effects {
   NodeOptions options_;
   EnergyMeter meter_;
   ControlLoop loop_;
+  std::unique_ptr<GovernedClock> governed_;       // Null without a governor.
   std::unique_ptr<NodeCheckpoints> checkpoints_;  // Null without any.
   Lifecycle lifecycle_;
   Sampler sampler_;

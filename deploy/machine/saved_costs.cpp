@@ -33,7 +33,9 @@ std::filesystem::path folder_named_by(const char* variable) {
 
 }  // namespace
 
-std::filesystem::path saved_costs_path() {
+std::filesystem::path saved_costs_path() { return machine_file("queue-costs", ".json"); }
+
+std::filesystem::path machine_file(const std::string& name, const char* extension) {
   std::filesystem::path cache = folder_named_by("XDG_CACHE_HOME");
   if (cache.empty() && folder_named_by("HOME").empty()) return {};
   if (cache.empty()) cache = folder_named_by("HOME") / ".cache";
@@ -41,7 +43,7 @@ std::filesystem::path saved_costs_path() {
   uname(&system);
   std::string host = system.nodename;
   std::ranges::replace(host, '/', '_');
-  return cache / "swell" / ("queue-costs-" + host + ".json");
+  return cache / "swell" / (name + "-" + host + extension);
 }
 
 std::optional<QueueCosts> load_costs() try {

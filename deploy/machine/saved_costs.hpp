@@ -17,4 +17,7 @@ std::optional<QueueCosts> load_costs();
 // Throws std::runtime_error.
 void save_costs(const QueueCosts& costs);
 
+// In the user's cache folder, and named after this host too. Empty if there is no such folder.
+std::filesystem::path machine_file(const std::string& name, const char* extension);
+
 }  // namespace swell

@@ -20,6 +20,7 @@ constexpr auto families = std::to_array<Family>({
     {"nodes", "cpu_s", "cpu_seconds_total", "CPU time of the node's process"},
     {"nodes", "rss_bytes", "peak_resident_bytes", "The most memory that the node has held"},
     {"nodes", "joules", "energy_joules_total", "Energy of the node's whole machine, by RAPL"},
+    {"nodes", "governed_hertz", "governed_clock_hertz", "The clock that the governor has set"},
     {"sources", "rows", "source_rows_total", "Rows that a source has given"},
     {"sources", "bad", "source_bad_rows_total", "Rows that a source could not read"},
     {"sources", "late", "source_late_rows_total", "Rows that came too late for their time"},
@@ -50,6 +51,10 @@ constexpr auto families = std::to_array<Family>({
     {"links", "reconnects", "link_reconnects_total", "Times that the link was resumed"},
     {"threads", "cpu_s", "thread_cpu_seconds_total", "CPU time of a thread"},
     {"threads", "busy_s", "thread_busy_seconds_total", "Time that a thread had work to do"},
+    {"threads", "cycles", "thread_cycles_total", "Cycles of a thread"},
+    {"threads", "stalled_cycles", "thread_stalled_cycles_total",
+     "Cycles in which a thread was stalled"},
+    {"threads", "hertz", "thread_clock_hertz", "The mean clock at which a thread has run"},
     {"threads", "sleeps", "thread_sleeps_total", "Times that a thread slept"},
     {"threads", "wakes", "thread_wakes_total", "Sleeps that something other than a timer ended"},
     {"queues", "spinning", "queue_spinning", "1 if a queue is not in blocking mode"},
@@ -75,6 +80,8 @@ void add_samples(const Json& snapshot, Samples& samples) {
   Json process = snapshot["nodes"].front();
   process["running"] = snapshot["state"] == "running" ? 1 : 0;
   process["rss_bytes"] = process["rss_mb"].get<double>() * (1 << 20);
+  if (process.contains("governed_ghz"))
+    process["governed_hertz"] = 1e9 * process["governed_ghz"].get<double>();
   samples.insert({"nodes", {common, process}});
   if (snapshot.contains("checkpoints"))
     samples.insert({"checkpoints", {common, snapshot["checkpoints"]}});
@@ -93,6 +100,7 @@ void add_samples(const Json& snapshot, Samples& samples) {
   for (const std::string kind : {"thread", "queue"}) {
     std::map<std::string, int> seen;  // Their names may repeat.
     for (Json each : process[kind + "s"]) {
+      if (each.value("ghz", Json()).is_number()) each["hertz"] = 1e9 * each["ghz"].get<double>();
       if (each.contains("mode")) each["spinning"] = each["mode"] == "blocking" ? 0 : 1;
       samples.insert({kind + "s",
                       {fmt::format(R"({},{},index="{}")", common, label(kind.c_str(), each["name"]),

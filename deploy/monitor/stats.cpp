@@ -6,6 +6,8 @@
 #include <fstream>
 #include <optional>
 
+#include "deploy/machine/cores.hpp"
+#include "deploy/power/cpufreq.hpp"
 #include "plan/logical/runtime.hpp"
 #include "sink/measure/measure_sink.hpp"
 
@@ -33,6 +35,29 @@ double peak_rss_mb() {
   return kib / 1024;
 }
 
+template <class T>
+Json if_known(const std::optional<T>& value) {
+  return value ? Json(*value) : Json();
+}
+
+// The mean of the threads' clocks, or else what the kernel says.
+Json clock_figures(const NodeStats& stats) {
+  double seconds = 0;
+  double gigacycles = 0;
+  for (const ThreadStats& thread : stats.threads) {
+    seconds += thread.cycles.ghz ? to_seconds(thread.cpu) : 0;
+    gigacycles += thread.cycles.ghz.value_or(0) * to_seconds(thread.cpu);
+  }
+  const auto clock =
+      seconds > 0 ? ReportedClock{gigacycles / seconds, "counters"} : reported_clock();
+  const CycleEvents& events = CycleEvents::of_machine();
+  Json figures = {{"ghz", clock ? Json(clock->ghz) : Json()},
+                  {"ghz_source", clock ? Json(clock->source) : Json()},
+                  {"stall_event", events.stalls ? Json(events.stall_name) : Json()}};
+  if (stats.governed_ghz) figures["governed_ghz"] = *stats.governed_ghz;
+  return figures;
+}
+
 Json process_figures(const NodeStats& stats) {
   const auto thread = [](const std::string& name, double cpu_s, auto sleeps, auto wakes) {
     return Json{{"name", name}, {"cpu_s", cpu_s}, {"sleeps", sleeps}, {"wakes", wakes}};
@@ -40,7 +65,10 @@ Json process_figures(const NodeStats& stats) {
   Json threads = Json::array();
   for (const ThreadStats& stage : stats.threads) {
     threads.push_back(thread(stage.name, to_seconds(stage.cpu), stage.sleeps, stage.wakes));
-    threads.back()["busy_s"] = to_seconds(stage.busy);
+    threads.back().update({{"busy_s", to_seconds(stage.busy)},
+                           {"cycles", if_known(stage.cycles.all)},
+                           {"stalled_cycles", if_known(stage.cycles.stalled)},
+                           {"ghz", if_known(stage.cycles.ghz)}});
   }
   const rusage control = usage_of(RUSAGE_THREAD);
   threads.push_back(thread("control", cpu_seconds(control), control.ru_nvcsw, control.ru_nvcsw));
@@ -57,6 +85,9 @@ Json process_figures(const NodeStats& stats) {
                   {"rss_mb", peak_rss_mb()},
                   {"power_source", stats.joules ? "rapl" : "cpu-time"}};
   if (stats.joules) figures["joules"] = *stats.joules;
+  static const double cores = usable_cores();
+  figures["cores"] = cores;
+  figures.update(clock_figures(stats));
   figures["threads"] = threads;
   figures["queues"] = queues;
   return figures;
@@ -66,7 +97,7 @@ void add_measurement(const Measurement& measurement, Json& sink, Json& latencies
   sink["sum"] = nullptr;
   if (const auto* sum = std::get_if<int64_t>(&measurement.sum)) sink["sum"] = *sum;
   if (const auto* sum = std::get_if<double>(&measurement.sum)) sink["sum"] = *sum;
-  sink["out_of_order"] = measurement.out_of_order ? Json(*measurement.out_of_order) : Json();
+  sink["out_of_order"] = if_known(measurement.out_of_order);
   for (const auto& bucket : measurement.latency.buckets()) latencies.push_back(bucket);
 }
 
@@ -88,7 +119,7 @@ Json operator_figures(const PlanNode& node, const PartStats& counts) {
 
 Json checkpoint_figures(const CheckpointStats& stats, const WallClock& clock) {
   Json figures = {{"completed", stats.completed},
-                  {"restored_from", stats.restored_from ? Json(*stats.restored_from) : Json()},
+                  {"restored_from", if_known(stats.restored_from)},
                   {"restarts", stats.restarts},
                   {"last_bytes", stats.last_bytes},
                   {"last_seconds", to_seconds(stats.last_duration)}};

@@ -59,7 +59,8 @@ struct NodeStats {
   std::vector<ThreadStats> threads;
   std::vector<QueueStats> queues;
   std::optional<CheckpointStats> checkpoints;
-  std::optional<double> joules;  // Of the whole machine, where RAPL can be read.
+  std::optional<double> joules;        // Of the whole machine, where RAPL can be read.
+  std::optional<double> governed_ghz;  // The clock that a governor has set.
 };
 
 }  // namespace swell

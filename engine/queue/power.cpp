@@ -6,14 +6,10 @@
 #include <fstream>
 #include <string>
 
+#include "engine/run/sysfs.hpp"
+
 namespace swell {
 namespace {
-
-template <class T>
-std::optional<T> read_word(const std::filesystem::path& file) {
-  T word{};
-  return std::ifstream(file) >> word ? std::optional(word) : std::nullopt;
-}
 
 // Not a part of one (intel-rapl:0:1), the same again (intel-rapl-mmio:0) or the whole platform.
 // AMD's go by the same name.
@@ -27,7 +23,7 @@ bool is_package(const std::filesystem::path& zone) {
 
 std::filesystem::path powercap_folder() {
   const char* named = std::getenv("SWELL_POWERCAP");
-  return named && *named ? named : "/sys/class/powercap";
+  return named && *named ? named : sysfs_root() / "class/powercap";
 }
 
 EnergyMeter::EnergyMeter(const std::filesystem::path& powercap) {

@@ -10,7 +10,7 @@
 
 namespace swell {
 
-// /sys/class/powercap, unless SWELL_POWERCAP names another place.
+// class/powercap in sysfs, unless SWELL_POWERCAP names another place.
 std::filesystem::path powercap_folder();
 
 class EnergyMeter {

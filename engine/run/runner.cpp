@@ -39,7 +39,7 @@ bool Runner::step(Instant now) {
   idle_.start_working(now);
   if (const Duration worked = now.time_since_epoch() - idle_.total(now); worked >= next_alert_) {
     next_alert_ = worked + alert_period_;
-    alert_();
+    for (const auto& alert : alerts_) alert();
   }
   const bool progressed = agent_.step(now);
   if (progressed) fruitless_waits_ = 0;
@@ -47,8 +47,8 @@ bool Runner::step(Instant now) {
 }
 
 void Runner::alert_every(Duration period, std::function<void()> alert) {
-  next_alert_ = alert_period_ = period;
-  alert_ = std::move(alert);
+  next_alert_ = alert_period_ = std::min(alert_period_, period);
+  alerts_.push_back(std::move(alert));
 }
 
 Wait Runner::prepare_to_wait(Instant now) {
@@ -65,6 +65,8 @@ Wait Runner::prepare_to_wait(Instant now) {
 
 void Runner::run() {
   pthread_setname_np(pthread_self(), name_.c_str());
+  counter_.emplace();
+  is_counting_.store(true);
   for (;;) {
     const Instant now = Clock::now();
     const bool progressed = step(now);
@@ -106,8 +108,12 @@ void Runner::join() {
 ThreadStats Runner::stats() const {
   const Duration running = cpu_clock_ ? time_on(*cpu_clock_) : Duration();
   const Instant now = Clock::now();
-  return {name_, ended_.load() ? Duration(cpu_ns_.get()) : running, bell_.sleeps(), bell_.wakes(),
-          now.time_since_epoch() - idle_.total(now)};
+  return {name_,
+          ended_.load() ? Duration(cpu_ns_.get()) : running,
+          bell_.sleeps(),
+          bell_.wakes(),
+          now.time_since_epoch() - idle_.total(now),
+          is_counting_.load() ? counter_->read() : Cycles()};
 }
 
 }  // namespace swell

@@ -7,8 +7,10 @@
 #include <optional>
 #include <string>
 #include <thread>
+#include <vector>
 
 #include "engine/run/agent.hpp"
+#include "engine/run/cycle_counter.hpp"
 #include "engine/run/idle_clock.hpp"
 #include "engine/run/wait_policy.hpp"
 #include "transport/core/doorbell.hpp"
@@ -21,6 +23,7 @@ struct ThreadStats {
   uint64_t sleeps = 0;
   uint64_t wakes = 0;
   Duration busy{};  // With work to do, even if it was stuck in a system call or had no core.
+  Cycles cycles = {};
 };
 
 class Runner {
@@ -45,7 +48,8 @@ class Runner {
   ThreadStats stats() const;
   // Spinning counts. Any thread may ask.
   Duration idle_time(Instant now) const { return idle_.total(now); }
-  // Before start(): has the thread call `alert` each time that it has worked for another `period`.
+  // Before start(): has the thread call `alert` each time that it has worked for another `period`,
+  // or for the shortest period of its alerts.
   void alert_every(Duration period, std::function<void()> alert);
 
  private:
@@ -59,13 +63,15 @@ class Runner {
   IdleClock idle_;
   uint64_t fruitless_waits_ = 0;  // Since the last progress.
   Instant first_fruitless_wait_{};
-  std::function<void()> alert_;
-  Duration alert_period_{};
+  std::vector<std::function<void()>> alerts_;
+  Duration alert_period_ = Duration::max();
   Duration next_alert_ = Duration::max();  // In time worked.
   std::atomic<bool> stopping_{false};
   std::atomic<bool> ended_{false};
   Counter cpu_ns_;  // Once it has ended.
   std::optional<clockid_t> cpu_clock_;
+  std::optional<CycleCounter> counter_;  // The thread makes it, and then sets `is_counting_`.
+  std::atomic<bool> is_counting_{false};
   std::thread thread_;
 };
 

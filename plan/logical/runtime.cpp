@@ -24,8 +24,11 @@ Keys node_keys() {
   const ValueType power = object({
       {"percent_per_percent", number(0, 1e6), "The most power to pay for 1% more throughput, in %"},
       {"cap_watts", number(0, 1e6), "The most that the machine may draw"},
-      {"interval", duration(min_interval), "Between the controller's decisions"},
+      {"interval", duration(min_interval), "Between the controller's or the governor's decisions"},
       {"cooldown", duration(), "Before a switch that was undone is tried again"},
+      {"governor", choice({"none", "keep_up", "edp", "ed2p"}),
+       "Sets the clock of the node's cores"},
+      {"profile", path(), "The processor profile that the governor goes by"},
   });
   return {
       {"wait", choice({"auto", "poll", "interrupt", "wave"}), "How threads wait for links"},
@@ -42,7 +45,7 @@ Keys node_keys() {
       {"workers", integer(1, max_workers), "The size of the pool of `dynamic`"},
       {"rules", rules, "How a worker picks its next operator"},
       {"state_limit", size(1, size_t{1} << 60), "The most state that a node's operators may hold"},
-      {"power", power, "The terms of `adaptive`"},
+      {"power", power, "The terms of `adaptive`, and the governor"},
       {"metrics", address(), "Where to serve metrics"},
   };
 }
@@ -168,12 +171,35 @@ void read_node(const Setting& runtime, NodeOptions& options) {
 // A way to wait that a query names is meant for the four threads and the credits of its paper.
 void read_stages(const Setting& runtime, const Setting& own, NodeOptions& options) {
   const auto setting = [&](const char* key) { return own[key] ? own[key] : runtime[key]; };
-  const bool names_a_mode = setting("wait") || setting("queues") || setting("power");
+  const auto power = [&](const char* key) { return own["power"][key] || runtime["power"][key]; };
+  const bool names_a_mode = setting("wait") || setting("queues") || power("percent_per_percent") ||
+                            power("cap_watts") || power("cooldown");
   const Setting stages = setting("stages");
   const std::string name = stages ? stages.text() : names_a_mode ? "threads" : "auto";
   options.stages = name == "inline" ? Stages::one_thread : Stages::threads;
   options.fits_stages_to_cores = name == "auto";
   options.fits_window_to_cache = !runtime["credits"] && options.wait.mode != WaitMode::wave;
+}
+
+GovernorOptions read_governor(const Setting& runtime, const Setting& own,
+                              const NodeOptions& options) {
+  const auto setting = [&](const char* key) {
+    return own["power"][key] ? own["power"][key] : runtime["power"][key];
+  };
+  const Setting governor = setting("governor");
+  const Setting profile = setting("profile");
+  if (profile && !governor) profile.refuse("it is for a governor, so set power.governor too");
+  const std::string goal = governor ? governor.text() : "none";
+  if (goal == "none") return {};
+  if (options.wait.mode == WaitMode::poll || options.lanes.mode != QueueMode::blocking)
+    governor.refuse(
+        "a thread that polls or spins is busy at any clock; choose another `wait` and `queues`");
+  if (options.wait.latency_budget == Duration())
+    governor.refuse("no clock holds a latency_budget of 0");
+  return {goal == "keep_up" ? GovernorGoal::keep_up
+          : goal == "edp"   ? GovernorGoal::edp
+                            : GovernorGoal::ed2p,
+          profile ? profile.file() : ""};
 }
 
 }  // namespace
@@ -233,6 +259,8 @@ Runtime read_runtime(const Setting& runtime, const std::vector<std::string>& nod
   for (const std::string& node : nodes) {
     read_node(runtime["nodes"][node], result.options.emplace_back(shared));
     read_stages(runtime, runtime["nodes"][node], result.options.back());
+    result.governors.push_back(
+        read_governor(runtime, runtime["nodes"][node], result.options.back()));
     result.metrics.push_back(metrics_of(runtime["nodes"][node]));
   }
   return result;

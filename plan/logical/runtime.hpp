@@ -21,6 +21,13 @@ struct CheckpointOptions {
   uint64_t restarts_so_far = 0;  // For the figures. Whoever starts the nodes again counts it.
 };
 
+enum class GovernorGoal { none, keep_up, edp, ed2p };
+
+struct GovernorOptions {
+  GovernorGoal goal = GovernorGoal::none;
+  std::filesystem::path profile = {};  // If empty, the one that was saved on the node's host.
+};
+
 struct Runtime {
   std::vector<NodeOptions> options;  // For each node.
   TransportOptions transport;        // For a node on loopback.
@@ -29,6 +36,7 @@ struct Runtime {
   std::vector<NodeId> parallel = {};
   std::optional<Duration> state_ttl = {};
   std::optional<CheckpointOptions> checkpoint = {};
+  std::vector<GovernorOptions> governors = {};  // For each node.
 };
 
 ValueType runtime_type();

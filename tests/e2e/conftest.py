@@ -82,6 +82,7 @@ def pytest_collection_modifyitems(config, items):
 def swell(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
     monkeypatch.setenv("SWELL_POWERCAP", str(tmp_path / "powercap"))
+    monkeypatch.setenv("SWELL_SYSFS", str(tmp_path / "sys"))
     runner = Swell(tmp_path)
     yield runner
     runner.end_all()

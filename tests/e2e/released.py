@@ -230,7 +230,7 @@ def checksums(release):
 if __name__ == "__main__":
     release = Path(sys.argv[1])
     with tempfile.TemporaryDirectory() as scratch:
-        os.environ |= {"XDG_CACHE_HOME": scratch, "SWELL_POWERCAP": f"{scratch}/powercap"}
+        os.environ |= dict.fromkeys(("XDG_CACHE_HOME", "SWELL_POWERCAP", "SWELL_SYSFS"), scratch)
         runner = Swell(Path(scratch))
         furnish(runner, release)
         try:

@@ -1,0 +1,57 @@
+// Runs a node's governor on its control thread: measures the node's threads at each interval, and
+// sets the clock of its cores. No timer runs while the node is idle.
+#pragma once
+
+#include <atomic>
+#include <memory>
+#include <vector>
+
+#include "deploy/cluster/cluster.hpp"
+#include "deploy/power/cpufreq.hpp"
+#include "deploy/power/governor.hpp"
+#include "engine/node/node.hpp"
+#include "engine/queue/power.hpp"
+#include "plan/logical/logical_plan.hpp"
+#include "transport/net/control_loop.hpp"
+
+namespace swell {
+
+class GovernedClock {
+ public:
+  // Null unless the query asks for a governor on that node. Throws UsageError where none can work.
+  static std::unique_ptr<GovernedClock> of(const LogicalPlan& plan, const Cluster& cluster,
+                                           NodeId node);
+
+  GovernedClock(const LogicalPlan& plan, NodeId node);
+
+  // Before the node starts. The loop must outlive the node.
+  void watch(ControlLoop& loop, Node& node);
+  // Nothing until the first is set.
+  std::optional<double> ghz() const { return ghz_; }
+
+ private:
+  struct Reading {
+    Instant at;
+    std::vector<ThreadStats> threads;
+    std::optional<double> joules;
+  };
+
+  Reading read();
+  void start_interval();
+  void end_interval();
+  Work work_since(const Reading& before, const Reading& now) const;
+  void set(double ghz);
+
+  std::string label_;
+  Duration interval_;
+  HeldClocks held_;
+  Governor governor_;
+  EnergyMeter meter_;
+  ControlLoop* loop_ = nullptr;
+  Node* node_ = nullptr;
+  Reading last_;
+  std::optional<double> ghz_;
+  std::atomic<bool> is_dormant_{false};  // Whichever thread clears it starts the timer.
+};
+
+}  // namespace swell
