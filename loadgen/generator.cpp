@@ -71,6 +71,12 @@ class Generator final : public Scanner {
 
   void stop() override { stopped_.store(true); }
 
+  Backlog backlog(Instant now) override {
+    if (step_.pace) return step_.pace->backlog(next_, step_.last, now);
+    return options_.tuples ? Backlog{*options_.tuples - std::min(next_, *options_.tuples)}
+                           : Backlog();
+  }
+
   double intake() const override {
     return static_cast<double>(next_) * static_cast<double>(options_.tuple_bytes) / backlog_bytes;
   }

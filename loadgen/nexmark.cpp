@@ -21,6 +21,11 @@ class Nexmark final : public Scanner {
 
   SourceDescription open() override { return {events_.schema()}; }
   void stop() override { stopped_.store(true); }
+  Backlog backlog(Instant now) override {
+    const uint64_t last = options_.events.value_or(UINT64_MAX);
+    if (pace_) return pace_->backlog(next_, last, now);
+    return options_.events ? Backlog{last - std::min(next_, last)} : Backlog();
+  }
   double intake() const override { return static_cast<double>(next_) / backlog_events; }
 
   Pulled pull(Instant now) override {

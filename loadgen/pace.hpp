@@ -5,6 +5,7 @@
 #include <cmath>
 #include <cstdint>
 
+#include "engine/graph/source.hpp"
 #include "transport/core/instant.hpp"
 
 namespace swell {
@@ -36,6 +37,13 @@ class Pace {
   // The number of the first tuple whose tick comes after `now`.
   uint64_t due_by(Instant now) const {
     return due_before(start_ + std::chrono::floor<std::chrono::milliseconds>(now - start_) + tick);
+  }
+
+  // Of a source whose next tuple is `next`, and whose tuples end before `last`.
+  Backlog backlog(uint64_t next, uint64_t last, Instant now) const {
+    const uint64_t due = std::min(last, due_by(now));
+    if (due <= next) return {.rows = 0, .lag = Duration()};
+    return {.rows = due - next, .lag = now - tick_of(next).at};
   }
 
   // The same, for a source that ends at `end`.

@@ -13,7 +13,7 @@ library_packages=(
 )
 module_packages=(libfabric-dev libucx-dev librdkafka-dev libcurl4-openssl-dev libsnappy-dev)
 build_packages=(
-  g++ cmake ninja-build ccache python3-pip libhwy-dev tzdata
+  g++ cmake ninja-build ccache python3-pip libhwy-dev tzdata libjs-chart.js python3-xstatic-dagre
   "${library_packages[@]}" "${module_packages[@]}"
 )
 packaging_packages=(dpkg-dev file)
@@ -23,7 +23,7 @@ test_packages=(
 )
 # Some of these start a service, so only CI installs them. Without them, some tests are skipped,
 # or fail if CI is set.
-ci_packages=(openssh-server openssh-client iproute2 nftables systemd prometheus nginx-light)
+ci_packages=(openssh-server openssh-client iproute2 nftables systemd prometheus nginx-light chromium)
 sanitizer_packages=(clang-22 libclang-rt-22-dev lld-22 llvm-22)
 lint_packages=(clang-format-19 clang-tidy-22 clang-22 shellcheck git python3 python3-venv libzmq3-dev)
 

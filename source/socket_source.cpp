@@ -11,6 +11,7 @@
 
 #include "source/core/connector_source.hpp"
 #include "source/core/epoll_connector.hpp"
+#include "source/core/unread_bytes.hpp"
 #include "transport/core/interface.hpp"
 #include "transport/core/log.hpp"
 
@@ -26,6 +27,12 @@ class SocketConnector final : public EpollConnector {
 
   std::string name() const override { return address_.text(); }
   void discover() override {}
+
+  uint64_t unread_bytes() const override {
+    uint64_t bytes = 0;
+    for (const auto& [descriptor, client] : clients_) bytes += bytes_waiting_in(descriptor);
+    return bytes;
+  }
 
   std::vector<Split> splits() const override {
     std::vector<Split> splits;

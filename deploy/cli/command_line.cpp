@@ -1,5 +1,7 @@
 #include "deploy/cli/command_line.hpp"
 
+#include <climits>
+
 #include <CLI/CLI.hpp>
 
 #include "data/suggestion.hpp"
@@ -46,7 +48,7 @@ int run_command_line(int argc, char** argv) {
   auto* deploy = app.add_subcommand(
       "deploy",
       "Run a query on a cluster, or write the files that systemd or Kubernetes runs it from");
-  auto* top = app.add_subcommand("top", "Watch a query that is running on a cluster");
+  auto* top = app.add_subcommand("top", "Watch a query that is running here or on a cluster");
   auto* state = app.add_subcommand("state", "Describe the last checkpoint in a folder");
   auto* agent = app.add_subcommand("agent", "What deploy runs on each host")->group("");
   auto* bench =
@@ -112,11 +114,28 @@ int run_command_line(int argc, char** argv) {
   add(info, "--address", arguments.address, "IP", "Try them on this address of the machine");
   info->add_flag("--calibrate", arguments.calibrate,
                  "First measure what queues cost and, if it can, the power at each clock");
-  for (CLI::App* command : {node, deploy, top})
+  for (CLI::App* command : {node, deploy})
     add(command, "--cluster", arguments.cluster, "FILE", "The cluster file")->required();
   add(node, "--listen", arguments.listen, "HOST",
       "Listen there, in place of the host that others call");
   top->add_flag("--once", arguments.once, "Print one second's figures, and end");
+  top->add_flag("--json", arguments.json, "Print a line of JSON each second");
+  auto* watched = add(top, "--cluster", arguments.cluster, "FILE", "The cluster file");
+  top->add_option("PID", arguments.pid, "The process of a run on this host, if there are several")
+      ->type_name("")
+      ->check(CLI::Range(1, INT_MAX).description(""))
+      ->excludes(watched);
+  for (CLI::App* command : {run, sql, deploy, top}) {
+    auto* ui = add(command, "--ui", arguments.ui, "ADDRESS",
+                   "Serve a page to watch it on, such as at 127.0.0.1:8080");
+    command
+        ->add_option("--ui-host", arguments.ui_hosts,
+                     "A further name by which browsers may call the page")
+        ->type_name("NAME")
+        ->allow_extra_args(false)
+        ->needs(ui);
+  }
+  top->get_option("--ui")->excludes("--once", "--json");
   for (CLI::App* command : {deploy, bench})
     add(command, "--via", arguments.via, "WAY", "How to reach the hosts")
         ->check(CLI::IsMember({"ssh", "slurm"}));
@@ -127,6 +146,7 @@ int run_command_line(int argc, char** argv) {
       ->check(CLI::Range(0, 65535).description(""))
       ->needs("--via");
   top->add_option("--port-offset", arguments.port_offset, "The one that it was deployed with")
+      ->needs(watched)
       ->type_name("N")
       ->check(CLI::Range(0, 65535).description(""));
   auto* render = add(deploy, "--render", arguments.render, "SYSTEM", "Write files for that system")
@@ -143,7 +163,7 @@ int run_command_line(int argc, char** argv) {
         ->check(CLI::IsMember(levels));
   }
 
-  render->excludes("--via", "--stats");
+  render->excludes("--via", "--stats", "--ui");
   // Its words are the user's unfinished ones, so they are not parsed.
   if (const std::vector<std::string> words(argv, argv + argc); argc > 1 && words[1] == "complete")
     return print_result(complete(app, std::span(words).subspan(2)));

@@ -39,6 +39,9 @@ struct Arguments {
   std::string format = {};
   std::string state = {};
   std::vector<std::string> drop_state = {};
+  std::string ui = {};
+  std::vector<std::string> ui_hosts = {};
+  int pid = 0;  // Of the run that top is to watch.
 
   struct Predict {
     std::string stats;

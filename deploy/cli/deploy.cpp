@@ -66,14 +66,13 @@ int deploy_command(const Arguments& arguments) {
   if (arguments.via.empty())
     throw UsageError("deploy needs --via ssh|slurm, or --render systemd|kubernetes with --out");
   std::optional<Document> query;
-  return run_and_report(
-      arguments, query, [&](const LogicalPlan& plan, const ShowProgress& show_progress) {
-        Access access = read_access(arguments.via, Document(arguments.cluster), plan);
-        for (NodeId node = 0; node < plan.node_names.size(); ++node)
-          access.cluster.metrics[node] = metrics_address(access.cluster, plan, node);
-        access.cluster.shift_ports(arguments.port_offset);
-        return run_remotely(access, *query, plan, show_progress);
-      });
+  return run_and_report(arguments, query, [&](const LogicalPlan& plan, Watchers& watchers) {
+    Access access = read_access(arguments.via, Document(arguments.cluster), plan);
+    for (NodeId node = 0; node < plan.node_names.size(); ++node)
+      access.cluster.metrics[node] = metrics_address(access.cluster, plan, node);
+    access.cluster.shift_ports(arguments.port_offset);
+    return run_remotely(access, *query, plan, watchers);
+  });
 }
 
 }  // namespace swell

@@ -21,7 +21,7 @@ std::string line(const std::string& name, const std::string& text) {
   return fmt::format("{:<18} {}\n", name, text);
 }
 
-std::string verdict_on(const TransportOptions& options) try {
+std::string try_transport(const TransportOptions& options) try {
   const auto transport = make_transport(options);
   self_test(*transport, self_test_limit);
   return "works: " + transport->describe() +
@@ -32,11 +32,11 @@ std::string verdict_on(const TransportOptions& options) try {
 
 std::string describe(TransportOptions options) try {
   const std::vector<std::string> providers = providers_of(options);
-  if (providers.empty()) return line("  " + options.name, verdict_on(options));
+  if (providers.empty()) return line("  " + options.name, try_transport(options));
   std::string text = "  " + options.name + ", by provider\n";
   for (const std::string& provider : providers) {
     options.provider = provider;
-    text += line("    " + provider, verdict_on(options));
+    text += line("    " + provider, try_transport(options));
   }
   return text;
 } catch (const Unavailable& error) {

@@ -9,7 +9,7 @@
 namespace swell {
 
 int node_command(const Arguments& arguments) {
-  return run_and_report(arguments, [&](const LogicalPlan& plan, const ShowProgress& show_progress) {
+  return run_and_report(arguments, [&](const LogicalPlan& plan, Watchers& watchers) {
     const std::vector<std::string>& names = plan.node_names;
     const auto found = std::ranges::find(names, arguments.node);
     if (found == names.end()) {
@@ -19,7 +19,7 @@ int node_command(const Arguments& arguments) {
     const auto node = static_cast<NodeId>(found - names.begin());
     const Cluster cluster = read_cluster(Document(arguments.cluster), names);
     NodeLaunch launch = launch_in(cluster, plan, node, arguments.listen);
-    launch.show_progress = show_progress;
+    launch.show_progress = watchers.show_progress;
     return run_node(plan, cluster, std::move(launch));
   });
 }

@@ -113,6 +113,7 @@ int run_and_report(const Arguments& arguments, std::optional<Document>& query,
                    const Launch& launch) {
   LogicalPlan plan;
   RunResult result;
+  Watchers watchers;
   const auto attempt = [&result](const auto& step) {
     try {
       if (!result.outcome.failure) step();
@@ -123,15 +124,18 @@ int run_and_report(const Arguments& arguments, std::optional<Document>& query,
   attempt([&] { plan = read_and_warn(query.emplace(query_of(arguments))); });
   if (plan.is_explained && !arguments.stats.empty())
     throw UsageError("--stats: EXPLAIN runs nothing, so there are none");
+  if (plan.is_explained && !arguments.ui.empty())
+    throw UsageError("--ui: EXPLAIN runs nothing, so there is nothing to watch");
   if (plan.is_explained) return print_plan(plan, arguments);
   if (!arguments.stats.empty()) check_stats_path(arguments, plan);
   const bool wants_stats =
       !arguments.stats.empty() && (!result.outcome.failure || holds_only_stats(arguments.stats));
   attempt([&] {
-    const ShowProgress show_progress = progress_for(arguments, plan);
+    if (!arguments.ui.empty()) watchers.page.emplace(arguments.ui, arguments.ui_hosts);
+    watchers.show_progress = progress_for(arguments, plan);
     hold_stop_signals();
-    result = launch(plan, show_progress);
-    if (show_progress) print(erase_line);
+    result = launch(plan, watchers);
+    if (watchers.show_progress) print(erase_line);
   });
 
   const Ending ending = ending_of(result.outcome, plan, !arguments.via.empty());
@@ -144,6 +148,7 @@ int run_and_report(const Arguments& arguments, std::optional<Document>& query,
     print(fmt::format("swell: {}: {}", word, closing_summary(figures)));
   }
   if (wants_stats) write_stats(arguments.stats, ending, figures);
+  if (watchers.page) watchers.page->say_ended(ending.status, ending.error);
   return ending.exit_status;
 }
 

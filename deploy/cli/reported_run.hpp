@@ -6,11 +6,12 @@
 
 #include "deploy/cli/commands.hpp"
 #include "deploy/launch/result.hpp"
+#include "deploy/launch/watchers.hpp"
 #include "plan/logical/logical_plan.hpp"
 
 namespace swell {
 
-using Launch = std::function<RunResult(const LogicalPlan&, const ShowProgress&)>;
+using Launch = std::function<RunResult(const LogicalPlan&, Watchers&)>;
 
 int run_and_report(const Arguments& arguments, const Launch& launch);
 // The same, for a launch that needs the `query` that was planned too.

@@ -45,10 +45,9 @@ std::string shortened(std::string text, double room) {
   return text.erase(letters) + "…";
 }
 
-class VerticalAxis {
+class Scale {
  public:
-  VerticalAxis(double least, double most)
-      : logarithmic_(least > 0 && most > widest_linear_range * least) {
+  Scale(double least, double most) : logarithmic_(least > 0 && most > widest_linear_range * least) {
     if (most <= 0) most = 1;
     if (logarithmic_) {
       ticks_ = {std::pow(10, std::floor(std::log10(least)))};
@@ -64,14 +63,16 @@ class VerticalAxis {
   bool logarithmic() const { return logarithmic_; }
   const std::vector<double>& ticks() const { return ticks_; }
 
-  double y_of(double value) const {
-    const double share =
-        logarithmic_ ? std::log(value / ticks_.front()) / std::log(ticks_.back() / ticks_.front())
-                     : value / ticks_.back();
-    return bottom - share * (bottom - top);
-  }
+  double x_of(double value) const { return left + share_of(value) * (right - 12 - left); }
+  double y_of(double value) const { return bottom - share_of(value) * (bottom - top); }
 
  private:
+  double share_of(double value) const {
+    return logarithmic_
+               ? std::log(value / ticks_.front()) / std::log(ticks_.back() / ticks_.front())
+               : value / ticks_.back();
+  }
+
   bool logarithmic_;
   std::vector<double> ticks_;
 };
@@ -84,13 +85,16 @@ double x_of(const Chart& chart, size_t place) {
   return left + (static_cast<double>(place) + 0.5) * place_width(chart);
 }
 
-std::string render_axes(const Chart& chart, const VerticalAxis& axis) {
+std::string render_axes(const Chart& chart, const Scale& axis) {
   std::string svg = text_at(4, 16, "start", chart.title + (axis.logarithmic() ? ", log scale" : ""),
                             R"( font-weight="bold" font-size="12.5")");
+  const std::string x_title = text_at((left + right) / 2, height - 8, "middle",
+                                      shortened(chart.x_title, right - left), R"( fill="#555")");
   for (const double tick : axis.ticks()) {
     svg += fmt::format(R"(<path d="M{} {:.1f}H{}" stroke="#ddd"/>)", left, axis.y_of(tick), right);
     svg += text_at(left - 6, axis.y_of(tick) + 4, "end", short_number(tick));
   }
+  if (chart.places.empty()) return svg + x_title;
   // Where they would not fit, only every so many places are named.
   const auto stride = static_cast<size_t>(std::ceil(5 * letter_width / place_width(chart)));
   for (size_t place = 0; place < chart.places.size(); place += stride) {
@@ -98,11 +102,10 @@ std::string render_axes(const Chart& chart, const VerticalAxis& axis) {
         text_at(x_of(chart, place), bottom + 16, "middle",
                 shortened(chart.places[place], place_width(chart) * static_cast<double>(stride)));
   }
-  return svg + text_at((left + right) / 2, height - 8, "middle",
-                       shortened(chart.x_title, right - left), R"( fill="#555")");
+  return svg + x_title;
 }
 
-std::string render_series(const Chart& chart, size_t index, const VerticalAxis& axis) {
+std::string render_series(const Chart& chart, size_t index, const Scale& axis) {
   // Side by side, so that no spread hides another.
   const auto count = static_cast<double>(chart.series.size());
   const double gap = std::min(chart.joined ? 4 : 14.0, 0.7 * place_width(chart) / count);
@@ -150,6 +153,15 @@ std::string render_legend(const Chart& chart, double& y) {
   return svg;
 }
 
+std::string whole_picture(const Chart& chart, double end, const std::string& body) {
+  // On one line, and whole, so that it can be cut out of the page.
+  return fmt::format(
+      R"(<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {} {}" role="img" aria-label="{}" )"
+      R"(font-family="sans-serif" font-size="11" style="background:#fff">{}</svg>)"
+      "\n",
+      width, end, escape_markup(chart.title), body);
+}
+
 }  // namespace
 
 std::optional<Spread> Spread::of(std::vector<double> values) {
@@ -160,16 +172,43 @@ std::optional<Spread> Spread::of(std::vector<double> values) {
 }
 
 std::string render_chart(const Chart& chart) {
-  const VerticalAxis axis(chart.least, chart.most);
+  const Scale axis(chart.least, chart.most);
   double end = height;
   std::string body = render_axes(chart, axis) + render_legend(chart, end);
   for (size_t i = 0; i < chart.series.size(); ++i) body += render_series(chart, i, axis);
-  // On one line, and whole, so that it can be cut out of the page.
-  return fmt::format(
-      R"(<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {} {}" role="img" aria-label="{}" )"
-      R"(font-family="sans-serif" font-size="11" style="background:#fff">{}</svg>)"
-      "\n",
-      width, end, escape_markup(chart.title), body);
+  return whole_picture(chart, end, body);
+}
+
+std::string render_scatter(const Scatter& scatter) {
+  std::vector<double> xs;
+  std::vector<double> ys;
+  for (const auto& series : scatter.marks) {
+    for (const Scatter::Mark& mark : series) {
+      xs.push_back(mark.x);
+      ys.push_back(mark.y);
+    }
+  }
+  if (xs.empty()) return "";
+  const Scale across(std::ranges::min(xs), std::ranges::max(xs));
+  const Scale up(std::ranges::min(ys), std::ranges::max(ys));
+  Chart frame = scatter.frame;
+  if (across.logarithmic()) frame.x_title += ", log scale";
+  double end = height;
+  std::string body = render_axes(frame, up) + render_legend(frame, end);
+  for (const double tick : across.ticks())
+    body += text_at(across.x_of(tick), bottom + 16, "middle", short_number(tick));
+  for (size_t series = 0; series < scatter.marks.size(); ++series) {
+    std::string line;
+    for (const auto& [x, y, label] : scatter.marks[series]) {
+      line += fmt::format("{}{:.1f} {:.1f}", line.empty() ? 'M' : 'L', across.x_of(x), up.y_of(y));
+      body += point_mark(series, across.x_of(x), up.y_of(y),
+                         fmt::format("{}: {} at {}", label, short_number(y), short_number(x)));
+    }
+    if (frame.joined)
+      body += fmt::format(R"(<path d="{}" fill="none" stroke="{}" opacity=".5"/>)", line,
+                          colour_of(series));
+  }
+  return whole_picture(frame, end, body);
 }
 
 std::string escape_markup(std::string_view text) {

@@ -36,6 +36,22 @@ struct Chart {
 
 std::string render_chart(const Chart& chart);
 
+// One figure against another. Each series is some labelled marks, which a line joins if they have
+// an order.
+struct Scatter {
+  struct Mark {
+    double x;
+    double y;
+    std::string label;
+  };
+
+  Chart frame;  // Its titles, and the names of its series.
+  std::vector<std::vector<Mark>> marks = {};
+};
+
+// Empty if there are no marks.
+std::string render_scatter(const Scatter& scatter);
+
 // Text that stays text, in HTML or SVG.
 std::string escape_markup(std::string_view text);
 // Three digits, as in 0.0123, 45.6 k or 7.89 M.

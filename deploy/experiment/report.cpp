@@ -5,9 +5,11 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+#include <re2/re2.h>
 
 #include "deploy/experiment/chart.hpp"
 #include "deploy/experiment/clock_charts.hpp"
+#include "deploy/monitor/stats.hpp"
 #include "deploy/power/calibration.hpp"
 #include "transport/core/log.hpp"
 
@@ -19,9 +21,14 @@ body { font: 15px/1.45 sans-serif; color: #222; background: #fff; max-width: 150
 h2 { margin-top: 1.6em; border-bottom: 1px solid #ccc; }
 h3 { margin: 1.2em 0 0; font-size: 1em; overflow-wrap: anywhere; }
 .charts { display: grid; grid-template-columns: repeat(auto-fill, minmax(290px, 1fr)); gap: 0.5em; }
-.wide { overflow-x: auto; }
-table { border-collapse: collapse; font-variant-numeric: tabular-nums; }
-th, td { padding: 0.15em 0.7em; text-align: left; border-bottom: 1px solid #eee; white-space: nowrap; }
+table { width: 100%; border-collapse: collapse; font-variant-numeric: tabular-nums; }
+th, td { padding: 0.2em 0.5em; text-align: left; vertical-align: top; border-bottom: 1px solid #eee; overflow-wrap: anywhere; }
+td small { display: block; } li, p { overflow-wrap: anywhere; } summary { cursor: pointer; }
+@media (max-width: 800px) {
+  tr { display: grid; grid-template-columns: repeat(3, 1fr); padding: 0.4em 0; border-bottom: 1px solid #bbb; }
+  tr:first-child { display: none; }
+  td { border: 0; } td::before { content: attr(data-name); display: block; color: #666; font-size: 0.8em; }
+}
 small { color: #666; } .failed { color: #a00; } pre { background: #f5f5f5; padding: 0.7em; overflow-x: auto; }
 )";
 
@@ -29,26 +36,69 @@ struct Figure {
   const char* key;
   const char* title;
   bool charted = true;
+  int better = 0;  // 1 if more is, and -1 if less is. With 0 it names no winner.
   std::vector<std::optional<Spread>> cells = {};
 };
 
+// "runtime.wait" is "Wait", and "sources.load.tuple_bytes" is "Tuple bytes of load".
+std::string title_of(const std::string& path) {
+  static const RE2 of_a_part(
+      R"((?:sources|operators|sinks|tables|views|runtime\.nodes)\.([^.]+)\.(.+))");
+  std::string part;
+  std::string words;
+  if (!RE2::FullMatch(path, of_a_part, &part, &words))
+    words = path.substr(path.starts_with("runtime.") ? 8 : 0);
+  std::ranges::replace_if(words, [](char c) { return c == '.' || c == '_'; }, ' ');
+  if (!words.empty())
+    words[0] = static_cast<char>(std::toupper(static_cast<unsigned char>(words[0])));
+  return words + (part.empty() ? "" : " of " + part);
+}
+
+// A number is written as the figures are, unless two of the axis's values would then look alike.
+std::string spell_value(const Json& value, const Axis& axis) {
+  const auto looks_alike = [&value](const Json& other) {
+    return other.is_number() && short_number(other) == short_number(value);
+  };
+  return value.is_number() && std::ranges::count_if(axis.values, looks_alike) == 1
+             ? short_number(value)
+             : plain_text(value);
+}
+
+// The settings that vary, and that the cell has.
+std::string describe_cell(const Experiment& experiment, const GridCell& cell) {
+  std::string text;
+  for (const Axis& axis : experiment.axes) {
+    if (axis.values.size() > 1 && cell.settings.contains(axis.path))
+      text += (text.empty() ? "" : ", ") + title_of(axis.path) + " " +
+              spell_value(cell.settings[axis.path], axis);
+  }
+  return text;
+}
+
+// For each cell, of the figure that each run has at that JSON pointer.
+std::vector<std::optional<Spread>> spreads_at(const std::string& pointer,
+                                              const Experiment& experiment, const Runs& runs) {
+  std::vector<std::vector<double>> values(experiment.cells.size());
+  for (const auto& [id, run] : runs) {
+    if (const Json value = run.value(Json::json_pointer(pointer), Json()); value.is_number())
+      values[id.cell].push_back(value);
+  }
+  std::vector<std::optional<Spread>> cells(values.size());
+  std::ranges::transform(values, cells.begin(), Spread::of);
+  return cells;
+}
+
 // Those that any run has.
 std::vector<Figure> summarise(const Experiment& experiment, const Runs& runs) {
-  std::vector<Figure> figures{{"rate", "Rate that held, tuples/s a generator"},
-                              {"tuples_per_s", "Throughput, tuples/s"},
-                              {"tuples_per_cpu_s", "Tuples per CPU-second"},
+  std::vector<Figure> figures{{"rate", "Rate that held, tuples/s a generator", true, 1},
+                              {"tuples_per_s", "Throughput, tuples/s", true, 1},
+                              {"tuples_per_cpu_s", "Tuples per CPU-second", true, 1},
                               {"cores", "CPU, cores"},
-                              {"p99_ms", "Latency p99, ms"},
+                              {"p99_ms", "Latency p99, ms", true, -1},
                               {"p50_ms", "Latency p50, ms", false},
                               {"rss_mb", "Memory, MiB", false}};
-  for (Figure& figure : figures) {
-    std::vector<std::vector<double>> values(experiment.cells.size());
-    for (const auto& [id, run] : runs) {
-      const auto value = run.find(figure.key);
-      if (value != run.end() && value->is_number()) values[id.cell].push_back(*value);
-    }
-    for (const auto& cell : values) figure.cells.push_back(Spread::of(cell));
-  }
+  for (Figure& figure : figures)
+    figure.cells = spreads_at(std::string("/") + figure.key, experiment, runs);
   std::erase_if(figures, [](const Figure& figure) {
     return std::ranges::none_of(figure.cells, &std::optional<Spread>::has_value);
   });
@@ -74,15 +124,10 @@ std::vector<std::string> labels_of(const Axis& axis, std::string& key) {
   constexpr size_t longest = 14;
   std::vector<std::string> labels;
   for (const Json& value : axis.values) {
-    std::string& label = labels.emplace_back(
-        value.is_number() && value >= 10'000 ? short_number(value) : plain_text(value));
-    const auto looks_alike = [&label](const Json& other) {
-      return other.is_number() && short_number(other) == label;
-    };
-    if (std::ranges::count_if(axis.values, looks_alike) > 1) label = plain_text(value);
+    std::string& label = labels.emplace_back(spell_value(value, axis));
     if (label.size() <= longest) continue;
-    key += fmt::format("<li>{} #{}: <code>{}</code>", escape_markup(axis.path), labels.size(),
-                       escape_markup(label));
+    key += fmt::format("<li>{} #{}: <code>{}</code>", escape_markup(title_of(axis.path)),
+                       labels.size(), escape_markup(label));
     label = fmt::format("#{}", labels.size());
   }
   return labels;
@@ -106,23 +151,111 @@ Chart chart_of(const Figure& figure, Chart chart, size_t first_cell) {
   return chart;
 }
 
-std::string render_panels(const Experiment& experiment, const std::vector<Figure>& figures) {
+// A panel's cells are those of `blank`'s series, each with one for each of its places.
+std::string render_trade_off(const Chart& blank, size_t first_cell, const Experiment& experiment,
+                             const Runs& runs) {
+  const auto cores = spreads_at("/cores", experiment, runs);
+  const auto p99 = spreads_at("/p99_ms", experiment, runs);
+  // With one series, each place takes a colour of its own.
+  const bool by_place = blank.series.size() == 1;
+  Scatter scatter{{"CPU, cores, against latency",
+                   "Latency p99, ms",
+                   by_place ? blank.x_title : blank.series_title,
+                   {},
+                   blank.joined && !by_place}};
+  for (size_t cell = first_cell; const Series& series : blank.series) {
+    for (const std::string& place : blank.places) {
+      if (by_place || &place == blank.places.data()) {
+        scatter.frame.series.push_back({by_place ? place : series.name, {}});
+        scatter.marks.emplace_back();
+      }
+      if (cores[cell] && p99[cell])
+        scatter.marks.back().push_back({p99[cell]->median, cores[cell]->median,
+                                        describe_cell(experiment, experiment.cells[cell])});
+      ++cell;
+    }
+  }
+  return render_scatter(scatter);
+}
+
+// A chart for each place, with a line for each series; or with one series, a line for each place.
+std::string render_distributions(const Chart& blank, size_t first_cell,
+                                 const Experiment& experiment, const Runs& runs) {
+  const bool by_place = blank.series.size() == 1;
+  std::vector<Chart> charts(by_place ? 1 : blank.places.size(),
+                            {"Latency, ms",
+                             "Percentile",
+                             by_place ? blank.x_title : blank.series_title,
+                             {},
+                             true,
+                             {},
+                             INFINITY});
+  for (size_t place = 0; place < blank.places.size(); ++place) {
+    if (!by_place) charts[place].title += " at " + blank.x_title + " " + blank.places[place];
+    for (const Series& series : blank.series)
+      charts[by_place ? 0 : place].series.push_back(
+          {by_place ? blank.places[place] : series.name, {}});
+  }
+  for (const auto& [key, fraction] : latency_percentiles) {
+    const auto cells = spreads_at(std::string("/latency_ms/") + key, experiment, runs);
+    for (Chart& chart : charts) chart.places.emplace_back(key);
+    for (size_t i = 0; i < blank.series.size() * blank.places.size(); ++i) {
+      Chart& chart = charts[by_place ? 0 : i % blank.places.size()];
+      const auto& spread = chart.series[by_place ? i : i / blank.places.size()].points.emplace_back(
+          cells[first_cell + i]);
+      if (!spread) continue;
+      chart.least = std::min(chart.least, spread->least);
+      chart.most = std::max(chart.most, spread->most);
+    }
+  }
+  std::string html;
+  for (const Chart& chart : charts) html += chart.most > 0 ? render_chart(chart) : "";
+  return html;
+}
+
+std::string render_winners(const Experiment& experiment, const std::vector<Figure>& figures) {
+  std::string items;
+  for (const Figure& figure : figures) {
+    std::vector<size_t> ranked;
+    for (size_t cell = 0; cell < figure.cells.size(); ++cell) {
+      if (figure.cells[cell]) ranked.push_back(cell);
+    }
+    if (figure.better == 0 || ranked.size() < 2) continue;
+    std::ranges::stable_sort(ranked, std::greater(), [&](size_t cell) {
+      return figure.better * figure.cells[cell]->median;
+    });
+    const Spread& best = *figure.cells[ranked[0]];
+    const Spread& next = *figure.cells[ranked[1]];
+    const bool overlap = best.least <= next.most && next.least <= best.most;
+    items += fmt::format("<li>{}: <b>{}</b>, with {}. Next is {}, with {}{}.\n", figure.title,
+                         escape_markup(describe_cell(experiment, experiment.cells[ranked[0]])),
+                         short_number(best.median),
+                         escape_markup(describe_cell(experiment, experiment.cells[ranked[1]])),
+                         short_number(next.median),
+                         overlap ? "; their repeats overlap, so that may be noise" : "");
+  }
+  return items.empty() ? "" : "<h2>What won</h2><ul>" + items + "</ul>\n";
+}
+
+std::string render_panels(const Experiment& experiment, const std::vector<Figure>& figures,
+                          const Runs& runs) {
   const ReportLayout layout(experiment);
   const size_t panel_cells = layout.along.values.size() * layout.series.values.size();
   std::string html = "<ul>";
-  Chart blank{"", layout.along.path, layout.series.path, labels_of(layout.along, html),
-              layout.along.values[0].is_number()};
+  Chart blank{"", title_of(layout.along.path), title_of(layout.series.path),
+              labels_of(layout.along, html), layout.along.values[0].is_number()};
   for (const std::string& name : labels_of(layout.series, html)) blank.series.push_back({name, {}});
   html += "</ul>\n";
   for (size_t first = 0; first < experiment.cells.size(); first += panel_cells) {
     GridCell fixed = experiment.cells[first];
     fixed.settings.erase(layout.along.path);
     fixed.settings.erase(layout.series.path);
-    html += "<h3>" + escape_markup(fixed.label()) + "</h3><div class=charts>\n";
+    html += "<h3>" + escape_markup(describe_cell(experiment, fixed)) + "</h3><div class=charts>\n" +
+            render_trade_off(blank, first, experiment, runs);
     for (const Figure& figure : figures) {
       if (figure.charted) html += render_chart(chart_of(figure, blank, first));
     }
-    html += "</div>\n";
+    html += render_distributions(blank, first, experiment, runs) + "</div>\n";
   }
   return html;
 }
@@ -133,26 +266,31 @@ std::string render_table(const Experiment& experiment, const std::vector<Figure>
   std::vector<size_t> failed(experiment.cells.size());
   for (const auto& [id, run] : runs) ++(run["status"] == "ok" ? succeeded : failed)[id.cell];
 
-  std::string html = "<div class=wide><table><tr>";
-  for (const Axis& axis : experiment.axes) html += "<th>" + escape_markup(axis.path);
+  const auto cell_under = [](const std::string& name) {
+    return "<td data-name=\"" + escape_markup(name) + "\">";
+  };
+  std::string html = "<table><tr>";
+  for (const Axis& axis : experiment.axes)
+    html += "<th title=\"" + escape_markup(axis.path) + "\">" + escape_markup(title_of(axis.path));
   html += "<th>Runs";
   for (const Figure& figure : figures) html += fmt::format("<th>{}", figure.title);
   for (size_t cell = 0; cell < experiment.cells.size(); ++cell) {
     html += "\n<tr>";
-    for (const Json& value : experiment.cells[cell].settings)
-      html += "<td>" + escape_markup(plain_text(value));
-    html += fmt::format("<td>{} of {}", succeeded[cell], experiment.repeats);
+    for (const Axis& axis : experiment.axes)
+      html += cell_under(title_of(axis.path)) +
+              escape_markup(spell_value(experiment.cells[cell].settings[axis.path], axis));
+    html += cell_under("Runs") + fmt::format("{} of {}", succeeded[cell], experiment.repeats);
     if (failed[cell] > 0)
       html += fmt::format(", <span class=failed>{} failed</span>", failed[cell]);
     for (const Figure& figure : figures) {
       const auto& spread = figure.cells[cell];
-      html += !spread
-                  ? "<td>–"
-                  : fmt::format("<td>{} <small>({} to {})</small>", short_number(spread->median),
-                                short_number(spread->least), short_number(spread->most));
+      html += cell_under(figure.title) +
+              (!spread ? "–"
+                       : fmt::format("{} <small>{} to {}</small>", short_number(spread->median),
+                                     short_number(spread->least), short_number(spread->most)));
     }
   }
-  return html + "</table></div>\n";
+  return html + "</table>\n";
 }
 
 std::string render_failures(const Experiment& experiment, const Runs& runs) {
@@ -210,11 +348,11 @@ std::string render_report(const Experiment& experiment, const Json& setup, const
 <html lang=en><meta charset=utf-8><meta name=viewport content="width=device-width">
 <title>{0}</title><style>{1}</style>
 <h1>{0}</h1>
-<p>{2} of {3} runs have succeeded{4}. Each mark is the median of a cell's repeats, and its bar runs from the least to the most. CPU time includes starting the nodes, which inflates it in short or idle runs.{9}</p>
+{10}<p>{2} of {3} runs have succeeded{4}. Each mark is the median of a cell's repeats, and its bar runs from the least to the most. CPU time includes starting the nodes, which inflates it in short or idle runs.{9}</p>
 {5}<h2>Charts</h2>
 {6}<h2>Medians</h2>
-{7}<h2>Machine, versions and settings</h2>
-<pre>{8}</pre></html>
+{7}<details><summary>Machine, versions and settings</summary>
+<pre>{8}</pre></details></html>
 )",
       escape_markup(experiment.name), style, succeeded,
       experiment.cells.size() * experiment.repeats,
@@ -222,10 +360,11 @@ std::string render_report(const Experiment& experiment, const Json& setup, const
           ? ". Every sink's count was checked, and each measure sink's sum and order too"
           : ", unchecked",
       render_failures(experiment, runs),
-      render_panels(experiment, figures) + render_clock_charts(experiment, runs, profile_of(setup)),
+      render_panels(experiment, figures, runs) +
+          render_clock_charts(experiment, runs, profile_of(setup)),
       render_table(experiment, figures, runs),
       escape_markup(setup.dump(2, ' ', false, Json::error_handler_t::replace)),
-      note_on_search(experiment) + note_on_clocks(runs));
+      note_on_search(experiment) + note_on_clocks(runs), render_winners(experiment, figures));
 }
 
 }  // namespace swell

@@ -18,7 +18,7 @@ class LocalNodes final : public NodeGroup {
  public:
   // The listeners exist before any child does, so there is no port to race for. The secret exists
   // only in the memory of this run's processes.
-  LocalNodes(const LogicalPlan& plan, bool shows_progress) {
+  LocalNodes(const LogicalPlan& plan, Watchers& watchers) : watchers_(watchers) {
     preload_transport(plan.runtime.transport);
     const Nonce secret = random_nonce();
     cluster_.secret.assign(secret.begin(), secret.end());
@@ -36,7 +36,8 @@ class LocalNodes final : public NodeGroup {
       children_.emplace_back([&](const ShowProgress& to_parent) {
         NodeLaunch launch = std::move(launches[node]);
         launch.lifeline = std::move(lifeline_.reader);
-        if (shows_progress) launch.show_progress = to_parent;
+        watchers.page.reset();
+        if (watchers.show_progress) launch.show_progress = to_parent;
         launch.show_first_checkpoint = to_parent;
         launches.clear();
         lifeline_.writer = {};
@@ -54,9 +55,11 @@ class LocalNodes final : public NodeGroup {
         return false;
       });
     }
-    if (metrics_)
-      serve_metrics(loop, std::move(metrics_),
-                    [this, &loop](auto done) { survey(loop, cluster_, std::move(done)); });
+    const TakeSnapshots take = [this, &loop](Inquiry inquiry, auto done) {
+      survey(loop, cluster_, inquiry, std::move(done));
+    };
+    if (metrics_) serve_metrics(loop, std::move(metrics_), take);
+    watchers_.serve(loop, take);
   }
 
   void stop(int signal) override {
@@ -74,6 +77,7 @@ class LocalNodes final : public NodeGroup {
   }
 
  private:
+  Watchers& watchers_;
   Cluster cluster_;
   Descriptor metrics_;  // For all the nodes together.
   Pipe lifeline_;
@@ -82,19 +86,19 @@ class LocalNodes final : public NodeGroup {
 
 }  // namespace
 
-RunResult run_locally(const LogicalPlan& plan, const ShowProgress& show_progress) {
+RunResult run_locally(const LogicalPlan& plan, Watchers& watchers) {
   // Only a parent can start a node again.
   const bool restarts = plan.runtime.checkpoint && plan.runtime.checkpoint->restarts > 0;
   if (plan.node_names.size() == 1 && !restarts) {
-    NodeLaunch launch{.show_progress = show_progress};
+    NodeLaunch launch{.show_progress = watchers.show_progress, .watchers = &watchers};
     if (const auto address = metrics_address({}, plan, 0))
       launch.metrics = listen_for_metrics(*address);
     return run_node(plan, {}, std::move(launch));
   }
   return run_with_restarts(plan, [&](const LogicalPlan& own) {
-    LocalNodes group(own, show_progress != nullptr);
+    LocalNodes group(own, watchers);
     ControlLoop loop;  // Only now, so that no child shares it.
-    return supervise(loop, group, own.node_names, show_progress);
+    return supervise(loop, group, own.node_names, watchers.show_progress);
   });
 }
 

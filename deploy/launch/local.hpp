@@ -3,11 +3,12 @@
 #pragma once
 
 #include "deploy/launch/result.hpp"
+#include "deploy/launch/watchers.hpp"
 #include "plan/logical/logical_plan.hpp"
 
 namespace swell {
 
 // Stop signals must already be held, and no other thread may be running.
-RunResult run_locally(const LogicalPlan& plan, const ShowProgress& show_progress);
+RunResult run_locally(const LogicalPlan& plan, Watchers& watchers);
 
 }  // namespace swell

@@ -13,6 +13,7 @@
 #include "deploy/launch/resolved_options.hpp"
 #include "deploy/launch/signals.hpp"
 #include "deploy/monitor/endpoint.hpp"
+#include "deploy/monitor/inspection.hpp"
 #include "deploy/monitor/stats.hpp"
 #include "deploy/monitor/survey.hpp"
 #include "engine/queue/power.hpp"
@@ -79,8 +80,9 @@ class NodeProcess final : private Lifecycle::Effects {
                 .failed = [this](const Failure& failure) { on_event(failure); },
                 .gave_up = [this](const Failure& failure) { give_up(failure); },
                 .visited =
-                    [this](Socket visitor) {
-                      answer_survey(loop_, std::move(visitor), snapshot());
+                    [this](Socket visitor, const ConnectionId& id) {
+                      answer_survey(loop_, std::move(visitor),
+                                    snapshot({static_cast<Inquiry::Kind>(id.from), id.to}));
                     }}) {}
 
   RunResult run() {
@@ -225,10 +227,11 @@ class NodeProcess final : private Lifecycle::Effects {
         if (!lifecycle_.over()) launch_.show_progress(std::array{figures()});
       });
     }
-    if (launch_.metrics) {
-      serve_metrics(loop_, std::move(launch_.metrics),
-                    [this](const auto& done) { done({snapshot()}); });
-    }
+    const TakeSnapshots take = [this](Inquiry inquiry, const auto& done) {
+      done({snapshot(inquiry)});
+    };
+    if (launch_.metrics) serve_metrics(loop_, std::move(launch_.metrics), take);
+    if (launch_.watchers) launch_.watchers->serve(loop_, take);
   }
 
   Json figures() {
@@ -241,12 +244,14 @@ class NodeProcess final : private Lifecycle::Effects {
     return node_figures(plan_, launch_.node, stats, over_);
   }
 
-  Json snapshot() {
+  Json snapshot(Inquiry inquiry) {
     const NodeState state = lifecycle_.outcome().failure      ? NodeState::failed
                             : stopped_ || suspended_ || over_ ? NodeState::stopping
                             : peers_.has_joined()             ? NodeState::running
                                                               : NodeState::joining;
-    return snapshot_of(query_, launch_.node, state, figures());
+    Json snapshot = snapshot_of(query_, launch_.node, state, figures());
+    snapshot.update(inspect(inquiry, plan_, launch_.node, node_ ? &*node_ : nullptr));
+    return snapshot;
   }
 
   // Ending.

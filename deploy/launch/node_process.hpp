@@ -4,6 +4,7 @@
 
 #include "deploy/cluster/cluster.hpp"
 #include "deploy/launch/result.hpp"
+#include "deploy/launch/watchers.hpp"
 #include "plan/logical/logical_plan.hpp"
 #include "transport/core/descriptor.hpp"
 
@@ -18,8 +19,9 @@ struct NodeLaunch {
   ShowProgress show_progress = {};
   ShowProgress show_first_checkpoint = {};  // Tells whoever restarts the nodes that they work.
   Descriptor metrics = {};                  // A listener, if it is to serve them.
-  bool speaks = true;          // Of what is true of every node, which one may say for all.
-  std::string link_host = {};  // For libfabric and UCX, if `listener` is on every interface.
+  bool speaks = true;            // Of what is true of every node, which one may say for all.
+  std::string link_host = {};    // For libfabric and UCX, if `listener` is on every interface.
+  Watchers* watchers = nullptr;  // If this node is the whole run.
 };
 
 // Stop signals must already be held.

@@ -26,7 +26,7 @@ class Peers {
     std::function<void(Bytes)> received;
     std::function<void(const Failure&)> failed;   // The neighbours can be told of it.
     std::function<void(const Failure&)> gave_up;  // Some neighbour will never be there to hear.
-    std::function<void(Socket)> visited;
+    std::function<void(Socket, const ConnectionId&)> visited;
   };
 
   // `plan` may be replaced by a bound one, up to open_links().

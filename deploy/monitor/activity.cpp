@@ -1,10 +1,13 @@
 #include "deploy/monitor/activity.hpp"
 
 #include <algorithm>
+#include <cstring>
 #include <map>
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
+
+#include "data/suggestion.hpp"
 
 namespace swell {
 namespace {
@@ -20,6 +23,28 @@ std::string describe_queues(const Json& queues) {
   for (const auto& [mode, count] : counts)
     text += fmt::format("{}{} {}", text.empty() ? "" : ", ", count, mode);
   return text;
+}
+
+// By kind and name.
+std::map<std::pair<std::string, std::string>, Json> progress_by_part(const Json& process) {
+  std::map<std::pair<std::string, std::string>, Json> parts;
+  for (const Json& part : process.value("parts", Json::array()))
+    parts[{part["kind"], part["name"]}] = part;
+  return parts;
+}
+
+// The bound of the bucket that it lies in, or of the last.
+std::optional<double> recent_p99_s(const Json& before, const Json& now) {
+  if (!before.contains("latency") || !now.contains("latency")) return std::nullopt;
+  const Json& bounds = now["latency"]["bounds_s"];
+  std::vector<double> below{0};
+  for (size_t i = 0; i <= bounds.size(); ++i)
+    below.push_back(below.back() + now["latency"]["counts"][i].get<double>() -
+                    before["latency"]["counts"][i].get<double>());
+  if (below.back() <= 0) return std::nullopt;
+  const auto bucket =
+      static_cast<size_t>(std::ranges::lower_bound(below, 0.99 * below.back()) - below.begin());
+  return bounds[std::min(bucket, bounds.size()) - 1];
 }
 
 void add_node(const Json& earlier, const Json& now, Activity& activity) {
@@ -48,6 +73,8 @@ void add_node(const Json& earlier, const Json& now, Activity& activity) {
     node.busy = std::max(busy, 0.0);
     node.busiest_thread = process["threads"][i]["name"];
   }
+  auto progress_now = progress_by_part(process);
+  auto progress_before = progress_by_part(process_before);
   for (const auto& [section, in, out] : {std::tuple("sources", "", "rows"),
                                          {"operators", "rows_in", "rows_out"},
                                          {"sinks", "rows", ""}}) {
@@ -55,8 +82,21 @@ void add_node(const Json& earlier, const Json& now, Activity& activity) {
       const Json was = before[section].value(name, part);
       activity.parts.push_back({name, node.name, rate(was, part, in), rate(was, part, out),
                                 part[*out ? out : in], part.value("bad", uint64_t{0})});
+      PartActivity& added = activity.parts.back();
+      added.kind = std::string(section, std::strlen(section) - 1);
+      const Json& progress = progress_now[{added.kind, name}];
+      const Json& earlier_progress = progress_before[{added.kind, name}];
+      if (part.contains("late")) added.figures["late"] = part["late"];
+      if (progress.is_null()) continue;
+      if (!earlier_progress.is_null()) added.busy = rate(earlier_progress, progress, "busy_s");
+      for (const char* key :
+           {"state_bytes", "watermark_s", "lag_s", "backlog_rows", "backlog_bytes"}) {
+        if (progress.contains(key)) added.figures[key] = progress[key];
+      }
+      if (const auto p99 = recent_p99_s(earlier_progress, progress)) added.figures["p99_s"] = *p99;
     }
   }
+  if (now.contains("checkpoints")) activity.checkpoints = now["checkpoints"];
   for (size_t i = 0; i < std::min(now["links"].size(), before["links"].size()); ++i) {
     const Json& link = now["links"][i];
     const auto of = [&](const char* key) { return rate(before["links"][i], link, key); };
@@ -85,8 +125,10 @@ Activity activity_between(std::span<const Json> before, std::span<const Json> af
   return activity;
 }
 
+namespace {
+
 // Backpressure stalls every link upstream of the cause, so the cause is where the stalls end.
-void mark_bottleneck(Activity& activity) {
+void mark_node_or_link(Activity& activity) {
   const auto is_held_back = [&activity](const std::string& node) {
     return std::ranges::any_of(activity.links, [&](const LinkActivity& link) {
       return link.from == node && stall_of(link) >= stalled_share;
@@ -106,6 +148,87 @@ void mark_bottleneck(Activity& activity) {
   const auto busiest = std::ranges::max_element(activity.nodes, {}, &NodeActivity::busy);
   if (busiest != activity.nodes.end() && busiest->busy >= saturated_share)
     busiest->is_bottleneck = true;
+}
+
+std::string describe_part(const PartActivity& part) {
+  return fmt::format("{} {} on node {}, {:.0f}% busy", part.kind, quote(part.name),
+                     quote(part.node), 100 * part.busy);
+}
+
+}  // namespace
+
+void mark_bottleneck(Activity& activity) {
+  mark_node_or_link(activity);
+  const auto node = std::ranges::find_if(activity.nodes, &NodeActivity::is_bottleneck);
+  if (node == activity.nodes.end()) return;
+  const auto time_taken = [&node](const PartActivity& part) {
+    return part.node == node->name ? part.busy : 0;
+  };
+  const auto slowest = std::ranges::max_element(activity.parts, {}, time_taken);
+  // Otherwise the node's time goes on its links.
+  if (slowest != activity.parts.end() && time_taken(*slowest) >= node->busy / 4)
+    slowest->is_bottleneck = true;
+}
+
+std::string verdict_on(const Activity& activity) {
+  if (const auto part = std::ranges::find_if(activity.parts, &PartActivity::is_bottleneck);
+      part != activity.parts.end())
+    return "The bottleneck is " + describe_part(*part) + ".";
+  if (const auto node = std::ranges::find_if(activity.nodes, &NodeActivity::is_bottleneck);
+      node != activity.nodes.end())
+    return fmt::format("The bottleneck is node {}, {:.0f}% busy.", quote(node->name),
+                       100 * node->busy);
+  if (const auto link = std::ranges::find_if(activity.links, &LinkActivity::is_bottleneck);
+      link != activity.links.end())
+    return fmt::format("The bottleneck is the link from {} to {}.", quote(link->from),
+                       quote(link->to));
+  const auto busiest = std::ranges::max_element(activity.parts, {}, &PartActivity::busy);
+  if (busiest == activity.parts.end() || busiest->busy < 0.01) return "Nothing is busy.";
+  return "The busiest is " + describe_part(*busiest) + ".";
+}
+
+Json to_json(const Activity& activity) {
+  const auto rate = [](double value) { return value < 0 ? Json() : Json(value); };
+  Json json = {{"query", activity.query}, {"verdict", verdict_on(activity)},
+               {"nodes", Json::array()},  {"parts", Json::array()},
+               {"links", Json::array()},  {"checkpoints", activity.checkpoints}};
+  for (const NodeActivity& node : activity.nodes) {
+    json["nodes"].push_back(
+        node.busiest_thread.empty()
+            ? Json{{"name", node.name}, {"state", "unreachable"}, {"trouble", node.state}}
+            : Json{{"name", node.name},
+                   {"state", node.state},
+                   {"cores", node.cores},
+                   {"rss_mb", node.rss_mb},
+                   {"busiest_thread", node.busiest_thread},
+                   {"busy", node.busy},
+                   {"bottleneck", node.is_bottleneck}});
+  }
+  for (const PartActivity& part : activity.parts) {
+    json["parts"].push_back({{"kind", part.kind},
+                             {"name", part.name},
+                             {"node", part.node},
+                             {"rows_in_per_s", rate(part.rate_in)},
+                             {"rows_out_per_s", rate(part.rate_out)},
+                             {"rows", part.rows},
+                             {"bad", part.bad},
+                             {"busy", part.busy},
+                             {"bottleneck", part.is_bottleneck}});
+    json["parts"].back().update(part.figures);
+  }
+  for (const LinkActivity& link : activity.links) {
+    json["links"].push_back({{"from", link.from},
+                             {"to", link.to},
+                             {"stream", link.stream},
+                             {"transport", link.transport},
+                             {"bytes_per_s", link.byte_rate},
+                             {"frames_per_s", link.frame_rate},
+                             {"credit_stall", link.credit_stall},
+                             {"write_stall", link.write_stall},
+                             {"reconnects", link.reconnects},
+                             {"bottleneck", link.is_bottleneck}});
+  }
+  return json;
 }
 
 }  // namespace swell

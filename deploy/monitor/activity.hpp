@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include <nlohmann/json.hpp>
+
 #include "plan/settings/document.hpp"
 
 namespace swell {
@@ -29,6 +31,10 @@ struct PartActivity {
   double rate_out;
   uint64_t rows;
   uint64_t bad;
+  std::string kind = {};
+  double busy = 0;                // Over 1 if several workers run it.
+  Json figures = Json::object();  // Those that are not rates, as the stats have them.
+  bool is_bottleneck = false;
 };
 
 struct LinkActivity {
@@ -49,12 +55,20 @@ struct Activity {
   std::vector<NodeActivity> nodes;
   std::vector<PartActivity> parts;
   std::vector<LinkActivity> links;
+  Json checkpoints = {};
 };
 
 // Both are the results of a survey.
 Activity activity_between(std::span<const Json> before, std::span<const Json> after);
 
-// Marks one node or link, or none if the query is keeping up.
+// Marks one node or link, or none if the query is keeping up. Of a node it also marks the part that
+// takes the most time.
 void mark_bottleneck(Activity& activity);
+
+// One sentence, which names the bottleneck or else the busiest part.
+std::string verdict_on(const Activity& activity);
+
+// As `swell top --json` prints it.
+Json to_json(const Activity& activity);
 
 }  // namespace swell

@@ -27,11 +27,48 @@ std::string whole(double number) {
 
 std::string percent(double share) { return fmt::format("{:.0f}%", 100 * share); }
 
+std::string figure_or_blank(const Json& figures, const char* key, const auto& spell) {
+  return figures.contains(key) ? spell(figures[key].get<double>()) : std::string();
+}
+
+std::string mebibytes(double bytes) { return fmt::format("{:.1f} MiB", bytes / (1 << 20)); }
+
+std::string time_span(double seconds) {
+  if (std::abs(seconds) < 1) return fmt::format("{:.3g} ms", std::round(1e4 * seconds) / 10);
+  if (seconds < 600) return fmt::format("{:.1f} s", seconds);
+  return seconds < 2e5 ? fmt::format("{:.1f} h", seconds / 3600)
+                       : fmt::format("{:.0f} d", seconds / 86400);
+}
+
+// The busiest first.
+std::vector<TableRow> progress_rows(std::vector<PartActivity> parts) {
+  std::ranges::stable_sort(parts, std::greater(), &PartActivity::busy);
+  std::vector<TableRow> rows{{"PART", "NODE", "BUSY", "STATE", "LAG", "BACKLOG", "P99", ""}};
+  for (const PartActivity& part : parts) {
+    const Json& figures = part.figures;
+    rows.push_back({shown(part.name), shown(part.node), percent(part.busy),
+                    figure_or_blank(figures, "state_bytes", mebibytes),
+                    figure_or_blank(figures, "lag_s", time_span),
+                    figure_or_blank(figures, "backlog_rows", whole) +
+                        figure_or_blank(figures, "backlog_bytes", mebibytes),
+                    figure_or_blank(figures, "p99_s", time_span),
+                    part.is_bottleneck ? "<- slowest" : ""});
+  }
+  return rows;
+}
+
+std::string describe_checkpoints(const Json& checkpoints) {
+  if (checkpoints.is_null()) return "";
+  return checkpoints.contains("age_seconds")
+             ? " The last checkpoint is " + time_span(checkpoints["age_seconds"]) + " old."
+             : " There is no checkpoint yet.";
+}
+
 }  // namespace
 
-std::string draw_dashboard(const Activity& activity) {
+std::string draw_dashboard(const Activity& activity, size_t width) {
   std::vector<TableRow> nodes{
-      {"NODE", "STATE", "CORES", "PEAK MiB", "WAIT", "QUEUES", "BUSIEST", "BUSY", ""}};
+      {"NODE", "STATE", "CORES", "MiB", "WAIT", "QUEUES", "BUSIEST", "BUSY", ""}};
   for (const NodeActivity& node : activity.nodes) {
     if (node.busiest_thread.empty()) {
       nodes.push_back({shown(node.name), "unreachable: " + node.state});
@@ -47,8 +84,8 @@ std::string draw_dashboard(const Activity& activity) {
                      whole(static_cast<double>(part.rows)),
                      part.rate_in < 0 ? whole(static_cast<double>(part.bad)) : "", ""});
   }
-  std::vector<TableRow> links{{"LINK", "STREAM", "TRANSPORT", "MB/S", "FRAMES/S", "CREDIT STALL",
-                               "WRITE STALL", "RECONNECTS", ""}};
+  std::vector<TableRow> links{
+      {"LINK", "STREAM", "VIA", "MB/S", "FRAMES/S", "CREDIT", "WRITE", "LOST", ""}};
   for (const LinkActivity& link : activity.links) {
     links.push_back({shown(link.from) + " -> " + shown(link.to), shown(link.stream), link.transport,
                      fmt::format("{:.1f}", link.byte_rate / 1e6), whole(link.frame_rate),
@@ -56,11 +93,13 @@ std::string draw_dashboard(const Activity& activity) {
                      std::to_string(link.reconnects), link.is_bottleneck ? mark : ""});
   }
   const auto running = std::ranges::count(activity.nodes, "running", &NodeActivity::state);
-  return fmt::format("{}{} of {} nodes running\n",
-                     activity.query.empty() ? "" : "query " + shown(activity.query) + ": ", running,
-                     activity.nodes.size()) +
-         text_table("<<>><<<><", nodes) + text_table("<<>>>><", parts) +
-         text_table("<<<>>>>><", links);
+  const std::string query = activity.query.empty() ? "" : "query " + shown(activity.query) + ": ";
+  return wrapped(fmt::format("{}{} of {} nodes running", query, running, activity.nodes.size()),
+                 width) +
+         wrapped(verdict_on(activity) + describe_checkpoints(activity.checkpoints), width) +
+         text_table("<<>><<<><", nodes, width) +
+         text_table("<<>>>>><", progress_rows(activity.parts), width) +
+         text_table("<<>>>><", parts, width) + text_table("<<<>>>>><", links, width);
 }
 
 }  // namespace swell

@@ -5,6 +5,6 @@
 
 namespace swell {
 
-std::string draw_dashboard(const Activity& activity);
+std::string draw_dashboard(const Activity& activity, size_t width);
 
 }  // namespace swell

@@ -30,14 +30,20 @@ Descriptor listen_for_metrics(Address address) try {
   throw std::runtime_error(std::string("metrics: ") + error.what());
 }
 
+bool answer_for_metrics(const std::string& path, const TakeSnapshots& take,
+                        const Respond& respond) {
+  if (path != "/metrics" && path != "/healthz" && path != "/readyz") return false;
+  take({}, [path, respond](std::vector<Json> snapshots) {
+    respond(reply_to(path, std::move(snapshots)));
+  });
+  return true;
+}
+
 void serve_metrics(ControlLoop& loop, Descriptor listener, TakeSnapshots take) {
   serve_http(loop, std::move(listener),
-             [take = std::move(take)](const std::string& path, const Respond& respond) {
-               if (path != "/metrics" && path != "/healthz" && path != "/readyz")
-                 return respond({404, "try /metrics, /healthz or /readyz\n"});
-               take([path, respond](std::vector<Json> snapshots) {
-                 respond(reply_to(path, std::move(snapshots)));
-               });
+             [take = std::move(take)](const Request& request, const Respond& respond) {
+               if (!answer_for_metrics(request.path, take, respond))
+                 respond({404, "try /metrics, /healthz or /readyz\n"});
              });
 }
 

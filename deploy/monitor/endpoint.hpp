@@ -3,6 +3,8 @@
 
 #include <vector>
 
+#include "deploy/monitor/http_server.hpp"
+#include "deploy/monitor/inquiry.hpp"
 #include "plan/settings/document.hpp"
 #include "transport/core/descriptor.hpp"
 #include "transport/net/address.hpp"
@@ -10,12 +12,11 @@
 
 namespace swell {
 
-// Gives, now or later, a snapshot of each node that the endpoint speaks for. One that did not
-// answer has only `trouble`.
-using TakeSnapshots = std::function<void(std::function<void(std::vector<Json>)>)>;
-
 // Throws std::runtime_error.
 Descriptor listen_for_metrics(Address address);
+
+// Answers one of those three paths. False for any other.
+bool answer_for_metrics(const std::string& path, const TakeSnapshots& take, const Respond& respond);
 
 void serve_metrics(ControlLoop& loop, Descriptor listener, TakeSnapshots take);
 

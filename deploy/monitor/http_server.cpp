@@ -13,11 +13,11 @@ namespace {
 namespace http = boost::beast::http;
 using boost::asio::ip::tcp;
 using boost::system::error_code;
-using Handle = std::function<void(const std::string&, Respond)>;
+using Handle = std::function<void(const Request&, Respond)>;
 
 // A caller that says nothing may hold a descriptor only so long, and only while few others do.
 constexpr Duration patience = std::chrono::seconds(10);
-constexpr size_t max_callers = 16;
+constexpr size_t max_callers = 64;
 
 class HttpCall : public std::enable_shared_from_this<HttpCall> {
  public:
@@ -31,7 +31,11 @@ class HttpCall : public std::enable_shared_from_this<HttpCall> {
                               if (method != http::verb::get && method != http::verb::head)
                                 return self->respond({405, "only GET and HEAD\n"});
                               const std::string target(self->request_.get().target());
-                              handle(target.substr(0, target.find('?')),
+                              const auto header = [&self](http::field name) {
+                                return std::string(self->request_.get()[name]);
+                              };
+                              handle({target.substr(0, target.find('?')), header(http::field::host),
+                                      header(http::field::authorization)},
                                      [self](Reply reply) { self->respond(std::move(reply)); });
                             });
   }
@@ -45,6 +49,7 @@ class HttpCall : public std::enable_shared_from_this<HttpCall> {
   void respond(Reply reply) {
     response_.result(reply.status);
     response_.set(http::field::content_type, reply.type);
+    for (const auto& [name, value] : reply.headers) response_.set(name, value);
     response_.keep_alive(false);
     response_.content_length(reply.body.size());
     if (request_.get().method() != http::verb::head) response_.body() = std::move(reply.body);

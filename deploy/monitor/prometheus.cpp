@@ -24,6 +24,17 @@ constexpr auto families = std::to_array<Family>({
     {"sources", "rows", "source_rows_total", "Rows that a source has given"},
     {"sources", "bad", "source_bad_rows_total", "Rows that a source could not read"},
     {"sources", "late", "source_late_rows_total", "Rows that came too late for their time"},
+    {"sources", "lag_s", "source_lag_seconds", "The clock less a source's watermark"},
+    {"sources", "backlog_rows", "source_backlog_rows", "Rows that wait for a source to read them"},
+    {"sources", "backlog_bytes", "source_backlog_bytes",
+     "Bytes that wait for a source to read them"},
+    {"sources", "watermark_s", "source_watermark_seconds", "A source's watermark, since 1970"},
+    {"sources", "busy_s", "source_busy_seconds_total", "Time that a source has spent on its rows"},
+    {"operators", "busy_s", "operator_busy_seconds_total",
+     "Time that an operator has spent on its rows"},
+    {"operators", "watermark_s", "operator_watermark_seconds",
+     "An operator's watermark, since 1970"},
+    {"operators", "state_bytes", "operator_state_bytes", "The state that an operator holds now"},
     {"operators", "rows_in", "operator_rows_in_total", "Rows that an operator has taken"},
     {"operators", "rows_out", "operator_rows_out_total", "Rows that an operator has given"},
     {"operators", "late", "operator_late_rows_total", "Rows that found their window closed"},
@@ -31,6 +42,7 @@ constexpr auto families = std::to_array<Family>({
     {"operators", "expired", "operator_expired_keys_total", "Keys that state_ttl has dropped"},
     {"operators", "peak_state_bytes", "operator_peak_state_bytes",
      "The most state that an operator has held"},
+    {"sinks", "busy_s", "sink_busy_seconds_total", "Time that a sink has spent on its rows"},
     {"sinks", "rows", "sink_rows_total", "Rows that a sink has taken"},
     {"checkpoints", "completed", "checkpoints_completed_total",
      "Checkpoints since the nodes started"},
@@ -85,10 +97,10 @@ void add_samples(const Json& snapshot, Samples& samples) {
   samples.insert({"nodes", {common, process}});
   if (snapshot.contains("checkpoints"))
     samples.insert({"checkpoints", {common, snapshot["checkpoints"]}});
-  for (const std::string kind : {"source", "operator", "sink"}) {
-    for (const auto& [name, part] : snapshot[kind + "s"].items()) {
-      samples.insert({kind + "s", {common + "," + label(kind.c_str(), name), part}});
-    }
+  for (Json part : process["parts"]) {
+    const std::string kind = part["kind"];
+    part.update(snapshot[kind + "s"].value(part["name"].get<std::string>(), Json::object()));
+    samples.insert({kind + "s", {common + "," + label(kind.c_str(), part["name"]), part}});
   }
   for (const Json& link : snapshot["links"]) {
     samples.insert(
@@ -110,6 +122,31 @@ void add_samples(const Json& snapshot, Samples& samples) {
   }
 }
 
+std::string latency_histograms(const Samples& samples) {
+  std::string lines;
+  for (auto [each, end] = samples.equal_range("sinks"); each != end; ++each) {
+    const auto& [labels, figures] = each->second;
+    if (!figures.contains("latency")) continue;
+    const Json& latency = figures["latency"];
+    uint64_t count = 0;
+    for (size_t i = 0; i < latency["counts"].size(); ++i) {
+      count += latency["counts"][i].get<uint64_t>();
+      lines += fmt::format("swell_sink_latency_seconds_bucket{{{},le=\"{}\"}} {}\n", labels,
+                           i < latency["bounds_s"].size()
+                               ? fmt::to_string(latency["bounds_s"][i].get<double>())
+                               : "+Inf",
+                           count);
+    }
+    lines += fmt::format(
+        "swell_sink_latency_seconds_sum{{{0}}} {1}\nswell_sink_latency_seconds_count{{{0}}} {2}\n",
+        labels, latency["sum_s"].dump(), count);
+  }
+  if (lines.empty()) return "";
+  return "# HELP swell_sink_latency_seconds How old rows were when a sink took them.\n"
+         "# TYPE swell_sink_latency_seconds histogram\n" +
+         lines;
+}
+
 }  // namespace
 
 std::string prometheus_text(std::span<const Json> snapshots) {
@@ -127,7 +164,7 @@ std::string prometheus_text(std::span<const Json> snapshots) {
     text += fmt::format("# HELP swell_{0} {1}.\n# TYPE swell_{0} {2}\n{3}", name, help,
                         std::string_view(name).ends_with("_total") ? "counter" : "gauge", lines);
   }
-  return text;
+  return text + latency_histograms(samples);
 }
 
 }  // namespace swell

@@ -7,6 +7,7 @@
 #include <optional>
 
 #include "deploy/machine/cores.hpp"
+#include "deploy/monitor/progress.hpp"
 #include "deploy/power/cpufreq.hpp"
 #include "plan/logical/runtime.hpp"
 #include "sink/measure/measure_sink.hpp"
@@ -204,6 +205,7 @@ Json node_figures(const PhysicalPlan& plan, NodeId node, const NodeStats& stats,
                                 {"reconnects", link.reconnects}});
   }
   figures["nodes"][graph.nodes[node]] = process_figures(stats);
+  figures["nodes"][graph.nodes[node]]["parts"] = progress_figures(plan, stats);
   if (stats.checkpoints) figures["checkpoints"] = checkpoint_figures(*stats.checkpoints, clock);
   return figures;
 }
@@ -254,6 +256,8 @@ Json run_figures(std::span<const Json> nodes) {
                      to_seconds(Duration(std::ranges::max(ends) - std::ranges::min(first_rows))));
   Json figures = headline(tuples, seconds, cpu_s, total("nodes", "rss_mb", 0.0), percentile_ms(0.5),
                           percentile_ms(0.99));
+  for (const auto& [key, fraction] : latency_percentiles)
+    figures["latency_ms"][key] = percentile_ms(fraction);
   figures["started"] =
       first_rows.empty() ? Json() : Json(to_seconds(Duration(std::ranges::min(first_rows))));
   std::vector<double> offsets;
@@ -288,6 +292,11 @@ Json combined_figures(std::span<const Json> runs) {
       starts.empty() ? 0 : std::ranges::max(ends) - (std::ranges::min(starts) - starts[0]);
   Json figures = headline(total("tuples", uint64_t{0}), seconds, total("cpu_s", 0.0),
                           total("rss_mb", 0.0), worst("p50_ms"), worst("p99_ms"));
+  for (const auto& [key, fraction] : latency_percentiles) {
+    Json& most = figures["latency_ms"][key];
+    for (const Json& run : runs)
+      most = std::max(most, run.value("latency_ms", Json::object()).value(key, Json()));
+  }
   if (runs[0].contains("clock_offset_ms")) figures["clock_offset_ms"] = worst("clock_offset_ms");
   return figures;
 }

@@ -1,5 +1,6 @@
 #include "deploy/monitor/survey.hpp"
 
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include "transport/handshake/handshake_steps.hpp"
@@ -12,8 +13,10 @@ constexpr Duration survey_patience = std::chrono::seconds(2);
 // One round of requests. Its deadline's timer owns it, and it closes its sockets when it finishes.
 class Survey {
  public:
-  Survey(ControlLoop& loop, const Cluster& cluster, std::function<void(std::vector<Json>)> done)
+  Survey(ControlLoop& loop, const Cluster& cluster, Inquiry inquiry,
+         std::function<void(std::vector<Json>)> done)
       : loop_(loop),
+        inquiry_(inquiry),
         credentials_{cluster.secret, cluster.tls},
         sockets_(make_socket_provider(loop)),
         done_(std::move(done)) {
@@ -41,7 +44,11 @@ class Survey {
   };
 
   void greet(size_t node, Socket socket) {
-    const Hello hello{{}, {0, 0, ConnectionId::visit}, {}, {}, random_nonce()};
+    const Hello hello{{},
+                      {fmt::underlying(inquiry_.kind), inquiry_.plan_node, ConnectionId::visit},
+                      {},
+                      {},
+                      random_nonce()};
     visits_[node].step = start_handshake(loop_, std::move(socket), credentials_, hello,
                                          std::nullopt, false, [this, node](HandshakeEnd end) {
                                            if (end.result == HandshakeEnd::Result::refused)
@@ -75,6 +82,7 @@ class Survey {
   }
 
   ControlLoop& loop_;
+  Inquiry inquiry_;
   Credentials credentials_;
   std::unique_ptr<SocketProvider> sockets_;
   std::function<void(std::vector<Json>)> done_;
@@ -106,16 +114,15 @@ struct Answering {
 
 }  // namespace
 
-void survey(ControlLoop& loop, const Cluster& cluster,
+void survey(ControlLoop& loop, const Cluster& cluster, Inquiry inquiry,
             std::function<void(std::vector<Json>)> done) {
-  loop.after(survey_patience, [round = std::make_shared<Survey>(loop, cluster, std::move(done))] {
-    round->finish();
-  });
+  loop.after(survey_patience, [round = std::make_shared<Survey>(
+                                   loop, cluster, inquiry, std::move(done))] { round->finish(); });
 }
 
 void answer_survey(EventLoop& loop, Socket socket, const Json& snapshot) {
-  const auto answering = std::make_shared<Answering>(
-      Answering{std::move(socket), snapshot.dump(-1, ' ', false, Json::error_handler_t::replace)});
+  const auto answering = std::make_shared<Answering>(Answering{
+      std::move(socket), snapshot.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n'});
   answering->write(loop);
   if (answering->socket) loop.after(survey_patience, [answering] {});
 }

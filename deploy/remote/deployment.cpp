@@ -8,6 +8,7 @@
 
 #include "deploy/launch/restarts.hpp"
 #include "deploy/launch/supervisor.hpp"
+#include "deploy/monitor/survey.hpp"
 #include "deploy/remote/input_relay.hpp"
 #include "deploy/remote/provision.hpp"
 #include "deploy/remote/remote_node.hpp"
@@ -134,15 +135,18 @@ class RemoteNodes final : public NodeGroup {
 }  // namespace
 
 RunResult run_remotely(const Access& access, const Document& query, const LogicalPlan& plan,
-                       const ShowProgress& show_progress) try {
+                       Watchers& watchers) try {
   const Provisioned provisioned = provision(access, query, plan);
   return run_with_restarts(plan, [&](const LogicalPlan& own) {
     ControlLoop loop;
     RemoteNodes group(loop, access, own, provisioned,
                       {query.file(), provisioned.query, access.cluster, 0, access.longest_silence(),
-                       static_cast<int>(log_level()), show_progress != nullptr,
+                       static_cast<int>(log_level()), watchers.show_progress != nullptr,
                        own.runtime.checkpoint ? own.runtime.checkpoint->restarts_so_far : 0});
-    return supervise(loop, group, own.node_names, show_progress);
+    watchers.serve(loop, [&](Inquiry inquiry, auto done) {
+      survey(loop, access.cluster, inquiry, std::move(done));
+    });
+    return supervise(loop, group, own.node_names, watchers.show_progress);
   });
 } catch (const Interrupted& interruption) {
   return {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "deploy/launch/result.hpp"
+#include "deploy/launch/watchers.hpp"
 #include "deploy/remote/access.hpp"
 #include "plan/logical/logical_plan.hpp"
 
@@ -9,6 +10,6 @@ namespace swell {
 
 // Stop signals must already be held.
 RunResult run_remotely(const Access& access, const Document& query, const LogicalPlan& plan,
-                       const ShowProgress& show_progress);
+                       Watchers& watchers);
 
 }  // namespace swell

@@ -17,6 +17,8 @@ bool OperatorAgent::step(Instant now) {
                     driver_->selector());
   }
   OperatorDriver& driver = *driver_;
+  WorkTimer timer(state_.idle);
+  if (driver.is_behind() || now >= driver.next_release()) timer.start();
   bool progressed = false;
   for (int i = 0; driver.is_behind() && i < max_advances_per_step && has_room(); ++i) {
     driver.advance();
@@ -24,9 +26,11 @@ bool OperatorAgent::step(Instant now) {
   }
   // Before the input too, since a busy operator may end every step behind.
   progressed |= release_if_due(now);
-  progressed |=
-      inputs_->poll([&] { return !driver.is_behind() && has_room(); },
-                    [&](Port port, const Message& message) { driver.on_message(port, message); });
+  progressed |= inputs_->poll([&] { return !driver.is_behind() && has_room(); },
+                              [&](Port port, const Message& message) {
+                                timer.start();
+                                driver.on_message(port, message);
+                              });
   progressed |= release_if_due(now);
   driver.judge_doubts(now);
   for (StreamOutlet* output : outputs_) progressed |= output->publish();

@@ -204,6 +204,7 @@ void OperatorDriver::advance() {
     state_.report_ended();
   } else if (!draining_ && std::exchange(emitted_watermark_, watermark) != watermark) {
     for (StreamOutlet* output : timed_outputs_) output->emit(watermark);
+    state_.watermark.store(watermark.time, std::memory_order_relaxed);
   }
   if (aligner_.is_aligned()) pass_barrier();
 }
@@ -212,6 +213,7 @@ void OperatorDriver::count_state() {
   const size_t bytes = holder_ ? holder_->state_bytes() : 0;
   if (bytes == state_bytes_) return;
   state_.peak_state_bytes.add(bytes - std::min<uint64_t>(bytes, state_.peak_state_bytes.get()));
+  state_.state_bytes.store(bytes, std::memory_order_relaxed);
   context_.budget.change(std::exchange(state_bytes_, bytes), bytes, holder_->state_hint());
 }
 

@@ -41,7 +41,9 @@ Attempt ParallelKernel::activate(WorkerId worker, Instant /*now*/) try {
   const bool calls_help = pool_.any_idle() && !input_.arm_for_item(unused);
   lock.unlock();
   if (calls_help) pool_.bell().ring();
+  const Instant start = Clock::now();
   work(worker, slot);
+  state_.parallel_work_ns += (Clock::now() - start).count();
   lock.lock();
   tickets_.mark_done(ticket);
   commit();

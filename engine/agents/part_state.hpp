@@ -4,6 +4,9 @@
 #include <atomic>
 #include <memory>
 
+#include "engine/agents/backlog_gauge.hpp"
+#include "engine/agents/live_latency.hpp"
+#include "engine/agents/work_timer.hpp"
 #include "engine/checkpoint/part_saver.hpp"
 #include "engine/graph/event.hpp"
 #include "engine/graph/graph.hpp"
@@ -22,8 +25,9 @@ struct PartState {
   std::unique_ptr<Source> source = {};
   MakeOperator make_operator = {};
   std::unique_ptr<Sink> sink = {};
-  PartSaver* saver = nullptr;  // If checkpoints hold the part.
-  size_t sink_columns = 0;     // Those of its input that are not hidden.
+  PartSaver* saver = nullptr;               // If checkpoints hold the part.
+  std::optional<size_t> birth_column = {};  // Of a sink's input.
+  size_t sink_columns = 0;                  // Those of its input that are not hidden.
 
   std::atomic<bool> gate_open{false};     // Written by the control thread, which then rings.
   std::atomic<bool> is_suspended{false};  // Likewise, before it stops a source that is not to end.
@@ -36,8 +40,14 @@ struct PartState {
   Counter late_rows = {};
   Counter expired_keys = {};
   Counter peak_state_bytes = {};
-  std::atomic<Instant> first_row{never};  // That it gave, if it is a source, or else took.
-  std::atomic<Instant> ended{never};      // Of a sink.
+  std::atomic<size_t> state_bytes{0};
+  std::atomic<EventTime> watermark{min_time};  // The last that it gave.
+  IdleClock idle = {};
+  std::atomic<int64_t> parallel_work_ns{0};  // Of the workers that run copies of it at once.
+  BacklogGauge backlog = {};
+  std::unique_ptr<LiveLatency> latency = {};  // Of a sink with a `birth_column`.
+  std::atomic<Instant> first_row{never};      // That it gave, if it is a source, or else took.
+  std::atomic<Instant> ended{never};          // Of a source or a sink.
 
   void report_ended() const {
     if (running_parts.fetch_sub(1) == 1) report(Drained());

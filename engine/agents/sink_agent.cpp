@@ -14,10 +14,14 @@ bool SinkAgent::step(Instant now) {
     phase_ = Phase::open;
     progressed = unflushed = true;
   }
+  WorkTimer timer(state_.idle);
   for (; phase_ == Phase::open && input_.has_item(); progressed = true) {
+    timer.start();
     match(
         pop_and_prefetch(input_),
         [&](const Batch& batch) {
+          if (state_.birth_column)
+            state_.latency->record(batch, *state_.birth_column, clock_.unix_ns(now));
           for_each_slice(batch, batch_rows_, [&](const Batch& slice) { write(slice, now); });
           unflushed = true;
         },

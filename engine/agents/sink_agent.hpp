@@ -3,6 +3,7 @@
 
 #include "engine/agents/part_state.hpp"
 #include "engine/run/agent.hpp"
+#include "engine/run/wall_clock.hpp"
 #include "engine/wire/message.hpp"
 
 namespace swell {
@@ -27,6 +28,7 @@ class SinkAgent final : public Agent {
   PartState& state_;
   Lane<Message>& input_;
   uint32_t batch_rows_;
+  WallClock clock_ = WallClock::of_system();
   Phase phase_ = Phase::at_gate;
   Pending next_tending_;
   uint64_t committed_ = 0;

@@ -15,6 +15,7 @@ constexpr int max_pulls_per_step = 1024;
 
 bool SourceAgent::step(Instant now) {
   if (!state_.gate_open.load()) return false;
+  const auto lock = state_.backlog.use(*state_.source, now);
   const bool gathers = inlet_.is_shut() && pending_ && now < pending_->deadline;
   bool progressed = false;
   if (state_.saver) progressed |= tend_checkpoints();
@@ -31,12 +32,17 @@ bool SourceAgent::read(Instant now) {
   const double before = state_.source->intake();
   const int pulls = state_.part.blocks ? 1 : max_pulls_per_step;
   bool progressed = false;
+  WorkTimer timer(state_.idle);
   pending_.reset();
   for (int i = 0; i < pulls && !pending_ && !ended_ && !is_parked_ && have_room(outputs_); ++i) {
+    timer.start();
     match(
         pull(now), [&](Batch&& batch) { on_batch(std::move(batch), now); },
         [this](SideOutput&& rows) { on_side_output(std::move(rows)); },
-        [this](const Watermark& watermark) { outputs_[0]->emit(watermark); },
+        [this](const Watermark& watermark) {
+          outputs_[0]->emit(watermark);
+          state_.watermark.store(watermark.time, std::memory_order_relaxed);
+        },
         [this](const EndReason& reason) { on_end(reason); },
         [this](const Pending& pending) {
           pending_ = pending;
@@ -49,6 +55,7 @@ bool SourceAgent::read(Instant now) {
     }
   }
   if (const size_t bytes = state_.source->state_bytes(); bytes != state_bytes_) {
+    state_.state_bytes.store(bytes, std::memory_order_relaxed);
     budget_.change(std::exchange(state_bytes_, bytes), bytes,
                    "read a smaller table, since each row of it is remembered until it is deleted");
   }
@@ -136,6 +143,7 @@ void SourceAgent::on_end(EndReason reason) {
   for (StreamOutlet* output : outputs_) output->emit(reason);
   ended_ = true;
   inlet_.close();
+  state_.ended.store(Clock::now());
   state_.report_ended();
 }
 

@@ -62,7 +62,8 @@ struct Part {
   std::map<Port, size_t> signs = {};
   std::optional<Port> table_input = {};  // Is read to its end before any other input.
   std::optional<Port> late_output = {};
-  std::optional<Port> errors_output = {};  // Of an operator. Its first column is the error.
+  std::optional<Port> errors_output = {};    // Of an operator. Its first column is the error.
+  std::vector<Port> rejecting_outputs = {};  // Those of late rows and of bad ones.
 
   // Only with checkpoints:
   // What feeds a lookup's table starts afresh in each run. These are the inputs from such parts

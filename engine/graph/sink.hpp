@@ -1,6 +1,7 @@
 // Where a stream ends.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -29,6 +30,9 @@ struct Staging {
 class Sink {
  public:
   virtual ~Sink() = default;
+
+  // After bind(): a column that says when each row was made, in nanoseconds since 1970.
+  virtual std::optional<size_t> birth_column() const { return std::nullopt; }
 
   // Checks that the rows can be written, and touches nothing outside. Throws QueryError.
   virtual void bind(const Schema& schema) = 0;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <variant>
 
@@ -34,6 +35,13 @@ struct SideOutput {
 // A batch has at least one row.
 using Pulled = std::variant<Batch, Pending, EndReason, SideOutput, Watermark>;
 
+// The input that waits for a source. What cannot be known is absent.
+struct Backlog {
+  std::optional<uint64_t> rows = {};
+  std::optional<uint64_t> bytes = {};
+  std::optional<Duration> lag = {};  // Where the source's watermark would not tell it.
+};
+
 class Source : public Saveable {
  public:
   // Throws RowError for a bad row, once every row before it has been pulled.
@@ -46,6 +54,9 @@ class Source : public Saveable {
   // How much has been pulled in all, where 1 is what can pile up unread without holding the writer
   // back. A source that leaves this at 0 is never left unread to gather a wave.
   virtual double intake() const { return 0; }
+
+  // Called from any thread, but never during another call of the source's own thread.
+  virtual Backlog backlog(Instant /*now*/) { return {}; }
 
   // Rows that were read and left out, with a warning. Called from any thread.
   virtual uint64_t skipped_rows() const { return 0; }

@@ -145,6 +145,8 @@ void Node::add_part(PartId id) try {
                              consume(part.inputs[0], {stage}, part.name, true),
                              options_.batch_rows);
       });
+  for (const Port port : part.rejecting_outputs)
+    streams_.at(part.outputs[port]).outlet.tap().take_always(state.watermark);
 } catch (const std::exception&) {
   throw Failed(Failure::from_current_exception(graph_.parts[id].label));
 }
@@ -250,6 +252,12 @@ void Node::bind_part(PartState& state, const Graph& bound) try {
         const Schema columns = bound.streams[state.part.inputs[0]].schema.visible();
         state.sink_columns = columns.fields.size();
         state.sink->bind(columns);
+        // The times of a bounded input say nothing of how long its rows took.
+        state.birth_column = state.sink->birth_column();
+        if (!state.birth_column && graph_.live)
+          state.birth_column =
+              bound.streams[state.part.inputs[0]].schema.find(HiddenColumn::event_time);
+        if (state.birth_column) state.latency = std::make_unique<LiveLatency>();
       });
 } catch (const std::exception&) {
   throw Failed(Failure::from_current_exception(state.part.label));
@@ -305,14 +313,33 @@ void Node::halt() {
   for (Runner* runner : runners()) runner->join();
 }
 
+std::pair<Schema, std::vector<TappedRow>> Node::sample(StreamId stream) {
+  StreamOutlet& outlet = streams_.at(stream).outlet;
+  return {outlet.schema() ? *outlet.schema() : Schema(), outlet.tap().read()};
+}
+
+std::vector<StreamStats> Node::stream_stats() const {
+  std::vector<StreamStats> stats;
+  stats.reserve(streams_.size());
+  for (const auto& [id, local] : streams_)
+    stats.push_back({id, local.outlet.rows(), local.outlet.fill()});
+  return stats;
+}
+
 NodeStats Node::stats() {
   NodeStats stats;
-  for (const PartState& state : parts_) {
-    stats.parts.push_back({state.id, state.rows_in.get(), state.rows_out.get(),
-                           state.all_bad_rows(), state.first_row.load(), state.ended.load(),
-                           state.late_rows.get(), state.peak_state_bytes.get(),
-                           state.expired_keys.get()});
+  const Instant now = Clock::now();
+  for (PartState& state : parts_) {
+    const bool has_backlog = state.source && state.gate_open.load() && state.ended.load() == never;
+    stats.parts.push_back(
+        {state.id, state.rows_in.get(), state.rows_out.get(), state.all_bad_rows(),
+         state.first_row.load(), state.ended.load(), state.late_rows.get(),
+         state.peak_state_bytes.get(), state.expired_keys.get(),
+         std::max(state.idle.worked(now), Duration()) + Duration(state.parallel_work_ns.load()),
+         state.state_bytes.load(), state.watermark.load(),
+         has_backlog ? state.backlog.read(*state.source) : Backlog(), state.latency.get()});
   }
+
   const auto stall = [this](const Counter& total_ns, const std::atomic<Instant>& counted) {
     const Duration total(total_ns.get());
     const Instant since = counted.load();

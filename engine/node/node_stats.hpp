@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "engine/agents/live_latency.hpp"
 #include "engine/graph/graph.hpp"
 #include "engine/queue/lane.hpp"
 #include "engine/run/runner.hpp"
@@ -18,10 +19,15 @@ struct PartStats {
   uint64_t rows_out;
   uint64_t bad_rows;
   Instant first_row;  // `never` unless it is a source that has given one.
-  Instant ended;      // `never` unless it is a sink that has ended.
+  Instant ended;      // `never` unless it is a source or a sink that has ended.
   uint64_t late_rows = 0;
   uint64_t peak_state_bytes = 0;
   uint64_t expired_keys = 0;
+  Duration busy = {};
+  size_t state_bytes = 0;
+  EventTime watermark = min_time;
+  Backlog backlog = {};
+  const LiveLatency* latency = nullptr;  // It lasts as long as the node.
 };
 
 // As the sending node sees it.
@@ -34,6 +40,13 @@ struct LinkStats {
   Duration credit_stall;
   Duration write_stall = {};
   uint64_t reconnects = 0;
+};
+
+// One that is produced on this node, or arrives at it.
+struct StreamStats {
+  StreamId stream;
+  uint64_t rows;
+  double fill;  // Of its fullest lane.
 };
 
 struct QueueStats {
@@ -58,6 +71,7 @@ struct NodeStats {
   std::vector<LinkStats> links;
   std::vector<ThreadStats> threads;
   std::vector<QueueStats> queues;
+
   std::optional<CheckpointStats> checkpoints;
   std::optional<double> joules;        // Of the whole machine, where RAPL can be read.
   std::optional<double> governed_ghz;  // The clock that a governor has set.

@@ -17,6 +17,8 @@ class IdleClock {
     if (is_idle(load())) store(total(now), false);
   }
 
+  Duration worked(Instant now) const { return now.time_since_epoch() - total(now); }
+
   // From an arbitrary origin, and with a wait that is still going on.
   Duration total(Instant now) const {
     const int64_t word = load();

@@ -37,7 +37,7 @@ bool Runner::step(Instant now) {
   // Cleared first, so that whatever rings from here on is followed by another step.
   bell_.clear();
   idle_.start_working(now);
-  if (const Duration worked = now.time_since_epoch() - idle_.total(now); worked >= next_alert_) {
+  if (const Duration worked = idle_.worked(now); worked >= next_alert_) {
     next_alert_ = worked + alert_period_;
     for (const auto& alert : alerts_) alert();
   }
@@ -112,7 +112,7 @@ ThreadStats Runner::stats() const {
           ended_.load() ? Duration(cpu_ns_.get()) : running,
           bell_.sleeps(),
           bell_.wakes(),
-          now.time_since_epoch() - idle_.total(now),
+          idle_.worked(now),
           is_counting_.load() ? counter_->read() : Cycles()};
 }
 

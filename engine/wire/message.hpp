@@ -12,6 +12,8 @@
 #include "engine/graph/source.hpp"
 #include "engine/queue/outlet.hpp"
 #include "engine/wire/slices.hpp"
+#include "engine/wire/tap.hpp"
+#include "transport/core/counter.hpp"
 
 namespace swell {
 
@@ -50,11 +52,17 @@ class StreamOutlet : public Outlet<Message> {
     return bound_.load(std::memory_order_acquire) ? &schema_ : nullptr;
   }
 
+  // Any thread may use these.
+  uint64_t rows() const { return rows_.get(); }
+  Tap& tap() { return tap_; }
+
   void emit(Held held) { push(held, 0); }
   void emit(Watermark watermark) { push(watermark, 0); }
   void emit(Barrier barrier) { push(barrier, 0); }
   void emit(EndReason reason) { push(reason, 0); }
   void emit(Batch batch) {
+    rows_.add(batch.size());
+    if (tap_.wants() && schema()) tap_.take(batch, schema_);
     const size_t weight = batch.weight;
     if (batch.size() <= batch_rows_ || !must_slice_) return push(std::move(batch), weight);
     for_each_slice(batch, batch_rows_, [this](const Batch& slice) { push(slice, slice.weight); });
@@ -65,6 +73,8 @@ class StreamOutlet : public Outlet<Message> {
   bool must_slice_ = false;
   Schema schema_;
   std::atomic<bool> bound_{false};
+  Counter rows_;
+  Tap tap_;
 };
 
 inline bool have_room(std::span<StreamOutlet* const> outlets) {

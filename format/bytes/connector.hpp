@@ -49,6 +49,9 @@ class Connector {
   virtual bool is_seekable_by_name() const { return false; }
   // A PullConnector's splits, in order, or those that a PushConnector has open.
   virtual std::vector<Split> splits() const = 0;
+  // That have come to its open splits, and that it has not yet given.
+  virtual uint64_t unread_bytes() const { return 0; }
+
   // After opening: readable when more bytes may have come.
   virtual int descriptor() const = 0;
 };

@@ -30,6 +30,8 @@ class BatchReader {
   virtual std::string place_of(uint32_t row) const = 0;
   virtual void reject(uint32_t row, const std::string& why) = 0;
   virtual double intake() const = 0;
+  // Nothing if the connector knows all of them.
+  virtual std::optional<uint64_t> unread_bytes() const { return std::nullopt; }
   virtual uint64_t skipped_rows() const = 0;
   virtual bool start_from(const std::string& position) = 0;
   virtual bool can_save() = 0;

@@ -32,6 +32,13 @@ class SplitLedger {
 
   // This copy's first split from `index` on that has not been finished.
   std::optional<size_t> next_from(size_t index) const;
+  // The sizes of this copy's splits from `index` on that have not been finished.
+  uint64_t bytes_from(size_t index) const {
+    uint64_t bytes = 0;
+    for (auto next = next_from(index); next; next = next_from(*next + 1))
+      bytes += splits_[*next].size;
+    return bytes;
+  }
   const SplitMark& mark_of(size_t index) const { return marks_[index]; }
   void note(size_t index, const SplitMark& mark) { marks_[index] = mark; }
   void finish(size_t index) { marks_[index] = {finished}; }

@@ -43,7 +43,7 @@ class ArrowFileReader final : public ArrowReader {
       open_file(file);
       matcher.observe(*input_);
       for (size_t group = 0; group < file_->groups(); ++group) {
-        groups_.push_back({file, group, all[file].size});
+        groups_.push_back({file, group, all[file].size, file_->groups()});
         splits.push_back(all[file]);
       }
     }
@@ -75,6 +75,14 @@ class ArrowFileReader final : public ArrowReader {
     throw RowError(error.what());
   }
 
+  // Each row group counts as an equal share of its file.
+  std::optional<uint64_t> unread_bytes() const override {
+    uint64_t bytes = 0;
+    for (auto split = ledger_.next_from(0); split; split = ledger_.next_from(*split + 1))
+      bytes += groups_[*split].file_size / groups_[*split].groups_in_file;
+    return bytes;
+  }
+
   void stop() override { files_.stop(); }
   bool can_save() override { return true; }
 
@@ -101,6 +109,7 @@ class ArrowFileReader final : public ArrowReader {
     size_t file;
     size_t index;
     uint64_t file_size;
+    size_t groups_in_file;
   };
 
   const char* name() const { return encoding_ == ArrowEncoding::parquet ? "Parquet" : "Arrow"; }

@@ -32,6 +32,7 @@ class SplitMerger final : public PullConnector {
   std::string name() const override { return connector_.name(); }
   void discover() override { connector_.discover(); }
   std::vector<Split> splits() const override { return {{name(), total_}}; }
+  uint64_t unread_bytes() const override { return connector_.unread_bytes(); }
   int descriptor() const override { return connector_.descriptor(); }
 
   void open_split(size_t index) override;

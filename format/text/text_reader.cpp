@@ -141,6 +141,17 @@ class TextReader final : public BatchReader {
   void reject(uint32_t row, const std::string& why) override { faults_.reject(row, why); }
   uint64_t skipped_rows() const override { return faults_.count(); }
 
+  std::optional<uint64_t> unread_bytes() const override {
+    const SplitLedger& ledger = splits_.ledger();
+    if (!ledger.has_begun())
+      return splits_.input().unread_bytes() +
+             (splits_.is_open() ? splits_.rows().remainder().size() : 0);
+    if (!has_first_split_) return ledger.bytes_from(0);
+    const Split current = splits_.input().splits()[splits_.index()];
+    return current.size - std::min(current.size, current.position) +
+           ledger.bytes_from(splits_.index() + 1);
+  }
+
   // A part of a row counts, since its writer may be waiting to write the rest.
   double intake() const override {
     if (!splits_.is_open() || splits_.input().is_collection()) return 0;

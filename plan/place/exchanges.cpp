@@ -125,6 +125,10 @@ class ExchangePlanner {
   Streams add_part(PartRole role, Part part, const std::vector<PlanOutput>& outputs) {
     part.label = node().setting.label();
     part.gate = node().gate;
+    for (Port port = 1; role == PartRole::copy && port < outputs.size(); ++port) {
+      if (node().source() || port == part.late_output || port == part.errors_output)
+        part.rejecting_outputs.push_back(port);
+    }
     for (const auto& [name, schema] : outputs) {
       part.outputs.push_back(static_cast<StreamId>(graph_.streams.size()));
       graph_.streams.push_back({name, static_cast<PartId>(graph_.parts.size()), schema});

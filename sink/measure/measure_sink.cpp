@@ -62,6 +62,8 @@ class MeasureSink final : public Sink {
     if (seq_) result_->out_of_order = 0;
   }
 
+  std::optional<size_t> birth_column() const override { return created_; }
+
   void write(const Batch& batch, Instant now) override {
     if (value_) add_values(values_of(batch, *value_));
     if (seq_) check_order(values_of(batch, *seq_));

@@ -1,7 +1,6 @@
 #include "source/core/byte_stream.hpp"
 
 #include <fcntl.h>
-#include <sys/ioctl.h>
 #include <sys/stat.h>
 
 #include <algorithm>
@@ -13,6 +12,7 @@
 
 #include "data/error.hpp"
 #include "format/bytes/input_error.hpp"
+#include "source/core/unread_bytes.hpp"
 
 namespace swell {
 namespace {
@@ -94,6 +94,12 @@ void ByteStream::open_instead(std::filesystem::path path) {
   open();
 }
 
+uint64_t ByteStream::unread_bytes() const {
+  if (path_ && !owned_) return 0;
+  return start_ ? bytes_in_file_after(fd_, *start_ + static_cast<off_t>(position_))
+                : bytes_waiting_in(fd_);
+}
+
 void ByteStream::rewind() {
   if (::lseek(fd_, *start_, SEEK_SET) < 0) fail(name());
   position_ = 0;
@@ -113,11 +119,7 @@ size_t ByteStream::read(std::span<char> room, Instant deadline, bool mid_row) {
 }
 
 size_t ByteStream::drain(std::span<char> room, Instant deadline, bool mid_row) {
-  if (!drain_) {
-    int held = 0;
-    if (seekable() || ::ioctl(fd_, FIONREAD, &held) != 0) held = 0;
-    drain_ = {.bytes = static_cast<size_t>(held)};
-  }
+  if (!drain_) drain_ = {.bytes = seekable() ? 0 : bytes_waiting_in(fd_)};
   if (drain_->bytes > 0 && wait(Instant())) {
     const size_t count = read_now(room.first(std::min(room.size(), drain_->bytes)));
     drain_->bytes -= count;

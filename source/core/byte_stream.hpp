@@ -32,6 +32,7 @@ class ByteStream : public PullConnector {
   bool is_seekable_by_name() const override;
   std::unique_ptr<PullConnector> sibling() const override;
   int descriptor() const override { return fd_; }
+  uint64_t unread_bytes() const override;
 
   void open_split(size_t /*index*/) override { open(); }
   size_t read(std::span<char> room, Instant deadline, bool mid_row) override;

@@ -68,6 +68,7 @@ class ChangeScanner final : public Scanner {
 
   void stop() override { rows_->stop(); }
   double intake() const override { return rows_->intake(); }
+  Backlog backlog(Instant now) override { return rows_->backlog(now); }
   uint64_t skipped_rows() const override { return rows_->skipped_rows(); }
   size_t state_bytes() const override {
     return flat_map_bytes(copies_) + flat_map_bytes(by_key_) + row_bytes_;

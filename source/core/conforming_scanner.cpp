@@ -39,6 +39,7 @@ class ConformingScanner final : public Scanner {
   }
 
   void stop() override { scanner_->stop(); }
+  Backlog backlog(Instant now) override { return scanner_->backlog(now); }
   uint64_t skipped_rows() const override { return scanner_->skipped_rows(); }
 
  private:

@@ -63,6 +63,9 @@ class ConnectorSource final : public Scanner {
   std::string place_of(uint32_t row) const override { return reader_->place_of(row); }
   void reject(uint32_t row, const std::string& why) override { reader_->reject(row, why); }
   double intake() const override { return reader_->intake(); }
+  Backlog backlog(Instant /*now*/) override {
+    return {.bytes = reader_->unread_bytes().value_or(connector_->unread_bytes())};
+  }
   uint64_t skipped_rows() const override { return reader_->skipped_rows(); }
 
  private:

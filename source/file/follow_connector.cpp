@@ -53,6 +53,8 @@ class FollowConnector final : public EpollConnector {
       refuse("it is compressed with " + compression->name());
   }
 
+  uint64_t unread_bytes() const override { return unread_bytes_of(files_); }
+
   std::vector<Split> splits() const override {
     std::vector<Split> splits;
     for (const File& file : files_)

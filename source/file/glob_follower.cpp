@@ -31,6 +31,8 @@ class GlobFollower final : public EpollConnector {
       log_warning("no file matches {} yet; waiting for one", name());
   }
 
+  uint64_t unread_bytes() const override { return unread_bytes_of(files_); }
+
   std::vector<Split> splits() const override {
     std::vector<Split> splits;
     for (const File& file : files_)

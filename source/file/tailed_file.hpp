@@ -8,6 +8,7 @@
 #include <span>
 
 #include "format/bytes/connector.hpp"
+#include "source/core/unread_bytes.hpp"
 #include "source/file/rotated_files.hpp"
 #include "transport/core/descriptor.hpp"
 
@@ -41,6 +42,13 @@ struct TailedFile {
   bool is_stale = false;                   // Another host of a network file system has deleted it.
   std::optional<struct stat> packed = {};  // Of the compressed file that this is a copy of.
 };
+
+uint64_t unread_bytes_of(const auto& tailed_files) {
+  uint64_t bytes = 0;
+  for (const TailedFile& file : tailed_files)
+    bytes += bytes_in_file_after(file.descriptor.get(), file.offset);
+  return bytes;
+}
 
 // A file that has lost its name is still read until it has been quiet for this long.
 inline constexpr Duration time_to_retire = std::chrono::seconds(5);

@@ -98,6 +98,7 @@ class KafkaSource final : public Scanner {
     skipped_.add({place_of(row), true, 1, rows_[row]->value.value_or("")}, why);
   }
   double intake() const override { return partitions_.intake(); }
+  Backlog backlog(Instant /*now*/) override { return {.rows = partitions_.unread_offsets()}; }
   uint64_t skipped_rows() const override { return skipped_.count(); }
 
   bool can_save() override { return !current_ && !failure_ && skipped_.empty(); }

@@ -182,6 +182,14 @@ std::string PartitionReader::place_of(const kafka::Message& message) const {
   return fmt::format("{}, offset {}", progress_.splits[message.split].name, message.offset);
 }
 
+uint64_t PartitionReader::unread_offsets() {
+  kafka::Offsets ends = watcher_ ? watcher_->latest_ends() : kafka::Offsets();
+  int64_t unread = 0;
+  for (const Cursor& cursor : splits_)
+    unread += std::max<int64_t>(0, std::min(ends[cursor.partition], cursor.stop_at) - cursor.next);
+  return static_cast<uint64_t>(unread);
+}
+
 KafkaPosition PartitionReader::position() const {
   KafkaPosition position{cluster_, "", {}, {}};
   for (const Cursor& cursor : splits_) {

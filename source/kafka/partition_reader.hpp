@@ -43,6 +43,9 @@ class PartitionReader {
   // As Source::intake().
   double intake() const { return intake_; }
 
+  // The offsets that have not been taken, as of the watcher's last look.
+  uint64_t unread_offsets();
+
   KafkaPosition position() const;
   // Does nothing if there is no group.
   void tell_group(kafka::Offsets offsets);

@@ -36,6 +36,11 @@ class TopicWatcher {
 
   // Nothing unless they have changed. Throws if the brokers have been away for too long.
   std::optional<Findings> take_news();
+  kafka::Offsets latest_ends() {
+    const std::scoped_lock lock(mutex_);
+    return findings_.ends;
+  }
+
   // Sends each broker a request soon.
   void wake_brokers() { request_.raise(); }
   void commit(kafka::Offsets offsets);

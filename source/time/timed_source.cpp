@@ -52,6 +52,16 @@ class TimedSource final : public Source {
   void stop() override { source_->stop(); }
   size_t state_bytes() const override { return source_->state_bytes(); }
   double intake() const override { return source_->intake(); }
+  // Times of arrival stand still only while there is nothing to read.
+  Backlog backlog(Instant now) override {
+    Backlog backlog = source_->backlog(now);
+    if (!reader_ && quiet_since_ != never &&
+        backlog.bytes.value_or(0) + backlog.rows.value_or(0) == 0)
+      backlog.lag = Duration();
+    else if (watermark() != min_time)
+      backlog.lag.reset();
+    return backlog;
+  }
   uint64_t skipped_rows() const override { return source_->skipped_rows(); }
 
   std::vector<StateTable> state_tables() const override { return source_->state_tables(); }

@@ -2,12 +2,9 @@
 
 import re
 import subprocess
-import urllib.error
-import urllib.request
 
 import pytest
 from harness import (
-    PATIENCE_S,
     call,
     generate,
     make_certificates,
@@ -19,18 +16,9 @@ from harness import (
     where,
 )
 from nodes import LIVE, start_live, start_node
+from watching import get
 
 AWKWARD = 'a"b\\c} 1'
-
-
-def get(port, path):
-    call(port).close()
-    direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-    try:
-        with direct.open(f"http://127.0.0.1:{port}{path}", timeout=PATIENCE_S) as reply:
-            return reply.status, reply.read().decode()
-    except urllib.error.HTTPError as error:
-        return error.code, error.read().decode()
 
 
 def metrics_of_a_run(swell, port, place=lambda query: query):

@@ -6,11 +6,11 @@ import shutil
 import signal
 import threading
 import time
-import urllib.request
 from pathlib import Path
 
 import pytest
 from harness import generate, pipeline, settings, spread, wait_for, where
+from watching import get
 
 PROFILE = {
     "clocks": [{"ghz": 1, "volts": 0.8, "idle_watts": 5}, {"ghz": 2, "volts": 1, "idle_watts": 10}]
@@ -124,7 +124,7 @@ def test_metrics_have_the_counts_and_the_governors_clock(swell, counters, limits
     run = swell.start(LIVE, *GOVERNED, *settings(f"runtime.metrics=127.0.0.1:{port}"))
     run.write('{"n":1}\n')
     run.read_row()
-    text = urllib.request.urlopen(f"http://127.0.0.1:{port}/metrics").read().decode()
+    text = get(port, "/metrics")[1]
     for name in ("thread_cycles_total", "thread_stalled_cycles_total", "governed_clock_hertz"):
         assert f"\nswell_{name}{{" in text
 

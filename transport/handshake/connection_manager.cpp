@@ -158,7 +158,8 @@ class ConnectionManager::Impl {
           callers_.erase(number);
           if (end.result == Result::refused) note_refusal(end.reason);
           if (!end.socket) return;
-          if (end.id.stream == ConnectionId::visit) return handlers_.visited(std::move(end.socket));
+          if (end.id.stream == ConnectionId::visit)
+            return handlers_.visited(std::move(end.socket), end.id);
           on_proved(std::move(end));
         });
   }

@@ -22,7 +22,7 @@ class ConnectionManager {
     // reconnect() has found that the peer's process has ended.
     std::function<void(uint32_t node, const std::string& reason)> gone = {};
     // Gives the socket of an authenticated caller that is not a node, such as `swell top`.
-    std::function<void(Socket)> visited = {};
+    std::function<void(Socket, const ConnectionId&)> visited = {};
   };
 
   // `ids` are connections that have this node at either end.

@@ -23,7 +23,7 @@ class Mesh {
     // `refused` and `lost` both end the run.
     std::function<void(const std::string& message)> refused;
     std::function<void(const std::string& message)> lost;
-    std::function<void(Socket)> visited = {};
+    std::function<void(Socket, const ConnectionId&)> visited = {};
   };
 
   // `ids` are connections that have this node at either end.

@@ -1,0 +1,140 @@
+// Draws the plan, with a box around each node's parts. Only a new plan or width lays it out again.
+
+import { html, setText, svg } from "./dom.js";
+import { count, duration, keyOf, percent } from "./figures.js";
+
+const WIDTH = 156;
+const HEIGHT = 60;
+const MOST_VERTICES = 600;
+const SMALLEST_SCALE = 0.75;
+
+/** @param {string} text @param {number} letters */
+function shortened(text, letters) {
+  const all = [...text];
+  return all.length <= letters ? text : `${all.slice(0, letters - 1).join("")}…`;
+}
+
+/** @param {Plan} plan @param {string} direction */
+function layOut(plan, direction) {
+  const layout = new dagre.graphlib.Graph({ compound: true });
+  layout.setGraph({ rankdir: direction, nodesep: 44, ranksep: direction === "LR" ? 14 : 22, marginx: 6, marginy: 6 });
+  plan.vertices.forEach((vertex, i) => {
+    const node = `n${plan.nodes.indexOf(vertex.node)}`;
+    layout.setNode(node, {});
+    layout.setNode(`v${i}`, { width: WIDTH, height: HEIGHT });
+    layout.setParent(`v${i}`, node);
+  });
+  for (const { from, to } of plan.edges) {
+    layout.setEdge(`v${from}`, `v${to}`, { width: 54, height: 16, labelpos: "r", labeloffset: 3 });
+  }
+  dagre.layout(layout);
+  return layout;
+}
+
+/**
+ * @param {Edge} edge
+ * @param {Plan} plan
+ * @param {View} view
+ */
+function isHeldBack(edge, plan, view) {
+  const [from, to] = [plan.vertices[edge.from].node, plan.vertices[edge.to].node];
+  const stalls = (/** @type {LinkView} */ link) =>
+    link.from === from && link.to === to && edge.names.includes(link.stream) &&
+    link.credit_stall + link.write_stall >= 0.25;
+  return view.links.some(stalls) || edge.streams.some((id) => (view.streams[id]?.fill ?? 0) >= 0.5);
+}
+
+export class Graph {
+  /**
+   * @param {HTMLElement} holder
+   * @param {Plan} plan
+   * @param {(vertex: Vertex) => void} choose
+   */
+  constructor(holder, plan, choose) {
+    /** @type {((view: View, parts: Map<string, Part>, chosen: Vertex | null) => void)[]} */
+    this.painters = [];
+    if (plan.vertices.length > MOST_VERTICES) {
+      holder.replaceChildren(html("p", {}, "There are too many parts to draw. They are listed below."));
+      return;
+    }
+    // Across if that fits, and otherwise down.
+    let layout = layOut(plan, "LR");
+    if (layout.graph().width * SMALLEST_SCALE > holder.clientWidth) layout = layOut(plan, "TB");
+    const { width, height } = layout.graph();
+    const scale = Math.min(1, Math.max(SMALLEST_SCALE, holder.clientWidth / width));
+    const arrow = { id: "arrow", viewBox: "0 0 8 8", refX: 8, refY: 4, orient: "auto" };
+    const size = { markerUnits: "userSpaceOnUse", markerWidth: 8, markerHeight: 8 };
+    holder.replaceChildren(svg(
+      "svg",
+      { viewBox: `0 0 ${width} ${height}`, width: Math.floor(width * scale), height: Math.ceil(height * scale) },
+      svg("marker", { ...arrow, ...size }, svg("path", { d: "M0 0L8 4L0 8z" })),
+      ...plan.nodes.flatMap((name, i) => layout.node(`n${i}`) ? this.drawNode(name, layout.node(`n${i}`)) : []),
+      ...plan.edges.map((edge) => this.drawEdge(edge, plan, layout.edge(`v${edge.from}`, `v${edge.to}`))),
+      ...plan.vertices.map((vertex, i) => this.drawVertex(vertex, layout.node(`v${i}`), choose)),
+    ));
+  }
+
+  /** @param {string} name @param {Placed} place */
+  drawNode(name, { x, y, width, height }) {
+    const label = svg("text", { x: x - width / 2 + 7, y: y - height / 2 + 14 });
+    const box = svg("rect", { x: x - width / 2, y: y - height / 2, width, height, rx: 8 });
+    const group = svg("g", { class: "node" }, box, label);
+    this.painters.push((view) => {
+      const cores = view.nodes.find((node) => node.name === name)?.cores;
+      group.classList.toggle("lost", cores === undefined);
+      setText(label, `${shortened(name, 14)} · ${cores === undefined ? "lost" : `${cores.toFixed(2)} cores`}`);
+    });
+    return group;
+  }
+
+  /** @param {Edge} edge @param {Plan} plan @param {Placed} place */
+  drawEdge(edge, plan, { x, y, points }) {
+    const label = svg("text", { x, y: y + 4, "text-anchor": "middle" });
+    const path = svg("path", { d: `M${points.map((point) => `${point.x} ${point.y}`).join("L")}` });
+    const group = svg("g", { class: "edge" }, path, label);
+    this.painters.push((view) => {
+      const rates = edge.streams.flatMap((id) => view.streams[id]?.rate ?? []);
+      setText(label, rates.length > 0 ? `${count(rates.reduce((a, b) => a + b))}/s` : "");
+      group.classList.toggle("held", isHeldBack(edge, plan, view));
+    });
+    return group;
+  }
+
+  /** @param {Vertex} vertex @param {Placed} place @param {(vertex: Vertex) => void} choose */
+  drawVertex(vertex, { x, y }, choose) {
+    const status = svg("text", { x: 9, y: 48, class: "faint" });
+    const bar = svg("rect", { class: "bar", x: 3, y: HEIGHT - 7, width: 0, height: 4, rx: 2 });
+    const group = svg(
+      "g",
+      { class: "vertex", transform: `translate(${x - WIDTH / 2} ${y - HEIGHT / 2})`, role: "button", tabindex: 0 },
+      svg("title", {}, vertex.name),
+      svg("rect", { class: "box", width: WIDTH, height: HEIGHT, rx: 6 }),
+      svg("text", { x: 9, y: 18, class: "name" }, shortened(vertex.name, 17)),
+      svg("text", { x: 9, y: 33, class: "faint" }, shortened(vertex.type, 20)),
+      status,
+      bar,
+    );
+    group.addEventListener("click", () => choose(vertex));
+    group.addEventListener("keydown", (event) => {
+      if (event.key !== "Enter" && event.key !== " ") return;
+      event.preventDefault();
+      choose(vertex);
+    });
+    this.painters.push((_view, parts, chosen) => {
+      const part = parts.get(keyOf(vertex));
+      const lag = part?.lag_s === undefined ? "" : ` · lag ${duration(part.lag_s)}`;
+      const text = !part ? "" : part.bottleneck ? `bottleneck · ${percent(part.busy)}` : `${percent(part.busy)} busy${lag}`;
+      setText(status, text);
+      bar.setAttribute("width", `${Math.min(1, part?.busy ?? 0) * (WIDTH - 6)}`);
+      group.classList.toggle("bottleneck", part?.bottleneck ?? false);
+      group.setAttribute("aria-label", `${vertex.name}, ${vertex.type} on ${vertex.node}, ${text}`);
+      group.setAttribute("aria-pressed", `${chosen === vertex}`);
+    });
+    return group;
+  }
+
+  /** @param {View} view @param {Map<string, Part>} parts @param {Vertex | null} chosen */
+  paint(view, parts, chosen) {
+    for (const painter of this.painters) painter(view, parts, chosen);
+  }
+}
