@@ -1,12 +1,10 @@
 -- A live query on three nodes, to watch with --ui or swell top. One of its steps cannot keep up.
-CREATE TABLE bid WITH (type = 'nexmark', stream = 'bid', rate = 400000, node = 'ingest');
-CREATE TABLE out WITH (type = 'discard', node = 'collect');
+CREATE TABLE visits WITH (type = 'generate', rate = 6000000, node = 'ingest');
+CREATE TABLE out WITH (type = 'measure', node = 'collect');
 
-CREATE VIEW tagged WITH (node = 'work') AS
-  SELECT date_time, price, regexp_replace(url, '[a-z]+', 'x', 'g') AS shape FROM bid;
+CREATE VIEW hashed WITH (node = 'work') AS
+  SELECT *, md5(seq::VARCHAR) AS visitor FROM visits WHERE value % 10 > 0;
 
-CREATE VIEW totals WITH (node = 'collect') AS
-  SELECT window_start, shape, count(*) AS bids, max(price) AS highest
-  FROM TUMBLE(tagged, date_time, INTERVAL '1' SECOND) GROUP BY ALL;
+CREATE VIEW sampled WITH (node = 'collect') AS FROM hashed WHERE visitor LIKE '00%';
 
-INSERT INTO out SELECT * FROM totals;
+INSERT INTO out FROM sampled;

@@ -75,31 +75,36 @@ std::string describe_rapl() {
                "machine seldom can";
 }
 
-std::string describe_power() {
+std::string describe_profile(bool calibrates) try {
+  const std::string trouble = calibration_trouble();
+  if (calibrates && trouble.empty()) calibrate_processor();
+  if (saved_profile()) return "in " + saved_profile_path().string();
+  return trouble.empty() ? "none; `swell info --calibrate` measures one"
+                         : "none; to measure one, " + trouble;
+} catch (const std::runtime_error& error) {
+  return std::string("unavailable: ") + error.what();
+}
+
+std::string describe_power(bool calibrates) {
   const std::string cpufreq = cpufreq_trouble();
-  const std::string calibration = calibration_trouble();
-  std::error_code none;
+
   return line("counters", describe_counters()) +
          line("cpufreq",
               cpufreq.empty() ? "works: the clock can be set" : "unavailable: " + cpufreq) +
-         line("RAPL", describe_rapl()) +
-         line("processor profile",
-              exists(saved_profile_path(), none) ? "in " + saved_profile_path().string()
-              : calibration.empty()              ? "none; `swell info --calibrate` measures one"
-                                                 : "none; to measure one, " + calibration);
+         line("RAPL", describe_rapl()) + line("processor profile", describe_profile(calibrates));
 }
 
 }  // namespace
 
 int info_command(const Arguments& arguments) {
   if (arguments.calibrate) save_costs(calibrate_queues());
-  if (arguments.calibrate && calibration_trouble().empty()) calibrate_processor();
+
   TransportOptions options;
   if (!arguments.address.empty()) options.host = arguments.address;
-  std::string text = line("version", SWELL_VERSION) +
-                     line("cores", fmt::format("{:g}", usable_cores())) +
-                     line("power source", EnergyMeter().source()) + describe_power() +
-                     describe_costs() + "transports, each tried on " + options.host + "\n";
+  std::string text =
+      line("version", SWELL_VERSION) + line("cores", fmt::format("{:g}", usable_cores())) +
+      line("power source", EnergyMeter().source()) + describe_power(arguments.calibrate) +
+      describe_costs() + "transports, each tried on " + options.host + "\n";
   for (const std::string& name : transport_names()) {
     options.name = name;
     text += describe(options);

@@ -9,6 +9,7 @@
 #include "deploy/cli/commands.hpp"
 #include "deploy/monitor/text_table.hpp"
 #include "deploy/power/forecast.hpp"
+#include "transport/core/log.hpp"
 
 namespace swell {
 namespace {
@@ -61,7 +62,20 @@ std::string figure_in(const Json& row, const char* key) {
   return least.is_boolean() ? "perhaps" : spell(least) + " to " + spell(most);
 }
 
-std::string as_text(const Json& forecast) {
+void warn_of_doubts(const Setting& stats, bool is_clock_given) {
+  if (stats["status"] && stats["status"].json() == "failed")
+    log_warning("the run failed, so this is only the work that it did until then");
+  const auto is_sampled = [](const Setting& node) {
+    const Json source = node.json().value("ghz_source", Json());
+    return source.is_string() && source != "counters" && source != "governor";
+  };
+  if (!is_clock_given && std::ranges::any_of(stats["nodes"].members(), is_sampled))
+    log_warning(
+        "the clock was read once, when the run ended; if it worked at another, give that with "
+        "--ghz");
+}
+
+std::string as_text(const Json& forecast, bool has_profile) {
   std::string text = fmt::format("measured at {:.4g} GHz, ", forecast["ghz"].get<double>());
   text +=
       forecast["stalled"].is_null()
@@ -81,7 +95,8 @@ std::string as_text(const Json& forecast) {
     return best[key].is_null() ? otherwise : figure_in(best, key) + " GHz";
   };
   if (rows[1][2] == "-") {
-    text += "energy needs a --profile, and either measured joules or its core_watts\n";
+    text += has_profile ? "energy needs measured joules, or core_watts in the profile\n"
+                        : "energy needs a --profile\n";
   } else {
     constexpr const char* unsure = "it depends on the stalls";
     text += fmt::format("least energy: {}; least EDP: {}; least ED2P: {}\n",
@@ -99,7 +114,8 @@ int predict_command(const Arguments& arguments) {
       given.profile.empty() ? std::nullopt : std::optional(read_profile(given.profile));
   if (given.stats.empty()) {
     const Json result = forecast_of_figures(given, profile);
-    return print_result(arguments.json ? result.dump(2) + "\n" : as_text(result));
+    return print_result(arguments.json ? result.dump(2) + "\n"
+                                       : as_text(result, profile.has_value()));
   }
 
   const Document file(given.stats);
@@ -108,7 +124,8 @@ int predict_command(const Arguments& arguments) {
   for (const auto& [name, work] : work_in_stats(Setting(file), given.ghz)) {
     Json own = forecast(work, given.clocks.empty() ? usual_clocks(work.ghz, profile) : given.clocks,
                         profile);
-    text += fmt::format("{}node {}: {}", text.empty() ? "" : "\n", quote(name), as_text(own));
+    text += fmt::format("{}node {}: {}", text.empty() ? "" : "\n", quote(name),
+                        as_text(own, profile.has_value()));
     for (const Json& clock : own["clocks"]) {
       all["clocks"].push_back({{"node", name}});
       all["clocks"].back().update(clock);
@@ -116,6 +133,7 @@ int predict_command(const Arguments& arguments) {
     own.erase("clocks");
     all["nodes"][name] = own;
   }
+  warn_of_doubts(Setting(file), given.ghz.has_value());
   return print_result(arguments.json ? all.dump(2) + "\n" : text);
 }
 

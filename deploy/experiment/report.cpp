@@ -5,11 +5,11 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
-#include <re2/re2.h>
 
+#include "deploy/experiment/cell_figures.hpp"
 #include "deploy/experiment/chart.hpp"
 #include "deploy/experiment/clock_charts.hpp"
-#include "deploy/monitor/stats.hpp"
+#include "deploy/experiment/latency_charts.hpp"
 #include "deploy/power/calibration.hpp"
 #include "transport/core/log.hpp"
 
@@ -39,54 +39,6 @@ struct Figure {
   int better = 0;  // 1 if more is, and -1 if less is. With 0 it names no winner.
   std::vector<std::optional<Spread>> cells = {};
 };
-
-// "runtime.wait" is "Wait", and "sources.load.tuple_bytes" is "Tuple bytes of load".
-std::string title_of(const std::string& path) {
-  static const RE2 of_a_part(
-      R"((?:sources|operators|sinks|tables|views|runtime\.nodes)\.([^.]+)\.(.+))");
-  std::string part;
-  std::string words;
-  if (!RE2::FullMatch(path, of_a_part, &part, &words))
-    words = path.substr(path.starts_with("runtime.") ? 8 : 0);
-  std::ranges::replace_if(words, [](char c) { return c == '.' || c == '_'; }, ' ');
-  if (!words.empty())
-    words[0] = static_cast<char>(std::toupper(static_cast<unsigned char>(words[0])));
-  return words + (part.empty() ? "" : " of " + part);
-}
-
-// A number is written as the figures are, unless two of the axis's values would then look alike.
-std::string spell_value(const Json& value, const Axis& axis) {
-  const auto looks_alike = [&value](const Json& other) {
-    return other.is_number() && short_number(other) == short_number(value);
-  };
-  return value.is_number() && std::ranges::count_if(axis.values, looks_alike) == 1
-             ? short_number(value)
-             : plain_text(value);
-}
-
-// The settings that vary, and that the cell has.
-std::string describe_cell(const Experiment& experiment, const GridCell& cell) {
-  std::string text;
-  for (const Axis& axis : experiment.axes) {
-    if (axis.values.size() > 1 && cell.settings.contains(axis.path))
-      text += (text.empty() ? "" : ", ") + title_of(axis.path) + " " +
-              spell_value(cell.settings[axis.path], axis);
-  }
-  return text;
-}
-
-// For each cell, of the figure that each run has at that JSON pointer.
-std::vector<std::optional<Spread>> spreads_at(const std::string& pointer,
-                                              const Experiment& experiment, const Runs& runs) {
-  std::vector<std::vector<double>> values(experiment.cells.size());
-  for (const auto& [id, run] : runs) {
-    if (const Json value = run.value(Json::json_pointer(pointer), Json()); value.is_number())
-      values[id.cell].push_back(value);
-  }
-  std::vector<std::optional<Spread>> cells(values.size());
-  std::ranges::transform(values, cells.begin(), Spread::of);
-  return cells;
-}
 
 // Those that any run has.
 std::vector<Figure> summarise(const Experiment& experiment, const Runs& runs) {
@@ -151,68 +103,6 @@ Chart chart_of(const Figure& figure, Chart chart, size_t first_cell) {
   return chart;
 }
 
-// A panel's cells are those of `blank`'s series, each with one for each of its places.
-std::string render_trade_off(const Chart& blank, size_t first_cell, const Experiment& experiment,
-                             const Runs& runs) {
-  const auto cores = spreads_at("/cores", experiment, runs);
-  const auto p99 = spreads_at("/p99_ms", experiment, runs);
-  // With one series, each place takes a colour of its own.
-  const bool by_place = blank.series.size() == 1;
-  Scatter scatter{{"CPU, cores, against latency",
-                   "Latency p99, ms",
-                   by_place ? blank.x_title : blank.series_title,
-                   {},
-                   blank.joined && !by_place}};
-  for (size_t cell = first_cell; const Series& series : blank.series) {
-    for (const std::string& place : blank.places) {
-      if (by_place || &place == blank.places.data()) {
-        scatter.frame.series.push_back({by_place ? place : series.name, {}});
-        scatter.marks.emplace_back();
-      }
-      if (cores[cell] && p99[cell])
-        scatter.marks.back().push_back({p99[cell]->median, cores[cell]->median,
-                                        describe_cell(experiment, experiment.cells[cell])});
-      ++cell;
-    }
-  }
-  return render_scatter(scatter);
-}
-
-// A chart for each place, with a line for each series; or with one series, a line for each place.
-std::string render_distributions(const Chart& blank, size_t first_cell,
-                                 const Experiment& experiment, const Runs& runs) {
-  const bool by_place = blank.series.size() == 1;
-  std::vector<Chart> charts(by_place ? 1 : blank.places.size(),
-                            {"Latency, ms",
-                             "Percentile",
-                             by_place ? blank.x_title : blank.series_title,
-                             {},
-                             true,
-                             {},
-                             INFINITY});
-  for (size_t place = 0; place < blank.places.size(); ++place) {
-    if (!by_place) charts[place].title += " at " + blank.x_title + " " + blank.places[place];
-    for (const Series& series : blank.series)
-      charts[by_place ? 0 : place].series.push_back(
-          {by_place ? blank.places[place] : series.name, {}});
-  }
-  for (const auto& [key, fraction] : latency_percentiles) {
-    const auto cells = spreads_at(std::string("/latency_ms/") + key, experiment, runs);
-    for (Chart& chart : charts) chart.places.emplace_back(key);
-    for (size_t i = 0; i < blank.series.size() * blank.places.size(); ++i) {
-      Chart& chart = charts[by_place ? 0 : i % blank.places.size()];
-      const auto& spread = chart.series[by_place ? i : i / blank.places.size()].points.emplace_back(
-          cells[first_cell + i]);
-      if (!spread) continue;
-      chart.least = std::min(chart.least, spread->least);
-      chart.most = std::max(chart.most, spread->most);
-    }
-  }
-  std::string html;
-  for (const Chart& chart : charts) html += chart.most > 0 ? render_chart(chart) : "";
-  return html;
-}
-
 std::string render_winners(const Experiment& experiment, const std::vector<Figure>& figures) {
   std::string items;
   for (const Figure& figure : figures) {
@@ -232,7 +122,9 @@ std::string render_winners(const Experiment& experiment, const std::vector<Figur
                          short_number(best.median),
                          escape_markup(describe_cell(experiment, experiment.cells[ranked[1]])),
                          short_number(next.median),
-                         overlap ? "; their repeats overlap, so that may be noise" : "");
+                         short_number(best.median) == short_number(next.median) ? ", which is a tie"
+                         : overlap ? "; their repeats overlap, so that may be noise"
+                                   : "");
   }
   return items.empty() ? "" : "<h2>What won</h2><ul>" + items + "</ul>\n";
 }

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include <fmt/format.h>
 
@@ -22,6 +23,12 @@ bool may_use_every_core() {
   cpu_set_t own;
   return sched_getaffinity(0, sizeof own, &own) != 0 ||
          CPU_COUNT(&own) >= sysconf(_SC_NPROCESSORS_ONLN);
+}
+
+double cpu_seconds_of(const std::vector<ThreadStats>& threads) {
+  Duration sum{};
+  for (const ThreadStats& thread : threads) sum += thread.cpu;
+  return to_seconds(sum);
 }
 
 Governor governor_for(const LogicalPlan& plan, NodeId node, const std::vector<double>& allowed) {
@@ -85,6 +92,12 @@ void GovernedClock::watch(ControlLoop& loop, Node& node) {
   start_interval();
 }
 
+void GovernedClock::report(NodeStats& stats) const {
+  stats.governed_ghz = ghz_;
+  if (const double cpu_seconds = cpu_seconds_of(stats.threads); ghz_ && cpu_seconds > 0)
+    stats.mean_governed_ghz = (gigacycles_ + *ghz_ * (cpu_seconds - cpu_seconds_)) / cpu_seconds;
+}
+
 GovernedClock::Reading GovernedClock::read() {
   return {Clock::now(), node_->stats().threads, meter_.has_rapl() ? meter_.read() : std::nullopt};
 }
@@ -95,7 +108,10 @@ void GovernedClock::start_interval() {
 }
 
 void GovernedClock::end_interval() {
-  const Work work = work_since(last_, read());
+  const Reading now = read();
+  const Work work = work_since(last_, now);
+  const double cpu_seconds = cpu_seconds_of(now.threads);
+  gigacycles_ += work.ghz * (cpu_seconds - std::exchange(cpu_seconds_, cpu_seconds));
   set(governor_.choose(work));
   const bool is_idle = std::ranges::all_of(work.threads, [](const ThreadWork& thread) {
     return thread.cpu_seconds < to_seconds(noticed_work) / 10;

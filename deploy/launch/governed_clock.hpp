@@ -26,8 +26,8 @@ class GovernedClock {
 
   // Before the node starts. The loop must outlive the node.
   void watch(ControlLoop& loop, Node& node);
-  // Nothing until the first is set.
-  std::optional<double> ghz() const { return ghz_; }
+  // Adds the clock that is set, and its mean over the threads' CPU time.
+  void report(NodeStats& stats) const;
 
  private:
   struct Reading {
@@ -51,6 +51,8 @@ class GovernedClock {
   Node* node_ = nullptr;
   Reading last_;
   std::optional<double> ghz_;
+  double cpu_seconds_ = 0;               // Up to the end of the last interval,
+  double gigacycles_ = 0;                // and at the clocks that were set.
   std::atomic<bool> is_dormant_{false};  // Whichever thread clears it starts the timer.
 };
 

@@ -239,7 +239,7 @@ class NodeProcess final : private Lifecycle::Effects {
                       : peers_.has_joined() ? stats_before_start(plan_.graph, launch_.node)
                                             : NodeStats();
     if (meter_.has_rapl()) stats.joules = meter_.read();
-    if (governed_) stats.governed_ghz = governed_->ghz();
+    if (governed_) governed_->report(stats);
     if (checkpoints_) stats.checkpoints = checkpoints_->stats();
     return node_figures(plan_, launch_.node, stats, over_);
   }

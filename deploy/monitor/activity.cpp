@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 #include <map>
+#include <set>
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
@@ -33,7 +34,7 @@ std::map<std::pair<std::string, std::string>, Json> progress_by_part(const Json&
   return parts;
 }
 
-// The bound of the bucket that it lies in, or of the last.
+// The bound of the bucket that it lies in, unless it is past them all.
 std::optional<double> recent_p99_s(const Json& before, const Json& now) {
   if (!before.contains("latency") || !now.contains("latency")) return std::nullopt;
   const Json& bounds = now["latency"]["bounds_s"];
@@ -44,7 +45,7 @@ std::optional<double> recent_p99_s(const Json& before, const Json& now) {
   if (below.back() <= 0) return std::nullopt;
   const auto bucket =
       static_cast<size_t>(std::ranges::lower_bound(below, 0.99 * below.back()) - below.begin());
-  return bounds[std::min(bucket, bounds.size()) - 1];
+  return bucket <= bounds.size() ? std::optional<double>(bounds[bucket - 1]) : std::nullopt;
 }
 
 void add_node(const Json& earlier, const Json& now, Activity& activity) {
@@ -127,6 +128,25 @@ Activity activity_between(std::span<const Json> before, std::span<const Json> af
 
 namespace {
 
+// A frame that is lent on over shared memory keeps its first link's credit, so that link stalls for
+// a node further on. Gives the links from `link` to the busiest node that may hold its frames.
+std::vector<LinkActivity*> way_to_holder(Activity& activity, LinkActivity& link,
+                                         const auto& busy_of) {
+  std::vector<std::vector<LinkActivity*>> ways{{&link}};
+  std::set<std::string> reached{link.to};
+  for (size_t i = 0; i < ways.size() && link.transport == "shm"; ++i) {
+    for (LinkActivity& next : activity.links) {
+      if (next.from != ways[i].back()->to || next.transport != "shm" ||
+          !reached.insert(next.to).second)
+        continue;
+      ways.push_back(ways[i]);
+      ways.back().push_back(&next);
+    }
+  }
+  return *std::ranges::max_element(ways, {},
+                                   [&](const auto& way) { return busy_of(way.back()->to); });
+}
+
 // Backpressure stalls every link upstream of the cause, so the cause is where the stalls end.
 void mark_node_or_link(Activity& activity) {
   const auto is_held_back = [&activity](const std::string& node) {
@@ -136,13 +156,22 @@ void mark_node_or_link(Activity& activity) {
   };
   LinkActivity* last_stalled = nullptr;
   for (LinkActivity& link : activity.links) {
-    if (stall_of(link) < stalled_share || is_held_back(link.to)) continue;
+    link.is_held = stall_of(link) >= stalled_share;
+    if (!link.is_held || is_held_back(link.to)) continue;
     if (!last_stalled || stall_of(link) > stall_of(*last_stalled)) last_stalled = &link;
   }
   if (last_stalled) {
-    const auto receiver = std::ranges::find(activity.nodes, last_stalled->to, &NodeActivity::name);
-    const bool busy = receiver != activity.nodes.end() && receiver->busy >= busy_share;
-    (busy ? receiver->is_bottleneck : last_stalled->is_bottleneck) = true;
+    const auto node_named = [&activity](const std::string& name) {
+      return std::ranges::find(activity.nodes, name, &NodeActivity::name);
+    };
+    const auto busy_of = [&](const std::string& name) {
+      return node_named(name) == activity.nodes.end() ? 0 : node_named(name)->busy;
+    };
+    const auto way = way_to_holder(activity, *last_stalled, busy_of);
+    last_stalled->is_bottleneck = busy_of(way.back()->to) < busy_share;
+    if (last_stalled->is_bottleneck) return;
+    node_named(way.back()->to)->is_bottleneck = true;
+    for (LinkActivity* link : way) link->is_held = true;
     return;
   }
   const auto busiest = std::ranges::max_element(activity.nodes, {}, &NodeActivity::busy);
@@ -226,6 +255,7 @@ Json to_json(const Activity& activity) {
                              {"credit_stall", link.credit_stall},
                              {"write_stall", link.write_stall},
                              {"reconnects", link.reconnects},
+                             {"held", link.is_held},
                              {"bottleneck", link.is_bottleneck}});
   }
   return json;

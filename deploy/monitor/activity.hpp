@@ -48,6 +48,7 @@ struct LinkActivity {
   double write_stall = 0;
   uint64_t reconnects = 0;
   bool is_bottleneck = false;
+  bool is_held = false;  // Its frames wait for what comes after it.
 };
 
 struct Activity {

@@ -41,7 +41,7 @@ Json if_known(const std::optional<T>& value) {
   return value ? Json(*value) : Json();
 }
 
-// The mean of the threads' clocks, or else what the kernel says.
+// The mean of the threads' clocks or of the governor's, or else what the kernel says now.
 Json clock_figures(const NodeStats& stats) {
   double seconds = 0;
   double gigacycles = 0;
@@ -49,8 +49,9 @@ Json clock_figures(const NodeStats& stats) {
     seconds += thread.cycles.ghz ? to_seconds(thread.cpu) : 0;
     gigacycles += thread.cycles.ghz.value_or(0) * to_seconds(thread.cpu);
   }
-  const auto clock =
-      seconds > 0 ? ReportedClock{gigacycles / seconds, "counters"} : reported_clock();
+  const auto clock = seconds > 0               ? ReportedClock{gigacycles / seconds, "counters"}
+                     : stats.mean_governed_ghz ? ReportedClock{*stats.mean_governed_ghz, "governor"}
+                                               : reported_clock();
   const CycleEvents& events = CycleEvents::of_machine();
   Json figures = {{"ghz", clock ? Json(clock->ghz) : Json()},
                   {"ghz_source", clock ? Json(clock->source) : Json()},

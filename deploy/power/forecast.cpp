@@ -68,6 +68,8 @@ Json where_agreed(Json one, const Json& other) {
 std::map<std::string, Work> work_in_stats(const Setting& stats, std::optional<double> ghz) {
   if (stats["nodes"].members().empty())
     stats.refuse("it has no nodes; expected the --stats of a run");
+  if (stats["seconds"].number(0) == 0)
+    stats.refuse("the run moved no rows, so there is no work to predict");
   std::map<std::string, Work> nodes;
   for (const Setting& node : stats["nodes"].members())
     nodes.emplace(node.key(), work_of_node(node, stats["seconds"].number(0), ghz));

@@ -15,24 +15,25 @@ struct LiveLatency {
       {0.0001, 0.00025, 0.0005, 0.001, 0.0025, 0.005, 0.01, 0.015, 0.02, 0.025, 0.05,
        0.1,    0.25,    0.5,    1,     2.5,    5,     10,   30,    60,   300,   3600});
 
-  // A few evenly spaced rows stand for the batch. The column is of nanoseconds since 1970.
+  // One row stands for the batch, from another place each time. The column is of nanoseconds since
+  // 1970.
   void record(const Batch& batch, size_t column, int64_t now_ns) {
+    constexpr uint32_t golden_ratio = 0x9E3779B9;  // Of 2^32.
+    place += golden_ratio;
     const Column& births = batch.columns[column];
-    const uint32_t stride = std::max<uint32_t>(batch.size() / 4, 32);
-    for (uint32_t from = 0; from < batch.size(); from += stride) {
-      const uint32_t rows = std::min(stride, batch.size() - from);
-      const uint32_t row = batch.rows[from + rows / 2];
-      if (!births.has_value(row)) continue;
-      const double age = std::max(0.0, 1e-9 * (static_cast<double>(now_ns) -
-                                               static_cast<double>(births.as<int64_t>()[row])));
-      counts[static_cast<size_t>(std::ranges::lower_bound(bounds_seconds, age) -
-                                 bounds_seconds.begin())]
-          .add(rows);
-      sum_seconds.store(sum_seconds.load(std::memory_order_relaxed) + age * rows,
-                        std::memory_order_relaxed);
-    }
+    if (batch.size() == 0) return;
+    const uint32_t row = batch.rows[(uint64_t{place} * batch.size()) >> 32];
+    if (!births.has_value(row)) return;
+    const double age = std::max(
+        0.0, 1e-9 * (static_cast<double>(now_ns) - static_cast<double>(births.as<int64_t>()[row])));
+    counts[static_cast<size_t>(std::ranges::lower_bound(bounds_seconds, age) -
+                               bounds_seconds.begin())]
+        .add(batch.size());
+    sum_seconds.store(sum_seconds.load(std::memory_order_relaxed) + age * batch.size(),
+                      std::memory_order_relaxed);
   }
 
+  uint32_t place = 0;
   std::array<Counter, bounds_seconds.size() + 1> counts;  // Up to each bound, and then the rest.
   std::atomic<double> sum_seconds{0};
 };

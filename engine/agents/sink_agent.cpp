@@ -15,13 +15,16 @@ bool SinkAgent::step(Instant now) {
     progressed = unflushed = true;
   }
   WorkTimer timer(state_.idle);
+  std::optional<int64_t> now_ns;
   for (; phase_ == Phase::open && input_.has_item(); progressed = true) {
     timer.start();
     match(
         pop_and_prefetch(input_),
         [&](const Batch& batch) {
-          if (state_.birth_column)
-            state_.latency->record(batch, *state_.birth_column, clock_.unix_ns(now));
+          if (state_.birth_column) {
+            if (!now_ns) now_ns = clock_.unix_ns(now);
+            state_.latency->record(batch, *state_.birth_column, *now_ns);
+          }
           for_each_slice(batch, batch_rows_, [&](const Batch& slice) { write(slice, now); });
           unflushed = true;
         },

@@ -75,6 +75,7 @@ struct NodeStats {
   std::optional<CheckpointStats> checkpoints;
   std::optional<double> joules;        // Of the whole machine, where RAPL can be read.
   std::optional<double> governed_ghz;  // The clock that a governor has set.
+  std::optional<double> mean_governed_ghz;
 };
 
 }  // namespace swell

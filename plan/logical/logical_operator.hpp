@@ -51,7 +51,7 @@ struct OperatorTraits {
 
   bool holds_changes = false;  // See ChangeHolder.
   bool expires_keys = false;   // See KeyExpirer.
-  TimeWait waits = {};         // With state.
+  TimeWait waits = {};         // For its state, or by moving the times of rows.
 
   // Its outputs are NAME.SUFFIX for each of these, and plain NAME for an empty one.
   std::vector<std::string> outputs = {""};

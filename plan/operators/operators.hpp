@@ -27,7 +27,8 @@ LogicalOperatorPtr logical_unnest(std::vector<Selected> passed, std::vector<Sele
 LogicalOperatorPtr logical_union(std::vector<std::string> inputs, expr::Expression blamed);
 
 // See make_retime(). A row whose `time` is null gets the earliest time that there is.
-LogicalOperatorPtr logical_retime(expr::Expression time, std::optional<Duration> lead);
+LogicalOperatorPtr logical_retime(expr::Expression time, std::optional<Duration> lead,
+                                  Duration spread);
 // The output has the `passed` columns, and then the bounds.
 LogicalOperatorPtr logical_assign_windows(std::vector<Selected> passed, expr::Expression time,
                                           Window window, BoundNames bounds);

@@ -23,11 +23,12 @@ expr::BoundExpression bind_as_time(const expr::Expression& time, const Schema& i
 
 class LogicalRetime final : public LogicalOperator {
  public:
-  LogicalRetime(expr::Expression time, std::optional<Duration> lead)
-      : time_(std::move(time)), lead_(lead) {}
+  LogicalRetime(expr::Expression time, std::optional<Duration> lead, Duration spread)
+      : time_(std::move(time)), lead_(lead), spread_(spread) {}
 
   OperatorTraits traits() const override {
-    return {.partitioning = Partitioning::any, .expands = true};
+    // Even an exact shift has a span, so that no later step counts for the source's watermark.
+    return {.partitioning = Partitioning::any, .expands = true, .waits = {spread_ + Duration(1)}};
   }
 
   Binding bind(std::span<const Schema> inputs) const override {
@@ -54,6 +55,7 @@ class LogicalRetime final : public LogicalOperator {
  private:
   expr::Expression time_;
   std::optional<Duration> lead_;
+  Duration spread_;
 };
 
 class LogicalAssignWindows final : public LogicalOperator {
@@ -94,8 +96,9 @@ class LogicalAssignWindows final : public LogicalOperator {
 
 }  // namespace
 
-LogicalOperatorPtr logical_retime(expr::Expression time, std::optional<Duration> lead) {
-  return std::make_shared<LogicalRetime>(std::move(time), lead);
+LogicalOperatorPtr logical_retime(expr::Expression time, std::optional<Duration> lead,
+                                  Duration spread) {
+  return std::make_shared<LogicalRetime>(std::move(time), lead, spread);
 }
 
 LogicalOperatorPtr logical_assign_windows(std::vector<Selected> passed, expr::Expression time,

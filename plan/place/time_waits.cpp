@@ -29,7 +29,8 @@ std::vector<std::optional<TimeWait>> time_waits_after(const LogicalPlan& plan) {
     const PlanNode& node = plan.nodes[index];
     const OperatorTraits* traits = node.traits();
     std::optional<TimeWait> wait = after[index];
-    if (traits && traits->has_state) wait = in_turn(traits->waits, wait.value_or(TimeWait()));
+    if (traits && (traits->has_state || wait))
+      wait = in_turn(traits->waits, wait.value_or(TimeWait()));
     if (!wait) continue;
     if (traits && traits->expires_keys)
       wait = in_turn({plan.runtime.state_ttl.value_or(Duration())}, *wait);

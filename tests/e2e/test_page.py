@@ -116,7 +116,7 @@ def test_a_hundred_operators(swell, port, visit):
 
 
 def test_a_script_on_several_nodes_and_workers(swell, port, visit):
-    script = """SET parallel = ['a', 'b'];
+    script = """SET runtime.parallel = ['a', 'b'];
       CREATE TABLE load WITH (type = 'generate', rate = 1000, node = 'a');
       SELECT value % 3 AS k, count(*) AS n FROM load GROUP BY k
       QUALIFY rank() OVER (ORDER BY n) = 1"""

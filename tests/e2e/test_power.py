@@ -221,3 +221,29 @@ def test_calibration_fits_a_profile(swell, limits):
     assert str(saved) in run.out and limits() == OLD
     result = predict(swell, "--seconds", 1, "--ghz", 2, "--stalled", 0, "--profile", saved)
     assert [(c["ghz"], c["joules"] > 0) for c in result["clocks"]] == [(1, True), (2, True)]
+
+
+def test_a_governed_run_gives_the_clock_that_it_worked_at(swell, limits):
+    query = pipeline(generate(rate=[{"for": "500ms"}, {"rate": 1000}]), sink={"type": "measure"})
+    run = swell.start(query, *GOVERNED)
+    wait_for(lambda: limits() == (2_000_000, 2_000_000))
+    wait_for(lambda: limits() == (1_000_000, 1_000_000))
+    run.signal(signal.SIGTERM)
+    assert run.finish().status == 0
+    (node,) = swell.stats["nodes"].values()
+    assert node["ghz_source"] == "governor" and 1 < node["ghz"] <= 2
+
+
+def test_predict_says_what_it_doubts(swell):
+    node = {"ghz": 2, "ghz_source": "cpufreq", "threads": [{"name": "inline", "cpu_s": 1}]}
+    stats = {"status": "failed", "seconds": 2, "nodes": {"a": node}}
+    swell.write("old.json", stats)
+    doubts = swell.command("predict", "old.json").finish().err
+    assert "the run failed" in doubts and "read once" in doubts
+    swell.write("old.json", stats | {"seconds": 0})
+    swell.command("predict", "old.json").finish().assert_failed(2, "moved no rows")
+
+
+def test_info_says_that_a_saved_profile_is_wrong(swell):
+    swell.write(f"cache/swell/processor-{os.uname().nodename}.json", "{")
+    assert "processor profile  unavailable: " in swell.command("info").finish().out

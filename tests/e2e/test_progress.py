@@ -97,6 +97,7 @@ def test_top_fits_80_columns(swell):
     query = pipeline(generate(), SLOW, sink={"type": "discard"})
     query["sinks"]["é" * 90] = query["sinks"].pop("out")
     query["sinks"]["é" * 90]["node"] = "n" * 60
+    query["sources"]["in"]["node"] = "first"
     run = swell.start(query | {"name": "q" * 100})
     text = wait_for(lambda: re.search("(?s).*2 of 2 nodes.*LINK.*", top(swell, run)))[0]
     assert max(map(len, text.splitlines())) <= 80

@@ -71,6 +71,31 @@ def test_times_of_arrival_stand_still_once_nothing_waits_for_them(swell, operato
     assert run.finish().status == 0
 
 
+@pytest.mark.parametrize(
+    "query",
+    [
+        "SELECT count(*) AS n FROM s GROUP BY date_trunc('second', t)",
+        "SELECT count(*) AS n FROM s GROUP BY time_bucket(INTERVAL 2 SECOND, t + INTERVAL '0.7s')",
+        "SELECT count(*) AS n FROM TUMBLE(later, t, INTERVAL 2 SECOND) GROUP BY window_end",
+        "SELECT n FROM s ORDER BY time_bucket(INTERVAL 2 SECOND, t)",
+        "SELECT sum(n) OVER (PARTITION BY window_end) AS n FROM TUMBLE(s, t, INTERVAL 2 SECOND)",
+        """SELECT sum(n) AS n FROM (SELECT window_end, count(*) AS n
+           FROM TUMBLE(s, t, INTERVAL '1s') GROUP BY ALL)
+           GROUP BY time_bucket(INTERVAL 2 SECOND, window_end)""",
+    ],
+)
+def test_times_of_arrival_go_on_for_a_time_that_is_made_from_them(swell, query):
+    tables = """CREATE TABLE s (n BIGINT, t AS arrival_time(), WATERMARK FOR t AS t)
+      WITH (type = 'stdin');"""
+    if "later" in query:
+        tables += "CREATE VIEW later AS SELECT n, t + INTERVAL '1.5s' AS t FROM s;"
+    run = swell.start_sql(tables + query)
+    run.write('{"n":1}\n')
+    assert run.read_row() == {"n": 1}
+    wait_for(lambda: falls_silent(run))
+    assert run.finish().status == 0
+
+
 def test_a_long_window_of_arrivals_is_not_polled(swell):
     query = pipeline(ARRIVALS, count(type="tumbling", size="1d"))
     query["sinks"]["seen"] = {"type": "stdout", "input": "in"}

@@ -16,8 +16,9 @@ function shortened(text, letters) {
 
 /** @param {Plan} plan @param {string} direction */
 function layOut(plan, direction) {
+  const headroom = direction === "TB" ? 12 : 0; // For a node's name, above its first part.
   const layout = new dagre.graphlib.Graph({ compound: true });
-  layout.setGraph({ rankdir: direction, nodesep: 44, ranksep: direction === "LR" ? 14 : 22, marginx: 6, marginy: 6 });
+  layout.setGraph({ rankdir: direction, nodesep: 44, ranksep: direction === "LR" ? 14 : 22, marginx: 6, marginy: 6 + headroom });
   plan.vertices.forEach((vertex, i) => {
     const node = `n${plan.nodes.indexOf(vertex.node)}`;
     layout.setNode(node, {});
@@ -28,6 +29,10 @@ function layOut(plan, direction) {
     layout.setEdge(`v${from}`, `v${to}`, { width: 54, height: 16, labelpos: "r", labeloffset: 3 });
   }
   dagre.layout(layout);
+  for (const box of plan.nodes.flatMap((_, i) => layout.node(`n${i}`) ?? [])) {
+    box.height += headroom;
+    box.y -= headroom / 2;
+  }
   return layout;
 }
 
@@ -39,9 +44,9 @@ function layOut(plan, direction) {
 function isHeldBack(edge, plan, view) {
   const [from, to] = [plan.vertices[edge.from].node, plan.vertices[edge.to].node];
   const stalls = (/** @type {LinkView} */ link) =>
-    link.from === from && link.to === to && edge.names.includes(link.stream) &&
-    link.credit_stall + link.write_stall >= 0.25;
-  return view.links.some(stalls) || edge.streams.some((id) => (view.streams[id]?.fill ?? 0) >= 0.5);
+    link.from === from && link.to === to && edge.names.includes(link.stream) && link.held;
+  if (from !== to) return view.links.some(stalls);
+  return edge.streams.some((id) => (view.streams[id]?.fill ?? 0) >= 0.5);
 }
 
 export class Graph {

@@ -21,7 +21,7 @@ interface Part extends Identity {
   p99_s?: number;
 }
 interface NodeView { name: string; state: string; trouble?: string; cores?: number; bottleneck?: boolean }
-interface LinkView { from: string; to: string; stream: string; credit_stall: number; write_stall: number }
+interface LinkView { from: string; to: string; stream: string; held: boolean }
 interface Reject { part: string; kind: string; reason: string; row: string }
 interface Checkpoints { completed: number; restarts: number; last_bytes: number; last_seconds: number; age_seconds?: number }
 interface View {

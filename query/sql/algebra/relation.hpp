@@ -68,9 +68,10 @@ struct AssignWindows {
 
 // Makes a column the event time.
 struct Retime {
-  Syntax time;                              // A column.
-  bool keeps_nulls = false;                 // Such a row then gets the earliest time that there is.
-  std::optional<Duration> lead = {};        // Chosen. See make_retime().
+  Syntax time;                        // A column.
+  bool keeps_nulls = false;           // Such a row then gets the earliest time that there is.
+  std::optional<Duration> lead = {};  // Chosen. See make_retime().
+  Duration spread = {};  // Chosen: the most by which a row's time moves further than `lead`.
   std::optional<AssignWindows> fused = {};  // Whose place it has taken, for an aggregate above.
 };
 

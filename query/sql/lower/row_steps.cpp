@@ -88,7 +88,7 @@ Lowering::Lowered Lowering::lower(const Relation& relation, const Retime& retime
       retime.lead ? "the watermark moves by " +
                         spell(std::chrono::round<std::chrono::microseconds>(*retime.lead))
                   : "no watermark before the end";
-  return add_operator(relation, logical_retime({origin_, time}, retime.lead),
+  return add_operator(relation, logical_retime({origin_, time}, retime.lead, retime.spread),
                       {"retime", spell(time) + ", and " + watermark}, input);
 }
 

@@ -158,6 +158,7 @@ void Chooser::choose(Relation& relation, Retime& retime, Flow& flow) {
   if (time && time->is_the_time()) return relation.make_idle();
   if (time) {
     retime.lead = Duration(time->least);
+    retime.spread = Duration(time->most - time->least);
     flow.times = flow.times.moved(time->least, time->most);
     flow.times.set(*id_of(retime.time), TimeOffset());
     return;

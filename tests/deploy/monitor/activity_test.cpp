@@ -28,5 +28,14 @@ TEST_CASE("the bottleneck is where the stalls end") {
   CHECK(bottleneck({0.1, 0.1, 0.1}, {0.9, 0.9}) == "b->c");
 }
 
+TEST_CASE("a lent frame stalls the link that it first came by") {
+  Activity activity{.nodes = {{.name = "a"}, {.name = "b", .busy = 0.6}, {.name = "c", .busy = 1}},
+                    .links = {{.from = "a", .to = "b", .transport = "shm", .credit_stall = 0.9},
+                              {.from = "b", .to = "c", .transport = "shm"}}};
+  mark_bottleneck(activity);
+  CHECK(activity.nodes[2].is_bottleneck);
+  CHECK(activity.links[1].is_held);
+}
+
 }  // namespace
 }  // namespace swell
