@@ -1,6 +1,7 @@
 // swell top
 
 #include <sys/ioctl.h>
+#include <sys/syscall.h>
 #include <termios.h>
 #include <unistd.h>
 
@@ -26,8 +27,9 @@ namespace {
 
 constexpr Duration refresh_interval = std::chrono::seconds(1);
 
+// 0 for a cluster.
 pid_t chosen_run(const Arguments& arguments) {
-  if (arguments.pid != 0) return arguments.pid;
+  if (arguments.pid != 0 || !arguments.cluster.empty()) return arguments.pid;
   const std::vector<pid_t> runs = runs_on_this_host();
   if (runs.empty())
     throw std::runtime_error("no run of yours is on this host; for a cluster, give --cluster");
@@ -39,11 +41,8 @@ pid_t chosen_run(const Arguments& arguments) {
                                fmt::join(listed, ", ")));
 }
 
-TakeSnapshots snapshots_for(const Arguments& arguments, ControlLoop& loop) {
-  if (arguments.cluster.empty())
-    return [run = chosen_run(arguments)](Inquiry inquiry, const auto& done) {
-      done(ask_run(run, inquiry));
-    };
+TakeSnapshots snapshots_for(const Arguments& arguments, pid_t run, ControlLoop& loop) {
+  if (run != 0) return [run](Inquiry inquiry, const auto& done) { done(ask_run(run, inquiry)); };
   const Document file(arguments.cluster);
   Cluster cluster = read_cluster(file, nodes_listed_in(file), placement_here(file));
   cluster.shift_ports(arguments.port_offset);
@@ -113,7 +112,9 @@ class Keyboard {
 class Top {
  public:
   explicit Top(const Arguments& arguments)
-      : arguments_(arguments), take_(snapshots_for(arguments, loop_)) {}
+      : arguments_(arguments),
+        run_(chosen_run(arguments)),
+        take_(snapshots_for(arguments, run_, loop_)) {}
 
   int run() {
     hold_stop_signals();
@@ -126,6 +127,15 @@ class Top {
     if (!arguments_.once) keyboard.emplace(loop_, [this] { loop_.stop(); });
     if (!arguments_.ui.empty())
       page_.emplace(arguments_.ui, arguments_.ui_hosts).serve(loop_, take_);
+    // Its nodes also fall silent while they start again, so only its process tells its end.
+    const Descriptor process(static_cast<int>(syscall(SYS_pidfd_open, run_, 0)));
+    if (process) {
+      loop_.watch(process.get(), [this] {
+        log_info("the run has ended");
+        loop_.stop();
+        return false;
+      });
+    }
     loop_.post([this] { look(); });
     loop_.run();
     return status_;
@@ -134,12 +144,7 @@ class Top {
  private:
   void look() {
     take_({}, [this](std::vector<Json> snapshots) {
-      const bool is_local = arguments_.cluster.empty();
-      if (is_local && !before_.empty() && is_silent(snapshots)) {
-        log_info("the run has ended");
-        return loop_.stop();
-      }
-      check_answers(snapshots, before_.empty() && (arguments_.once || is_local));
+      check_answers(snapshots, before_.empty() && (arguments_.once || run_ != 0));
       if (page_) return;  // It looks only while a page is open.
       if (before_.size() == snapshots.size() && !show(activity_between(before_, snapshots)))
         return loop_.stop();
@@ -158,6 +163,7 @@ class Top {
   }
 
   const Arguments& arguments_;
+  pid_t run_;
   std::optional<Page> page_;
   ControlLoop loop_;
   TakeSnapshots take_;

@@ -200,6 +200,10 @@ void mark_bottleneck(Activity& activity) {
 }
 
 std::string verdict_on(const Activity& activity) {
+  for (const NodeActivity& node : activity.nodes) {
+    if (node.busiest_thread.empty())
+      return fmt::format("Node {} does not answer.", quote(node.name));
+  }
   if (const auto part = std::ranges::find_if(activity.parts, &PartActivity::is_bottleneck);
       part != activity.parts.end())
     return "The bottleneck is " + describe_part(*part) + ".";

@@ -66,7 +66,7 @@ Activity activity_between(std::span<const Json> before, std::span<const Json> af
 // takes the most time.
 void mark_bottleneck(Activity& activity);
 
-// One sentence, which names the bottleneck or else the busiest part.
+// One sentence, which names a node that is lost, or the bottleneck, or the busiest part.
 std::string verdict_on(const Activity& activity);
 
 // As `swell top --json` prints it.

@@ -31,7 +31,11 @@ std::string figure_or_blank(const Json& figures, const char* key, const auto& sp
   return figures.contains(key) ? spell(figures[key].get<double>()) : std::string();
 }
 
-std::string mebibytes(double bytes) { return fmt::format("{:.1f} MiB", bytes / (1 << 20)); }
+std::string byte_size(double bytes) {
+  if (bytes < 1024) return fmt::format("{:.0f} B", bytes);
+  return bytes < 1 << 20 ? fmt::format("{:.1f} KiB", bytes / 1024)
+                         : fmt::format("{:.1f} MiB", bytes / (1 << 20));
+}
 
 std::string time_span(double seconds) {
   if (std::abs(seconds) < 1) return fmt::format("{:.3g} ms", std::round(1e4 * seconds) / 10);
@@ -47,10 +51,10 @@ std::vector<TableRow> progress_rows(std::vector<PartActivity> parts) {
   for (const PartActivity& part : parts) {
     const Json& figures = part.figures;
     rows.push_back({shown(part.name), shown(part.node), percent(part.busy),
-                    figure_or_blank(figures, "state_bytes", mebibytes),
+                    figure_or_blank(figures, "state_bytes", byte_size),
                     figure_or_blank(figures, "lag_s", time_span),
                     figure_or_blank(figures, "backlog_rows", whole) +
-                        figure_or_blank(figures, "backlog_bytes", mebibytes),
+                        figure_or_blank(figures, "backlog_bytes", byte_size),
                     figure_or_blank(figures, "p99_s", time_span),
                     part.is_bottleneck ? "<- slowest" : ""});
   }
@@ -78,11 +82,12 @@ std::string draw_dashboard(const Activity& activity, size_t width) {
                      whole(node.rss_mb), node.wait, node.queues, node.busiest_thread,
                      percent(node.busy), node.is_bottleneck ? mark : ""});
   }
-  std::vector<TableRow> parts{{"PART", "NODE", "IN/S", "OUT/S", "ROWS", "BAD", ""}};
+  std::vector<TableRow> parts{{"PART", "NODE", "IN/S", "OUT/S", "ROWS", "BAD", "LATE", ""}};
   for (const PartActivity& part : activity.parts) {
     parts.push_back({shown(part.name), shown(part.node), whole(part.rate_in), whole(part.rate_out),
                      whole(static_cast<double>(part.rows)),
-                     part.rate_in < 0 ? whole(static_cast<double>(part.bad)) : "", ""});
+                     part.rate_in < 0 || part.bad > 0 ? whole(static_cast<double>(part.bad)) : "",
+                     figure_or_blank(part.figures, "late", whole), ""});
   }
   std::vector<TableRow> links{
       {"LINK", "STREAM", "VIA", "MB/S", "FRAMES/S", "CREDIT", "WRITE", "LOST", ""}};
@@ -99,7 +104,7 @@ std::string draw_dashboard(const Activity& activity, size_t width) {
          wrapped(verdict_on(activity) + describe_checkpoints(activity.checkpoints), width) +
          text_table("<<>><<<><", nodes, width) +
          text_table("<<>>>>><", progress_rows(activity.parts), width) +
-         text_table("<<>>>><", parts, width) + text_table("<<<>>>>><", links, width);
+         text_table("<<>>>>><", parts, width) + text_table("<<<>>>>><", links, width);
 }
 
 }  // namespace swell

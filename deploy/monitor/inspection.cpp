@@ -47,7 +47,7 @@ class GraphPicture {
                          {"name", node.name},
                          {"node", plan_.graph.nodes[part.node]},
                          {"type", node.type},
-                         {"detail", redacted(node.detail)},
+                         {"detail", node.detail},
                          {"keeps", node.keeps},
                          {"step", plan_.origins[id].plan_node}};
     for (const StreamId input : part.inputs) add_edges(input, vertex);
@@ -83,13 +83,6 @@ class GraphPicture {
   std::vector<Json> vertices_;
   std::map<std::pair<size_t, size_t>, std::set<StreamId>> edges_;
 };
-
-std::string query_text(const LogicalPlan& plan) {
-  const Json document = Json::parse(plan.text, nullptr, false);
-  if (!document.is_object()) return redacted(plan.text);
-  return redacted(plan.is_script ? document.value("sql", "")
-                                 : document.dump(2, ' ', false, Json::error_handler_t::replace));
-}
 
 Json cells_of(const TappedRow& row) {
   Json cells = Json::array();
@@ -161,7 +154,7 @@ Json rejects_of(const PhysicalPlan& plan, NodeId self, Node& node) {
 Json inspect(Inquiry inquiry, const PhysicalPlan& plan, NodeId self, Node* node) {
   if (inquiry.kind == Inquiry::Kind::plan) {
     Json picture = GraphPicture(plan).json();
-    picture["text"] = query_text(plan.logical);
+    picture["text"] = redacted_text(plan.logical);
     picture["is_final"] = node != nullptr;
     return {{"plan", picture}};
   }

@@ -1,12 +1,14 @@
-// Takes secrets out of what a page is to show.
+// A query's text as a page may show it.
 #pragma once
 
 #include <string>
 
+#include "plan/logical/logical_plan.hpp"
+
 namespace swell {
 
-// Without values from the environment, the values of keys that are named as secrets are, HTTP
-// headers, or any part of a URL but its host.
-std::string redacted(std::string text);
+// Without comments, HTTP headers, the values of keys with a secret's name, or any part of a URL
+// after its host. Values from the environment were never in it.
+std::string redacted_text(const LogicalPlan& plan);
 
 }  // namespace swell

@@ -8,7 +8,6 @@
 #include "data/suggestion.hpp"
 #include "deploy/monitor/activity.hpp"
 #include "deploy/monitor/endpoint.hpp"
-#include "deploy/monitor/redaction.hpp"
 #include "deploy/page/page_files.hpp"
 #include "transport/core/log.hpp"
 #include "transport/core/secrets.hpp"
@@ -161,7 +160,7 @@ void Page::answer_with_view(const Respond& respond) {
 
 void Page::say_ended(const std::string& status, const std::string& error) {
   if (Clock::now() > asked_at_ + longest_view) return;
-  ending_ = {{"ended", status}, {"error", redacted(error)}};
+  ending_ = {{"ended", status}, {"error", error}};
   ControlLoop loop;
   serve(loop,
         [](Inquiry, const auto& done) { done({Json{{"node", ""}, {"trouble", "it has ended"}}}); });

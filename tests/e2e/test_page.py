@@ -50,7 +50,8 @@ def visit(browser):
 
     yield open_page
     context.close()
-    assert errors == []
+    # A page goes on calling a run that has ended.
+    assert [error for error in errors if "ERR_CONNECTION_REFUSED" not in str(error)] == []
 
 
 @pytest.fixture
@@ -101,6 +102,9 @@ def test_rows_update_by_keyboard_and_markup_stays_text(swell, port, visit):
 
     assert run.finish().status == 0
     expect(page.locator("#trouble")).to_contain_text("The query has ended.")
+    swell.start(pipeline(ROWS), with_page(port))
+    expect(page.locator("#state")).to_have_text("1 of 1 nodes running")
+    page.close()
 
 
 def test_a_hundred_operators(swell, port, visit):
@@ -134,6 +138,21 @@ def test_a_lost_node_ends_a_run_and_the_page_says_why(swell, port, visit):
     expect(page.locator("#state")).to_have_text("2 of 2 nodes running")
     os.kill(run.children()[1], signal.SIGKILL)
     expect(page.locator("#trouble")).to_contain_text("lost node 'out'")
+
+
+def test_the_page_and_top_outlast_a_restart(swell, port, visit):
+    query = spread(pipeline(generate(rate=100), sink={"type": "discard"}))
+    run = swell.start(query, with_page(port), "--state=state")
+    page = visit(port)
+    expect(page.locator("#checkpoints")).to_contain_text("Age of the last")
+    top = swell.command("top", str(run.pid), "--json")
+    top.read_row()
+    os.kill(run.children()[1], signal.SIGKILL)
+    expect(page.locator("#trouble")).to_contain_text("A node was lost")
+    wait_for(lambda: (top.read_row()["checkpoints"] or {}).get("restarts"))
+    page.close()
+    run.signal(signal.SIGTERM)
+    assert "the run has ended" in top.finish().err
 
 
 def test_top_serves_a_cluster_and_shows_a_node_that_stops_answering(swell, ports, port, visit):
@@ -173,20 +192,21 @@ def test_off_loopback_it_needs_a_token(swell, port):
 
 @pytest.mark.parametrize("as_script", [False, True])
 def test_secrets_never_appear(swell, port, as_script):
-    url = "http://user:hunter2@127.0.0.1:1/hook/hunter3?key=hunter4"
+    url = "http://user:hun'hunter2@127.0.0.1:1/hook/hunter3?key=hunter4"
     env = os.environ | {"KEY": "hunter-five"}
     if as_script:
         script = f"""CREATE TABLE t (n BIGINT) WITH (type = 'stdin', format = 'jsonl');
-          CREATE TABLE o WITH (type = 'http', url = '{url}', headers.X_Own = 'hunter6',
-                               headers.Authorization = '${{KEY}}');
-          INSERT INTO o FROM t"""
+          CREATE TABLE o WITH (type = 'http', url = '{url.replace("'", "''")}',
+            -- the team's old token = 'hunter7'
+            headers = /* both */ {{'X-Own': 'hunter6', 'Authorization': '${{KEY}}'}});
+          INSERT INTO o SELECT n AS token FROM t WHERE token = 5"""
         run = swell.start_sql(script, with_page(port), env=env)
     else:
         sink = {"type": "http", "url": url, "headers": {"X-Own": "hunter6}", "X-Key": "${KEY}"}}
         run = swell.start(pipeline(ROWS, sink=sink), with_page(port), env=env)
     run.await_log("the page is at")
     plan = wait_for(lambda: (text := get(port, "/api/plan")[1]).count('"is_final":true') and text)
-    assert "127.0.0.1:1" in plan
+    assert "127.0.0.1:1" in plan and ("WHERE token = 5" in plan) == as_script
     assert "hunter" not in plan + get(port, "/api/view")[1] + get(port, "/metrics")[1]
 
 

@@ -46,7 +46,7 @@ export function figuresOf(part) {
     "In/s": count(part.rows_in_per_s),
     "Out/s": count(part.rows_out_per_s),
     Lag: duration(part.lag_s),
-    Backlog: part.backlog_rows === undefined ? bytes(part.backlog_bytes) : `${count(part.backlog_rows)} rows`,
+    Backlog: part.backlog_rows === undefined ? bytes(part.backlog_bytes) : `${count(part.backlog_rows)} row${part.backlog_rows === 1 ? "" : "s"}`,
     State: bytes(part.state_bytes),
     "Latency p99": duration(part.p99_s),
     Rows: count(part.rows),

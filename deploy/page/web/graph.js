@@ -37,6 +37,25 @@ function layOut(plan, direction) {
 }
 
 /**
+ * An edge leaves and enters its boxes along the flow, and turns between ranks, so it crosses no box.
+ * @param {Edge} edge
+ * @param {ReturnType<typeof layOut>} layout
+ */
+function pathOf({ from, to }, layout) {
+  const isDown = layout.graph().rankdir === "TB";
+  /** @param {Placed} box @param {number} side */
+  const gate = ({ x, y }, side) => isDown ? { x, y: y + side * HEIGHT / 2 } : { x: x + side * WIDTH / 2, y };
+  const bends = layout.edge(`v${from}`, `v${to}`).points.slice(1, -1);
+  const points = [gate(layout.node(`v${from}`), 1), ...bends, gate(layout.node(`v${to}`), -1)];
+  return points.map(({ x, y }, i) => {
+    if (i === 0) return `M${x} ${y}`;
+    const last = points[i - 1];
+    const [midX, midY] = [(last.x + x) / 2, (last.y + y) / 2];
+    return isDown ? `C${last.x} ${midY} ${x} ${midY} ${x} ${y}` : `C${midX} ${last.y} ${midX} ${y} ${x} ${y}`;
+  }).join("");
+}
+
+/**
  * @param {Edge} edge
  * @param {Plan} plan
  * @param {View} view
@@ -74,7 +93,7 @@ export class Graph {
       { viewBox: `0 0 ${width} ${height}`, width: Math.floor(width * scale), height: Math.ceil(height * scale) },
       svg("marker", { ...arrow, ...size }, svg("path", { d: "M0 0L8 4L0 8z" })),
       ...plan.nodes.flatMap((name, i) => layout.node(`n${i}`) ? this.drawNode(name, layout.node(`n${i}`)) : []),
-      ...plan.edges.map((edge) => this.drawEdge(edge, plan, layout.edge(`v${edge.from}`, `v${edge.to}`))),
+      ...plan.edges.map((edge) => this.drawEdge(edge, plan, layout)),
       ...plan.vertices.map((vertex, i) => this.drawVertex(vertex, layout.node(`v${i}`), choose)),
     ));
   }
@@ -92,10 +111,11 @@ export class Graph {
     return group;
   }
 
-  /** @param {Edge} edge @param {Plan} plan @param {Placed} place */
-  drawEdge(edge, plan, { x, y, points }) {
+  /** @param {Edge} edge @param {Plan} plan @param {ReturnType<typeof layOut>} layout */
+  drawEdge(edge, plan, layout) {
+    const { x, y } = layout.edge(`v${edge.from}`, `v${edge.to}`);
     const label = svg("text", { x, y: y + 4, "text-anchor": "middle" });
-    const path = svg("path", { d: `M${points.map((point) => `${point.x} ${point.y}`).join("L")}` });
+    const path = svg("path", { d: pathOf(edge, layout) });
     const group = svg("g", { class: "edge" }, path, label);
     this.painters.push((view) => {
       const rates = edge.streams.flatMap((id) => view.streams[id]?.rate ?? []);

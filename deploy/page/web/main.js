@@ -7,6 +7,8 @@ import { Graph } from "./graph.js";
 import { makePartsTable, showCheckpoints, showChosen, showRejects, showSample } from "./tables.js";
 
 const INTERVAL_MS = 1000;
+const INTERVAL_AFTER_END_MS = 3000;
+const RESTART_NOTICE_MS = 300000;
 
 /** @type {{plan: Plan, graph: Graph, fillParts: (parts: Map<string, Part>) => void} | null} */
 let drawn = null;
@@ -17,6 +19,9 @@ let chosen = null;
 let drawnWidth = 0;
 // After an outage the nodes may be running another query.
 let mayHaveChanged = true;
+let hasEnded = false;
+let restarts = 0;
+let restartSeenAt = -Infinity;
 const addToCharts = makeCharts(byId("charts"));
 
 /** @param {string} path */
@@ -93,6 +98,14 @@ async function refreshPlan() {
 }
 
 /** @param {View} latest */
+function restartNotices({ checkpoints }) {
+  if (checkpoints && checkpoints.restarts > restarts) restartSeenAt = performance.now();
+  restarts = checkpoints?.restarts ?? restarts;
+  if (restarts === 0 || performance.now() > restartSeenAt + RESTART_NOTICE_MS) return [];
+  return ["A node was lost, and the query went on from its last checkpoint. Its log says why."];
+}
+
+/** @param {View} latest */
 async function show(latest) {
   const lost = latest.nodes.filter((node) => node.trouble !== undefined);
   if (lost.length === latest.nodes.length) {
@@ -102,7 +115,7 @@ async function show(latest) {
   view = latest;
   document.body.classList.remove("stale");
   const running = latest.nodes.filter((node) => node.state === "running").length;
-  const trouble = lost.map((node) => `Node ${node.name} is lost: ${node.trouble}.`).join("\n");
+  const trouble = [...lost.map((node) => `Node ${node.name} is lost: ${node.trouble}.`), ...restartNotices(latest)].join("\n");
   showState(`${running} of ${latest.nodes.length} nodes running`, trouble, lost.length === 0);
   document.title = `${latest.query} · Swell`;
   setText(byId("query"), latest.query);
@@ -125,12 +138,13 @@ async function poll() {
   try {
     /** @type {View | Ending} */
     const answer = await get("view");
-    if ("ended" in answer) return showEnding(answer);
-    await show(answer);
+    hasEnded = "ended" in answer;
+    await ("ended" in answer ? showEnding(answer) : show(answer));
   } catch (error) {
-    showOutage("Not answering", `The query has ended, or cannot be reached (${error}).`);
+    if (!hasEnded) showOutage("Not answering", `The query has ended, or cannot be reached (${error}).`);
   }
-  setTimeout(poll, INTERVAL_MS);
+  // A supervisor may start it again.
+  setTimeout(poll, hasEnded ? INTERVAL_AFTER_END_MS : INTERVAL_MS);
 }
 
 addEventListener("resize", () => {

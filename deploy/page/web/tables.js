@@ -73,7 +73,7 @@ export function showRejects(rejects) {
 
 /** @param {Checkpoints | null} checkpoints */
 export function showCheckpoints(checkpoints) {
-  const has = checkpoints?.age_seconds !== undefined;
+  const has = (checkpoints?.completed ?? 0) > 0;
   setFigures(byId("checkpoints"), checkpoints === null ? { Completed: "None: they need --state" } : {
     Completed: count(checkpoints.completed),
     "Age of the last": duration(checkpoints.age_seconds),

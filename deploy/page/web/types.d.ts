@@ -50,7 +50,7 @@ declare namespace dagre {
       setNode(id: string, box: object): void;
       setParent(id: string, parent: string): void;
       setEdge(from: string, to: string, label: object): void;
-      graph(): Placed;
+      graph(): Placed & { rankdir: string };
       node(id: string): Placed;
       edge(from: string, to: string): Placed;
     }
