@@ -65,7 +65,7 @@ def test_a_grid_is_interleaved_and_written_three_ways(swell):
 
     page = Page(swell)
     assert page.tags.count("h3") == 2
-    assert "Latency p99, ms" in page.text and "runtime.wait:" in page.text
+    assert "Latency p99, ms" in page.text and "Wait:" in page.text
     assert not page.attributes & {"src", "href"} and "script" not in page.tags
 
 

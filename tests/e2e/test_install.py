@@ -37,7 +37,7 @@ def test_the_debian_package(swell):
 @pytest.mark.parametrize(
     ("typed", "offers"),
     [
-        ("", "run sql check node deploy top state bench info schema functions"),
+        ("", "run sql check node deploy top state bench info predict schema functions"),
         ("de", "deploy"),
         ("--v", "--version"),
         ("run --s", "--set --state --stats"),

@@ -93,6 +93,8 @@ def test_every_key_has_help():
 def test_the_examples_fit():
     for path in [*ROOT.glob("examples/**/*.json"), *ROOT.glob("bench/experiments/*.json")]:
         document = json.loads(re.sub(r"(?m)^\s*//.*", "", path.read_text()))
+        if "clocks" in document:  # A processor's profile, which the manual's example reads.
+            continue
         kind = (
             "query" if "sources" in document else "cluster" if "nodes" in document else "experiment"
         )
