@@ -37,7 +37,7 @@ function layOut(plan, direction) {
 }
 
 /**
- * An edge leaves and enters its boxes along the flow, and turns between ranks, so it crosses no box.
+ * An edge leaves and enters its boxes along the flow, and turns between ranks, away from other boxes.
  * @param {Edge} edge
  * @param {ReturnType<typeof layOut>} layout
  */
