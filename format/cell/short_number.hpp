@@ -46,7 +46,8 @@ struct ShortNumber {
     text.remove_prefix(negative ? 1 : 0);
     if (text.empty() || text.size() > 15 || !is_digit(text[0])) return false;
     if (text[0] == '0' && text.size() > 1 && text[1] != mark) return false;
-    if (text.size() <= 8 && (digits = read_few_digits(text)) >= 0) return true;
+    digits = text.size() <= 8 ? read_few_digits(text) : -1;
+    if (digits >= 0) return true;
     digits = 0;
     for (size_t i = 0; i < text.size(); ++i) {
       if (is_digit(text[i])) {

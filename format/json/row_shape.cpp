@@ -17,8 +17,8 @@ void RowShape::begin(std::string_view row) {
   steps_.clear();
 }
 
-void RowShape::add_step(const char* end, size_t cell) {
-  const std::string_view fixed(unseen_.data(), end);
+void RowShape::add_step(std::string_view::iterator end, size_t cell) {
+  const std::string_view fixed(unseen_.begin(), end);
   Step step{0, 0, text_.size(), fixed.size(), cell};
   const size_t head_bytes = std::min(fixed.size(), sizeof step.head);
   std::memcpy(&step.head, fixed.data(), head_bytes);
@@ -29,11 +29,11 @@ void RowShape::add_step(const char* end, size_t cell) {
 }
 
 void RowShape::add_gap(std::string_view value, size_t cell) {
-  add_step(value.data(), cell);
+  add_step(value.begin(), cell);
   unseen_.remove_prefix(value.size());
 }
 
-void RowShape::end() { add_step(unseen_.data() + unseen_.size(), 0); }
+void RowShape::end() { add_step(unseen_.end(), 0); }
 
 inline bool RowShape::matches(const Step& step, std::string_view row, size_t at) const {
   __uint128_t found = 0;

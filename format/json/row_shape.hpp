@@ -38,7 +38,7 @@ class RowShape {
     size_t cell;
   };
 
-  void add_step(const char* end, size_t cell);
+  void add_step(std::string_view::iterator end, size_t cell);
   bool matches(const Step& step, std::string_view row, size_t at) const;
   size_t read_value(std::string_view row, size_t at, Cell& cell) const;
   size_t next_quote(size_t from, size_t size) const;

@@ -102,7 +102,7 @@ namespace swell {
 namespace {
 
 // Highway's own dispatch needs libhwy, whose 1.0.3 spends 4 ms on timing the clock as it loads.
-const Searches searches = [] {
+const Searches searches = []() noexcept {
 #if HWY_TARGETS & HWY_AVX2
   __builtin_cpu_init();
   if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2")) return N_AVX2::own_searches;
