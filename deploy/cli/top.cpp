@@ -35,6 +35,7 @@ pid_t chosen_run(const Arguments& arguments) {
     throw std::runtime_error("no run of yours is on this host; for a cluster, give --cluster");
   if (runs.size() == 1) return runs[0];
   std::vector<std::string> listed;
+  listed.reserve(runs.size());
   for (const pid_t run : runs)
     listed.push_back(fmt::format("{} ({})", run, quote(ask_run(run, {})[0].value("query", ""))));
   throw UsageError(fmt::format("several runs are on this host, so name one by its process: {}",

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 #include <re2/re2.h>
 
@@ -28,7 +29,8 @@ void redact_keys(Json& json, const std::string& path) {
   } else if (json.is_string()) {
     cut_to_host(json.get_ref<std::string&>());
   } else if (json.is_structured()) {
-    for (const auto& [key, value] : json.items()) redact_keys(value, path + "." + key);
+    for (const auto& [key, value] : json.items())
+      redact_keys(value, fmt::format("{}.{}", path, key));
   }
 }
 
@@ -63,11 +65,11 @@ std::string redacted_script(const std::string& sql) {
     if (depth > 0 || last.is("with")) depth += int{opens} - int{closes};
     if (secret_depth > 0) continue;
 
-    if (!shown.empty())
-      shown += without_comments({last.text.data() + last.text.size(), token.text.data()});
+    if (!shown.empty()) shown += without_comments(Text(last.text.end(), token.text.begin()));
     std::string url = token.value;
-    shown += depth > 0 && cut_to_host(url) ? "'" + url + "'" : std::string(token.text);
-    key = opens || token.is(",") ? "" : key + token.value;
+    shown += depth > 0 && cut_to_host(url) ? fmt::format("'{}'", url) : std::string(token.text);
+    key += token.value;
+    if (opens || token.is(",")) key.clear();
     if (depth > 0 && (token.is("=") || token.is(":") || token.is(":=") || token.is("=>")) &&
         names_a_secret(key)) {
       secret_depth = depth;

@@ -9,7 +9,7 @@
 namespace swell {
 namespace {
 
-const std::vector<double> simulated_clocks{1.0, 1.5, 2.0, 2.5, 3.0};
+std::vector<double> simulated_clocks() { return {1.0, 1.5, 2.0, 2.5, 3.0}; }
 constexpr double simulated_budget = 0.002;
 
 // One thread, which serves batches as they come at random. A batch takes 300,000 cycles and 20 us
@@ -46,13 +46,14 @@ struct Processor {
 
 // By trying each.
 double slowest_that_holds(double load) {
-  return *std::ranges::find_if(simulated_clocks, [&](double ghz) {
+  const std::vector<double> clocks = simulated_clocks();
+  return *std::ranges::find_if(clocks, [&](double ghz) {
     return Processor().run(load, ghz).mean_latency <= simulated_budget;
   });
 }
 
 TEST_CASE("keep_up settles within five intervals on the slowest clock that holds the budget") {
-  const Governor governor{GovernorGoal::keep_up, simulated_clocks, simulated_budget};
+  const Governor governor{GovernorGoal::keep_up, simulated_clocks(), simulated_budget};
   Processor processor{.knows_stalls = GENERATE(true, false)};
   double ghz = 3;
   std::vector<double> settled;
@@ -69,7 +70,7 @@ TEST_CASE("keep_up settles within five intervals on the slowest clock that holds
 }
 
 TEST_CASE("keep_up works off a burst at the fastest clock, and slows down again") {
-  const Governor governor{GovernorGoal::keep_up, simulated_clocks, simulated_budget};
+  const Governor governor{GovernorGoal::keep_up, simulated_clocks(), simulated_budget};
   Processor processor;
   double ghz = governor.choose(processor.run(12'000, 1).work);
   REQUIRE(processor.backlog > 10);

@@ -42,25 +42,25 @@ TEST_CASE("the model has the paper's error on each of its benchmarks") {
   }
 }
 
-const Profile two_clocks{{{1, 0.8, 5}, {2, 1.0, 10}}};
+Profile two_clocks() { return {{{1, 0.8, 5}, {2, 1.0, 10}}}; }
 
 TEST_CASE("energy is idle power for the time, and the rest in proportion to f V^2 T") {
   // Half stalls, so 10 s become 15. Of 400 J, 100 are static; 300 * (1 * 0.64 * 15) / (2 * 1 * 10)
   // is 144.
   const Work flat_out{10, 2, {{10, 0.5}}, 1, 400};
-  const Prediction slower = predict(flat_out, 1, two_clocks);
+  const Prediction slower = predict(flat_out, 1, two_clocks());
   CHECK(is_near(slower.seconds, 15));
   CHECK(is_near(slower.joules.value(), 5 * 15 + 144));
   CHECK(is_near(slower.cost(2).value(), 219 * 15 * 15));
   CHECK_FALSE(slower.keeps_up);
-  CHECK(is_near(predict(flat_out, 2, two_clocks).joules.value(), 400));
+  CHECK(is_near(predict(flat_out, 2, two_clocks()).joules.value(), 400));
   // And back again: two thirds of the 15 s were cycles that scale.
-  CHECK(is_near(predict({15, 1, {{15, 1.0 / 3}}, 1, 219}, 2, two_clocks).joules.value(), 400));
+  CHECK(is_near(predict({15, 1, {{15, 1.0 / 3}}, 1, 219}, 2, two_clocks()).joules.value(), 400));
 }
 
 TEST_CASE("a paced run lasts as long at a clock that keeps up") {
   // 3 s of work become 6. The 60 dynamic joules become 60 * (0.64 * 6) / (2 * 3).
-  const Prediction slower = predict({10, 2, {{3, 0.0}}, 1, 160}, 1, two_clocks);
+  const Prediction slower = predict({10, 2, {{3, 0.0}}, 1, 160}, 1, two_clocks());
   CHECK(slower.keeps_up);
   CHECK(is_near(slower.joules.value(), 5 * 10 + 38.4));
   CHECK_FALSE(predict({10, 2, {{3, 0.0}, {3, 0.0}}, 1}, 1, {}).keeps_up);
