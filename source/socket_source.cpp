@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <poll.h>
-#include <sys/ioctl.h>
 
 #include <array>
 #include <map>
@@ -92,11 +91,9 @@ class SocketConnector final : public EpollConnector {
     constexpr size_t most_buffered = size_t{8} << 20;
     constexpr size_t backlog_bytes = size_t{16} << 10;
     constexpr auto patience = std::chrono::milliseconds(250);
-    int waiting = 0;
-    ioctl(descriptor, FIONREAD, &waiting);
     // One more than is there, which shows whether the client has finished its last row.
     const size_t most =
-        static_cast<size_t>(waiting) + 1 + (drained_ < max_held_bytes ? most_buffered : 0);
+        bytes_waiting_in(descriptor) + 1 + (drained_ < max_held_bytes ? most_buffered : 0);
     size_t bytes = 0;
     for (Instant deadline; bytes < most && clients_.contains(descriptor);) {
       const size_t count = read_from(descriptor, std::min(most - bytes, chunk_.size()));
