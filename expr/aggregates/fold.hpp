@@ -61,17 +61,24 @@ class Fold : public AccumulatorOf<State> {
       });
     };
     constexpr bool are_fixed = (!std::is_base_of_v<Datum, Values> && ...);
-    if (are_fixed && !input.rows.list &&
-        ((!columns[Index].validity && columns[Index].layout != Layout::none) && ...)) {
-      if constexpr (std::is_trivially_copyable_v<State>) {
-        // With no keys, the one state can stay in registers.
-        if (this->groups() == 1) {
-          State only = this->state_of(0);
-          for (size_t row = input.rows.first; row < input.rows.first + input.rows.count; ++row)
-            step(only, input.time_of(row), read<Values>(columns[Index], row)...);
-          return this->change(0, [&](State& state) { state = only; });
+    const bool has_every_value =
+        are_fixed && ((!columns[Index].validity && columns[Index].layout != Layout::none) && ...);
+    if constexpr (are_fixed && std::is_trivially_copyable_v<State>) {
+      // With no keys, the one state can stay in registers.
+      if (has_every_value && this->groups() == 1) {
+        State only = this->state_of(0);
+        const auto take_only = [&](size_t row) {
+          step(only, input.time_of(row), read<Values>(columns[Index], row)...);
+        };
+        if (input.rows.list) {
+          for (size_t i = 0; i < input.rows.count; ++i) take_only(input.rows.list[i]);
+        } else {
+          for (size_t i = 0; i < input.rows.count; ++i) take_only(input.rows.first + i);
         }
+        return this->change(0, [&](State& state) { state = only; });
       }
+    }
+    if (has_every_value && !input.rows.list) {
       for (size_t i = 0; i < input.groups.size(); ++i) take(input.groups[i], input.rows.first + i);
       return;
     }
