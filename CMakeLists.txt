@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.22)
 project(swell VERSION 0.1.0 LANGUAGES CXX)
 
 option(SWELL_TESTS "Build the tests, examples and benchmarks" OFF)
+option(SWELL_PYTHON "Build the Python package, which needs nanobind" OFF)
 option(SWELL_UNITY "Compile each folder as one file" ON)
 option(SWELL_PRECOMPILE "Precompile the headers of the libraries that most files use" ON)
 set(SWELL_SANITIZE "" CACHE STRING "The value of -fsanitize, such as thread")
@@ -13,7 +14,6 @@ include(cmake/precompiled.cmake)
 include(cmake/folder.cmake)
 
 set(SWELL_CONTROL_FOLDERS plan query deploy)  # No row passes through these.
-set(SWELL_LOADABLE_FOLDERS transport)  # Modules link these.
 
 # From the bottom of the house to the top: a folder links only those above it in this list.
 swell_folder(transport PUBLIC fmt::fmt Threads::Threads
@@ -51,6 +51,10 @@ swell_module(ucx transport/ucx ucx>=1.13)
 swell_module(kafka client/kafka rdkafka>=2.0)
 swell_module(curl client/http libcurl>=7.85)
 include(cmake/arrow.cmake)
+
+if(SWELL_PYTHON)
+  include(cmake/python.cmake)
+endif()
 
 include(cmake/install.cmake)
 if(PROJECT_IS_TOP_LEVEL)

@@ -12,11 +12,7 @@ endif()
 
 find_program(CCACHE ccache)
 if(CCACHE)
-  # With relative paths, every checkout shares one cache. Precompiled headers need the sloppiness,
-  # which is safe while no file uses __DATE__ or __TIME__.
-  set(CMAKE_CXX_COMPILER_LAUNCHER
-      ${CMAKE_COMMAND} -E env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} CCACHE_NOHASHDIR=1
-      CCACHE_SLOPPINESS=pch_defines,time_macros ${CCACHE})
+  set(CMAKE_CXX_COMPILER_LAUNCHER ${PROJECT_SOURCE_DIR}/cmake/cached)
 endif()
 
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
@@ -27,6 +23,10 @@ endif()
 if(CMAKE_CXX_COMPILER_ID STREQUAL Clang AND SWELL_PRECOMPILE)
   add_compile_options("SHELL:-Xclang -fno-pch-timestamp")  # With it, ccache would never hit.
 endif()
+
+# The same objects go into the program, the modules and Python's extension. Nothing replaces their
+# functions at run time, so calls between them are direct, and can be inlined.
+add_compile_options(-fPIC -fno-semantic-interposition)
 
 add_compile_options(-fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=)
 add_compile_definitions(SWELL_VERSION="${PROJECT_VERSION}"

@@ -1,6 +1,9 @@
 #include "deploy/cli/command_line.hpp"
 
+#include <sys/prctl.h>
+
 #include <climits>
+#include <csignal>
 
 #include <CLI/CLI.hpp>
 
@@ -27,7 +30,8 @@ void refuse_unknown_word(const CLI::App& app) {
     if (chosen.empty() && !command->get_group().empty()) valid.push_back(command->get_name());
   }
   for (const CLI::Option* option : (chosen.empty() ? &app : chosen[0])->get_options()) {
-    if (option->nonpositional()) valid.push_back(option->get_name());
+    if (option->nonpositional() && !option->get_group().empty())
+      valid.push_back(option->get_name());
   }
   throw UsageError("unexpected " + quote(left[0]) + "; " + suggest(left[0], valid));
 }
@@ -85,6 +89,11 @@ int run_command_line(int argc, char** argv) {
   for (CLI::App* command : {run, sql, check, node, deploy}) {
     add(command, "--state", arguments.state, "DIR",
         "Keep checkpoints there, and go on from the last");
+    command
+        ->add_option("--param", arguments.parameters,
+                     "Give $NAME a value; NAME:TYPE=VALUE says its type")
+        ->type_name("NAME=VALUE")
+        ->allow_extra_args(false);
     command
         ->add_option("--drop-state", arguments.drop_state, "Start without that part's saved state")
         ->type_name("NAME")
@@ -164,6 +173,10 @@ int run_command_line(int argc, char** argv) {
   }
 
   render->excludes("--via", "--stats", "--ui");
+  // For Python, whose queries on several nodes must not outlive it.
+  for (CLI::App* command : {run, sql})
+    command->add_flag_callback("--ends-with-parent", [] { prctl(PR_SET_PDEATHSIG, SIGTERM); })
+        ->group("");
   // Its words are the user's unfinished ones, so they are not parsed.
   if (const std::vector<std::string> words(argv, argv + argc); argc > 1 && words[1] == "complete")
     return print_result(complete(app, std::span(words).subspan(2)));

@@ -6,15 +6,16 @@
 #include <cstdio>
 #include <system_error>
 
-#include "plan/explain/warnings.hpp"
+#include "query/read/parameters.hpp"
 #include "query/read/query.hpp"
 #include "query/sql/script/script_document.hpp"
-#include "transport/core/log.hpp"
 
 namespace swell {
 
 Document query_of(const Arguments& arguments) {
   std::vector<std::string> overrides = arguments.overrides;
+  for (const std::string& each : arguments.parameters)
+    overrides.push_back(parameter_override(each));
   if (!arguments.format.empty()) overrides.push_back("result.format=" + arguments.format);
   if (!arguments.state.empty())
     overrides.push_back("runtime.checkpoint.path=" + Json(arguments.state).dump());
@@ -35,13 +36,6 @@ Document query_of(const Arguments& arguments) {
   if (!result || !result.members().empty() || !isatty(STDOUT_FILENO)) return query;
   overrides.emplace_back("result.format=table");
   return sql::script_document("<sql>", arguments.sql, overrides);
-}
-
-LogicalPlan read_and_warn(const Document& query) {
-  LogicalPlan plan = read_query(query);
-  for (const std::string& warning : query.warnings()) log_warning("{}", warning);
-  for (const std::string& warning : warnings_about(plan)) log_warning("{}", warning);
-  return plan;
 }
 
 int print_result(const std::string& text) {

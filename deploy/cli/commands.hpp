@@ -5,14 +5,11 @@
 #include <string>
 #include <vector>
 
+#include "deploy/launch/ending.hpp"
 #include "plan/logical/logical_plan.hpp"
+#include "query/read/query.hpp"
 
 namespace swell {
-
-inline constexpr int exit_done = 0;
-inline constexpr int exit_failed = 1;
-inline constexpr int exit_usage = 2;
-constexpr int exit_on_signal(int signal) { return 128 + signal; }
 
 // An empty string is an option that was not given.
 struct Arguments {
@@ -39,6 +36,7 @@ struct Arguments {
   std::string format = {};
   std::string state = {};
   std::vector<std::string> drop_state = {};
+  std::vector<std::string> parameters = {};
   std::string ui = {};
   std::vector<std::string> ui_hosts = {};
   int pid = 0;  // Of the run that top is to watch.
@@ -70,9 +68,6 @@ int functions_command(const Arguments& arguments);
 Document query_of(const Arguments& arguments);
 // Prints the plan, as `swell check` does.
 int print_plan(const LogicalPlan& plan, const Arguments& arguments);
-
-// Reads a query, and logs what its writer is unlikely to have meant. Throws UsageError.
-LogicalPlan read_and_warn(const Document& query);
 
 // Writes a command's answer to standard output, and gives its exit status.
 int print_result(const std::string& text);

@@ -52,7 +52,7 @@ void prepare_process() {
   mallopt(M_MMAP_THRESHOLD, mapped_block_bytes);
   mallopt(M_TRIM_THRESHOLD, 8 * mapped_block_bytes);
   explain_fatal_shortage();
-  start_log();
+  set_log_prefix("");  // Before any module loads, so that those find the log.
 }
 
 }  // namespace

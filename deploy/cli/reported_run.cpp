@@ -16,29 +16,13 @@
 #include "deploy/monitor/summary.hpp"
 #include "plan/settings/files.hpp"
 #include "transport/core/log.hpp"
-#include "transport/core/secrets.hpp"
 
 namespace swell {
 namespace {
 
 constexpr const char* erase_line = "\r\x1b[K";
 
-struct Ending {
-  int exit_status;
-  const char* status;
-  std::string error = {};
-  bool summarise = false;
-};
-
 void print(const std::string& text) { std::fputs(text.c_str(), stderr); }
-
-bool has_file_to_finish(const LogicalPlan& plan, bool remote) {
-  return std::ranges::any_of(plan.nodes, [remote](const PlanNode& node) {
-    return node.sink() && node.sink()->path &&
-           (remote ? !node.sink()->path->string().starts_with("/dev/")
-                   : std::filesystem::is_regular_file(node.files().back()));
-  });
-}
 
 // Not where rows are being typed or printed, which the line would write over.
 ShowProgress progress_for(const Arguments& arguments, const LogicalPlan& plan) {
@@ -47,7 +31,7 @@ ShowProgress progress_for(const Arguments& arguments, const LogicalPlan& plan) {
       (isatty(STDOUT_FILENO) && plan.uses("/dev/stdout"))) {
     return nullptr;
   }
-  start_log(erase_line);
+  set_log_prefix(erase_line);
   return [](std::span<const Json> nodes) { print(erase_line + progress_line(run_figures(nodes))); };
 }
 
@@ -76,30 +60,11 @@ void check_stats_path(const Arguments& arguments, const LogicalPlan& plan) {
 }
 
 void write_stats(const std::string& path, const Ending& ending, const Json& figures) {
-  Json stats = {{"status", ending.status}};
-  if (!ending.error.empty()) stats["error"] = concealed(ending.error);
-  stats.update(figures);
   std::ofstream file(path);
-  file << stats.dump(2, ' ', false, Json::error_handler_t::replace) << '\n';
+  file << stats_text(ending, figures);
   file.close();
   if (!file)
     throw std::system_error(errno, std::generic_category(), "--stats: cannot write " + path);
-}
-
-Ending ending_of(const Outcome& outcome, const LogicalPlan& plan, bool remote) {
-  if (!outcome.failure) {
-    if (outcome.signal == 0 || plan.live) return {exit_done, "ok", "", true};
-    return {exit_on_signal(outcome.signal), "interrupted", "", true};
-  }
-  const auto& [kind, message] = *outcome.failure;
-  if (kind == Failure::Kind::query) return {exit_usage, "failed", message};
-  if (kind == Failure::Kind::aborted && outcome.signal != 0) {
-    return {exit_on_signal(outcome.signal), "interrupted", message};
-  }
-  if (kind != Failure::Kind::closed_output) return {exit_failed, "failed", message};
-  // The reader has all that it wants, but a file that was cut short is not to be kept quiet.
-  if (!has_file_to_finish(plan, remote)) return {exit_done, "interrupted"};
-  return {exit_on_signal(SIGPIPE), "interrupted", message + ", so the output files are unfinished"};
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 #include "deploy/launch/node_process.hpp"
 
+#include <csignal>
 #include <optional>
 #include <utility>
 
@@ -86,7 +87,8 @@ class NodeProcess final : private Lifecycle::Effects {
                     }}) {}
 
   RunResult run() {
-    watch_requests();
+    const Cancellable attached = launch_.owner ? attach_owner() : nullptr;
+    if (!launch_.owner) watch_requests();
     offer_figures();
     peers_.join(std::move(launch_.listener));
     loop_.run();
@@ -204,7 +206,10 @@ class NodeProcess final : private Lifecycle::Effects {
     on_event(Bound{gate});
   }
 
-  void open_gate(GateId gate) override { node_->open_gate(gate); }
+  void open_gate(GateId gate) override {
+    if (gate == 0 && launch_.owner) launch_.owner->on_start(plan_, planner_.catalog());
+    node_->open_gate(gate);
+  }
 
   // Running.
 
@@ -256,12 +261,19 @@ class NodeProcess final : private Lifecycle::Effects {
 
   // Ending.
 
+  void stop(int signal) {
+    lifecycle_.on_signal(signal);
+    stop_joining(signal);
+  }
+
+  Cancellable attach_owner() {
+    return launch_.owner->attach({loop_, [this] { stop(SIGINT); },
+                                  [this] { abort(SIGINT, "aborted"); },
+                                  [this] { return figures(); }});
+  }
+
   void watch_requests() {
-    const auto stop = [this](int signal) {
-      lifecycle_.on_signal(signal);
-      stop_joining(signal);
-    };
-    watch_stop_signals(loop_, stop, [this](int signal) {
+    watch_stop_signals(loop_, std::bind_front(&NodeProcess::stop, this), [this](int signal) {
       if (!launch_.lifeline) abort(signal, "aborted by a second signal");
     });
     if (!launch_.lifeline) return;

@@ -5,10 +5,31 @@
 #include "deploy/cluster/cluster.hpp"
 #include "deploy/launch/result.hpp"
 #include "deploy/launch/watchers.hpp"
+#include "plan/bind/catalog.hpp"
 #include "plan/logical/logical_plan.hpp"
+#include "plan/place/physical_plan.hpp"
 #include "transport/core/descriptor.hpp"
 
 namespace swell {
+
+// Steers a node in place of signals. The node calls it on the control thread.
+class NodeOwner {
+ public:
+  // For handlers that are posted to the loop.
+  struct Controls {
+    ControlLoop& loop;
+    std::function<void()> stop;
+    std::function<void()> abort;
+    std::function<Json()> figures;
+  };
+
+  virtual ~NodeOwner() = default;
+
+  // The controls work until the node drops the result.
+  virtual Cancellable attach(Controls controls) = 0;
+  // The query has been accepted, and rows may now move.
+  virtual void on_start(const PhysicalPlan& plan, const Catalog& catalog) = 0;
+};
 
 struct NodeLaunch {
   NodeId node = 0;
@@ -22,9 +43,10 @@ struct NodeLaunch {
   bool speaks = true;            // Of what is true of every node, which one may say for all.
   std::string link_host = {};    // For libfabric and UCX, if `listener` is on every interface.
   Watchers* watchers = nullptr;  // If this node is the whole run.
+  NodeOwner* owner = nullptr;
 };
 
-// Stop signals must already be held.
+// Unless the node has an owner, stop signals must already be held.
 RunResult run_node(const LogicalPlan& plan, const Cluster& cluster, NodeLaunch launch);
 
 }  // namespace swell

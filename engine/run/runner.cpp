@@ -4,13 +4,13 @@
 
 #include <csignal>
 #include <ctime>
+#include <mutex>
+#include <optional>
 #include <utility>
 
 namespace swell {
 namespace {
 
-// Ignored by default, so giving it an empty handler changes nothing else.
-constexpr int interrupt_signal = SIGURG;
 constexpr auto interrupt_interval = std::chrono::microseconds(200);
 
 Duration time_on(clockid_t clock) {
@@ -19,12 +19,26 @@ Duration time_on(clockid_t clock) {
   return std::chrono::seconds(time.tv_sec) + Duration(time.tv_nsec);
 }
 
-void interrupt(std::thread& thread) {
-  struct sigaction without_restart = {};
-  without_restart.sa_handler = [](int) {};
-  sigaction(interrupt_signal, &without_restart, nullptr);
-  pthread_kill(thread.native_handle(), interrupt_signal);
-}
+// A thread that is not in a system call has ended well before this.
+constexpr auto patience_before_interrupt = std::chrono::milliseconds(20);
+
+// While this lasts, the signal ends a system call. A program that embeds Swell has its own handling
+// of the signal back afterwards.
+class InterruptHandler {
+ public:
+  InterruptHandler() {
+    struct sigaction without_restart = {};
+    without_restart.sa_handler = [](int) {};
+    sigaction(interrupt_signal, &without_restart, &before_);
+  }
+  ~InterruptHandler() { sigaction(interrupt_signal, &before_, nullptr); }
+
+ private:
+  static inline std::mutex only_one;
+
+  std::scoped_lock<std::mutex> lock_{only_one};
+  struct sigaction before_ = {};
+};
 
 }  // namespace
 
@@ -98,8 +112,13 @@ void Runner::await_end() { thread_.join(); }
 void Runner::join() {
   if (!thread_.joinable()) return;
   stop();
+  const Instant patience_ends = Clock::now() + patience_before_interrupt;
   while (!ended_.load()) {
-    interrupt(thread_);
+    std::optional<InterruptHandler> handler;
+    if (Clock::now() > patience_ends) {
+      handler.emplace();
+      pthread_kill(thread_.native_handle(), interrupt_signal);
+    }
     std::this_thread::sleep_for(interrupt_interval);
   }
   thread_.join();

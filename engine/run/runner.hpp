@@ -2,6 +2,7 @@
 #pragma once
 
 #include <atomic>
+#include <csignal>
 #include <functional>
 #include <memory>
 #include <optional>
@@ -16,6 +17,9 @@
 #include "transport/core/doorbell.hpp"
 
 namespace swell {
+
+// What ends the system call of a thread that is being joined. By default it is ignored.
+inline constexpr int interrupt_signal = SIGURG;
 
 struct ThreadStats {
   std::string name;

@@ -11,3 +11,6 @@ target_link_libraries(my_swell PRIVATE swell::swell)
 
 add_executable(moving_average moving_average.cpp)
 target_link_libraries(moving_average PRIVATE swell::swell)
+
+add_executable(in_process in_process.cpp)
+target_link_libraries(in_process PRIVATE swell::swell)

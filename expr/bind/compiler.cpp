@@ -154,7 +154,7 @@ class Compiler {
     if (name == "NOT") return make_call(negation(), syntax.text, conditions(syntax));
     if (name == "timezone" && syntax.operands.size() == 2 && is_clock_reading(syntax.operands[1]))
       return bind_call(typing_, "AT TIME ZONE", syntax.text, operands(syntax));
-    const Function& function = *functions().find(name);
+    const Function& function = *find_function(name, origin_);
     if (!function.overloads.empty()) return bind_call(typing_, name, syntax.text, operands(syntax));
 
     // The rest compute only the arguments that they need.
@@ -266,7 +266,8 @@ class Compiler {
 
   EvaluatorPtr written_comparison(const Syntax& syntax) const {
     const auto null = std::ranges::find(syntax.operands, Kind::null, &Syntax::kind);
-    if (null != syntax.operands.end() && (syntax.name == "=" || syntax.name == "<>")) {
+    if (null != syntax.operands.end() && !is_parameter(*null) &&
+        (syntax.name == "=" || syntax.name == "<>")) {
       origin_.refuse(null->text, "a comparison with NULL is never true",
                      "write IS NULL or IS NOT NULL");
     }
@@ -341,7 +342,7 @@ void check_functions(const Syntax& syntax, const Origin& origin) {
         "it goes in the `select` of an aggregate, an over or a nearby, and not inside another; "
         "for one row's values, use least or greatest");
   }
-  if (syntax.kind == Kind::call && syntax.name != "NOT" && !functions().find(syntax.name)) {
+  if (syntax.kind == Kind::call && syntax.name != "NOT" && !find_function(syntax.name, origin)) {
     origin.refuse(syntax.text, "unknown function " + quote(syntax.name),
                   advice_on_function(syntax.name));
   }

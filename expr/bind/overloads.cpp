@@ -29,7 +29,7 @@ class Resolution {
       : typing_(typing),
         name_(name),
         text_(text),
-        function_(*functions().find(name)),
+        function_(*find_function(name, typing.origin())),
         arguments_(std::move(given)) {
     if (function_.has(Function::unifies)) unify();
     if (!function_.has(Function::aggregate)) prefer_decimals_if_taken();

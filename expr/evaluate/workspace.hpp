@@ -32,6 +32,9 @@ class Workspace {
     return {bytes, text.copy(bytes, text.size())};
   }
 
+  // Memory from elsewhere, which then lasts until the chunk ends.
+  void keep(Lease lease) { arena_.keep(std::move(lease)); }
+
   // Counts text that is about to be made. It may throw, so that the chunk is tried with fewer rows.
   void charge(size_t bytes) {
     text_bytes_ += bytes;

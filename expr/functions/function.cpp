@@ -102,4 +102,11 @@ const FunctionRegistry& functions() {
   return registry;
 }
 
+const Function* find_function(Text name, const Origin& origin) {
+  if (!name.starts_with(Externals::function_prefix)) return functions().find(name);
+  return origin.externals()
+      .functions.find(name.substr(Externals::function_prefix.size()))
+      ->second.get();
+}
+
 }  // namespace swell::expr

@@ -11,6 +11,7 @@
 
 #include "data/keys.hpp"
 #include "expr/evaluate/operation.hpp"
+#include "expr/parse/origin.hpp"
 
 namespace swell {
 class Accumulator;
@@ -113,6 +114,9 @@ class FunctionRegistry {
 };
 
 const FunctionRegistry& functions();
+
+// A built-in one, or one of the text's externals. Null if there is none.
+const Function* find_function(Text name, const Origin& origin);
 
 inline bool is_aggregate(Text name) {
   const Function* function = functions().find(name);

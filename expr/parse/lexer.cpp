@@ -81,7 +81,25 @@ Token Lexer::next() {
                        R"(write ' around a string, and " around a name)");
     }
   }
-  return bytes > 0 ? take(Token::Kind::word, bytes, lower(rest_.substr(0, bytes))) : symbol();
+  return bytes > 0 ? word(bytes) : symbol();
+}
+
+// A member or a column may have a name such as $ref too.
+Token Lexer::word(size_t bytes) {
+  const auto& parameters = origin_.externals().parameters;
+  const bool may_be_parameter =
+      rest_[0] == '$' && !spanning(origin_.text(), rest_.substr(0, 1)).ends_with(".$");
+  const auto found = may_be_parameter ? parameters.find(std::string(rest_.substr(1, bytes - 1)))
+                                      : parameters.end();
+  if (found == parameters.end())
+    return take(Token::Kind::word, bytes, lower(rest_.substr(0, bytes)));
+  const Origin literal("params." + found->first, found->second);
+  Lexer tokens(literal);
+  Token first = tokens.next();
+  const bool is_string =
+      first.kind == Token::Kind::string && tokens.next().kind == Token::Kind::end;
+  return is_string ? take(first.kind, bytes, std::move(first.value))
+                   : take(Token::Kind::parameter, bytes, found->second);
 }
 
 void Lexer::skip_spaces_and_comments() {

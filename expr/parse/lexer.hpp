@@ -8,12 +8,13 @@
 namespace swell::expr {
 
 struct Token {
-  enum class Kind { word, quoted_name, string, number, symbol, end };
+  enum class Kind { word, quoted_name, string, number, parameter, symbol, end };
 
   Kind kind = Kind::end;
   Text text;  // As written.
-  // A word in lower case, quoted text without its quotes, a number without its underscores, or a
-  // symbol in its standard spelling.
+  // A word in lower case, quoted text without its quotes, a number without its underscores, a
+  // parameter's literal, or a symbol in its standard spelling. A parameter that is a string is a
+  // token of that kind, so that it can be a path too.
   std::string value;
 
   // True for this keyword or symbol.
@@ -34,6 +35,7 @@ class Lexer {
   void skip_comment();
   Token quoted();
   Token number();
+  Token word(size_t bytes);
   Token symbol();
   Token take(Token::Kind kind, size_t bytes, std::string value);
 

@@ -14,11 +14,13 @@ constexpr size_t excerpt_reach = 60;
 
 }  // namespace
 
-Origin::Origin(std::string key, const std::string& text)
-    : key_(std::move(key)), text_(std::make_shared<const std::string>(text)) {}
+Origin::Origin(std::string key, const std::string& text, Externals externals)
+    : key_(std::move(key)),
+      text_(std::make_shared<const std::string>(text)),
+      externals_(std::make_shared<const Externals>(std::move(externals))) {}
 
-Origin Origin::of_script(std::string file, const std::string& text) {
-  Origin origin(std::move(file), text);
+Origin Origin::of_script(std::string file, const std::string& text, Externals externals) {
+  Origin origin(std::move(file), text, std::move(externals));
   std::vector<size_t> starts{0};
   for (size_t i = 0; i < text.size(); ++i) {
     if (text[i] == '\n' || (text[i] == '\r' && text[i + 1] != '\n')) starts.push_back(i + 1);

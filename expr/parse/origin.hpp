@@ -2,6 +2,7 @@
 // this text, so a view is enough to say where a mistake is.
 #pragma once
 
+#include <map>
 #include <memory>
 #include <string>
 #include <vector>
@@ -11,15 +12,28 @@
 
 namespace swell::expr {
 
+struct Function;
+
+// What a text may name besides columns and built-in functions. Whoever runs the query gives these.
+struct Externals {
+  // A call of one of the `functions` has this before its name, so that it cannot be taken for a
+  // built-in one.
+  static constexpr Text function_prefix = "user.";
+
+  std::map<std::string, std::string> parameters;  // By name, each as a literal of SQL.
+  std::map<std::string, std::shared_ptr<const Function>, std::less<>> functions;  // In lower case.
+};
+
 // Copies share the text, which lives as long as any of them.
 class Origin {
  public:
-  Origin(std::string key, const std::string& text);
+  Origin(std::string key, const std::string& text, Externals externals = {});
   // The whole of an SQL file. Its errors name the file, and show the line with a caret.
-  static Origin of_script(std::string file, const std::string& text);
+  static Origin of_script(std::string file, const std::string& text, Externals externals = {});
 
   const std::string& key() const { return key_; }
   Text text() const { return *text_; }
+  const Externals& externals() const { return *externals_; }
   bool is_script() const { return line_starts_ != nullptr; }
 
   // These two are for a script. Lines count from 1.
@@ -37,6 +51,7 @@ class Origin {
  private:
   std::string key_;
   std::shared_ptr<const std::string> text_;
+  std::shared_ptr<const Externals> externals_;
   std::shared_ptr<const std::vector<size_t>> line_starts_;
 };
 

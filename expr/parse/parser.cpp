@@ -94,6 +94,17 @@ Syntax over(Syntax operand, Kind kind, std::string name = {}) {
   return node;
 }
 
+// Gives a parameter's value the place of its name.
+void adopt_literal(Syntax& value, Text name) {
+  constexpr std::array literals{Kind::null,   Kind::boolean,  Kind::integer,   Kind::decimal,
+                                Kind::string, Kind::interval, Kind::structure, Kind::cast};
+  if (std::ranges::count(literals, value.kind) == 0 &&
+      (value.kind != Kind::call || value.name != "list_value"))
+    throw QueryError("", "expected a literal, such as 5, 'text' or DATE '2024-03-10'");
+  value.text = name;
+  for (Syntax& operand : value.operands) adopt_literal(operand, name);
+}
+
 // Precedence climbing.
 class Parser {
  public:
@@ -352,6 +363,7 @@ class Parser {
   Syntax operand() {
     if (in_.token().kind == Token::Kind::number) return number("");
     if (in_.token().kind == Token::Kind::string) return string();
+    if (in_.token().kind == Token::Kind::parameter) return parameter();
     if (in_.token().kind == Token::Kind::word && !in_.ahead().is(".")) return word();
     if (in_.token().kind == Token::Kind::word || in_.token().kind == Token::Kind::quoted_name)
       return column();
@@ -367,7 +379,25 @@ class Parser {
     return over(nested(Level::sign), Kind::call, sign);
   }
 
+  // The literal is parsed by itself, so it is one value whatever it holds.
+  Syntax parameter() {
+    const Token token = in_.advance();
+    try {
+      Syntax value = parse_expression(Origin("", token.value));
+      adopt_literal(value, token.text);
+      return value;
+    } catch (const QueryError& error) {
+      in_.origin().refuse(token.text, "bad value of " + std::string(token.text), error.what());
+    }
+  }
+
   Syntax word() {
+    if (sql_ && in_.token().value.starts_with('$'))
+      in_.origin().refuse(
+          in_.token().text, "the parameter " + std::string(in_.token().text) + " has no value",
+          "give it one with --param or `params`; a column of that name goes in double quotes");
+    if (in_.ahead().is("(") && in_.origin().externals().functions.contains(in_.token().value))
+      return call(Externals::function_prefix);
     if (in_.accept("null")) return {.kind = Kind::null};
     if (in_.token().is("true") || in_.token().is("false")) {
       const bool value = in_.advance().is("true");
@@ -449,8 +479,8 @@ class Parser {
     return node;
   }
 
-  Syntax call() {
-    Syntax node{.kind = Kind::call, .name = in_.advance().value};
+  Syntax call(Text prefix = "") {
+    Syntax node{.kind = Kind::call, .name = std::string(prefix) + in_.advance().value};
     in_.advance();
     if (node.name == "cast" || node.name == "try_cast") {
       Syntax subject = nested();

@@ -79,6 +79,11 @@ struct Syntax {
   size_t height = 0;  // The longest way down to a leaf.
 };
 
+// The value was given as $name, so it is neither a place in the select list nor a slip of the pen.
+inline bool is_parameter(const Syntax& value) {
+  return value.kind != Syntax::Kind::column && value.text.starts_with('$');
+}
+
 // Whether the two say the same, however they were spelt and spaced.
 bool is_same(const Syntax& a, const Syntax& b);
 

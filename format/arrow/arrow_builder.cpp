@@ -1,7 +1,10 @@
 #include "format/arrow/arrow_builder.hpp"
 
+#include <ranges>
+
 #include <fmt/format.h>
 
+#include "data/error.hpp"
 #include "data/items.hpp"
 #include "data/value_text.hpp"
 
@@ -11,6 +14,7 @@ namespace {
 // What an exported schema or array owns.
 template <class Plain>
 struct Exported {
+  Lease lease;
   std::array<std::string, 3> buffers;
   std::array<const void*, 3> buffer_pointers{};
   std::vector<ArrowOwned<Plain>> children;
@@ -47,18 +51,16 @@ std::string extension_metadata(Text name) {
   return bytes;
 }
 
-bool has_offsets(DataType type) {
-  return type == TypeId::interval || (type.layout() == Layout::text && !is_struct(type));
-}
-
 }  // namespace
 
-ArrowBuilder::ArrowBuilder(std::string name, DataType type) : name_(std::move(name)), type_(type) {
+ArrowBuilder::ArrowBuilder(std::string name, DataType type, ArrowIntervals intervals)
+    : name_(std::move(name)), type_(type), intervals_(intervals) {
   for (const Member& member : type.members())
-    children_.push_back({is_list(type) ? "element" : member.name, member.type});
+    children_.push_back({is_list(type) ? "element" : member.name, member.type, intervals});
 }
 
-ArrowBuilder::ArrowBuilder(const Schema& schema) : type_(TypeId::structure), is_object_(true) {
+ArrowBuilder::ArrowBuilder(const Schema& schema, ArrowIntervals intervals)
+    : type_(TypeId::structure), intervals_(intervals), is_object_(true) {
   for (size_t column = 0; column < schema.fields.size(); ++column) {
     if (!schema.fields[column].is_marker()) add_field(schema, column, 0);
   }
@@ -72,13 +74,13 @@ void ArrowBuilder::add_field(const Schema& schema, size_t column, size_t depth) 
   const std::string object =
       depth + 1 < field.path.size() ? field.name.substr(0, start + field.path[depth].size()) : "";
   if (object.empty() || schema.find(object)) {
-    children_.push_back({field.name.substr(start), field.type});
+    children_.push_back({field.name.substr(start), field.type, intervals_});
     children_.back().column_ = column;
     return;
   }
   auto inner = std::ranges::find(children_, field.path[depth], &ArrowBuilder::name_);
   if (inner == children_.end()) {
-    inner = children_.insert(inner, {field.path[depth], TypeId::structure});
+    inner = children_.insert(inner, {field.path[depth], TypeId::structure, intervals_});
     inner->is_object_ = true;
     inner->column_ = schema.find(object + ".");
   }
@@ -103,6 +105,8 @@ std::string ArrowBuilder::format() const {
       return "tsn:";
     case TypeId::timestamp_us:
       return "tsu:";
+    case TypeId::interval:
+      return std::array{"u", "tin", "tDn"}.at(static_cast<size_t>(intervals_));
     case TypeId::decimal:
       return fmt::format("d:{},{}", type_.precision, type_.scale);
     case TypeId::blob:
@@ -114,6 +118,11 @@ std::string ArrowBuilder::format() const {
     default:
       return "u";
   }
+}
+
+bool ArrowBuilder::has_offsets() const {
+  return type_ == TypeId::interval ? intervals_ == ArrowIntervals::text
+                                   : type_.layout() == Layout::text && !is_struct(type_);
 }
 
 OwnedSchema ArrowBuilder::schema() const {
@@ -162,10 +171,16 @@ void ArrowBuilder::append(const Datum& value) {
     if (is_list(type_)) return push(static_cast<int32_t>(children_[0].length_));
     for (ArrowBuilder& member : children_)
       member.append(is_valid ? items.next(member.type_) : Datum());
-  } else if (has_offsets(type_)) {
+  } else if (has_offsets()) {
     if (is_valid && type_ == TypeId::interval) append_value(text_, type_, value, Spelling::sink);
     if (is_valid && type_ != TypeId::interval) text_ += std::get<Text>(value);
     push(static_cast<int32_t>(text_.size()));
+  } else if (type_ == TypeId::interval) {
+    const Interval span = is_valid ? std::get<Interval>(value) : Interval();
+    if (intervals_ == ArrowIntervals::exact) return push(span);
+    if (span.length() != static_cast<int64_t>(span.length()))
+      throw RowError(describe(type_, value) + " is too long for a duration in nanoseconds");
+    push(static_cast<int64_t>(span.length()));
   } else if (is_decimal(type_)) {
     push(is_valid ? unscaled(value) : 0);
   } else if (type_ == TypeId::float64) {
@@ -183,9 +198,54 @@ size_t ArrowBuilder::bytes() const {
   return total;
 }
 
+bool ArrowBuilder::can_view(const Column& column) const {
+  switch (column.layout) {
+    case Layout::none:
+    case Layout::byte:
+      return false;
+    case Layout::int128:  // Some readers need a wider alignment than Swell does.
+      return reinterpret_cast<uintptr_t>(column.values) % alignof(__int128_t) == 0;
+    case Layout::interval:
+      return intervals_ == ArrowIntervals::exact;
+    default:
+      return type_ != TypeId::date && !is_decimal(type_) && !is_nested(type_);
+  }
+}
+
+OwnedArray ArrowBuilder::array_of(const Batch& batch) {
+  const auto rows = std::views::iota(batch.rows.first, batch.rows.first + batch.size());
+  if (!is_object_ && !can_view(batch.columns[*column_])) {
+    for (const uint32_t row : rows) append(batch.columns, row);
+    return finish();
+  }
+  auto own = std::make_unique<Exported<ArrowArray>>();
+  OwnedArray array;
+  array.length = batch.size();
+  if (is_object_) {
+    if (column_) {
+      for (const uint32_t row : rows)
+        push_bit(own->buffers[0], row - batch.rows.first, has_value(batch.columns, row));
+      own->buffer_pointers[0] = own->buffers[0].data();
+    }
+    for (ArrowBuilder& child : children_) own->children.push_back(child.array_of(batch));
+    array.n_buffers = 1;
+  } else {
+    const Column& column = batch.columns[*column_];
+    own->lease = batch.lease;
+    own->buffer_pointers = {column.validity, has_offsets() ? column.offsets : column.values,
+                            column.values};
+    array.n_buffers = has_offsets() ? 3 : 2;
+    array.offset = batch.rows.first;
+  }
+  array.null_count = own->buffer_pointers[0] ? -1 : 0;  // The reader counts them if it needs to.
+  array.buffers = own->buffer_pointers.data();
+  Exported<ArrowArray>::hand_over(std::move(own), array);
+  return array;
+}
+
 OwnedArray ArrowBuilder::finish() {
   auto own = std::make_unique<Exported<ArrowArray>>();
-  if (has_offsets(type_)) values_.insert(0, sizeof(int32_t), '\0');
+  if (has_offsets()) values_.insert(0, sizeof(int32_t), '\0');
   own->buffers = {std::exchange(validity_, {}), std::exchange(values_, {}),
                   std::exchange(text_, {})};
   // A short string lies within its object, where it would not be aligned for a decimal.
@@ -196,10 +256,10 @@ OwnedArray ArrowBuilder::finish() {
   OwnedArray array;
   array.length = std::exchange(length_, 0);
   array.null_count = std::exchange(nulls_, 0);
-  array.n_buffers = type_ == TypeId::null                   ? 0
-                    : is_struct(type_)                      ? 1
-                    : has_offsets(type_) && !is_list(type_) ? 3
-                                                            : 2;
+  array.n_buffers = type_ == TypeId::null              ? 0
+                    : is_struct(type_)                 ? 1
+                    : has_offsets() && !is_list(type_) ? 3
+                                                       : 2;
   array.buffers = own->buffer_pointers.data();
   Exported<ArrowArray>::hand_over(std::move(own), array);
   return array;

@@ -5,17 +5,23 @@
 #include <string>
 #include <vector>
 
+#include "data/batch.hpp"
 #include "data/datum.hpp"
 #include "data/schema.hpp"
 #include "format/arrow/c_data.hpp"
 
 namespace swell {
 
-// Its array is a struct of the columns. The columns of a nested object are a struct again, and an
-// interval is text, since neither Parquet nor most of Arrow's readers can hold ours.
+enum class ArrowIntervals {
+  text,       // Parquet, and most of Arrow's readers, cannot hold ours.
+  exact,      // Months, days and nanoseconds.
+  durations,  // Nanoseconds, with 30 days to a month.
+};
+
+// Its array is a struct of the columns. The columns of a nested object are a struct again.
 class ArrowBuilder {
  public:
-  explicit ArrowBuilder(const Schema& schema);
+  explicit ArrowBuilder(const Schema& schema, ArrowIntervals intervals = ArrowIntervals::text);
 
   OwnedSchema schema() const;
   void append(std::span<const Column> columns, size_t row);
@@ -24,8 +30,12 @@ class ArrowBuilder {
   // Starts afresh.
   OwnedArray finish();
 
+  // In place of those two, for a batch whose rows are a run. Where Swell's layout is Arrow's, the
+  // array views the batch, and keeps its lease.
+  OwnedArray array_of(const Batch& batch);
+
  private:
-  ArrowBuilder(std::string name, DataType type);
+  ArrowBuilder(std::string name, DataType type, ArrowIntervals intervals);
 
   void add_field(const Schema& schema, size_t column, size_t depth);
   bool has_value(std::span<const Column> columns, size_t row) const;
@@ -33,9 +43,12 @@ class ArrowBuilder {
   void push_validity(bool is_valid);
   void push(auto value) { values_.append(reinterpret_cast<const char*>(&value), sizeof value); }
   std::string format() const;
+  bool has_offsets() const;
+  bool can_view(const Column& column) const;
 
   std::string name_;
   DataType type_;
+  ArrowIntervals intervals_;
   // Of a row, that has its value. For a nested object, that of any marker.
   std::optional<size_t> column_;
   bool is_object_ = false;

@@ -23,8 +23,14 @@ class ArrowColumn {
 
   // Text views the array or `room`.
   Datum value_at(const ArrowArray& array, int64_t row, std::string& room) const;
-  // The `count` rows from `first` on.
-  Column copy(const ArrowArray& array, int64_t first, uint32_t count, Arena& arena) const;
+  // About how many bytes the `count` rows from `first` on take.
+  size_t bytes_of(const ArrowArray& array, int64_t first, uint32_t count) const;
+  // Those rows. Where Arrow's layout is Swell's, the result views the array.
+  Column read(const ArrowArray& array, int64_t first, uint32_t count, Arena& arena) const;
+
+  // The same, converted as a listed column's values are.
+  Column read_as(DataType type, const ArrowArray& array, int64_t first, uint32_t count,
+                 Arena& arena) const;
 
  private:
   // How the values lie in an array.
@@ -63,8 +69,11 @@ class ArrowColumn {
   Text bytes_at(const ArrowArray& array, int64_t index) const;
   Datum interval_at(const ArrowArray& array, int64_t index) const;
   Text items_at(const ArrowArray& array, int64_t index, std::string& room) const;
-  bool copy_quickly(const ArrowArray& array, int64_t index, uint32_t count, Column& column,
+  // These take all the rows at once. Each is false if the values need a closer look.
+  bool read_numbers(const ArrowArray& array, int64_t index, uint32_t count, Column& column,
                     Arena& arena) const;
+  bool read_bytes(const ArrowArray& array, int64_t index, uint32_t count, Column& column,
+                  Arena& arena) const;
 
   std::string name_;
   DataType type_;

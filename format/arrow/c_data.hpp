@@ -4,6 +4,8 @@
 #include <cstdint>
 #include <utility>
 
+#include "transport/core/lease.hpp"
+
 // The specification fixes these two layouts, and the macro that guards them.
 #ifndef ARROW_C_DATA_INTERFACE
 #define ARROW_C_DATA_INTERFACE
@@ -51,10 +53,30 @@ struct ArrowOwned : Plain {
   }
 
   explicit operator bool() const { return this->release != nullptr; }
+
+  // To and from a holder that releases it by hand.
+  Plain disowned() && { return std::exchange<Plain>(*this, {}); }
+  static ArrowOwned taken_from(Plain& plain) {
+    ArrowOwned owned;
+    std::swap<Plain>(owned, plain);
+    return owned;
+  }
 };
 
 using OwnedSchema = ArrowOwned<ArrowSchema>;
 using OwnedArray = ArrowOwned<ArrowArray>;
+
+// The array, where it lasts as long as the lease.
+inline std::pair<const ArrowArray*, Lease> leased(OwnedArray array) {
+  struct Leased final : Leasable {
+    void on_release() noexcept override { delete this; }
+
+    OwnedArray array;
+  };
+  auto* const own = new Leased;
+  own->array = std::move(array);
+  return {&own->array, Lease(own)};
+}
 
 // The name of an extension type that stands for Parquet's INTERVAL, which Arrow reads as 12 bytes.
 inline constexpr const char* parquet_interval = "swell.parquet_interval";

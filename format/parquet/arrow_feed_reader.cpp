@@ -1,5 +1,4 @@
 #include <deque>
-#include <numeric>
 
 #include <fmt/format.h>
 
@@ -100,16 +99,14 @@ class ArrowFeedReader final : public ArrowReader {
   }
 
   Pulled pull() override {
-    while (!has_rows()) {
+    while (!cursor.has_rows()) {
       if (arrivals_.empty() && end_) return *end_;
       if (arrivals_.empty() && !gather()) return Pending{.descriptor = connector_.descriptor()};
       if (arrivals_.empty()) continue;
       Arrival arrival = std::move(arrivals_.front());
       arrivals_.pop_front();
       if (!arrival.fault.empty()) throw RowError(arrival.fault);
-      std::vector<size_t> all(arrival.input->columns.size());
-      std::iota(all.begin(), all.end(), 0);
-      begin_array(arrival.input, std::move(all), std::move(arrival.rows), arrival.earlier);
+      cursor.begin({arrival.input, std::move(arrival.rows)}, arrival.earlier);
     }
     return take_rows();
   }

@@ -63,7 +63,7 @@ class ArrowFileReader final : public ArrowReader {
 
   Pulled pull() override try {
     while (!files_.stopping()) {
-      if (has_rows()) return take_rows();
+      if (cursor.has_rows()) return take_rows();
       if (split_ && next_array()) continue;
       if (split_) ledger_.finish(*split_);
       split_ = ledger_.next_from(split_.value_or(0));
@@ -90,8 +90,8 @@ class ArrowFileReader final : public ArrowReader {
     std::string words;
     if (split_) {
       const Group& group = groups_[*split_];
-      const uint64_t rows =
-          std::max(ledger_.mark_of(*split_).position, has_rows() ? rows_read() : group_rows_);
+      const uint64_t rows = std::max(ledger_.mark_of(*split_).position,
+                                     cursor.has_rows() ? cursor.rows_read() : group_rows_);
       ledger_.note(*split_, {rows, group.file_size});
       words = fmt::format("{}, after row {} of group {}", input_->name, rows, group.index);
     }
@@ -152,7 +152,7 @@ class ArrowFileReader final : public ArrowReader {
     const auto place = input_->find(field.name);
     if (!place || input_->columns[*place].type() != field.type) return true;
     const OwnedArray range = with_library([&] { return file_->range_of(group, *place); });
-    return !range || test.may_pass(input_->columns[*place].copy(range, 0, 2, arena));
+    return !range || test.may_pass(input_->columns[*place].read(range, 0, 2, arena));
   } catch (const InputError&) {
     return true;  // The greatest text may have been cut in the middle of a character.
   }
@@ -165,7 +165,7 @@ class ArrowFileReader final : public ArrowReader {
         std::exchange(group_rows_, group_rows_ + static_cast<uint64_t>(array.length));
     const uint64_t passed =
         std::clamp(ledger_.mark_of(*split_).position, earlier, group_rows_) - earlier;
-    begin_array(input_, columns_, std::move(array), earlier, static_cast<int64_t>(passed));
+    cursor.begin({input_, std::move(array)}, earlier, static_cast<int64_t>(passed), columns_);
     return true;
   }
 

@@ -1,9 +1,11 @@
 // The readers of Parquet and of Arrow's IPC. Neither skips a row: whatever is wrong ends the run.
 #pragma once
 
+#include <fmt/format.h>
+
+#include "format/arrow/arrow_cursor.hpp"
 #include "format/core/batch_reader.hpp"
 #include "format/parquet/arrow_library.hpp"
-#include "format/parquet/column_matcher.hpp"
 
 namespace swell {
 
@@ -12,7 +14,9 @@ class ArrowReader : public BatchReader {
  public:
   std::string findings() const final { return ""; }
   void settle(const Schema& wanted) final { matcher.settle(wanted); }
-  std::string place_of(uint32_t row) const final;
+  std::string place_of(uint32_t row) const final {
+    return fmt::format("{}, row {} of its group", cursor.input_name(), cursor.number_of(row));
+  }
   void reject(uint32_t row, const std::string& why) final {
     throw RowError(place_of(row) + ": " + why);
   }
@@ -22,26 +26,13 @@ class ArrowReader : public BatchReader {
  protected:
   explicit ArrowReader(ReadOptions read) : options(std::move(read)) {}
 
-  // `columns` are the places in `of` of those that `array` has. It follows the input's first
-  // `earlier` rows, and its own first `passed` are left out.
-  void begin_array(std::shared_ptr<const ColumnMatcher::Input> of, std::vector<size_t> columns,
-                   OwnedArray array, uint64_t earlier, int64_t passed = 0);
-  bool has_rows() const { return taken_ < array_.length; }
-  uint64_t rows_read() const { return earlier_ + static_cast<uint64_t>(taken_); }
   // Throws RowError.
-  Batch take_rows();
+  Batch take_rows() { return cursor.take(matcher, std::min<uint32_t>(options.batch_rows, 32768)); }
 
   ReadOptions options;
   PathColumns paths;
   ColumnMatcher matcher{options, paths};
-
- private:
-  std::shared_ptr<const ColumnMatcher::Input> input_;
-  std::vector<size_t> columns_;
-  OwnedArray array_;
-  uint64_t earlier_ = 0;
-  int64_t taken_ = 0;
-  int64_t batch_start_ = 0;
+  ArrowCursor cursor;
 };
 
 // For a replayable input. Each row group is a split.

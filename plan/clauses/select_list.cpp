@@ -6,10 +6,11 @@
 
 namespace swell {
 
-std::vector<Selected> parse_select(const std::vector<std::string>& select) {
+std::vector<Selected> parse_select(const std::vector<std::string>& select,
+                                   const expr::Externals& externals) {
   std::vector<Selected> items;
   for (const std::string& text : select) {
-    const expr::Origin origin("select[" + std::to_string(items.size()) + "]", text);
+    const expr::Origin origin("select[" + std::to_string(items.size()) + "]", text, externals);
     items.push_back({origin, expr::parse_select_item(origin)});
   }
   return items;

@@ -17,7 +17,8 @@ struct Selected {
 };
 
 // The functions in the result have yet to be checked. Throws QueryError.
-std::vector<Selected> parse_select(const std::vector<std::string>& select);
+std::vector<Selected> parse_select(const std::vector<std::string>& select,
+                                   const expr::Externals& externals);
 // Refuses an unknown function, or an aggregate. Throws QueryError.
 void check_functions(const std::vector<Selected>& items);
 

@@ -16,14 +16,15 @@ std::optional<Port> side_named_in(const std::string& name) {
   return std::nullopt;
 }
 
-std::vector<Selected> parse_pair_select(const std::vector<std::string>& select) {
+std::vector<Selected> parse_pair_select(const std::vector<std::string>& select,
+                                        const expr::Externals& externals) {
   std::vector<std::string> texts = select.empty() ? std::vector<std::string>{"*"} : select;
   const auto is_side_star = [](const std::string& text) {
     const auto side = side_named_in(text);
     return side && text.substr(prefixes[*side].size()) == "*";
   };
   std::ranges::replace_if(texts, is_side_star, "*");
-  std::vector<Selected> items = parse_select(texts);
+  std::vector<Selected> items = parse_select(texts, externals);
   for (size_t i = 0; i < select.size(); ++i) {
     if (is_side_star(select[i])) items[i].item.alias = select[i];
   }

@@ -52,6 +52,7 @@ std::optional<Port> side_named_in(const std::string& name);
 
 // The items of a join's `select`, or else `*`. `left.*` is a `*` with that as its alias. Throws
 // QueryError.
-std::vector<Selected> parse_pair_select(const std::vector<std::string>& select);
+std::vector<Selected> parse_pair_select(const std::vector<std::string>& select,
+                                        const expr::Externals& externals);
 
 }  // namespace swell

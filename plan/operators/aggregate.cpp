@@ -173,9 +173,10 @@ OperatorKind aggregate_operator() {
               Keys{{"select", value::texts(), "Aggregates, and expressions around them"}},
           [](const Setting& op) {
             GroupingClause grouping(op);
-            return logical_aggregate(std::move(grouping),
-                                     AggregateList(parse_select(op["select"].texts())),
-                                     {"window_start", "window_end"});
+            return logical_aggregate(
+                std::move(grouping),
+                AggregateList(parse_select(op["select"].texts(), op.externals())),
+                {"window_start", "window_end"});
           }};
 }
 

@@ -66,7 +66,7 @@ OperatorKind asof_operator() {
           [](const Setting& op) {
             JoinClause on(op);
             return logical_asof(std::move(on), read_join_kind(op), op["strict"].is_true(),
-                                parse_pair_select(op["select"].texts()));
+                                parse_pair_select(op["select"].texts(), op.externals()));
           }};
 }
 

@@ -62,7 +62,7 @@ OperatorKind join_operator() {
           [](const Setting& op) {
             JoinClause on(op);
             return logical_join(std::move(on), read_join_kind(op),
-                                parse_pair_select(op["select"].texts()));
+                                parse_pair_select(op["select"].texts(), op.externals()));
           }};
 }
 

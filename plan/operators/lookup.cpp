@@ -63,9 +63,9 @@ OperatorKind lookup_operator() {
           [](const Setting& op) {
             LogicalSource table = read_table(op["table"]);
             JoinClause on(op);
-            return std::make_shared<LogicalLookup>(std::move(on), read_join_kind(op),
-                                                   parse_pair_select(op["select"].texts()),
-                                                   std::move(table));
+            return std::make_shared<LogicalLookup>(
+                std::move(on), read_join_kind(op),
+                parse_pair_select(op["select"].texts(), op.externals()), std::move(table));
           }};
 }
 

@@ -45,7 +45,9 @@ OperatorKind map_operator() {
           {input_key(),
            {"select", value::some_texts(),
             "Each is `*`, or an expression with an optional `AS name`", required}},
-          [](const Setting& op) { return logical_map(parse_select(op["select"].texts())); }};
+          [](const Setting& op) {
+            return logical_map(parse_select(op["select"].texts(), op.externals()));
+          }};
 }
 
 }  // namespace swell

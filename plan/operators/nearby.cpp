@@ -25,7 +25,8 @@ void qualify_around_aggregates(Selected& selected, Sides& sides) {
 
 class LogicalNearby final : public LogicalOperator {
  public:
-  explicit LogicalNearby(const Setting& op) : on_(op), list_(parse_select(op["select"].texts())) {}
+  explicit LogicalNearby(const Setting& op)
+      : on_(op), list_(parse_select(op["select"].texts(), op.externals())) {}
 
   OperatorTraits traits() const override {
     OperatorTraits traits = on_.stream_traits();

@@ -73,7 +73,7 @@ class LogicalOver final : public LogicalOperator {
 };
 
 LogicalOperatorPtr read_over(const Setting& op) {
-  WindowList list(parse_select(op["select"].texts()));
+  WindowList list(parse_select(op["select"].texts(), op.externals()));
   if (op["by"] && op["then_by"])
     op["then_by"].refuse("it orders the rows of one event time; with `by`, add its keys there");
   return logical_over(KeyList(op["group_by"]), !op["by"], KeyList(op[op["by"] ? "by" : "then_by"]),

@@ -17,6 +17,7 @@ Registry& registry() {
     kinds.sources.add(SWELL_ENTRY(SourceKind, http_source));
     kinds.sources.add(SWELL_ENTRY(SourceKind, generate_source));
     kinds.sources.add(SWELL_ENTRY(SourceKind, nexmark_source));
+    kinds.sources.add(SWELL_ENTRY(SourceKind, caller_source));
 
     add_operator(SWELL_ENTRY(OperatorKind, filter_operator));
     add_operator(SWELL_ENTRY(OperatorKind, route_operator));
@@ -42,6 +43,7 @@ Registry& registry() {
     kinds.sinks.add(SWELL_ENTRY(SinkKind, http_sink));
     kinds.sinks.add(SWELL_ENTRY(SinkKind, measure_sink));
     kinds.sinks.add(SWELL_ENTRY(SinkKind, discard_sink));
+    kinds.sinks.add(SWELL_ENTRY(SinkKind, caller_sink));
     return kinds;
   }();
   return all;

@@ -94,6 +94,12 @@ Document Document::with(const Json& root) const {
   return changed;
 }
 
+Document Document::with(std::shared_ptr<const Caller> caller) const {
+  Document changed = *this;
+  changed.caller_ = std::move(caller);
+  return changed;
+}
+
 bool Document::is_script() const { return root_->is_object() && root_->contains("sql"); }
 
 void Document::apply_all(std::span<const std::string> overrides) {

@@ -10,6 +10,8 @@
 
 #include <nlohmann/json_fwd.hpp>
 
+#include "plan/settings/caller.hpp"
+
 namespace swell {
 
 using Json = nlohmann::ordered_json;
@@ -29,11 +31,14 @@ class Document {
                      std::span<const std::string> overrides = {});
   // Its file and its record of overrides, with another root.
   Document with(const Json& root) const;
+  // The same, for a program that runs it in its own process.
+  Document with(std::shared_ptr<const Caller> caller) const;
 
   const std::filesystem::path& file() const { return file_; }
   // Where its relative paths start. For a document from a pipe, that is the current folder.
   std::filesystem::path folder() const;
   const Json& root() const { return *root_; }
+  const Caller* caller() const { return caller_.get(); }  // Null on the command line.
   // It holds an SQL script, as its key `sql`, and that script's options.
   bool is_script() const;
   // True if the value at this JSON path came from the command line.
@@ -51,6 +56,7 @@ class Document {
 
   std::filesystem::path file_;
   std::shared_ptr<Json> root_;  // Copies share it, since only the constructor changes it.
+  std::shared_ptr<const Caller> caller_;
   std::vector<std::string> overridden_;
   std::vector<std::string> warnings_;
 };

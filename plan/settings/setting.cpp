@@ -59,6 +59,14 @@ bool Setting::is_list() const { return value_ && value_->is_array(); }
 
 bool Setting::is_false() const { return value_ && *value_ == false; }
 
+expr::Externals Setting::externals() const {
+  expr::Externals externals;
+  for (const Setting& parameter : Setting(*document_)["params"].members())
+    externals.parameters[parameter.key()] = parameter.text();
+  if (caller()) externals.functions = caller()->functions;
+  return externals;
+}
+
 std::string Setting::label() const {
   return document_->file().string() + (document_->is_overridden(path_) ? " (--set)" : "") +
          (path_.empty() ? "" : ": " + path_);

@@ -28,6 +28,9 @@ class Setting {
   const std::string& key() const { return key_; }
   const std::string& path() const { return path_; }
   bool is_in_script() const { return document_->is_script(); }
+  const Caller* caller() const { return document_->caller(); }
+  // What the document's expressions may name: its `params`, and its caller's functions.
+  expr::Externals externals() const;
   // "query.json: operators.fast"
   std::string label() const;
   [[noreturn]] void refuse(const std::string& message) const;

@@ -105,6 +105,7 @@ ValueType query_type() {
       {"sources", section_of(filled_map_of(source_type())), "By name", required},
       {"operators", section_of(map_of(registry().operators.type({nodes_key()}))), "By name"},
       {"sinks", section_of(filled_map_of(sink_type())), "By name", required},
+      {"params", map_of(text()), "For each $name of the expressions, a literal of SQL"},
       {"runtime", runtime_type(), "Transports, waiting, threads and limits"},
   });
 }

@@ -38,7 +38,10 @@ ONE_THREAD = {
 ARROW = {"test_parquet"}
 # ThreadSanitizer does not know the C11 threads of librdkafka.
 KAFKA = {"test_kafka_source", "test_kafka_sink", "test_avro"}
-LEFT_OUT = {"address,undefined": NO_ROWS | ARROW, "thread": NO_ROWS | ARROW | KAFKA | ONE_THREAD}
+# Python cannot load an extension that has a sanitizer.
+PYTHON = {"test_python", "test_python_types", "test_wheel"}
+IN_NEITHER = NO_ROWS | ARROW | PYTHON
+LEFT_OUT = {"address,undefined": IN_NEITHER, "thread": IN_NEITHER | KAFKA | ONE_THREAD}
 CASES_OF_A_GRID = 4
 # These are about size, and smaller tests run the same threads.
 TOO_LARGE_FOR_THREADS = {

@@ -35,7 +35,7 @@ SIDE_BY_SIDE = {"source", "sink", "loadgen", "operators"}
 
 def folder_of(path):
     folder = PurePath(path).parent
-    return str(folder.parent if folder.name in ("module", "swell") else folder)
+    return str(folder).removesuffix("/module").replace("include/swell", "include")
 
 
 def kind_of(path):
@@ -54,7 +54,12 @@ def breach(path, header):
 
 
 def test_includes_point_down():
-    files = [path for top in TOPS for path in (ROOT / top).rglob("*.[ch]pp")]
+    files = [
+        path
+        for top in TOPS
+        for path in (ROOT / top).rglob("*")
+        if path.suffix in (".cpp", ".hpp", ".py")
+    ]
     names = [str(path.relative_to(ROOT)) for path in files]
     parents = {str(PurePath(folder).parent) for folder in RANKS if "/" in folder}
     assert {folder_of(name) for name in names} | parents | set(TOPS) == set(RANKS)
@@ -99,4 +104,6 @@ def test_no_two_headers_define_one_type():
                 elif defined := re.match(r"(?:enum )?(?:class|struct) (\w+) [ :\w,<>]*\{", line):
                     types[namespace, defined[1]] += 1
     assert types["swell", "Batch"] == 1
-    assert [name for name, count in types.items() if count > 1] == []
+    # Arrow's specification has each user of its interface repeat these, under a guard.
+    repeated = {name for (_, name), count in types.items() if count > 1}
+    assert repeated == {"ArrowSchema", "ArrowArray"}

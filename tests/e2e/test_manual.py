@@ -68,7 +68,7 @@ def shell(desk, script):
 
 def test_every_language_is_tested():
     found = {block[1] for page in PAGES for block in BLOCK.findall(page.read_text())}
-    assert found == {"console", "sh", "json", "sql", "cpp"}
+    assert found == {"console", "sh", "json", "sql", "cpp", "pycon"}  # test_wheel.py runs the last.
 
 
 @pytest.mark.parametrize("text", examples("console"))

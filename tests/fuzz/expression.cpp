@@ -41,7 +41,7 @@ struct Nowhere final : Output {
 
 void compute(const std::string& text) try {
   static const Batch rows = some_rows();
-  const std::vector<Selected> items = parse_select({text});
+  const std::vector<Selected> items = parse_select({text}, {});
   check_functions(items);
   if (!items[0].item.expression) return;
   SelectList list(schema());

@@ -17,26 +17,38 @@ constexpr std::array spdlog_levels{spdlog::level::debug, spdlog::level::info, sp
                                    spdlog::level::err, spdlog::level::off};
 
 std::atomic<uint64_t> logged{0};
+std::atomic<LogHandler> log_handler{nullptr};
 
 auto spdlog_level(LogLevel level) { return spdlog_levels.at(static_cast<size_t>(level)); }
 
-}  // namespace
-
-void start_log(const std::string& prefix) {
-  if (!spdlog::get("swell")) spdlog::set_default_logger(spdlog::stderr_logger_mt("swell"));
-  spdlog::set_pattern(prefix + "swell: %l: %v");
+// Each module has a copy of this file, and finds the program's logger by its name. spdlog's default
+// logger is left to a program that embeds Swell.
+spdlog::logger& logger() {
+  static const auto* const own = [] {
+    auto found = spdlog::get("swell");
+    if (!found) (found = spdlog::stderr_logger_mt("swell"))->set_pattern("swell: %l: %v");
+    return new std::shared_ptr(found);  // Threads may log while the process exits.
+  }();
+  return **own;
 }
 
+}  // namespace
+
+void set_log_prefix(const std::string& prefix) { logger().set_pattern(prefix + "swell: %l: %v"); }
+
+void set_log_handler(LogHandler handler) { log_handler.store(handler); }
+
 LogLevel log_level() {
-  return LogLevel(std::ranges::lower_bound(spdlog_levels, spdlog::get_level()) -
+  return LogLevel(std::ranges::lower_bound(spdlog_levels, logger().level()) -
                   spdlog_levels.begin());
 }
 
-void set_log_level(LogLevel level) { spdlog::set_level(spdlog_level(level)); }
+void set_log_level(LogLevel level) { logger().set_level(spdlog_level(level)); }
 
 void log_line(LogLevel level, std::string_view line) {
   const std::string shown = concealed(std::string(line));
-  spdlog::default_logger_raw()->log(spdlog_level(level), spdlog::string_view_t(shown));
+  const LogHandler handler = log_handler.load();
+  handler ? handler(level, shown) : logger().log(spdlog_level(level), spdlog::string_view_t(shown));
   ++logged;
 }
 

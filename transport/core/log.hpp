@@ -11,8 +11,12 @@ namespace swell {
 
 enum class LogLevel { debug, info, warn, error, off };
 
-// Sends the log to standard error. Each line starts with `prefix`, and then "swell: LEVEL: ".
-void start_log(const std::string& prefix = "");
+// Each line starts with `prefix`, and then "swell: LEVEL: ".
+void set_log_prefix(const std::string& prefix);
+
+// The handler takes the lines in place of standard error, on whichever thread logs them.
+using LogHandler = void (*)(LogLevel, const std::string& line);
+void set_log_handler(LogHandler handler);
 
 // The least level that is written.
 LogLevel log_level();

@@ -16,6 +16,7 @@ class StopEvent {
   // Any thread may call these two.
   void set();
   bool is_set() const { return is_set_.load(); }
+  int descriptor() const { return event_.descriptor(); }
 
   // True if a read of `descriptor` would not block. May return false before the deadline, and does
   // so at once after set(), unless the wait is `past_stop`.

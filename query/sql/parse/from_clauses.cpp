@@ -131,17 +131,25 @@ FromItem& Parser::table_or_function() {
                     : "there are TUMBLE, HOP, SESSION, unnest, and read_ with a format's name");
 }
 
+// If the name is that of a given table, or of standard input.
+void Parser::add_implied_table(const Name& name) {
+  const std::string lowered = expr::lower(name.name);
+  const auto given = std::ranges::find(given_tables_, lowered, expr::lower);
+  const bool is_given = given != given_tables_.end();
+  if (!is_given && lowered != "stdin") return;
+  if (!table_names_.insert(lowered).second && is_given)
+    origin_.refuse(name.text, "a second table or view " + quote(name.name), "rename one");
+  named_[lowered].emplace_back(&script_.tables.emplace_back(
+      Table{.name = {is_given ? *given : lowered, name.text}, .is_stdin = !is_given}));
+}
+
 FromItem& Parser::named_table() {
   const bool is_string = in_.token().kind == expr::Token::Kind::string;
   const Name given = is_string ? Name{in_.advance().value, in_.last()} : name();
   FromItem& item = script_.from_items.emplace_back(FromItem{given.text, FromItem::Read{nullptr}});
   item.alias = given;
   const std::string lowered = expr::lower(given.name);
-  if (!is_string && lowered == "stdin" && !named_.contains(lowered)) {
-    table_names_.insert(lowered);
-    named_[lowered].emplace_back(
-        &script_.tables.emplace_back(Table{.name = {lowered, given.text}, .is_stdin = true}));
-  }
+  if (!is_string && !named_.contains(lowered)) add_implied_table(given);
   const auto found = is_string ? named_.end() : named_.find(lowered);
   FromItem::Read read{nullptr};
   if (found != named_.end()) {
@@ -157,9 +165,10 @@ FromItem& Parser::named_table() {
     read.table = file_table(given);
     item.alias->name = stem_of(given.name);
   } else {
-    std::vector<std::string> names;
+    std::vector<std::string> names = given_tables_;
     for (const std::string& known : std::views::keys(named_)) names.push_back(known);
     std::ranges::sort(names);
+    names.erase(std::ranges::unique(names).begin(), names.end());
     if (in_.token().is("."))
       origin_.lacks(given.text, "a dot in a table's name",
                     "there are no schemas, and a file's path goes in single quotes");
@@ -203,7 +212,10 @@ Table& Parser::add_file_table(const Name& path) {
   std::erase_if(stem, [](char c) { return !is_letter(c) && !is_digit(c) && c != '_' && c != '-'; });
   if (stem.empty() || stem == "stdin") stem += "file";
   std::string name = stem;
-  for (size_t number = 2; !table_names_.insert(expr::lower(name)).second; ++number)
+  const auto is_given = [&] {
+    return std::ranges::count(given_tables_, expr::lower(name), expr::lower) > 0;
+  };
+  for (size_t number = 2; is_given() || !table_names_.insert(expr::lower(name)).second; ++number)
     name = stem + "_" + std::to_string(number);
   return script_.tables.emplace_back(Table{.name = {name, path.text}, .path = path.name});
 }

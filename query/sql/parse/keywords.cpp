@@ -109,7 +109,7 @@ constexpr auto missing_features = std::to_array<MissingFeature>({
     {"using", "sample", "USING SAMPLE", sample_cure},
     {"with", "ties", "WITH TIES", "write QUALIFY rank() OVER (ORDER BY ...) <= n"},
     {"within", "group", "WITHIN GROUP", quantile_cure},
-    {"?", "", "a parameter", "write the value, or put it in a table"},
+    {"?", "", "a parameter with no name", "write $name, and give it with --param"},
     {":=", "", "a named argument", "give the arguments in their order"},
 });
 

@@ -14,19 +14,20 @@ namespace {
 void refuse_unknown_functions(const Syntax& syntax, const expr::Origin& origin) {
   const std::string& name = syntax.name;
   if (syntax.kind == Syntax::Kind::call && name != "NOT" && name != "unnest" &&
-      name != "arrival_time" && !is_window_function(name) && !expr::functions().find(name))
+      name != "arrival_time" && !is_window_function(name) && !expr::find_function(name, origin))
     origin.lacks(syntax.text, "the function " + quote(name), expr::advice_on_function(name));
   for (const Syntax& operand : syntax.operands) refuse_unknown_functions(operand, origin);
 }
 
 }  // namespace
 
-std::unique_ptr<const Script> parse_script(const std::string& file, Text text) {
-  auto script = std::make_unique<Script>(expr::Origin::of_script(file, std::string(text)));
-  const expr::Origin& origin = script->origin;
+std::unique_ptr<const Script> parse_script(const expr::Origin& origin,
+                                           const std::vector<std::string>& given_tables) {
+  auto script = std::make_unique<Script>(origin);
+  const Text text = origin.text();
   if (const size_t valid = expr::valid_bytes(text); valid < text.size())
     origin.refuse(origin.text().substr(valid, 1), "this is not UTF-8", "save the script as UTF-8");
-  Parser(*script).statements();
+  Parser(*script, given_tables).statements();
   return script;
 }
 

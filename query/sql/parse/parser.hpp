@@ -10,12 +10,14 @@
 
 namespace swell::sql {
 
-// `file` is for messages.
-std::unique_ptr<const Script> parse_script(const std::string& file, Text text);
+// `given_tables` are those that the script may read without creating them.
+std::unique_ptr<const Script> parse_script(const expr::Origin& origin,
+                                           const std::vector<std::string>& given_tables);
 
 class Parser final : expr::QuerySyntax {
  public:
-  explicit Parser(Script& script) : script_(script), origin_(script.origin), in_(script.origin) {}
+  Parser(Script& script, const std::vector<std::string>& given_tables)
+      : script_(script), origin_(script.origin), in_(script.origin), given_tables_(given_tables) {}
 
   void statements();
 
@@ -62,6 +64,7 @@ class Parser final : expr::QuerySyntax {
   const FromItem* from_item();
   FromItem& table_or_function();
   FromItem& named_table();
+  void add_implied_table(const Name& name);
   const Table* file_table(const Name& path);
   Table& add_file_table(const Name& path);
   FromItem& read_call();
@@ -81,6 +84,7 @@ class Parser final : expr::QuerySyntax {
   Script& script_;
   const expr::Origin& origin_;
   expr::TokenStream in_;
+  const std::vector<std::string>& given_tables_;
 
   // By name in lower case. The last is the one in scope.
   std::unordered_map<std::string, std::vector<std::variant<const Table*, const View*>>> named_;

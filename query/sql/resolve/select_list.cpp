@@ -101,7 +101,7 @@ void SelectResolver::add_star(const SelectItem& star) {
 Syntax SelectResolver::item_or_value(const Syntax& written, bool prefers_alias,
                                      const char* clause) {
   const Visible* item = nullptr;
-  if (written.kind == Syntax::Kind::integer) {
+  if (written.kind == Syntax::Kind::integer && !is_parameter(written)) {
     const int64_t place = std::get<int64_t>(written.value);
     if (place > std::ssize(items_) && !open_.empty() && open_[0].is_empty)
       return null(written.text);

@@ -21,9 +21,10 @@ using Conditions = std::vector<Condition>;  // In the order in which they are te
 // Such a condition may rely on the steps before it to have dropped the rows that it cannot take.
 bool may_fail(const Syntax& test) {
   return has_node(test, [](const Syntax& node) {
-    const bool converts =
-        node.kind == Syntax::Kind::cast ||
-        (node.kind == Syntax::Kind::call && (node.name == "strptime" || node.name == "error"));
+    const bool converts = node.kind == Syntax::Kind::cast ||
+                          (node.kind == Syntax::Kind::call &&
+                           (node.name == "strptime" || node.name == "error" ||
+                            node.name.starts_with(expr::Externals::function_prefix)));
     return converts && (node.name == "error" || !ids_in(node).empty());
   });
 }

@@ -49,7 +49,7 @@ void ask_for_changes(PlanNode& node) {
 // The document, with all the keys of each source and sink.
 Document with_all_keys(const Document& document, const Script& script) {
   const Setting root(document);
-  root.allow({"sql", "name", "tables", "views", "result", "runtime"});
+  root.allow({"sql", "name", "tables", "views", "result", "params", "runtime"});
   refuse_other_names(root["tables"], script.tables, "table");
   refuse_other_names(root["views"], script.views, "view");
   if (root["result"] && !is_written(script, nullptr))

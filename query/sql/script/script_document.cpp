@@ -1,5 +1,7 @@
 #include "query/sql/script/script_document.hpp"
 
+#include <ranges>
+
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
@@ -12,10 +14,19 @@ namespace swell::sql {
 
 namespace {
 
+// A parameter's text names no environment variable.
+std::string as_option(const std::string& value, Text written) {
+  std::string option;
+  for (size_t i = 0; i < value.size(); option += value[i++]) {
+    if (written.starts_with('$') && value.compare(i, 2, "${") == 0) option += '$';
+  }
+  return option;
+}
+
 Json json_of(const Syntax& value, const expr::Origin& origin) {
   using Kind = Syntax::Kind;
   if (value.kind == Kind::string || (value.kind == Kind::column && value.names.size() == 1))
-    return value.name;
+    return as_option(value.name, value.text);
   if (value.kind == Kind::boolean) return std::get<bool>(value.value);
   if (value.kind == Kind::integer || value.kind == Kind::decimal) {
     if (const auto* whole = std::get_if<int64_t>(&value.value))
@@ -54,21 +65,39 @@ void add_options(const std::vector<Option>& options, bool may_repeat, const expr
   }
 }
 
-Json root_of(const Script& script) {
+std::vector<std::string> tables_of(const Caller* caller) {
+  std::vector<std::string> names;
+  if (caller) std::ranges::copy(std::views::keys(caller->tables), std::back_inserter(names));
+  return names;
+}
+
+// CREATE TABLE may add columns and options to a table that the caller gives, but not another input.
+void read_from_caller(const Table& table, const Script& script, Json& keys) {
+  const bool is_written = std::ranges::count(script.inserts, &table, &Insert::table) > 0;
+  if (is_written || keys.contains("path") || keys.value("type", Json(caller_type)) != caller_type)
+    script.origin.refuse(table.name.text,
+                         quote(table.name.name) + " is also one of the given tables", "rename one");
+  keys["type"] = caller_type;
+}
+
+Json root_of(const Script& script, const Caller* caller) {
+  const std::vector<std::string> given = tables_of(caller);
   Json root = {{"sql", script.origin.text()}};
   for (const Table& table : script.tables) {
     Json& keys = root["tables"][table.name.name] = Json::object();
-    if (table.path) keys["path"] = *table.path;
+    if (table.path) keys["path"] = as_option(*table.path, table.name.text);
     if (table.format) keys["format"] = *table.format;
     if (table.is_stdin) keys["type"] = "stdin";
     add_options(table.options, false, script.origin, keys);
+    if (std::ranges::count(given, expr::lower(table.name.name), expr::lower) > 0)
+      read_from_caller(table, script, keys);
   }
   for (const View& view : script.views) {
     if (!view.options.empty())
       add_options(view.options, false, script.origin, root["views"][view.name.name]);
   }
   if (std::ranges::count(script.inserts, nullptr, &Insert::table) > 0)
-    root["result"] = Json::object();
+    root["result"] = caller ? Json{{"type", caller_type}} : Json::object();
   add_options(script.settings, true, script.origin, root);
   return root;
 }
@@ -80,14 +109,22 @@ auto or_usage_error(const auto& read) try { return read(); } catch (const QueryE
 }  // namespace
 
 Document script_document(const std::filesystem::path& file, const std::string& text,
-                         std::span<const std::string> overrides) {
-  return Document::of(file, or_usage_error([&] { return root_of(*parse_script(file, text)); }),
-                      overrides);
+                         std::span<const std::string> overrides,
+                         std::shared_ptr<const Caller> caller) {
+  // The options of a table may have parameters, so those are set before the script is parsed.
+  std::vector<std::string> parameters;
+  std::ranges::copy_if(overrides, std::back_inserter(parameters),
+                       [](const std::string& each) { return each.starts_with("params"); });
+  const auto script = script_in(Document::of(file, {{"sql", text}}, parameters).with(caller));
+  const Json root = or_usage_error([&] { return root_of(*script, caller.get()); });
+  return Document::of(file, root, overrides).with(std::move(caller));
 }
 
 std::shared_ptr<const Script> script_in(const Document& document) {
-  return or_usage_error(
-      [&] { return parse_script(document.file(), Setting(document)["sql"].text()); });
+  const Setting root(document);
+  const auto origin =
+      expr::Origin::of_script(document.file(), root["sql"].text(), root.externals());
+  return or_usage_error([&] { return parse_script(origin, tables_of(document.caller())); });
 }
 
 UsageError with_excerpt(const UsageError& error, const Script& script) {

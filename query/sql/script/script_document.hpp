@@ -1,6 +1,7 @@
 // A script as a Document, which --set can change and `deploy` can send:
 //
-//   {"sql": TEXT, "tables": {NAME: OPTIONS}, "views": {NAME: OPTIONS}, "result": {}, "runtime": {}}
+//   {"sql": TEXT, "tables": {NAME: OPTIONS}, "views": {NAME: OPTIONS}, "result": {},
+//    "params": {NAME: LITERAL}, "runtime": {}}
 //
 // `result` has the keys of the sink of a bare SELECT. Every call may throw UsageError.
 #pragma once
@@ -12,7 +13,8 @@ namespace swell::sql {
 
 // As if `file` held `text`. Each of `overrides` is PATH=VALUE.
 Document script_document(const std::filesystem::path& file, const std::string& text,
-                         std::span<const std::string> overrides);
+                         std::span<const std::string> overrides,
+                         std::shared_ptr<const Caller> caller = {});
 
 std::shared_ptr<const Script> script_in(const Document& document);
 

@@ -1,4 +1,4 @@
-#include "format/parquet/column_matcher.hpp"
+#include "format/arrow/column_matcher.hpp"
 
 #include <fmt/format.h>
 
@@ -127,18 +127,26 @@ std::optional<Column> ColumnMatcher::from_path(const Input& input, size_t field,
 Column ColumnMatcher::converted(const ArrowColumn& column, const ArrowArray& array, int64_t first,
                                 uint32_t count, DataType to) try {
   if (!column.misfit().empty()) throw InputError("it has " + column.misfit());
-  if (column.type() == to) return column.copy(array, first, count, arena_);
-  ColumnDraft draft(to.layout());
-  std::string room;
-  for (uint32_t i = 0; i < count; ++i)
-    draft.append(as_listed(column.value_at(array, first + i, room), column.type(), to, room));
-  return draft.copy_to(arena_);
+  return column.read_as(to, array, first, count, arena_);
 } catch (const InputError& error) {
   throw InputError(fmt::format("column {}: {}", quote(column.name()), error.what()));
 }
 
 Batch ColumnMatcher::batch_of(const Input& input, const std::vector<size_t>& places,
-                              const ArrowArray& rows, int64_t first, uint32_t count) {
+                              const ArrowArray& rows, const Lease& lease, int64_t first,
+                              uint32_t count) {
+  const auto array_at = [&](size_t place) -> const ArrowArray& {
+    return *rows.children[std::ranges::lower_bound(places, place) - places.begin()];
+  };
+  size_t weight = 0;
+  for (const size_t place : wanted_of(input)) {
+    const auto bytes = [&] {
+      return input.columns[place].bytes_of(array_at(place), rows.offset + first, count);
+    };
+    size_t size = bytes();
+    for (; size > max_row_bytes && count > 1; size = bytes()) count /= 2;
+    weight += size;
+  }
   const auto columns = arena_.allocate<Column>(fields_.size());
   for (size_t i = 0; i < fields_.size(); ++i) {
     const Field& field = fields_[i];
@@ -147,16 +155,18 @@ Batch ColumnMatcher::batch_of(const Input& input, const std::vector<size_t>& pla
     } else if (const auto constant = from_path(input, i, count, arena_)) {
       columns[i] = *constant;
     } else if (const auto place = input.find(field.name)) {
-      const ArrowArray& array =
-          *rows.children[std::ranges::lower_bound(places, *place) - places.begin()];
-      columns[i] = converted(input.columns[*place], array, rows.offset + first, count, field.type);
+      columns[i] = converted(input.columns[*place], array_at(*place), rows.offset + first, count,
+                             field.type);
     } else {
       ColumnDraft nulls(field.layout());
       for (uint32_t row = 0; row < count; ++row) nulls.append({});
       columns[i] = nulls.copy_to(arena_);
     }
   }
-  return arena_.seal(columns, Selection::all(count));
+  arena_.keep(lease);
+  Batch batch = arena_.seal(columns, Selection::all(count));
+  batch.weight = std::max(batch.weight, weight);
+  return batch;
 }
 
 }  // namespace swell

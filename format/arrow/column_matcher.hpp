@@ -33,9 +33,10 @@ class ColumnMatcher {
 
   // The places of the input's columns that are wanted.
   std::vector<size_t> wanted_of(const Input& input) const;
-  // `rows` has the columns at those `places`. Throws InputError.
+  // Up to `count` rows, or fewer if they are large. `rows` has the columns at those `places`, and
+  // lasts as long as `lease`. Throws InputError.
   Batch batch_of(const Input& input, const std::vector<size_t>& places, const ArrowArray& rows,
-                 int64_t first, uint32_t count);
+                 const Lease& lease, int64_t first, uint32_t count);
   // A column of one row, if the field comes from the input's path.
   std::optional<Column> from_path(const Input& input, size_t field, uint32_t count, Arena& arena);
 

@@ -1,0 +1,76 @@
+// Apache Arrow's C data and stream interfaces, which every library of Arrow's can give and take.
+#pragma once
+
+#include <cstdint>
+#include <utility>
+
+// The specification fixes these layouts, and the macros that guard them.
+#ifndef ARROW_C_DATA_INTERFACE
+#define ARROW_C_DATA_INTERFACE
+
+#define ARROW_FLAG_DICTIONARY_ORDERED 1
+#define ARROW_FLAG_NULLABLE 2
+#define ARROW_FLAG_MAP_KEYS_SORTED 4
+
+struct ArrowSchema {
+  const char* format;
+  const char* name;
+  const char* metadata;
+  int64_t flags;
+  int64_t n_children;
+  ArrowSchema** children;
+  ArrowSchema* dictionary;
+  void (*release)(ArrowSchema*);
+  void* private_data;
+};
+
+struct ArrowArray {
+  int64_t length;
+  int64_t null_count;
+  int64_t offset;
+  int64_t n_buffers;
+  int64_t n_children;
+  const void** buffers;
+  ArrowArray** children;
+  ArrowArray* dictionary;
+  void (*release)(ArrowArray*);
+  void* private_data;
+};
+
+#endif
+
+#ifndef ARROW_C_STREAM_INTERFACE
+#define ARROW_C_STREAM_INTERFACE
+
+struct ArrowArrayStream {
+  int (*get_schema)(ArrowArrayStream*, ArrowSchema*);
+  int (*get_next)(ArrowArrayStream*, ArrowArray*);
+  const char* (*get_last_error)(ArrowArrayStream*);
+  void (*release)(ArrowArrayStream*);
+  void* private_data;
+};
+
+#endif
+
+namespace swell {
+
+// An array and its type. It releases each, unless another library has taken that over.
+struct ArrowData {
+  ArrowData() = default;
+  ArrowData(ArrowData&& other) noexcept
+      : schema(std::exchange(other.schema, {})), array(std::exchange(other.array, {})) {}
+  ArrowData& operator=(ArrowData other) noexcept {
+    std::swap(schema, other.schema);
+    std::swap(array, other.array);
+    return *this;
+  }
+  ~ArrowData() {
+    if (array.release) array.release(&array);
+    if (schema.release) schema.release(&schema);
+  }
+
+  ArrowSchema schema = {};
+  ArrowArray array = {};
+};
+
+}  // namespace swell

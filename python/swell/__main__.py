@@ -1,0 +1,3 @@
+from swell.program import main
+
+main()
