@@ -1,5 +1,5 @@
 // The one reader of values that are not nested, for sources and casts. Every strictness
-// takes the canonical spellings of data/spelling.hpp. docs/formats.md lists the others.
+// takes the canonical spellings of data/spelling.hpp. docs/reference/formats.md lists the others.
 #pragma once
 
 #include <cstdint>

@@ -1,5 +1,5 @@
 // A format of strftime and strptime. It is read once, and then allocates nothing.
-// docs/expressions.md lists its conversions.
+// docs/reference/expressions.md lists its conversions.
 #pragma once
 
 #include <array>

@@ -1,4 +1,4 @@
-// The spellings of dates and times that are recognised with no format: docs/formats.md lists them.
+// The spellings of dates and times that are recognised with no format: docs/reference/formats.md lists them.
 #pragma once
 
 #include <optional>

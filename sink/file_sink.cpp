@@ -1,7 +1,6 @@
 #include "sink/file_sink.hpp"
 
 #include <fcntl.h>
-#include <sys/file.h>
 #include <sys/inotify.h>
 #include <sys/stat.h>
 
@@ -14,6 +13,7 @@
 #include "data/suggestion.hpp"
 #include "format/bytes/characters.hpp"
 #include "sink/core/byte_sink.hpp"
+#include "sink/core/output_file.hpp"
 #include "sink/core/staged_rows.hpp"
 #include "transport/core/descriptor.hpp"
 #include "transport/core/log.hpp"
@@ -22,45 +22,6 @@ namespace swell {
 namespace {
 
 namespace fs = std::filesystem;
-
-constexpr int max_links = 40;  // As in the kernel.
-
-[[noreturn]] void fail(const fs::path& path, int error = errno) {
-  throw std::system_error(error, std::generic_category(),
-                          fmt::format("cannot write '{}'", path.string()));
-}
-
-[[noreturn]] void refuse(const fs::path& path, const std::string& reason) {
-  throw std::runtime_error(fmt::format("cannot write '{}': {}", path.string(), reason));
-}
-
-[[noreturn]] void refuse_as_busy(const fs::path& path) {
-  refuse(path, "another run or sink is writing it");
-}
-
-// Where the links lead, even if nothing is there yet. One that stands for an open descriptor, as
-// /dev/stdout does, leads to no file that is ours to replace, and gives nothing.
-std::optional<fs::path> follow_links(fs::path path) {
-  std::error_code ignored;
-  for (int links = 0; fs::is_symlink(path, ignored); ++links) {
-    if (links == max_links) fail(path, ELOOP);
-    const fs::path folder = fs::canonical(fs::absolute(path).parent_path());
-    if (folder.string().starts_with("/proc/")) return std::nullopt;
-    path = folder / fs::read_symlink(path);
-  }
-  return path;
-}
-
-// The lock lasts as long as the descriptor. A file system without locks cannot tell, and goes on.
-bool is_locked_elsewhere(const Descriptor& file) {
-  return ::flock(file.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
-}
-
-// A new name is durable only once its folder is. Not every file system can sync one.
-void sync_folder_of(const fs::path& file) {
-  const fs::path folder = fs::absolute(file).parent_path();
-  if (const Descriptor opened{::open(folder.c_str(), O_RDONLY | O_CLOEXEC)}) ::fsync(opened.get());
-}
 
 class FileSink final : public ByteSink {
  public:
@@ -109,12 +70,12 @@ class FileSink final : public ByteSink {
     if (!is_committing()) {
       if (appends_ && staged_->has_unprepared()) follow_path(/*has_rows=*/true);
       if (std::exchange(is_unsynced_, false)) sync();
-      end_ = status().st_size;
+      end_ = file_.status().st_size;
     }
     end_ = staged_->prepare(epoch, end_);
     ByteWriter note;
-    note.put_text(fs::absolute(path_).string());
-    note.put(uint64_t{status().st_ino});
+    note.put_text(fs::absolute(file_.path).string());
+    note.put(uint64_t{file_.status().st_ino});
     note.put(int64_t{end_});
     note.put(is_closed_);
     Prepared prepared;
@@ -126,26 +87,27 @@ class FileSink final : public ByteSink {
   // What a failure leaves of a row stays, for the next run to complete.
   void commit(uint64_t epoch) override {
     const auto write = [this](std::string_view lines) {
-      if (const std::error_code error = write_all(file_.get(), lines)) fail(path_, error.value());
+      if (const std::error_code error = write_all(file_.descriptor.get(), lines))
+        fail_to_write(file_.path, error.value());
     };
     staged_->commit(epoch, write, [this] {
-      if (regular_ && ::fdatasync(file_.get()) != 0) fail(path_);
+      if (regular_ && ::fdatasync(file_.descriptor.get()) != 0) fail_to_write(file_.path);
     });
   }
 
   void close() override {
     ByteSink::close();
     is_closed_ = true;
-    if (regular_ && ::fsync(file_.get()) != 0) fail(path_);
+    if (regular_) file_.sync();
     // Now, while a failure still keeps every other sink from renaming its file.
-    if (target_) check_replaceable(*target_);
+    if (target_) require_replaceable(*target_);
   }
 
   void succeed() override {
     if (!target_) return;
-    if (::rename(path_.c_str(), target_->c_str()) != 0) fail(*target_);
-    sync_folder_of(*target_);
-    file_ = {};
+    if (::rename(file_.path.c_str(), target_->c_str()) != 0) fail_to_write(*target_);
+    sync_folder(fs::absolute(*target_).parent_path());
+    file_.descriptor = {};
   }
 
  private:
@@ -164,8 +126,8 @@ class FileSink final : public ByteSink {
   }
 
   void sync() const {
-    if (::fsync(file_.get()) != 0) fail(path_);
-    sync_folder_of(path_);
+    file_.sync();
+    sync_folder(fs::absolute(file_.path).parent_path());
   }
 
   // It may have been rotated since, or the query may name another by now.
@@ -176,31 +138,32 @@ class FileSink final : public ByteSink {
       if (!is_committing() || ::lstat(entry.path().c_str(), &found) != 0 ||
           found.st_ino != saved_->inode)
         continue;
-      const Descriptor file(::open(entry.path().c_str(), O_RDWR | O_APPEND | O_CLOEXEC));
-      if (!file) fail(entry.path());
-      if (is_locked_elsewhere(file)) refuse_as_busy(entry.path());
-      staged_->complete_in(file, entry.path());
+      const OutputFile file{
+          entry.path(), Descriptor(::open(entry.path().c_str(), O_RDWR | O_APPEND | O_CLOEXEC))};
+      if (!file.descriptor) fail_to_write(file.path);
+      file.lock();
+      staged_->complete_in(file.descriptor, file.path);
     }
   }
 
   // A crash may have cut a row short that was written at once.
   void resume_appending() {
-    if (!staged_->complete_in(file_, path_)) {
+    if (!staged_->complete_in(file_.descriptor, file_.path)) {
       log_warning(
           "{} was replaced in the middle of a commit, so its last rows are written again, and a "
           "rotated file may have some of them too",
-          path_.string());
+          file_.path.string());
     }
-    if (saved_->path.extension() == ".partial") warn_of_earlier_rows(path_);
-    if (status().st_ino != saved_->inode) return;
-    if (status().st_size < saved_->end)
+    if (saved_->path.extension() == ".partial") warn_of_earlier_rows(file_.path);
+    if (file_.status().st_ino != saved_->inode) return;
+    if (file_.status().st_size < saved_->end)
       log_warning(
           "{} is shorter than it was at the checkpoint, so it lacks some rows unless it has been "
           "rotated",
-          path_.string());
-    off_t end = status().st_size;
-    while (end > saved_->end && read_at(end - 1, 1) != "\n") --end;
-    if (end < status().st_size && ::ftruncate(file_.get(), end) != 0) fail(path_);
+          file_.path.string());
+    off_t end = file_.status().st_size;
+    while (end > saved_->end && file_.read_at(end - 1, 1) != "\n") --end;
+    if (end < file_.status().st_size) file_.truncate(end);
   }
 
   // False if the query now names another file, which is to be started.
@@ -213,11 +176,12 @@ class FileSink final : public ByteSink {
     }
     open_alone(was_renamed ? target : partial, O_RDWR | O_NOFOLLOW);
     if (!was_renamed) target_ = target;
-    const bool is_whole = staged_->complete_in(file_, path_) && status().st_size >= saved_->end;
-    if (!is_whole || (status().st_size > saved_->end && !options_.shows_rows_at_once))
-      refuse_changed(path_, "has changed");
-    if (::ftruncate(file_.get(), saved_->end) != 0) fail(path_);
-    if (!header().empty()) check_header();
+    const bool is_whole =
+        staged_->complete_in(file_.descriptor, file_.path) && file_.status().st_size >= saved_->end;
+    if (!is_whole || (file_.status().st_size > saved_->end && !options_.shows_rows_at_once))
+      refuse_changed(file_.path, "has changed");
+    file_.truncate(saved_->end);
+    if (!header().empty()) file_.require_header(header());
     return true;
   }
 
@@ -251,8 +215,8 @@ class FileSink final : public ByteSink {
     // exists.
     std::error_code ignored;
     const bool has_folder = fs::is_directory(fs::absolute(options_.path).parent_path(), ignored);
-    if (!has_folder && (!has_rows || status().st_nlink > 0)) return;
-    if (::fsync(file_.get()) != 0 && errno != ESTALE) fail(path_);
+    if (!has_folder && (!has_rows || file_.status().st_nlink > 0)) return;
+    if (::fsync(file_.descriptor.get()) != 0 && errno != ESTALE) fail_to_write(file_.path);
     open_to_append();
     log_info("{} was rotated or deleted, and has been opened again", options_.path.string());
   }
@@ -260,106 +224,64 @@ class FileSink final : public ByteSink {
   void write_lines(std::string_view lines) {
     is_unsynced_ = true;
     std::string_view rest = lines;
-    const std::error_code error = write_all(file_.get(), rest);
+    const std::error_code error = write_all(file_.descriptor.get(), rest);
     if (!error) return;
-    if (error == std::errc::broken_pipe && is_standard_output()) throw OutputClosed();
+    if (error == std::errc::broken_pipe && file_.is_standard_output()) throw OutputClosed();
     // What was written of these lines most likely ends in the middle of one.
     const auto written = static_cast<off_t>(lines.size() - rest.size());
-    if (regular_ && ::ftruncate(file_.get(), status().st_size - written) != 0) {
-      refuse(path_, error.message() + ", and its last row may be incomplete");
+    if (regular_ && ::ftruncate(file_.descriptor.get(), file_.status().st_size - written) != 0) {
+      refuse_to_write(file_.path, error.message() + ", and its last row may be incomplete");
     }
-    fail(path_, error.value());
+    fail_to_write(file_.path, error.value());
   }
 
   void open_file(const fs::path& path, int flags) {
-    path_ = path;
     flags |= O_APPEND | O_NOCTTY | O_CLOEXEC;
-    file_ = Descriptor(persist([&] { return ::open(path_.c_str(), flags, 0666); }));
-    if (!file_) fail(path_);
+    file_.path = path;
+    file_.descriptor = Descriptor(persist([&] { return ::open(path.c_str(), flags, 0666); }));
+    if (!file_.descriptor) fail_to_write(path);
   }
 
   void open_alone(const fs::path& path, int flags) {
     open_file(path, flags | O_CREAT);
-    // The lock may also have come free because its holder has just renamed the file.
+    file_.lock();
+    // The lock may have come free because its holder has just renamed the file.
     struct stat named{};
-    if (is_locked_elsewhere(file_) || ::stat(path.c_str(), &named) != 0 ||
-        named.st_ino != status().st_ino) {
+    if (::stat(path.c_str(), &named) != 0 || named.st_ino != file_.status().st_ino) {
       refuse_as_busy(path);
     }
     regular_ = true;
   }
 
   void open_to_replace(const fs::path& target) {
-    check_replaceable(target);
+    require_replaceable(target);
     const fs::path partial = target.string() + ".partial";
     if (saved_ && resume_partial(target, partial)) return;
     open_alone(partial, O_WRONLY | O_NOFOLLOW | O_NONBLOCK);
-    if (::ftruncate(file_.get(), 0) != 0) fail(path_);
+    file_.truncate(0);
     // A private file stays private, on any file system that has such a notion.
     struct stat old{};
-    if (::stat(target.c_str(), &old) == 0) ::fchmod(file_.get(), old.st_mode & 0777);
+    if (::stat(target.c_str(), &old) == 0) ::fchmod(file_.descriptor.get(), old.st_mode & 0777);
     target_ = target;
     write_lines(header());
-  }
-
-  // A rename would ignore the file's permissions, and take it from under a live query.
-  static void check_replaceable(const fs::path& target) {
-    const Descriptor old(::open(target.c_str(), O_WRONLY | O_NONBLOCK | O_CLOEXEC));
-    if (!old && errno != ENOENT) fail(target);
-    if (old && is_locked_elsewhere(old)) refuse_as_busy(target);
   }
 
   void open_to_append() {
     open_alone(options_.path, O_RDWR);
     if (saved_) resume_appending();
     appends_ = true;
-    opened_ = status();
+    opened_ = file_.status();
     // Without notices, the path is still looked at before each write.
     notices_ = Descriptor(::inotify_init1(IN_NONBLOCK | IN_CLOEXEC));
-    ::inotify_add_watch(notices_.get(), path_.c_str(), IN_MOVE_SELF | IN_ATTRIB);
+    ::inotify_add_watch(notices_.get(), file_.path.c_str(), IN_MOVE_SELF | IN_ATTRIB);
 
     if (opened_.st_size == 0) return write_lines(header());
-    if (!header().empty()) check_header();
-    if (read_at(opened_.st_size - 1, 1) != "\n") write_lines("\n");
-  }
-
-  void check_header() const {
-    std::string wanted = header();
-    wanted.pop_back();
-    const size_t skipped =
-        read_at(0, byte_order_mark.size()) == byte_order_mark ? byte_order_mark.size() : 0;
-    const std::string start = read_at(static_cast<off_t>(skipped), wanted.size() + 128);
-    const size_t from = start.starts_with(wanted) ? wanted.size() : 0;
-    const std::string found = start.substr(0, start.find_first_of("\r\n", from));
-    if (found != wanted) {
-      refuse(path_, fmt::format("its header is {}, but these rows need {}; choose another path",
-                                quote(found), quote(wanted)));
-    }
-  }
-
-  std::string read_at(off_t offset, size_t most) const {
-    std::string bytes(most, '\0');
-    const ssize_t count = ::pread(file_.get(), bytes.data(), most, offset);
-    if (count < 0) fail(path_);
-    bytes.resize(static_cast<size_t>(count));
-    return bytes;
-  }
-
-  bool is_standard_output() const {
-    struct stat out{};
-    return ::fstat(STDOUT_FILENO, &out) == 0 && out.st_dev == status().st_dev &&
-           out.st_ino == status().st_ino;
-  }
-
-  struct stat status() const {
-    struct stat result{};
-    if (::fstat(file_.get(), &result) != 0) fail(path_);
-    return result;
+    if (!header().empty()) file_.require_header(header());
+    if (file_.read_at(opened_.st_size - 1, 1) != "\n") write_lines("\n");
   }
 
   FileOptions options_;
-  fs::path path_;  // The path that `file_` was opened by.
-  Descriptor file_;
+  OutputFile file_;
   bool regular_ = false;            // And written by this sink alone.
   std::optional<fs::path> target_;  // The name that `file_` takes on success, if it has another.
 

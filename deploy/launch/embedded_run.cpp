@@ -9,6 +9,7 @@
 #include "deploy/monitor/stats.hpp"
 #include "engine/run/runner.hpp"
 #include "plan/explain/explain.hpp"
+#include "transport/core/log.hpp"
 #include "transport/core/secrets.hpp"
 
 namespace swell {
@@ -59,6 +60,7 @@ void EmbeddedRun::run(const LogicalPlan& plan) {
     result.outcome.failure = failure_to_start();
   }
   outcome_ = result.outcome;
+  if (had_succeeded()) log_warning("the query has succeeded already, so it gives no rows");
   ending_ = ending_of(outcome_, plan, false);
   final_stats_ = stats_text(ending_, run_figures(result.nodes));
 }

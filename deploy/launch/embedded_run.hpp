@@ -33,8 +33,12 @@ class EmbeddedRun final : private NodeOwner {
   const std::string& explanation() const { return explanation_; }  // Once it has started.
 
   const StopEvent& ended() const { return ended_; }
-  const Outcome& outcome() const { return outcome_; }  // These two, once it has ended.
+  const Outcome& outcome() const { return outcome_; }  // These three, once it has ended.
   const Ending& ending() const { return ending_; }
+  // In an earlier run, so that this one had nothing to do.
+  bool had_succeeded() const {
+    return !started_.is_set() && !outcome_.failure && outcome_.signal == 0;
+  }
 
  private:
   using Request = std::function<void()> Controls::*;

@@ -99,7 +99,7 @@ void GovernedClock::report(NodeStats& stats) const {
 }
 
 GovernedClock::Reading GovernedClock::read() {
-  return {Clock::now(), node_->stats().threads, meter_.has_rapl() ? meter_.read() : std::nullopt};
+  return {Clock::now(), node_->thread_stats(), meter_.has_rapl() ? meter_.read() : std::nullopt};
 }
 
 void GovernedClock::start_interval() {

@@ -10,7 +10,7 @@ namespace swell {
 // "source", "operator" or "sink". A lookup's table counts as a part of its operator.
 const char* kind_of(const PlanNode& node);
 
-// A list, with an entry for each name. docs/running.md has the keys.
+// A list, with an entry for each name. docs/reference/running.md has the keys.
 Json progress_figures(const PhysicalPlan& plan, const NodeStats& stats);
 
 }  // namespace swell

@@ -10,6 +10,7 @@
 #include "deploy/monitor/progress.hpp"
 #include "deploy/power/cpufreq.hpp"
 #include "plan/logical/runtime.hpp"
+#include "plan/settings/optional_json.hpp"
 #include "sink/measure/measure_sink.hpp"
 
 namespace swell {
@@ -34,11 +35,6 @@ double peak_rss_mb() {
     if (word == "VmHWM:") status >> kib;
   }
   return kib / 1024;
-}
-
-template <class T>
-Json if_known(const std::optional<T>& value) {
-  return value ? Json(*value) : Json();
 }
 
 // The mean of the threads' clocks or of the governor's, or else what the kernel says now.
@@ -68,9 +64,9 @@ Json process_figures(const NodeStats& stats) {
   for (const ThreadStats& stage : stats.threads) {
     threads.push_back(thread(stage.name, to_seconds(stage.cpu), stage.sleeps, stage.wakes));
     threads.back().update({{"busy_s", to_seconds(stage.busy)},
-                           {"cycles", if_known(stage.cycles.all)},
-                           {"stalled_cycles", if_known(stage.cycles.stalled)},
-                           {"ghz", if_known(stage.cycles.ghz)}});
+                           {"cycles", or_null(stage.cycles.all)},
+                           {"stalled_cycles", or_null(stage.cycles.stalled)},
+                           {"ghz", or_null(stage.cycles.ghz)}});
   }
   const rusage control = usage_of(RUSAGE_THREAD);
   threads.push_back(thread("control", cpu_seconds(control), control.ru_nvcsw, control.ru_nvcsw));
@@ -99,7 +95,7 @@ void add_measurement(const Measurement& measurement, Json& sink, Json& latencies
   sink["sum"] = nullptr;
   if (const auto* sum = std::get_if<int64_t>(&measurement.sum)) sink["sum"] = *sum;
   if (const auto* sum = std::get_if<double>(&measurement.sum)) sink["sum"] = *sum;
-  sink["out_of_order"] = if_known(measurement.out_of_order);
+  sink["out_of_order"] = or_null(measurement.out_of_order);
   for (const auto& bucket : measurement.latency.buckets()) latencies.push_back(bucket);
 }
 
@@ -121,7 +117,7 @@ Json operator_figures(const PlanNode& node, const PartStats& counts) {
 
 Json checkpoint_figures(const CheckpointStats& stats, const WallClock& clock) {
   Json figures = {{"completed", stats.completed},
-                  {"restored_from", if_known(stats.restored_from)},
+                  {"restored_from", or_null(stats.restored_from)},
                   {"restarts", stats.restarts},
                   {"last_bytes", stats.last_bytes},
                   {"last_seconds", to_seconds(stats.last_duration)}};

@@ -1,4 +1,4 @@
-// The figures of a run, in the form that --stats writes. docs/running.md lists the keys.
+// The figures of a run, in the form that --stats writes. docs/reference/running.md lists the keys.
 #pragma once
 
 #include <array>

@@ -4,13 +4,13 @@
 #include <array>
 #include <cmath>
 
+#include "plan/settings/optional_json.hpp"
+
 namespace swell {
 namespace {
 
 constexpr std::array<std::pair<const char*, int>, 3> cost_keys{
     {{"energy", 0}, {"edp", 1}, {"ed2p", 2}}};
-
-Json or_null(std::optional<double> value) { return value ? Json(*value) : Json(); }
 
 std::optional<double> number_if_known(const Setting& figure, double most = DBL_MAX) {
   return figure && !figure.json().is_null() ? std::optional(figure.number(0, most)) : std::nullopt;

@@ -1,5 +1,5 @@
 // Makes a cluster's hosts ready for a query: checks each, and copies what it lacks into the user's
-// cache folder there. docs/clusters.md gives the rules.
+// cache folder there. docs/reference/clusters.md gives the rules.
 #pragma once
 
 #include <map>

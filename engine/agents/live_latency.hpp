@@ -15,9 +15,10 @@ struct LiveLatency {
       {0.0001, 0.00025, 0.0005, 0.001, 0.0025, 0.005, 0.01, 0.015, 0.02, 0.025, 0.05,
        0.1,    0.25,    0.5,    1,     2.5,    5,     10,   30,    60,   300,   3600});
 
-  // One row stands for the batch, from another place each time. The column is of nanoseconds since
-  // 1970.
-  void record(const Batch& batch, size_t column, int64_t now_ns) {
+  explicit LiveLatency(size_t birth_column) : column(birth_column) {}
+
+  // One row stands for the batch, from another place each time.
+  void record(const Batch& batch, int64_t now_ns) {
     constexpr uint32_t golden_ratio = 0x9E3779B9;  // Of 2^32.
     place += golden_ratio;
     const Column& births = batch.columns[column];
@@ -33,6 +34,7 @@ struct LiveLatency {
                       std::memory_order_relaxed);
   }
 
+  size_t column;  // Of the sink's input: when each row was made, in nanoseconds since 1970.
   uint32_t place = 0;
   std::array<Counter, bounds_seconds.size() + 1> counts;  // Up to each bound, and then the rest.
   std::atomic<double> sum_seconds{0};

@@ -25,9 +25,9 @@ struct PartState {
   std::unique_ptr<Source> source = {};
   MakeOperator make_operator = {};
   std::unique_ptr<Sink> sink = {};
-  PartSaver* saver = nullptr;               // If checkpoints hold the part.
-  std::optional<size_t> birth_column = {};  // Of a sink's input.
-  size_t sink_columns = 0;                  // Those of its input that are not hidden.
+  PartSaver* saver = nullptr;  // If checkpoints hold the part.
+
+  size_t sink_columns = 0;  // Those of its input that are not hidden.
 
   std::atomic<bool> gate_open{false};     // Written by the control thread, which then rings.
   std::atomic<bool> is_suspended{false};  // Likewise, before it stops a source that is not to end.
@@ -45,7 +45,7 @@ struct PartState {
   IdleClock idle = {};
   std::atomic<int64_t> parallel_work_ns{0};  // Of the workers that run copies of it at once.
   BacklogGauge backlog = {};
-  std::unique_ptr<LiveLatency> latency = {};  // Of a sink with a `birth_column`.
+  std::unique_ptr<LiveLatency> latency = {};  // Of a sink whose rows say when they were made.
   std::atomic<Instant> first_row{never};      // That it gave, if it is a source, or else took.
   std::atomic<Instant> ended{never};          // Of a source or a sink.
 

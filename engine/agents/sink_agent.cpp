@@ -21,9 +21,9 @@ bool SinkAgent::step(Instant now) {
     match(
         pop_and_prefetch(input_),
         [&](const Batch& batch) {
-          if (state_.birth_column) {
+          if (state_.latency) {
             if (!now_ns) now_ns = clock_.unix_ns(now);
-            state_.latency->record(batch, *state_.birth_column, *now_ns);
+            state_.latency->record(batch, *now_ns);
           }
           for_each_slice(batch, batch_rows_, [&](const Batch& slice) { write(slice, now); });
           unflushed = true;

@@ -25,7 +25,7 @@ NodeShare NodeShare::decode(const std::string& bytes) {
   return {in.get<uint64_t>(), decode_parts(in.get_text())};
 }
 
-Keeper::Keeper(CheckpointSetup setup, Errands& writing, Errands& merging, const Report& report,
+Keeper::Keeper(CheckpointSetup setup, JobQueue& writing, JobQueue& merging, const Report& report,
                std::function<void()> ring)
     : setup_(std::move(setup)),
       writing_(writing),

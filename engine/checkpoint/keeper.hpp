@@ -7,7 +7,7 @@
 #include <map>
 #include <set>
 
-#include "engine/checkpoint/errands.hpp"
+#include "engine/checkpoint/job_queue.hpp"
 #include "engine/checkpoint/part_saver.hpp"
 #include "engine/graph/event.hpp"
 #include "engine/graph/graph.hpp"
@@ -25,7 +25,7 @@ class Keeper {
  public:
   // `writing` and `merging` are two threads, so that a long merge delays no checkpoint. `ring`
   // wakes the parts' threads.
-  Keeper(CheckpointSetup setup, Errands& writing, Errands& merging, const Report& report,
+  Keeper(CheckpointSetup setup, JobQueue& writing, JobQueue& merging, const Report& report,
          std::function<void()> ring);
 
   // Before the part's gate opens.
@@ -71,8 +71,8 @@ class Keeper {
   void report_if_committed();
 
   CheckpointSetup setup_;
-  Errands& writing_;
-  Errands& merging_;
+  JobQueue& writing_;
+  JobQueue& merging_;
   const Report& report_;
   std::function<void()> ring_;
   std::map<PartId, std::unique_ptr<Kept>> all_;  // Of the control thread.

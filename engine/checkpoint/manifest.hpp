@@ -1,4 +1,4 @@
-// The one file that makes a checkpoint complete, and says what it holds. docs/checkpoint-format.md
+// The one file that makes a checkpoint complete, and says what it holds. docs/design/checkpoint-format.md
 // describes its bytes.
 #pragma once
 

@@ -35,10 +35,11 @@ SavedPart Resumption::merged() const {
     if (all.note.find(copy.note) == std::string::npos) all.note += copy.note;
     if (identity.place.empty()) all.place = copy.place;
   }
-  // A source may now be given the rest of the slowest copy's splits.
   for (const SavedPart& copy : saved) {
-    if (all.role == SavedPart::Role::source && !copy.has_ended && all.marks.contains("latest"))
-      all.marks["latest"] = std::min(all.marks["latest"], copy.marks.get("latest"));
+    if (all.role == SavedPart::Role::source && !copy.has_ended &&
+        all.marks.contains(latest_time_mark))
+      all.marks[latest_time_mark] =
+          std::min(all.marks[latest_time_mark], copy.marks.get(latest_time_mark));
   }
   return all;
 }

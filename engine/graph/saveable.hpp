@@ -56,6 +56,10 @@ struct Marks : std::map<std::string, int64_t> {
   }
 };
 
+// The mark of the greatest event time that a part has seen. A source that takes over from several
+// copies gets the least, since it may be given the rest of the slowest copy's input.
+inline constexpr const char* latest_time_mark = "latest";
+
 // What some rows do to their table. The numbers are part of the format.
 enum class StateChange : uint8_t {
   put = 0,

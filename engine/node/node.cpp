@@ -106,12 +106,13 @@ void Node::add_pool() {
 }
 
 void Node::add_keeper(CheckpointSetup setup) {
-  const auto add_errands = [this](const char* name) -> Errands& {
+  const auto add_job_queue = [this](const char* name) -> JobQueue& {
     Stage& stage = add_helper(name);
-    return add_agent<Errands>(stage, "checkpoints", stage.bell());
+    return add_agent<JobQueue>(stage, "checkpoints", stage.bell());
   };
-  Errands& writing = add_errands("checkpoint");
-  keeper_.emplace(std::move(setup), writing, add_errands("merge"), report_, [this] { ring_all(); });
+  JobQueue& writing = add_job_queue("checkpoint");
+  keeper_.emplace(std::move(setup), writing, add_job_queue("merge"), report_,
+                  [this] { ring_all(); });
 }
 
 void Node::add_link_in(const Link& link, std::unique_ptr<Connection> connection,
@@ -253,11 +254,10 @@ void Node::bind_part(PartState& state, const Graph& bound) try {
         state.sink_columns = columns.fields.size();
         state.sink->bind(columns);
         // The times of a bounded input say nothing of how long its rows took.
-        state.birth_column = state.sink->birth_column();
-        if (!state.birth_column && graph_.live)
-          state.birth_column =
-              bound.streams[state.part.inputs[0]].schema.find(HiddenColumn::event_time);
-        if (state.birth_column) state.latency = std::make_unique<LiveLatency>();
+        std::optional<size_t> births = state.sink->birth_column();
+        if (!births && graph_.live)
+          births = bound.streams[state.part.inputs[0]].schema.find(HiddenColumn::event_time);
+        if (births) state.latency = std::make_unique<LiveLatency>(*births);
       });
 } catch (const std::exception&) {
   throw Failed(Failure::from_current_exception(state.part.label));
@@ -326,6 +326,13 @@ std::vector<StreamStats> Node::stream_stats() const {
   return stats;
 }
 
+std::vector<ThreadStats> Node::thread_stats() {
+  std::vector<ThreadStats> stats;
+  stats.reserve(stages_.size());
+  for (Stage& stage : stages_) stats.push_back(stage.runner().stats());
+  return stats;
+}
+
 NodeStats Node::stats() {
   NodeStats stats;
   const Instant now = Clock::now();
@@ -352,7 +359,7 @@ NodeStats Node::stats() {
                            stall(counters.write_stall_ns, counters.write_stall_counted),
                            counters.reconnects.get()});
   }
-  for (const Runner* runner : runners()) stats.threads.push_back(runner->stats());
+  stats.threads = thread_stats();
   for (const auto& lane : lanes_) {
     stats.queues.push_back({lane->name(), lane->mode(), lane->switches(), lane->rollbacks()});
   }

@@ -90,6 +90,7 @@ class Node {
   // Their modes may be changed while the node runs.
   const std::vector<std::unique_ptr<LaneControl>>& lanes() { return lanes_; }
   NodeStats stats();
+  std::vector<ThreadStats> thread_stats();
   std::vector<StreamStats> stream_stats() const;
   // The columns and some recent rows of one of the node's streams. The next call has newer rows.
   std::pair<Schema, std::vector<TappedRow>> sample(StreamId stream);

@@ -1,5 +1,5 @@
 // Schemas and batches as bytes. A batch's wire layout is its memory layout, so decoding checks a
-// few numbers and copies nothing. docs/protocol.md describes both.
+// few numbers and copies nothing. docs/design/protocol.md describes both.
 #pragma once
 
 #include <cstddef>

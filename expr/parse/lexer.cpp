@@ -35,13 +35,13 @@ constexpr auto foreign_symbols =
 struct MissingToken {
   Text start;
   const char* feature;
-  const char* cure;
+  const char* hint;
 };
 
-constexpr const char* escapes_cure = "write the characters themselves between plain quotes";
+constexpr const char* escapes_hint = "write the characters themselves between plain quotes";
 constexpr auto missing_tokens = std::to_array<MissingToken>({
-    {"E'", "a string with escapes", escapes_cure},
-    {"e'", "a string with escapes", escapes_cure},
+    {"E'", "a string with escapes", escapes_hint},
+    {"e'", "a string with escapes", escapes_hint},
     {"$$", "a string between dollars", "write it in single quotes, and double any within it"},
     {"#", "a column by its place", "write its name"},
     {"^@", "the operator ^@", "use starts_with"},
@@ -72,8 +72,8 @@ Token Lexer::next() {
   size_t bytes = word_end(rest_, 0);
   if (origin_.is_script()) {
     bytes = std::min(bytes, rest_.substr(0, bytes).find(no_break_space));
-    for (const auto& [start, feature, cure] : missing_tokens) {
-      if (rest_.starts_with(start)) origin_.lacks(rest_.substr(0, start.size()), feature, cure);
+    for (const auto& [start, feature, hint] : missing_tokens) {
+      if (rest_.starts_with(start)) origin_.lacks(rest_.substr(0, start.size()), feature, hint);
     }
     for (const Text mark : curly_quotes) {
       if (rest_.starts_with(mark))

@@ -54,8 +54,8 @@ void Origin::refuse(Text where, const std::string& problem, const std::string& a
   throw error(where, problem, advice);
 }
 
-void Origin::lacks(Text where, const std::string& feature, const std::string& cure) const {
-  refuse(where, feature + " is not supported", cure);
+void Origin::lacks(Text where, const std::string& feature, const std::string& hint) const {
+  refuse(where, feature + " is not supported", hint);
 }
 
 QueryError Origin::error(Text where, const std::string& problem, const std::string& advice) const {

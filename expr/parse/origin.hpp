@@ -46,7 +46,7 @@ class Origin {
   // Throws that.
   [[noreturn]] void refuse(Text where, const std::string& problem, const std::string& advice) const;
   // For valid SQL that Swell lacks.
-  [[noreturn]] void lacks(Text where, const std::string& feature, const std::string& cure) const;
+  [[noreturn]] void lacks(Text where, const std::string& feature, const std::string& hint) const;
 
  private:
   std::string key_;

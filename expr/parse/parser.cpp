@@ -73,7 +73,7 @@ constexpr auto reserved_words =
     std::to_array<Text>({"and", "as", "between", "else", "end", "from", "ilike", "in", "is", "like",
                          "or", "then", "when"});
 
-constexpr const char* lists_cure = "unnest the list, and gather its items again with list()";
+constexpr const char* lists_hint = "unnest the list, and gather its items again with list()";
 
 // One level of nesting can hold an operator of each precedence. Only a run of postfix operators,
 // which nests with no brackets, makes a tree higher than this.
@@ -322,7 +322,7 @@ class Parser {
     Syntax node{.kind = Kind::call, .name = "list_value"};
     if (!in_.token().is("]")) list(node);
     if (in_.token().is("for"))
-      in_.origin().lacks(in_.token().text, "a list comprehension", lists_cure);
+      in_.origin().lacks(in_.token().text, "a list comprehension", lists_hint);
     in_.expect("]", "',' or ']'");
     return node;
   }
@@ -416,7 +416,8 @@ class Parser {
     }
     const bool before_string = in_.ahead().kind == Token::Kind::string;
     if (in_.token().is("interval") &&
-        (before_string || in_.ahead().kind == Token::Kind::number || in_.ahead().is("("))) {
+        (before_string || in_.ahead().kind == Token::Kind::number ||
+         in_.ahead().kind == Token::Kind::parameter || in_.ahead().is("("))) {
       return interval();
     }
     const bool names_its_zone = sql_ && in_.token().is("timestamp") &&
@@ -437,7 +438,7 @@ class Parser {
     if (word.is("map") && in_.ahead().is("{"))
       in_.origin().lacks(word.text, "MAP", "use a struct, or JSON");
     if (TokenStream ahead = in_; ahead.accept("lambda") && ahead.ahead().is(":"))
-      in_.origin().lacks(word.text, "a lambda", lists_cure);
+      in_.origin().lacks(word.text, "a lambda", lists_hint);
     sql_->refuse_keyword();
   }
 

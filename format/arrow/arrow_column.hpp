@@ -28,8 +28,9 @@ class ArrowColumn {
   // Those rows. Where Arrow's layout is Swell's, the result views the array.
   Column read(const ArrowArray& array, int64_t first, uint32_t count, Arena& arena) const;
 
-  // The same, converted as a listed column's values are.
-  Column read_as(DataType type, const ArrowArray& array, int64_t first, uint32_t count,
+  // The same, converted as a listed column's values are. If it must be `exact`, a value that the
+  // conversion would change is refused.
+  Column read_as(DataType type, bool exact, const ArrowArray& array, int64_t first, uint32_t count,
                  Arena& arena) const;
 
  private:

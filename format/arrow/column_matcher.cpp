@@ -34,11 +34,7 @@ ColumnMatcher::Input::Input(std::string input_name, const ArrowSchema& schema)
 }
 
 std::optional<size_t> ColumnMatcher::Input::find(const std::string& column) const {
-  auto found = std::ranges::find(columns, column, &ArrowColumn::name);
-  if (found == columns.end())
-    found = std::ranges::find_if(
-        columns, [&](const ArrowColumn& each) { return equal_in_any_case(each.name(), column); });
-  return found == columns.end() ? std::nullopt : std::optional(found - columns.begin());
+  return place_named(columns, column, &ArrowColumn::name);
 }
 
 void ColumnMatcher::observe(const Input& input) {
@@ -127,7 +123,8 @@ std::optional<Column> ColumnMatcher::from_path(const Input& input, size_t field,
 Column ColumnMatcher::converted(const ArrowColumn& column, const ArrowArray& array, int64_t first,
                                 uint32_t count, DataType to) try {
   if (!column.misfit().empty()) throw InputError("it has " + column.misfit());
-  return column.read_as(to, array, first, count, arena_);
+  const bool is_listed = place_named(options_.columns, column.name(), &Field::name).has_value();
+  return column.read_as(to, !is_listed, array, first, count, arena_);
 } catch (const InputError& error) {
   throw InputError(fmt::format("column {}: {}", quote(column.name()), error.what()));
 }

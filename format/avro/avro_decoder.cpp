@@ -122,23 +122,17 @@ class Decoder final : public RecordDecoder {
     return writer;
   }
 
-  std::optional<size_t> column_in_any_case(const std::string& name) const {
-    const auto found = std::ranges::find_if(
-        fields_, [&](const Field& column) { return equal_in_any_case(column.name, name); });
-    return found == fields_.end() ? std::nullopt : std::optional(found - fields_.begin());
-  }
-
   std::optional<size_t> key_column() const {
     if (options().primary_key.size() > 1)
       throw BadRow("its key is one value, and the primary key has several columns");
-    return column_in_any_case(options().primary_key[0]);
+    return place_named(fields_, options().primary_key[0], &Field::name);
   }
 
   // A column takes a field in another case only if none has its very name.
   void match_columns(Writer& writer) {
     for (const RecordField& field : writer.fields) {
       const auto exact = std::ranges::find(fields_, field.name, &Field::name);
-      std::optional<size_t> column = column_in_any_case(field.name);
+      std::optional<size_t> column = place_named(fields_, field.name, &Field::name);
       if (column &&
           std::ranges::count(writer.fields, fields_[*column].name, &RecordField::name) > 0)
         column.reset();

@@ -63,8 +63,7 @@ PathColumns::Values PathColumns::folders_of(const std::string& path) const {
 }
 
 size_t PathColumns::place_of(const std::string& name) const {
-  const auto is_it = [&](const Field& field) { return equal_in_any_case(field.name, name); };
-  return static_cast<size_t>(std::ranges::find_if(fields_, is_it) - fields_.begin());
+  return place_named(fields_, name, &Field::name).value_or(fields_.size());
 }
 
 void PathColumns::add_folder_fields(std::span<const Split> files) {

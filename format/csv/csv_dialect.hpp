@@ -1,4 +1,4 @@
-// Finds the delimiter and the header of CSV. docs/formats.md gives the rules.
+// Finds the delimiter and the header of CSV. docs/reference/formats.md gives the rules.
 #pragma once
 
 #include <string>

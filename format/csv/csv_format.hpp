@@ -1,4 +1,4 @@
-// CSV, in the dialects that docs/formats.md lists.
+// CSV, in the dialects that docs/reference/formats.md lists.
 #pragma once
 
 #include <optional>

@@ -1,4 +1,4 @@
-// The BatchReader of every RowFormat. docs/formats.md gives the rules.
+// The BatchReader of every RowFormat. docs/reference/formats.md gives the rules.
 #pragma once
 
 #include <memory>

@@ -33,7 +33,7 @@ expr::Vector result_of(ArrowData data, DataType type, const expr::Call& call) {
   const auto [array, lease] = leased(OwnedArray::taken_from(data.array));
   const Selection rows = Selection::all(static_cast<uint32_t>(call.rows));
   Arena arena;
-  const Column column = given.read_as(type, *array, 0, rows.count, arena);
+  const Column column = given.read_as(type, /*exact=*/false, *array, 0, rows.count, arena);
   arena.keep(lease);
   call.work.keep(arena.seal());
   return expr::load(column, type, rows, call.work);
@@ -57,9 +57,19 @@ std::shared_ptr<const expr::Function> adapt_function(const std::string& name,
     }
   };
   auto adapted = std::make_shared<expr::Function>();
-  // As one that varies, it is not called while the query is planned.
-  adapted->is(expr::Function::sees_nulls)
-      .takes(parameters, {.result = result, .apply = kernel, .varies = true});
+  // A time of any kind is cast to the kind that is declared.
+  std::vector<DataType> accepted = parameters;
+  std::ranges::replace_if(accepted, is_timestamp, expr::any_type);
+  adapted->is(expr::Function::sees_nulls).prepares(accepted, [=](expr::CallSite& site) {
+    for (size_t i = 0; i < parameters.size(); ++i) {
+      const DataType given = std::exchange(site.types[i], parameters[i]);
+      if (is_timestamp(parameters[i]) && !is_moment(given) && given != TypeId::null &&
+          !site.literals[i])
+        throw expr::Fault("found " + name_of(given) + ", expected a timestamp");
+    }
+    // As one that varies, it is not called while the query is planned.
+    return expr::Operation{.result = result, .apply = kernel, .varies = true};
+  });
   return adapted;
 }
 

@@ -12,10 +12,16 @@ std::shared_ptr<const ColumnMatcher::Input> columns_of(const ArrowSchema& schema
   return std::make_shared<ColumnMatcher::Input>("the given rows", schema);
 }
 
+OwnedArray without_null_rows(OwnedArray rows) {
+  if (rows.null_count > 0) throw std::invalid_argument("a table's row cannot be null as a whole");
+  return rows;
+}
+
 }  // namespace
 
 bool Feed::push(ArrowData batch) {
-  return table_->chunks.give({columns_of(batch.schema), OwnedArray::taken_from(batch.array)});
+  return table_->chunks.give(
+      {columns_of(batch.schema), without_null_rows(OwnedArray::taken_from(batch.array))});
 }
 
 bool Feed::push(ArrowArrayStream* stream) {
@@ -29,7 +35,8 @@ bool Feed::push(ArrowArrayStream* stream) {
   OwnedSchema schema;
   check(own.get_schema(&own, &schema));
   const auto columns = columns_of(schema);
-  for (OwnedArray rows; table_->chunks.give({columns, std::exchange(rows, {})});) {
+  for (OwnedArray rows;
+       table_->chunks.give({columns, without_null_rows(std::exchange(rows, {}))});) {
     check(own.get_next(&own, &rows));
     if (!rows) return true;
   }

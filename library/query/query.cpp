@@ -182,6 +182,9 @@ Result Query::start(const std::filesystem::path& module_folder) {
   run->has_rows = run->result->is_written && !plan.is_explained;
   run->has_checkpoints = plan.runtime.checkpoint.has_value();
   run->awaits_columns = awaits_columns(plan);
+  run->has_live_tables = std::ranges::any_of(draft_->caller->tables, [](const auto& entry) {
+    return entry.second->is_read && entry.second->live;
+  });
   run->has_other_sinks = std::ranges::any_of(
       plan.nodes, [](const PlanNode& node) { return node.sink() && node.type != caller_type; });
   run->engine.emplace(std::move(plan), [tables = draft_->caller->tables, result = run->result] {

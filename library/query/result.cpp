@@ -16,7 +16,14 @@ void Result::Run::await(int descriptor) const {
 }
 
 void Result::Run::throw_any_failure() const {
-  if (!engine->ended().is_set() || engine->ending().error.empty()) return;
+  if (!engine->ended().is_set()) return;
+  if (has_live_tables && engine->had_succeeded()) {
+    throw QueryRefused(
+        "the query has succeeded already, since its tables ended, so it can take no more rows; "
+        "remove "
+        "its state, and end a run that is to go on with stop()");
+  }
+  if (engine->ending().error.empty()) return;
   const std::string message = concealed(engine->ending().error);
   if (engine->ending().exit_status == exit_usage) throw QueryRefused(message);
   try {

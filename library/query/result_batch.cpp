@@ -8,6 +8,12 @@ namespace swell {
 
 size_t ResultBatch::size() const { return rows_->batch.size(); }
 
+ResultBatch ResultBatch::after(size_t rows) const {
+  const auto first = static_cast<uint32_t>(std::min(rows, size()));
+  return ResultBatch(std::make_shared<Rows>(
+      Rows{rows_->schema, rows_->batch.slice(first, rows_->batch.size() - first)}));
+}
+
 std::vector<std::string> ResultBatch::columns() const {
   const OwnedSchema schema = ArrowBuilder(*rows_->schema).schema();
   std::vector<std::string> names;

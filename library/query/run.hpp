@@ -39,6 +39,7 @@ struct Result::Run {
   bool awaits_columns = false;
   bool has_other_sinks = false;  // Than that of its result.
   bool has_checkpoints = false;
+  bool has_live_tables = false;
   std::atomic<bool> is_closed = false;
   std::vector<std::jthread> table_readers = {};  // They end once the engine has.
   std::optional<EmbeddedRun> engine = {};

@@ -119,7 +119,7 @@ void KeyedChanges::restore(size_t table, const Batch& rows) {
 }
 
 void KeyedChanges::resume(const Marks& marks) {
-  input_.resume_at(marks.get("latest"));
+  input_.resume_at(marks.get(latest_time_mark));
   if (!marks.empty()) {
     for (release(); give_some();) changes_.clear();
   }
@@ -128,7 +128,7 @@ void KeyedChanges::resume(const Marks& marks) {
 }
 
 void KeyedChanges::save(StateWriter& out) {
-  out.mark("latest", input_.latest());
+  out.mark(latest_time_mark, input_.latest());
   roster_.save(out, !journal_, std::bind_front(&KeyedChanges::save_own, this));
   if (journal_) journal_->save(out, 1);
 }

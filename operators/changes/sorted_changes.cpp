@@ -47,7 +47,7 @@ void SortedChanges::restore_rows(const Batch& saved) {
 void SortedChanges::resume(const Marks& marks) {
   last_serial_ = marks.get("serial", 0);
   for (const Rows& rows : groups_) {
-    for (const SortedRow& row : rows) row.inserted = marks.get("latest");
+    for (const SortedRow& row : rows) row.inserted = marks.get(latest_time_mark);
   }
   KeyedChanges::resume(marks);
 }

@@ -72,13 +72,13 @@ class UpdatingJoin final : public StatefulOperator, public KeyExpirer, public Sa
   void resume(const Marks& marks) override {
     roster_.start_saving(false);
     for (Side& side : sides_) {
-      side.input.resume_at(marks.get("latest"));
+      side.input.resume_at(marks.get(latest_time_mark));
       side.journal.start();
     }
   }
 
   void save(StateWriter& out) override {
-    out.mark("latest",
+    out.mark(latest_time_mark,
              std::max(sides_[left_side].input.latest(), sides_[right_side].input.latest()));
     roster_.save(out, false);
     for (const Port side : {left_side, right_side}) sides_[side].journal.save(out, side + 1);

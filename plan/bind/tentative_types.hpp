@@ -1,5 +1,5 @@
 // Gives the columns whose types a sample has left in doubt the types that the query's use of them
-// calls for. It finds those by binding the query with one type after another. docs/formats.md gives
+// calls for. It finds those by binding the query with one type after another. docs/reference/formats.md gives
 // the rules.
 #pragma once
 

@@ -16,7 +16,7 @@ std::string explain_steps(const LogicalPlan& plan);
 // For a reader: the nodes with their threads and parts, the links, and each stream's columns.
 std::string explain_as_text(const DryRun& run, std::span<const Address> addresses);
 
-// For a program. docs/running.md describes it.
+// For a program. docs/reference/running.md describes it.
 std::string explain_as_json(const DryRun& run, std::span<const Address> addresses);
 
 }  // namespace swell

@@ -36,6 +36,11 @@ struct Run {
     without_gil([this] { result.reset(); });
   }
 
+  Result& own() const {
+    if (getpid() != process) throw QueryFailed("the query belongs to the process that started it");
+    return *result;
+  }
+
   std::unique_ptr<Result> result;
   pid_t process = getpid();
 };
@@ -43,7 +48,7 @@ struct Run {
 template <class Value, class... Arguments>
 auto of_run(Value (Result::*method)(Arguments...)) {
   return [method](Run& run, Arguments... arguments) {
-    return unlocked(*run.result, method, arguments...);
+    return unlocked(run.own(), method, arguments...);
   };
 }
 
@@ -78,14 +83,8 @@ Query::Function function_of(nb::object callable) {
 nb::capsule stream_of(ResultBatch columns, Intervals intervals, nb::object callable) {
   return stream_capsule(std::move(columns), intervals, [next = shared(std::move(callable))] {
     std::optional<ResultBatch> batch;
-    try {
-      call_back(*next,
-                [&](nb::handle value) { batch = nb::cast<std::optional<ResultBatch>>(value); });
-    } catch (const std::exception& error) {
-      // The stream's reader will raise an error of its own, so Ctrl-C is made to come again.
-      if (std::string_view(error.what()).starts_with("KeyboardInterrupt")) PyErr_SetInterrupt();
-      throw;
-    }
+    call_back(*next,
+              [&](nb::handle value) { batch = nb::cast<std::optional<ResultBatch>>(value); });
     return batch;
   });
 }
@@ -181,6 +180,7 @@ void add_results(nb::module_& module) {
       .value("duration", Intervals::duration);
   nb::class_<ResultBatch>(module, "Batch")
       .def("__len__", &ResultBatch::size)
+      .def("after", &ResultBatch::after)
       .def("columns", &ResultBatch::columns)
       .def("rows", rows_of)
       .def("schema", [](const ResultBatch& batch) { return schema_capsule(batch.to_arrow()); })
@@ -190,7 +190,7 @@ void add_results(nb::module_& module) {
       .def_prop_ro("has_rows", [](const Run& run) { return run.result->has_rows(); })
       .def_prop_ro("awaits_columns", [](const Run& run) { return run.result->awaits_columns(); })
       .def_prop_ro("has_ended", [](const Run& run) { return run.result->has_ended(); })
-      .def("explain", [](Run& run) { return as_str(unlocked(*run.result, &Result::explain)); })
+      .def("explain", [](Run& run) { return as_str(unlocked(run.own(), &Result::explain)); })
       .def("empty_batch", of_run(&Result::empty_batch))
       .def("next", of_run(&Result::next))
       .def("wait", of_run(&Result::wait))

@@ -48,7 +48,7 @@ class Convertible(abc.ABC):
         """A pandas DataFrame. It needs pyarrow too."""
         pandas, pyarrow = map(importlib.import_module, ("pandas", "pyarrow"))
         table = pyarrow.table(self._gather().with_durations())
-        frame = table.to_pandas()
+        frame = table.to_pandas(integer_object_nulls=True)
         # Left to pyarrow, integers with a null would be rounded to floats.
         nullable = {pyarrow.int64(): pandas.Int64Dtype(), pyarrow.bool_(): pandas.BooleanDtype()}
         for place, column in enumerate(table.columns):

@@ -35,10 +35,16 @@ class Argument:
         return self.capsules
 
 
+def only_arrow(values: Any) -> Any:
+    if not isinstance(values, ArrowArray):
+        raise TypeError(f"expected __arrow_c_array__, which {type(values).__name__} lacks")
+    return values
+
+
 def converter(arrays: str) -> Callable[[Any], Any]:
     """Makes that library's array of an Argument, a list or one of numpy's."""
     if arrays == "capsules":
-        return lambda values: values
+        return only_arrow
     makers = {"pyarrow": "array", "polars": "Series"}
     if arrays not in makers:
         raise ValueError(f"found arrays={arrays!r}, expected 'pyarrow', 'polars' or 'capsules'")
@@ -48,7 +54,7 @@ def converter(arrays: str) -> Callable[[Any], Any]:
 
 def exported(values: Any, convert: Callable[[Any], Any]) -> Capsules:
     if not isinstance(values, ArrowArray | ArrowStream):
-        if isinstance(values, str | bytes) or not isinstance(values, Sized):
+        if isinstance(values, str | bytes | dict | set) or not isinstance(values, Sized):
             raise TypeError(
                 f"expected an array from the function, and found {type(values).__name__}"
             )

@@ -59,6 +59,8 @@ class NodesRun:
         self, form: str, source: str, options: list[str], started: "Future[subprocess.Popen[str]]"
     ) -> None:
         """The command ends with the thread that started it, so this thread outlasts the command."""
+        # The command inherits this, so a stop that comes before it is ready waits for it.
+        signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT, signal.SIGTERM})
         try:
             with (
                 tempfile.NamedTemporaryFile("r", prefix="swell-") as stats,

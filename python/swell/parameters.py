@@ -6,6 +6,7 @@ import uuid
 from collections.abc import Mapping
 from datetime import UTC, date, datetime, time, timedelta
 from decimal import Decimal
+from typing import Any
 
 from swell.errors import QueryError
 
@@ -21,7 +22,21 @@ def decimal_literal(number: Decimal) -> str:
     return f"{quoted(digits)}::decimal({precision},{len(fraction)})"
 
 
+def numpy_literal(value: Any) -> str:
+    """Its own conversion gives a time in nanoseconds as a plain number."""
+    plain = value.tolist()
+    if value.dtype.kind not in "mM" or not isinstance(plain, int | list):
+        return literal(plain)
+    if isinstance(plain, list):
+        return literal(list(value))
+    if value.dtype.kind == "M":
+        return f"TIMESTAMP {quoted(str(value))}"
+    return f"INTERVAL {quoted(str(value))}"
+
+
 def literal(value: object) -> str:
+    if type(value).__module__ == "numpy" and not isinstance(value, float | str):
+        return numpy_literal(value)
     if value is None or isinstance(value, bool):
         return "NULL" if value is None else str(value)
     if isinstance(value, str | uuid.UUID):
@@ -47,7 +62,7 @@ def literal(value: object) -> str:
         return f"TIME {quoted(value.isoformat())}"
     if isinstance(value, timedelta):
         sign, length = ("-", -value) if value < timedelta() else ("", value)
-        seconds = f"{length.seconds}.{length.microseconds:06}"
+        seconds = f"{length.seconds}.{length.microseconds:06}{getattr(length, 'nanoseconds', 0):03}"
         return f"INTERVAL '{sign}{length.days} days {sign}{seconds} seconds'"
     if isinstance(value, bytes | bytearray):
         return quoted("".join(f"\\x{byte:02X}" for byte in value)) + "::blob"

@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import logging
 import threading
 import weakref
 from collections.abc import Callable, Iterator
@@ -32,6 +33,9 @@ class Result(Convertible):
         self._stopped = stopped
         self._kept: Batches | None = None
         self._has_given_rows = False
+        self._begun: _engine.Batch | None = None  # rows() has given its first few.
+        self._rows_taken = 0
+        self._is_aborted = False
 
     def __repr__(self) -> str:
         return f"<swell.Result, {'ended' if self.done else 'running'}>"
@@ -43,7 +47,12 @@ class Result(Convertible):
 
     def rows(self) -> Iterator[tuple[Any, ...]]:
         """A tuple of Python's own values for each row."""
-        return (row for batch in self for row in batch.rows())
+        for batch in iter(self._reader(), None):
+            self._begun = batch if self._kept is None else None
+            for self._rows_taken, row in enumerate(batch.rows(), 1):  # noqa: B020
+                yield row
+                if self._kept is None and self._begun is not batch:  # Another reader has the rest.
+                    break
 
     @property
     def columns(self) -> list[str]:
@@ -68,9 +77,17 @@ class Result(Convertible):
 
     def _gather(self) -> Batches:
         if self._kept is None:
+            batches: list[_engine.Batch] = []
+            reader = self._reader()
             try:
-                batches = list(iter(self._reader(), None))
+                batches.extend(iter(reader, None))
             except BaseException:
+                if batches and self.stats.get("checkpoints", {}).get("completed"):
+                    logging.getLogger("swell").warning(
+                        "%d rows were gathered and not returned, and a checkpoint may have passed "
+                        "them; with `state`, read a result a batch at a time",
+                        sum(map(len, batches)),
+                    )
                 self._close_quietly()
                 raise
             self._kept = Batches(self._empty_batch(), batches)
@@ -87,7 +104,13 @@ class Result(Convertible):
             raise Error("the result has been read already; to keep it, call to_arrow() first")
         return self._next
 
+    def _rest_of_begun(self) -> _engine.Batch | None:
+        begun, self._begun = self._begun, None
+        return begun.after(self._rows_taken) if begun and self._rows_taken < len(begun) else None
+
     def _next(self) -> _engine.Batch | None:
+        if rest := self._rest_of_begun():
+            return rest
         batch = self._await(lambda run: run.next())
         if batch is None:
             self._let_go()
@@ -141,11 +164,14 @@ class Result(Convertible):
 
     def _close(self, has_dealt_with_last_batch: bool) -> None:
         run = self._run
+        if self._is_aborted:
+            return
         try:
-            run.close(has_dealt_with_last_batch)
+            run.close(self._rest_of_begun() is None and has_dealt_with_last_batch)
         except Error as error:
-            raise self._cause_of(error) from None
+            raise self._cause_of(error)  # noqa: B904
         except BaseException:  # A second Ctrl-C.
+            self._is_aborted = True
             run.abort()
             raise
         finally:
@@ -183,6 +209,9 @@ class Result(Convertible):
         if not self._raised or " it raised " not in str(error):
             return error.with_traceback(None)
         cause = self._raised[0]
+        if isinstance(cause, StopIteration):  # A loop would take it for the end of the rows.
+            error.__cause__ = cause
+            return error
         if (note := f"swell: {error}") not in getattr(cause, "__notes__", []):
             cause.add_note(note)
         return cause

@@ -10,6 +10,7 @@ from typing import TypeAlias, TypeVar
 from swell import _engine
 from swell.errors import Error
 from swell.nodes import NodesRun
+from swell.tables import await_pumps
 
 Value = TypeVar("Value")
 
@@ -79,3 +80,4 @@ def abandon_later(run: Run) -> None:
 def abandon_all() -> None:
     for run in list(open_runs):
         abandon(run)
+    await_pumps()

@@ -5,8 +5,10 @@ The engine never waits in an iterator of the user's, so a query can end while on
 
 import logging
 import threading
+import time
+import weakref
 from collections.abc import Iterable, Iterator
-from typing import Protocol, TypeAlias, runtime_checkable
+from typing import Any, Protocol, TypeAlias, runtime_checkable
 
 from swell import _engine
 from swell.errors import describe
@@ -23,6 +25,22 @@ class ArrowArray(Protocol):
 
 
 Table: TypeAlias = ArrowStream | ArrowArray | Iterable[ArrowStream | ArrowArray]
+
+
+pumps: "weakref.WeakSet[threading.Thread]" = weakref.WeakSet()
+
+
+def await_pumps() -> None:
+    """At the exit. A thread that is within pyarrow when Python ends it would abort the process."""
+    deadline = time.monotonic() + 1
+    for thread in list(pumps):
+        thread.join(max(deadline - time.monotonic(), 0))
+
+
+def without_row_labels(part: Any) -> Any:
+    """pandas gives an index that has no name as a column, but only once some rows are left out."""
+    is_of_pandas = hasattr(part, "iloc") and list(part.index.names) == [None]
+    return part.reset_index(drop=True) if is_of_pandas else part
 
 
 def refusal(name: str, value: object) -> TypeError:
@@ -53,11 +71,13 @@ class GivenTable:
         else:
             parts = map(self.exported, self.table)
         arguments = (parts, raised, stopped)
-        threading.Thread(target=self.pump, args=arguments, name="swell table", daemon=True).start()
+        thread = threading.Thread(target=self.pump, args=arguments, name="swell table", daemon=True)
+        thread.start()
+        pumps.add(thread)
 
     def exported(self, part: object) -> object:
         if isinstance(part, ArrowStream):
-            return part.__arrow_c_stream__()
+            return without_row_labels(part).__arrow_c_stream__()
         if isinstance(part, ArrowArray):
             return part.__arrow_c_array__()
         raise refusal(self.name, part)

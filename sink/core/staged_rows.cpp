@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "engine/checkpoint/manifest.hpp"
+#include "sink/core/file_calls.hpp"
 
 namespace swell {
 
@@ -18,15 +19,6 @@ void require(bool has_worked, const char* deed, const std::filesystem::path& pat
   if (!has_worked)
     throw std::system_error(errno, std::generic_category(),
                             std::string("cannot ") + deed + " " + path.string());
-}
-
-void write_whole(const Descriptor& file, std::string_view bytes,
-                 const std::filesystem::path& path) {
-  while (!bytes.empty()) {
-    const ssize_t count = ::write(file.get(), bytes.data(), bytes.size());
-    require(count >= 0, "write", path);
-    bytes.remove_prefix(static_cast<size_t>(count));
-  }
 }
 
 std::string bytes_in(const Descriptor& file, off_t offset, size_t most,
@@ -136,7 +128,7 @@ bool StagedRows::complete_in(const Descriptor& file, const std::filesystem::path
       [&](std::string_view bytes) {
         const off_t skipped = std::min<off_t>(to_skip, std::ssize(bytes));
         to_skip -= skipped;
-        write_whole(file, bytes.substr(static_cast<size_t>(skipped)), path);
+        require(write_whole(file, bytes.substr(static_cast<size_t>(skipped))), "write", path);
       },
       [&] { require(::fdatasync(file.get()) == 0, "write", path); });
   return true;

@@ -5,6 +5,8 @@
 #include <cstdlib>
 #include <filesystem>
 
+#include "sink/core/file_calls.hpp"
+
 namespace swell {
 namespace {
 
@@ -41,12 +43,8 @@ void PartitionSpool::spill() {
     std::string frames;
     frames.swap(partition.held);
     if (!frames.empty()) partition.spilled.emplace_back(file_end_, frames.size());
-    for (Text rest = frames; !rest.empty();) {
-      const ssize_t count = ::write(file_.get(), rest.data(), rest.size());
-      require_spool(count >= 0);
-      rest.remove_prefix(static_cast<size_t>(count));
-      file_end_ += count;
-    }
+    require_spool(write_whole(file_, frames));
+    file_end_ += std::ssize(frames);
   }
   held_ = 0;
 }

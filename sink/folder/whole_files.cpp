@@ -5,6 +5,7 @@
 #include <set>
 
 #include "data/error.hpp"
+#include "sink/core/file_calls.hpp"
 
 namespace swell {
 namespace {
@@ -12,8 +13,7 @@ namespace {
 namespace fs = std::filesystem;
 
 void require_written(bool has_worked, const fs::path& path) {
-  if (!has_worked)
-    throw std::system_error(errno, std::generic_category(), "cannot write '" + path.string() + "'");
+  if (!has_worked) fail_to_write(path);
 }
 
 // A draft is hidden, and has an extension that no reader's glob takes.
@@ -40,11 +40,7 @@ class LocalFiles final : public WholeFiles {
   }
 
   void append(std::string_view bytes) override {
-    while (!bytes.empty()) {
-      const ssize_t count = ::write(file_.get(), bytes.data(), bytes.size());
-      require_written(count >= 0, path_);
-      bytes.remove_prefix(static_cast<size_t>(count));
-    }
+    require_written(write_whole(file_, bytes), path_);
   }
 
   void finish() override {
@@ -58,17 +54,14 @@ class LocalFiles final : public WholeFiles {
 
   // Not every file system can sync a folder.
   void sync() override {
-    for (const fs::path& folder : std::exchange(unsynced_, {})) {
-      if (const Descriptor opened{::open(folder.c_str(), O_RDONLY | O_CLOEXEC)})
-        ::fsync(opened.get());
-    }
+    for (const fs::path& folder : std::exchange(unsynced_, {})) sync_folder(folder);
   }
 
  private:
   static void make_folders(const fs::path& folder) {
     std::error_code error;
     fs::create_directories(folder, error);
-    if (error) throw std::system_error(error, "cannot write '" + folder.string() + "'");
+    if (error) fail_to_write(folder, error.value());
   }
 
   fs::path folder_;

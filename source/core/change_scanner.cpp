@@ -29,7 +29,7 @@ class ChangeScanner final : public Scanner {
       found.schema.fields.erase(found.schema.fields.begin() + static_cast<ptrdiff_t>(*word));
     }
     for (const std::string& name : options_.primary_key) {
-      if (!found.schema.open && !column_named(found.schema, name)) {
+      if (!found.schema.open && !place_named(found.schema.fields, name, &Field::name)) {
         throw QueryError("primary_key", "there is no column " + quote(name) + "; " +
                                             suggest(name, found.schema.names()));
       }
@@ -44,7 +44,7 @@ class ChangeScanner final : public Scanner {
     all_layouts_ = read.layouts();
     wanted_layouts_ = wanted.layouts();
     for (const std::string& name : options_.primary_key) {
-      if (const auto column = column_named(read, name))
+      if (const auto column = place_named(read.fields, name, &Field::name))
         key_.push_back({*column, read.fields[*column].type});
     }
     describe_table(read, wanted);
@@ -107,14 +107,6 @@ class ChangeScanner final : public Scanner {
 
  private:
   using Columns = std::span<const Column>;
-
-  static std::optional<size_t> column_named(const Schema& schema, const std::string& name) {
-    if (const auto exact = schema.find(name)) return exact;
-    for (size_t i = 0; i < schema.fields.size(); ++i) {
-      if (equal_in_any_case(schema.fields[i].name, name)) return i;
-    }
-    return std::nullopt;
-  }
 
   void describe_table(const Schema& read, const Schema& wanted) {
     const auto spell = [](const Field& field) {

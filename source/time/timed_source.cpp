@@ -68,14 +68,14 @@ class TimedSource final : public Source {
   void restore(size_t table, const Batch& rows) override { source_->restore(table, rows); }
   void resume(const Marks& marks) override {
     source_->resume(marks);
-    last_row_ = latest_ = marks.get("latest");
+    last_row_ = latest_ = marks.get(latest_time_mark);
     if (splits_) splits_->resume(marks);
     if (watermark() != min_time) ready_.emplace_back(Watermark{watermark()});
   }
   bool can_save() override { return ready_.empty() && !failure_ && source_->can_save(); }
   void save(StateWriter& out) override {
     source_->save(out);
-    out.mark("latest", latest_);
+    out.mark(latest_time_mark, latest_);
     if (splits_) splits_->save(out);
   }
   void commit() override { source_->commit(); }

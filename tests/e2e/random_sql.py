@@ -1,6 +1,6 @@
 """Random rows, and random expressions over them in Swell's SQL and in DuckDB's.
 
-The two spellings differ only by the differences that docs/expressions.md lists.
+The two spellings differ only by the differences that docs/reference/expressions.md lists.
 """
 
 import random

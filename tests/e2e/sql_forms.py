@@ -1,6 +1,6 @@
 """The forms of random expressions, in Swell's SQL and in DuckDB's.
 
-The two spellings differ only by the differences that docs/expressions.md lists.
+The two spellings differ only by the differences that docs/reference/expressions.md lists.
 """
 
 from sql_values import NESTED, SQL_TYPES

@@ -1,4 +1,4 @@
-"""The includes keep to the order of the folders in docs/architecture.md."""
+"""The includes keep to the order of the folders in docs/design/architecture.md."""
 
 import re
 from collections import Counter
@@ -17,7 +17,7 @@ KINDS = {
 
 def listed_ranks():
     """Each folder's line in the list. Those on one line are side by side."""
-    text = (ROOT / "docs/architecture.md").read_text().split("## Folders")[1].split("```")[1]
+    text = (ROOT / "docs/design/architecture.md").read_text().split("## Folders")[1].split("```")[1]
     ranks, parents = {}, []
     for rank, line in enumerate(text.strip().splitlines()):
         indent, names = re.match(r"( *)((?:\w+/ *)+)", line).groups()

@@ -7,7 +7,7 @@ import duckdb
 import pytest
 from harness import ROOT, columns, file, pipeline
 
-PAGE = (ROOT / "docs/functions.md").read_text()
+PAGE = (ROOT / "docs/reference/functions.md").read_text()
 SCALARS, AGGREGATES = PAGE.split("## Aggregates")
 ROW = re.compile(r"^\| `(\w+)\(.* \| `(.*)` \| `(.*)` \|$", re.MULTILINE)
 

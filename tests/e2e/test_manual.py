@@ -50,8 +50,8 @@ def desk(swell):
         (swell.folder / name).symlink_to(target)
     for name in ("readings.csv", "chain.json"):
         swell.write(name, (ROOT / "examples" / name).read_text())
-    swell.write("query.json", example_in("docs/queries.md"))
-    swell.write("cluster.json", example_in("docs/clusters.md"))
+    swell.write("query.json", example_in("docs/reference/queries.md"))
+    swell.write("cluster.json", example_in("docs/reference/clusters.md"))
     swell.write("secret", "s3cret")
     return swell
 
@@ -120,21 +120,21 @@ def test_json_works(desk, text, free_port):
         done = desk.command("bench", desk.write("experiment.json", value | shorter), *words)
     elif "nodes" in value or "tls" in value:
         make_certificates(desk.folder)
-        desk.write("cluster.json", json.loads(example_in("docs/clusters.md")) | value)
+        desk.write("cluster.json", json.loads(example_in("docs/reference/clusters.md")) | value)
         done = desk.command("check", "query.json", "--cluster", "cluster.json")
     elif "type" in value:
         done = run_operator(desk, value)
         assert done.rows, done.err
         return
     else:
-        done = desk.start(json.loads(example_in("docs/queries.md")) | value)
+        done = desk.start(json.loads(example_in("docs/reference/queries.md")) | value)
     assert done.finish().status == 0, done.err
 
 
 @pytest.mark.parametrize("text", [each for each in examples("sql") if ";" in each.values[0]])
 def test_a_script_of_sql_is_planned(desk, text):
     """It may also read the tables of the first script of sql.md."""
-    tables = re.findall(r"(CREATE TABLE \w+ )(.*?;)", example_in("docs/sql.md", "sql"), re.DOTALL)
+    tables = re.findall(r"(CREATE TABLE \w+ )(.*?;)", example_in("docs/reference/sql.md", "sql"), re.DOTALL)
     others = "".join(start + rest for start, rest in tables if start not in text)
     script = desk.write("query.sql", others + text)
     desk.write("access.log", "")

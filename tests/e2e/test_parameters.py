@@ -27,7 +27,8 @@ def test_a_value(swell, argument, value):
 def test_a_parameter_stands_where_a_value_does(swell):
     swell.write("${a}.csv", "x;day\n1;2024-01-01\n2;2024-01-02\n3;2024-01-03\n")
     given = ["path=${a}.csv", "mark=;", "day=2024-01-02", "n=1", "by=1 day"]
-    script = """SELECT x, (day + INTERVAL $by)::DATE AS next FROM read_csv($path, delimiter = $mark)
+    script = """SELECT x, (day + INTERVAL $by + INTERVAL $n HOUR)::DATE AS next
+        FROM read_csv($path, delimiter = $mark)
         WHERE day >= $day ORDER BY $n, x DESC LIMIT $n"""
     words = [f"--param={each}" for each in given]
     for nodes in "null", '["a", "b"]':

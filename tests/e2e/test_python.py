@@ -9,7 +9,8 @@ import subprocess
 import threading
 import traceback
 from concurrent.futures import ThreadPoolExecutor
-from datetime import datetime
+from datetime import date, datetime
+from decimal import Decimal
 from pathlib import Path
 
 import polars as pl
@@ -123,6 +124,47 @@ def test_a_later_batch_loses_no_value():
     assert column(swell.sql("CREATE TABLE t (x BIGINT); FROM t", tables=parts)) == [None, 2]
 
 
+@pytest.mark.parametrize(
+    ("first", "later"),
+    [
+        (Decimal("1.5"), Decimal("1.25")),
+        ({"a": 1}, {"a": 1, "b": 2}),
+        ([1], [1.5]),
+        (date(2025, 1, 1), datetime(2025, 1, 1, 5)),
+        (True, 7),
+        (0.5, 2**53 + 1),
+    ],
+    ids=repr,
+)
+def test_a_later_batch_is_not_rounded(first, later):
+    with pytest.raises(swell.Error, match="column 'x'.*does not fit"):
+        swell.sql("FROM t", tables={"t": [batch(first), batch(later)]}).wait()
+
+
+def test_a_later_batch_may_have_another_type_that_fits():
+    parts = [batch(Decimal("1.25")), batch(Decimal("1.5")), batch(2)]
+    assert column(swell.sql("FROM t", tables={"t": parts})) == [1.25, 1.5, 2]
+
+
+def test_the_labels_of_pandas_rows_are_no_column():
+    frame = NUMBERS["t"].to_pandas()
+    assert column(swell.sql("FROM t", tables={"t": [frame, frame.iloc[[2, 0, 1]]]})) == [
+        1,
+        2,
+        3,
+        3,
+        1,
+        2,
+    ]
+    assert swell.sql("FROM t", tables={"t": frame.assign(y=0).set_index("y")}).columns == ["x", "y"]
+
+
+def test_the_rest_of_a_batch_is_left_for_the_next_reader():
+    result = swell.sql("FROM t", tables=NUMBERS)
+    assert (next(result.rows()), next(result.rows())) == ((1,), (2,))
+    assert result.to_arrow()["x"].to_pylist() == [3]
+
+
 def test_a_slow_reader_holds_the_source_back():
     given = itertools.count()
     part = batch(*range(50_000))
@@ -211,6 +253,16 @@ def test_a_function_may_take_the_name_of_a_built_in_one():
     ]
 
 
+def test_a_function_takes_either_kind_of_timestamp():
+    functions = {"year_of": (pc.year, ["timestamp"], "int64")}
+    tables = {"t": batch(datetime(2025, 1, 1))}
+    assert column(swell.sql("SELECT year_of(x) FROM t", tables=tables, functions=functions)) == [
+        2025
+    ]
+    with pytest.raises(swell.QueryError, match="found int64, expected a timestamp"):
+        swell.sql("SELECT year_of(1)", functions=functions)
+
+
 def test_a_function_on_several_workers():
     table = pa.table({"x": range(500_000)})
     settings = {"runtime.schedule": "dynamic", "runtime.workers": 4, "runtime.batch": 1000}
@@ -227,6 +279,8 @@ def test_a_function_on_several_workers():
         (lambda values: values[1:], swell.Error, "the function f: it gave 2 values for 3 rows"),
         (lambda values: ["a", "b", "c"], swell.Error, "'a' does not fit the type int64"),
         (lambda values: None, TypeError, "found NoneType"),
+        (lambda values: {1: 2, 3: 4, 5: 6}, TypeError, "found dict"),
+        (lambda values: next(iter([])), swell.Error, "it raised StopIteration"),
         (lambda values: exit(3), SystemExit, "3"),
     ],
 )
@@ -363,6 +417,18 @@ def test_no_checkpoint_passes_a_row_that_was_not_dealt_with(failing):
     assert seen == set(range(20_000))
 
 
+def test_no_checkpoint_passes_a_batch_that_was_half_read():
+    with swell.sql("FROM t", tables=NUMBERS, state="state") as result:
+        next(result.rows())
+    assert column(swell.sql("FROM t", tables=NUMBERS, state="state")) == [1, 2, 3]
+
+
+def test_a_query_that_has_succeeded_refuses_live_rows():
+    assert column(swell.sql("FROM t", tables={"t": iter([batch(1)])}, state="state")) == [1]
+    with pytest.raises(swell.QueryError, match="succeeded already"):
+        swell.sql("FROM t", tables={"t": iter([batch(2)])}, state="state").wait()
+
+
 # Files, and several nodes.
 
 
@@ -396,6 +462,7 @@ def test_a_script_on_several_nodes_is_read_and_closed():
     ) as result:
         assert next(result.rows())[0] == "insert"
     assert result.done
+    swell.sql(SPREAD + UNREAD, wait=False).close()
     with pytest.raises(swell.Error, match="'two'"):
         swell.sql(SPREAD + "SELECT CAST(x AS INT) FROM (VALUES ('two')) v(x)").to_arrow()
 
@@ -423,11 +490,9 @@ def test_ctrl_c_stops_a_query(waiting):
             yield threading.Event().wait()
         f = {{"f": (lambda values: print("started") or [False] * len(values), ["int64"], "bool")}}
         try:
-            try:
-                {waiting}
-            finally:
-                os.getpid()
-        except KeyboardInterrupt:
+            {waiting}
+        except (KeyboardInterrupt, OSError) as error:  # pyarrow raises an error of its own.
+            assert "KeyboardInterrupt" in repr(error)
             names = {{(task / "comm").read_text() for task in Path("/proc/self/task").iterdir()}}
             print("left:", *names & {{"read\\n", "write\\n", "process\\n", "inline\\n"}})
     """)
@@ -458,7 +523,7 @@ def test_no_signal_is_taken_over():
 @pytest.mark.parametrize("attempt", range(3))
 def test_python_exits_under_running_queries(attempt):
     python(f"""
-        import itertools, os, threading, pyarrow as pa, numpy
+        import itertools, threading, time, pyarrow as pa, numpy
         part = lambda: pa.table({{"x": numpy.arange(10)}})
         f = {{"f": (lambda values: values, ["int64"], "int64")}}
         kept = [
@@ -466,6 +531,9 @@ def test_python_exits_under_running_queries(attempt):
             swell.sql("FROM t", tables={{"t": iter(threading.Event().wait, None)}}),
             swell.sql({SPREAD + ENDLESS!r} + "FROM g"),
         ]
+        slowly = (time.sleep(0.002) or part().to_batches()[0] for _ in itertools.count())
+        reader = pa.RecordBatchReader.from_batches(part().schema, slowly)
+        swell.sql("FROM t LIMIT 1", tables={{"t": reader}}).wait()
         def read():
             try:
                 for _ in kept[0]:
@@ -482,7 +550,10 @@ def test_a_forked_child_leaves_its_parents_query_alone():
         warnings.simplefilter("ignore")
         result = swell.sql({ENDLESS!r} + "SELECT seq FROM g LIMIT 200")
         if (child := os.fork()) == 0:
-            sys.exit()
+            try:
+                result.close()
+            except swell.Error:
+                sys.exit()
         assert os.waitpid(child, 0)[1] == 0
         assert len(list(result.rows())) == 200
     """)

@@ -4,6 +4,7 @@ from datetime import UTC, date, datetime, time, timedelta, timezone
 from decimal import Decimal
 
 import duckdb
+import numpy as np
 import pandas as pd
 import polars as pl
 import pyarrow as pa
@@ -152,6 +153,24 @@ def test_other_libraries_read_a_result_as_it_comes():
 def test_pandas_keeps_integers_beside_nulls():
     frame = swell.sql("FROM t", tables={"t": pa.table({"x": [2**60 + 1, None]})}).to_pandas()
     assert frame["x"][0] == 2**60 + 1
+    assert swell.sql("SELECT [(1 << 60) + 1, NULL] AS x").to_pandas()["x"][0][0] == 2**60 + 1
+
+
+@pytest.mark.parametrize(
+    ("value", "text"),
+    [
+        (np.True_, "true"),
+        (np.float32(0.5), "0.5"),
+        (np.arange(2), "[0, 1]"),
+        (np.timedelta64(5, "ns"), "00:00:00.000000005"),
+        (pd.Timedelta(5, "ns"), "00:00:00.000000005"),
+        (np.datetime64(5, "ns"), "1970-01-01 00:00:00.000000005"),
+        (pd.NaT, None),
+    ],
+    ids=repr,
+)
+def test_a_parameter_of_numpy_or_pandas(value, text):
+    assert list(swell.sql("SELECT $x::VARCHAR", params={"x": value}).rows()) == [(text,)]
 
 
 def test_a_time_with_a_zone_is_in_utc_and_nan_is_null():

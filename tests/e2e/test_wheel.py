@@ -82,7 +82,7 @@ def test_the_wheel(tmp_path, broker):
     assert of_the_host <= of_glibc | {"libstdc++", "libgcc_s", "libz"}
 
     run(pip, "install", "-q", *pinned("pyarrow", "pandas", "polars"))
-    for page in "README.md", "docs/python.md":
+    for page in "README.md", "docs/reference/python.md":
         sessions = re.findall(r"```pycon\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
         (tmp_path / "session.txt").write_text("\n".join(sessions))
         assert sessions and run(python, "-m", "doctest", "session.txt") == ""

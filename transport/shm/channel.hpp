@@ -1,6 +1,6 @@
 // The sumC channel: one sender and any number of receivers, each at its own pace, in any threads or
 // processes of one host. A message is written once, and receivers see it through read-only pages.
-// docs/channel.md is its manual.
+// docs/reference/channel.md is its manual.
 #pragma once
 
 #include <optional>

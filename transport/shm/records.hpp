@@ -1,4 +1,4 @@
-// What a channel's writer and readers share. docs/protocol.md describes it too.
+// What a channel's writer and readers share. docs/design/protocol.md describes it too.
 //
 // The channel's memory is a row of equal slots, which only the writer can write. A generation is
 // one use of a slot: some records, and then a link to the slot of the next generation.

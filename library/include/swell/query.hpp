@@ -51,6 +51,7 @@ enum class Intervals { month_day_nano, duration };
 class ResultBatch {
  public:
   size_t size() const;
+  ResultBatch after(size_t rows) const;  // Without so many of the first.
   std::vector<std::string> columns() const;
   // An array of structs. It views the rows where the layouts agree.
   ArrowData to_arrow(Intervals intervals = Intervals::month_day_nano) const;

@@ -126,7 +126,7 @@ void Lowering::add_operator(const Relation& relation, std::vector<StreamRef> inp
   node.keeps = description.keeps;
   if (traits.expires_keys) {
     node.keeps += ", with a TTL of " + spell(*ttl_);
-  } else if (relation.live && !description.cure.empty()) {
+  } else if (relation.live && !description.hint.empty()) {
     const bool ttl_would_help = traits.partitioning == Partitioning::by_key &&
                                 (relation.updates || description.type == "dedup");
     plan_.warnings.emplace_back(
@@ -134,7 +134,7 @@ void Lowering::add_operator(const Relation& relation, std::vector<StreamRef> inp
             .error(
                 text,
                 "this keeps " + description.keeps + ", so on a live input its state can only grow",
-                description.cure + (ttl_would_help ? "; or SET runtime.state_ttl" : ""))
+                description.hint + (ttl_would_help ? "; or SET runtime.state_ttl" : ""))
             .what());
   }
   result.stream = {plan_.nodes.size()};

@@ -40,7 +40,7 @@ class Lowering {
     std::string type;
     std::string detail;
     std::string keeps = {};
-    std::string cure = {};  // If what it keeps can only grow.
+    std::string hint = {};  // If what it keeps can only grow.
     bool is_updating = false;
   };
 

@@ -147,7 +147,7 @@ Lowering::Lowered Lowering::lower(const Relation& relation, const Top& top) {
         "every row";  // Any may come to rank. The step before it has been warned of.
   } else if (!keys.names.empty()) {
     description.keeps += " of every group";
-    description.cure = "PARTITION BY a window too";
+    description.hint = "PARTITION BY a window too";
   }
   return add_operator(
       relation,

@@ -120,8 +120,8 @@ WindowSpec Resolver::complete_window(const WindowSpec& spec, const Scope& scope,
 }
 
 void Resolver::prepare(Syntax& value, Relation*& rows, const char* clause) {
-  const auto refuse = [&](const std::string& what, const char* cure) {
-    origin_.refuse(value.text, what + " cannot be in " + clause, cure);
+  const auto refuse = [&](const std::string& what, const char* hint) {
+    origin_.refuse(value.text, what + " cannot be in " + clause, hint);
   };
   if (is_window_call(value))
     refuse("a window function", "it goes in the select list, QUALIFY or ORDER BY");

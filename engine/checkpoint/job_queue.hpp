@@ -10,9 +10,9 @@
 
 namespace swell {
 
-class Errands final : public Agent {
+class JobQueue final : public Agent {
  public:
-  explicit Errands(Doorbell& bell) : bell_(bell) {}
+  explicit JobQueue(Doorbell& bell) : bell_(bell) {}
 
   void post(std::function<void()> job) {
     {
