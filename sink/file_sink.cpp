@@ -36,6 +36,15 @@ class FileSink final : public ByteSink {
     complete_in_saved_file();
   }
 
+  void check_output() const override {
+    if (std::error_code ignored;
+        !options_.live || header().empty() || !fs::is_regular_file(options_.path, ignored))
+      return;
+    const OutputFile file{options_.path,
+                          Descriptor(::open(options_.path.c_str(), O_RDONLY | O_CLOEXEC))};
+    if (file.descriptor && file.status().st_size > 0) file.require_header(header());
+  }
+
   void open() override {
     const auto target = follow_links(options_.path);
     std::error_code ignored;

@@ -179,7 +179,11 @@ Cluster read_cluster(const Document& file, const std::vector<std::string>& names
   for (const std::string& name : names) {
     const auto found = std::ranges::find(listed, name, &Peer::name);
     if (found == listed.end()) {
-      root["nodes"].refuse("the query runs on node " + quote(name) + ", which is not listed");
+      root["nodes"].refuse(
+          "the query runs on node " + quote(name) + ", which is not listed" +
+          (name == "local"
+               ? "; to use other nodes, name them in the query's `node` keys or in runtime.parallel"
+               : ""));
     }
     const Setting node = root["nodes"][name];
     cluster.nodes.push_back(*found);

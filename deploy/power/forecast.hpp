@@ -19,8 +19,8 @@ std::map<std::string, Work> work_in_stats(const Setting& stats, std::optional<do
 // The profile's, or else the measured clock and some that are slower.
 std::vector<double> usual_clocks(double measured_ghz, const std::optional<Profile>& profile);
 
-// {"ghz", "stalled", "clocks": [...], "best": {...}}; docs/reference/power.md lists the keys. Where stalls
-// were not counted, each clock has `bounds` in place of its figures. Throws UsageError.
+// {"ghz", "stalled", "clocks": [...], "best": {...}}; docs/reference/power.md lists the keys. Where
+// stalls were not counted, each clock has `bounds` in place of its figures. Throws UsageError.
 Json forecast(const Work& work, std::span<const double> clocks,
               const std::optional<Profile>& profile);
 

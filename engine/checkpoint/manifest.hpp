@@ -1,5 +1,5 @@
-// The one file that makes a checkpoint complete, and says what it holds. docs/design/checkpoint-format.md
-// describes its bytes.
+// The one file that makes a checkpoint complete, and says what it holds.
+// docs/design/checkpoint-format.md describes its bytes.
 #pragma once
 
 #include <map>

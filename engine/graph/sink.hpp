@@ -37,6 +37,10 @@ class Sink {
   // Checks that the rows can be written, and touches nothing outside. Throws QueryError.
   virtual void bind(const Schema& schema) = 0;
 
+  // For a dry run that would go on from a checkpoint: throws if open() would refuse what is already
+  // in the output.
+  virtual void check_output() const {}
+
   // Only with checkpoints. `note` is that of the last complete one, or empty, and open() finishes
   // that one's commit.
   virtual void recover(const std::string& /*note*/, const Staging& /*staging*/) {}

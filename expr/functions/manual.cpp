@@ -33,10 +33,12 @@ constexpr auto foreign_names = std::to_array<std::pair<Text, Text>>({
     {"nvl", "ifnull(a, b)"},
     {"percentile", "quantile_cont(x, fraction)"},
     {"percentile_cont", "quantile_cont(x, fraction)"},
+    {"proctime", "a table's column such as received AS arrival_time()"},
     {"rank", "the over operator"},
     {"regexp_like", "regexp_matches(s, pattern)"},
     {"row_number", "the over operator"},
     {"to_char", "strftime(t, format)"},
+    {"to_timestamp_ltz", "epoch_ms(milliseconds) or to_timestamp(seconds)"},
     {"unix_timestamp", "epoch(t)"},
     {"unnest", "the unnest operator"},
 });

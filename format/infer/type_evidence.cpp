@@ -360,9 +360,9 @@ std::string TypeEvidence::doubt(std::string_view name) const {
   }
   if (is_string && lead_ > 0 && !stray_.empty()) {
     return fmt::format(
-        R"(is mostly {}, but is read as text because of {}; if that stands for no value, list it in "nulls", and for another notation set "{}"{})",
-        are_times_ ? "times" : "numbers", stray_, are_times_ ? "timestamp_format" : "decimal",
-        hint);
+        R"(is mostly {}, but is read as text because of {}; if that stands for no value, list it in "nulls", and for another notation set "{}"{}; if it is a mistake, set {}, and its row is then a bad row)",
+        are_times_ ? "times" : "numbers", stray_, are_times_ ? "timestamp_format" : "decimal", hint,
+        columns_entry(name, are_times_ ? TypeId::timestamp : TypeId::float64));
   }
   return decimal_doubt_.empty() ? "" : decimal_doubt_ + hint;
 }

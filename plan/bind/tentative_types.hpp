@@ -1,6 +1,6 @@
 // Gives the columns whose types a sample has left in doubt the types that the query's use of them
-// calls for. It finds those by binding the query with one type after another. docs/reference/formats.md gives
-// the rules.
+// calls for. It finds those by binding the query with one type after another.
+// docs/reference/formats.md gives the rules.
 #pragma once
 
 #include "plan/bind/catalog.hpp"

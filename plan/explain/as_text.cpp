@@ -30,9 +30,10 @@ std::string describe_waiting(const NodeOptions& options) {
   std::string text = fmt::format("  wait: {}", name_of(options.wait.mode));
   if (options.wait.mode == WaitMode::automatic)
     text += fmt::format(" within {:g} ms", 1e3 * to_seconds(options.wait.latency_budget));
-  return text + fmt::format(", queues: {}\n",
-                            options.adaptive ? "adaptive, with a manager thread if it has two cores"
-                                             : name_of(options.lanes.mode));
+  return text +
+         fmt::format(", queues: {}\n", options.adaptive
+                                           ? "adaptive, so they may spin if the node has two cores"
+                                           : name_of(options.lanes.mode));
 }
 
 std::string describe_job(const PlanNode& node, PartOrigin::Role role) {

@@ -94,8 +94,9 @@ DryRun dry_run(const LogicalPlan& placed, std::span<const size_t> workers,
     if (!node.sink() || (node.sink()->path && is_remote(node.placement[0]))) continue;
     node.blaming([&] {
       const auto sink = node.sink()->make(false);
-      if (!result.unknown.contains(node.inputs[0]))
-        sink->bind(plan.output(node.inputs[0]).schema.visible());
+      if (result.unknown.contains(node.inputs[0])) return;
+      sink->bind(plan.output(node.inputs[0]).schema.visible());
+      if (resumes) sink->check_output();
     });
   }
   return result;

@@ -49,7 +49,7 @@ FormatKind csv_format() {
       .name = "csv",
       .title = "CSV",
       .media_type = "text/csv; charset=utf-8",
-      .source_keys = {{"delimiter", text(), "One ASCII character"},
+      .source_keys = {{"delimiter", text(), "The character between the cells of CSV"},
                       {"quote", text(), "The character around cells, or empty for none"},
                       {"escape", text(), "The character before a quote inside quotes"},
                       {"header", boolean(), "Whether the first row names the columns"},

@@ -144,13 +144,13 @@ Keys reading_keys(const Setting::Names& others) {
              {"columns", map_of(column_type()), "The types of some or all columns"},
              {"infer", boolean(), "false says that `columns` is complete"},
              {"on_error", choice({"fail", "skip"}), "What a bad row does"},
-             {"skip_lines", integer(0, UINT32_MAX), "Lines before the header"},
+             {"skip_lines", integer(0, UINT32_MAX), "How many lines come before the header"},
              {"comment", text(), "The character that starts lines to leave out, or empty for none"},
              {"decimal", choice({".", ","}), "The decimal mark of numbers"},
              {"nulls", texts(), "The spellings of null"},
-             {"encoding", text(), "As iconv names it"},
-             {"timestamp_format", text(), "As for strptime"},
-             {"timezone", text(), "Of times that are written without one"},
+             {"encoding", text(), "The text's encoding, as iconv names it"},
+             {"timestamp_format", text(), "The format of times, as for strptime"},
+             {"timezone", text(), "The zone of times that are written without one"},
          };
 }
 

@@ -46,7 +46,7 @@ inline Key input_key() {
 // The key of a sink that can take part in checkpoints.
 inline Key delivery_key() {
   return {"delivery", value::choice({"exactly_once", "at_least_once"}),
-          "With checkpoints; the second shows rows without waiting for one"};
+          "With `at_least_once`, rows do not wait for their checkpoint"};
 }
 
 // The `read` of an operator whose class is constructed from its setting.

@@ -209,7 +209,7 @@ Key s3_key() {
   return {"s3",
           object({{"credentials", choice({"keys", "role"}),
                    "Whether to fetch those of the machine's or the container's role"}}),
-          "For a path in s3://"};
+          "Where the credentials for a path in s3:// come from"};
 }
 
 bool uses_role(const Setting& part) {

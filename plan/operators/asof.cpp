@@ -61,7 +61,8 @@ OperatorKind asof_operator() {
           two_input_keys() +
               Keys{{"on", value::text(), "Equalities between the two sides"},
                    join_kind_key({"inner", "left"}),
-                   {"strict", value::boolean(), "The right row must be earlier"},
+                   {"strict", value::boolean(),
+                    "Takes only right rows that are earlier, and not those of the same time"},
                    {"select", value::some_texts(), "The columns of a pair; without it, all"}},
           [](const Setting& op) {
             JoinClause on(op);

@@ -38,8 +38,8 @@ OperatorKind limit_operator() {
   return {"limit",
           "Passes on the first rows, and ends",
           {input_key(),
-           {"rows", value::integer(0, INT64_MAX), "How many", required},
-           {"offset", value::integer(0, INT64_MAX), "How many are skipped first"}},
+           {"rows", value::integer(0, INT64_MAX), "How many rows to pass on", required},
+           {"offset", value::integer(0, INT64_MAX), "How many rows are skipped first"}},
           [](const Setting& op) {
             return logical_limit(op["offset"] ? op["offset"].integer() : 0, op["rows"].integer());
           }};

@@ -36,7 +36,7 @@ OperatorKind shed_operator() {
           "Drops a share of the rows",
           {input_key(),
            {"fraction", value::number(0, 1), "The share to drop", required},
-           {"seed", value::integer(0, UINT64_MAX), "Decides which rows those are"}},
+           {"seed", value::integer(0, UINT64_MAX), "Decides which rows are dropped"}},
           construct<LogicalShed>};
 }
 

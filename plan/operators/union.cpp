@@ -179,7 +179,7 @@ LogicalOperatorPtr logical_union(std::vector<std::string> inputs, expr::Expressi
 OperatorKind union_operator() {
   return {"union",
           "Merges streams, with columns matched by name",
-          {{"inputs", value::list_of(value::stream()), "The streams", required}},
+          {{"inputs", value::list_of(value::stream()), "The streams to unite", required}},
           [](const Setting& op) {
             return std::make_shared<LogicalUnion>(op["inputs"].texts(), std::nullopt);
           }};

@@ -69,11 +69,33 @@ class PartMatcher {
     for (const size_t index : left) refuse_misfit(index);
     check_changes(is_saved);
     for (const auto& [id, copies] : unmatched_) refuse_loss(copies);
+    for (const size_t index : left) warn_of_empty_start(index);
     return std::move(matches_);
   }
 
  private:
   using Unmatched = std::map<StableId, SavedCopies>;
+
+  bool has_input_that_goes_on(size_t index) const {
+    std::vector<bool> goes_on(index + 1);
+    for (size_t each = 0; each <= index; ++each) {
+      goes_on[each] = !matches_[each].empty() ||
+                      std::ranges::any_of(plan_.nodes[each].inputs,
+                                          [&](StreamRef input) { return goes_on[input.producer]; });
+    }
+    return goes_on[index];
+  }
+
+  // Its first results look whole, and are not.
+  void warn_of_empty_start(size_t index) const {
+    const PlanNode& node = plan_.nodes[index];
+    const bool keeps_rows =
+        node.traits() && node.traits()->has_state && !is_for_a_sink(node) && node.type != "lookup";
+    if (keeps_rows && node.is_bound && may_make_(index) && has_input_that_goes_on(index))
+      log_warning(
+          "'{}' starts with no state, so its results lack the rows from before the checkpoint",
+          node.name);
+  }
 
   void refuse_unknown_names(const Manifest& manifest) const {
     std::vector<std::string> names;

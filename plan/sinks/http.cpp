@@ -66,9 +66,10 @@ SinkKind http_sink() {
   using namespace value;
   return {"http", "Posts rows to a URL",
           Keys{input_key(),
-               {"url", text(), "Of HTTP or HTTPS", required},
-               {"headers", map_of(text()), "For each request, by name"},
-               {"rows_per_request", integer(1, UINT32_MAX), "The most; with 1, JSON is one object"},
+               {"url", text(), "Where to post, by HTTP or HTTPS", required},
+               {"headers", map_of(text()), "The headers of each request, by name"},
+               {"rows_per_request", integer(1, UINT32_MAX),
+                "The most rows in a request; with 1, JSON is one object"},
                retry_key()} +
               sink_format_keys(),
           read_http_sink};

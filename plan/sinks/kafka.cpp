@@ -42,7 +42,7 @@ LogicalSink read_kafka_sink(const Setting& sink, bool /*query_is_live*/) {
 }  // namespace
 
 SinkKind kafka_sink() {
-  return {"kafka", "Writes to a topic of Kafka's",
+  return {"kafka", "Writes to a Kafka topic",
           Keys{input_key(),
                {"topic", value::text(), "The topic", required},
                {"key", value::some_texts(), "The columns of each message's key"},

@@ -14,7 +14,7 @@ Keys file_keys() {
   using namespace value;
   return Keys{{"path", path(), "One file, a glob or a folder, here or in s3://", required},
               {"order", choice({"name", "natural", "any"}),
-               "Of a glob's files; any lets workers share them"},
+               "The order of a glob's files; `any` lets workers share them"},
               {"filename", text_or(text(), boolean()), "The name of a column for each row's file"},
               {"hive", boolean(), "Whether key=value folders are columns"}} +
          s3_keys() + reading_keys();
@@ -105,9 +105,10 @@ LogicalSource read_file(const Setting& setting, uint32_t batch_rows, bool is_tab
 
 SourceKind file_source() {
   return {"file", "Reads a file, or those of a glob",
-          file_keys() + Keys{{"follow", value::boolean(), "Like tail -F"},
+          file_keys() + Keys{{"follow", value::boolean(),
+                              "Reads the file as it grows, and through its rotations"},
                              {"start", value::choice({"beginning", "end"}),
-                              "Of the files that are there when they are first followed"}},
+                              "Where to start in the files that are there at the first start"}},
           [](const Setting& source, const NodeOptions& node) {
             return read_file(source, node.batch_rows, false);
           }};

@@ -61,7 +61,7 @@ SourceKind generate_source() {
                                  {"for", duration(), "For ever without it, in the last step"}});
   return {"generate",
           "Makes numbered tuples",
-          {{"tuples", integer(0, INT64_MAX), "Ends after so many"},
+          {{"tuples", integer(0, INT64_MAX), "Ends after so many tuples"},
            {"duration", duration(), "Ends after so long"},
            {"rate", list_or(list_of(step), number(0, max_rate)),
             "Tuples a second, or steps; flat out without it"},

@@ -51,12 +51,13 @@ SourceKind http_source() {
   const ValueType tls = object({{"certificate", path(), "With any chain after it", required},
                                 {"key", path(), "Its private key", required},
                                 {"ca", path(), "Each client needs a certificate from it"}});
-  return {"http", "Takes rows from HTTP POSTs",
-          Keys{{"listen", address(), "Where to listen", required},
-               {"token", text(), "What each request must bear; required off loopback"},
-               {"tls", tls, "PEM files, for HTTPS"}} +
-              reading_keys(),
-          read_http_source};
+  return {
+      "http", "Takes rows from HTTP POSTs",
+      Keys{{"listen", address(), "Where to listen", required},
+           {"token", text(), "The bearer token that each request must have; required off loopback"},
+           {"tls", tls, "PEM files, for HTTPS"}} +
+          reading_keys(),
+      read_http_source};
 }
 
 }  // namespace swell

@@ -131,12 +131,13 @@ LogicalSource read_kafka_source(const Setting& source, const NodeOptions& node) 
 
 SourceKind kafka_source() {
   using namespace value;
-  return {"kafka", "Reads topics of Kafka's",
+  return {"kafka", "Reads Kafka topics",
           Keys{{"topic", some_texts(), "One topic, or a list", required},
                {"start", text(), "earliest, latest, committed or a time, if no checkpoint says"},
                {"until", choice({"latest"}), "Ends at the offsets that are the last at the start"},
                {"group", text(), "The consumer group that is told the offsets"},
-               {"metadata", map_of(choice(metadata_names())), "More columns, by name"}} +
+               {"metadata", map_of(choice(metadata_names())),
+                "Columns for a message's timestamp, key, topic, partition, offset or headers"}} +
               kafka_keys() + reading_keys({avro_format}),
           read_kafka_source};
 }

@@ -31,8 +31,9 @@ SourceKind nexmark_source() {
   constexpr uint64_t max_events = 70'000'000'000'000;
   return {"nexmark",
           "Makes one stream of the Nexmark benchmark",
-          {{"stream", choice({"person", "auction", "bid"}), "Which of the three", required},
-           {"events", integer(0, max_events), "Ends after so many, of all three streams"},
+          {{"stream", choice({"person", "auction", "bid"}), "Which of the three streams to make",
+            required},
+           {"events", integer(0, max_events), "Ends after so many events, of all three streams"},
            {"rate", number(min_rate, max_rate), "Events a second, of all three streams"},
            {"seed", integer(0, UINT64_MAX), "Sources with one seed share one sequence"}},
           read_nexmark};

@@ -26,7 +26,7 @@ std::vector<std::string> nodes_named_by(const Setting& node) {
   return names;
 }
 
-Key node_key() { return {"node", value::some_texts(), "Where it runs"}; }
+Key node_key() { return {"node", value::some_texts(), "The node that it runs on"}; }
 
 }  // namespace
 

@@ -96,15 +96,19 @@ class FollowConnector final : public EpollConnector {
 
   void take_over(FoundGeneration& found) {
     const std::string opened = found.opened_path();
-    add_file(std::move(found.descriptor), opened).take_over(found);
+    const bool is_current = found.path.filename() == path_.filename();
+    add_file(std::move(found.descriptor), opened,
+             is_current ? name() : (path_.parent_path() / found.path.filename()).string())
+        .take_over(found);
   }
 
-  File& add_file(Descriptor opened, const fs::path& path) {
+  // `shown` is its name in the messages of bad rows.
+  File& add_file(Descriptor opened, const fs::path& path, const std::string& shown) {
     struct stat status{};
     checked(fstat(opened.get(), &status), "cannot read a followed file");
     files_.push_back({std::move(opened), status,
                       inotify_add_watch(notices_.get(), path.c_str(), IN_MODIFY),
-                      begin_generation()});
+                      begin_generation(shown)});
     return files_.back();
   }
 
@@ -117,7 +121,7 @@ class FollowConnector final : public EpollConnector {
     for (auto file = files_.rbegin(); file != files_.rend(); ++file)
       file->is_stale |= fstat(file->descriptor.get(), &file->status) != 0 && errno == ESTALE;
     for (File& file : files_) {
-      if (file.read(chunk_, name(), [this] { return begin_generation(); }))
+      if (file.read(chunk_, name(), [this] { return begin_generation(name()); }))
         return static_cast<void>(eventfd_write(more_.get(), 1));
     }
     retire_stale_files();
@@ -153,8 +157,8 @@ class FollowConnector final : public EpollConnector {
     for (const File& file : files_) file.abandon(name());
   }
 
-  std::unique_ptr<SplitConsumer> begin_generation() {
-    return begin_split({.name = name(), .is_generation = true});
+  std::unique_ptr<SplitConsumer> begin_generation(const std::string& shown) {
+    return begin_split({.name = shown, .is_generation = true});
   }
 
   void count_arrivals() {
@@ -185,7 +189,7 @@ class FollowConnector final : public EpollConnector {
           name(), arrivals);
     }
     complained_ = false;
-    add_file(std::move(opened), path_);
+    add_file(std::move(opened), path_, name());
   }
 
   fs::path path_;

@@ -131,7 +131,7 @@ std::vector<FoundGeneration> find_generations(const std::filesystem::path& path,
   for (const SavedGeneration& generation : saved | std::views::filter(is_begun)) {
     read_until = std::max(read_until, generation.modified);
     if (auto [file, descriptor] = locate(all, generation); file) {
-      found.push_back({std::move(descriptor), file->status, &generation});
+      found.push_back({std::move(descriptor), file->status, &generation, file->path});
       all.erase(all.begin() + (file - all.data()));
     } else if (std::none_of(&generation + 1, saved.data() + saved.size(), is_begun)) {
       throw changed_input(
@@ -152,7 +152,7 @@ std::vector<FoundGeneration> find_generations(const std::filesystem::path& path,
     const bool is_later =
         time_modified(file.status) > read_until || std::ranges::any_of(saved, was_waiting);
     if (!file.numbers.empty() && is_later)
-      found.push_back({open_plain(file.path), file.status, nullptr});
+      found.push_back({open_plain(file.path), file.status, nullptr, file.path});
   }
   return found;
 }

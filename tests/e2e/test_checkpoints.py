@@ -672,3 +672,29 @@ def test_a_programs_own_parts_go_on(swell, kind):
         assert process.finish().status == (143 if count < 1500 else 0), process.err
     sums = {row["key"]: row["sum"] for row in rows_in(swell, "out.jsonl")}
     assert sums == {f"k{key}": sum(range(key, 1500, 7)) for key in range(7)}
+
+
+def test_a_bad_row_of_a_rotated_file_names_that_file(swell):
+    query = pipeline(file(swell.write("log", "n\n1\n"), follow=True), sink=file("out.jsonl"))
+    until_read(swell, started(swell, swell.start, query), "log")
+    append(swell, "log", "2,3\n")
+    (swell.folder / "log").rename(swell.folder / "log.1")
+    swell.write("log", "n\n4\n")
+    process = started(swell, swell.start, query)
+    wait_for(lambda: len(rows_in(swell, "out.jsonl")) == 2)
+    assert "log.1, line 3" in until_read(swell, process, "log").err
+
+
+def test_check_tells_what_an_edit_would_do(swell):
+    script = LOG.replace("sums.jsonl", "sums.csv") + SUMS
+    swell.write("log.csv", "t,k,v\n2025-01-01 00:00:00,a,1\n")
+    until_read(swell, started(swell, swell.start_sql, script), "log.csv")
+
+    def check(text):
+        return swell.command("check", swell.write("edited.sql", text), *STATE).finish()
+
+    assert "warning" not in check(script).err
+    check(script.replace("AS c ", "AS c, 1 AS more ")).assert_failed(1, "its header is 'k,total,c'")
+    lows = "CREATE TABLE lows WITH (path = 'lows.csv'); " + SUMS.replace("sum(", "min(")
+    done = check(f"{script}; {lows.replace('INTO sums', 'INTO lows')}")
+    assert (done.status, done.err.count("'lows_aggregate' starts with no state")) == (0, 1)

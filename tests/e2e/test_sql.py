@@ -3,6 +3,7 @@
 import json
 import os
 import pty
+import re
 from datetime import datetime
 
 import duckdb
@@ -294,3 +295,10 @@ def test_an_experiment_runs_and_checks_a_script(swell):
     assert done.status == 0, done.err
     runs = json.loads((swell.folder / "out/results.json").read_text())["runs"]
     assert [(run["status"], run["tuples"]) for run in runs] == [("ok", 1000)] * 2
+
+
+def test_a_key_that_a_message_suggests_can_be_pasted(swell):
+    swell.write("in.jsonl", '{"n": 1}\n{"n": "two"}\n')
+    refused = swell.sql("FROM read_json('in.jsonl', columns.n = 'int64')")
+    suggested = re.search(r'set ("columns": {.*?})', refused.err)[1]
+    assert swell.sql(f"FROM read_json('in.jsonl', {suggested})").rows[1] == {"n": "two"}

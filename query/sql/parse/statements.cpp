@@ -188,7 +188,8 @@ Option Parser::option() {
   option.text = expr::spanning(option.text, in_.last());
   if (option.path.empty()) origin_.refuse(option.text, "an empty key", "write one");
   if (option.path.size() > max_nesting) in_.too_deep();
-  if (!in_.accept("to")) expect("=", "'=' and a value");
+  // With a colon, a key that a message suggests in JSON can be pasted as it is.
+  if (!in_.accept("to") && !in_.accept(":")) expect("=", "'=' and a value");
   option.value = expression();
   return option;
 }
