@@ -1,4 +1,5 @@
-// The spellings of dates and times that are recognised with no format: docs/reference/formats.md lists them.
+// The spellings of dates and times that are recognised with no format: docs/reference/formats.md
+// lists them.
 #pragma once
 
 #include <optional>

@@ -5,12 +5,14 @@ import os
 import re
 import shlex
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 from harness import (
     BUILD,
     PATIENCE_S,
+    PROGRAM,
     ROOT,
     SANITIZED,
     call,
@@ -20,7 +22,11 @@ from harness import (
     pipeline,
 )
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+# Each of these is one session, whose blocks follow on from each other.
+LESSONS = [ROOT / "docs/tutorial.md", *sorted((ROOT / "docs/guides").glob("*.md"))]
+# scripts/reference.py runs the examples of this one.
+OPERATORS = ROOT / "docs/reference/operators.md"
 BLOCK = re.compile(r"(<!-- not run: .* -->\n)?^```(\w+)\n((?s:.*?))^```", re.MULTILINE)
 # It has every column that an example names.
 ROW = {"taken": "2025-01-01T00:00:00Z", "symbol": "S", "price": 2, "size": 3}
@@ -31,6 +37,7 @@ def examples(*languages, marked=False):
     found = [
         pytest.param(text, id=f"{page.stem}-{number}")
         for page in PAGES
+        if page not in [*LESSONS, OPERATORS]
         for number, (mark, language, text) in enumerate(BLOCK.findall(page.read_text()))
         if language in languages and bool(mark) == marked
     ]
@@ -56,14 +63,23 @@ def desk(swell):
     return swell
 
 
-def shell(desk, script):
+def commands_in(session):
+    """After "$ ", and after "> " where one goes on."""
+    return "\n".join(line[2:] for line in session.splitlines() if line[:2] in ("$ ", "> "))
+
+
+def output_in(session):
+    return [line for line in session.splitlines() if line[:2] not in ("$ ", "> ")]
+
+
+def shell(desk, script, strictness="-euo pipefail"):
     if SANITIZED and "cmake" in script:
         pytest.skip("the installed library would need the sanitizer's flags")
     if SANITIZED and "parquet" in script:
         pytest.skip("no sanitizer can load Arrow's module")
     environment = os.environ | {"HOME": str(desk.folder), "PATH": f"{BUILD}:{os.environ['PATH']}"}
     options = {"cwd": desk.folder, "env": environment, "timeout": 5 * PATIENCE_S, "text": True}
-    return subprocess.check_output(["bash", "-euo", "pipefail", "-c", script], **options)
+    return subprocess.check_output(["bash", *strictness.split(), "-c", script], **options)
 
 
 def test_every_language_is_tested():
@@ -73,9 +89,32 @@ def test_every_language_is_tested():
 
 @pytest.mark.parametrize("text", examples("console"))
 def test_a_session_prints_what_it_shows(desk, text):
-    lines = text.replace("\\\n", "").splitlines()
-    script = "\n".join(line[2:] for line in lines if line.startswith("$ "))
-    assert shell(desk, script).splitlines() == [line for line in lines if line[:2] != "$ "]
+    text = text.replace("\\\n", "")
+    assert shell(desk, commands_in(text)).splitlines() == output_in(text)
+
+
+@pytest.mark.parametrize("page", LESSONS, ids=lambda page: page.stem)
+def test_a_lesson_goes_as_it_is_told(desk, page, free_port, request):
+    """A block of SQL or JSON is saved under the name in its first line."""
+    text = page.read_text().replace("127.0.0.1:8099", f"127.0.0.1:{free_port()}")
+    if "127.0.0.1:19092" in text and not SANITIZED:
+        text = text.replace("127.0.0.1:19092", request.getfixturevalue("broker").address)
+    script, shown = ["trap 'kill $(jobs -p) 2> /dev/null || true' EXIT"], []
+    for _, language, block in BLOCK.findall(text):
+        if language == "console":
+            script.append(commands_in(block))
+            shown += output_in(block)
+        else:
+            more, name = re.match(r"(?:--|//) (more of )?(\S+)\n", block).groups()
+            script.append(f"printf %s {shlex.quote(block)} >> {name}")
+            script += [f"WEBHOOK=http://127.0.0.1:1 swell check {name} > /dev/null"] * bool(more)
+    # A `tail` whose reader has left ends with a signal.
+    assert shell(desk, "\n".join(script), "-eu").splitlines() == shown
+
+
+def test_the_generated_parts_of_the_reference_are_up_to_date():
+    words = [sys.executable, ROOT / "scripts/reference.py", "--check", f"--swell={PROGRAM}"]
+    subprocess.run(words, check=True, timeout=PATIENCE_S)
 
 
 @pytest.mark.parametrize("text", examples("sh"))
@@ -89,19 +128,6 @@ def test_a_script_that_is_not_run_names_real_things(swell, text):
         assert (ROOT / path).exists()
     for words in re.findall(r"\bswell (deploy .*)", text):
         swell.command(*shlex.split(words)).finish().assert_failed(2, "query.json")
-
-
-def run_operator(desk, operator):
-    tables = {"orders": {"id": 1, "total": 5}, "payments": {"order_id": 1, "paid": 5}}
-    names = [operator[key] for key in ("input", "left", "right") if key in operator]
-    sources = {
-        name: file(
-            desk.write_rows(f"{name}.jsonl", [ROW | tables.get(name, {})]), time={"column": "taken"}
-        )
-        for name in names
-    }
-    sinks = {"out": {"type": "stdout", "input": "op"}}
-    return desk.run({"sources": sources, "operators": {"op": operator}, "sinks": sinks})
 
 
 @pytest.mark.parametrize("text", examples("json"))
@@ -122,10 +148,6 @@ def test_json_works(desk, text, free_port):
         make_certificates(desk.folder)
         desk.write("cluster.json", json.loads(example_in("docs/reference/clusters.md")) | value)
         done = desk.command("check", "query.json", "--cluster", "cluster.json")
-    elif "type" in value:
-        done = run_operator(desk, value)
-        assert done.rows, done.err
-        return
     else:
         done = desk.start(json.loads(example_in("docs/reference/queries.md")) | value)
     assert done.finish().status == 0, done.err
@@ -134,7 +156,9 @@ def test_json_works(desk, text, free_port):
 @pytest.mark.parametrize("text", [each for each in examples("sql") if ";" in each.values[0]])
 def test_a_script_of_sql_is_planned(desk, text):
     """It may also read the tables of the first script of sql.md."""
-    tables = re.findall(r"(CREATE TABLE \w+ )(.*?;)", example_in("docs/reference/sql.md", "sql"), re.DOTALL)
+    tables = re.findall(
+        r"(CREATE TABLE \w+ )(.*?;)", example_in("docs/reference/sql.md", "sql"), re.DOTALL
+    )
     others = "".join(start + rest for start, rest in tables if start not in text)
     script = desk.write("query.sql", others + text)
     desk.write("access.log", "")
@@ -183,4 +207,4 @@ def test_links_lead_somewhere(page):
             headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
             slugs = [re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings]
             assert anchor in slugs, path
-    assert page.name == "README.md" or f"(docs/{page.name})" in PAGES[0].read_text()
+    assert page.name == "README.md" or f"({page.relative_to(ROOT)})" in PAGES[0].read_text()

@@ -134,9 +134,3 @@ def test_set_reaches_into_lists_and_removes_keys(swell):
     query = pipeline(generate(tuples=1, colour="red"), columns("seq", "value"))
     changes = settings("sources.in.colour=null", "operators.op0.select.1=seq + 1 AS next")
     assert swell.run(query, *changes).rows == [{"seq": 0, "next": 1}]
-
-
-def test_the_example_gives_what_the_readme_shows(swell):
-    result = swell.command("run", str(ROOT / "examples" / "hot-readings.json")).finish()
-    assert len(result.rows) == 3
-    assert result.out in (ROOT / "README.md").read_text()
