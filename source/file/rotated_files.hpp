@@ -41,7 +41,7 @@ struct FoundGeneration {
   Descriptor descriptor;         // Of a plain copy, if the file has been compressed.
   struct stat status;            // Of the file itself.
   const SavedGeneration* saved;  // Null for one that came later.
-  std::filesystem::path path;
+  std::filesystem::path path = {};
 
   std::string opened_path() const { return "/proc/self/fd/" + std::to_string(descriptor.get()); }
 };
