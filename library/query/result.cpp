@@ -20,8 +20,7 @@ void Result::Run::throw_any_failure() const {
   if (has_live_tables && engine->had_succeeded()) {
     throw QueryRefused(
         "the query has succeeded already, since its tables ended, so it can take no more rows; "
-        "remove "
-        "its state, and end a run that is to go on with stop()");
+        "remove its state, and end a run that is to go on with stop()");
   }
   if (engine->ending().error.empty()) return;
   const std::string message = concealed(engine->ending().error);
