@@ -15,7 +15,7 @@ def test_the_debian_package(swell):
     need("dpkg-shlibdeps")
     output_of("cpack", "-B", swell.folder, cwd=BUILD)
     [package] = swell.folder.glob("swell_*.deb")
-    [library] = swell.folder.glob("swell-dev_*.deb")
+    [library] = swell.folder.glob("swell-*.deb")
     required = output_of("dpkg-deb", "--field", package, "Depends")
     recommended = output_of("dpkg-deb", "--field", package, "Recommends")
     assert "libre2" in required
