@@ -15,6 +15,10 @@ void Result::Run::await(int descriptor) const {
   }
 }
 
+void Result::Run::await_end() const {
+  while (!engine->ended().is_set()) await(-1);
+}
+
 void Result::Run::throw_any_failure() const {
   if (!engine->ended().is_set()) return;
   if (has_live_tables && engine->had_succeeded()) {
@@ -72,7 +76,7 @@ std::optional<ResultBatch> Result::next() {
 }
 
 void Result::wait() {
-  run_->await(-1);
+  run_->await_end();
   run_->throw_any_failure();
 }
 
@@ -83,7 +87,7 @@ void Result::close(bool has_dealt_with_last_batch) {
   const bool has_effects = run_->has_other_sinks || run_->has_checkpoints;
   const bool was_running = !has_ended();
   has_effects ? stop() : abort();
-  run_->await(-1);
+  run_->await_end();
   const auto& failure = run_->engine->outcome().failure;
   if (has_effects && failure && failure->kind < Failure::Kind::closed_output)
     run_->throw_any_failure();

@@ -30,6 +30,7 @@ class FirstException {
 struct Result::Run {
   // Until the descriptor can be read, or the query has ended.
   void await(int descriptor) const;
+  void await_end() const;
   void throw_any_failure() const;
 
   std::shared_ptr<CallerResult> result;
