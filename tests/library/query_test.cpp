@@ -65,7 +65,8 @@ TEST_CASE("a query reads a stream, with a parameter and a function, on several w
                       .start();
   CHECK(result.explain().find("user.same(x)") != std::string::npos);
   CHECK(result.empty_batch().columns() == std::vector<std::string>{"sum(same(x))"});
-  CHECK(column_of(std::move(result)) == std::vector<int64_t>{499500});
+  const std::vector<int64_t> sums = column_of(std::move(result));
+  CHECK(sums == std::vector<int64_t>{499500});
 }
 
 TEST_CASE("a parameter of any type is the value that it was") {
