@@ -127,22 +127,22 @@ class Engines:
 
     def in_swell(self, expressions: list[str], times: int) -> Run:
         types = {name: COLUMNS[name][0] for name in self.names}
-        # Swell computes equal aggregates once, so each has its own number of spaces.
-        wanted = self.names + expressions * times
-        counts = [f"count({each}{' ' * n}) AS c{n}" for n, each in enumerate(wanted)]
+        counts = [f"count({each}) AS c{n}" for n, each in enumerate(self.names + expressions)]
+        # An operator computes equal aggregates once, so each time has an operator of its own.
+        names = [f"counts{n}" for n in range(times)]
         parts = {
             "sources": {
                 "in": {"type": "file", "path": "in.jsonl", "columns": types, "infer": False}
             },
-            "operators": {"counts": {"type": "aggregate", "input": "in", "select": counts}},
-            "sinks": {"out": {"type": "stdout", "input": "counts"}},
+            "operators": {
+                name: {"type": "aggregate", "input": "in", "select": counts} for name in names
+            },
+            "sinks": {f"{name}_out": {"type": "stdout", "input": name} for name in names},
         }
         (self.folder / "query.json").write_text(json.dumps(parts))
         before = children_cpu_s()
         out = subprocess.check_output([self.program, "run", "--quiet", self.folder / "query.json"])
-        return children_cpu_s() - before, list(json.loads(out).values())[
-            : len(self.names + expressions)
-        ]
+        return children_cpu_s() - before, list(json.loads(out.splitlines()[0]).values())
 
     def in_duckdb(self, expressions: list[str], times: int) -> Run:
         query = (
