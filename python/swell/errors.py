@@ -1,5 +1,7 @@
 """What a query raises."""
 
+RAISED = "it raised"  # In the engine's message, this marks an exception of the user's.
+
 
 class Error(Exception):
     """A query has failed. The message is the one that the `swell` command would print."""
@@ -15,4 +17,4 @@ class QueryError(Error):
 
 def describe(error: BaseException) -> str:
     """For the engine's message. The exception itself stays in Python, to be raised later."""
-    return f"it raised {type(error).__name__}"
+    return f"{RAISED} {type(error).__name__}"

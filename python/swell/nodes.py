@@ -85,11 +85,12 @@ class NodesRun:
                     error = relay_log(log)
                 status = process.wait()
                 self.figures = stats.read() or json.dumps({"status": "failed"})
-            if error or status < 0:
-                kind = QueryError if status == REFUSED else Error
-                self.failure = kind(
-                    error or f"the nodes were ended by {signal.Signals(-status).name}"
-                )
+            if error:
+                self.failure = (QueryError if status == REFUSED else Error)(error)
+            elif status < 0:
+                self.failure = Error(f"the nodes were ended by {signal.Signals(-status).name}")
+            elif status > 0 and not self.is_stopping:
+                self.failure = Error(f"the nodes ended early, with the exit status {status}")
         except (OSError, ValueError) as error:
             self.failure = Error(f"cannot run the nodes: {error}")
             if not started.done():

@@ -10,7 +10,7 @@ from typing import Any, Self, TypeVar
 
 from swell import _engine
 from swell.batch import Batch, Batches, Convertible
-from swell.errors import Error
+from swell.errors import RAISED, Error
 from swell.runs import EndedRun, Run, abandon_later, open_runs
 
 Value = TypeVar("Value")
@@ -206,7 +206,7 @@ class Result(Convertible):
 
     def _cause_of(self, error: Error) -> BaseException:
         """The user's own exception, if the query failed of that."""
-        if not self._raised or " it raised " not in str(error):
+        if not self._raised or f" {RAISED} " not in str(error):
             return error.with_traceback(None)
         cause = self._raised[0]
         if isinstance(cause, StopIteration):  # A loop would take it for the end of the rows.

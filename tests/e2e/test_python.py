@@ -470,6 +470,15 @@ def test_a_script_on_several_nodes_is_read_and_closed():
 # Signals and exits.
 
 
+def test_nodes_that_another_process_stops_give_no_short_result():
+    bounded = "CREATE TABLE g WITH (type = 'generate', rate = 1000, tuples = 1000000); FROM g"
+    result = swell.sql(SPREAD + bounded)
+    next(iter(result))
+    result._run.process.terminate()
+    with pytest.raises(swell.Error, match="ended early, with the exit status 143"):
+        result.to_arrow()
+
+
 @pytest.mark.parametrize(
     "waiting",
     [
