@@ -87,27 +87,33 @@ void EmbeddedRun::on_start(const PhysicalPlan& plan, const Catalog& catalog) {
   started_.set();
 }
 
-// Nothing unless the loop is running.
-std::optional<Json> EmbeddedRun::current_figures() try {
+// Nothing unless the loop answers by the deadline.
+std::optional<Json> EmbeddedRun::current_figures(Instant deadline) try {
   std::future<Json> answer;
   if (const std::scoped_lock lock(mutex_); controls_) {
     const auto ask = std::make_shared<std::packaged_task<Json()>>(controls_->figures);
     answer = ask->get_future();
     controls_->loop.post([ask] { (*ask)(); });
   }
-  if (!answer.valid()) return std::nullopt;
+  if (!answer.valid() || answer.wait_until(deadline) != std::future_status::ready)
+    return std::nullopt;
   return run_figures(std::array{answer.get()});
 } catch (const std::future_error&) {
   return std::nullopt;
 }
 
+// The caller may be a function of the query, for which an ending control thread waits. So each wait
+// here has a deadline, after which the last figures stand.
 std::string EmbeddedRun::stats() {
-  const bool had_started = started_.is_set() || ended_.is_set();
-  const std::optional<Json> figures = current_figures();
-  if (figures || !had_started)
-    return stats_text({exit_done, "running"}, figures.value_or(run_figures({})));
-  while (!ended_.is_set()) ended_.wait(-1, never);
-  return final_stats_;
+  const Instant deadline = Clock::now() + std::chrono::seconds(1);
+  const bool had_started = started_.is_set();
+  const std::optional<Json> figures = current_figures(deadline);
+  while (had_started && !figures && !ended_.is_set() && Clock::now() < deadline)
+    ended_.wait(-1, deadline);
+  if (ended_.is_set()) return final_stats_;
+  const std::scoped_lock lock(mutex_);
+  if (figures) last_figures_ = figures;
+  return stats_text({exit_done, "running"}, last_figures_.value_or(run_figures({})));
 }
 
 }  // namespace swell

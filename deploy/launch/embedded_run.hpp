@@ -45,13 +45,14 @@ class EmbeddedRun final : private NodeOwner {
 
   void run(const LogicalPlan& plan);
   void request(Request request);
-  std::optional<Json> current_figures();
+  std::optional<Json> current_figures(Instant deadline);
   Cancellable attach(Controls controls) override;
   void on_start(const PhysicalPlan& plan, const Catalog& catalog) override;
 
-  std::mutex mutex_;  // For the next two.
+  std::mutex mutex_;  // For the next three.
   std::optional<Controls> controls_;
   std::vector<Request> early_requests_;
+  std::optional<Json> last_figures_;
 
   // The control thread writes each of these before it sets the event.
   std::string explanation_;

@@ -21,6 +21,9 @@ struct Failure {
   Kind kind = Kind::fault;
   std::string message;
 
+  // False if the failure follows from a reader, a peer or a user that has left.
+  bool is_own() const { return kind < Kind::closed_output; }
+
   // The exception that is being handled, which came from the part or link called `label`.
   static Failure from_current_exception(const std::string& label);
 };

@@ -60,6 +60,11 @@ bool awaits_columns(const LogicalPlan& plan) {
   throw std::move(error);
 }
 
+// A feed that waits for room then returns.
+void close_tables(const decltype(Caller::tables)& tables) {
+  for (const auto& [name, table] : tables) table->chunks.close();
+}
+
 void read_stream(Feed feed, ArrowOwned<ArrowArrayStream> stream) try {
   feed.push(&stream);
   feed.end();
@@ -70,6 +75,10 @@ void read_stream(Feed feed, ArrowOwned<ArrowArrayStream> stream) try {
 }  // namespace
 
 struct Query::Draft {
+  Draft(std::filesystem::path path, std::optional<std::string> content)
+      : file(std::move(path)), text(std::move(content)) {}
+  ~Draft() { close_tables(caller->tables); }
+
   Document document() const {
     if (!text) return load_query(file, overrides, caller);
     if (file == script_label) return sql::script_document(file, *text, overrides, caller);
@@ -78,16 +87,16 @@ struct Query::Draft {
 
   std::filesystem::path file;
   std::optional<std::string> text;  // In place of the file's.
-  std::vector<std::string> overrides = {};
+  std::vector<std::string> overrides;
   std::shared_ptr<Caller> caller = std::make_shared<Caller>();
-  std::vector<std::pair<Feed, ArrowOwned<ArrowArrayStream>>> streams = {};
+  std::vector<std::pair<Feed, ArrowOwned<ArrowArrayStream>>> streams;
   std::shared_ptr<FirstException> cause = std::make_shared<FirstException>();
-  std::function<void()> on_signal = {};
+  std::function<void()> on_signal;
   bool is_started = false;
 };
 
 Query::Query(std::filesystem::path file, std::optional<std::string> text)
-    : draft_(std::make_unique<Draft>(Draft{std::move(file), std::move(text)})) {}
+    : draft_(std::make_unique<Draft>(std::move(file), std::move(text))) {}
 Query::Query(Query&&) noexcept = default;
 Query& Query::operator=(Query&&) noexcept = default;
 Query::~Query() = default;
@@ -166,7 +175,7 @@ Query& Query::on_signal(std::function<void()> check) {
   return *this;
 }
 
-Result Query::start(const std::filesystem::path& module_folder) {
+Result Query::start(const std::filesystem::path& module_folder) try {
   if (std::exchange(draft_->is_started, true))
     throw QueryRefused("a query can be started only once");
   static std::once_flag first;
@@ -188,7 +197,7 @@ Result Query::start(const std::filesystem::path& module_folder) {
   run->has_other_sinks = std::ranges::any_of(
       plan.nodes, [](const PlanNode& node) { return node.sink() && node.type != caller_type; });
   run->engine.emplace(std::move(plan), [tables = draft_->caller->tables, result = run->result] {
-    for (const auto& [name, table] : tables) table->chunks.close();
+    close_tables(tables);
     result->batches.end();
   });
   draft_->caller = std::make_shared<Caller>();
@@ -196,6 +205,9 @@ Result Query::start(const std::filesystem::path& module_folder) {
     if (feed.is_read()) run->table_readers.emplace_back(read_stream, feed, std::move(stream));
   }
   return Result(std::move(run));
+} catch (...) {
+  close_tables(draft_->caller->tables);
+  throw;
 }
 
 }  // namespace swell

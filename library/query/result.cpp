@@ -89,8 +89,7 @@ void Result::close(bool has_dealt_with_last_batch) {
   has_effects ? stop() : abort();
   run_->await_end();
   const auto& failure = run_->engine->outcome().failure;
-  if (has_effects && failure && failure->kind < Failure::Kind::closed_output)
-    run_->throw_any_failure();
+  if (has_effects && failure && failure->is_own()) run_->throw_any_failure();
   if (was_running && run_->has_other_sinks && run_->engine->ending().status != Text("ok"))
     log_warning("the query was closed before its end, so its outputs are unfinished");
 }

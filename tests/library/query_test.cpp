@@ -1,6 +1,7 @@
 #include "swell/query.hpp"
 
 #include <filesystem>
+#include <future>
 #include <thread>
 
 #include "tests/catch.hpp"
@@ -124,6 +125,37 @@ TEST_CASE("a query may be dropped or closed at any point") {
     if (taken % 2 == 0) CHECK_THROWS_WITH(result->next(), "the result has been closed");
     result.reset();
   }
+}
+
+TEST_CASE("a feed returns if its query is refused, or is dropped before it starts") {
+  const auto batch = Query::sql(numbers).start().next();
+  for (const bool is_refused : {true, false}) {
+    std::optional<Query> query = Query::sql("SELECT");
+    swell::Feed feed = query->feed("t");
+    std::jthread giver([&] {
+      while (feed.push(batch->to_arrow())) continue;
+    });
+    if (is_refused) CHECK_THROWS_AS(query->start(), swell::QueryRefused);
+    if (!is_refused) query.reset();
+    giver.join();
+    CHECK_FALSE(feed.push(batch->to_arrow()));
+  }
+}
+
+TEST_CASE("a function may ask for the stats of a query that is being aborted") {
+  std::promise<Result*> started;
+  const std::shared_future<Result*> own = started.get_future();
+  std::string stats;
+  const auto ask = [&](std::vector<swell::ArrowData> arguments) {
+    Result* result = own.get();
+    result->abort();
+    stats = result->stats() + result->stats();
+    return std::move(arguments[0]);
+  };
+  Result result = Query::sql("SELECT f(1)").function("f", {"int64"}, "int64", ask).start();
+  started.set_value(&result);
+  CHECK_THROWS_AS(result.wait(), swell::QueryFailed);
+  CHECK(stats.find("running") != std::string::npos);
 }
 
 TEST_CASE("a bounded table goes on from its checkpoint") {

@@ -120,7 +120,7 @@ class Result {
   // Stops the query, drops the rows that are unread, and waits.
   void close(bool has_dealt_with_last_batch = true);
 
-  // These do not wait.
+  // These do not wait for the query, so a function of the query may call them too.
 
   // As Ctrl-C does to `swell`: the sources stop, and the rows so far are still given.
   void stop();
@@ -170,6 +170,7 @@ class Query {
 
   // Once. Returns when the query has been read; its tables' columns are checked only later.
   Result start() { return start(SWELL_MODULE_FOLDER); }
+  // Modules are loaded once, so the first folder that a process gives is that of all its queries.
   Result start(const std::filesystem::path& module_folder);
 
  private:
