@@ -82,6 +82,7 @@ void add_names(const std::string& name, const Syntax& value, std::vector<std::st
   std::vector<std::string> names;
   const OpenSource* open = nullptr;
   bool has_table = false;
+  bool has_list = false;
   for (const Scope* each = &scope; each; each = each->outer) {
     has_table |=
         !table.empty() && (std::ranges::count(each->rows.columns, table, &Visible::table) +
@@ -90,7 +91,9 @@ void add_names(const std::string& name, const Syntax& value, std::vector<std::st
   }
   for (const Scope* each = &scope; each; each = each->outer) {
     for (const Visible& known : each->rows.columns) {
-      if (!has_table || known.table == table) add_names(known.name, known.value, names);
+      if (has_table && known.table != table) continue;
+      add_names(known.name, known.value, names);
+      has_list |= known.is_listed;
     }
     for (const OpenSource& source : each->rows.open) {
       if (!open && (!has_table || source.table == table)) open = &source;
@@ -98,12 +101,16 @@ void add_names(const std::string& name, const Syntax& value, std::vector<std::st
   }
   const std::string name = dotted(NameParts(column.names).subspan(has_table ? 1 : 0));
   const std::string suggestion = suggest(name, names);
-  const bool may_be_a_string = column.text.starts_with('"') && !has_table;
+  const bool is_misspelt = suggestion.starts_with("did you mean");
+  std::string hint;
+  if (column.text.starts_with('"') && !has_table) {
+    hint = " (a string goes in single quotes)";
+  } else if (has_list && !is_misspelt) {
+    hint = " (a table has only the columns that it lists, unless it has infer = true)";
+  }
   const QueryError error =
-      origin.error(column.text, "unknown column " + quote(column.name),
-                   suggestion + (may_be_a_string ? " (a string goes in single quotes)" : ""));
-  if (open && (open->is_empty || !suggestion.starts_with("did you mean")))
-    throw NeedsColumn(error, open->source, name);
+      origin.error(column.text, "unknown column " + quote(column.name), suggestion + hint);
+  if (open && (open->is_empty || !is_misspelt)) throw NeedsColumn(error, open->source, name);
   throw QueryError(error);
 }
 

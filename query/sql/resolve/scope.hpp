@@ -12,6 +12,7 @@ struct Visible {
   std::string name;
   Syntax value;
   bool needs_table = false;  // USING has put another column in its place.
+  bool is_listed = false;    // By a CREATE TABLE whose list hides the input's other columns.
 };
 
 // A source that may have more columns than it has shown: it is empty, or live.

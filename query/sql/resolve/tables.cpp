@@ -199,6 +199,7 @@ Rows Resolver::with_listed_columns(const Rows& scanned, const FromItem::Read& re
   rows.columns.insert(lists_stored ? rows.columns.end() : rows.columns.begin(), others.begin(),
                       others.end());
   if (is_complete) rows.open.clear();
+  for (Visible& each : rows.columns) each.is_listed = is_complete && input.node->setting["columns"];
   rows.relation = computed.over(rows.relation, place);
   return rows;
 }

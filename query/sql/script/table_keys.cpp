@@ -85,6 +85,12 @@ void inline_columns(Syntax& value, std::span<const Table::Column> earlier, size_
   inline_columns(value, {earlier.begin(), column}, budget, origin);
 }
 
+void refuse_flink_connector(const Setting& options) {
+  if (options["connector"])
+    options["connector"].refuse(
+        "Flink's 'connector' is type here, as in type = 'kafka'; a file needs only its path");
+}
+
 }  // namespace
 
 Json with_environment(const Setting& options) {
@@ -100,6 +106,7 @@ Json with_environment(const Setting& options) {
 }
 
 Json source_keys(const Table& table, const Setting& options) {
+  refuse_flink_connector(options);
   const bool has_type = static_cast<bool>(options["type"]);
   Json keys = with_environment(options);
   if (!has_type) keys["type"] = "file";
@@ -117,6 +124,7 @@ Json source_keys(const Table& table, const Setting& options) {
 }
 
 Json sink_keys(const Table* table, const Setting& options) {
+  refuse_flink_connector(options);
   if (options["input"]) options["input"].refuse("INSERT gives a table its rows; leave this out");
   Json keys = with_environment(options);
   if (!options["type"]) keys["type"] = table ? "file" : "stdout";
