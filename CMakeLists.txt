@@ -15,7 +15,7 @@ include(cmake/folder.cmake)
 
 set(SWELL_CONTROL_FOLDERS plan query deploy)  # No row passes through these.
 
-# From the bottom of the house to the top: a folder links only those above it in this list.
+# Lowest layer first: a folder links only the folders that are listed before it.
 swell_folder(transport PUBLIC fmt::fmt Threads::Threads
                        PRIVATE Boost::headers OpenSSL::SSL spdlog::spdlog ${CMAKE_DL_LIBS})
 swell_folder(data PUBLIC swell_transport PRIVATE ${CCTZ} PkgConfig::utf8proc simdjson::simdjson)

@@ -12,9 +12,12 @@ namespace swell {
 
 constexpr bool is_letter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); }
 
+constexpr char ascii_lower(char c) {
+  return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+}
+
 inline bool equal_in_any_case(std::string_view a, std::string_view b) {
-  const auto lower = [](char c) { return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c; };
-  return std::ranges::equal(a, b, {}, lower, lower);
+  return std::ranges::equal(a, b, {}, ascii_lower, ascii_lower);
 }
 
 // The place of the item with exactly that name, or else of the first with it in another letter
@@ -27,17 +30,21 @@ std::optional<size_t> place_named(const Items& items, std::string_view name, Nam
   return found == items.end() ? std::nullopt : std::optional<size_t>(found - items.begin());
 }
 
-// An expression in lower case and with no spaces, outside its strings.
-inline std::string plain_text(std::string_view expression) {
-  std::string plain;
-  bool in_string = false;
+// The form in which a checkpoint compares expressions. Only strings keep their letter case, and
+// only strings and quoted names keep their spaces.
+inline std::string normalized_expression(std::string_view expression) {
+  std::string normal;
+  char open_quote = 0;
   for (const char c : expression) {
-    in_string = in_string != (c == '\'');
-    const auto byte = static_cast<unsigned char>(c);
-    if (in_string || std::isspace(byte) == 0)
-      plain += in_string ? c : static_cast<char>(std::tolower(byte));
+    if (c == open_quote) {
+      open_quote = 0;
+    } else if (open_quote == 0 && (c == '\'' || c == '"')) {
+      open_quote = c;
+    }
+    if (open_quote != 0 || std::isspace(static_cast<unsigned char>(c)) == 0)
+      normal += open_quote == '\'' ? c : ascii_lower(c);
   }
-  return plain;
+  return normal;
 }
 
 }  // namespace swell

@@ -7,15 +7,15 @@
 #include <fmt/format.h>
 #include <utf8proc.h>
 
+#include "data/ascii.hpp"
+
 namespace swell {
 namespace {
 
 constexpr size_t max_quoted_bytes = 80;
 constexpr size_t max_listed = 24;
 
-bool same_letter(char a, char b) {
-  return std::tolower(static_cast<unsigned char>(a)) == std::tolower(static_cast<unsigned char>(b));
-}
+bool same_letter(char a, char b) { return ascii_lower(a) == ascii_lower(b); }
 
 // Insertions, deletions, changes and swaps of neighbours, with letter case ignored.
 size_t edit_distance(std::string_view a, std::string_view b) {

@@ -30,6 +30,7 @@ class FileSink final : public ByteSink {
   void recover(const std::string& note, const Staging& staging) override {
     staged_.emplace(staging);
     if (note.empty()) return;
+    if (ByteReader(note).get<uint32_t>() == folder_note_mark) refuse_saved_as("a folder");
     ByteReader in(note);
     saved_ = {in.get_text(), in.get<uint64_t>(), in.get<int64_t>(), in.get<bool>()};
     staged_->recover(in);
@@ -151,13 +152,13 @@ class FileSink final : public ByteSink {
           entry.path(), Descriptor(::open(entry.path().c_str(), O_RDWR | O_APPEND | O_CLOEXEC))};
       if (!file.descriptor) fail_to_write(file.path);
       file.lock();
-      staged_->complete_in(file.descriptor, file.path);
+      staged_->complete_in(file);
     }
   }
 
   // A crash may have cut a row short that was written at once.
   void resume_appending() {
-    if (!staged_->complete_in(file_.descriptor, file_.path)) {
+    if (!staged_->complete_in(file_)) {
       log_warning(
           "{} was replaced in the middle of a commit, so its last rows are written again, and a "
           "rotated file may have some of them too",
@@ -185,8 +186,7 @@ class FileSink final : public ByteSink {
     }
     open_alone(was_renamed ? target : partial, O_RDWR | O_NOFOLLOW);
     if (!was_renamed) target_ = target;
-    const bool is_whole =
-        staged_->complete_in(file_.descriptor, file_.path) && file_.status().st_size >= saved_->end;
+    const bool is_whole = staged_->complete_in(file_) && file_.status().st_size >= saved_->end;
     if (!is_whole || (file_.status().st_size > saved_->end && !options_.shows_rows_at_once))
       refuse_changed(file_.path, "has changed");
     file_.truncate(saved_->end);

@@ -7,7 +7,7 @@
 #include "deploy/machine/saved_costs.hpp"
 #include "deploy/power/calibration.hpp"
 #include "deploy/power/cpufreq.hpp"
-#include "engine/queue/power.hpp"
+#include "engine/queue/energy_meter.hpp"
 #include "engine/run/cycle_counter.hpp"
 #include "transport/catalog/self_test.hpp"
 #include "transport/catalog/transports.hpp"

@@ -17,14 +17,8 @@
 namespace swell {
 namespace {
 
-void write_line(const Descriptor& pipe, const Json& report) {
-  const std::string line = line_of(report);
-  for (std::string_view rest = line; !rest.empty();) {
-    const ssize_t written = ::write(pipe.get(), rest.data(), rest.size());
-    if (written < 0 && errno != EINTR) return;  // The parent has gone, and we are about to.
-    if (written > 0) rest.remove_prefix(static_cast<size_t>(written));
-  }
-}
+// A write fails only if the parent has gone, and then the child is about to be killed.
+void write_line(const Descriptor& pipe, const Json& report) { write_whole(pipe, line_of(report)); }
 
 Json final_report(const RunResult& result) {
   Json report = to_report(result.outcome);

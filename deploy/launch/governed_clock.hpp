@@ -10,7 +10,7 @@
 #include "deploy/power/cpufreq.hpp"
 #include "deploy/power/governor.hpp"
 #include "engine/node/node.hpp"
-#include "engine/queue/power.hpp"
+#include "engine/queue/energy_meter.hpp"
 #include "plan/logical/logical_plan.hpp"
 #include "transport/net/control_loop.hpp"
 

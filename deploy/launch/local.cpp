@@ -28,7 +28,7 @@ class LocalNodes final : public NodeGroup {
       cluster_.nodes.push_back({plan.node_names[node], {"127.0.0.1", 0}});
       launches.push_back({.node = node,
                           .listener = listen_at(cluster_.nodes.back().address),
-                          .speaks = node == 0});
+                          .warns_for_all = node == 0});
       if (const auto& address = plan.runtime.metrics[node])
         launches.back().metrics = listen_for_metrics(*address);
     }

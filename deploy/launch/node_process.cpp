@@ -17,7 +17,7 @@
 #include "deploy/monitor/inspection.hpp"
 #include "deploy/monitor/stats.hpp"
 #include "deploy/monitor/survey.hpp"
-#include "engine/queue/power.hpp"
+#include "engine/queue/energy_meter.hpp"
 #include "plan/place/final_limits.hpp"
 #include "plan/planner/planner.hpp"
 #include "transport/catalog/transports.hpp"
@@ -63,7 +63,7 @@ class NodeProcess final : private Lifecycle::Effects {
         launch_(std::move(launch)),
         plan_(outline_of(query)),
         transport_(transport_for(plan_, launch_)),
-        options_(resolve_options(query, cluster, launch_.node, *transport_, launch_.speaks)),
+        options_(resolve_options(query, cluster, launch_.node, *transport_, launch_.warns_for_all)),
         governed_(GovernedClock::of(query, cluster, launch_.node)),
         checkpoints_(make_checkpoints()),
         lifecycle_(query.node_names.size(), query.gates(), *this,

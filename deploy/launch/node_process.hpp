@@ -40,7 +40,7 @@ struct NodeLaunch {
   ShowProgress show_progress = {};
   ShowProgress show_first_checkpoint = {};  // Tells whoever restarts the nodes that they work.
   Descriptor metrics = {};                  // A listener, if it is to serve them.
-  bool speaks = true;            // Of what is true of every node, which one may say for all.
+  bool warns_for_all = true;                // This node logs the warnings that apply to every node.
   std::string link_host = {};    // For libfabric and UCX, if `listener` is on every interface.
   Watchers* watchers = nullptr;  // If this node is the whole run.
   NodeOwner* owner = nullptr;

@@ -3,7 +3,7 @@
 #include "data/suggestion.hpp"
 #include "deploy/machine/cores.hpp"
 #include "deploy/machine/saved_costs.hpp"
-#include "engine/queue/power.hpp"
+#include "engine/queue/energy_meter.hpp"
 #include "plan/planner/planner.hpp"
 #include "transport/core/log.hpp"
 
@@ -51,10 +51,10 @@ size_t workers_of(const LogicalPlan& plan, const Cluster& cluster, NodeId node) 
 }
 
 NodeOptions resolve_options(const LogicalPlan& plan, const Cluster& cluster, NodeId node,
-                            const Transport& transport, bool speaks) {
+                            const Transport& transport, bool warns_for_all) {
   NodeOptions options = plan.runtime.options[node];
   options.wait = wait_on(transport, plan, node);
-  if (options.wait.longest_nap && speaks) {
+  if (options.wait.longest_nap && warns_for_all) {
     log_warning("the provider '{}' cannot block, so its links are polled even when quiet",
                 plan.runtime.transport.provider);
   }

@@ -14,8 +14,8 @@ WaitOptions wait_on(const Transport& transport, const LogicalPlan& plan, NodeId 
 // Among which the node shares its operators, if it runs on this machine. 1 without a pool.
 size_t workers_of(const LogicalPlan& plan, const Cluster& cluster, NodeId node);
 
-// With `speaks`, it warns of what cannot be done as asked. Throws UsageError.
+// With `warns_for_all`, it warns of what cannot be done as asked. Throws UsageError.
 NodeOptions resolve_options(const LogicalPlan& plan, const Cluster& cluster, NodeId node,
-                            const Transport& transport, bool speaks);
+                            const Transport& transport, bool warns_for_all);
 
 }  // namespace swell

@@ -10,7 +10,7 @@
 
 #include "deploy/machine/cores.hpp"
 #include "deploy/machine/sha256.hpp"
-#include "engine/queue/power.hpp"
+#include "engine/queue/energy_meter.hpp"
 
 namespace swell {
 namespace {

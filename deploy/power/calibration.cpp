@@ -4,7 +4,7 @@
 
 #include "deploy/machine/saved_costs.hpp"
 #include "deploy/power/cpufreq.hpp"
-#include "engine/queue/power.hpp"
+#include "engine/queue/energy_meter.hpp"
 #include "plan/settings/files.hpp"
 #include "transport/core/instant.hpp"
 

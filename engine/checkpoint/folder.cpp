@@ -34,11 +34,8 @@ class FolderFile final : public Storage::File {
       : path_(std::move(path)), file_(open_in_folder(path_, O_WRONLY | O_CREAT | O_TRUNC)) {}
 
   void append(Bytes bytes) override {
-    while (!bytes.empty()) {
-      const ssize_t count = ::write(file_.get(), bytes.data(), bytes.size());
-      if (count < 0 && errno != EINTR) fail_on("write", path_);
-      bytes = bytes.subspan(static_cast<size_t>(std::max<ssize_t>(count, 0)));
-    }
+    if (!write_whole(file_, {reinterpret_cast<const char*>(bytes.data()), bytes.size()}))
+      fail_on("write", path_);
   }
 
   void sync() override {

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "engine/queue/controller.hpp"
-#include "engine/queue/power.hpp"
+#include "engine/queue/energy_meter.hpp"
 #include "engine/run/runner.hpp"
 
 namespace swell {

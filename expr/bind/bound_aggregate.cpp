@@ -72,7 +72,7 @@ BoundAggregate::BoundAggregate(const expr::Expression& call, const expr::Scope& 
 }
 
 std::string BoundAggregate::signature() const {
-  std::string text = plain_text(text_);
+  std::string text = normalized_expression(text_);
   for (const BoundExpression& column : columns_)
     text += (&column == columns_.data() ? " of " : ", ") + name_of(column.type());
   return text;

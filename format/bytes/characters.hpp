@@ -16,13 +16,14 @@
 
 namespace swell {
 
-constexpr bool is_space(char c) {
+// White space as JSON defines it, which may also stand around a cell.
+constexpr bool is_padding(char c) {
   return c <= ' ' && (c == ' ' || c == '\t' || c == '\r' || c == '\n');
 }
 
 [[gnu::always_inline]] constexpr std::string_view trim(std::string_view text) {
-  while (!text.empty() && is_space(text.front())) text.remove_prefix(1);
-  while (!text.empty() && is_space(text.back())) text.remove_suffix(1);
+  while (!text.empty() && is_padding(text.front())) text.remove_prefix(1);
+  while (!text.empty() && is_padding(text.back())) text.remove_suffix(1);
   return text;
 }
 

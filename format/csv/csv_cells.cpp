@@ -28,7 +28,7 @@ Cell* CsvCells::make_room(Cell* next) {
 std::span<const Cell> CsvCells::split(std::string_view row) {
   const char delimiter = delimiter_;
   const char mark = quoting_->quote;
-  if (std::ranges::all_of(row, [=](char c) { return c == delimiter || is_space(c); })) return {};
+  if (std::ranges::all_of(row, [=](char c) { return c == delimiter || is_padding(c); })) return {};
   unescaped_.clear();
   Cell* next = cells_.data();
   size_t start = 0;

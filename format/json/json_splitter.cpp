@@ -12,7 +12,7 @@ size_t JsonBrackets::skip_gap(std::string_view bytes) {
   for (; at < bytes.size(); ++at) {
     if (bytes[at] == (in_array_ ? ']' : '[')) {
       in_array_ = !in_array_;
-    } else if (!is_space(bytes[at]) && bytes[at] != ',') {
+    } else if (!is_padding(bytes[at]) && bytes[at] != ',') {
       break;
     }
   }

@@ -42,7 +42,7 @@ size_t RecordsSplitter::pass_over(std::string_view bytes) {
       in_string_ = is_escaped_ || c != '"';
       is_escaped_ = !is_escaped_ && c == '\\';
       if (in_string_ && last_string_.size() < longest_key) last_string_ += c;
-    } else if (c == '{' || c == '}' || c == '[' || c == ']' || (depth_ == 0 && !is_space(c))) {
+    } else if (c == '{' || c == '}' || c == '[' || c == ']' || (depth_ == 0 && !is_padding(c))) {
       on_bracket(c);
     } else if (c == '"' || c == ',') {
       in_string_ = c == '"';

@@ -21,12 +21,12 @@ std::string signature_of(const WindowCall& call) {
                                  "first_value", "last_value", ""};
   constexpr std::array bounds{"unbounded", "rows", "peers", "time", "value"};
   std::string text = functions.at(static_cast<size_t>(call.kind));
-  if (call.value) text += "(" + plain_text(call.value->text()) + ")";
+  if (call.value) text += "(" + normalized_expression(call.value->text()) + ")";
   if (call.aggregate) text += call.aggregate->signature();
   for (const FrameBound& bound : call.frame) {
     text += fmt::format(" {} {} {}", &bound == call.frame.data() ? "from" : "to",
                         bounds.at(static_cast<size_t>(bound.kind)), bound.offset);
-    if (!bound.limit.empty()) text += " " + plain_text(bound.limit.back().text());
+    if (!bound.limit.empty()) text += " " + normalized_expression(bound.limit.back().text());
   }
   return text;
 }

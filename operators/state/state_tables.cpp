@@ -11,7 +11,7 @@ namespace {
 std::string spelling_of(const expr::BoundExpression& value, const Schema& input) {
   const auto column = value.as_column();
   return column && *column < input.fields.size() ? input.fields[*column].name
-                                                 : plain_text(value.text());
+                                                 : normalized_expression(value.text());
 }
 
 }  // namespace

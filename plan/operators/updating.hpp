@@ -1,5 +1,4 @@
-// The updating operators, which only SQL has; and the steps between changes and a sink. Each call
-// may throw QueryError.
+// The updating operators, which only SQL has. Each call may throw QueryError.
 #pragma once
 
 #include "operators/changes/updating.hpp"
@@ -18,12 +17,5 @@ LogicalOperatorPtr logical_updating_top(KeyList keys, KeyList by, KeptRanks rank
 LogicalOperatorPtr logical_updating_over(KeyList keys, KeyList by, WindowList list, Ttl ttl);
 LogicalOperatorPtr logical_updating_join(JoinClause on, JoinKind kind, std::vector<Selected> items,
                                          Ttl ttl);
-
-// Each of these is described where it is made.
-LogicalOperatorPtr logical_final_table();
-LogicalOperatorPtr logical_net_changes();
-// It heeds the TTL only if its rows have times.
-LogicalOperatorPtr logical_upsert(std::vector<std::string> key, bool gives_replaced, Ttl ttl);
-LogicalOperatorPtr logical_change_labeller(const SignLabels& labels);
 
 }  // namespace swell

@@ -1,7 +1,7 @@
-// The operators that turn changes into what a reader wants: a final table, or rows for a sink.
+#include "plan/operators/written_changes.hpp"
+
 #include "data/suggestion.hpp"
 #include "format/core/change_words.hpp"
-#include "plan/operators/updating.hpp"
 
 namespace swell {
 namespace {

@@ -16,8 +16,7 @@ namespace {
 
 bool mentions(std::string text, std::string name) {
   for (std::string* each : {&text, &name})
-    std::ranges::transform(*each, each->begin(),
-                           [](unsigned char c) { return static_cast<char>(std::tolower(c)); });
+    std::ranges::transform(*each, each->begin(), ascii_lower);
   const auto is_in_word = [&](size_t at) {
     return at < text.size() &&
            (std::isalnum(static_cast<unsigned char>(text[at])) != 0 || text[at] == '_');
@@ -76,7 +75,8 @@ std::vector<Lineage> lineages_of(const LogicalPlan& plan) {
       own.definitions[name] = own.definitions[name] + " " + value;
     if (node.type == "filter" && changing.contains(node.inputs[0]))
       own.change_filters +=
-          "(" + plain_text(plan.is_script ? node.detail : node.setting["where"].text()) + ")";
+          "(" + normalized_expression(plan.is_script ? node.detail : node.setting["where"].text()) +
+          ")";
     const std::string step = node.source() ? node.name : node.type + node.detail;
     own.upstream = checksum_of(std::as_bytes(std::span(step)), own.upstream);
     given.push_back(std::move(own));

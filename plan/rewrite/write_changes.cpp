@@ -2,7 +2,7 @@
 
 #include "data/suggestion.hpp"
 #include "format/core/change_words.hpp"
-#include "plan/operators/updating.hpp"
+#include "plan/operators/written_changes.hpp"
 
 namespace swell {
 namespace {

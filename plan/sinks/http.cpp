@@ -16,7 +16,7 @@ std::string read_header(const Setting& header) {
   const std::string text = private_text(header);
   const auto is_named = [&](Text other) { return equal_in_any_case(name, other); };
   const auto is_in_own_name = [&](Text word) {
-    return !std::ranges::search(name, word, {}, [](char c) { return std::tolower(c); }).empty();
+    return !std::ranges::search(name, word, {}, ascii_lower).empty();
   };
   if (std::ranges::any_of(std::array{"auth", "key", "token", "secret", "pass", "cookie", "sign"},
                           is_in_own_name)) {

@@ -1,36 +1,17 @@
 #include "sink/core/staged_rows.hpp"
 
-#include <fcntl.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
 #include <algorithm>
-#include <system_error>
 #include <utility>
 
+#include "data/error.hpp"
 #include "engine/checkpoint/manifest.hpp"
-#include "sink/core/file_calls.hpp"
 
 namespace swell {
 
-namespace {
-
-void require(bool has_worked, const char* deed, const std::filesystem::path& path) {
-  if (!has_worked)
-    throw std::system_error(errno, std::generic_category(),
-                            std::string("cannot ") + deed + " " + path.string());
+void refuse_saved_as(const std::string& kind) {
+  throw QueryError("path", "the checkpoint has it as " + kind +
+                               "; start it afresh with --drop-state and this sink's name");
 }
-
-std::string bytes_in(const Descriptor& file, off_t offset, size_t most,
-                     const std::filesystem::path& path) {
-  std::string bytes(most, 0);
-  const ssize_t count = ::pread(file.get(), bytes.data(), most, offset);
-  require(count >= 0, "read", path);
-  bytes.resize(static_cast<size_t>(count));
-  return bytes;
-}
-
-}  // namespace
 
 void StagedRows::add(std::string_view lines) {
   if (!file_) file_ = storage_.create(name_ = prefix_ + std::to_string(++pieces_made_) + ".rows");
@@ -98,19 +79,17 @@ void StagedRows::remove_all() {
 }
 
 // A power cut may leave zeros where the last bytes were to be.
-bool StagedRows::complete_in(const Descriptor& file, const std::filesystem::path& path) {
+bool StagedRows::complete_in(const OutputFile& file) {
   if (prepared_.empty()) return true;
-  struct stat status{};
-  require(::fstat(file.get(), &status) == 0, "read", path);
   const off_t start = prepared_.front().offset;
-  if (status.st_size < start) return false;
+  if (file.status().st_size < start) return false;
 
   off_t at = start;
   std::optional<off_t> first_missing;
   bool is_foreign = false;
   for (const Piece& piece : prepared_) {
     read(piece, [&](std::string_view bytes) {
-      const std::string there = bytes_in(file, at, bytes.size(), path);
+      const std::string there = file.read_at(at, bytes.size());
       const auto same = std::ranges::mismatch(there, bytes).in1 - there.begin();
       if (same < std::ssize(bytes) && !first_missing) first_missing = at + same;
       is_foreign |=
@@ -121,16 +100,17 @@ bool StagedRows::complete_in(const Descriptor& file, const std::filesystem::path
   }
   if (is_foreign) return false;
 
-  if (first_missing) require(::ftruncate(file.get(), *first_missing) == 0, "write", path);
+  if (first_missing) file.truncate(*first_missing);
   off_t to_skip = first_missing.value_or(at) - start;
   commit(
       0,
       [&](std::string_view bytes) {
         const off_t skipped = std::min<off_t>(to_skip, std::ssize(bytes));
         to_skip -= skipped;
-        require(write_whole(file, bytes.substr(static_cast<size_t>(skipped))), "write", path);
+        if (!write_whole(file.descriptor, bytes.substr(static_cast<size_t>(skipped))))
+          fail_to_write(file.path);
       },
-      [&] { require(::fdatasync(file.get()) == 0, "write", path); });
+      [&] { file.sync(); });
   return true;
 }
 

@@ -12,10 +12,16 @@
 #include "data/checksum.hpp"
 #include "engine/checkpoint/storage.hpp"
 #include "engine/graph/sink.hpp"
+#include "sink/core/output_file.hpp"
 #include "transport/core/bytes.hpp"
-#include "transport/core/descriptor.hpp"
 
 namespace swell {
+
+// A folder's note starts with this mark, where a file's note has the length of its path.
+inline constexpr uint32_t folder_note_mark = UINT32_MAX;
+
+// Throws QueryError, for a sink that was of the other kind at the checkpoint.
+[[noreturn]] void refuse_saved_as(const std::string& kind);
 
 // Every call may throw std::system_error.
 class StagedRows {
@@ -53,7 +59,7 @@ class StagedRows {
   void recover(ByteReader& note);
   // Completes those in the file that they were meant for, which may hold some of them already.
   // False, having changed nothing, if it is not that file.
-  bool complete_in(const Descriptor& file, const std::filesystem::path& path);
+  bool complete_in(const OutputFile& file);
 
  private:
   std::filesystem::path path_of(const Piece& piece) const { return storage_.path() / piece.name; }

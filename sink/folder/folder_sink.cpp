@@ -39,10 +39,7 @@ class FolderSink final : public Sink {
   void recover(const std::string& note, const Staging& staging) override {
     staging_.emplace(staging);
     for (ByteReader in(note); in.remaining() > 0;) {
-      if (in.get<uint32_t>() != note_mark)
-        throw QueryError("path",
-                         "the checkpoint has it as one file; start it afresh with --drop-state and "
-                         "this sink's name");
+      if (in.get<uint32_t>() != folder_note_mark) refuse_saved_as("one file");
       Roll& roll =
           rolls_.emplace_back(Roll{{in.get_text(), in.get<uint64_t>(), decode_schema(in)}});
       const auto count = in.get<uint64_t>();
@@ -97,7 +94,7 @@ class FolderSink final : public Sink {
       roll.is_sealed |= is_closed_ || is_full(roll) || Clock::now() >= roll.due;
       ByteWriter pieces;
       roll.staged->describe(pieces, prepared.files);
-      note.put(note_mark);
+      note.put(folder_note_mark);
       note.put_text(roll.plan.name);
       note.put(roll.plan.file_bytes);
       encode_schema(roll.plan.schema, note);
@@ -120,8 +117,6 @@ class FolderSink final : public Sink {
   void cancel() override { stop_.set(); }
 
  private:
-  static constexpr uint32_t note_mark = UINT32_MAX;  // Where a file's note has a length.
-
   struct Roll {
     void stage(Text folder, Text row) {
       append_frame(frames, folder);

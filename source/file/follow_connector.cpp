@@ -1,7 +1,6 @@
 #include "source/file/follow_connector.hpp"
 
 #include <fcntl.h>
-#include <sys/eventfd.h>
 #include <sys/inotify.h>
 #include <sys/stat.h>
 
@@ -18,6 +17,7 @@
 #include "source/core/epoll_connector.hpp"
 #include "source/file/rotated_files.hpp"
 #include "transport/core/checked.hpp"
+#include "transport/core/event_flag.hpp"
 #include "transport/core/instant.hpp"
 #include "transport/core/log.hpp"
 
@@ -83,8 +83,7 @@ class FollowConnector final : public EpollConnector {
   void start() override {
     timer_ = make_look_timer();
     watch(timer_.get());
-    more_ = Descriptor(checked(eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC), "cannot wait for input"));
-    watch(more_.get());
+    watch(more_.descriptor());
     notices_ = Descriptor(inotify_init1(IN_NONBLOCK | IN_CLOEXEC));
     if (notices_) watch(notices_.get());
     for (FoundGeneration& found : std::exchange(found_, {})) take_over(found);
@@ -122,7 +121,7 @@ class FollowConnector final : public EpollConnector {
       file->is_stale |= fstat(file->descriptor.get(), &file->status) != 0 && errno == ESTALE;
     for (File& file : files_) {
       if (file.read(chunk_, name(), [this] { return begin_generation(name()); }))
-        return static_cast<void>(eventfd_write(more_.get(), 1));
+        return more_.raise();
     }
     retire_stale_files();
     if (files_.size() > 1 && files_.back().offset > 0 &&
@@ -196,7 +195,7 @@ class FollowConnector final : public EpollConnector {
   fs::path folder_;
   FollowOptions options_;
   Descriptor timer_;
-  Descriptor more_;  // Readable while a file has more than was read.
+  EventFlag more_;  // Readable while a file has more than was read.
   Descriptor notices_;
   std::list<File> files_;  // The oldest first.
   size_t unopened_ = 0;    // Files that have taken the name since one was last opened.

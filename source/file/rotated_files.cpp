@@ -82,7 +82,7 @@ Descriptor open_plain(const std::filesystem::path& path) try {
   for (std::array<char, 65536> plain{}; !bytes.end();
        input = {chunk.data(), bytes.read(chunk, never, false)}) {
     while (const size_t count = decompressor->decode(input, plain)) {
-      if (::write(copy.get(), plain.data(), count) != static_cast<ssize_t>(count))
+      if (!write_whole(copy, {plain.data(), count}))
         throw InputError("there is no room to unpack it in the temporary folder");
     }
   }

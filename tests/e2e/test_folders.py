@@ -109,6 +109,25 @@ def test_a_quiet_folder_rolls_on_time_and_a_stop_rolls_it_too(swell, place, has_
     assert [rows for _, rows in sorted(files_in(place).items())] == [[{"n": 1}], [{"n": 2}]]
 
 
+@pytest.mark.parametrize(
+    ("before", "after", "kind"),
+    [("out/", "out.jsonl", "a folder"), ("out.jsonl", "out/", "one file")],
+)
+def test_a_file_and_a_folder_do_not_take_each_others_checkpoint(swell, before, after, kind):
+    swell.write("in.jsonl", '{"n":1}\n')
+
+    def start(path):
+        query = pipeline(file("in.jsonl", follow=True), sink=file(path, format="jsonl"))
+        query["sinks"]["echo"] = {"type": "stdout", "input": "in"}
+        return swell.start(query, "--state", "state")
+
+    process = start(before)
+    assert process.read_row() == {"n": 1}
+    process.signal(signal.SIGTERM)
+    assert process.finish().status == 0
+    start(after).wait().assert_failed(2, f"the checkpoint has it as {kind}", "--drop-state")
+
+
 def test_no_value_leaves_the_folder(swell, place):
     values = ["../..", "/etc", "a\0b", "é ?#+&", "", None]
     rows = [{"n": n, "k": value} for n, value in enumerate(values)]

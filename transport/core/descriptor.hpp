@@ -7,6 +7,7 @@
 
 #include <array>
 #include <cerrno>
+#include <string_view>
 #include <system_error>
 #include <utility>
 
@@ -32,6 +33,16 @@ class Descriptor {
  private:
   int fd_ = -1;
 };
+
+// For a descriptor that blocks. False after an error, which is in errno.
+inline bool write_whole(const Descriptor& file, std::string_view bytes) {
+  while (!bytes.empty()) {
+    const ssize_t count = ::write(file.get(), bytes.data(), bytes.size());
+    if (count < 0 && errno != EINTR) return false;
+    if (count > 0) bytes.remove_prefix(static_cast<size_t>(count));
+  }
+  return true;
+}
 
 // Two connected Unix sockets. Throws std::system_error.
 inline std::pair<Descriptor, Descriptor> connected_pair() {

@@ -1,4 +1,4 @@
-// A wait for a descriptor that another thread can end.
+// A flag that is set once. A thread can poll it, or wait for it and a descriptor together.
 #pragma once
 
 #include <atomic>

@@ -3,6 +3,7 @@
 
 #include <fmt/format.h>
 
+#include "plan/operators/written_changes.hpp"
 #include "query/sql/lower/lowering.hpp"
 #include "query/sql/lower/spelling.hpp"
 

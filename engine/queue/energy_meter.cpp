@@ -1,4 +1,4 @@
-#include "engine/queue/power.hpp"
+#include "engine/queue/energy_meter.hpp"
 
 #include <algorithm>
 #include <cstdlib>
