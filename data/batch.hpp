@@ -12,10 +12,10 @@
 
 namespace swell {
 
-// Which rows of some columns count, in rising order: a list of them, or else a run.
+// The rows of some columns that count, in rising order: a list of rows, or else a run.
 struct Selection {
   const uint32_t* list = nullptr;
-  uint32_t first = 0;  // Of the run; 0 with a list.
+  uint32_t first = 0;  // The first row of the run; 0 with a list.
   uint32_t count = 0;
 
   static Selection all(uint32_t rows) { return {.count = rows}; }

@@ -17,7 +17,7 @@ constexpr std::chrono::year_month_day civil(int64_t days) {
   return std::chrono::sys_days(std::chrono::days(days));
 }
 
-// Of a date, and of a timestamp_us.
+// The range of days that a date or a timestamp_us can hold.
 inline constexpr int64_t first_day = days_of(std::chrono::year(0) / 1 / 1);
 inline constexpr int64_t last_day = days_of(std::chrono::year(9999) / 12 / 31);
 

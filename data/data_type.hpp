@@ -13,7 +13,7 @@ namespace swell {
 
 // The numbers are part of the wire format.
 enum class TypeId : uint8_t {
-  null = 0,  // Of NULL, and of a column whose input held no value. It fits any other type.
+  null = 0,  // The type of NULL, and of a column whose input held no value. It fits any other type.
   boolean = 1,
   int64 = 2,
   float64 = 3,
@@ -50,9 +50,9 @@ struct DataType {
   static DataType list_of(DataType item);
   static DataType struct_of(std::vector<Member> members);
 
-  DataType item() const;                    // Of a list.
-  std::span<const Member> members() const;  // Of a struct. A list has one, with no name.
-  // The place of a struct's member: that with exactly this name, or else in another letter case.
+  DataType item() const;                    // The type of a list's items.
+  std::span<const Member> members() const;  // A struct's members. A list has one, with no name.
+  // The place of the struct's member with exactly this name, or else in another letter case.
   std::optional<size_t> find(Text name) const;
 
   constexpr Layout layout() const {
@@ -88,7 +88,7 @@ struct DataType {
   constexpr auto operator<=>(const DataType&) const = default;
 
   TypeId id;
-  uint8_t precision = 0;  // Of a decimal: its digits in all, and after the point.
+  uint8_t precision = 0;  // A decimal's digits in all. `scale` counts those after the point.
   uint8_t scale = 0;
   const std::vector<Member>* children = nullptr;
 };

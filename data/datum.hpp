@@ -12,7 +12,7 @@ using Datum = std::variant<std::monostate, uint8_t, int64_t, double, Text, Int12
 
 inline bool is_null(const Datum& datum) { return datum.index() == 0; }
 
-// Of an integer or a decimal, in either layout.
+// The value of an integer, or a decimal's without its point, in either layout.
 inline __int128_t unscaled(const Datum& number) {
   const auto* narrow = std::get_if<int64_t>(&number);
   return narrow ? *narrow : std::get<Int128>(number).value;

@@ -1,7 +1,7 @@
 // Finds entries that are numbered from 0 by their hashes, with open addressing.
 //
-// A slot holds only such a number, and in the bits that the number leaves, a tag: more of the hash.
-// That takes a third of the time of a general flat map, whose slots are four times as large.
+// A slot holds only an entry's number and, in the remaining bits, a tag: more of the hash. This
+// index takes a third of the time of a general flat map, whose slots are four times as large.
 #pragma once
 
 #include <bit>

@@ -11,7 +11,7 @@
 
 namespace swell {
 
-// Those up to `millennium` have a length; the rest only name a part of a time.
+// The units up to `millennium` have a length; the rest only name a part of a time.
 enum class Unit : uint8_t {
   nanosecond,
   microsecond,

@@ -30,7 +30,7 @@ class JsonItemReader {
   bool append_child(std::string& out, JsonView json, DataType type);
   bool append_members(std::string& out, JsonView json, DataType type);
 
-  std::vector<Text> members_;  // Of each object that is being read, in the order of its struct.
+  std::vector<Text> members_;  // The members of each object being read, in the order of its struct.
   std::string key_;
 };
 

@@ -50,7 +50,8 @@ class JsonView {
     JsonView value() const { return {value_, value_.data() == rest_.data()}; }
 
    private:
-    Text rest_;  // From the value on, if that is an array or an object, and otherwise after it.
+    // The unread text. It includes the current value only if that is an array or an object.
+    Text rest_;
     bool has_keys_;
     Text key_;
     Text value_;
@@ -59,7 +60,7 @@ class JsonView {
   size_t count_children() const;
   // The first with that key.
   std::optional<JsonView> member(Text key) const;
-  // From 0, or back from the end if it is negative.
+  // `index` counts from 0, or back from the end if it is negative.
   std::optional<JsonView> item(int64_t index) const;
 
  private:

@@ -29,7 +29,7 @@ class TimeFormat {
 
   struct Reading {
     Moment moment;    // In UTC, if the text has an offset.
-    bool has_offset;  // Or is a count since 1970.
+    bool has_offset;  // The text has an offset, or is a count since 1970.
     Text zone;        // An abbreviation other than UTC's, if the text has one.
   };
 

@@ -14,7 +14,7 @@ namespace swell {
 inline constexpr int leap_year = 2000;
 
 struct YearPlan {
-  std::optional<int> first = {};  // Of the first time. By default, the latest that fits that time.
+  std::optional<int> first = {};  // The year of the first time. By default, the latest that fits.
   bool is_ordered = true;         // If not, each time has the latest year that fits it.
 
   void save(ByteWriter& out) const;

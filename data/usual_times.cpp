@@ -75,7 +75,7 @@ class UsualTime {
     iso += rest_;
   }
 
-  // From 1, for one of the names or at least three of its first letters. Else 0.
+  // Reads one of the names, or at least three of its first letters. Gives its number from 1, or 0.
   int name(std::span<const std::string_view> names) {
     const size_t letters = leading([](char c) { return (c | 0x20) >= 'a' && (c | 0x20) <= 'z'; });
     for (size_t i = 0; letters >= 3 && i < names.size(); ++i) {

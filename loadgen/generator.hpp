@@ -17,7 +17,7 @@ inline constexpr size_t min_tuple_bytes = 3 * sizeof(int64_t);
 
 struct RateStep {
   std::optional<double> rate = {};      // Tuples a second, or else flat out.
-  std::optional<Duration> length = {};  // Or else for ever.
+  std::optional<Duration> length = {};  // Without a length, the step lasts for ever.
 };
 
 struct GeneratorOptions {

@@ -68,7 +68,7 @@ class Nexmark final : public Scanner {
   NexmarkOptions options_;
   NexmarkEvents events_;
   uint64_t next_;
-  uint64_t first_ = 0;  // Of this run.
+  uint64_t first_ = 0;  // The event that this run started from.
   std::optional<Pace> pace_;
   std::atomic<bool> stopped_{false};
 };

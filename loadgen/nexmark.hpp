@@ -14,8 +14,8 @@ struct NexmarkOptions {
   enum class Stream { person, auction, bid };
 
   Stream stream = Stream::bid;
-  std::optional<uint64_t> events = {};  // Of all three streams.
-  std::optional<double> rate = {};      // Likewise, a second. It does not change their times.
+  std::optional<uint64_t> events = {};  // The events of all three streams together.
+  std::optional<double> rate = {};      // Such events a second. It does not change their times.
   uint64_t seed = 0;
 };
 

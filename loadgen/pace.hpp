@@ -39,7 +39,7 @@ class Pace {
     return due_before(start_ + std::chrono::floor<std::chrono::milliseconds>(now - start_) + tick);
   }
 
-  // Of a source whose next tuple is `next`, and whose tuples end before `last`.
+  // The backlog of a source whose next tuple is `next`, and whose tuples end before `last`.
   Backlog backlog(uint64_t next, uint64_t last, Instant now) const {
     const uint64_t due = std::min(last, due_by(now));
     if (due <= next) return {.rows = 0, .lag = Duration()};

@@ -179,7 +179,7 @@ class AsOf final : public StatefulOperator, public Saveable {
   KeyTable keys_;
   GrowingArray<uint32_t> latest_;  // The right row of each key.
 
-  Unsaved unsaved_;  // Of the keys.
+  Unsaved unsaved_;  // The keys that have changed since the last save.
 
   std::vector<Turn> turns_;
   size_t turn_ = 0;

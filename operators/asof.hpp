@@ -10,7 +10,7 @@ struct AsOfSpec {
   Pairing pairing;  // Only its sides and keys count.
   bool keeps_unmatched = false;
   bool strict = false;            // A right row of the same time is too late.
-  expr::BoundExpressions select;  // From a batch of pairs.
+  expr::BoundExpressions select;  // Computed from a batch of pairs.
   std::array<expr::BoundExpressions, 2> as_late;
 };
 

@@ -75,7 +75,7 @@ class AssignSliding final : public Expansion {
   Slicing slicing_;
   Timeline timeline_;
   size_t start_;
-  std::optional<int64_t> slice_;  // Of the current row.
+  std::optional<int64_t> slice_;  // The slice of the current row.
   int64_t window_ = 0;
   ColumnDraft starts_{Layout::int64};
   ColumnDraft ends_{Layout::int64};

@@ -76,7 +76,7 @@ class BadRowSkipper final : public StatefulOperator, Output {
   StateHolder* holder_;
   Port errors_port_;
   std::vector<std::unique_ptr<RowWriter>> writers_;  // For each input.
-  Output* output_ = nullptr;                         // Of the call in progress.
+  Output* output_ = nullptr;                         // The output of the call in progress.
   ColumnDraft errors_{Layout::text};
   ColumnDraft texts_{Layout::text};
   std::string line_;

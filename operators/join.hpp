@@ -10,7 +10,7 @@ namespace swell {
 struct JoinSpec {
   Pairing pairing;
   JoinKind kind = JoinKind::inner;
-  expr::BoundExpressions select;  // From a batch of pairs.
+  expr::BoundExpressions select;  // Computed from a batch of pairs.
   std::array<expr::BoundExpressions, 2> as_late;
 };
 

@@ -9,7 +9,7 @@ namespace swell {
 struct LookupSpec {
   Pairing pairing;
   JoinKind kind = JoinKind::inner;  // Not right or full.
-  expr::BoundExpressions select;    // From a batch of pairs.
+  expr::BoundExpressions select;    // Computed from a batch of pairs.
 };
 
 std::unique_ptr<Operator> make_lookup(const LookupSpec& spec);

@@ -9,8 +9,8 @@ namespace swell {
 
 struct NearbySpec {
   Pairing pairing;
-  std::vector<BoundAggregate> aggregates;  // Of a batch of pairs.
-  // From the fields of the left row, the result of each aggregate, and the left row's time.
+  std::vector<BoundAggregate> aggregates;  // Computed over a batch of pairs.
+  // Computed from the left row's fields, the result of each aggregate, and the left row's time.
   expr::BoundExpressions select;
   std::array<expr::BoundExpressions, 2> as_late;
 };

@@ -24,7 +24,7 @@ class Shed final : public Operator, public Saveable {
   }
 
  private:
-  uint64_t threshold_;  // Of 2^53.
+  uint64_t threshold_;  // A fraction, in units of 2^-53.
   uint64_t place_;
   std::vector<uint8_t> mask_;
   Arena arena_;

@@ -102,7 +102,7 @@ class Sort final : public StatefulOperator, public Saveable {
 
  private:
   struct HeldRow {
-    uint64_t prefix;  // Of its sort key.
+    uint64_t prefix;  // The start of the row's sort key.
     uint32_t row;     // Row numbers rise in the order of arrival.
   };
 
@@ -171,7 +171,7 @@ class Sort final : public StatefulOperator, public Saveable {
   bool by_time_;
   std::optional<uint64_t> slack_;
   expr::Projection values_;
-  std::vector<SortKey> keys_;  // Of the values.
+  std::vector<SortKey> keys_;  // The sort keys, as columns of `values_`.
   size_t fields_;
   bool holds_time_back_;  // The watermark may not pass a row that is held.
 
@@ -179,7 +179,7 @@ class Sort final : public StatefulOperator, public Saveable {
   StateTable table_;
   RowStore sort_keys_{std::array{Layout::text}};  // For each row.
   GrowingArray<HeldRow> heap_;                    // In no order, if it takes all the rows.
-  std::multiset<EventTime> times_;                // Of the heap's rows, if it holds time back.
+  std::multiset<EventTime> times_;  // The times of the heap's rows, if the sort holds time back.
 
   GrowingArray<uint32_t> released_;
   size_t given_ = 0;  // How many of the released rows have been emitted.

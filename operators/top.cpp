@@ -90,7 +90,7 @@ class Top final : public Windowed {
   std::vector<Layout> output_layouts_;
   bool keeps_ties_;
   bool has_rank_;
-  std::optional<size_t> start_column_;  // Of `closed_`, if the output has a window_start.
+  std::optional<size_t> start_column_;  // The window_start in `closed_`, if the output has one.
 
   // A row for each group, of which one column holds all its top rows.
   Batch closed_;

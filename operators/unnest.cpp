@@ -23,7 +23,7 @@ class Unnest final : public Expansion {
   struct List {
     DataType item_type;
     ColumnDraft items;
-    ItemReader rest{""};  // Of the current row.
+    ItemReader rest{""};  // The items of the current row that are yet to be given.
   };
 
   bool has_items() const {

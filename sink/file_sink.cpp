@@ -297,7 +297,7 @@ class FileSink final : public ByteSink {
   // With checkpoints:
   std::optional<StagedRows> staged_;
   std::optional<Saved> saved_;  // Until the file is open.
-  off_t end_ = 0;               // Of the file, after the rows that are prepared.
+  off_t end_ = 0;               // Where the file ends after the rows that are prepared.
   bool is_unsynced_ = false;
   bool is_closed_ = false;
 

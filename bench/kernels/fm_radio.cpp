@@ -12,7 +12,7 @@ namespace {
 using Samples = std::vector<float>;
 using Signal = std::span<const float>;
 
-constexpr size_t block = 2048;  // Of a step's outputs.
+constexpr size_t block = 2048;  // The samples that one step outputs.
 constexpr size_t taps = 128;
 constexpr size_t decimation = 4;
 

@@ -12,7 +12,7 @@
 
 namespace swell::bench {
 
-// Of some output, in its order.
+// A hash of some output, which depends on the output's order.
 struct Digest {
   template <class T>
   void add(std::span<const T> items) {

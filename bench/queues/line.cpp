@@ -56,7 +56,7 @@ class Generator final : public Agent {
   uint64_t cycles_;
   Items& out_;
   size_t step_ = 0;
-  Instant start_ = Clock::now();  // Of the step.
+  Instant start_ = Clock::now();  // When the current step began.
   uint64_t sent_ = 0;
 };
 

@@ -15,9 +15,9 @@ namespace swell::bench {
 struct LineOptions {
   size_t stages = 0;
   bool ring = false;
-  uint64_t cycles = 0;                 // That each thread spends on an item.
-  std::vector<RateStep> steps = {};    // Each has a length.
-  std::optional<QueueMode> mode = {};  // Or else adaptive.
+  uint64_t cycles = 0;                 // The cycles that each thread spends on an item.
+  std::vector<RateStep> steps = {};    // Every step must have a length.
+  std::optional<QueueMode> mode = {};  // Without a mode, the queues are adaptive.
   ControllerOptions controller = {};
 };
 

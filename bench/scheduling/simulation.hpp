@@ -10,19 +10,19 @@
 
 namespace swell::bench {
 
-inline constexpr double attempt_us = 0.1;  // To try a kernel.
-inline constexpr double switch_us = 1;     // To run another than the last.
+inline constexpr double attempt_us = 0.1;  // The cost of trying a kernel.
+inline constexpr double switch_us = 1;     // The cost of changing to another kernel.
 inline constexpr double wake_us = 5;
 
 struct ImaginedKernel {
-  double mean_us;  // Of an exponential distribution.
+  double mean_us;  // The mean of an activation's time, which is exponentially distributed.
   bool parallel;
-  std::vector<KernelId> feeders;  // Which come before it.
+  std::vector<KernelId> feeders;  // The kernels that feed this one. They are listed before it.
 };
 
 struct Scenario {
   std::vector<ImaginedKernel> kernels;
-  std::vector<double> speeds;  // Of each worker's core.
+  std::vector<double> speeds;  // The speed of each worker's core.
   uint64_t items;
   uint64_t seed;
 };
@@ -30,7 +30,7 @@ struct Scenario {
 // How many times as fast as one core that does nothing but the kernels' work.
 double simulate(const Scenario& scenario, const Rules& rules);
 
-// From 0 to under 1.
+// A random number from 0 to under 1.
 double uniform(uint64_t seed, uint64_t index);
 
 }  // namespace swell::bench

@@ -9,7 +9,7 @@
 namespace swell {
 
 struct RetryOptions {
-  std::string label;   // Of the source or sink, for the log.
+  std::string label;   // Names the source or sink in the log.
   std::string server;  // For messages, so it holds no secret.
   Duration limit = std::chrono::minutes(5);
 };

@@ -70,9 +70,9 @@ class Consumer : public Client {
  public:
   // Any thread may call these three.
 
-  // The first offset of each at that time, in milliseconds since 1970, or else the latest.
+  // Each partition's first offset at `time`, in milliseconds since 1970, or else its latest.
   virtual Offsets offsets_at(const std::vector<Partition>& partitions, int64_t time) = 0;
-  // Those that the group has.
+  // The offsets that the consumer group has committed.
   virtual GroupOffsets committed(const std::vector<Partition>& partitions) = 0;
   virtual void commit(const Offsets& offsets) = 0;
 

@@ -23,8 +23,8 @@ struct AwsSettings {
   static AwsSettings of_environment();
 };
 
-// Those of the container's role or else the machine's, which last for at least some minutes. Throws
-// ServerAway or ServerRefusal.
+// The keys of the container's role, or else of the machine's. They last for at least some minutes.
+// Throws ServerAway or ServerRefusal.
 AwsKeys fetch_role_keys(HttpClient& http);
 
 }  // namespace swell

@@ -82,7 +82,7 @@ class S3Upload {
   S3Client& client_;
   S3Path path_;
   std::string unsent_;
-  std::string id_;  // Of a multipart upload that is open.
+  std::string id_;  // The id of the multipart upload, while one is open.
   std::vector<std::string> part_tags_;
 };
 

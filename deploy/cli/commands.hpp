@@ -39,7 +39,7 @@ struct Arguments {
   std::vector<std::string> parameters = {};
   std::string ui = {};
   std::vector<std::string> ui_hosts = {};
-  int pid = 0;  // Of the run that top is to watch.
+  int pid = 0;  // The process of the run that top is to watch.
 
   struct Predict {
     std::string stats;

@@ -13,8 +13,8 @@
 namespace swell {
 
 struct Cluster {
-  std::vector<Peer> nodes;                   // Those of the query, in its order.
-  std::vector<std::optional<double>> cores;  // For each of those, if the file says.
+  std::vector<Peer> nodes;                   // The query's nodes, in the query's order.
+  std::vector<std::optional<double>> cores;  // Each node's cores, if the file gives them.
   std::string secret;
   Duration connect_timeout = std::chrono::seconds(60);
   Duration peer_timeout = std::chrono::seconds(10);

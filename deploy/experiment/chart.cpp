@@ -18,7 +18,7 @@ constexpr double bottom = height - 44;
 constexpr double letter_width = 6.2;
 constexpr double widest_linear_range = 50;
 
-// Those of Okabe and Ito, which colour-blind readers can tell apart. The shapes differ too.
+// Okabe and Ito's colours, which colour-blind readers can tell apart. The shapes differ too.
 constexpr std::array colours{"#0072b2", "#d55e00", "#009e73", "#cc79a7",
                              "#e69f00", "#56b4e9", "#555"};
 constexpr std::array shapes{"m-4 0a4 4 0 1 0 8 0a4 4 0 1 0-8 0", "m-3.5-3.5h7v7h-7z",

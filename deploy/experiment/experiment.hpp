@@ -20,12 +20,12 @@ struct Axis {
   std::vector<Json> values;
 };
 
-// For the highest rate at which the 99th percentile of latency holds.
+// A search for the highest rate at which the 99th percentile of latency holds.
 struct RateSearch {
   Duration p99;
   double from = 1000;
   double to = 1e9;
-  Duration length = std::chrono::seconds(2);  // Of each try.
+  Duration length = std::chrono::seconds(2);  // How long each try lasts.
 };
 
 // One point of the grid.

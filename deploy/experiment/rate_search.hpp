@@ -7,8 +7,9 @@
 
 namespace swell {
 
-// To within 5%, in whole numbers. Nothing if `from` fails. It climbs from below, since a paced
-// generator owes every tuple, and so a rate that is far too high takes far longer than was planned.
+// Finds the highest rate that passes, to within 5%, in whole numbers. Nothing if `from` fails. The
+// search climbs from below, since a paced generator owes every tuple, and so a rate that is far too
+// high takes far longer than was planned.
 template <class Passes>
 std::optional<double> highest_rate(double from, double to, Passes passes) {
   constexpr double stride = 4;

@@ -36,11 +36,11 @@ struct Figure {
   const char* key;
   const char* title;
   bool charted = true;
-  int better = 0;  // 1 if more is, and -1 if less is. With 0 it names no winner.
+  int better = 0;  // 1 if more is better, and -1 if less is. With 0, no winner is named.
   std::vector<std::optional<Spread>> cells = {};
 };
 
-// Those that any run has.
+// The figures that at least one run has.
 std::vector<Figure> summarise(const Experiment& experiment, const Runs& runs) {
   std::vector<Figure> figures{{"rate", "Rate that held, tuples/s a generator", true, 1},
                               {"tuples_per_s", "Throughput, tuples/s", true, 1},

@@ -69,7 +69,7 @@ class NodeCheckpoints final : private Coordinator::Effects {
 
   CheckpointStats stats_;
   Instant begun_at_;
-  uint64_t bytes_ = 0;  // Of the checkpoint that is under way.
+  uint64_t bytes_ = 0;  // The size of the checkpoint that is under way.
 };
 
 }  // namespace swell

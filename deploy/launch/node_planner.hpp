@@ -21,7 +21,7 @@ class NodePlanner {
 
   struct Planned {
     PhysicalPlan plan;
-    std::vector<GateId> gates;  // That are bound in it for the first time.
+    std::vector<GateId> gates;  // The gates that this plan is the first to bind.
   };
 
   // Has the sampler find whatever the reports so far allow. Gives a plan if that has gate 0 bound
@@ -33,7 +33,7 @@ class NodePlanner {
   void check_while_waiting() const;
 
  private:
-  bool has_first_sources() const;  // Those of gate 0.
+  bool has_first_sources() const;  // Every source of gate 0 has a known schema.
 
   LogicalPlan query_;
   NodeId node_;

@@ -14,8 +14,9 @@ namespace swell {
 
 struct RunResult {
   Outcome outcome;
-  std::vector<Json> nodes;       // From node_figures().
-  bool has_lost_a_node = false;  // Which is why it failed, and nobody had asked it to stop.
+  std::vector<Json> nodes;  // Each node's node_figures().
+  // The run failed by losing a node, and nobody had asked it to stop.
+  bool has_lost_a_node = false;
 };
 
 // For a process to tell its parent.

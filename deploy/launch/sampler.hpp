@@ -35,8 +35,9 @@ class Sampler {
 
  private:
   struct Job {
-    std::unique_ptr<Scanner> scanner;              // Null for an operator.
-    std::vector<std::unique_ptr<Scanner>> shares;  // Once workers have divided that.
+    std::unique_ptr<Scanner> scanner;  // Null for an operator.
+    // The scanners, once workers have divided the source.
+    std::vector<std::unique_ptr<Scanner>> shares;
     SourceShare of_nodes;
     bool is_live = false;
     std::jthread thread;

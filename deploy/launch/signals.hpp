@@ -8,7 +8,7 @@
 
 namespace swell {
 
-// From here on they wait for watch_stop_signals(). Call it before starting a thread or a process.
+// Makes stop signals wait for watch_stop_signals(). Call it before starting a thread or a process.
 void hold_stop_signals();
 
 // `stop` gets the first signal, and `abort` each later one.

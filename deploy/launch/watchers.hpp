@@ -1,4 +1,4 @@
-// Those who watch a whole run from the process that started it: the line of progress, `swell top`
+// The watchers of a whole run, in the process that started it: the line of progress, `swell top`
 // and a page.
 #pragma once
 

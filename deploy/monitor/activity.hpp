@@ -14,7 +14,7 @@ namespace swell {
 // Shares are of the time between the snapshots, and rates are for a second.
 struct NodeActivity {
   std::string name;
-  std::string state = {};  // Or what the trouble is.
+  std::string state = {};  // The node's state, or a description of its trouble.
   double cores = 0;
   double rss_mb = 0;
   std::string wait = {};
@@ -33,7 +33,7 @@ struct PartActivity {
   uint64_t bad;
   std::string kind = {};
   double busy = 0;                // Over 1 if several workers run it.
-  Json figures = Json::object();  // Those that are not rates, as the stats have them.
+  Json figures = Json::object();  // The figures that are not rates, as the stats have them.
   bool is_bottleneck = false;
 };
 

@@ -61,7 +61,7 @@ class GraphPicture {
     }
   }
 
-  // Of the output of a partitioner or a merger.
+  // The streams that feed one output of a partitioner or a merger.
   std::vector<StreamId> feeding(StreamId output) const {
     const PartId id = plan_.graph.streams[output].producer;
     const Part& part = plan_.graph.parts[id];

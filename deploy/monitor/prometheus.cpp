@@ -9,9 +9,9 @@ namespace swell {
 namespace {
 
 struct Family {
-  const char* section;  // Of a snapshot.
+  const char* section;  // The section of a snapshot that holds `key`.
   const char* key;
-  const char* name;  // That of a counter ends in _total.
+  const char* name;  // A counter's name ends in _total.
   const char* help;
 };
 

@@ -54,9 +54,9 @@ std::string redacted_script(const std::string& sql) {
   const auto script = expr::Origin::of_script("", sql);
   expr::Lexer lexer(script);
   std::string shown;
-  std::string key;       // Of the option, so far.
-  int depth = 0;         // Of brackets, within WITH (...).
-  int secret_depth = 0;  // Unless 0, that of the value that is being left out.
+  std::string key;       // The current option's key, as far as it has been read.
+  int depth = 0;         // The depth of brackets within WITH (...).
+  int secret_depth = 0;  // The depth of the value that is being left out, or 0.
   for (expr::Token last, token = lexer.next(); token.kind != expr::Token::Kind::end;
        last = std::exchange(token, lexer.next())) {
     const bool opens = token.is("(") || token.is("{") || token.is("[");

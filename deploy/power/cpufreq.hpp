@@ -30,7 +30,7 @@ class HeldClocks {
   HeldClocks(const HeldClocks&) = delete;
   ~HeldClocks();
 
-  // Those that the old limits allow, in GHz and from the slowest.
+  // The clocks that the old limits allow, in GHz, slowest first.
   const std::vector<double>& clocks() const { return clocks_; }
   // Throws std::system_error.
   void set(double ghz);
@@ -42,7 +42,7 @@ class HeldClocks {
     std::string min_file;
     std::string max_file;
     std::string note;
-    std::string lowest;  // That the hardware allows.
+    std::string lowest;  // The lowest clock that the hardware allows.
     std::string old_min;
     std::string old_max;
 

@@ -35,10 +35,10 @@ struct Work {
 
 struct Prediction {
   double ghz;
-  // Of the work alone: that of the busiest thread, or of all of them on the node's cores.
+  // The time that the work alone takes: the busiest thread's, or all threads' on the node's cores.
   double seconds;
   std::optional<double> joules;
-  bool keeps_up;  // With the load that was measured, and some time to spare.
+  bool keeps_up;  // The clock bears the load that was measured, with some time to spare.
 
   // Energy times the time to that power: 1 for EDP, and 2 for ED^2P.
   std::optional<double> cost(int power_of_time) const;

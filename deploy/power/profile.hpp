@@ -17,7 +17,7 @@ struct OperatingPoint {
 };
 
 struct Profile {
-  std::vector<OperatingPoint> clocks;     // From the slowest. There is at least one.
+  std::vector<OperatingPoint> clocks;     // Slowest first. There is at least one.
   std::optional<double> core_watts = {};  // What one busy core adds, at the fastest clock.
 
   // Throws UsageError if the profile does not list the clock.

@@ -124,7 +124,7 @@ class RemoteNodes final : public NodeGroup {
   const Access& access_;
   const LogicalPlan& plan_;
   const Provisioned& provisioned_;
-  Job job_;  // That of the next node to start.
+  Job job_;  // The job of the next node to start.
   Handlers handlers_;
   Outbox log_;
   std::deque<RemoteNode> nodes_;

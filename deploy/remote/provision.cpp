@@ -18,8 +18,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// It answers three questions of its own, and then one for each pair of arguments. A copy has a
-// stamp beside it, which is written last and says what it is a copy of.
+// The script prints the host's system, cache folder and working folder, and then an answer for each
+// pair of arguments. A copied file has a stamp beside it, which is written last and says what the
+// file is a copy of.
 constexpr const char* inspect_script =
     R"sh(cache="${XDG_CACHE_HOME:-$HOME/.cache}/swell"; say "$(uname -sm)"; say "$cache"; say "$PWD"; )sh"
     R"sh(while [ $# -gt 0 ]; do case $1 in )sh"
@@ -28,7 +29,7 @@ constexpr const char* inspect_script =
     R"sh(copy) say "$([ -f "$cache/$2" ] && cat "$cache/$2.stamp")";; )sh"
     R"sh(esac 2>/dev/null; shift 2; done)sh";
 
-// To path $1, with stamp $2 and $3 bytes.
+// Copies a file of $3 bytes to path $1, with stamp $2.
 constexpr const char* copy_script =
     R"sh(umask 077; part="$1.$$.partial"; mkdir -p "${1%/*}" && cat > "$part" && )sh"
     R"sh({ [ "$(wc -c < "$part")" -eq "$3" ] || { echo "it changed or was cut short" >&2; false; }; } && )sh"

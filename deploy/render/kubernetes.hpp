@@ -5,7 +5,7 @@
 
 namespace swell {
 
-// Of the cluster file's addresses only the ports are used, and there need be none.
+// Only the ports of the cluster file's addresses are used, and the file need have no addresses.
 Rendered render_kubernetes(const Document& query, const LogicalPlan& plan,
                            const Document& cluster_file, const std::string& image);
 

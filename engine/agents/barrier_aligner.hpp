@@ -1,5 +1,5 @@
-// Which of an operator's inputs have reached the next barrier. Nothing more is taken from those
-// until every other input has reached it too, or has ended.
+// Tracks which of an operator's inputs have reached the next barrier. Nothing more is taken from
+// such an input until every other input has reached the barrier too, or has ended.
 #pragma once
 
 #include <algorithm>

@@ -38,7 +38,7 @@ class DoubtedRows {
     }
   }
 
-  // As of the last judge().
+  // The earliest deadline, as of the last judge().
   Instant deadline() const { return empty() ? never : deadline_; }
 
  private:

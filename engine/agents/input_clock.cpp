@@ -31,7 +31,8 @@ void InputClock::on_end(Port port, bool finished) {
 
 void InputClock::combine() {
   groups_.assign(inputs_.size(), {max_time, true});
-  EventTime slowest = max_time;  // Of those that are worth waiting for.
+  // The least watermark of the inputs that are neither idle nor ended.
+  EventTime slowest = max_time;
   for (const Input& input : inputs_) {
     Watermark& group = groups_[input.group];
     group = {std::min(group.time, input.watermark.time), group.idle && input.watermark.idle};

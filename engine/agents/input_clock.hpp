@@ -31,7 +31,7 @@ class InputClock {
  private:
   struct Mark {
     EventTime time;
-    uint64_t bytes;  // That had come by then.
+    uint64_t bytes;  // The input's bytes that had come by that watermark.
   };
   struct Input {
     Port group;

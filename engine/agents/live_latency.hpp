@@ -19,7 +19,7 @@ struct LiveLatency {
 
   // One row stands for the batch, from another place each time.
   void record(const Batch& batch, int64_t now_ns) {
-    constexpr uint32_t golden_ratio = 0x9E3779B9;  // Of 2^32.
+    constexpr uint32_t golden_ratio = 0x9E3779B9;  // 2^32 divided by the golden ratio.
     place += golden_ratio;
     const Column& births = batch.columns[column];
     if (batch.size() == 0) return;
@@ -34,7 +34,7 @@ struct LiveLatency {
                       std::memory_order_relaxed);
   }
 
-  size_t column;  // Of the sink's input: when each row was made, in nanoseconds since 1970.
+  size_t column;  // The input column that says when each row was made, in nanoseconds since 1970.
   uint32_t place = 0;
   std::array<Counter, bounds_seconds.size() + 1> counts;  // Up to each bound, and then the rest.
   std::atomic<double> sum_seconds{0};

@@ -19,21 +19,23 @@ struct PartState {
   PartId id;
   const Part& part;
   const Report& report;
-  std::atomic<size_t>& running_parts;  // Of the node.
+  std::atomic<size_t>& running_parts;  // How many of the node's parts have not yet ended.
 
-  // Written by the control thread before it opens the gate. The agent reads them only afterwards.
+  // The control thread writes these fields before it opens the gate, and the agent reads them only
+  // afterwards.
   std::unique_ptr<Source> source = {};
   MakeOperator make_operator = {};
   std::unique_ptr<Sink> sink = {};
-  PartSaver* saver = nullptr;  // If checkpoints hold the part.
+  PartSaver* saver = nullptr;  // Null unless checkpoints hold the part.
 
-  size_t sink_columns = 0;  // Those of its input that are not hidden.
+  size_t sink_columns = 0;  // How many columns of a sink's input are not hidden.
 
-  std::atomic<bool> gate_open{false};     // Written by the control thread, which then rings.
-  std::atomic<bool> is_suspended{false};  // Likewise, before it stops a source that is not to end.
-  std::atomic<bool> stopped_by_failure{false};  // Likewise, before it stops a source.
+  // The control thread writes these three flags. It rings the agent after it opens the gate.
+  std::atomic<bool> gate_open{false};
+  std::atomic<bool> is_suspended{false};        // Set before stopping a source that is not to end.
+  std::atomic<bool> stopped_by_failure{false};  // Set before a failure stops a source.
 
-  // Written by the agent.
+  // The agent writes the remaining fields.
   Counter rows_in = {};
   Counter rows_out = {};
   Counter bad_rows = {};
@@ -41,18 +43,20 @@ struct PartState {
   Counter expired_keys = {};
   Counter peak_state_bytes = {};
   std::atomic<size_t> state_bytes{0};
-  std::atomic<EventTime> watermark{min_time};  // The last that it gave.
+  std::atomic<EventTime> watermark{min_time};  // The last watermark that the part gave.
   IdleClock idle = {};
-  std::atomic<int64_t> parallel_work_ns{0};  // Of the workers that run copies of it at once.
+  // The time that workers have spent on parallel copies of the part.
+  std::atomic<int64_t> parallel_work_ns{0};
   BacklogGauge backlog = {};
-  std::unique_ptr<LiveLatency> latency = {};  // Of a sink whose rows say when they were made.
-  std::atomic<Instant> first_row{never};      // That it gave, if it is a source, or else took.
-  std::atomic<Instant> ended{never};          // Of a source or a sink.
+  std::unique_ptr<LiveLatency> latency = {};  // Only for a sink whose rows say when they were made.
+  // When a source gave its first row, or another part took its first.
+  std::atomic<Instant> first_row{never};
+  std::atomic<Instant> ended{never};  // When a source or a sink ended.
 
   void report_ended() const {
     if (running_parts.fetch_sub(1) == 1) report(Drained());
   }
-  // Before the part has had a row.
+  // Takes the counts from the checkpoint. Call it before the part has had a row.
   void restore_counts() {
     bad_rows.add(saver->last().bad_rows);
     late_rows.add(saver->last().late_rows);
@@ -65,7 +69,7 @@ struct PartState {
 
   void report_current_exception() const { report(Failure::from_current_exception(part.label)); }
 
-  // On the control thread.
+  // Called on the control thread.
   void stop_source() const {
     if (source && (!part.outlasts_stop || stopped_by_failure.load())) source->stop();
   }

@@ -75,13 +75,13 @@ class Keeper {
   JobQueue& merging_;
   const Report& report_;
   std::function<void()> ring_;
-  std::map<PartId, std::unique_ptr<Kept>> all_;  // Of the control thread.
+  std::map<PartId, std::unique_ptr<Kept>> all_;  // Only the control thread uses this map.
   std::atomic<bool> cancelled_{false};
 
-  // Of the writing thread:
+  // Only the writing thread uses these members:
   std::vector<Kept*> taking_part_;
-  uint64_t open_epoch_ = 0;  // While its snapshots are awaited.
-  uint64_t last_epoch_ = 0;  // While the run's last commit is awaited.
+  uint64_t open_epoch_ = 0;  // The epoch whose snapshots are awaited, if any.
+  uint64_t last_epoch_ = 0;  // Set while the run's last commit is awaited.
 };
 
 // What one node reports of a checkpoint.

@@ -23,10 +23,11 @@ struct StateFile {
 
 // Where a part's rows come from. See plan/resume/lineage.hpp.
 struct Lineage {
-  std::vector<std::vector<std::string>> sources = {};   // For each input.
-  std::map<std::string, std::string> definitions = {};  // Of the columns that a script computes.
-  std::string change_filters = {};                      // Those that its changes have passed.
-  uint64_t upstream = 0;                                // A digest of all the steps before it.
+  std::vector<std::vector<std::string>> sources = {};  // The sources that feed each input.
+  // The definition of each column that a script computes.
+  std::map<std::string, std::string> definitions = {};
+  std::string change_filters = {};  // The filters that the part's changes have passed.
+  uint64_t upstream = 0;            // A digest of all the steps before the part.
 };
 
 // One copy of a source, an operator or a sink.
@@ -63,13 +64,13 @@ std::vector<SavedPart> decode_parts(const std::string& bytes);
 
 struct Manifest {
   uint64_t query = 0;   // Chosen at random by the first run in the folder.
-  uint64_t run = 0;     // Likewise, by each run.
-  uint64_t number = 0;  // Of the checkpoint, counted through all runs. 0 before the first.
-  int64_t time = 0;     // When it was completed, in nanoseconds since 1970.
+  uint64_t run = 0;     // Chosen at random by each run.
+  uint64_t number = 0;  // The checkpoint's number, counted through all runs. 0 before the first.
+  int64_t time = 0;     // When the checkpoint was completed, in nanoseconds since 1970.
   bool has_succeeded = false;
   std::string text_digest = {};
   std::vector<std::string> dropped = {};  // The parts whose state the run was told to drop.
-  // Of each source's files at the first run, since a script's plan depends on those.
+  // The size of each source's files at the first run, since a script's plan depends on the sizes.
   std::map<std::string, uint64_t> source_bytes = {};
   std::vector<SavedPart> parts = {};
 

@@ -49,16 +49,16 @@ class PartSaver {
   PartSaver(std::shared_ptr<const Resumption> resumption, Storage& storage, std::string prefix,
             Handlers handlers);
 
-  // Written by the keeper's thread, which then rings.
-  std::atomic<uint64_t> barrier_due{0};   // Of a source.
-  std::atomic<bool> drains_first{false};  // That barrier is a suspend's, and follows the last row.
-  std::atomic<uint64_t> commit_due{0};    // Of a source or a sink.
+  // The keeper's thread writes these three fields, and then rings the part's thread.
+  std::atomic<uint64_t> barrier_due{0};   // The epoch whose barrier a source is to give.
+  std::atomic<bool> drains_first{false};  // The barrier is a suspend's, and follows the last row.
+  std::atomic<uint64_t> commit_due{0};    // The epoch that a source or a sink is to commit.
 
   bool is_committing() const { return committed_.load() < commit_due.load(); }
   const std::string& prefix() const { return prefix_; }
   Staging staging() const { return {storage_, prefix_}; }
 
-  // The rest are for the part's thread.
+  // The remaining calls are for the part's thread.
 
   // What the part has saved last, or else has taken over.
   const SavedPart& last() const { return last_; }

@@ -17,8 +17,9 @@ struct Resumption {
   // Whether a key's hash is this copy's. The key is the first `keys` of a table's own.
   std::function<bool(uint64_t)> owns = {};
   size_t keys = 0;
-  bool has_the_same_keys = true;  // As the saved copies had between them.
-  bool takes_counts = true;       // Of bad and late rows, which only one of the copies does.
+  bool has_the_same_keys = true;  // This copy owns the keys that the saved copies had between them.
+  // This copy is the one that takes over the counts of bad and late rows.
+  bool takes_counts = true;
 
   // The identity, with what the saved copies have besides their tables.
   SavedPart merged() const;

@@ -45,17 +45,17 @@ class Storage {
   virtual const std::filesystem::path& path() const = 0;
   bool contains(const std::string& name) const;
   virtual std::vector<std::string> list() const = 0;
-  // Fills `room`, unless the file ends first. Gives how many bytes it has read.
+  // Fills `room`, unless the file ends first. Returns the number of bytes read.
   virtual size_t read(const std::string& name, uint64_t offset,
                       std::span<std::byte> room) const = 0;
 
-  // Empties a file that is there.
+  // Empties the file if it exists already.
   virtual std::unique_ptr<File> create(const std::string& name) = 0;
   // Writes a whole file and syncs it. A reader or a crash finds the old bytes, or else the new.
   virtual void replace(const std::string& name, Bytes bytes) = 0;
   // Does nothing if the file is not there.
   virtual void remove(const std::string& name) = 0;
-  // Of the folder's names.
+  // Syncs the folder's list of names, so that files created or removed stay so after a crash.
   virtual void sync() = 0;
 };
 

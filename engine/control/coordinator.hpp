@@ -88,12 +88,12 @@ class Coordinator {
   uint64_t wanted_ = 0;
   uint64_t begun_ = 0;
   uint64_t completed_ = 0;
-  Ending ending_ = Ending::none;  // Of the checkpoint that has begun.
+  Ending ending_ = Ending::none;  // Whether the checkpoint that has begun ends the run, and how.
   uint32_t signal_ = 0;
   bool is_halted_ = false;
   bool is_over_ = false;
 
-  // Of the leader:
+  // Only the leader uses these members:
   std::set<GateId> awaited_{0};
   std::vector<GateId> open_gates_;
   size_t gates_to_drain_ = 0;

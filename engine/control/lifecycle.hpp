@@ -50,7 +50,7 @@ struct Notice {
 
 struct Outcome {
   std::optional<Failure> failure;
-  int signal = 0;  // That cut the run short.
+  int signal = 0;  // The signal that cut the run short, or 0.
 };
 
 class Lifecycle {
@@ -60,12 +60,12 @@ class Lifecycle {
    public:
     virtual ~Effects() = default;
     virtual void tell_others(const Notice& notice) = 0;
-    // From any node, this one too. May throw Malformed.
+    // A report has come from any node, this one too. May throw Malformed.
     virtual void on_report(const std::string& report) = 0;
     virtual void open_gate(GateId gate) = 0;
     virtual void stop_sources() = 0;
     virtual std::optional<Failure> succeed() = 0;
-    // From the leader, which does not hear itself.
+    // The manifest comes from the leader, which does not hear itself.
     virtual void on_resumed(const std::string& /*manifest*/) {}
   };
 
@@ -79,7 +79,7 @@ class Lifecycle {
   void on_signal(int signal);
   // An earlier run has done all that there was to do.
   void skip() { conclude(false); }
-  // From another node. Throws Malformed.
+  // A notice has come from another node. Throws Malformed.
   void on_notice(const Notice& notice);
 
   // Once this is true nothing changes, and the node may leave.

@@ -44,8 +44,8 @@ struct Resumption;
 
 struct Part {
   std::string name = {};
-  std::string label = {};  // What its errors start with.
-  // That of a source or an operator is empty until the part is bound.
+  std::string label = {};  // What the part's errors start with.
+  // For a source or an operator, the function is empty until the part is bound.
   std::variant<MakeSource, MakeOperator, MakeSink> make;
   NodeId node = 0;
   std::vector<StreamId> inputs = {};
@@ -56,14 +56,15 @@ struct Part {
   bool stateless = false;       // An operator of one input, of which any copy can take any batch.
   bool is_final_limit = false;  // The sources stop once every such part has ended.
   bool outlasts_stop = false;   // A source of a table, which only a failure cuts short.
-  std::optional<size_t> worker = {};  // That owns the operator's keys.
+  std::optional<size_t> worker = {};  // The worker that owns the operator's keys.
   WatermarkAlignment alignment = {};
   // The column of each input's signs, for the inputs whose bad rows are only doubted.
   std::map<Port, size_t> signs = {};
-  std::optional<Port> table_input = {};  // Is read to its end before any other input.
+  std::optional<Port> table_input = {};  // This input is read to its end before any other.
   std::optional<Port> late_output = {};
-  std::optional<Port> errors_output = {};    // Of an operator. Its first column is the error.
-  std::vector<Port> rejecting_outputs = {};  // Those of late rows and of bad ones.
+  // An operator's output of bad rows. Its first column is the error.
+  std::optional<Port> errors_output = {};
+  std::vector<Port> rejecting_outputs = {};  // The outputs of late rows and of bad rows.
 
   // Only with checkpoints:
   // What feeds a lookup's table starts afresh in each run. These are the inputs from such parts

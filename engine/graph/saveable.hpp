@@ -63,7 +63,7 @@ inline constexpr const char* latest_time_mark = "latest";
 // What some rows do to their table. The numbers are part of the format.
 enum class StateChange : uint8_t {
   put = 0,
-  erase = 1,  // Of a map. The rows have only its identity.
+  erase = 1,  // Only for a map. The rows hold only the identities to erase.
   add = 2,  // As `put`, of identities that the map does not have. That spares a restore much work.
 };
 
@@ -86,8 +86,8 @@ class StateWriter {
   // The rows whose time is earlier are gone.
   virtual void expire(size_t table, EventTime before) = 0;
   virtual void mark(const std::string& name, int64_t value) = 0;
-  // Of a source: what Scanner::start_from() is to be given, and the same in words if those have
-  // changed.
+  // Saves a source's position: the bytes for Scanner::start_from(), and the position in words if
+  // the words have changed.
   virtual void position(std::string bytes, std::string words) = 0;
 };
 

@@ -13,10 +13,10 @@ namespace swell {
 struct SourceDescription {
   Schema schema;
   std::string findings = {};  // What was detected of the input, as lines for the user.
-  uint64_t splits = 0;        // A digest of those that its copies share, on which they must agree.
+  uint64_t splits = 0;  // A digest of the splits that the source's copies share and must agree on.
 };
 
-// Of a source whose splits are read side by side, each in an order of time of its own.
+// The progress of a source whose splits are read side by side, each in its own order of time.
 struct SplitProgress {
   struct Entry {
     std::string name;           // The same in every run.

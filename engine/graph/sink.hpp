@@ -17,13 +17,13 @@ class Storage;
 // What a checkpoint holds of a sink.
 struct Prepared {
   std::string note = {};
-  std::vector<std::string> files = {};  // Of the checkpoint folder, by name. They are synced.
+  std::vector<std::string> files = {};  // Names of files in the checkpoint folder. They are synced.
 };
 
 // Where a sink keeps rows until their checkpoint is complete.
 struct Staging {
   Storage& storage;
-  std::string prefix;  // Of the names of its files.
+  std::string prefix;  // What the names of the sink's files start with.
 };
 
 // The calls come in the order below, never two at once. Any exception ends the run.

@@ -37,7 +37,8 @@ struct NodeOptions {
   bool fits_stages_to_cores = false;  // The launcher is to set `stages`.
   bool fits_window_to_cache = false;  // The launcher may set `link.window_bytes`.
   Schedule schedule = Schedule::chained;
-  std::optional<size_t> workers;  // Of a dynamic schedule, once that is settled.
+  // The workers of a dynamic schedule, once their number is settled.
+  std::optional<size_t> workers;
   Rules rules;
   WaitOptions wait;
   LaneOptions lanes = {.items = 1024};  // A step of small batches is then long enough too.

@@ -42,11 +42,11 @@ struct LinkStats {
   uint64_t reconnects = 0;
 };
 
-// One that is produced on this node, or arrives at it.
+// A stream that is produced on this node, or arrives at it.
 struct StreamStats {
   StreamId stream;
   uint64_t rows;
-  double fill;  // Of its fullest lane.
+  double fill;  // How full the stream's fullest lane is.
 };
 
 struct QueueStats {
@@ -56,9 +56,9 @@ struct QueueStats {
   uint64_t rollbacks;
 };
 
-// Of the whole query.
+// These figures cover the whole query, and not one node.
 struct CheckpointStats {
-  uint64_t completed = 0;  // By this start of the nodes.
+  uint64_t completed = 0;  // Counted since the nodes last started.
   std::optional<uint64_t> restored_from = {};
   uint64_t restarts = 0;
   uint64_t last_bytes = 0;
@@ -73,7 +73,7 @@ struct NodeStats {
   std::vector<QueueStats> queues;
 
   std::optional<CheckpointStats> checkpoints;
-  std::optional<double> joules;        // Of the whole machine, where RAPL can be read.
+  std::optional<double> joules;        // The whole machine's energy, where RAPL can be read.
   std::optional<double> governed_ghz;  // The clock that a governor has set.
   std::optional<double> mean_governed_ghz;
 };

@@ -5,8 +5,8 @@
 
 namespace swell {
 
-// Each is for a single item and an empty lane, which is the worst case. The defaults are those of
-// a small virtual machine.
+// Each cost is for a single item and an empty lane, which is the worst case. The defaults are those
+// of a small virtual machine.
 struct QueueCosts {
   Duration blocking_push = std::chrono::microseconds(5);
   Duration nonblocking_push = std::chrono::nanoseconds(100);

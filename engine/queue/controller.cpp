@@ -50,7 +50,7 @@ bool Controller::absorbs_blocking(const Load& load, size_t queue, double least_i
 }
 
 // On bounded queues even the slowest thread sleeps, while its neighbour wakes and then wakes it.
-// That time is a cost of blocking, and not time to spare.
+// Such sleep is a cost of blocking, and not time to spare.
 bool Controller::has_time_to_spare(const Load& load, size_t thread) const {
   const auto& [idle, sleeps] = load.threads[thread];
   return idle > times(sleeps, 2 * options_.costs.wake) + load.span * noise;

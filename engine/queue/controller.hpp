@@ -22,7 +22,7 @@ struct PowerTerms {
 struct ControllerOptions {
   PowerTerms terms = {};
   QueueCosts costs = {};
-  double cores = 1;  // That the node may use.
+  double cores = 1;  // The cores that the node may use.
 
   // A queue that spins may keep both of its threads running.
   bool can_spin() const { return cores >= 2; }
@@ -90,8 +90,8 @@ class Controller {
 
   ThreadGraph graph_;
   ControllerOptions options_;
-  std::vector<double> blocking_throughput_;  // Of each queue, before its last trial.
-  std::vector<Instant> queues_cool_at_;      // When each may next be tried.
+  std::vector<double> blocking_throughput_;  // Each queue's throughput before its last trial.
+  std::vector<Instant> queues_cool_at_;      // When each queue may next be tried.
   std::vector<Instant> threads_cool_at_;
   std::vector<size_t> spinning_;  // In the order that they began to.
   std::optional<Trial> trial_;

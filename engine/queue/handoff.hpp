@@ -18,7 +18,8 @@ class Handoff {
  public:
   // The giver's side.
 
-  // Then waits for room for the next. False if the item will never be taken.
+  // Adds the item, and then waits until there is room for another. False if the item will never be
+  // taken.
   bool give(T item) {
     std::unique_lock lock(mutex_);
     if (has_ended_) return false;

@@ -58,7 +58,7 @@ class LaneControl {
   Traffic traffic() const {
     return {producer_.steps.get(), consumer_.steps.get(), consumer_.shown_weight.get()};
   }
-  // From 0 to about 1.
+  // How full the lane is, from 0 to about 1.
   double fill() const {
     const auto share = [](uint64_t taken, uint64_t given, size_t most) {
       return static_cast<double>(given - std::min(taken, given)) / static_cast<double>(most);
@@ -101,7 +101,7 @@ class LaneControl {
     }
 
     alignas(cache_line) uint64_t position = 0;
-    uint64_t weight = 0;  // Of all the items before `position`.
+    uint64_t weight = 0;  // The total weight of the items before `position`.
     uint64_t shown = 0;
     // Below both of these, it may go on without looking at the other end.
     uint64_t position_limit = 0;
@@ -179,7 +179,7 @@ class Lane final : public LaneControl {
  private:
   struct Slot {
     T item;
-    uint64_t weight_before = 0;  // Of all that was pushed earlier.
+    uint64_t weight_before = 0;  // The total weight of the items that were pushed earlier.
     uint64_t weight = 0;
   };
 

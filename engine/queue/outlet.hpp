@@ -27,7 +27,7 @@ class Outlet {
   void connect(Lane<T>& lane) { lanes_.push_back(&lane); }
 
   bool has_consumer() const { return !lanes_.empty(); }
-  // Of the fullest lane, from 0 to about 1. Any thread may ask.
+  // How full the fullest lane is, from 0 to about 1. Any thread may ask.
   double fill() const {
     double most = 0;
     for (const Lane<T>* lane : lanes_) most = std::max(most, lane->fill());

@@ -20,7 +20,7 @@ struct Bottleneck {
 
 class ThreadGraph {
  public:
-  // Of the queues that form a loop, the one that closes it lies on no path.
+  // Where queues form a loop, the queue that closes the loop lies on no path.
   ThreadGraph(size_t threads, std::vector<QueueEnds> queues);
 
   size_t threads() const { return inputs_.size(); }
@@ -31,7 +31,8 @@ class ThreadGraph {
 
  private:
   std::vector<QueueEnds> queues_;
-  std::vector<std::vector<size_t>> inputs_;  // Of each thread, without those that close a loop.
+  // Each thread's queues, but for those that close a loop.
+  std::vector<std::vector<size_t>> inputs_;
   std::vector<std::vector<size_t>> outputs_;
   std::vector<size_t> order_;  // Each thread before those that it feeds.
 };

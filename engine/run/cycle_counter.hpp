@@ -18,7 +18,7 @@ struct CycleEvents {
   // Found once.
   static const CycleEvents& of_machine();
 
-  uint32_t type = 0;  // Of the processor's unit, for perf_event_open.
+  uint32_t type = 0;  // The type of the processor's counting unit, for perf_event_open.
   std::optional<uint64_t> cycles;
   std::optional<uint64_t> stalls;
   std::string stall_name;

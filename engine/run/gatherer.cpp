@@ -7,7 +7,7 @@
 namespace swell {
 namespace {
 
-// Below this, a timer costs about as much as the wakes that it saves.
+// Below this length of sleep, a timer costs about as much as the wakes that it saves.
 constexpr Duration shortest_sleep = std::chrono::microseconds(250);
 constexpr double target_share = 0.5;
 
@@ -16,14 +16,15 @@ constexpr double target_share = 0.5;
 constexpr int arrivals_to_judge = 8;
 constexpr int arrivals_worth_a_sleep = 2;
 
-// Of the last 16 sleeps: the last three, or any six.
+// `empty_sleeps` has a bit for each of the last 16 sleeps, set if the sleep brought nothing. The
+// last three are too many, and so are any six.
 bool too_many(uint16_t empty_sleeps) {
   return (empty_sleeps & 7) == 7 || std::popcount(empty_sleeps) >= 6;
 }
 
 }  // namespace
 
-// The last quarter, up to 2 ms, is for a late timer and for the wave to cross the query.
+// The budget's last quarter, up to 2 ms, is for a late timer and for the wave to cross the query.
 Duration Gatherer::Inlet::longest_sleep() const {
   const Duration left = owner_.budget_ - held_upstream_;
   return left - std::min<Duration>(left / 4, std::chrono::milliseconds(2));

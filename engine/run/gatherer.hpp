@@ -65,14 +65,14 @@ class Gatherer {
   // True if the inlets have news.
   bool end_step(Instant now);
 
-  // From any thread, which then rings: the run is stopping, so nothing more is held.
+  // The run is stopping, so nothing more is held. Any thread may call this, and then rings.
   void cancel() { cancelled_.store(true); }
 
  private:
   struct Intake {
     Duration span;
-    double share;      // Of the fullest inlet.
-    Duration longest;  // The sleep that the budget allows.
+    double share;      // The largest share that any inlet took.
+    Duration longest;  // The longest sleep that the budget allows.
 
     Duration fitting_sleep() const;
   };

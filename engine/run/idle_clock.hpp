@@ -19,7 +19,7 @@ class IdleClock {
 
   Duration worked(Instant now) const { return now.time_since_epoch() - total(now); }
 
-  // From an arbitrary origin, and with a wait that is still going on.
+  // The idle time from an arbitrary origin, including a wait that is still going on.
   Duration total(Instant now) const {
     const int64_t word = load();
     return Duration(word >> 1) + (is_idle(word) ? now.time_since_epoch() : Duration());

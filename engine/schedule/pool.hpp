@@ -40,7 +40,7 @@ class Pool {
   size_t workers() const { return workers_.size(); }
   Doorbell& bell() const { return *bells_.front(); }
 
-  // From any worker.
+  // Any worker may ask.
   bool any_idle() const { return idle_.load() > 0; }
 
  private:

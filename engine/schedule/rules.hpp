@@ -10,12 +10,12 @@
 
 namespace swell {
 
-// With none, a worker that is stopped goes to a kernel at random.
+// With no rule on, a worker that is stopped goes to a kernel at random.
 struct Rules {
-  bool queue_events =
-      true;  // From an empty input to its producer, and a full output to its consumer.
-  bool speculation = true;  // The same, by chance, while they are not yet empty or full.
-  bool random = true;       // To anywhere, by a chance that grows with waiting for tickets.
+  // Go from an empty input to its producer, and from a full output to its consumer.
+  bool queue_events = true;
+  bool speculation = true;  // The same moves, by chance, before a queue is empty or full.
+  bool random = true;       // Go to any kernel, by a chance that grows with waiting for tickets.
 };
 
 // Where a kernel lies in its graph.

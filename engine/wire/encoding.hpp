@@ -14,7 +14,7 @@
 
 namespace swell {
 
-// Of a source: only the names, types and paths of its fields, and whether it is open.
+// Encodes a source's schema: only its fields' names, types and paths, and whether it is open.
 void encode_schema(const Schema& schema, ByteWriter& out);
 // Throws Malformed.
 Schema decode_schema(ByteReader& in);

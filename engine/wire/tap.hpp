@@ -18,7 +18,7 @@ namespace swell {
 struct TappedRow {
   std::vector<std::optional<std::string>>
       cells;            // For each field that has values. They may be cut short.
-  EventTime watermark;  // Of the stream's producer, at the time.
+  EventTime watermark;  // The watermark of the stream's producer when the row was tapped.
   bool is_delete = false;
 };
 

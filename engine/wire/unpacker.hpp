@@ -28,7 +28,7 @@ class Unpacker {
 
   StreamOutlet& out_;
   bool takes_barriers_;
-  // From the schema of `out_`, once the first data has come.
+  // Taken from the schema of `out_`, once the first data has come.
   std::optional<std::vector<Layout>> layouts_;
   bool timed_ = false;
   bool ended_ = false;

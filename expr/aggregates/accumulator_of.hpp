@@ -31,7 +31,7 @@ class AccumulatorOf : public Accumulator {
     if constexpr (is_plain) {
       return block_cost(sizeof *this) + states_.bytes();
     } else {
-      constexpr size_t first_blocks = 1024;  // Of this and of its deque.
+      constexpr size_t first_blocks = 1024;  // The first allocations: this object and its deque.
       return first_blocks + states_.size() * sizeof(State) * 17 / 16 + heap_bytes_ + result_bytes_;
     }
   }

@@ -143,7 +143,7 @@ class DistinctCount final : public OverValueSets<DistinctCount<Value>, Value, No
 
 struct Seen {
   int64_t count;
-  EventTime time;  // Of the first such row, and how many rows had arrived before that.
+  EventTime time;  // The time of the first row with the value. `arrival` counts the rows before it.
   int64_t arrival;
 
   auto rank() const { return std::tuple(-count, time, arrival); }

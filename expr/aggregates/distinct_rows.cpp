@@ -75,7 +75,7 @@ class DistinctRows final : public Accumulator {
 
  private:
   struct Copies {
-    std::string items;  // Of the first of them.
+    std::string items;  // The values of the first copy.
     int64_t count;
   };
   using Rows = boost::unordered_flat_map<std::string, Copies>;  // By sort key.

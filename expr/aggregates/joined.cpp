@@ -8,7 +8,7 @@ namespace swell::expr {
 namespace {
 
 struct Joined {
-  DataType item;  // Of a list. Null for text.
+  DataType item;  // The type of the list's items, or null if the result is text.
   std::string separator = {};
   bool has_rows = false;
   std::string bytes = {};

@@ -54,7 +54,7 @@ struct BestRow {
   std::string key = {};  // Empty until there is a row.
   std::string item = {};
 
-  // Of equal keys, the least is the first to arrive and the greatest is the last.
+  // Among equal keys, the least is the first to arrive and the greatest is the last.
   bool is_beaten_by(Text other) const { return key.empty() || (other >= key) == takes_greatest; }
   void merge(const BestRow& other) {
     if (!other.key.empty() && is_beaten_by(other.key)) *this = other;

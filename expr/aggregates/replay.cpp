@@ -56,7 +56,8 @@ class Replaying final : public AccumulatorOf<Records> {
   }
 
  private:
-  static constexpr size_t rows_at_once = 255;  // Of the longest rows, they stay within 4 GiB.
+  // So many rows stay within 4 GiB, even if each is as long as a row can be.
+  static constexpr size_t rows_at_once = 255;
 
   void apply(const AggregateInput& input, void (Records::*step)(Records::Record)) {
     thread_local std::string key;

@@ -10,7 +10,7 @@
 namespace swell::expr {
 
 struct Replay {
-  std::vector<DataType> columns;  // That the aggregate reads.
+  std::vector<DataType> columns;  // The types of the columns that the aggregate reads.
   // The rows are added in this order, and then by time and arrival. Distinct rows are added in this
   // order, and then by their values.
   std::vector<SortKey> order = {};

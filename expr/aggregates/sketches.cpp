@@ -15,7 +15,7 @@
 namespace swell::expr {
 namespace {
 
-// Of a flat set or map, which has a byte of its own beside each slot.
+// The memory of a flat set or map, which has a byte of its own beside each slot.
 template <class Table>
 size_t table_cost(const Table& table) {
   return block_cost(table.bucket_count() * (sizeof(typename Table::value_type) + 2));

@@ -40,16 +40,16 @@ class BoundExpression {
   BoundExpression in_zone(const std::string& zone) const;
 
   DataType type() const { return bound_->type; }
-  // As it was written.
+  // The expression as it was written.
   Text text() const { return bound_->expression.syntax.text; }
-  // The column that it is, if it is no more than that.
+  // The column's place, if the expression is no more than a column.
   std::optional<size_t> as_column() const;
-  // Every column that it reads.
+  // Every column that the expression reads.
   std::vector<size_t> columns() const;
-  // Those of them that it does more with than compare with numbers, or test for null.
+  // The columns that the expression uses other than to compare with numbers or to test for null.
   std::vector<size_t> computed_columns() const;
 
-  // Of a condition: some that each row must also meet.
+  // For a condition: some bounds on columns, which every row that meets the condition also meets.
   std::vector<ColumnBound> bounds() const;
 
   // The result views this expression's text, so some copy of this must outlive it.

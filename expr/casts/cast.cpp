@@ -41,7 +41,7 @@ VectorFunction for_all_rows(Convert convert) {
 
 Vector same_values(const Call& call) { return call.arguments[0]; }
 
-// To a decimal that holds every value of `from`. What lies under a null may wrap around.
+// Casts to a decimal that holds every value of `from`. What lies under a null may wrap around.
 VectorFunction decimal_widening(DataType from, DataType to) {
   const auto factor = static_cast<__uint128_t>(power_of_ten(to.scale - from.scale));
   if (from.layout() == to.layout() && factor == 1) return same_values;
@@ -69,7 +69,7 @@ VectorFunction to_decimal(Check check, auto convert) {
   return check.to.layout() == Layout::int64 ? in_layout(int64_t{}) : in_layout(Int128{});
 }
 
-// To fewer digits, within 64 bits. `careful` does the call again if some value is too large.
+// Casts to fewer digits, within 64 bits. `careful` does the call again if some value is too large.
 VectorFunction decimal_narrowing(DataType from, DataType to, const VectorFunction& careful) {
   return [careful, unit = static_cast<int64_t>(power_of_ten(from.scale - to.scale)),
           limit = static_cast<int64_t>(power_of_ten(to.precision))](const Call& call) {

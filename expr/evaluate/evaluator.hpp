@@ -17,7 +17,7 @@ struct Context {
   std::span<const Column> columns;
   Selection rows;  // At least one.
   Workspace& work;
-  const Vector* subject = nullptr;  // Of the nearest with_subject(), for the same rows.
+  const Vector* subject = nullptr;  // The subject of the nearest with_subject(), for the same rows.
 };
 
 class Evaluator {

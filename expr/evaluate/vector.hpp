@@ -50,7 +50,8 @@ class VectorBuilder {
 
   // Text must last as long as the workspace's chunk.
   void set(size_t row, const Datum& value);
-  // From the bytes of an item of a list or struct, which must last as long. Empty for null.
+  // `item` is the bytes of an item of a list or struct, or empty for null. They must last as long
+  // as the value.
   void set_item(size_t row, Text item);
 
   Vector vector() const { return {type_, values_, valid_}; }

@@ -41,7 +41,7 @@ Operation checked(DataType type, Compute compute) {
   return {type, by_sweep<int64_t, int64_t>(step, careful(int64_t{}))};
 }
 
-// Of the type that holds both arguments, with `carry` digits more.
+// The precision of the type that holds both arguments, with `carry` digits more.
 int common_precision(const CallSite& site, int carry) {
   const auto [a, b] = std::pair(site.types[0], site.types[1]);
   return std::max(a.precision - a.scale, b.precision - b.scale) + std::max(a.scale, b.scale) +

@@ -33,8 +33,8 @@ enum class Upkeep {
 
 // One call, for which an overload has been chosen.
 struct CallSite {
-  // Of the arguments. An overload may change one, and the argument is then cast to it.
-  // It may also drop the last ones, which are then not computed.
+  // The arguments' types. An overload may change one, and the argument is then cast to it. An
+  // overload may also drop the last arguments, which are then not computed.
   std::vector<DataType> types = {};
   std::vector<const Vector*> constants = {};  // Null where an argument is not constant.
   std::vector<bool> literals = {};            // True for a string in quotes.
@@ -59,7 +59,7 @@ struct Overload {
   std::vector<DataType> parameters;
   Operation operation = {};
   Prepare prepare = {};        // If present, it makes the operation for one call.
-  Accumulate accumulate = {};  // Of an aggregate.
+  Accumulate accumulate = {};  // Only an aggregate has this.
 };
 
 struct Function {

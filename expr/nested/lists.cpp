@@ -11,7 +11,7 @@ namespace swell::expr {
 
 namespace {
 
-// Of integers and the like, straight into the workspace.
+// Makes lists of integers and the like, straight into the workspace.
 Vector make_lists_of_words(const Call& call) {
   const size_t most = call.arguments.size() * sizeof word_item(0);
   check_length(most);
@@ -45,7 +45,7 @@ Operation list_making(CallSite& site) {
           })};
 }
 
-// Of a list that may be NULL itself.
+// The type of a list's items, or null if the list's own type is null.
 DataType item_of(DataType list) { return is_list(list) ? list.item() : DataType(); }
 
 Operation list_length(CallSite& site) {
@@ -54,7 +54,7 @@ Operation list_length(CallSite& site) {
           })};
 }
 
-// From 1, for a place that may count back from the end.
+// Turns a place that may count back from the end into one that counts from 1.
 int64_t place_from_start(int64_t place, Text list, DataType item) {
   return place < 0 ? place + 1 + static_cast<int64_t>(count_items(list, item)) : place;
 }
@@ -133,7 +133,7 @@ DataType search_type(const CallSite& site) {
   throw Fault("cannot compare items of " + name_of(item) + " with " + name_of(sought));
 }
 
-// From 1, of the first item whose first `compared` bytes are those of `sought`; or 0.
+// The place, from 1, of the first item whose first `compared` bytes are those of `sought`; or 0.
 int64_t place_of(Text list, DataType item, Text sought, size_t compared) {
   const size_t length = std::min(sought.size(), compared);
   const size_t telling =

@@ -8,7 +8,7 @@
 
 namespace swell::expr {
 
-// From after OVER to its closing bracket. `offset` reads an expression. Throws QueryError.
+// Parses from after OVER to its closing bracket. `offset` reads an expression. Throws QueryError.
 Syntax parse_over(TokenStream& tokens, const std::function<Syntax()>& offset);
 
 // The same, from ROWS or RANGE to the end of the bounds. Its text begins at `start`.

@@ -9,7 +9,7 @@
 namespace swell::expr {
 namespace {
 
-// Of a long line, so many characters are shown on each side of the mistake's start.
+// An excerpt of a long line shows so many characters on each side of the mistake's start.
 constexpr size_t excerpt_reach = 60;
 
 }  // namespace

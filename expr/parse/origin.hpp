@@ -55,7 +55,7 @@ class Origin {
   std::shared_ptr<const std::vector<size_t>> line_starts_;
 };
 
-// From the start of one part of a text to the end of a later one. If `last` is earlier, `first`.
+// The text from the start of `first` to the end of `last`, or just `first` if `last` is earlier.
 inline Text spanning(Text first, Text last) {
   const char* start = first.data();
   if (last.data() < start) return first;

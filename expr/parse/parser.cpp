@@ -559,7 +559,7 @@ class Parser {
     if (in_.accept("from")) call.operands.insert(call.operands.begin(), nested());
   }
 
-  // Those of an aggregate or a window function, which binding refuses anywhere else.
+  // Reads the modifiers of an aggregate or a window function. Binding refuses them anywhere else.
   void modifiers(Syntax& call) {
     if (in_.token().is("filter") && in_.ahead().is("(")) {
       const Text start = in_.advance().text;

@@ -17,7 +17,7 @@ class TokenStream {
   const Origin& origin() const { return origin_; }
   const Token& token() const { return token_; }
   const Token& ahead() const { return ahead_; }
-  Text last() const { return last_; }  // Of the token before the current one.
+  Text last() const { return last_; }  // The text of the token before the current one.
 
   Token advance();
   // Advances past this keyword or symbol, if it is next.

@@ -57,7 +57,7 @@ int digits_up_to(TokenStream& in, int least, int most, const char* what) {
   return static_cast<int>(*count);
 }
 
-// Of a struct, and of all that it holds.
+// The most members that a struct may have, with nested ones counted too.
 constexpr size_t max_members = 4 * max_columns;
 
 bool has_room_for(DataType type, size_t& members_left) {

@@ -140,7 +140,7 @@ int64_t narrowed(__int128_t count) {
   return static_cast<int64_t>(count);
 }
 
-// To the nearest, as DuckDB does.
+// The count is rounded to the nearest unit, as in DuckDB.
 template <int64_t Unit>
 void add_epoch_count(Function& function) {
   for (const TypeId id : moment_types) {

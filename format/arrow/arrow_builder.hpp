@@ -49,7 +49,7 @@ class ArrowBuilder {
   std::string name_;
   DataType type_;
   ArrowIntervals intervals_;
-  // Of a row, that has its value. For a nested object, that of any marker.
+  // The row's column that holds this value. For a nested object, the column of its marker, if any.
   std::optional<size_t> column_;
   bool is_object_ = false;
   std::vector<ArrowBuilder> children_;
@@ -57,7 +57,7 @@ class ArrowBuilder {
   int64_t length_ = 0;
   int64_t nulls_ = 0;
   std::string validity_;
-  std::string values_;  // Or the offsets, without their first.
+  std::string values_;  // The values, or else the offsets without the first.
   std::string text_;
 };
 

@@ -25,7 +25,8 @@ class ArrowColumn {
   Datum value_at(const ArrowArray& array, int64_t row, std::string& room) const;
   // About how many bytes the `count` rows from `first` on take.
   size_t bytes_of(const ArrowArray& array, int64_t first, uint32_t count) const;
-  // Those rows. Where Arrow's layout is Swell's, the result views the array.
+  // Reads `count` rows from `first` on. Where Arrow's layout is Swell's, the result views the
+  // array.
   Column read(const ArrowArray& array, int64_t first, uint32_t count, Arena& arena) const;
 
   // The same, converted as a listed column's values are. If it must be `exact`, a value that the
@@ -80,9 +81,9 @@ class ArrowColumn {
   DataType type_;
   std::string misfit_;
   Storage storage_ = Storage::none;
-  size_t width_ = 0;                   // Of a value or an offset; or the items of a fixed list.
-  int64_t multiplier_ = 1;             // From the array's unit of time to the type's.
-  bool counts_ms_ = false;             // A date does.
+  size_t width_ = 0;        // The bytes of a value or an offset, or the items of a fixed list.
+  int64_t multiplier_ = 1;  // Converts the array's unit of time to the type's.
+  bool counts_ms_ = false;  // The array holds dates as milliseconds.
   std::vector<ArrowColumn> children_;  // For a dictionary, its indexes and then its values.
 };
 

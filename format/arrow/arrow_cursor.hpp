@@ -24,7 +24,7 @@ class ArrowCursor {
   Batch take(ColumnMatcher& matcher, uint32_t most_rows);
 
   const std::string& input_name() const { return input_->name; }
-  // Of a row of the last batch, among those of its input, from 1.
+  // The number within its input, from 1, of a row of the last batch.
   uint64_t number_of(uint32_t row) const { return batch_start_ + row + 1; }
 
  private:

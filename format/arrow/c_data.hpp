@@ -54,7 +54,7 @@ struct ArrowOwned : Plain {
 
   explicit operator bool() const { return this->release != nullptr; }
 
-  // To and from a holder that releases it by hand.
+  // These two calls pass the struct to and from a holder that releases it by hand.
   Plain disowned() && { return std::exchange<Plain>(*this, {}); }
   static ArrowOwned taken_from(Plain& plain) {
     ArrowOwned owned;

@@ -25,7 +25,7 @@ class ColumnMatcher {
       : options_(options), paths_(paths) {}
 
   void observe(const Input& input);
-  // Of the inputs that were observed. Throws QueryError.
+  // The schema of the inputs that were observed. Throws QueryError.
   Schema schema();
   // Throws QueryError for a column that is wanted and cannot be read.
   void settle(const Schema& wanted);

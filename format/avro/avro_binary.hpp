@@ -43,7 +43,7 @@ class Input {
     return value;
   }
 
-  // Of a union's branch or an enum's symbol.
+  // Reads the index of a union's branch or an enum's symbol.
   size_t index_below(size_t count) {
     const auto index = static_cast<uint64_t>(number());
     if (index >= count)

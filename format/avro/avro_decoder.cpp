@@ -92,7 +92,7 @@ class Decoder final : public RecordDecoder {
     std::string fault;  // If it has no type.
     bool is_optional = false;
     std::vector<RecordField> fields;
-    std::vector<std::optional<size_t>> columns;  // Of each of those.
+    std::vector<std::optional<size_t>> columns;  // The column of each of `fields`.
   };
 
   Writer& writer_of(Text record) {

@@ -84,7 +84,7 @@ void apply_logical_type(Type& type, JsonView json) {
   }
 }
 
-// From what its children are held as.
+// A container's type follows from the types that its children are held as.
 DataType container_type(const Type& type) {
   if (type.kind == Kind::array) return DataType::list_of(type.children[0]->held_as);
   if (type.kind == Kind::record && !type.fields.empty()) {

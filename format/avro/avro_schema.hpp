@@ -43,10 +43,10 @@ struct Type {
   // Maps, unions of several types, and records that hold themselves are json.
   DataType held_as = TypeId::json;
   int64_t unit = 1;                       // What a time is multiplied by to be `held_as`.
-  size_t size = 0;                        // Of a fixed.
-  bool is_uuid = false;                   // Of a fixed.
+  size_t size = 0;                        // The bytes of a `fixed` type.
+  bool is_uuid = false;                   // A `fixed` type holds a UUID.
   std::string name = {};                  // Without its namespace.
-  std::vector<std::string> symbols = {};  // Of an enum.
+  std::vector<std::string> symbols = {};  // An enum's symbols.
   std::optional<std::string> default_symbol = {};
   std::vector<const Type*> children = {};  // A union's branches, or the one of an array or a map.
   std::vector<RecordField> fields = {};

@@ -24,7 +24,7 @@ struct Split {
   uint64_t position = 0;  // The bytes given to the format, which may not have made rows of all yet.
   // The split carries on where the one before it ended, and comes from the same writer.
   bool is_generation = false;
-  uint64_t size = 0;  // Of a replayable split, when it was discovered.
+  uint64_t size = 0;  // The bytes that a replayable split had when it was discovered.
 };
 
 // The refusal of an input that is not the one that a checkpoint has read.
@@ -45,11 +45,11 @@ class Connector {
   virtual void discover() = 0;
   // After discover(): true if the input is complete, and gives the same bytes each time it is read.
   virtual bool is_replayable() const { return false; }
-  // Before discover(): true if it will prove to be so, if it is there at all.
+  // Before discover(): true if the input, should it exist, will prove to be replayable.
   virtual bool is_seekable_by_name() const { return false; }
   // A PullConnector's splits, in order, or those that a PushConnector has open.
   virtual std::vector<Split> splits() const = 0;
-  // That have come to its open splits, and that it has not yet given.
+  // The bytes that have come to the open splits, and that the connector has not yet given.
   virtual uint64_t unread_bytes() const { return 0; }
 
   // After opening: readable when more bytes may have come.
@@ -73,7 +73,7 @@ class PullConnector : public Connector {
   // True if the current split never makes its reader wait, and rewind() may be called.
   virtual bool seekable() const = 0;
   virtual void rewind() = 0;
-  // Of a seekable split. The second fills `room`, or throws.
+  // These two calls are only for a seekable split. read_at() fills `room`, or throws.
   virtual uint64_t size() const { return 0; }
   virtual void read_at(uint64_t /*offset*/, std::span<char> /*room*/) {}
   // The bytes that a writer can surely leave unread without having to wait.

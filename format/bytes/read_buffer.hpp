@@ -34,7 +34,7 @@ class ReadBuffer {
   // How many bytes of the stream have been consumed.
   uint64_t position() const { return dropped_ + begin_; }
 
-  // Of all those bytes.
+  // A digest of all the bytes that have been consumed.
   uint64_t digest();
 
   // Reads more, or finds the end; false if the deadline came first. Call it only while what is

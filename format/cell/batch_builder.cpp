@@ -209,7 +209,7 @@ Column BatchBuilder::finish(Draft& draft) {
   const Column column{
       type.layout(), store<char>(draft.text, length), validity,
       type.layout() == Layout::text ? store<uint32_t>(draft.offsets, rows_ + 1) : nullptr};
-  // Or else each column would keep room for the longest value that it ever had.
+  // Without this, each column would keep room for the longest value that it ever had.
   if (draft.text.size() > 8 * std::max(length, batch_bytes / drafts_.size())) {
     std::string().swap(draft.text);
   }

@@ -81,7 +81,8 @@ std::string describe_invalid(std::string_view row, const char* fault) {
 
 }  // namespace
 
-// On Demand parsing keeps each value's spelling, but checks only what is visited. So all is.
+// On Demand parsing keeps each value's spelling, but checks only what is visited. So the walk
+// visits everything.
 class JsonWalker::Walk {
  public:
   explicit Walk(KeyTree* keys) : keys_(keys) {}
@@ -201,7 +202,7 @@ class JsonWalker::Walk {
   ondemand::parser parser_;
   ondemand::document document_;
   std::vector<JsonMember> members_;
-  uint64_t visits_ = 0;     // Of keys, in all rows.
+  uint64_t visits_ = 0;     // Counts the visits to keys, through all rows.
   uint64_t row_start_ = 0;  // The first visit of this row.
   bool has_repeats_ = false;
   bool mends_ = false;

@@ -42,7 +42,7 @@ class PathColumns {
   size_t first_added_ = 0;
   size_t added_ = 0;
   std::vector<Cell> cells_;
-  std::optional<std::string> path_;  // That `values_` are of.
+  std::optional<std::string> path_;  // The path that `values_` were taken from.
   std::vector<std::optional<std::string>> values_;
 };
 

@@ -21,8 +21,8 @@ using FormatPtr = std::shared_ptr<const Format>;
 struct PathOptions {
   enum class Hive : uint8_t { off, if_there, on };
 
-  size_t start = 0;           // Of the part of each path that the query has written.
-  std::string filename = {};  // The name of its column, if it has one.
+  size_t start = 0;           // Where the part of each path that the query has written starts.
+  std::string filename = {};  // The column for the file's name, if there is one.
   Hive hive = Hive::off;
 };
 
@@ -44,7 +44,7 @@ struct ReadOptions {
   // the row before it, and a column of text that names the change: see debezium.hpp.
   bool is_debezium = false;
   std::vector<std::string> primary_key = {};  // If there is one, only it is read of the row before.
-  std::string section = "sources";            // Of the query, that has the source.
+  std::string section = "sources";            // The section of the query that has the source.
   bool lists_columns = false;  // It is the query that says that `columns` is complete.
   PathOptions paths = {};
 

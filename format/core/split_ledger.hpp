@@ -14,7 +14,7 @@ namespace swell {
 // How far one split has been read.
 struct SplitMark {
   uint64_t position = 0;  // In bytes or rows.
-  uint64_t digest = 0;    // Of what comes before it.
+  uint64_t digest = 0;    // A digest of what comes before `position`.
   uint64_t lines = 0;
   bool after_cr = false;
 };
@@ -25,7 +25,7 @@ class SplitLedger {
   void begin(std::vector<Split> splits);
   // Takes what one copy has saved. Throws QueryError if the splits up to its place are others.
   void restore(const std::string& saved);
-  // Of their names and sizes.
+  // A digest of the splits' names and sizes.
   static uint64_t digest_of(const std::vector<Split>& splits);
   // The split that the copy was reading.
   static size_t place_of(const std::string& saved);
@@ -54,7 +54,8 @@ class SplitLedger {
 
   SourceShare share_;
   std::vector<Split> splits_;
-  std::vector<uint64_t> digests_;  // Of the names and sizes of the splits before each.
+  // For each split, a digest of the earlier splits' names and sizes.
+  std::vector<uint64_t> digests_;
   std::vector<SplitMark> marks_;
 };
 

@@ -20,7 +20,8 @@ struct Tally {
   size_t malformed = 0;         // Each counts for its first line alone.
   bool has_empty_edge = false;  // Some row starts or ends with an empty cell.
   std::set<size_t> widths = {};
-  std::vector<std::set<DataType>> types = {};  // Those that each column's values appear to have.
+  // The types that each column's values appear to have.
+  std::vector<std::set<DataType>> types = {};
 };
 
 // A last row that more input may finish is left out.

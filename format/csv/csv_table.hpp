@@ -58,7 +58,7 @@ class CsvTable {
   bool told_of_names_ = false;
   SplitState alone_;  // Stands for the split of a PullConnector, once a header has been repeated.
   size_t least_cells_ = 0;  // A row needs cells up to the last column that has a name.
-  // From the last header of a followed file, for a later generation that has none.
+  // The places in the last header of a followed file, for a later generation that has no header.
   std::optional<ColumnPlaces> inherited_;
   CsvCells cells_;
   std::vector<Cell> padded_;

@@ -21,7 +21,7 @@ class ColumnSurvey {
 
   // The notation of each field in the split with that index.
   std::vector<Notation> notations(std::span<const Field> fields, size_t file) const;
-  // Those of the first split, for a later run that takes no sample.
+  // The notations of the first split, for a later run that takes no sample.
   std::string save_notations(std::span<const Field> fields) const;
   void load_notations(const std::string& saved);
 

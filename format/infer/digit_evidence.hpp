@@ -12,13 +12,13 @@ namespace swell {
 
 class DigitEvidence {
  public:
-  // Of a number that float64 is known to give back.
+  // Observes a number that float64 is known to give back.
   void observe(size_t digits, size_t places) {
     whole_digits_ = std::max(whole_digits_, digits - places);
     places_ = std::max(places_, places);
   }
 
-  // Of any number.
+  // Observes any number.
   void observe(Text number) {
     std::optional<std::string> plain;
     for (const DecimalMark mark : {DecimalMark::point, DecimalMark::comma}) {

@@ -45,7 +45,7 @@ bool has_unit(const Cell& cell) {
 TypeEvidence::TypeEvidence(const Conventions& conventions, std::optional<DataType> listed)
     : conventions_(&conventions),
       listed_(listed),
-      // That 12.375 is no integer does not show that its point stands between thousands.
+      // 12.375 is no integer, but that does not show that its point stands between thousands.
       possible_(listed ? bits_of(listed == TypeId::int64 ? TypeId::float64 : *listed)
                        : UINT16_MAX) {
   if (conventions.decimal != DecimalMark::unknown)

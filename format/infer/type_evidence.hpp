@@ -70,13 +70,13 @@ class TypeEvidence {
   // +44 is a code, unless the column also has a zero, a fraction or a number below zero.
   bool has_plus_ = false;
   bool has_amount_ = false;
-  YearSurvey years_;                  // Of this file's times, if the format has no year.
+  YearSurvey years_;                  // Surveys this file's times, if their format has no year.
   std::vector<YearPlan> year_plans_;  // For each file.
   bool met_format_ = false;
   DigitEvidence digits_;
-  bool has_long_integer_ = false;  // That float64 would round, though it is counted as fitting.
-  bool has_far_time_ = false;      // That only a timestamp_us holds.
-  bool has_fine_time_ = false;     // That only a timestamp holds.
+  bool has_long_integer_ = false;  // An integer counts as fitting, though float64 would round it.
+  bool has_far_time_ = false;      // Some time fits only a timestamp_us.
+  bool has_fine_time_ = false;     // Some time is so fine that it fits only a timestamp.
   std::string marked_;             // This file's first number with a comma, or else with a point.
   bool has_fraction_ = false;      // A number of this file has a point.
   std::string pointed_;            // A listed column's first value such as 1.125.

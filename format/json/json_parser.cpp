@@ -163,14 +163,14 @@ class JsonParser final : public RowParser {
   }
 
   const ReadOptions& options_;
-  bool warns_;  // Of keys that are left out.
+  bool warns_;  // Whether to warn of keys that are left out.
   std::set<std::string> objects_;
   std::map<std::string, size_t> columns_;
   std::map<std::string, size_t> markers_;
-  std::vector<Cell> cells_;  // And a spare one, for values that are left out.
+  std::vector<Cell> cells_;  // Ends with a spare cell, for values that are left out.
   RowShape shape_;
-  std::vector<size_t> shape_markers_;  // Of the objects in its fixed text.
-  std::vector<size_t> absent_;         // The cells that it has no gap for.
+  std::vector<size_t> shape_markers_;  // The markers of the objects in the shape's fixed text.
+  std::vector<size_t> absent_;         // The cells that the shape has no gap for.
   uint64_t misses_ = 0;                // Rows that did not have the shape.
   std::vector<uint8_t> as_written_;    // For each field: whether it keeps the text of any value.
   KeyBudget strangers_;  // Keys that lead to no column, remembered so as to warn of each once.

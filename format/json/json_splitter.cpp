@@ -110,7 +110,7 @@ bool has_joined_objects(std::string_view text) {
 
 bool looks_like_json(std::string_view text) {
   constexpr int most_lines = 200;
-  int lead = 0;  // Of the lines that are objects, over the others.
+  int lead = 0;  // How many more lines are objects than are not.
   int lines = 0;
   for (size_t at = 0, end = 0; at < text.size() && lines < most_lines; at = end) {
     end = next_line(text, at);

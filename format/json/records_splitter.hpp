@@ -25,12 +25,12 @@ class RecordsSplitter final : public RowSplitter {
   JsonBrackets brackets_;
   bool in_records_ = false;
 
-  // Of the document around the records:
+  // The state of the scan through the document around the records:
   size_t depth_ = 0;
   size_t matched_ = 0;  // The keys of `path_` that lead to here.
   bool in_string_ = false;
   bool is_escaped_ = false;
-  std::string last_string_;  // Or its start.
+  std::string last_string_;  // The last string, or only its start.
   bool has_records_ = false;
 };
 

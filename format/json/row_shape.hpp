@@ -47,7 +47,7 @@ class RowShape {
   std::string_view unseen_;  // Until end(): the row, after its last gap.
   std::string text_;
   std::vector<Step> steps_;
-  std::vector<JsonBlock> blocks_;  // Of the row that is being read.
+  std::vector<JsonBlock> blocks_;  // The blocks of the row that is being read.
 };
 
 }  // namespace swell

@@ -15,7 +15,7 @@ class LineGrammar {
  public:
   virtual ~LineGrammar() = default;
 
-  // Those of TypeId::null are to be inferred. A line may add to them.
+  // A field of TypeId::null is to have its type inferred. A line may add fields.
   const std::vector<Field>& fields() const { return known_fields; }
   // `line` is UTF-8. Gives a cell for each field, valid until the next call. Throws BadRow.
   virtual std::span<const Cell> parse(Text line) = 0;

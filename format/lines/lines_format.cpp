@@ -94,7 +94,7 @@ class LineParser final : public RowParser {
   }
 
  private:
-  using Place = std::pair<size_t, size_t>;  // Of a cell, and of its column.
+  using Place = std::pair<size_t, size_t>;  // The place of a cell, and of its column.
 
   // Text that nothing reads needs no check.
   void match(size_t cell) {
@@ -123,7 +123,7 @@ class LineParser final : public RowParser {
   size_t matched_ = 0;
   size_t left_out_ = 0;
   std::vector<Place> places_;
-  std::vector<Place> second_places_;  // Of keys that name a column in another case too.
+  std::vector<Place> second_places_;  // For keys that name a column in another letter case too.
   std::vector<Cell> row_;
 };
 

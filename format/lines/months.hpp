@@ -5,7 +5,7 @@
 
 namespace swell {
 
-// From 1 for "Jan". 0 for anything that is not such a name.
+// The month's number, from 1 for "Jan". 0 for anything that is not such a name.
 constexpr int month_numbered(Text name) {
   constexpr Text names = "JanFebMarAprMayJunJulAugSepOctNovDec";
   const size_t place = name.size() == 3 ? names.find(name) : names.npos;

@@ -61,7 +61,7 @@ class PatternGrammar final : public LineGrammar {
   }
 
   std::unique_ptr<RE2> pattern_;  // Threads that share one take turns at its cache.
-  std::vector<size_t> numbers_;   // Of each field's group.
+  std::vector<size_t> numbers_;   // The number of each field's group in the pattern.
   std::vector<re2::StringPiece> groups_;
 };
 

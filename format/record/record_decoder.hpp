@@ -42,7 +42,7 @@ class RecordDecoder {
   // Adds the record's next row to the batch, unless it has no more. Throws BadRow, and may then be
   // called for the rows after that one.
   virtual bool add_row() = 0;
-  // Of the row that was last added or bad.
+  // The line and the text of the row that was last added, or found bad.
   virtual uint64_t line() const { return 1; }
   virtual Text text() const = 0;
 

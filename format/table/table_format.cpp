@@ -47,7 +47,7 @@ class TableWriter final : public RowWriter {
   Grid grid_;
   std::vector<Grid::Cells> held_;  // The rows that are yet to be drawn.
   size_t held_bytes_ = 0;
-  bool has_heading_ = false;  // Of the current widths.
+  bool has_heading_ = false;  // A heading has been drawn with the current widths.
 };
 
 class TableFormat final : public OutputFormat {

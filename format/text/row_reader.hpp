@@ -56,7 +56,7 @@ class RowReader {
   // The row was read by an earlier run, and comes again only for any header in it.
   bool is_repeated() const { return is_repeated_; }
 
-  // Of a replayable split, with checkpoints: the rows that have been taken.
+  // How far rows have been taken from a replayable split, for checkpoints.
   struct Bookmark {
     uint64_t position = 0;
     uint64_t digest = 0;

@@ -63,7 +63,7 @@ class RowSplitter {
   // Takes the last row, a line of `length` bytes, to be several. The next call has its bytes again.
   // False if the format cannot divide it.
   virtual bool divide_line(size_t /*length*/) { return false; }
-  // Of the rows that have been given. It does not say where they end in a line that is divided.
+  // Counts the lines of the rows given so far. It does not say where they end in a divided line.
   LineCount count() const { return {scanned_ == 0 ? lines_ended_ : line_ - 1, after_cr_}; }
   bool is_within_line() const { return undivided_ > 0; }
   // The next call has the bytes that came after those rows.

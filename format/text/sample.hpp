@@ -16,7 +16,7 @@ struct SampledSchema {
   Schema schema;
   // What is wrong with the first row, if anything. No row at all is delivered then.
   std::optional<std::string> first_fault = {};
-  std::optional<size_t> few_rows = {};  // Of a live input, if they are too few to rely on.
+  std::optional<size_t> few_rows = {};  // The rows sampled of a live input, if too few to rely on.
 };
 
 // Settles the format, fills `survey` and `findings`, and leaves `splits` at the first row. With

@@ -27,7 +27,7 @@ class SplitCursor {
   // Goes on to this copy's next split, if the current one is complete and there is another.
   bool advance();
 
-  // Of a replayable input, once it has been sampled.
+  // The ledger is only for a replayable input, once that has been sampled.
   SplitLedger& ledger() { return ledger_; }
   const SplitLedger& ledger() const { return ledger_; }
   // Opens the split that the ledger has first. False if this copy has none.

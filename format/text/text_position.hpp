@@ -8,7 +8,7 @@
 namespace swell {
 
 struct TextPosition {
-  // Of a live input. They hold for as long as the query lists the same columns.
+  // What was learnt of a live input. It holds for as long as the query lists the same columns.
   std::string listed = {};
   std::string schema = {};
   std::string format = {};
@@ -16,7 +16,7 @@ struct TextPosition {
 
   std::string sequences = {};  // See RowDecoder::sequences().
   bool is_pushed = false;
-  std::string splits = {};  // From a SplitMerger, or else from a SplitLedger.
+  std::string splits = {};  // The saved state of a SplitMerger, or else of a SplitLedger.
 
   std::string encode() const;
   // One for each copy of the source.

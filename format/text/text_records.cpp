@@ -20,7 +20,7 @@ class RecordRows {
   explicit RecordRows(const ReadOptions& options) : options_(options), formats_(options) {}
 
   const FormatChoice& formats() const { return formats_; }
-  // Of the last record that was divided.
+  // The dialect of the last record that was divided.
   const Dialect& dialect() const { return dialect_; }
 
   // True if the record is taken for one row, with no look at its dialect.
@@ -206,7 +206,7 @@ class TextRecordDecoder final : public RecordDecoder {
 
   std::span<const Field> fields_;
   std::map<const RowFormat*, std::unique_ptr<RowParser>> parsers_;
-  RowParser* parser_ = nullptr;  // Of the last record that was divided.
+  RowParser* parser_ = nullptr;  // The parser of the last record that was divided.
   std::optional<BatchBuilder> builder_;
   bool needs_dialect_ = false;
   bool lacks_rows_ = false;  // So far, though it has text, which may have passed for a header.

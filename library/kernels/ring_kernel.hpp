@@ -27,8 +27,8 @@ class RingKernel final : public Kernel {
     Ring* ring;
     KernelId other;
     bool pushes;
-    bool was_closed = false;  // Of an input, when the last attempt began.
-    uint64_t seen = 0;        // Likewise: the position after the last item that was given out.
+    bool was_closed = false;  // The input was closed when the last attempt began.
+    uint64_t seen = 0;        // The position after the last item that the input gave out.
 
     bool has_unseen() const { return ring->head() + ring->items() > seen; }
     bool has(size_t count) const;
@@ -78,7 +78,7 @@ class RingKernel final : public Kernel {
   KernelSpec spec_;
   std::vector<const Ring*> exits_;
   const Pool& pool_;
-  std::vector<KernelGraph::Body> copies_;  // Of a parallel one's body. Each is made by its worker.
+  std::vector<KernelGraph::Body> copies_;  // A parallel kernel's body, copied by each worker.
 
   std::mutex mutex_;  // Over all that follows.
   std::vector<End> ends_;

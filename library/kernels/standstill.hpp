@@ -13,7 +13,7 @@ enum class Standstill {
   all_ended,
 };
 
-// From any worker that holds no kernel's lock. Throws Deadlock.
+// Any worker that holds no kernel's lock may call this. Throws Deadlock.
 Standstill resolve_standstill(std::deque<RingKernel>& kernels);
 
 }  // namespace swell

@@ -52,7 +52,7 @@ class Applied {
   std::unique_ptr<RowOperator> operator_;
   std::optional<RowBuilder> builder_;
   Schema output_;
-  std::vector<EventTime> hidden_;  // Of the row that is being given.
+  std::vector<EventTime> hidden_;  // The hidden columns of the row that is being given.
 };
 
 class StatelessAdapter final : public Operator {

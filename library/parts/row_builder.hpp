@@ -59,7 +59,7 @@ class RowBuilder {
   RowStore written_;
   std::vector<uint32_t> places_;  // In the input, for each written row that counts.
   std::vector<Column> columns_;
-  std::string bytes_;  // Of the value that is being set.
+  std::string bytes_;  // The bytes of the value that is being set.
   Arena arena_;
 };
 

@@ -35,6 +35,7 @@ bool Feed::push(ArrowArrayStream* stream) {
   OwnedSchema schema;
   check(own.get_schema(&own, &schema));
   const auto columns = columns_of(schema);
+  // The first chunk has no rows, so that an empty stream still gives the table its columns.
   for (OwnedArray rows;
        table_->chunks.give({columns, without_null_rows(std::exchange(rows, {}))});) {
     check(own.get_next(&own, &rows));

@@ -38,7 +38,7 @@ struct Result::Run {
   std::function<void()> on_signal;
   bool has_rows = false;
   bool awaits_columns = false;
-  bool has_other_sinks = false;  // Than that of its result.
+  bool has_other_sinks = false;  // The query has a sink besides its result.
   bool has_checkpoints = false;
   bool has_live_tables = false;
   std::atomic<bool> is_closed = false;

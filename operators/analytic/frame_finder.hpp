@@ -28,7 +28,7 @@ class FrameFinder {
 
   bool slides() const { return bounds_[0].kind != FrameBound::Kind::unbounded; }
 
-  // Of the partition's current row, given that of the row before.
+  // The frame of the partition's current row, given the frame of the row before.
   Positions after(Positions last, const Partition& partition) const {
     const int64_t begin = slides() ? find(0, last.begin, partition) : 0;
     return {begin, std::max(begin, find(1, std::max(begin, last.end), partition))};

@@ -9,12 +9,12 @@
 namespace swell {
 namespace {
 
-// Of one partition. Each slot is no_row if its stack is empty.
+// The stacks of one partition. Each slot is no_row if its stack is empty.
 struct TwoStacks {
   Positions extent = {};
   int64_t front_end = 0;    // The position after the rows of the front stack.
   uint32_t front = no_row;  // The slot of the frame's oldest row.
-  uint32_t back = no_row;   // That of its newest.
+  uint32_t back = no_row;   // The slot of the frame's newest row.
   uint32_t back_total = no_row;
 };
 
@@ -140,7 +140,7 @@ class MergedAggregate final : public WindowFunction {
   FrameFinder frame_;
   size_t arguments_;
   bool gives_text_;
-  size_t longest_text_ = 0;  // Of any row so far, and so of any result.
+  size_t longest_text_ = 0;  // The longest text of any row so far, and so of any result.
 
   Slots slots_;
   GrowingArray<uint32_t> below_;  // For each slot in a stack.

@@ -14,7 +14,7 @@ namespace swell {
 struct OverClause {
   Schema input;
   expr::BoundExpressions keys;
-  bool by_time = false;  // Which comes before `by`.
+  bool by_time = false;  // Rows are ordered by time first, and then by `by`.
   Ordering by;
 };
 
@@ -74,7 +74,7 @@ class OrderedRows {
   std::vector<Place> calls_;
   // Gives the values, the keys, and what the sort keys are made of.
   expr::Projection projection_;
-  // Those of `by`, and then two for each limit. None if there is no `by`.
+  // The sort keys of `by`, and then two for each limit. None if there is no `by`.
   std::vector<std::vector<SortKey>> sort_keys_;
 
   RowStore values_;

@@ -10,7 +10,7 @@ struct OverSpec {
   OverClause clause;
   std::vector<WindowCall> calls;
   Lookahead ahead;
-  // From the input's fields, the result of each call, and the input's hidden columns.
+  // Computed from the input's fields, the result of each call, and the input's hidden columns.
   expr::BoundExpressions select;
 };
 

@@ -61,7 +61,7 @@ class Partition {
     base_ = position;
   }
 
-  GrowingArray<uint32_t> rows_;  // From position `base_` on.
+  GrowingArray<uint32_t> rows_;  // The rows from position `base_` on.
   int64_t base_ = 0;
   int64_t held_from_ = 0;
   int64_t current_ = 0;

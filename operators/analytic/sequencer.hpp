@@ -75,7 +75,7 @@ class Sequencer {
   bool keeps_first_;
 
   std::deque<Run> runs_;  // By partition.
-  Unsaved unsaved_;       // Of the partitions.
+  Unsaved unsaved_;       // The partitions that have changed since the last save.
   size_t run_bytes_ = 0;
   size_t dropped_ = 0;             // Rows that are still in the store.
   uint32_t draining_ = no_row;     // The partition that may have ready rows.
@@ -85,8 +85,8 @@ class Sequencer {
   // For rows that go by time:
   TimeQueue unfiled_;
   EventTime filed_time_ = min_time;
-  std::deque<TimeQueue::Entry> unripe_;  // The time and the partition of each.
-  std::multiset<EventTime> unready_;     // Of the ripe rows, with a lookahead in rows.
+  std::deque<TimeQueue::Entry> unripe_;  // The time and the partition of each row.
+  std::multiset<EventTime> unready_;     // The times of the ripe rows, if the lookahead is in rows.
   std::vector<uint32_t> piece_;
 
   // For the others:

@@ -23,7 +23,8 @@ class WindowFunction {
   virtual int64_t step(uint32_t id, const Partition& partition) = 0;
   // About how much text the piece's results hold.
   virtual size_t text_bytes() const { return 0; }
-  // Of some of the piece's rows. Throws RowError for a total that its type cannot hold.
+  // The results for some of the piece's rows. Throws RowError for a total that its type cannot
+  // hold.
   virtual Column results(size_t first, size_t count, Arena& arena) = 0;
 
   // Between pieces: what it knows of a partition besides the rows that are held.
@@ -48,7 +49,7 @@ struct WindowInput {
   }
 };
 
-// Of one group of one accumulator. Its state takes all the rest of the bytes.
+// Saves one group of one accumulator. The group's state takes all the rest of the bytes.
 inline void save_group(const States& states, uint32_t group, ByteWriter& out) {
   Arena arena;
   out.put_bytes(std::as_bytes(std::span(states[0].save({&group, 1}, arena).text(0))));

@@ -41,8 +41,8 @@ class KeyRoster {
   }
   // The keys so far are saved. Unless the operator `has_own` columns, keys matter only for a TTL.
   void start_saving(bool has_own);
-  // To the first table. `add_own` adds the own columns of some slots. If that is the `only` table,
-  // it may be written afresh.
+  // The roster is saved to the first table. `add_own` adds the own columns of some slots. If that
+  // is the `only` table, it may be written afresh.
   using AddOwn = std::function<void(Ids slots, Arena&, std::vector<Column>&)>;
   void save(StateWriter& out, bool is_only, const AddOwn& add_own = {});
 
@@ -66,7 +66,7 @@ class KeyRoster {
   TimeQueue deadlines_;
   uint64_t expired_ = 0;
 
-  Unsaved unsaved_;  // Of the slots.
+  Unsaved unsaved_;  // The slots that have changed since the last save.
   std::vector<bool> is_saved_;
   Erasures erased_;
 };

@@ -28,7 +28,7 @@ class KeyedRows {
     if (is_timed_) latest_ = std::max(latest_, time_range(batch).greatest);
   }
 
-  // Of such a batch.
+  // These calls take a batch that the projection has given.
   std::span<const Column> keys_of(const Batch& rows) const { return rows.columns.first(keys_); }
   std::span<const Column> values_of(const Batch& rows) const {
     return rows.columns.subspan(keys_, values_);

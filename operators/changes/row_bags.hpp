@@ -69,7 +69,8 @@ class RowBags {
   bool is_indexed_;
   std::deque<Bag> bags_;
   size_t entry_bytes_ = 0;
-  boost::unordered_flat_map<Digest, Place> index_;  // Of the row, with its bag as the seed.
+  // The key is a digest of the row, with its bag as the seed.
+  boost::unordered_flat_map<Digest, Place> index_;
 };
 
 }  // namespace swell

@@ -23,7 +23,7 @@ struct SortedRow {
   mutable bool is_deleted = false;
   mutable bool is_given = false;
   mutable bool is_listed = false;    // For the operator's own use.
-  mutable std::string results = {};  // That were given with it, packed.
+  mutable std::string results = {};  // The results that were given with the row, packed.
 
   Text key() const { return Text(bytes).substr(0, key_bytes); }
   Text packed() const { return Text(bytes).substr(key_bytes); }
@@ -80,7 +80,7 @@ class SortedChanges : public KeyedChanges {
   std::deque<Rows> groups_;  // For each slot.
   size_t row_bytes_ = 0;
   int64_t last_serial_ = 0;
-  const int64_t* restored_serials_ = nullptr;  // Of the next rows, during a restore.
+  const int64_t* restored_serials_ = nullptr;  // During a restore, the next rows' serials.
   std::string row_;
 };
 

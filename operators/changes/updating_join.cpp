@@ -109,7 +109,7 @@ class UpdatingJoin final : public StatefulOperator, public KeyExpirer, public Sa
   struct Probe {
     int64_t sign;
     uint32_t slot;
-    size_t start;  // Of its row, in `packed_`.
+    size_t start;  // Where the change's row starts in `packed_`.
     size_t bytes;
     std::optional<RowBags::Place> place;  // A row with a null key meets nothing, and is not kept.
     // It is the first copy of its row, or the last. Partners are counted without their copies.
@@ -282,7 +282,7 @@ class UpdatingJoin final : public StatefulOperator, public KeyExpirer, public Sa
   size_t next_ = 0;
   RowBags::Place next_partner_ = 0;
   std::vector<Meeting> meetings_;
-  uint32_t partners_ = 0;  // That the current probe has met so far.
+  uint32_t partners_ = 0;  // The partners that the current probe has met so far.
   Text last_partner_;
 
   std::vector<uint32_t> slots_;

@@ -54,7 +54,7 @@ class HashPartitioner final : public Operator {
   size_t earlier_;
   bool passes_bad_rows_;
   std::vector<uint64_t> hashes_;
-  std::vector<uint32_t> lists_;  // Of each partition's rows, with room for a whole batch in each.
+  std::vector<uint32_t> lists_;  // Each partition's list of rows, with room for a whole batch.
   std::vector<size_t> counts_;
   Arena arena_;
 };

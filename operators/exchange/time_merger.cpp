@@ -63,7 +63,7 @@ class TimeMerger final : public AdvancingOperator, public InputSelector {
   }
 
   bool timed_;
-  EventTime limit_ = max_time;  // From here on, some input's rows will never come.
+  EventTime limit_ = max_time;  // Some input's rows from this time on will never come.
   std::vector<Batch> heads_;
   std::vector<EventTime> watermarks_;
   std::vector<bool> at_barrier_;

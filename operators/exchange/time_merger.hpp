@@ -1,5 +1,5 @@
 // Merges the outputs of an operator's copies, each of which is in order of time, into one that is.
-// Of rows with one time, or with none, those of an earlier input come first.
+// Among rows with one time, or with none, those of an earlier input come first.
 //
 // It holds one batch of each input, and waits for those that are behind. That is safe only where
 // the copies emit on watermarks, and all get the same ones. If a copy fails, the result stops at

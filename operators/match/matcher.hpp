@@ -102,7 +102,7 @@ class Matcher final : public Saveable {
   std::vector<uint32_t> probing_;
   // For each probing row: what is left of the earlier chain, and of the later.
   std::array<std::vector<uint32_t>, 2> cursors_;
-  std::vector<int64_t> first_stretches_;  // Those of the earlier chains.
+  std::vector<int64_t> first_stretches_;  // The stretches of the earlier chains.
   size_t finished_ = 0;
 
   std::vector<uint32_t> ids_;

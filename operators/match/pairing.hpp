@@ -37,8 +37,9 @@ struct Pairing {
   std::array<Schema, 2> sides;
   // The sides' keys are equal in a pair, and have the same types.
   std::array<expr::BoundExpressions, 2> keys;
-  std::optional<expr::BoundExpression> rest = {};  // Of the condition, tested on a batch of pairs.
-  std::optional<Reach> reach = {};                 // Without it, times do not count.
+  // The rest of the condition, tested on a batch of pairs.
+  std::optional<expr::BoundExpression> rest = {};
+  std::optional<Reach> reach = {};  // Without it, times do not count.
 };
 
 }  // namespace swell

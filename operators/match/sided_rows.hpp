@@ -12,8 +12,8 @@
 namespace swell {
 
 struct Pairs {
-  std::array<std::vector<uint32_t>, 2> rows;  // Of each side. One of the two may be no_row.
-  std::vector<uint32_t> probes;  // Which of those that were given to a probe each is for.
+  std::array<std::vector<uint32_t>, 2> rows;  // Each side's row of each pair. One may be no_row.
+  std::vector<uint32_t> probes;  // For each pair, which of the probing rows it was found for.
 
   size_t size() const { return probes.size(); }
   void add(uint32_t left, uint32_t right, uint32_t probe = 0) {

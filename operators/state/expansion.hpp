@@ -42,7 +42,7 @@ class Expansion : public AdvancingOperator, Output {
 
   // The projected input, and how far it has been given.
   std::vector<Batch> waiting_;
-  std::exception_ptr fault_;  // Of the row after those.
+  std::exception_ptr fault_;  // The error of the row after the waiting rows.
   size_t next_batch_ = 0;
   uint32_t next_row_ = 0;
   bool row_is_started_ = false;

@@ -11,7 +11,7 @@
 
 namespace swell {
 
-// Of some numbered entries, those that are new or have changed.
+// Tracks which of some numbered entries are new or have changed since the last save.
 class Unsaved {
  public:
   void start() { is_on_ = true; }

@@ -144,8 +144,8 @@ class CountWindows final : public Windows {
 
   struct Group {
     int64_t rows = 0;
-    int64_t slice_end = 0;   // Of its last slice.
-    int64_t window_end = 0;  // Of the next to be full.
+    int64_t slice_end = 0;   // The end of the group's last slice.
+    int64_t window_end = 0;  // The end of the next window to be full.
     int64_t saved_rows = 0;
     uint32_t first = no_row;
     uint32_t last = no_row;
@@ -154,7 +154,7 @@ class CountWindows final : public Windows {
 
   struct Full {
     uint32_t key;
-    EventTime time;  // Of its last row.
+    EventTime time;  // The time of the window's last row.
   };
 
   void begin_slice(Group& group) {
@@ -207,9 +207,9 @@ class CountWindows final : public Windows {
   Slots slots_;
   uint32_t unused_ = slots_.take();  // Takes the rows that are in no window.
   GrowingArray<uint32_t> next_;      // For each slot.
-  GrowingArray<int64_t> starts_;     // Likewise.
+  GrowingArray<int64_t> starts_;     // For each slot.
   std::deque<Full> full_;
-  Unsaved unsaved_;  // Of the keys.
+  Unsaved unsaved_;  // The keys that have changed since the last save.
   std::array<Erasures, 2> erased_;
   size_t keys_kept_ = 0;  // When some were last forgotten.
   std::vector<uint32_t> ids_;

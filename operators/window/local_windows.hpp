@@ -19,7 +19,7 @@ class LocalWindows {
   // Nothing for windows that a Timeline cuts.
   static std::optional<LocalWindows> of(const Window& window);
 
-  // Of the window that holds `time`.
+  // The bounds of the window that holds `time`.
   EventTime start_at(EventTime time) const;
   EventTime end_at(EventTime time) const;
 

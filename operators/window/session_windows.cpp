@@ -229,7 +229,7 @@ class SessionWindows final : public Windows {
   ByStart by_start_;                // And first by key.
   // Each slot that is in use, once, at no later than its end.
   TimeQueue by_end_;
-  Unsaved unsaved_;  // Of the slots.
+  Unsaved unsaved_;  // The slots that have changed since the last save.
   Erasures erased_;
 
   // Kept only for their capacity.

@@ -24,7 +24,7 @@ struct Table {
   ~Table() { total -= counted; }
 
   void recount() {
-    constexpr size_t overhead = 512;  // Of this, its vectors and its entry in a map.
+    constexpr size_t overhead = 512;  // This struct, its vectors and its entry in a map.
     const size_t bytes = overhead + keys.bytes() + states.bytes();
     total += bytes - std::exchange(counted, bytes);
   }
@@ -129,7 +129,7 @@ class SlicedWindows final : public Windows {
       all += slice.table->keys.size();
       changed += slice.unsaved.count();
     }
-    // That writes at most twice as much, and leaves nothing to merge.
+    // Starting afresh then writes at most twice as much, and leaves nothing to merge.
     const bool is_afresh = 2 * changed >= all;
     if (is_afresh) out.start_afresh();
     out.expire(
@@ -300,7 +300,7 @@ class SlicedWindows final : public Windows {
   std::map<int64_t, OpenSlice> slices_;
   std::map<std::pair<int64_t, int>, TablePtr> blocks_;
   int64_t next_window_ = INT64_MIN;
-  TablePtr tail_;  // Of the slices from `tail_start_` up to `tail_end_`.
+  TablePtr tail_;  // The merged slices from `tail_start_` up to `tail_end_`.
   int64_t tail_start_ = 0;
   int64_t tail_end_ = 0;
 

@@ -11,7 +11,7 @@ struct Ranking {
   size_t columns;  // The first so many are the row that is kept.
   std::vector<SortKey> by;
   uint64_t limit;
-  bool keeps_ties;  // Those of the last row, past the limit.
+  bool keeps_ties;  // Rows that tie with the last row are kept past the limit.
 };
 
 std::unique_ptr<Accumulator> make_top_n(const Ranking& ranking);
@@ -24,7 +24,7 @@ class TopNReader {
   bool has_more() const { return in_.remaining() > 0; }
   // A batch of one row, which views the arena.
   Batch next(std::span<const Layout> layouts, Arena& arena);
-  // Of that row, as the SQL functions give them.
+  // The number and the rank of the row last read, as the SQL functions give them.
   int64_t row_number() const { return row_number_; }
   int64_t rank() const { return rank_; }
 

@@ -1,4 +1,4 @@
-// Which rows are taken together.
+// The kinds of window, which say which rows are taken together.
 #pragma once
 
 #include <cstdint>

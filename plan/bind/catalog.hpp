@@ -17,7 +17,7 @@ struct NodeReport {
   NodeId node;
   size_t workers;
   std::map<StableId, Schema> schemas = {};
-  std::map<StableId, uint64_t> bytes = {};   // Of the files of those that are sources.
+  std::map<StableId, uint64_t> bytes = {};   // The size of each source's files.
   std::map<StableId, uint64_t> splits = {};  // See SourceDescription::splits.
 
   std::string encode() const;

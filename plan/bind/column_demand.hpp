@@ -7,10 +7,10 @@
 
 namespace swell {
 
-// Each includes those before it.
+// Each level of demand includes the levels before it.
 enum class Demand : uint8_t {
   none,
-  carried,  // To a sink that does not look at it, or to an operator that is not bound yet.
+  carried,  // Only passed to a sink that does not look at it, or to an operator not yet bound.
   // From here on, the field is looked at.
   written,  // As text.
   compared,

@@ -158,7 +158,7 @@ class Settling {
 
   LogicalPlan plan_;
   size_t source_;
-  std::vector<std::optional<Schema>> schemas_;  // Of the sources that take part.
+  std::vector<std::optional<Schema>> schemas_;  // The schemas of the sources that take part.
 };
 
 }  // namespace

@@ -21,7 +21,7 @@ JoinKind read_join_kind(const Setting& op);
 struct BoundJoin {
   Pairing pairing;  // Its sides are the inputs, with nothing pruned yet.
   Sides::Needed needed;
-  ColumnUse use;  // Of the condition, and of any late output.
+  ColumnUse use;  // The columns that the condition and any late output use.
 
   // For a copy of the operator.
   Pairing pairing_for(const PortSchemas& schemas) const;

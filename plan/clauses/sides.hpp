@@ -35,9 +35,9 @@ class Sides {
   void select(std::vector<Selected> items, SelectList& list, JoinKind kind);
 
  private:
-  // A column, an object or a member, in any letter case.
+  // True if the side has a column, an object or a member of that name, in any letter case.
   bool has(Port side, const std::string& name) const;
-  // Of the nested object whose marker has that name.
+  // True if the nested object, named by its marker, has the same members on both sides.
   bool has_same_members(const std::string& object) const;
 
   std::array<Schema, 2> inputs_;

@@ -90,7 +90,7 @@ std::string describe_fields(const Schema& schema, const std::string& findings) {
   return text;
 }
 
-// Those that a query can name, and the tables, but for the streams of late rows.
+// Describes the streams that a query can name, and the tables, but no stream of late rows.
 std::string describe_streams(const DryRun& run, size_t index) {
   const PlanNode& node = run.plan.logical.nodes[index];
   const auto* op = std::get_if<OperatorNode>(&node.op);

@@ -17,11 +17,11 @@ namespace swell {
 struct DryRun {
   PhysicalPlan plan;
   Catalog catalog;
-  std::map<StableId, std::string> findings;  // Of each source.
+  std::map<StableId, std::string> findings;  // What was detected of each source.
   // Why the columns of a stream cannot be known here. It is bound as if its source were empty, so
   // that all that does not depend on those columns is still checked.
   std::map<StreamRef, std::string> unknown;
-  std::optional<Manifest> checkpoint = {};  // That a run would go on from.
+  std::optional<Manifest> checkpoint = {};  // The checkpoint that a run would go on from.
 };
 
 // The files of a node that `is_remote` need not be on this machine. Throws Failed.

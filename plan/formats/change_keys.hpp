@@ -8,7 +8,7 @@ namespace swell {
 
 Keys change_keys();
 
-// Of a source or a sink.
+// `part` is a source or a sink.
 bool is_debezium(const Setting& part);
 
 WrittenChanges read_written_changes(const Setting& sink);

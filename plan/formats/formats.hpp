@@ -22,8 +22,9 @@ struct FormatKind {
   std::function<FormatPtr(const Setting&)> make;
   std::string written_extension = {};  // Implies the format to a file sink.
   bool quotes_line_ends = false;       // A row of its text may span several lines.
-  bool is_detected = true;  // From a file's name or from the content, if a source names no format.
-  const char* module = nullptr;  // Of a format that has columns, and not rows of text.
+  // A file's name or content can imply the format, if a source names none.
+  bool is_detected = true;
+  const char* module = nullptr;  // The module of a format that has columns, not rows of text.
 
   bool is_columnar() const { return module != nullptr; }
   std::vector<std::string> modules() const {
@@ -44,7 +45,7 @@ Keys sink_format_keys(const Setting::Names& others = {});
 // The format that a source's keys or path state, or else null. `example` is one of the files of
 // its glob. Throws UsageError.
 FormatPtr source_format(const Setting& source, const std::filesystem::path& example = {});
-// Those that a source's content may prove to have.
+// The formats that a source's content may prove to have.
 std::vector<FormatPtr> candidate_formats(const Setting& source);
 
 // `extension` is that of the sink's path, if it has one. Throws UsageError.

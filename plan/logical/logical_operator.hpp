@@ -70,7 +70,7 @@ struct OperatorTraits {
   bool refuses_checkpoints = false;         // It has state that it cannot save.
 };
 
-// Of an operator whose results for a row depend on nothing but that row.
+// The traits of an operator whose results for a row depend on nothing but that row.
 inline OperatorTraits row_by_row_traits(bool expands = false) {
   return {.partitioning = Partitioning::any,
           .expands = expands,
@@ -94,7 +94,7 @@ struct Binding {
   // For each input, under Partitioning::by_key. The inputs' keys have the same types.
   std::vector<expr::BoundExpressions> partition_keys = {};
   std::shared_ptr<const SplitBinding> split = {};
-  std::optional<expr::BoundExpression> condition = {};  // Of a filter.
+  std::optional<expr::BoundExpression> condition = {};  // Only a filter has one.
 };
 
 // The partial phase has the operator's input and late output. The final phase reads the partial

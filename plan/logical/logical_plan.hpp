@@ -65,7 +65,7 @@ struct SinkNode {
   LogicalSink sink;
   // What a script knows of the changes that the sink is given.
   bool are_merged = false;  // No two of one wave cancel out.
-  TableOrder order = {};    // Of the table that they add up to.
+  TableOrder order = {};    // The order of the table that the changes add up to.
 };
 
 struct PlanNode {
@@ -85,8 +85,8 @@ struct PlanNode {
   // For a reader of a script's plan: what it does, and what state it has.
   std::string detail = {};
   std::string keeps = {};
-  std::map<std::string, std::string> computes =
-      {};  // Of a script's map: each new column's expression.
+  // For a script's map: each new column's expression.
+  std::map<std::string, std::string> computes = {};
 
   // Each is null unless the plan node is one.
   const LogicalSource* source() const;
@@ -94,8 +94,9 @@ struct PlanNode {
   const LogicalSink* sink() const;
 
   std::optional<Port> late_output() const;
-  std::optional<Port> errors_output() const;  // Of an operator.
-  // That it reads or writes. Standard input and output are /dev/stdin and /dev/stdout.
+  std::optional<Port> errors_output() const;  // Only an operator may have one.
+  // The files that the plan node reads or writes. Standard input and output are /dev/stdin and
+  // /dev/stdout.
   const std::vector<std::filesystem::path>& files() const;
   bool runs_on(NodeId node) const;
 
@@ -127,7 +128,7 @@ struct LogicalPlan {
   std::vector<Schema> input_schemas(const PlanNode& node) const;
   // The streams that some plan node reads.
   std::set<StreamRef> read_streams() const;
-  // Those whose rows are changes.
+  // The streams whose rows are changes.
   std::set<StreamRef> changing_streams() const;
   size_t gates() const;
 

@@ -25,15 +25,16 @@ struct LogicalSink {
   // Called only on the sink's own node. Throws if the output could not be written.
   std::function<std::unique_ptr<Sink>(bool shares_stdout)> make;
 
-  bool blocks = false;                    // It may wait for a disk or a pipe.
-  bool writes_text = false;               // So it writes a whole number alike in every type.
-  std::vector<std::string> modules = {};  // That it loads.
+  bool blocks = false;       // It may wait for a disk or a pipe.
+  bool writes_text = false;  // It writes text, in which a whole number is alike in every type.
+  std::vector<std::string> modules = {};  // The modules that the sink loads.
   // A sink is sent every column. If it looks at only some of them, these are their names.
   std::optional<std::vector<std::string>> looks_at = {};
 
   std::optional<std::filesystem::path> path = {};  // Its key `path`.
-  std::vector<std::filesystem::path> files = {};  // That it writes. Standard output is /dev/stdout.
-  bool is_stdout = false;                         // Any number of such sinks may write there.
+  // The files that the sink writes. Standard output is /dev/stdout.
+  std::vector<std::filesystem::path> files = {};
+  bool is_stdout = false;                      // Any number of such sinks may write there.
   bool needs_checkpoints = false;              // Its key `delivery` asks for what only those give.
   bool quotes_line_ends = false;               // A row of its text may span several lines.
   std::optional<WrittenChanges> changes = {};  // Absent if it cannot take any.

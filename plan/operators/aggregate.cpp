@@ -12,7 +12,7 @@ namespace swell {
 
 namespace {
 
-constexpr size_t start_column = 0;  // Of a closed window.
+constexpr size_t start_column = 0;  // The column that holds a closed window's start.
 
 // Makes the operator for whatever columns have been pruned from its input.
 auto maker_of(AggregateSpec spec) {

@@ -16,7 +16,7 @@
 namespace swell {
 
 using LogicalOperatorPtr = std::shared_ptr<const LogicalOperator>;
-using BoundNames = std::array<std::string, 2>;  // Of the columns for a window's start and end.
+using BoundNames = std::array<std::string, 2>;  // The columns for a window's start and end.
 
 LogicalOperatorPtr logical_filter(expr::Expression where);
 LogicalOperatorPtr logical_map(std::vector<Selected> items);

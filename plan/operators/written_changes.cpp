@@ -6,7 +6,7 @@
 namespace swell {
 namespace {
 
-// Of an operator whose output has the input's fields.
+// The use of columns by an operator whose output has the input's fields.
 ColumnUse passing_on(const Schema& input) {
   ColumnUse use;
   use.copy(input.fields.size(), 0);

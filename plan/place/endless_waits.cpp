@@ -5,7 +5,8 @@
 namespace swell {
 
 void refuse_endless_waits(const LogicalPlan& plan) {
-  std::vector<const PlanNode*> endless_source;  // That feeds each plan node, if any.
+  // The endless source, if any, that feeds each plan node.
+  std::vector<const PlanNode*> endless_source;
   for (const PlanNode& node : plan.nodes) {
     const PlanNode* source =
         node.source() && node.source()->live && !node.source()->is_stdin ? &node : nullptr;

@@ -228,7 +228,8 @@ class ExchangePlanner {
     });
   }
 
-  // Which rows are late would depend on who reads which split.
+  // A source with event time does not share its splits, since which rows are late would then depend
+  // on who reads which split.
   bool shares_splits() const {
     const LogicalSource* source = node().source();
     return source && source->has_splits && !source->time &&
@@ -293,7 +294,7 @@ class ExchangePlanner {
   std::vector<std::optional<TimeWait>> time_waits_;
   ptrdiff_t stdout_sinks_;
 
-  size_t index_ = 0;  // Of the plan node that is being added.
+  size_t index_ = 0;  // The plan node that is being added.
   std::map<StreamRef, Streams> shards_;
   std::vector<TimedSources> timed_sources_;  // For each plan node so far.
   // Likewise: whether each of its copies has rows of a copy of a source that the others lack.

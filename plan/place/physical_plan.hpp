@@ -12,7 +12,7 @@ namespace swell {
 struct PartOrigin {
   enum class Role { copy, partitioner, merger };
 
-  size_t plan_node;  // That the part is a copy of, or works for.
+  size_t plan_node;  // The plan node that the part is a copy of, or works for.
   Role role = Role::copy;
 };
 

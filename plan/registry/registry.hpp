@@ -18,7 +18,7 @@ class Kinds {
     all_.push_back(std::move(kind));
   }
 
-  // That of a part whose keys have been checked.
+  // The kind of a part whose keys have been checked.
   const SomeKind& of(const Setting& part) const {
     return *std::ranges::find(all_, part["type"].text(), &SomeKind::type);
   }

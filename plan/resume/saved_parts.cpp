@@ -86,7 +86,7 @@ class PartMatcher {
     return goes_on[index];
   }
 
-  // Its first results look whole, and are not.
+  // Warns of an operator that starts with no state, since its first results look whole and are not.
   void warn_of_empty_start(size_t index) const {
     const PlanNode& node = plan_.nodes[index];
     const bool keeps_rows =
@@ -164,8 +164,8 @@ class PartMatcher {
     return the_one_that_fits(index, [](const SavedPart&) { return true; });
   }
 
-  // What reads changes must have had the inserts of the rows that they delete. So it goes on only
-  // together with whatever gives them.
+  // A plan node that reads changes must have had the inserts of the rows that the changes delete.
+  // So it resumes only together with the plan nodes that give those changes.
   void check_changes(const std::vector<bool>& is_saved) const {
     const std::set<StreamRef> changing = plan_.changing_streams();
     std::vector<std::set<size_t>> givers(plan_.nodes.size());

@@ -13,7 +13,7 @@ namespace swell {
 // The copies of one plan node.
 using SavedCopies = std::vector<SavedPart>;
 
-// Of a source, for Scanner::start_from().
+// A source's saved position, for Scanner::start_from().
 std::string saved_position(const LogicalPlan& plan, const PlanNode& source,
                            const Manifest& manifest);
 

@@ -14,7 +14,7 @@ RetryOptions read_retry(const Setting& part, std::string server);
 
 struct ServerUrl {
   std::string whole;
-  std::string origin;  // Which holds no secret.
+  std::string origin;  // The origin holds no secret.
 };
 
 // Throws UsageError.

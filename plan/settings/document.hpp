@@ -43,7 +43,7 @@ class Document {
   bool is_script() const;
   // True if the value at this JSON path came from the command line.
   bool is_overridden(const std::string& path) const;
-  // Of each override that removes a key which is not there.
+  // A warning for each override that removes a key which is not there.
   const std::vector<std::string>& warnings() const { return warnings_; }
   // The same for documents that differ only in comments and spacing.
   std::string canonical_text() const;

@@ -50,7 +50,7 @@ ValueType number(double least, double most);
 ValueType duration(Duration least = {});
 ValueType size(size_t least, size_t most);
 
-// Of at least one item.
+// A list of at least one item.
 ValueType list_of(const ValueType& item);
 // One text, or a list of at least one; and the same where the list may be empty.
 ValueType some_texts();

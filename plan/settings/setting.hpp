@@ -37,13 +37,13 @@ class Setting {
   // Refuses with what was found.
   [[noreturn]] void expected(const std::string& what) const;
 
-  // Of an object; an empty place counts as an empty object.
+  // These calls are for an object; an empty place counts as an empty object.
   Setting operator[](const std::string& key) const;
   std::vector<Setting> members() const;
   // Refuses every other key.
   void allow(const Names& keys) const;
 
-  // Of a list that is not empty.
+  // The items of a list, which must not be empty.
   std::vector<Setting> items() const;
 
   // One text, or a list of any number. None for an empty place.

@@ -33,7 +33,8 @@ std::string read_header(const Setting& header) {
     header.refuse("a header's value has no line ends or other control characters");
   if (is_named("Content-Length") || is_named("Transfer-Encoding") || is_named("Content-Encoding"))
     header.refuse("the sink frames its bodies itself; leave this out");
-  return text.empty() ? name + ";" : name + ": " + text;  // That is how libcurl takes an empty one.
+  // libcurl takes "name;" for a header with an empty value.
+  return text.empty() ? name + ";" : name + ": " + text;
 }
 
 LogicalSink read_http_sink(const Setting& sink, bool /*query_is_live*/) {

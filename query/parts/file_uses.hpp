@@ -18,7 +18,7 @@ struct FileUse {
   std::filesystem::path written;  // As the query has it.
   std::filesystem::path here;     // Absolute.
   bool is_table = false;
-  std::string section = {};  // Of the query, that has the part.
+  std::string section = {};  // The section of the query that has the part.
 
   // Changes the path in the root of a query.
   void move_to(const std::filesystem::path& path, Json& root) const;

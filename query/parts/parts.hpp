@@ -8,7 +8,7 @@ namespace swell {
 // The keys of a source or a sink, of any kind in the registry.
 ValueType source_type();
 ValueType sink_type();
-// Of an operator, or a view.
+// The key that places an operator or a view on nodes.
 Key nodes_key();
 
 // A plan with no plan nodes yet. Its nodes are in the order in which `parts` first name them, and

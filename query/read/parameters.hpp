@@ -16,8 +16,8 @@ std::string typed_literal(Text text, const std::string& type);
 
 // Each of these gives an override, PATH=VALUE, or throws UsageError.
 std::string parameter_override(const std::string& name, const std::string& literal);
-// From NAME=VALUE or NAME:TYPE=VALUE. With no type, a value is text unless JSON would take it for a
-// number or a truth.
+// `argument` is NAME=VALUE or NAME:TYPE=VALUE. With no type, a value is text unless JSON would take
+// it for a number or a truth.
 std::string parameter_override(const std::string& argument);
 
 // A name that the query lacks is most likely misspelt. Throws UsageError.

@@ -24,7 +24,7 @@ struct OutputFile {
   void require_header(const std::string& header) const;
   bool is_standard_output() const;
 
-  std::filesystem::path path;  // That it was opened by.
+  std::filesystem::path path;  // The path that the file was opened by.
   Descriptor descriptor;
 };
 

@@ -69,7 +69,7 @@ class StagedRows {
   std::string prefix_;
   std::deque<Piece> prepared_;
   uint64_t pieces_made_ = 0;
-  std::string name_;  // Of the piece that is being added to.
+  std::string name_;  // The name of the piece that is being added to.
   std::unique_ptr<Storage::File> file_;
   off_t bytes_ = 0;
   Checksum checksum_;

@@ -140,7 +140,7 @@ class FolderSink final : public Sink {
     Instant due = never;
     PartitionSpool spool{};
     std::optional<StagedRows> staged = {};
-    std::string frames = {};  // That are yet to be staged.
+    std::string frames = {};  // The frames that are yet to be staged.
     uint64_t epoch = 0;       // The last that it was prepared in, or else the one that sealed it.
     bool is_sealed = false;
   };

@@ -20,7 +20,7 @@ struct FolderOptions {
   OutputFormatPtr format;
   std::string extension;
   std::vector<std::string> partition_by = {};
-  size_t roll_bytes = size_t{128} << 20;  // Of one partition's rows, as they are held.
+  size_t roll_bytes = size_t{128} << 20;  // Counts one partition's rows, as they are held.
   Duration roll_every = std::chrono::minutes(1);
   S3Options s3 = {};
 };

@@ -26,7 +26,7 @@ class PartitionNames {
   struct Key {
     size_t column;
     DataType type;
-    std::string start;  // Of its folder's name.
+    std::string start;  // What the name of the key's folder starts with.
   };
 
   std::vector<Key> keys_;

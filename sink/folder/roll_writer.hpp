@@ -35,7 +35,7 @@ class RollWriter {
 
   std::vector<Layout> layouts_;
   std::optional<std::string> partition_;
-  size_t files_begun_ = 0;             // Of that partition.
+  size_t files_begun_ = 0;             // The files begun for the current partition.
   std::unique_ptr<RowWriter> writer_;  // While a file is open.
   size_t row_bytes_ = 0;
   std::vector<const char*> rows_;

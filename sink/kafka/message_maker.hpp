@@ -27,7 +27,8 @@ struct MessageOptions {
 struct OutgoingMessage {
   kafka::Payload key;
   kafka::Payload value;
-  bool is_pinned = false;  // To partition 0, since it is a change with no key to keep its order.
+  // Goes to partition 0, since it is a change with no key to keep its order.
+  bool is_pinned = false;
 };
 
 class MessageMaker {

@@ -30,7 +30,7 @@ class TopicWriter {
 
   Retry retry_;
   std::unique_ptr<kafka::Producer> producer_;
-  size_t max_bytes_ = 0;  // Of a key and its value.
+  size_t max_bytes_ = 0;  // The most bytes of a key and its value together.
   bool needs_keys_ = false;
   uint64_t sent_ = 0;
   uint64_t confirmed_ = 0;

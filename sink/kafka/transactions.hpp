@@ -50,10 +50,10 @@ class Transactions {
   bool is_new_ = true;
   bool is_settled_ = false;  // No transaction of an earlier run is open.
   StagedRows staged_;
-  std::string frames_;  // That are yet to be staged.
-  int64_t end_ = 0;     // Of all that has been prepared.
+  std::string frames_;  // The frames that are yet to be staged.
+  int64_t end_ = 0;     // The offset after all that has been prepared.
   Marker marker_{0};
-  Instant begun_at_ = never;  // Of the open transaction.
+  Instant begun_at_ = never;  // When the open transaction began.
   Instant renewal_ = never;
 };
 

@@ -255,7 +255,7 @@ class ChangeScanner final : public Scanner {
 
   std::unique_ptr<Scanner> rows_;
   ChangeOptions options_;
-  size_t word_column_ = 0;  // Of `rows_`, unless it reads Debezium.
+  size_t word_column_ = 0;  // The column of `rows_` that names the change, except with Debezium.
   std::vector<Layout> all_layouts_;
   std::vector<Layout> wanted_layouts_;
   std::vector<SortKey> key_;
@@ -270,8 +270,8 @@ class ChangeScanner final : public Scanner {
   boost::unordered_flat_set<Digest> unsaved_;
 
   std::optional<ChangeBuffer> changes_;
-  std::exception_ptr failure_;  // Of the row after those.
-  std::string replaced_;        // By the change in hand, if it has a key.
+  std::exception_ptr failure_;  // The error of the row after those in `changes_`.
+  std::string replaced_;        // The row that the change in hand replaces, if it has a key.
   std::string row_;
 };
 

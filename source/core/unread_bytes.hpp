@@ -9,7 +9,7 @@
 
 namespace swell {
 
-// Of a pipe, a terminal or a socket.
+// The bytes that are waiting to be read from a pipe, a terminal or a socket.
 inline uint64_t bytes_waiting_in(int descriptor) {
   int held = 0;
   return ioctl(descriptor, FIONREAD, &held) == 0 ? static_cast<uint64_t>(std::max(held, 0)) : 0;

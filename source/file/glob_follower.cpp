@@ -129,7 +129,7 @@ class GlobFollower final : public EpollConnector {
     files_.remove_if([this](File& file) { return !file.matches && retire(file); });
   }
 
-  // Or finds it among those that are known. Null if it cannot be followed.
+  // Adds the file, or finds it among the known files. Null if it cannot be followed.
   File* add(const fs::path& path) {
     struct stat status{};
     if (::stat(path.c_str(), &status) != 0) return nullptr;

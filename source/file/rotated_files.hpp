@@ -38,8 +38,8 @@ inline int64_t time_modified(const struct stat& status) {
 }
 
 struct FoundGeneration {
-  Descriptor descriptor;         // Of a plain copy, if the file has been compressed.
-  struct stat status;            // Of the file itself.
+  Descriptor descriptor;         // Reads a plain copy, if the file has been compressed.
+  struct stat status;            // The status of the file itself, and not of a copy.
   const SavedGeneration* saved;  // Null for one that came later.
   std::filesystem::path path = {};
 

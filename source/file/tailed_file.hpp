@@ -15,8 +15,8 @@
 namespace swell {
 
 struct FollowOptions {
-  bool starts_at_end = false;     // Of the files that are there at the first start.
-  bool keeps_first_line = false;  // Even so, since it is a header.
+  bool starts_at_end = false;     // Skips what the files hold already at the first start.
+  bool keeps_first_line = false;  // The first line is read even then, since it is a header.
 };
 
 struct TailedFile {
@@ -34,13 +34,14 @@ struct TailedFile {
 
   Descriptor descriptor;
   struct stat status;
-  int watch;  // Of inotify.
+  int watch;  // The inotify watch.
   std::unique_ptr<SplitConsumer> consumer;
   off_t offset = 0;
   std::string tail = {};  // The bytes before `offset`, which change if the file is rewritten.
   Instant last_read = Clock::now();
-  bool is_stale = false;                   // Another host of a network file system has deleted it.
-  std::optional<struct stat> packed = {};  // Of the compressed file that this is a copy of.
+  bool is_stale = false;  // Another host of a network file system has deleted it.
+  // The status of the compressed file that this one copies.
+  std::optional<struct stat> packed = {};
 };
 
 uint64_t unread_bytes_of(const auto& tailed_files) {

@@ -235,7 +235,7 @@ class HttpSource final : public Scanner {
   SkippedRows skipped_{read_.label()};
   bool has_refused_ = false;
 
-  // Of the request in hand:
+  // The state of the request in hand:
   std::optional<Post> post_;
   bool is_decoded_ = false;
   std::deque<Piece> ready_;

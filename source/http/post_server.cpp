@@ -37,10 +37,10 @@ using asio::ip::tcp;
 using boost::system::error_code;
 using RequestParser = http::request_parser<http::dynamic_body>;
 
-constexpr size_t max_held_bytes = size_t{128} << 20;  // Of all the requests with no answer yet.
+constexpr size_t max_held_bytes = size_t{128} << 20;  // For all the unanswered requests together.
 constexpr size_t max_calls = 1024;
 constexpr size_t piece_bytes = size_t{16} << 10;
-constexpr Duration time_for_a_request = 60s;  // From the end of the one before it.
+constexpr Duration time_for_a_request = 60s;  // Counted from the end of the request before.
 constexpr Duration time_to_be_taken = 2s;
 constexpr Duration time_to_be_slow = 1s;
 

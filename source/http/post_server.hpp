@@ -17,7 +17,7 @@ inline constexpr size_t max_body_bytes = size_t{16} << 20;
 
 struct PostServerOptions {
   Address address;
-  std::string token = {};            // That each request must bear, unless it is empty.
+  std::string token = {};            // The token that each request must bear, unless it is empty.
   std::optional<TlsFiles> tls = {};  // With a `ca`, each client needs a certificate from it.
 };
 

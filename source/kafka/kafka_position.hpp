@@ -17,7 +17,7 @@ struct KafkaPosition {
   std::string cluster;
   std::string columns;  // See RecordDecoder::save().
   kafka::Offsets next;
-  kafka::Offsets ends;  // Of a bounded source, for the same partitions.
+  kafka::Offsets ends;  // Where a bounded source ends, for the same partitions as `next`.
   std::map<kafka::Partition, Witness> witnesses = {};
 
   std::string encode() const;

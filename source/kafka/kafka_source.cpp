@@ -272,15 +272,15 @@ class KafkaSource final : public Scanner {
   PartitionReader partitions_{options_, stop_};
   MetadataColumns metadata_{options_.metadata, partitions_};
   bool is_open_ = false;
-  std::string first_fault_;  // Of a sample that has no row yet.
+  std::string first_fault_;  // The first fault in a sample that has no row yet.
 
   std::unique_ptr<RecordDecoder> values_;
   std::unique_ptr<RecordDecoder> text_keys_;  // Only if tombstones are deletes.
-  RecordDecoder* decoder_ = values_.get();    // Of the batch.
+  RecordDecoder* decoder_ = values_.get();    // The decoder of the current batch.
   std::optional<TombstoneKeys> tombstone_keys_;
-  size_t taken_ = 0;                         // Of the messages at hand.
-  const kafka::Message* current_ = nullptr;  // May have more rows.
-  std::vector<const kafka::Message*> rows_;  // Of the batch.
+  size_t taken_ = 0;                         // How many of the messages at hand have been taken.
+  const kafka::Message* current_ = nullptr;  // The message that may have more rows.
+  std::vector<const kafka::Message*> rows_;  // The message of each row of the batch.
   SkippedRows skipped_{read_.label()};
   std::optional<std::string> failure_;  // Held back until the rows before it have been pulled.
   bool has_met_tombstone_ = false;

@@ -21,8 +21,8 @@ std::vector<kafka::Partition> partitions_of_share(kafka::Consumer& consumer,
 class TopicWatcher {
  public:
   struct Findings {
-    kafka::Offsets ends;             // Of the share's partitions.
-    kafka::Offsets beginnings = {};  // Of those that have been added since the start.
+    kafka::Offsets ends;             // The end of each partition in the share.
+    kafka::Offsets beginnings = {};  // Only for partitions that were added since the start.
     bool is_current = true;          // No connection has failed since the brokers last answered.
 
     bool operator==(const Findings&) const = default;

@@ -19,7 +19,7 @@ struct WatermarkOptions {
 struct EventTimeSpec {
   std::optional<expr::BoundExpression> value;  // Without it, a row's time is that of its arrival.
   std::optional<Duration> unit;                // What `value` counts, if it is a number.
-  std::optional<size_t> converted_column;      // Of numbers, to be replaced by the times.
+  std::optional<size_t> converted_column;      // A column of numbers, to be replaced by the times.
   WatermarkOptions watermark;
   WallClock clock = {};
 };

@@ -24,7 +24,7 @@ SWELL_SIMD bool rises(const EventTime* times, size_t count) {
   return falls == 0;
 }
 
-// To a unit of which it has ten or more, so that it is easy to read.
+// Rounds up to a unit of which the duration has ten or more, so that it is easy to read.
 Duration rounded_up(Duration duration) {
   for (const Duration unit : std::to_array<Duration>({1h, 1min, 1s, 1ms, 1us})) {
     if (duration >= 10 * unit && duration < Duration::max() - unit)

@@ -60,7 +60,7 @@ struct Sending final : End {
   }
 
   uint32_t stream;
-  std::deque<size_t> lengths;  // Of the frames that are still to send.
+  std::deque<size_t> lengths;  // The lengths of the frames that are still to send.
   BufferPool pool;
   LinkCounters counters;
   LinkSender link;
@@ -95,7 +95,7 @@ struct Receiving final : End {
   Doorbell bell;
   LinkReceiver link;
   std::deque<Frame> held;
-  std::deque<size_t> lengths;  // Of the frames that were released.
+  std::deque<size_t> lengths;  // The lengths of the frames that were released.
 };
 
 inline void run_until(Rig& rig, const std::vector<End*>& ends, const std::function<bool()>& done) {

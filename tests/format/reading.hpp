@@ -91,7 +91,7 @@ inline Pulled pull_next(Source& source) {
   }
 }
 
-// Of a source that is open.
+// Reads the remaining rows of a source that is open.
 inline Reading read_rest(Source& source, const Schema& schema = {}) {
   const Warnings warnings;
   Reading reading;

@@ -18,7 +18,7 @@ using Tables = std::map<std::string, std::map<std::string, int64_t>>;
 struct CrashingRun {
   Tables shown;
   std::string trouble;  // Why it did not come to a good end, if it did not.
-  size_t resumes = 0;   // From a checkpoint.
+  size_t resumes = 0;   // How often the run went on from a checkpoint.
 };
 
 CrashingRun run_with_crashes(const std::string& script, uint64_t seed,

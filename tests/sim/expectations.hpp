@@ -14,7 +14,8 @@ using Keep = std::function<bool(int64_t)>;
 
 inline bool any(int64_t /*n*/) { return true; }
 
-// Of the rows that `among` picks out, exactly those below `end` arrived: once, whole and in order.
+// Among the rows that `among` picks out, exactly those below `end` arrived: once, whole and in
+// order.
 inline void require_rows(const Collected& collected, int64_t end, const Keep& expected = any,
                          const Keep& among = any) {
   std::vector<int64_t> wanted;

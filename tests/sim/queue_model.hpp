@@ -61,7 +61,7 @@ class QueueModel {
 
   std::vector<double> work_us;
   double offered = 1e12;    // Items a second.
-  uint64_t sleeps = 0;      // Of each thread in an interval.
+  uint64_t sleeps = 0;      // How often each thread sleeps in an interval.
   double base_watts = 100;  // A core adds one.
   bool power_readable = true;
   std::vector<bool> spins;

@@ -41,7 +41,7 @@ struct Pipe {
 class Redirection {
  public:
   Redirection(int standard, const Descriptor& to) : standard_(standard), saved_(::dup(standard)) {
-    std::fflush(stdout);  // Or the report of the tests would go there too.
+    std::fflush(stdout);  // Otherwise the report of the tests would be redirected too.
     ::dup2(to.get(), standard);
   }
   ~Redirection() { ::dup2(saved_.get(), standard_); }

@@ -39,7 +39,7 @@ struct FrameHeader {
   Confirm confirm = Confirm::never;
   uint32_t stream = 0;
   uint32_t epoch = 0;   // Reserved.
-  uint32_t length = 0;  // Of the body.
+  uint32_t length = 0;  // The bytes of the body.
   FrameNumber sequence = 0;
 };
 static_assert(sizeof(FrameHeader) == 24 && Plain<FrameHeader>);

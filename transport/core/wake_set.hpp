@@ -11,8 +11,8 @@
 namespace swell {
 
 struct WakeSet {
-  std::vector<pollfd> descriptors;  // Of transports and sources.
-  Instant arrival = never;          // Of a paced source's next row, or of the next wave.
+  std::vector<pollfd> descriptors;  // The descriptors of transports and sources.
+  Instant arrival = never;          // When a paced source's next row, or the next wave, is due.
   bool spin = false;                // The thread waits on a nonblocking lane, which never rings.
   bool back_off = false;            // The thread waits on a lane in backoff, which never rings.
 

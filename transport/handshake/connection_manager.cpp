@@ -48,7 +48,7 @@ class ConnectionManager::Impl {
       if (!expected_.insert(id).second) continue;
       missing_[id] = id.from == us_.self ? "it does not answer" : "it has not called";
       if (id.from == us_.self) dial(id);
-      // From the loop, so that add() calls no handler and a handler may call add().
+      // The loop hands it over, so that add() calls no handler and a handler may call add().
       if (early_.contains(id))
         calls_[id].step = loop_.timer({}, [this, id] { hand_over(id, early_.at(id)); });
     }

@@ -30,7 +30,7 @@ struct ConnectionId {
 
   uint32_t from;
   uint32_t to;
-  uint32_t stream;  // Or `control`, or `visit`.
+  uint32_t stream;  // A stream's number, or `control`, or `visit`.
 
   auto operator<=>(const ConnectionId&) const = default;
 };

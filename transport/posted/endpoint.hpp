@@ -30,13 +30,13 @@ using SlotId = uint32_t;
 
 struct Completion {
   SlotId slot;
-  size_t length;  // Of a message that was received.
+  size_t length;  // The bytes of a message that was received.
 };
 
 struct EndpointOptions {
   LinkEnd end;  // The receiver listens, and the sender calls.
-  std::span<std::byte>
-      memory;       // To register. Every buffer lies in it, and it outlives the endpoint.
+  // The memory to register. Every buffer lies in it, and it outlives the endpoint.
+  std::span<std::byte> memory;
   size_t receives;  // The most receives that are posted at once.
   size_t sends;     // The most sends. Slots are numbered below `receives + sends`.
   // A secret that only the peer is told. A caller or a message without it is not accepted.

@@ -15,7 +15,7 @@ namespace {
 
 struct Offer {
   uint64_t token;
-  uint64_t buffer_bytes;  // Of each that it receives into.
+  uint64_t buffer_bytes;  // The size of each buffer that the receiver receives into.
   uint64_t address_length;
   std::array<std::byte, max_address_bytes> address;
 };

@@ -196,7 +196,7 @@ class ResumableReceiver final : public Connection {
   CurrentConnection current_;
   BufferPool grant_pool_;
   uint32_t stream_ = 0;
-  std::optional<FrameNumber> limit_;  // From the link's latest grant.
+  std::optional<FrameNumber> limit_;  // The limit in the link's latest grant.
   FrameNumber received_ = 0;
   bool owes_grant_ = false;  // The socket is new, or a frame had `confirm` set.
 };

@@ -13,7 +13,7 @@ namespace swell::shm {
 
 using Token = std::array<unsigned char, 16>;
 
-// From the sender to the receiver. All zeros declines.
+// The sender sends this to the receiver. All zeros declines.
 struct Invitation {
   Token name;
   Token guest_token;

@@ -48,7 +48,8 @@ class Lender {
  private:
   const PageDirectory& directory_;
   const Descriptor& socket_;
-  std::vector<std::shared_ptr<const Pages>> memories_;  // Those that the borrower has been given.
+  // The memories that the borrower has been given.
+  std::vector<std::shared_ptr<const Pages>> memories_;
   boost::circular_buffer<std::pair<FrameNumber, Lease>> loans_;
 };
 

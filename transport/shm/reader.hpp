@@ -22,7 +22,8 @@ struct Record {
 
 class Reader {
  public:
-  // From Writer::add_reader(). Throws Malformed, ConnectionLost or std::system_error.
+  // `socket` comes from Writer::add_reader(). Throws Malformed, ConnectionLost or
+  // std::system_error.
   explicit Reader(Descriptor socket);
 
   // The next record, if it has been published. Throws Malformed. If the writer died without

@@ -61,7 +61,7 @@ ModuleRecipe ucx_recipe(const TransportOptions& options) {
            {"UCX_RNDV_THRESH", "inf"},
            // Its TCP lane aborts if the peer goes in the middle of a zero-copy send.
            {"UCX_ZCOPY_THRESH", rdma_ports.empty() ? "inf" : "auto"},
-           {"UCX_PROTO_ENABLE", "n"},  // Those protocols abort on a list of pieces.
+           {"UCX_PROTO_ENABLE", "n"},  // The new protocols abort on a list of pieces.
            {"UCX_TCP_TX_SEG_SIZE", segment},
            {"UCX_TCP_RX_SEG_SIZE", segment}}};
 }

@@ -62,7 +62,8 @@ class Handle {
 
   mutable std::mutex mutex_;  // For the members down to `topics_`.
   std::string last_error_;
-  std::string refusal_;  // Of the latest failure to connect, unless that may pass by itself.
+  // Why the latest connection failed, unless that failure may pass by itself.
+  std::string refusal_;
   std::string ignored_property_;
   bool has_failed_ = false;
   rd_kafka_resp_err_t delivery_error_ = RD_KAFKA_RESP_ERR_NO_ERROR;

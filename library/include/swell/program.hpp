@@ -30,7 +30,8 @@ class RowSource {
 
   // Emits the rows that are at hand, which leave together when it returns. False at the end.
   virtual bool next(Emitter& output) = 0;
-  // From another thread, at any time: a next() that is waiting should return. No other follows.
+  // Called from another thread, at any time: a next() that is waiting should return. No other
+  // next() follows.
   virtual void stop() noexcept {}
 };
 

@@ -96,9 +96,10 @@ class ItemsOf final : public Items {
 struct Claim {
   Items* queue;
   bool pushes;
-  size_t count;                                              // To see, or the most to push.
-  size_t popped = 0;                                         // Of those seen.
-  void (*copy)(Items&, size_t, uint64_t, size_t) = nullptr;  // For the others.
+  size_t count;       // The items to see, or the most to push.
+  size_t popped = 0;  // How many of the items seen are popped.
+  // Copies the items seen but not popped.
+  void (*copy)(Items&, size_t, uint64_t, size_t) = nullptr;
   bool or_rest = false;
 };
 

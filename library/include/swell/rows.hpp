@@ -53,7 +53,8 @@ class Setup {
   std::filesystem::path path(const std::string& key) const;  // Relative to the query file.
   [[noreturn]] void refuse(const std::string& key, const std::string& why) const;
 
-  // Of the input. A type is spelt as in a query, or is "null" if the column has no value at all.
+  // The input's columns. A type is spelt as in a query, or is "null" if the column has no value at
+  // all.
   std::vector<std::string> columns() const;
   std::string type_of(const std::string& column) const;
   template <ColumnValue T>

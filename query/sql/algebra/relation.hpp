@@ -63,7 +63,7 @@ struct AssignWindows {
   Syntax time;  // A column.
   ColumnId start;
   ColumnId end;
-  KeyColumns keys = {};  // Of sessions.
+  KeyColumns keys = {};  // Only sessions have keys.
 };
 
 // Makes a column the event time.
@@ -114,7 +114,7 @@ struct Limit {
 
 struct Sort {
   OrderKeys order;                  // Empty for event time.
-  std::optional<Limit> limit = {};  // That follows it.
+  std::optional<Limit> limit = {};  // The limit that follows the sort.
 };
 
 // Waits for the end of some changes, and gives the table that they add up to.
@@ -128,7 +128,7 @@ struct Join {
     std::string symbol;
     std::optional<Syntax> right;
   };
-  // Of the right row's time, less the left row's.
+  // Bounds on the right row's time minus the left row's.
   struct Bounds {
     Duration from;
     Duration to;
@@ -145,7 +145,7 @@ struct Join {
 
 struct Union {
   KeyColumns outputs;
-  std::vector<KeyColumns> sources;  // Of each input, for each output.
+  std::vector<KeyColumns> sources;  // For each input, the column that feeds each output.
 };
 
 struct Write {
@@ -179,7 +179,7 @@ struct Relation {
   Step step;
   std::vector<Relation*> inputs;
   Place place;
-  Columns columns = {};  // That it gives. It may leave some out.
+  Columns columns = {};  // The columns that the relation gives. It may leave some out.
   double weight = 0;     // A guess at its size, in bytes.
   bool live = false;
   bool updates = false;  // Chosen: the step is an updating operator.

@@ -36,7 +36,7 @@ Syntax is_not_distinct(Syntax left, Syntax right);
 Syntax running(Syntax function);
 
 bool is_arrival_time(const Syntax& value);
-// Of a constant interval with no months, in nanoseconds.
+// The length in nanoseconds, if the value is a constant interval with no months.
 std::optional<int64_t> fixed_length_of(const Syntax& value);
 // The id, if the value is no more than a column.
 std::optional<ColumnId> id_of(const Syntax& value);

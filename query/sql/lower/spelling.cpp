@@ -12,7 +12,7 @@ namespace swell::sql {
 
 namespace {
 
-// Of a longer list, only the first items are shown.
+// A longer list shows only its first items.
 constexpr size_t max_items_shown = 12;
 
 std::string in_quotes(const std::string& text, char mark) {

@@ -90,7 +90,7 @@ class Parser final : expr::QuerySyntax {
   std::unordered_map<std::string, std::vector<std::variant<const Table*, const View*>>> named_;
   std::unordered_map<std::string, const Table*> files_;
   std::set<std::string> table_names_;  // In lower case, with those that files were given.
-  Reads* reads_ = &script_.reads;      // Of the current statement.
+  Reads* reads_ = &script_.reads;      // What the current statement reads.
 };
 
 }  // namespace swell::sql

@@ -26,7 +26,7 @@ bool at_list_in_brackets(expr::TokenStream ahead) {
   return false;
 }
 
-// Of the select list, or of GROUP BY, so that a list may end with a comma.
+// True if the token ends a select list or a GROUP BY list, so that a list may end with a comma.
 bool ends_a_list(const expr::Token& token) {
   return token.kind == expr::Token::Kind::end ||
          is_one_of(token, {")", ";", "from", "where", "group", "having", "window", "qualify",

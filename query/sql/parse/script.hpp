@@ -28,7 +28,7 @@ struct Name {
 };
 
 struct SelectItem {
-  Syntax value;  // Of a star, a column with the names before it, if any.
+  Syntax value;  // For a star, a column that has the names before the star, if any.
   std::optional<Name> alias = {};
   bool is_star = false;
   Syntaxes excluded = {};
@@ -108,13 +108,13 @@ struct Query {
     bool by_name = false;
     const Query* right = nullptr;
   };
-  // From left to right. It has no operations if it is only a query in brackets.
+  // The operations apply from left to right. There are none if it is only a query in brackets.
   struct Compound {
     const Query* first;
     std::vector<SetOperation> operations = {};
   };
 
-  Text text;  // Of its first word.
+  Text text;  // The query's first word.
   std::variant<Select, Values, Compound> body = {};
   std::vector<const View*> with = {};
   Syntaxes order_by = {};
@@ -159,7 +159,7 @@ struct Reads {
   bool one_row = false;  // It has VALUES, or a SELECT with no FROM.
 };
 
-// Of CREATE VIEW, or of WITH.
+// A query named by CREATE VIEW, or by WITH.
 struct View {
   Name name;
   std::vector<Name> columns = {};
@@ -185,7 +185,7 @@ struct Script {
   expr::Origin origin;
   std::vector<Option> settings;
   std::vector<Insert> inserts;
-  Reads reads;  // Of the inserts, and of the views that they need.
+  Reads reads;  // What the inserts read, and the views that they need.
   bool is_explained = false;
 
   // Each part of the script is in one of these. Syntax numbers subqueries and windows by them.

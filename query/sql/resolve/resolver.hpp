@@ -135,7 +135,7 @@ class Resolver {
   std::map<std::pair<const Table*, std::string>, Shared> tables_;
 
   std::vector<Subquery> subqueries_;  // A value() numbers its subqueries by these.
-  size_t copied_nodes_ = 0;           // Of aliases and named windows, where they are used.
+  size_t copied_nodes_ = 0;  // Syntax nodes copied where aliases and named windows are used.
 
   friend class SelectResolver;
   // Each bound of a window, and the other one.

@@ -42,7 +42,7 @@ struct Scope {
   const Rows& rows;
   const Scope* outer = nullptr;
   const Select* select = nullptr;                 // For its windows.
-  const std::vector<Visible>* aliases = nullptr;  // Of the select list so far.
+  const std::vector<Visible>* aliases = nullptr;  // The aliases in the select list so far.
   // After GROUP BY, an alias comes before a column that is not one of these.
   const Syntaxes* keys = nullptr;
 

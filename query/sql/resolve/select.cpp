@@ -26,7 +26,7 @@ SelectResolver::SelectResolver(Resolver& resolver, const Query& query, const Sel
       scope_{from_, outer, &select, &aliases_},
       rows_(from_.relation) {}
 
-// Those that are computed after the grouping.
+// The values that are computed after the grouping.
 std::vector<Syntax*> SelectResolver::later_values() {
   std::vector<Syntax*> values;
   values.reserve(items_.size());

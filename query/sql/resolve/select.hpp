@@ -56,7 +56,7 @@ class SelectResolver {
 
   Relation* rows_;
   std::vector<Visible> items_;
-  std::vector<OpenSource> open_;  // That a star passes on.
+  std::vector<OpenSource> open_;  // The open sources that a star passes on.
   Syntaxes keys_;
   std::optional<Syntax> having_;
   std::optional<Syntax> qualify_;

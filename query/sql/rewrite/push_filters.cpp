@@ -111,7 +111,7 @@ class FilterPusher {
       send(std::move(sent[side]), relation.inputs[side]);
   }
 
-  // Those that cannot pass `input` become filters in its place.
+  // Conditions that cannot pass `input` become filters in its place.
   void send(Conditions conditions, Relation*& input) {
     if (conditions.empty()) return;
     Relation& next = *input;
@@ -142,7 +142,8 @@ class FilterPusher {
 
   Algebra& algebra_;
   const Algebra::Readers readers_;
-  std::unordered_map<const Relation*, Conditions> arriving_;  // That have passed each relation.
+  // The conditions that have passed each relation.
+  std::unordered_map<const Relation*, Conditions> arriving_;
 };
 
 }  // namespace

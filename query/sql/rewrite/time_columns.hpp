@@ -37,16 +37,17 @@ class TimeColumns {
   // For the results of a window, whose event time is just before its end.
   TimeColumns at_end_of(const Window& window) const;
 
-  // Of these columns, the one whose groups are whole soonest.
+  // The column among `keys` whose groups are whole soonest.
   std::optional<ColumnId> best_of(const KeyColumns& keys) const;
 
  private:
   std::map<ColumnId, TimeOffset> offsets_;
 };
 
-// Of a bound of the window that holds a time.
+// The offset of a bound of the window that holds a time.
 TimeOffset bound_around(const TimeOffset& time, const Window& window, bool is_end);
-// Of a bound of a window, in that window's results. A session may start any time before its end.
+// The offset of a window's bound in that window's results. A session may start any time before its
+// end.
 std::optional<TimeOffset> bound_of_result(const Window& window, bool is_end);
 
 }  // namespace swell::sql

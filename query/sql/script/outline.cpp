@@ -74,7 +74,7 @@ class Outliner {
   Outliner(const Document& document, std::shared_ptr<const Script> script)
       : document_(with_all_keys(document, *script)), parts_{std::move(script), Setting(document_)} {
     plan_ = start_plan(document_, checked_parts());
-    plan_.text = document.canonical_text();  // Which holds no secret.
+    plan_.text = document.canonical_text();  // The canonical text holds no secret.
   }
 
   LogicalPlan read() && {
@@ -109,8 +109,8 @@ class Outliner {
   const Script& script() const { return *parts_.script; }
   Setting options_of(const Table& table) const { return parts_.root["tables"][table.name.name]; }
 
-  // Those that run. A table that is neither read nor written could be either, so its keys are
-  // not looked at.
+  // The parts that run. A table that is neither read nor written could be a source or a sink, so
+  // its keys are not looked at.
   std::vector<Setting> checked_parts() const {
     const Setting& root = parts_.root;
     const ValueType source = source_type();

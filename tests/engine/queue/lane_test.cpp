@@ -69,7 +69,7 @@ class Producer final : public Agent {
     const uint64_t first = next_;
     while (next_ < items && out.has_room()) {
       out.push(next_++, 1);
-      out.push(next_++, 1);  // Which may have to wait in the backlog.
+      out.push(next_++, 1);  // This second item may have to wait in the backlog.
     }
     return out.publish() || next_ != first;
   }

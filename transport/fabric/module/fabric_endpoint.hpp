@@ -37,12 +37,12 @@ class FabricEndpoint : public Endpoint {
   std::vector<fi_context2> contexts_;  // Scratch space that a provider may ask for.
   Owned<fi_info> info_;
   Owned<fid_fabric> fabric_;
-  Owned<fid_eq> events_;  // Of a connected endpoint.
+  Owned<fid_eq> events_;  // Only for a connected endpoint.
   Owned<fid_domain> domain_;
-  Owned<fid_av> addresses_;  // Of a datagram endpoint.
+  Owned<fid_av> addresses_;  // Only for a datagram endpoint.
   Owned<fid_cq> completions_;
   Owned<fid_mr> region_;
-  Owned<fid_pep> listener_;  // Of a connected endpoint that receives.
+  Owned<fid_pep> listener_;  // Only for a connected endpoint that receives.
   Owned<fid_ep> endpoint_;
 
  private:
