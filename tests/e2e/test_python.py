@@ -490,10 +490,16 @@ def test_nodes_that_another_process_stops_give_no_short_result():
 )
 def test_ctrl_c_stops_a_query(waiting):
     process = start_python(f"""
-        import os, signal, threading, pyarrow as pa
+        import contextlib, os, signal, threading, pyarrow as pa
         from pathlib import Path
         signal.signal(signal.SIGINT, signal.default_int_handler)
         pa.array([1])
+        def living_threads():
+            for task in Path("/proc/self/task").iterdir():
+                with contextlib.suppress(OSError):  # A thread stays listed while it exits.
+                    name, fields = (task / "stat").read_text().split("(", 1)[1].rsplit(")", 1)
+                    if not int(fields.split()[6]) & 4:  # PF_EXITING
+                        yield name
         def quiet():
             print("started")
             yield threading.Event().wait()
@@ -502,15 +508,14 @@ def test_ctrl_c_stops_a_query(waiting):
             {waiting}
         except (KeyboardInterrupt, OSError) as error:  # pyarrow raises an error of its own.
             assert "KeyboardInterrupt" in repr(error)
-            names = {{(task / "comm").read_text() for task in Path("/proc/self/task").iterdir()}}
-            print("left:", *names & {{"read\\n", "write\\n", "process\\n", "inline\\n"}})
+            print("left:", *set(living_threads()) & {{"read", "write", "process", "inline"}})
     """)
     with process:
         assert process.stdout.readline() == "started\n"
         wait_for(lambda: "poll" in Path(f"/proc/{process.pid}/wchan").read_text())
         process.send_signal(signal.SIGINT)
         out, err = process.communicate(timeout=PATIENCE_S)
-    assert (process.returncode, out.splitlines()[-1]) == (0, "left:"), err
+    assert (process.returncode, out.splitlines()[-1:]) == (0, ["left:"]), err
 
 
 def test_no_signal_is_taken_over():
