@@ -19,7 +19,7 @@ set(SWELL_CONTROL_FOLDERS plan query deploy)  # No row passes through these.
 swell_folder(transport PUBLIC fmt::fmt Threads::Threads
                        PRIVATE Boost::headers OpenSSL::SSL spdlog::spdlog ${CMAKE_DL_LIBS})
 swell_folder(data PUBLIC swell_transport PRIVATE ${CCTZ} PkgConfig::utf8proc simdjson::simdjson)
-swell_folder(client PUBLIC swell_data PRIVATE Boost::headers OpenSSL::Crypto PkgConfig::re2)
+swell_folder(client PUBLIC swell_data PRIVATE Boost::headers PkgConfig::re2)
 swell_folder(engine PUBLIC swell_data PRIVATE swell_client)
 swell_folder(expr PUBLIC swell_engine
                   PRIVATE Boost::headers ${CCTZ} OpenSSL::Crypto PkgConfig::re2 PkgConfig::utf8proc

@@ -5,11 +5,10 @@
 #include <boost/property_tree/ptree.hpp>
 #include <boost/property_tree/xml_parser.hpp>
 #include <fmt/format.h>
-#include <fmt/ranges.h>
-#include <openssl/sha.h>
 
 #include "data/utf8.hpp"
 #include "transport/core/log.hpp"
+#include "transport/core/sha256.hpp"
 
 namespace swell {
 namespace {
@@ -31,12 +30,6 @@ std::string complaint_in(const HttpResponse& response) {
   const std::string code = error.get("Code", "");
   return code.empty() ? response.describe()
                       : expr::on_one_line(code + ": " + error.get("Message", ""));
-}
-
-std::string sha256_of(std::string_view bytes) {
-  std::array<unsigned char, SHA256_DIGEST_LENGTH> digest{};
-  SHA256(reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size(), digest.data());
-  return fmt::format("{:02x}", fmt::join(digest, ""));
 }
 
 }  // namespace
@@ -70,7 +63,7 @@ void S3Client::sign(HttpRequest& request) {
   const AwsKeys& keys = settings_.keys;
   if (keys.id.empty()) return;
   request.signer = {"aws:amz:" + settings_.region + ":s3", keys.id, keys.secret};
-  request.headers.push_back("x-amz-content-sha256: " + sha256_of(request.body.value_or("")));
+  request.headers.push_back("x-amz-content-sha256: " + sha256_text(request.body.value_or("")));
   if (!keys.token.empty()) request.headers.push_back("x-amz-security-token: " + keys.token);
 }
 

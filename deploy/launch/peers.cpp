@@ -27,7 +27,7 @@ void Peers::join(Descriptor listener) {
     mesh_.emplace(
         loop_,
         make_socket_provider(loop_, std::move(listener), cluster_.peer_timeout / beats_per_timeout),
-        Membership{cluster_.nodes, self_, cluster_.secret, digest_of(plan_.logical.text),
+        Membership{cluster_.nodes, self_, cluster_.secret, sha256_of(plan_.logical.text),
                    cluster_.tls, cluster_.peer_timeout},
         control,
         Mesh::Handlers{

@@ -9,8 +9,8 @@
 #include <nlohmann/json.hpp>
 
 #include "deploy/machine/cores.hpp"
-#include "deploy/machine/sha256.hpp"
 #include "engine/queue/energy_meter.hpp"
+#include "transport/core/sha256.hpp"
 
 namespace swell {
 namespace {

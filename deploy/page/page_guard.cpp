@@ -68,7 +68,7 @@ bool PageGuard::knows_host(const std::string& header) const {
 std::optional<Reply> PageGuard::refusal_of(const Request& request) const {
   if (!knows_host(request.host))
     return Reply{403, "this is not a name of the page's; add it with --ui-host\n"};
-  if (token_.empty() || same_proof(digest_of(token_in(request.authorization)), digest_of(token_)))
+  if (token_.empty() || same_proof(sha256_of(token_in(request.authorization)), sha256_of(token_)))
     return std::nullopt;
   return Reply{.status = 401,
                .body = "give the token as the password, with any user name\n",

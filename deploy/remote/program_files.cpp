@@ -5,9 +5,9 @@
 #include <algorithm>
 
 #include "client/s3/s3_client.hpp"
-#include "deploy/machine/sha256.hpp"
 #include "format/parquet/arrow_library.hpp"
 #include "transport/core/module_loader.hpp"
+#include "transport/core/sha256.hpp"
 
 namespace swell {
 

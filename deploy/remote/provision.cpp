@@ -7,11 +7,11 @@
 
 #include <fmt/format.h>
 
-#include "deploy/machine/sha256.hpp"
 #include "deploy/remote/host_scripts.hpp"
 #include "deploy/remote/program_files.hpp"
 #include "query/parts/file_uses.hpp"
 #include "transport/core/log.hpp"
+#include "transport/core/sha256.hpp"
 
 namespace swell {
 namespace {

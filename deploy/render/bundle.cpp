@@ -4,7 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "data/event_time.hpp"
-#include "deploy/machine/sha256.hpp"
+#include "transport/core/sha256.hpp"
 
 namespace swell {
 namespace {

@@ -8,10 +8,10 @@
 
 #include "client/s3/s3_path.hpp"
 #include "deploy/launch/listeners.hpp"
-#include "deploy/machine/sha256.hpp"
 #include "deploy/render/yaml.hpp"
 #include "plan/planner/planner.hpp"
 #include "query/parts/file_uses.hpp"
+#include "transport/core/sha256.hpp"
 
 namespace swell {
 namespace {

@@ -5,21 +5,20 @@
 #include <openssl/crypto.h>
 #include <openssl/hmac.h>
 #include <openssl/rand.h>
-#include <openssl/sha.h>
 
 namespace swell {
 namespace {
 
 // `role` prevents one side's proof from being replayed as the other's.
-Digest sign(std::string_view secret, char role, const Hello& hello, const Challenge& challenge,
-            Answer answer, const Digest& binding) {
+Sha256 sign(std::string_view secret, char role, const Hello& hello, const Challenge& challenge,
+            Answer answer, const Sha256& binding) {
   ByteWriter message;
   message.put(role);
   message.put(hello);
   message.put(challenge);
   message.put(answer);
   message.put(binding);
-  Digest proof{};
+  Sha256 proof{};
   if (!HMAC(EVP_sha256(), secret.empty() ? "" : secret.data(), static_cast<int>(secret.size()),
             reinterpret_cast<const uint8_t*>(message.bytes().data()), message.bytes().size(),
             proof.data(), nullptr)) {
@@ -30,14 +29,6 @@ Digest sign(std::string_view secret, char role, const Hello& hello, const Challe
 
 }  // namespace
 
-Digest digest_of(std::string_view text) {
-  Digest digest{};
-  if (!SHA256(reinterpret_cast<const uint8_t*>(text.data()), text.size(), digest.data())) {
-    throw std::runtime_error("OpenSSL cannot compute SHA-256");
-  }
-  return digest;
-}
-
 Nonce random_nonce() {
   Nonce nonce{};
   if (RAND_bytes(nonce.data(), static_cast<int>(nonce.size())) != 1) {
@@ -46,17 +37,17 @@ Nonce random_nonce() {
   return nonce;
 }
 
-Digest dialler_proof(std::string_view secret, const Hello& hello, const Challenge& challenge,
-                     const Digest& binding) {
+Sha256 dialler_proof(std::string_view secret, const Hello& hello, const Challenge& challenge,
+                     const Sha256& binding) {
   return sign(secret, 'd', hello, challenge, Answer::accepted, binding);
 }
 
-Digest listener_proof(std::string_view secret, const Hello& hello, const Challenge& challenge,
-                      Answer answer, const Digest& binding) {
+Sha256 listener_proof(std::string_view secret, const Hello& hello, const Challenge& challenge,
+                      Answer answer, const Sha256& binding) {
   return sign(secret, 'l', hello, challenge, answer, binding);
 }
 
-bool same_proof(const Digest& a, const Digest& b) {
+bool same_proof(const Sha256& a, const Sha256& b) {
   return CRYPTO_memcmp(a.data(), b.data(), a.size()) == 0;
 }
 

@@ -14,13 +14,12 @@
 #include <string_view>
 
 #include "transport/core/frame.hpp"
+#include "transport/core/sha256.hpp"
 
 namespace swell {
 
-using Digest = std::array<uint8_t, 32>;
 using Nonce = std::array<uint8_t, 16>;
 
-Digest digest_of(std::string_view text);
 Nonce random_nonce();
 
 // Names a link or a control connection between two nodes. `from` dials it.
@@ -46,7 +45,7 @@ struct Greeting {
 struct Hello {
   Greeting greeting;
   ConnectionId id;
-  Digest plan;
+  Sha256 plan;
   Nonce incarnation;  // The same on all of a process's connections.
   Nonce nonce;
 };
@@ -69,15 +68,15 @@ enum class Answer : uint8_t {
 
 struct Verdict {
   Answer answer;
-  Digest proof;
+  Sha256 proof;
 };
 
-Digest dialler_proof(std::string_view secret, const Hello& hello, const Challenge& challenge,
-                     const Digest& binding = {});
-Digest listener_proof(std::string_view secret, const Hello& hello, const Challenge& challenge,
-                      Answer answer, const Digest& binding = {});
+Sha256 dialler_proof(std::string_view secret, const Hello& hello, const Challenge& challenge,
+                     const Sha256& binding = {});
+Sha256 listener_proof(std::string_view secret, const Hello& hello, const Challenge& challenge,
+                      Answer answer, const Sha256& binding = {});
 // Compares in constant time.
-bool same_proof(const Digest& a, const Digest& b);
+bool same_proof(const Sha256& a, const Sha256& b);
 
 // Why a connection was refused, worded so that either end can report it.
 std::string_view reason_for(Answer answer);

@@ -38,7 +38,7 @@ class HandshakeSide : public std::enable_shared_from_this<HandshakeSide> {
 
   const Socket& socket() const { return socket_; }
   const Credentials& credentials() const { return credentials_; }
-  Digest binding() const { return tls_ ? tls_->binding() : Digest(); }
+  Sha256 binding() const { return tls_ ? tls_->binding() : Sha256(); }
 
   // True the first time that a step of this number is reached.
   bool once(int step) { return steps_ < step && (steps_ = step) > 0; }
@@ -158,7 +158,7 @@ class Listener final : public HandshakeSide {
   }
 
   SetupMessage<Hello> hello_;
-  SetupMessage<Digest> proof_;
+  SetupMessage<Sha256> proof_;
 };
 
 }  // namespace

@@ -23,7 +23,7 @@ struct Membership {
   std::vector<Peer> nodes;
   uint32_t self = 0;  // This node's index in `nodes`.
   std::string secret;
-  Digest plan = {};
+  Sha256 plan = {};
   std::shared_ptr<const Tls> tls = {};
   Duration peer_timeout = std::chrono::seconds(10);
 };

@@ -177,7 +177,7 @@ TEST_CASE("an early link is refused if its node, secret or plan is wrong") {
     reason = "different secrets";
   }
   SECTION("plan") {
-    meshes.membership.plan = digest_of("another");
+    meshes.membership.plan = sha256_of("another");
     reason = "different queries";
   }
   const bool misaddressed =
