@@ -69,7 +69,7 @@ endif()
 
 if(SWELL_SANITIZE)
   # With a sanitizer, -O0 compiles in half the time of -O1. A fuzzer runs long enough to
-  # repay that.
+  # repay that, and so does the kind `bytes` of precompiled.cmake.
   set(level -O0)
   if(SWELL_SANITIZE MATCHES fuzzer)
     set(level -O1)

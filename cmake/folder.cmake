@@ -22,6 +22,8 @@ function(swell_folder name)
     swell_compile_as(swell_${name} control)
     # Most of their time goes on the same templates of JSON and of the plan, in every subfolder.
     set_target_properties(swell_${name} PROPERTIES UNITY_BUILD_MODE BATCH UNITY_BUILD_BATCH_SIZE 32)
+  elseif(SWELL_SANITIZE AND name MATCHES "^(data|format)$")
+    swell_compile_as(swell_${name} bytes)
   else()
     swell_compile_as(swell_${name} rows)
   endif()

@@ -2,6 +2,8 @@
 # is compiled with its own flags, so the kind also sets a target's optimisation.
 #
 #   rows      Code that rows pass through: the standard library and fmt.
+#   bytes     Only with a sanitizer: code that looks at each byte of the input, at -O1. The tests
+#             of large inputs repay that.
 #   control   Code that no row passes through, at -Og and with nlohmann's JSON.
 #   tests     Catch2 tests, at -O1, which halves the time to compile them.
 #
@@ -16,6 +18,8 @@ set(SWELL_COMMON_HEADERS
 function(swell_flags_of_kind target kind)
   if(kind MATCHES "control|tests" AND CMAKE_BUILD_TYPE STREQUAL Release AND NOT SWELL_SANITIZE)
     target_compile_options(${target} PRIVATE $<IF:$<STREQUAL:${kind},control>,-Og,-O1>)
+  elseif(kind STREQUAL bytes)
+    target_compile_options(${target} PRIVATE -O1)
   endif()
 endfunction()
 
@@ -47,4 +51,5 @@ function(swell_compile_as target kind)
 endfunction()
 
 swell_precompile(rows)
+swell_precompile(bytes)
 swell_precompile(control HEADERS <fstream> <nlohmann/json.hpp> LINK nlohmann_json::nlohmann_json)

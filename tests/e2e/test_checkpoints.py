@@ -35,7 +35,9 @@ SUMS = (
     "INSERT INTO sums SELECT k, sum(v) AS total, count(*) AS c "
     "FROM TUMBLE(log, t, INTERVAL '1' MINUTE) WHERE v > 0 GROUP BY window_start, k"
 )
-MANY = 20_000 if SANITIZED else 300_000
+MANY = 30_000 if SANITIZED else 300_000
+# A lane holds 1,024 batches. At this size they are a small part of MANY, at any speed.
+BATCH = MANY // 30_000
 
 
 def append(swell, name, text):
@@ -455,7 +457,7 @@ def start_held_back(swell, path):
     """Standard output is read only when the test says, so the query cannot finish before."""
     query = pipeline(file(path), sink=file("out.jsonl"))
     query["sinks"]["brake"] = {"type": "stdout", "input": "in"}
-    return swell.start(query, *STATE, *settings("runtime.batch=50"))
+    return swell.start(query, *STATE, *settings(f"runtime.batch={BATCH}"))
 
 
 def interrupt_after_some(swell, path, how):
@@ -463,8 +465,8 @@ def interrupt_after_some(swell, path, how):
     process = start_held_back(swell, path)
     while position(swell) == before or position(swell).endswith("(byte 0)"):
         assert process.has_output(5) or process.popen.poll() is None, process.finish().err
-        for _ in range(10):
-            process.popen.stdout.read(1 << 16)
+        for _ in range(BATCH):
+            process.popen.stdout.read(1 << 15)
     process.signal(how)
     process.popen.stdout.read()  # It may begin or end inside a character.
     return process.finish()
