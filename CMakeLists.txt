@@ -38,7 +38,7 @@ swell_folder(query PUBLIC swell_plan)
 swell_folder(deploy PUBLIC swell_query
                     PRIVATE Boost::headers CLI11::CLI11 OpenSSL::Crypto PkgConfig::re2 PkgConfig::utf8proc)
 include(cmake/page.cmake)
-swell_folder(library PRIVATE swell_deploy)
+swell_folder(library PRIVATE swell_deploy Boost::headers)
 target_include_directories(swell_library PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/library/include>)
 add_library(swell::swell ALIAS swell_library)
 

@@ -5,6 +5,7 @@
 #include "data/error.hpp"
 #include "data/spelling.hpp"
 #include "data/suggestion.hpp"
+#include "transport/core/log.hpp"
 #include "transport/core/stop_event.hpp"
 
 namespace swell {
@@ -73,9 +74,22 @@ class CallerSource final : public Scanner {
   void begin(ArrowChunk chunk) {
     const uint64_t earlier = cursor_.rows_read();
     if (options_.infer && chunk.rows.length > 0) refuse_new_columns(*chunk.input, earlier);
+    if (!options_.infer && earlier == 0 && chunk.rows.length > 0)
+      warn_of_absent_columns(*chunk.input);
     const auto passed = static_cast<int64_t>(rows_to_skip_ - std::min(rows_to_skip_, earlier));
     const int64_t length = chunk.rows.length;
     cursor_.begin(std::move(chunk), earlier, std::min(passed, length));
+  }
+
+  // A live table's listed columns are settled before any batch could show that one is misspelt.
+  void warn_of_absent_columns(const ColumnMatcher::Input& input) const {
+    std::vector<std::string> names;
+    std::ranges::transform(input.columns, std::back_inserter(names), &ArrowColumn::name);
+    for (const Field& field : matcher_.fields()) {
+      if (field.pruned || input.find(field.name)) continue;
+      log_warning("the first batch of {} has no column {}, so it is null there; {}",
+                  quote(options_.name), quote(field.name), suggest(field.name, names));
+    }
   }
 
   // Their values would otherwise be lost.

@@ -110,7 +110,10 @@ void PathColumns::fill(const std::string& path, std::span<Cell> cells) {
     path_ = path;
     values_.assign(fields_.size(), std::nullopt);
     Values found = folders_of(path);
-    if (!options_.filename.empty()) found.emplace_back(options_.filename, as_utf8(path));
+    const size_t hidden =
+        path.starts_with(options_.start_folder) ? options_.start_folder.size() : 0;
+    if (!options_.filename.empty())
+      found.emplace_back(options_.filename, as_utf8(Text(path).substr(hidden)));
     for (auto& [name, value] : found) {
       if (const size_t place = place_of(name); place < fields_.size()) values_[place] = value;
     }

@@ -23,6 +23,8 @@ struct PathOptions {
 
   size_t start = 0;           // Where the part of each path that the query has written starts.
   std::string filename = {};  // The column for the file's name, if there is one.
+  // The folder that a caller's query started in, which that column leaves out.
+  std::string start_folder = {};
   Hive hive = Hive::off;
 };
 

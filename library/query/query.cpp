@@ -25,10 +25,10 @@ namespace {
 constexpr const char* script_label = "<sql>";
 
 // `what` starts the message of whatever `step` throws.
-auto or_refused(const std::string& what, const auto& step) try {
+auto or_refused(const std::string& what, const auto& step, const StartFolder& folder = {}) try {
   return step();
 } catch (const std::exception& error) {
-  throw QueryRefused(concealed(what + error.what()));
+  throw QueryRefused(folder.removed_from(concealed(what + error.what())));
 }
 
 DataType type_spelt(const std::string& text) {
@@ -44,7 +44,7 @@ bool awaits_columns(const LogicalPlan& plan) {
 }
 
 [[noreturn]] void refuse_nodes(const LogicalPlan& plan, const std::filesystem::path& file,
-                               std::vector<std::string> overrides) {
+                               std::vector<std::string> overrides, const StartFolder& folder) {
   SeveralNodes error(
       fmt::format("{}: it is placed on the nodes {}, and must run on one, in the caller's process",
                   file.string(), fmt::join(plan.node_names, ", ")));
@@ -56,7 +56,9 @@ bool awaits_columns(const LogicalPlan& plan) {
   }
   error.overrides = std::move(overrides);
   error.awaits_columns = awaits_columns(plan);
-  error.explain = [plan] { return or_refused("", [&] { return explain_locally(plan); }); };
+  error.explain = [plan, folder] {
+    return or_refused("", [&] { return folder.removed_from(explain_locally(plan)); }, folder);
+  };
   throw std::move(error);
 }
 
@@ -182,12 +184,13 @@ Result Query::start(const std::filesystem::path& module_folder) try {
   std::call_once(first, set_module_folder, module_folder);
   auto run = std::make_unique<Result::Run>();
   run->result = draft_->caller->result = std::make_shared<CallerResult>();
+  draft_->caller->folder = run->folder.prefix();
   run->cause = draft_->cause;
   run->on_signal = draft_->on_signal;
 
   LogicalPlan plan = or_refused("", [this] { return read_and_warn(draft_->document()); });
   if (plan.node_names.size() > 1 && !plan.is_explained)
-    refuse_nodes(plan, draft_->file, draft_->overrides);
+    refuse_nodes(plan, draft_->file, draft_->overrides, run->folder);
   run->has_rows = run->result->is_written && !plan.is_explained;
   run->has_checkpoints = plan.runtime.checkpoint.has_value();
   run->awaits_columns = awaits_columns(plan);

@@ -27,7 +27,7 @@ void Result::Run::throw_any_failure() const {
         "remove its state, and end a run that is to go on with stop()");
   }
   if (engine->ending().error.empty()) return;
-  const std::string message = concealed(engine->ending().error);
+  const std::string message = folder.removed_from(concealed(engine->ending().error));
   if (engine->ending().exit_status == exit_usage) throw QueryRefused(message);
   try {
     if (const std::exception_ptr thrown = cause->get()) std::rethrow_exception(thrown);
@@ -49,7 +49,7 @@ bool Result::has_ended() const { return run_->engine->ended().is_set(); }
 std::string Result::explain() {
   const StopEvent& started = run_->engine->started();
   run_->await(started.descriptor());
-  if (started.is_set()) return run_->engine->explanation();
+  if (started.is_set()) return run_->folder.removed_from(run_->engine->explanation());
   run_->throw_any_failure();
   return "";
 }

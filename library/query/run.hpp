@@ -5,6 +5,7 @@
 #include <thread>
 
 #include "deploy/launch/embedded_run.hpp"
+#include "library/query/start_folder.hpp"
 #include "sink/caller_sink.hpp"
 #include "swell/query.hpp"
 
@@ -35,6 +36,7 @@ struct Result::Run {
 
   std::shared_ptr<CallerResult> result;
   std::shared_ptr<FirstException> cause;
+  StartFolder folder;
   std::function<void()> on_signal;
   bool has_rows = false;
   bool awaits_columns = false;

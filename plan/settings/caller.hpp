@@ -17,6 +17,8 @@ struct Caller {
   std::map<std::string, std::shared_ptr<CallerTable>> tables;
   decltype(expr::Externals::functions) functions;
   std::shared_ptr<CallerResult> result;
+  // What relative paths start with, since the program may change its folder while the query runs.
+  std::string folder;
 };
 
 // The type of the sources that read those tables, and of the sink that gives the result.

@@ -217,8 +217,9 @@ Address Setting::address() const {
 std::filesystem::path Setting::file() const {
   std::string name = text();
   if (name.empty() || name.find('\0') != std::string::npos) expected("the path of a file");
-  if (is_s3(name) || document_->is_overridden(path_)) return name;
-  return document_->folder() / name;
+  if (is_s3(name)) return name;
+  const std::filesystem::path start = document_->caller() ? document_->caller()->folder : "";
+  return document_->is_overridden(path_) ? start / name : start / document_->folder() / name;
 }
 
 void check_version(const Setting& root) {

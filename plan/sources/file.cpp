@@ -36,6 +36,7 @@ PathOptions read_path_options(const Setting& source) {
   PathOptions options{.start =
                           source["path"].file().native().size() - source["path"].text().size()};
   if (name && !name.is_false()) options.filename = name.is_text() ? name.text() : "filename";
+  if (source.caller()) options.start_folder = source.caller()->folder;
   if (name.is_text() && name.text().empty()) name.expected("the name of a column");
   if (source["hive"].is_true()) options.hive = PathOptions::Hive::on;
   if (!source["hive"] && source.is_in_script() && is_plain)

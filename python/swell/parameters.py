@@ -43,8 +43,8 @@ def literal(value: object) -> str:
         return quoted(value if isinstance(value, str) else str(value))
     if isinstance(value, numbers.Integral):
         return str(int(value))
-    # pandas says "no time" with a NaT, which is a datetime that differs from itself.
-    if isinstance(value, datetime) and value != value:
+    # pandas has two nulls: NaT, which is a datetime that differs from itself, and NA.
+    if (isinstance(value, datetime) and value != value) or type(value).__name__ == "NAType":
         return "NULL"
     if isinstance(value, numbers.Real | Decimal) and not math.isfinite(value):
         raise ValueError(f"no type of Swell's holds {value}")

@@ -13,7 +13,7 @@ from swell.nodes import NodesRun
 from swell.parameters import setting_for
 from swell.program import MODULES
 from swell.result import Result
-from swell.tables import GivenTable, Table
+from swell.tables import GivenTable, Table, refuse_shared_streams
 
 
 class Options(TypedDict, total=False):
@@ -61,6 +61,13 @@ def start(
     settings: Mapping[str, object] | None = None,
     wait: bool = True,
 ) -> Result:
+    maps = {"tables": tables, "params": params, "functions": functions, "settings": settings}
+    for option, found in maps.items():
+        if found is not None and not isinstance(found, Mapping):
+            raise TypeError(f"{option}: found {type(found).__name__}, expected a dict by name")
+    if state == "":
+        raise ValueError("state: found an empty path, expected a folder or None")
+    refuse_shared_streams(tables or {})
     keys = dict(setting_for(name, value) for name, value in (params or {}).items())
     folder = {} if state is None else {"runtime.checkpoint.path": os.path.abspath(state)}
     for path, value in {**keys, **(settings or {}), **folder}.items():

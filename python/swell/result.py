@@ -34,7 +34,9 @@ class Result(Convertible):
         self._kept: Batches | None = None
         self._has_given_rows = False
         self._begun: _engine.Batch | None = None  # rows() has given its first few.
+        self._begun_rows: list[tuple[Any, ...]] = []
         self._rows_taken = 0
+        self._reading = threading.RLock()  # So that several threads get each row once.
         self._is_aborted = False
 
     def __repr__(self) -> str:
@@ -47,12 +49,22 @@ class Result(Convertible):
 
     def rows(self) -> Iterator[tuple[Any, ...]]:
         """A tuple of Python's own values for each row."""
-        for batch in iter(self._reader(), None):
-            self._begun = batch if self._kept is None else None
-            for self._rows_taken, row in enumerate(batch.rows(), 1):  # noqa: B020
-                yield row
-                if self._kept is None and self._begun is not batch:  # Another reader has the rest.
-                    break
+        read = self._reader()
+        if self._kept is not None:
+            for kept in iter(read, None):
+                yield from kept.rows()
+            return
+        while True:
+            with self._reading:
+                rows = self._begun_rows
+                while self._rows_taken >= len(rows):
+                    if (batch := read()) is None:
+                        return
+                    self._begun, self._rows_taken = batch, 0
+                    rows = self._begun_rows = batch.rows()
+                row = rows[self._rows_taken]
+                self._rows_taken += 1
+            yield row
 
     @property
     def columns(self) -> list[str]:
@@ -76,22 +88,27 @@ class Result(Convertible):
         return self._empty_batch().stream(_engine.Intervals.month_day_nano, next_or_message)
 
     def _gather(self) -> Batches:
-        if self._kept is None:
-            batches: list[_engine.Batch] = []
-            reader = self._reader()
-            try:
-                batches.extend(iter(reader, None))
-            except BaseException:
-                if batches and self.stats.get("checkpoints", {}).get("completed"):
-                    logging.getLogger("swell").warning(
-                        "%d rows were gathered and not returned, and a checkpoint may have passed "
-                        "them; with `state`, read a result a batch at a time",
-                        sum(map(len, batches)),
-                    )
-                self._close_quietly()
-                raise
-            self._kept = Batches(self._empty_batch(), batches)
-        return self._kept
+        with self._reading:
+            if self._kept is None:
+                batches = self._all_batches()
+                self._kept = Batches(self._empty_batch(), batches)
+            return self._kept
+
+    def _all_batches(self) -> list[_engine.Batch]:
+        batches: list[_engine.Batch] = []
+        reader = self._reader()
+        try:
+            batches.extend(iter(reader, None))
+        except BaseException:
+            if batches and self.stats.get("checkpoints", {}).get("completed"):
+                logging.getLogger("swell").warning(
+                    "%d rows were gathered and not returned, and a checkpoint may have passed "
+                    "them; with `state`, read a result a batch at a time",
+                    sum(map(len, batches)),
+                )
+            self._close_quietly()
+            raise
+        return batches
 
     def _reader(self) -> Callable[[], _engine.Batch | None]:
         if not self._run.has_rows:
@@ -105,13 +122,12 @@ class Result(Convertible):
         return self._next
 
     def _rest_of_begun(self) -> _engine.Batch | None:
-        begun, self._begun = self._begun, None
+        begun, self._begun, self._begun_rows = self._begun, None, []
         return begun.after(self._rows_taken) if begun and self._rows_taken < len(begun) else None
 
     def _next(self) -> _engine.Batch | None:
-        if rest := self._rest_of_begun():
-            return rest
-        batch = self._await(lambda run: run.next())
+        with self._reading:
+            batch = self._rest_of_begun() or self._await(lambda run: run.next())
         if batch is None:
             self._let_go()
         else:

@@ -7,7 +7,7 @@ import logging
 import threading
 import time
 import weakref
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sized
 from typing import Any, Protocol, TypeAlias, runtime_checkable
 
 from swell import _engine
@@ -37,10 +37,26 @@ def await_pumps() -> None:
         thread.join(max(deadline - time.monotonic(), 0))
 
 
-def without_row_labels(part: Any) -> Any:
-    """pandas gives an index that has no name as a column, but only once some rows are left out."""
-    is_of_pandas = hasattr(part, "iloc") and list(part.index.names) == [None]
-    return part.reset_index(drop=True) if is_of_pandas else part
+def with_index_as_columns(part: Any) -> Any:
+    """Only the named levels. What pandas exports of an index depends on how its values run."""
+    if not (hasattr(part, "iloc") and hasattr(part, "columns")):
+        return part
+    frame = part.reset_index(drop=True)
+    for level, name in enumerate(part.index.names):
+        if name is not None and name not in frame.columns:
+            frame[name] = part.index.get_level_values(level)
+    return frame
+
+
+def refuse_shared_streams(tables: Mapping[str, Table]) -> None:
+    """What has no length can be read only once, so its names would split its rows between them."""
+    names: dict[int, str] = {}
+    for name, table in tables.items():
+        if (first := names.setdefault(id(table), name)) != name and not isinstance(table, Sized):
+            raise ValueError(
+                f"the tables {first!r} and {name!r} are one stream, which can be read only once; "
+                "give it one name, which the query may use many times"
+            )
 
 
 def refusal(name: str, value: object) -> TypeError:
@@ -58,8 +74,10 @@ class GivenTable:
         ):
             raise refusal(name, table)
         self.name = name
-        self.table = table
-        self.feed = query.feed(name, not is_arrow and not isinstance(table, list | tuple))
+        self.table = (
+            tuple(table) if isinstance(table, list) else table
+        )  # Its owner may clear a list.
+        self.feed = query.feed(name, not is_arrow and not isinstance(self.table, tuple))
 
     def start(self, raised: list[BaseException], stopped: threading.Event) -> None:
         """Adds any exception of the table's to `raised`."""
@@ -77,7 +95,7 @@ class GivenTable:
 
     def exported(self, part: object) -> object:
         if isinstance(part, ArrowStream):
-            return without_row_labels(part).__arrow_c_stream__()
+            return with_index_as_columns(part).__arrow_c_stream__()
         if isinstance(part, ArrowArray):
             return part.__arrow_c_array__()
         raise refusal(self.name, part)

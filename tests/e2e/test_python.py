@@ -13,6 +13,7 @@ from datetime import date, datetime
 from decimal import Decimal
 from pathlib import Path
 
+import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -157,6 +158,65 @@ def test_the_labels_of_pandas_rows_are_no_column():
         2,
     ]
     assert swell.sql("FROM t", tables={"t": frame.assign(y=0).set_index("y")}).columns == ["x", "y"]
+
+
+@pytest.mark.parametrize(
+    ("index", "rows"),
+    [
+        (pd.RangeIndex(5, 7, name="id"), [(1, 5), (2, 6)]),
+        (pd.Index([9, 4], name="id"), [(1, 9), (2, 4)]),
+        (pd.Index([1, 2], name="x"), [(1,), (2,)]),
+        (pd.MultiIndex.from_arrays([[7, 8], [9, 4]]), [(1,), (2,)]),
+        (pd.MultiIndex.from_arrays([[7, 8], [9, 4]], names=[None, "id"]), [(1, 9), (2, 4)]),
+    ],
+)
+def test_the_named_levels_of_an_index_are_columns(index, rows):
+    frame = pd.DataFrame({"x": [1, 2]}, index=index)
+    assert list(swell.sql("FROM t", tables={"t": frame}).rows()) == rows
+    assert list(frame.columns) == ["x"]
+
+
+def test_a_list_may_be_cleared_once_its_query_has_started():
+    parts = [batch(n) for n in range(5000)]
+    result = swell.sql("FROM t", tables={"t": parts})
+    parts.clear()
+    assert column(result) == list(range(5000))
+
+
+def test_a_listed_column_that_a_live_table_lacks_is_warned_of(caplog):
+    result = swell.sql("CREATE TABLE t (xx BIGINT); FROM t", tables={"t": iter([batch(1)])})
+    assert column(result) == [None]
+    assert "the first batch of 't' has no column 'xx'" in caplog.text
+
+
+def test_threads_that_share_a_result_get_each_row_once():
+    table = {"t": pa.table({"x": range(300_000)})}
+    with ThreadPoolExecutor(3) as pool:
+        shares = pool.map(column, [swell.sql("FROM t", tables=table)] * 3)
+        assert sorted(itertools.chain(*shares)) == list(range(300_000))
+        wholes = pool.map(swell.Result.to_arrow, [swell.sql("FROM t", tables=table)] * 3)
+        assert [whole.num_rows for whole in wholes] == [300_000] * 3
+
+
+def test_relative_paths_stay_in_the_folder_of_the_start(tmp_path, monkeypatch):
+    first, second = tmp_path / "[a]*", tmp_path / "b"
+    for folder, value in (first, 1), (second, 2):
+        folder.mkdir()
+        (folder / "in.csv").write_text(f"x\n{value}\n")
+    monkeypatch.chdir(first)
+    items = queue.Queue()
+    result = swell.sql(
+        "CREATE TABLE o WITH (path = 'o.jsonl'); INSERT INTO o FROM t; "
+        "CREATE TABLE f WITH (path = '*.csv', filename = true); "
+        "SELECT x, filename FROM t JOIN f USING (x)",
+        tables=live(items),
+    )
+    monkeypatch.chdir(second)
+    items.put(batch(1, 2))
+    items.put(None)
+    assert list(result.rows()) == [(1, "in.csv")]
+    assert [path.parent for path in tmp_path.glob("*/o.jsonl")] == [first]
+    assert str(tmp_path) not in result.explain()
 
 
 def test_the_rest_of_a_batch_is_left_for_the_next_reader():
@@ -362,6 +422,10 @@ def test_a_bad_row_comes_after_the_rows_before_it():
             swell.QueryError,
             "nodes a, b.*Python's own",
         ),
+        ({"tables": NUMBERS["t"].to_pandas()}, TypeError, "tables: found DataFrame"),
+        ({"params": [1]}, TypeError, "params: found list"),
+        ({"state": ""}, ValueError, "an empty path"),
+        ({"tables": dict.fromkeys("tu", NUMBERS["t"].to_reader())}, ValueError, "one stream"),
         ({"table": NUMBERS}, TypeError, "'table'"),
     ],
 )

@@ -166,6 +166,7 @@ def test_pandas_keeps_integers_beside_nulls():
         (pd.Timedelta(5, "ns"), "00:00:00.000000005"),
         (np.datetime64(5, "ns"), "1970-01-01 00:00:00.000000005"),
         (pd.NaT, None),
+        (pd.NA, None),
     ],
     ids=repr,
 )
