@@ -75,6 +75,7 @@ void SinkAgent::write(const Batch& batch, Instant now) {
 }
 
 void SinkAgent::close(EndReason reason, Instant now) {
+  if (reason == EndReason::failed) state_.sink->note_failure();
   state_.sink->close();
   if (state_.saver && reason != EndReason::failed) prepare(std::nullopt);
   phase_ = Phase::closed;

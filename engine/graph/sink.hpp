@@ -56,6 +56,8 @@ class Sink {
   // The sink has no rows, and may look after its output. Gives when it is to be called again.
   virtual Pending tend(Instant /*now*/) { return {}; }
 
+  // Before close(), if a failure has cut the stream short.
+  virtual void note_failure() {}
   // The stream has ended, for whatever reason. When this returns, every row is safely written.
   virtual void close() {}
 

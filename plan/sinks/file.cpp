@@ -48,10 +48,11 @@ FileEncoding read_encoding(const Setting& sink) {
           encoding.extension + (compression == Compression::gzip ? ".gz" : ".zst"), false};
 }
 
-LogicalSink read_folder(const Setting& setting, const FileEncoding& encoding) {
+LogicalSink read_folder(const Setting& setting, const FileEncoding& encoding, bool query_is_live) {
   FolderOptions options{.path = setting["path"].file(),
                         .format = encoding.format,
                         .extension = encoding.extension,
+                        .live = query_is_live,
                         .partition_by = setting["partition_by"].texts(),
                         .s3 = read_s3(setting)};
   if (const auto size = setting["roll"]["size"]) options.roll_bytes = size.size();
@@ -94,7 +95,7 @@ LogicalSink read_file_sink(const Setting& setting, bool query_is_live) {
   }
   const FileEncoding encoding = read_encoding(setting);
   const S3Options s3 = read_s3(setting);
-  LogicalSink sink = is_folder     ? read_folder(setting, encoding)
+  LogicalSink sink = is_folder     ? read_folder(setting, encoding, query_is_live)
                      : is_s3(path) ? LogicalSink{[=](bool) {
                          return make_object_sink(S3Path::of(path), encoding.format, s3);
                        }}

@@ -10,6 +10,7 @@
 #include "sink/core/staged_rows.hpp"
 #include "sink/folder/partition_names.hpp"
 #include "sink/folder/roll_writer.hpp"
+#include "transport/core/log.hpp"
 
 namespace swell {
 namespace {
@@ -77,6 +78,17 @@ class FolderSink final : public Sink {
     if (now < rolls_.back().due) return {rolls_.back().due};
     seal_and_write();
     return {};
+  }
+
+  // A bounded query that has failed will be run again from its start, unless it has checkpoints.
+  void note_failure() override {
+    if (options_.live || staging_) return;
+    if (rolls_begun_ > rolls_.size())
+      log_warning(
+          "the files named part-{}-* in {} hold some of this failed run's rows; remove them before "
+          "it is run again",
+          run_, options_.path.string());
+    rolls_.clear();
   }
 
   void close() override {

@@ -19,6 +19,7 @@ struct FolderOptions {
   std::filesystem::path path;
   OutputFormatPtr format;
   std::string extension;
+  bool live = false;
   std::vector<std::string> partition_by = {};
   size_t roll_bytes = size_t{128} << 20;  // Counts one partition's rows, as they are held.
   Duration roll_every = std::chrono::minutes(1);

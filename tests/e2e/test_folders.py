@@ -128,6 +128,17 @@ def test_a_file_and_a_folder_do_not_take_each_others_checkpoint(swell, before, a
     start(after).wait().assert_failed(2, f"the checkpoint has it as {kind}", "--drop-state")
 
 
+@pytest.mark.parametrize(("size", "has_rolled"), [("1MiB", False), ("1KiB", True)])
+def test_a_failed_job_writes_no_more_and_names_the_files_that_it_wrote(swell, size, has_rolled):
+    place = Local(swell.folder / "place")
+    source = file(swell.write("in.csv", "n\n" + "1\n" * 1000 + "x\n"), columns={"n": "int64"})
+    done = swell.run(pipeline(source, sink=folder(place, roll={"size": size})))
+    done.assert_failed(1, "line 1002")
+    files = files_in(place)
+    assert (bool(files), "failed run's rows" in done.err) == (has_rolled, has_rolled)
+    assert all(Path(name).name.rsplit("-", 2)[0] + "-*" in done.err for name in files)
+
+
 def test_no_value_leaves_the_folder(swell, place):
     values = ["../..", "/etc", "a\0b", "é ?#+&", "", None]
     rows = [{"n": n, "k": value} for n, value in enumerate(values)]
