@@ -223,7 +223,8 @@ void OperatorDriver::emit(Port port, Batch batch) {
   if (late && state_.late_rows.get() == 0 && !outputs_[port]->has_consumer()) {
     log_warning(
         "{}: a row came after its source had been idle, and found its window closed; such rows are "
-        "counted and left out, so read the stream of late rows, or lengthen `idle`",
+        "counted and left out, so lengthen `idle`, or in a JSON query read this operator's stream "
+        "of late rows",
         state_.part.label);
   }
   const bool bad = port == state_.part.errors_output;
