@@ -43,6 +43,9 @@ NodeCheckpoints::NodeCheckpoints(ControlLoop& loop, const LogicalPlan& query, No
       coordinator_(query.node_names.size(), node == 0, options_.suspends, *this),
       stats_{.restarts = options_.restarts_so_far} {
   if (drains_samples()) coordinator_.drain_samples(query.gates());
+  for (const PlanNode& each : query.nodes) {
+    if (each.source() && each.source()->starts_at_end) coordinator_.hurry(each.gate);
+  }
 }
 
 bool NodeCheckpoints::drains_samples() const {

@@ -4,22 +4,10 @@
 
 #include <fmt/format.h>
 
+#include "data/shell_word.hpp"
 #include "deploy/remote/allocation.hpp"
 
 namespace swell {
-namespace {
-
-// Quotes `text` as one word, for sh, csh and fish alike.
-std::string shell_word(const std::string& text) {
-  std::string word = "'";
-  for (const char c : text) {
-    word +=
-        c == '\'' || c == '\\' || c == '!' ? std::string{'\'', '\\', c, '\''} : std::string(1, c);
-  }
-  return word + "'";
-}
-
-}  // namespace
 
 Duration Access::longest_silence() const {
   return std::max<Duration>(2 * cluster.peer_timeout, std::chrono::seconds(5));

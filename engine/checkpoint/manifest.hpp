@@ -27,7 +27,8 @@ struct Lineage {
   // The definition of each column that a script computes.
   std::map<std::string, std::string> definitions = {};
   std::string change_filters = {};  // The filters that the part's changes have passed.
-  uint64_t upstream = 0;            // A digest of all the steps before the part.
+  // A digest of all the steps before the part. A sink's covers only those that make its changes.
+  uint64_t upstream = 0;
 };
 
 // One copy of a source, an operator or a sink.

@@ -6,6 +6,7 @@
 #include <fmt/ranges.h>
 
 #include "data/keys.hpp"
+#include "data/shell_word.hpp"
 #include "engine/checkpoint/live_rows.hpp"
 
 namespace swell {
@@ -98,8 +99,8 @@ std::optional<std::string> misfit(std::span<const StateTable> saved,
 
 QueryError misfit_error(const std::string& name, const std::string& why) {
   return {"", fmt::format("the checkpoint no longer fits '{0}': {1}; undo the change, or accept "
-                          "the loss of its state with --drop-state {0}",
-                          name, why)};
+                          "the loss of its state with --drop-state {2}",
+                          name, why, shell_word(name))};
 }
 
 }  // namespace swell

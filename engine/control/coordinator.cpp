@@ -14,6 +14,7 @@ void Coordinator::on_rested() {
 void Coordinator::on_gate_open(GateId gate) {
   if (!leads_) return;
   if (gate == 0) effects_.start_rest();
+  is_rested_ |= hurried_.contains(gate);
   awaited_.erase(gate);
   open_gates_.push_back(gate);
   wanted_ = std::max(wanted_, begun_ + 1);

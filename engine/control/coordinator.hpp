@@ -42,6 +42,8 @@ class Coordinator {
 
   // A checkpoint without the parts behind this gate would lose their saved state.
   void await(GateId gate) { awaited_.insert(gate); }
+  // A checkpoint begins as soon as this gate opens, to hold where its sources have started.
+  void hurry(GateId gate) { hurried_.insert(gate); }
   // The samples of some sources are rows that cannot be read again. So a suspend waits until all
   // the gates, of which there are so many, have opened.
   void drain_samples(size_t gates) { gates_to_drain_ = gates; }
@@ -95,6 +97,7 @@ class Coordinator {
 
   // Only the leader uses these members:
   std::set<GateId> awaited_{0};
+  std::set<GateId> hurried_;
   std::vector<GateId> open_gates_;
   size_t gates_to_drain_ = 0;
   bool is_bound_ = false;

@@ -41,6 +41,7 @@ struct LogicalSource {
   bool has_splits = false;
   bool is_unordered = false;  // Its splits may be read in any order, whatever reads its rows.
 
+  bool starts_at_end = false;  // Where it starts depends on when, until a checkpoint says.
   Resuming resuming = Resuming::goes_on;
   std::optional<std::string> timezone = {};  // The zone of the times that are written without one.
   std::optional<Schema> errors = {};         // The schema of its bad rows, if it skips them.

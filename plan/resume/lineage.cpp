@@ -46,10 +46,42 @@ std::set<std::string> redefined_columns(const Lineage& saved, const Lineage& now
   return names;
 }
 
+uint64_t digest_of_step(const PlanNode& node, uint64_t seed) {
+  const Setting select = node.setting["select"];
+  const std::string step =
+      node.source() ? node.name : node.type + node.detail + (select ? select.json().dump() : "");
+  return checksum_of(std::as_bytes(std::span(step)), seed);
+}
+
+// For each plan node, a digest of the steps that have made the changes that it gives or writes, or
+// 0. The order of a union's branches does not count, nor do the steps that only merge changes.
+std::vector<uint64_t> digests_of_changes(const LogicalPlan& plan,
+                                         const std::set<StreamRef>& changing) {
+  std::vector<uint64_t> digests;
+  for (const PlanNode& node : plan.nodes) {
+    const bool makes_changes = changing.contains({digests.size()}) && !is_for_a_sink(node);
+    uint64_t digest = makes_changes ? digest_of_step(node, 0) : 0;
+    for (const StreamRef input : node.inputs) {
+      if (takes_changes(node, input, changing)) digest += digests[input.producer];
+    }
+    digests.push_back(digest);
+  }
+  return digests;
+}
+
 }  // namespace
+
+bool is_for_a_sink(const PlanNode& node) {
+  return node.sink() || node.type == "upsert" || node.type == "net";
+}
+
+bool takes_changes(const PlanNode& node, StreamRef input, const std::set<StreamRef>& changing) {
+  return changing.contains(input) || is_for_a_sink(node) || node.type == "label";
+}
 
 std::vector<Lineage> lineages_of(const LogicalPlan& plan) {
   const std::set<StreamRef> changing = plan.changing_streams();
+  const std::vector<uint64_t> of_changes = digests_of_changes(plan, changing);
   std::vector<Lineage> taken;  // By each plan node.
   std::vector<Lineage> given;  // The same with its own work, and all its sources as one input's.
   for (const PlanNode& node : plan.nodes) {
@@ -61,11 +93,12 @@ std::vector<Lineage> lineages_of(const LogicalPlan& plan) {
       own.sources.push_back(before.sources[0]);
       sources.insert(before.sources[0].begin(), before.sources[0].end());
       own.definitions.insert(before.definitions.begin(), before.definitions.end());
-      if ((changing.contains(input) || node.sink() || node.type == "label") &&
+      if (takes_changes(node, input, changing) &&
           own.change_filters.find(before.change_filters) == std::string::npos)
         own.change_filters += before.change_filters;
       own.upstream = checksum_of(bytes_of(before.upstream), own.upstream);
     }
+    if (node.sink()) own.upstream = of_changes[taken.size()];
     const auto* op = std::get_if<OperatorNode>(&node.op);
     taken.push_back(op && op->phase == Phase::final ? taken[node.inputs[0].producer] : own);
     own = taken.back();
@@ -77,8 +110,7 @@ std::vector<Lineage> lineages_of(const LogicalPlan& plan) {
       own.change_filters +=
           "(" + normalized_expression(plan.is_script ? node.detail : node.setting["where"].text()) +
           ")";
-    const std::string step = node.source() ? node.name : node.type + node.detail;
-    own.upstream = checksum_of(std::as_bytes(std::span(step)), own.upstream);
+    own.upstream = digest_of_step(node, own.upstream);
     given.push_back(std::move(own));
   }
   return taken;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <span>
 #include <vector>
 
@@ -10,6 +11,11 @@
 #include "plan/logical/logical_plan.hpp"
 
 namespace swell {
+
+// A sink, or a step that only merges the changes on their way to one.
+bool is_for_a_sink(const PlanNode& node);
+// Whether any changes that the input's producer gives, or has labelled, reach the node.
+bool takes_changes(const PlanNode& node, StreamRef input, const std::set<StreamRef>& changing);
 
 std::vector<Lineage> lineages_of(const LogicalPlan& plan);
 

@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "data/shell_word.hpp"
 #include "data/suggestion.hpp"
 #include "engine/checkpoint/bucket.hpp"
 #include "engine/checkpoint/resumption.hpp"
@@ -26,10 +27,6 @@ bool is_dropped(const LogicalPlan& plan, const Manifest& manifest, const SavedPa
   return std::ranges::any_of(plan.runtime.checkpoint->drop_state, [&](const std::string& name) {
     return is_named_in({name}, part) && std::ranges::count(manifest.dropped, name) == 0;
   });
-}
-
-bool is_for_a_sink(const PlanNode& node) {
-  return node.sink() || node.type == "upsert" || node.type == "net";
 }
 
 // A script numbers the steps of one kind within a view or a sink.
@@ -57,15 +54,9 @@ class PartMatcher {
     for (size_t index = 0; index < plan_.nodes.size(); ++index) {
       if (is_saved[index]) left.push_back(index);
     }
-    for (const auto way : {&PartMatcher::unedited, &PartMatcher::moved, &PartMatcher::edited,
-                           &PartMatcher::renamed}) {
-      std::erase_if(left, [&](size_t index) {
-        const auto found = (this->*way)(index);
-        if (found == unmatched_.end()) return false;
-        matches_[index] = std::move(unmatched_.extract(found).mapped());
-        return true;
-      });
-    }
+    for (const Way way : {&PartMatcher::unedited, &PartMatcher::moved}) take(way, left, {});
+    for (const Way guess : {&PartMatcher::edited, &PartMatcher::renamed})
+      take(guess, left, contested(guess, left));
     for (const size_t index : left) refuse_misfit(index);
     check_changes(is_saved);
     for (const auto& [id, copies] : unmatched_) refuse_loss(copies);
@@ -75,6 +66,29 @@ class PartMatcher {
 
  private:
   using Unmatched = std::map<StableId, SavedCopies>;
+  using Way = Unmatched::iterator (PartMatcher::*)(size_t index);
+
+  // The plan nodes whose state is found this way leave `left`.
+  void take(Way way, std::vector<size_t>& left, const std::set<StableId>& withheld) {
+    std::erase_if(left, [&](size_t index) {
+      const auto found = (this->*way)(index);
+      if (found == unmatched_.end() || withheld.contains(found->first)) return false;
+      matches_[index] = std::move(unmatched_.extract(found).mapped());
+      return true;
+    });
+  }
+
+  // The saved parts that a guess would give to more than one plan node.
+  std::set<StableId> contested(Way guess, const std::vector<size_t>& left) {
+    std::set<StableId> claimed;
+    std::set<StableId> twice;
+    for (const size_t index : left) {
+      const auto found = (this->*guess)(index);
+      if (found != unmatched_.end() && !claimed.insert(found->first).second)
+        twice.insert(found->first);
+    }
+    return twice;
+  }
 
   bool has_input_that_goes_on(size_t index) const {
     std::vector<bool> goes_on(index + 1);
@@ -172,7 +186,7 @@ class PartMatcher {
     for (size_t index = 0; index < plan_.nodes.size(); ++index) {
       const PlanNode& node = plan_.nodes[index];
       for (const StreamRef input : node.inputs) {
-        if (changing.contains(input) || is_for_a_sink(node) || node.type == "label")
+        if (takes_changes(node, input, changing))
           givers[index].insert(givers[input.producer].begin(), givers[input.producer].end());
       }
       const bool is_step_of_sink = is_for_a_sink(node) && !node.sink();
@@ -190,7 +204,8 @@ class PartMatcher {
     if (node.sink()) {
       const bool is_the_same =
           goes_on && matches_[index][0].place == identity_of(plan_, node).place &&
-          matches_[index][0].lineage.change_filters == lineages_[index].change_filters;
+          matches_[index][0].lineage.change_filters == lineages_[index].change_filters &&
+          matches_[index][0].lineage.upstream == lineages_[index].upstream;
       if ((goes_on || giver_goes_on) && !(giver_goes_on && is_the_same) && may_make_(index))
         log_warning(
             "{}: after this edit, the changes that it gets from '{}' need not add up to the "
@@ -225,7 +240,8 @@ class PartMatcher {
     node.blaming([&] {
       throw misfit_error(node.name,
                          why_not(index, own->second[0])
-                             .value_or("it cannot be told from the other steps like it"));
+                             .value_or("it cannot be told from the other steps like it, unless "
+                                       "they are added and edited in separate runs"));
     });
   }
 
@@ -234,8 +250,8 @@ class PartMatcher {
     throw Failed({Failure::Kind::query,
                   fmt::format("the checkpoint in {0} has state of '{1}', which this query has no "
                               "place for; if it is of another query, choose another folder, and "
-                              "else accept the loss with --drop-state {1}",
-                              options_.path.string(), copies[0].name)});
+                              "else accept the loss with --drop-state {2}",
+                              options_.path.string(), copies[0].name, shell_word(copies[0].name))});
   }
 
   const LogicalPlan& plan_;

@@ -84,6 +84,7 @@ LogicalSource read_file(const Setting& setting, uint32_t batch_rows, bool is_tab
   });
   source.has_splits = !follows && !is_table && !reading.changes &&
                       (is_set || (format && format->name == "parquet"));
+  source.starts_at_end = files.follow && files.follow->starts_at_end;
   source.is_unordered = order == "any";
   source.why_single =
       "only a glob or Parquet that is read once, and has no changes, is shared among nodes";

@@ -117,6 +117,7 @@ LogicalSource read_kafka_source(const Setting& source, const NodeOptions& node) 
     check_properties(options.properties, kafka::Role::consumer);
     return make_kafka_source(options, std::move(read));
   });
+  made.starts_at_end = options.start == kafka::latest;
   made.modules = servers.modules;
   made.has_server = true;
   made.why_single.reset();

@@ -89,10 +89,10 @@ class GlobFollower final : public EpollConnector {
 
   // The files that have had that path, and any that it has been rotated to since.
   void take_over(const std::string& path, const std::vector<SavedGeneration>& saved) try {
-    if (File* same = saved.size() == 1 && inode_of(path) == saved[0].inode ? add(path) : nullptr)
+    if (File* same = saved.size() == 1 && is_still_at(path, saved[0]) ? add(path, path) : nullptr)
       return same->take_over({{}, same->status, saved.data()});
     for (const FoundGeneration& found : find_generations(path, saved)) {
-      File* file = add(found.opened_path());
+      File* file = add(found.opened_path(), fs::path(path).replace_filename(found.path.filename()));
       if (!file) continue;
       file->path = path;
       file->take_over(found);
@@ -103,11 +103,6 @@ class GlobFollower final : public EpollConnector {
         saved.back().offset);
   }
 
-  static ino_t inode_of(const std::string& path) {
-    struct stat status{};
-    return ::stat(path.c_str(), &status) == 0 ? status.st_ino : 0;
-  }
-
   void scan() {
     for (File& file : files_) file.matches = false;
     fs::path fixed = pattern_.parent_path();
@@ -116,7 +111,7 @@ class GlobFollower final : public EpollConnector {
     std::set<fs::path> folders{fixed};
     for (const fs::path& path : files_matching(pattern_, order_)) {
       folders.insert(path.parent_path());
-      File* file = add(path);
+      File* file = add(path, path);
       if (!file) continue;
       if (options_.starts_at_end && file->offset == 0)
         file->skip_to_end(chunk_, options_.keeps_first_line);
@@ -129,8 +124,9 @@ class GlobFollower final : public EpollConnector {
     files_.remove_if([this](File& file) { return !file.matches && retire(file); });
   }
 
-  // Adds the file, or finds it among the known files. Null if it cannot be followed.
-  File* add(const fs::path& path) {
+  // Adds the file, or finds it among the known files. Null if it cannot be followed. `shown` is its
+  // name in rows and messages.
+  File* add(const fs::path& path, const fs::path& shown) {
     struct stat status{};
     if (::stat(path.c_str(), &status) != 0) return nullptr;
     if (const auto known = by_identity_.find(identity_of(status)); known != by_identity_.end()) {
@@ -146,7 +142,7 @@ class GlobFollower final : public EpollConnector {
     if (is_packed(opened, path) || by_identity_.contains(identity_of(status))) return nullptr;
     const int watch = inotify_add_watch(notices_.get(), path.c_str(), IN_MODIFY);
     File& file =
-        files_.emplace_back(File{{std::move(opened), status, watch, consumer_for(path)}, path});
+        files_.emplace_back(File{{std::move(opened), status, watch, consumer_for(shown)}, path});
     ++open_files_;
     return by_watch_[watch] = by_identity_[identity_of(status)] = &file;
   }

@@ -120,6 +120,13 @@ std::pair<const Neighbour*, Descriptor> locate(const std::vector<Neighbour>& all
 
 }  // namespace
 
+bool is_still_at(const std::filesystem::path& path, const SavedGeneration& saved) {
+  const Descriptor file(::open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC));
+  struct stat status{};
+  if (!file || fstat(file.get(), &status) != 0 || status.st_ino != saved.inode) return false;
+  return saved.offset > 0 ? has_tail(file, saved) : time_modified(status) == saved.modified;
+}
+
 std::vector<FoundGeneration> find_generations(const std::filesystem::path& path,
                                               const std::vector<SavedGeneration>& saved) {
   if (saved.empty()) return {};

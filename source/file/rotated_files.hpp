@@ -46,6 +46,10 @@ struct FoundGeneration {
   std::string opened_path() const { return "/proc/self/fd/" + std::to_string(descriptor.get()); }
 };
 
+// True if the file at `path` is the saved one, and has not been rotated. A new file may have the
+// inode of a deleted one, so the inode alone does not say.
+bool is_still_at(const std::filesystem::path& path, const SavedGeneration& saved);
+
 // The saved generations, and then any later ones but the one at `path`, the oldest first. They are
 // looked for beside it, under such names as app.log.1, app.log-20260131.gz and app.2.log, and are
 // told by when they were last written, since names may count either way. Throws QueryError if the

@@ -4,6 +4,7 @@ import gzip
 import json
 import os
 import resource
+import shlex
 import signal
 import socket
 import struct
@@ -121,6 +122,25 @@ def test_swell_state_describes_it(swell, half_a_window):
 def test_an_edit_keeps_the_state_that_means_the_same(swell, half_a_window, old, new, row):
     assert run_log(swell, SUMS.replace(old, new)).status == 0
     assert rows_in(swell, "sums.jsonl") == [row]
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "rows"),
+    [("", " HAVING k <> 'a'", []), (" HAVING k <> 'a'", "", [{"k": "a", "total": 5, "c": 2}])],
+)
+def test_a_filter_of_the_groups_applies_to_the_saved_ones(swell, before, after, rows):
+    swell.write("log.csv", "t,k,v\n2024-01-01 00:00:10,a,1\n")
+    assert run_log(swell, SUMS + before).status == 0
+    append(swell, "log.csv", "2024-01-01 00:00:30,a,4\n2024-01-01 00:01:30,b,8\n")
+    assert run_log(swell, SUMS + after).status == 0
+    assert rows_in(swell, "sums.jsonl") == rows
+
+
+def test_state_that_fits_two_new_steps_goes_to_neither(swell, half_a_window):
+    negative, large = SUMS.replace("v > 0", "v < 0"), SUMS.replace("v > 0", "v > 1")
+    swell.sql(f"{LOG}{negative}; {large}", *STATE).assert_failed(2, "cannot be told from")
+    assert run_log(swell, f"{negative}; {SUMS}").status == 0
+    assert rows_in(swell, "sums.jsonl") == [{"k": "a", "total": 7, "c": 3}]
 
 
 def test_another_sink_costs_nothing(swell, half_a_window):
@@ -307,6 +327,38 @@ def test_a_stop_among_the_rotated_files_loses_none(swell, pack):
     assert [row["n"] for row in rows_in(swell, "out.jsonl")] == [*range(5 * MANY), -1, -2]
 
 
+@pytest.mark.parametrize("read", ["", "1\n"])
+def test_a_glob_knows_a_new_log_that_has_the_inode_of_the_old(swell, read):
+    source = file("*.log", follow=True, format="lines", filename=True)
+    query = pipeline(source, sink=file("out.jsonl"))
+    swell.write("a.log", read)
+    process = swell.start(query, *STATE)
+    wait_for(lambda: position(swell) and len(rows_in(swell, "out.jsonl")) == len(read.split()))
+    process.signal(signal.SIGTERM)
+    process.finish()
+    time.sleep(0.05)  # Longer than the tick of the clock that stamps files.
+    swell.write("a.log.1.gz", gzip.compress(f"{read}2\n".encode()))
+    swell.write("a.log", "3\n")
+    process = started(swell, swell.start, query)
+    wait_for(lambda: {"line": "3", "filename": "a.log"} in rows_in(swell, "out.jsonl"))
+    rows = rows_in(swell, "out.jsonl")
+    assert [row["line"] for row in rows] == [*read.split(), "2", "3"]
+    assert rows[-2]["filename"] == "a.log.1.gz"
+
+
+@pytest.mark.parametrize("path", ["a.log", "*.log"])
+def test_a_start_at_the_end_is_saved_at_once(swell, path):
+    swell.write("a.log", "old\n")
+    query = pipeline(file(path, follow=True, format="lines", start="end"), sink=file("out.jsonl"))
+    process = swell.start(query, "--state=state", *settings("runtime.checkpoint.every=1h"))
+    wait_for(lambda: position(swell))
+    process.signal(signal.SIGKILL)
+    process.finish()
+    append(swell, "a.log", "new\n")
+    started(swell, swell.start, query)
+    assert wait_for(lambda: rows_in(swell, "out.jsonl")) == [{"line": "new"}]
+
+
 def test_a_log_that_came_and_was_rotated_meanwhile_is_read(swell):
     source = file("log", follow=True, columns={"n": "int64"}, infer=False, format="csv")
     query = pipeline(source, sink=file("out.jsonl"))
@@ -340,8 +392,8 @@ BIG = "SELECT k, sum(v) AS s FROM a WHERE v > 6 GROUP BY k"
 SMALL = "SELECT k + 100 AS k, sum(v) AS s FROM a WHERE v <= 6 GROUP BY k"
 
 
-def run_two(swell, select):
-    process = swell.start_sql(TWO + select, *STATE)
+def run_two(swell, select, tables=TWO):
+    process = swell.start_sql(tables + select, *STATE)
     size = (swell.folder / "a.csv").stat().st_size
     wait_for(lambda: process.popen.poll() is not None or f"a.csv, byte {size}b" in position(swell))
     process.signal(signal.SIGTERM)
@@ -401,6 +453,30 @@ def test_a_sink_is_warned_of_another_filter_of_its_changes(swell, two_logs):
     assert "need not add up" not in run_two(swell, BIG).err
     append(swell, "a.csv", "1,7\n")
     assert "need not add up" in run_two(swell, BIG + " HAVING s > 20").err
+
+
+@pytest.mark.parametrize("key", ["", ", primary_key = 'k'"])
+@pytest.mark.parametrize(
+    ("old", "new", "warns"),
+    [("sum(v)", "2 * sum(v)", True), ("SELECT k", "SELECT -k AS k", True), ("> 6", "> 7", False)],
+)
+def test_a_sink_is_warned_if_its_changes_are_computed_differently(
+    swell, two_logs, key, old, new, warns
+):
+    tables = TWO.replace("'o.jsonl'", "'o.jsonl'" + key)
+    run_two(swell, BIG, tables)
+    append(swell, "a.csv", "1,7\n")
+    done = run_two(swell, BIG.replace(old, new), tables)
+    assert (done.status, "need not add up" in done.err) == (0, warns), done.err
+
+
+def test_the_option_that_a_refusal_suggests_can_be_pasted(swell, two_logs):
+    tables = TWO.replace("'o.jsonl'", "'o.jsonl', primary_key = 'k'")
+    run_two(swell, BIG, tables)
+    edited = tables + BIG.replace("AS s", "AS s, sum(v) * 100 AS cents")
+    option = shlex.split(swell.sql(edited, *STATE).err.rpartition(" with ")[2])
+    assert option == ["--drop-state", "o (upsert)"]
+    assert swell.command("check", "query.sql", *STATE, *option).finish().status == 0
 
 
 def test_a_source_cannot_lose_follow(swell, half_a_window):

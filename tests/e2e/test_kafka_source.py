@@ -189,6 +189,18 @@ def test_a_checkpoint_wins_over_start_and_keeps_the_inferred_columns(swell, brok
     assert process.read_row() == {"n": 2, "s": None}
 
 
+def test_a_start_at_the_latest_is_saved_at_once(swell, broker):
+    topic = broker.topic()
+    topic.send({"n": 0})
+    query = pipeline(topic.part(start="latest", **LISTED))
+    process = swell.start(query, *OFTEN, *settings("runtime.checkpoint.every=1h"))
+    wait_for(lambda: (saved_state(swell) or {}).get("checkpoint"))
+    process.signal(signal.SIGKILL)
+    process.finish()
+    topic.send({"n": 1})
+    assert swell.start(query, *OFTEN).read_row() == {"n": 1}
+
+
 def test_offsets_that_retention_has_removed_are_an_error(swell, broker):
     topic = broker.topic()
     topic.send({"n": 0})

@@ -45,14 +45,17 @@ void add_to_join(Syntax test, Syntaxes& conditions) {
 }
 
 // The columns on which a condition may be tested before the step, or nothing if none may.
-std::optional<Columns> columns_passed(const Relation& relation) {
+std::optional<Columns> columns_passed(const Relation& relation, bool saves_state) {
   using Passed = std::optional<Columns>;
-  const auto of_keys = [](const KeyColumns& keys) { return Passed({keys.begin(), keys.end()}); };
+  const auto of_keys = [&](const auto& step) {
+    return saves_state && !step.calls.empty() ? Passed()
+                                              : Passed({step.keys.begin(), step.keys.end()});
+  };
   return match(
       relation.step, [](const Scan&) { return Passed(); }, [](const Limit&) { return Passed(); },
       [](const Union&) { return Passed(); },
-      [&](const Aggregate& step) { return step.keys.empty() ? Passed() : of_keys(step.keys); },
-      [&](const Over& step) { return of_keys(step.keys); },
+      [&](const Aggregate& step) { return step.keys.empty() ? Passed() : of_keys(step); },
+      [&](const Over& step) { return of_keys(step); },
       [&](const Join& step) {
         return step.kind == JoinKind::full ? Passed() : Passed(relation.inputs[0]->columns);
       },
@@ -61,7 +64,8 @@ std::optional<Columns> columns_passed(const Relation& relation) {
 
 class FilterPusher {
  public:
-  explicit FilterPusher(Algebra& algebra) : algebra_(algebra), readers_(algebra) {}
+  FilterPusher(Algebra& algebra, bool saves_state)
+      : algebra_(algebra), readers_(algebra), saves_state_(saves_state) {}
 
   // Each relation is visited after all of its readers.
   void run() {
@@ -118,7 +122,8 @@ class FilterPusher {
     const bool is_open = readers_.of(&next) == 1 &&
                          conditions.size() <= (next.as<Compute>() ? max_conditions_into_a_view
                                                                   : max_moving_conditions);
-    const auto passed = absorbs_conditions(next) ? next.columns : columns_passed(next);
+    const auto passed =
+        absorbs_conditions(next) ? next.columns : columns_passed(next, saves_state_);
     const bool drops_rows =
         !next.as<Compute>() && !next.as<Filter>() && !next.as<Sort>() && !absorbs_conditions(next);
     Conditions held;
@@ -142,12 +147,13 @@ class FilterPusher {
 
   Algebra& algebra_;
   const Algebra::Readers readers_;
+  bool saves_state_;
   // The conditions that have passed each relation.
   std::unordered_map<const Relation*, Conditions> arriving_;
 };
 
 }  // namespace
 
-void push_filters(Algebra& algebra) { FilterPusher(algebra).run(); }
+void push_filters(Algebra& algebra, bool saves_state) { FilterPusher(algebra, saves_state).run(); }
 
 }  // namespace swell::sql

@@ -2,9 +2,9 @@
 
 namespace swell::sql {
 
-void rewrite(Algebra& algebra) {
+void rewrite(Algebra& algebra, bool saves_state) {
   fuse_windows(algebra);
-  push_filters(algebra);
+  push_filters(algebra, saves_state);
   order_joins(algebra);
   find_tops(algebra);
   choose_operators(algebra);

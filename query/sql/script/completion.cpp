@@ -65,7 +65,7 @@ LogicalPlan complete(const ScriptParts& parts, const LogicalPlan& outline, Catal
       add_column(needed, surroundings, catalog);
       continue;
     }
-    rewrite(algebra);
+    rewrite(algebra, outline.runtime.checkpoint.has_value());
     LogicalPlan plan = write_changes(lower(algebra, outline, parts.root));
     warn_of_idle_ttl(plan, parts.root);
     return place(std::move(plan));
