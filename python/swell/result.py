@@ -6,6 +6,7 @@ import logging
 import threading
 import weakref
 from collections.abc import Callable, Iterator
+from operator import length_hint
 from typing import Any, Self, TypeVar
 
 from swell import _engine
@@ -34,8 +35,7 @@ class Result(Convertible):
         self._kept: Batches | None = None
         self._has_given_rows = False
         self._begun: _engine.Batch | None = None  # rows() has given its first few.
-        self._begun_rows: list[tuple[Any, ...]] = []
-        self._rows_taken = 0
+        self._begun_rows: Iterator[tuple[Any, ...]] | None = None  # All readers draw on this.
         self._reading = threading.RLock()  # So that several threads get each row once.
         self._is_aborted = False
 
@@ -57,14 +57,12 @@ class Result(Convertible):
         while True:
             with self._reading:
                 rows = self._begun_rows
-                while self._rows_taken >= len(rows):
+                if rows is None or length_hint(rows) == 0:
                     if (batch := read()) is None:
                         return
-                    self._begun, self._rows_taken = batch, 0
-                    rows = self._begun_rows = batch.rows()
-                row = rows[self._rows_taken]
-                self._rows_taken += 1
-            yield row
+                    self._begun = batch  # If a value cannot be converted, the batch stays whole.
+                    rows = self._begun_rows = iter(batch.rows())
+            yield from rows
 
     @property
     def columns(self) -> list[str]:
@@ -122,8 +120,12 @@ class Result(Convertible):
         return self._next
 
     def _rest_of_begun(self) -> _engine.Batch | None:
-        begun, self._begun, self._begun_rows = self._begun, None, []
-        return begun.after(self._rows_taken) if begun and self._rows_taken < len(begun) else None
+        begun, rows = self._begun, self._begun_rows
+        self._begun = self._begun_rows = None
+        if begun is None or rows is None:
+            return begun
+        left = len(list(rows))
+        return begun.after(len(begun) - left) if left else None
 
     def _next(self) -> _engine.Batch | None:
         with self._reading:
