@@ -83,9 +83,12 @@ def test_a_query_whose_terminal_has_gone_drains(swell, layout):
     query = pipeline(NUMBERS, {"type": "aggregate", "select": ["count(*) AS rows"]})
     query["sinks"]["each"] = {"type": "stdout", "input": "in"}
     outer, inner = pty.openpty()
-    run = swell.start(
-        layout(query), pass_fds=[inner], preexec_fn=lambda: fcntl.ioctl(inner, termios.TIOCSCTTY, 0)
-    )
+
+    def take_terminal():
+        fcntl.ioctl(inner, termios.TIOCSCTTY, 0)
+        signal.signal(signal.SIGHUP, signal.SIG_DFL)  # The tests may be running under nohup.
+
+    run = swell.start(layout(query), pass_fds=[inner], preexec_fn=take_terminal)
     os.close(inner)
     run.write('{"n":7}\n')
     assert run.read_row() == {"n": 7}
